@@ -1,0 +1,61 @@
+"""Tokens and t-units, as docs/measures.md defines them.
+
+A text of n tokens has 2n − 1 t-units: token i is unit 2i, and the separator after it is 2i + 1.
+A set of units is held as the bits of an integer, which makes uniting and counting them quick.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import regex
+
+from doubleread.corpus.model import Fragment
+
+# Line-break class SA holds Thai, Lao, Khmer, Myanmar and their relatives.
+_UNSPACED = (
+    r"[[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Yi}\p{lb=SA}]&&[\p{L}\p{N}]--[\u02bc]]"
+)
+_TOKEN = regex.compile(rf"{_UNSPACED}\p{{M}}*|[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]+", regex.V1)
+# The same rule for plain ASCII, several times faster.
+_ASCII_TOKEN = re.compile(r"[A-Za-z0-9]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    """Where a text's tokens start and end."""
+
+    starts: list[int]
+    ends: list[int]
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def covered(self, fragments: Iterable[Fragment]) -> int:
+        """The t-units of the tokens that the fragments overlap, and of the separators between."""
+        units = 0
+        for start, end in fragments:
+            first = bisect_right(self.ends, start)
+            last = bisect_left(self.starts, end) - 1
+            if first <= last:
+                units |= bits(2 * first, 2 * last + 1)
+        return units
+
+    def without_separators(self, units: int) -> int:
+        return units & (bits(0, 2 * len(self)) // 3)  # 0b111111 // 3 == 0b010101
+
+
+def tokenize(text: str) -> Tokens:
+    matches = _ASCII_TOKEN.finditer(text) if text.isascii() else _TOKEN.finditer(text)
+    places = [match.span() for match in matches]
+    return Tokens([start for start, _ in places], [end for _, end in places])
+
+
+def t_units(tokens: int) -> int:
+    return max(0, 2 * tokens - 1)
+
+
+def bits(start: int, end: int) -> int:
+    """The integer whose bits from start up to, but without, end are set."""
+    return (1 << end) - (1 << start)

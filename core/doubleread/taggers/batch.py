@@ -1,0 +1,36 @@
+"""The one interface of all engines: train a batch of models, and tag the same test documents."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from doubleread.taggers.features import Features
+from doubleread.taggers.tags import Tags
+
+
+@dataclass(frozen=True, eq=False)
+class Labelling:
+    """One model's training set. A document may stand in it twice, with different tags."""
+
+    documents: NDArray[np.int64]
+    tags: Tags  # of those documents, end to end
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Models that share features and test documents.
+
+    Neighbours within a chain differ in few documents, so an engine may start one model from the
+    one before it.
+    """
+
+    features: Features
+    chains: Sequence[Sequence[Labelling]]
+    test: NDArray[np.int64]
+    l2: float
+
+
+# Gives, for each labelling of each chain, the predicted tags of the test documents end to end.
+Engine = Callable[[Batch], list[list[Tags]]]
