@@ -1,0 +1,92 @@
+"""Feed a batch's labellings through the lanes of a solver, and tag with the models that result."""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from doubleread.taggers.batch import Batch
+from doubleread.taggers.decoding import decode
+from doubleread.taggers.lanes import LANES, Rows, rows
+from doubleread.taggers.layout import Layout, Target
+from doubleread.taggers.tags import Tags
+
+
+class Solver(Protocol):
+    """Fits a model in each lane. Lanes start and finish independently."""
+
+    weights: Rows
+
+    def start(self, lane: int, target: Target, warm: bool) -> None:
+        """Give a lane its next labelling; if warm, it goes on from its last model."""
+
+    def advance(self, busy: int) -> int:
+        """Work until some of the busy lanes finish, and say which. Bit k stands for lane k."""
+
+    def finish(self, lane: int) -> tuple[float, float]:
+        """Leave a lane idle. Gives its objective, and a bound on the excess over the minimum."""
+
+
+class Model(NamedTuple):
+    chain: int
+    position: int
+    tags: tuple[int, ...]  # what each state stands for
+    weights: NDArray[np.floating]
+    objective: float
+    gap: float
+
+
+def fit_models(batch: Batch, layout: Layout, solver: Solver) -> Iterator[Model]:
+    """Every model of the batch, in the order in which they finish."""
+    chains = [deque((c, p) for p in range(len(chain))) for c, chain in enumerate(batch.chains)]
+    waiting = sorted(filter(None, chains), key=len)
+    queues: list[deque[tuple[int, int]]] = [deque() for _ in range(LANES)]
+    running: dict[int, tuple[int, int, tuple[int, ...]]] = {}
+    finished: dict[int, tuple[int, tuple[int, ...]]] = {}
+    while True:
+        for lane in range(LANES):
+            while lane not in running and (waiting or any(queues)):
+                if not queues[lane]:
+                    queues[lane] = waiting.pop() if waiting else _back_half(max(queues, key=len))
+                chain, position = queues[lane].popleft()
+                target = layout.target(batch.chains[chain][position])
+                if len(target.tags) == 1:
+                    yield Model(chain, position, target.tags, np.zeros(layout.size), 0.0, 0.0)
+                else:
+                    solver.start(lane, target, warm=finished.get(lane) == (chain, target.tags))
+                    running[lane] = chain, position, target.tags
+        if not running:
+            return
+        done = solver.advance(sum(1 << lane for lane in running))
+        for lane in range(LANES):
+            if done >> lane & 1:
+                chain, position, tags = running.pop(lane)
+                finished[lane] = chain, tags
+                weights = solver.weights[:, lane].copy()
+                yield Model(chain, position, tags, weights, *solver.finish(lane))
+
+
+def tag_with(batch: Batch, layout: Layout, models: Iterator[Model]) -> list[list[Tags]]:
+    test = layout.test
+    weights, known = rows(layout.size), rows(1)
+    scores, back = rows(len(test.bundle_starts) - 1, 2), rows(test.longest, 3)
+    states = np.zeros((len(test.bundles), LANES), dtype=np.int8)
+    found: dict[tuple[int, int], Tags] = {}
+    while group := list(islice(models, LANES)):
+        for lane, model in enumerate(group):
+            weights[:, lane], known[0, lane] = model.weights, len(model.tags)
+        decode(test, weights, known, scores, back, states)
+        for lane, model in enumerate(group):
+            tags = states[:, lane].copy()
+            if model.tags != tuple(range(len(model.tags))):
+                tags = np.array(model.tags, dtype=np.int8)[tags]
+            found[model.chain, model.position] = tags
+    return [[found[c, p] for p in range(len(chain))] for c, chain in enumerate(batch.chains)]
+
+
+def _back_half(queue: deque[tuple[int, int]]) -> deque[tuple[int, int]]:
+    """An idle lane costs as much as a busy one, so it takes over work even at a cold start."""
+    return deque(queue.pop() for _ in range((len(queue) + 1) // 2))
