@@ -1,32 +1,31 @@
 """The hidden Markov SVM, solved to a duality gap, eight models at a time. See docs/engine.md."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from doubleread.taggers.batch import Batch
 from doubleread.taggers.decoding import pick, score_bundles, token_score
-from doubleread.taggers.hmsvm_dual import Dual, dual_for, improve, relabel
+from doubleread.taggers.hmsvm_dual import Dual, ascend, dual_for, relabel
 from doubleread.taggers.hmsvm_paths import Trellis, augment, best_path, trellis_for
 from doubleread.taggers.lanes import (
     LANES,
+    Lanes,
     Rows,
     add,
     bits,
     kernel,
     load,
+    part,
     rows,
     spread,
-    store,
     where,
 )
 from doubleread.taggers.layout import Design, Layout, Target, tiny_batch
 from doubleread.taggers.schedule import fit_models, tag_with
 from doubleread.taggers.tags import Tags
 
-TOLERANCE = 0.01  # the duality gap, as a share of the objective
+TOLERANCE = 0.02  # the duality gap, as a share of the objective
 MAX_PASSES = 3000
 _PASSES = 4  # between two measurements of the gap
-_FORGET = 4.0
 
 
 def train_and_tag(batch: Batch) -> list[list[Tags]]:
@@ -46,32 +45,29 @@ class HmsvmSolver:
         self._trellis = trellis_for(layout.training.longest)
         self._scores = rows(len(layout.training.bundle_starts) - 1, 2)
         self._random = np.random.default_rng(0)
-        self._passes = np.zeros(LANES, dtype=np.float32)
+        self._passes = np.zeros(LANES, dtype=np.int64)
         self._bounds = np.zeros((2, LANES))
-        self.weights = rows(layout.size)
+        self.weights = self._dual.weights
         self.n = 0
 
     def start(self, lane: int, target: Target, warm: bool) -> None:
-        dual = self._dual
         if not warm:
-            dual.weights[:, lane] = dual.errors[:, lane] = 0
-            dual.known[:, lane] = -1
+            self.weights[:, lane] = self._dual.errors[:, lane] = self._dual.known[:, lane] = 0
         known = target.used * np.float32(len(target.tags))
-        relabel(self._design, dual, self._l2, lane, target.states, known)
+        relabel(self._design, self._dual, self._l2, lane, target.states, known)
         self._passes[lane] = 0
 
     def advance(self, busy: int) -> int:
         design, dual, trellis = self._design, self._dual, self._trellis
         while True:
-            order = self._random.random((_PASSES, len(dual.known))).argsort(axis=1)
+            order = self._random.random((_PASSES, len(dual.known))).argsort(axis=1).ravel()
+            ascend(design, dual, trellis, self._l2, busy, order)
+            self._passes += _PASSES
             self.n += _PASSES
-            _ascend(
-                design, dual, trellis, self._l2, busy, order, self._passes, self.weights, _FORGET
-            )
-            measure(design, dual, trellis, self._l2, self.weights, self._scores, self._bounds)
+            _measure(design, dual, trellis, self._l2, self._scores, self._bounds)
             upper, lower = self._bounds
             ended = (upper - lower <= self._tolerance * upper) | (self._passes >= MAX_PASSES)
-            if done := busy & int(np.packbits(ended, bitorder="little")[0]):
+            if done := busy & sum(1 << lane for lane in range(LANES) if ended[lane]):
                 return done
 
     def finish(self, lane: int) -> tuple[float, float]:
@@ -80,62 +76,44 @@ class HmsvmSolver:
 
 
 @kernel
-def _ascend(
-    design: Design,
-    dual: Dual,
-    trellis: Trellis,
-    l2: float,
-    busy: int,
-    order: NDArray[np.int64],
-    passes: Rows,
-    mean: Rows,
-    forget: float,
+def _measure(
+    design: Design, dual: Dual, trellis: Trellis, l2: float, scores: Rows, bounds: Rows
 ) -> None:
-    for turn in range(len(order)):
-        for i in range(order.shape[1]):
-            improve(design, dual, trellis, l2, busy, order[turn, i])
-        share = forget / (load(passes, 0) + forget)
-        add(passes, 0, 1.0)
-        for row in range(len(mean)):
-            add(mean, row, share * (load(dual.weights, row) - load(mean, row)))
-
-
-@kernel
-def measure(
-    design: Design,
-    dual: Dual,
-    trellis: Trellis,
-    l2: float,
-    weights: Rows,
-    scores: Rows,
-    bounds: Rows,
-) -> None:
-    """Write the objective of the weights to bounds[0], and that of the dual to bounds[1]."""
+    """Write the objective to bounds[0], and that of the dual to bounds[1]."""
+    weights = dual.weights
     for lane in range(LANES):
         bounds[0, lane] = bounds[1, lane] = 0.0
         for sequence in range(len(dual.errors)):
             bounds[1, lane] += dual.errors[sequence, lane]
     for row in range(len(weights)):
         add(bounds, 0, l2 * load(weights, row) * load(weights, row))
-        add(bounds, 1, -l2 * load(dual.weights, row) * load(dual.weights, row))
+        add(bounds, 1, -l2 * load(weights, row) * load(weights, row))
     score_bundles(design, weights, scores)
     for sequence in range(len(dual.known)):
         start, end = design.starts[sequence], design.starts[sequence + 1]
         known = load(dual.known, sequence)
         if end > start and bits(known > 0):
+            before = spread(0.0)
             for token in range(start, end):
                 one, two = token_score(design, scores, token)
-                augment(trellis, token - start, one, two, load(dual.states, token), known)
+                state = load(dual.states, token)
+                augment(trellis, token - start, one, two, state, known)
+                if token > start:  # the true path's transitions count against every path
+                    true = _transition(weights, before, state)
+                    for row in range(3 * (token - start), 3 * (token - start + 1)):
+                        add(trellis.scores, row, 0.0 - true)
+                before = state
             hinge, _ = best_path(trellis, weights, end - start)
             add(bounds, 0, where(known > 0, hinge, 0.0))
-            for token in range(start + 1, end):
-                state = load(dual.states, token)
-                true = pick(
-                    load(dual.states, token - 1),
-                    (
-                        pick(state, (load(weights, 0), load(weights, 1), load(weights, 2))),
-                        pick(state, (load(weights, 3), load(weights, 4), load(weights, 5))),
-                        pick(state, (load(weights, 6), load(weights, 7), load(weights, 8))),
-                    ),
-                )
-                add(bounds, 0, where(known > 0, 0.0 - true, 0.0))
+
+
+@part
+def _transition(weights: Rows, before: Lanes, state: Lanes) -> Lanes:
+    return pick(
+        before,
+        (
+            pick(state, (load(weights, 0), load(weights, 1), load(weights, 2))),
+            pick(state, (load(weights, 3), load(weights, 4), load(weights, 5))),
+            pick(state, (load(weights, 6), load(weights, 7), load(weights, 8))),
+        ),
+    )
