@@ -1,0 +1,24 @@
+"""Doubleread's app. Start it with `doubleread app`, or with `streamlit run app.py`."""
+
+import streamlit as st
+
+from pages import agreement, coders, compare, experiments, project
+from pages.widgets import chart, frame
+
+
+def main() -> None:
+    st.set_page_config(page_title="Doubleread", page_icon="🔍", layout="wide")
+    frame.navigate(
+        {
+            "Project": project.render,
+            "Compare": compare.render,
+            "Agreement": agreement.render,
+            "Coders": coders.render,
+            "Experiments": experiments.render,
+        }
+    )
+
+
+frame.keep_offline()
+# Given a function, Streamlit does not serve the files in pages/ behind its back.
+app = st.App(main, routes=[chart.PLOTLY_ROUTE], on_script_error=frame.show_bad_input)

@@ -1,0 +1,1 @@
+"""One file for each page. A page only translates; the library decides."""

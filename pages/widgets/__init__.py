@@ -1,0 +1,1 @@
+"""What pages share: the frame, the span viewer, charts, tables and controls."""

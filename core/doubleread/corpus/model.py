@@ -65,10 +65,19 @@ class Reading:
 
 
 @dataclass(frozen=True, slots=True)
+class Concept:
+    pk: int
+    key: str  # permanent, while the name is only a label
+    name: str
+    guideline: str
+    in_use: bool  # declared, or on a span of some current reading
+
+
+@dataclass(frozen=True, slots=True)
 class Layer:
     """A named set of readings. Its revision rises whenever they change."""
 
-    key: int
+    pk: int
     name: str
     kind: LayerKind
     revision: int

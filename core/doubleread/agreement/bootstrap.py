@@ -1,0 +1,81 @@
+"""Percentile intervals from resampled documents.
+
+Documents are resampled, not tokens: the tokens of one note are correlated, and an interval that
+ignored this would be too narrow.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from doubleread.agreement.coefficients import Values, defined
+from doubleread.agreement.counts import PairCounts
+
+RESAMPLES = 2000
+SEED = 0
+_BLOCK = 50  # resamples drawn at once, to bound memory
+# With fewer documents that hold the concept, a 95% interval covers the truth far less often.
+RELIABLE_DOCUMENTS = 20
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its 95% interval. None means undefined."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    dropped: int = 0  # resamples in which the value was undefined
+
+
+def estimate(values: Values) -> Estimate:
+    """From the observed value followed by its resampled ones."""
+    value, resampled = defined(values[0]), values[1:]
+    kept = resampled[~np.isnan(resampled)]
+    if value is None or not len(kept):
+        return Estimate(value, dropped=len(resampled) - len(kept))
+    low, high = np.percentile(kept, [2.5, 97.5])
+    return Estimate(value, float(low), float(high), len(resampled) - len(kept))
+
+
+def resampled_sums(
+    counts: PairCounts, columns: Sequence[NDArray[np.int64]], sizes: NDArray[np.int64]
+) -> tuple[Values, Values]:
+    """Sums of columns as [column, sample, concept], and of documents' sizes as [sample].
+
+    Sample 0 is the observed one.
+    """
+    from scipy.sparse import csr_array
+
+    documents, concepts = len(sizes), len(counts.concepts)
+    cells = np.concatenate([i * concepts + counts.concept for i in range(len(columns))])
+    per_document = csr_array(
+        (np.concatenate(columns).astype(float), (np.tile(counts.document, len(columns)), cells)),
+        shape=(documents, len(columns) * concepts),
+    )
+    per_document.eliminate_zeros()
+    random = np.random.default_rng(SEED)
+    sums, totals = [], []
+    for done in range(0, RESAMPLES + 1, _BLOCK):
+        weights = document_weights(random, documents, _BLOCK) if done else np.ones((documents, 1))
+        sums.append((per_document.T @ weights).T)
+        totals.append(sizes @ weights)
+    shaped = np.concatenate(sums).reshape(RESAMPLES + 1, len(columns), concepts)
+    return shaped.transpose(1, 0, 2), np.concatenate(totals)
+
+
+def document_weights(random: np.random.Generator, documents: int, resamples: int) -> Values:
+    """How often each document is drawn, as [document, resample]."""
+    weights = np.empty((resamples, documents))
+    for row in weights:
+        row[:] = np.bincount(
+            random.integers(max(documents, 1), size=documents), minlength=documents
+        )
+    return np.ascontiguousarray(weights.T)
+
+
+def with_total(sums: Values) -> Values:
+    """Adds a last concept that is the sum of the others."""
+    return np.concatenate([sums, sums.sum(axis=-1, keepdims=True)], axis=-1)

@@ -1,0 +1,59 @@
+"""The `doubleread` command. docs/command-line.md is its manual."""
+
+import io
+import signal
+import sys
+import traceback
+
+import typer
+
+from doubleread.cli import data, measures, serve, sweep
+from doubleread.cli.output import warn
+from doubleread.errors import DoublereadError
+
+BAD_INPUT, OUR_FAULT = 2, 3
+
+app = typer.Typer(
+    help="See where coders of clinical text differ, measure it, and learn what it costs.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command("app")(serve.app)
+app.command("import")(data.import_)
+app.command()(data.info)
+app.command()(measures.agreement)
+app.command()(measures.disputes)
+app.command()(sweep.sweep)
+app.command()(sweep.runs)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a Windows code page has no κ
+    # Unwinding removes a temporary project, which holds patients' text.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(_one_value_each(sys.argv[1:]), prog_name="doubleread")
+    except DoublereadError as error:
+        warn(f"Error: {error}")
+        sys.exit(BAD_INPUT)
+    except Exception:
+        traceback.print_exc()
+        warn("This is a fault in Doubleread, not in your files. Please report it.")
+        sys.exit(OUR_FAULT)
+
+
+def _one_value_each(arguments: list[str]) -> list[str]:
+    """Turns `--coders A B` into `--coders A --coders B`, since an option takes a fixed number."""
+    if "--coders" not in arguments:
+        return arguments
+    start = arguments.index("--coders") + 1
+    rest = arguments[start:]
+    count = next((i for i, value in enumerate(rest) if value.startswith("--")), len(rest))
+    if all(value.startswith("--") for value in arguments[1:start]):
+        count = min(count, 2)  # no file came before the names, so the files follow a pair
+    names = [f"--coders={name}" for name in rest[:count]] or ["--coders"]
+    return [*arguments[: start - 1], *names, *rest[count:]]

@@ -1,0 +1,48 @@
+"""Arguments that several commands share."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from doubleread.cli.output import warn
+from doubleread.errors import DoublereadError
+from doubleread.report.words import SYNTHETIC
+from doubleread.workflows import importing, projects
+
+Data = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="DATA...", help="A project, or files, folders and zips to load for now."
+    ),
+]
+ProjectFile = Annotated[Path, typer.Argument(metavar="PROJECT", help="A .doubleread file.")]
+Coders = Annotated[
+    list[str] | None,
+    typer.Option(metavar="A B", help="The layers to compare; else the coders who share most."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")]
+
+
+@contextmanager
+def project_of(data: list[Path]) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="doubleread-") as folder:
+        if not any(map(projects.is_project, data)):
+            path = Path(folder, f"temporary{projects.SUFFIX}")
+            plan = importing.plan_paths(path, data)
+            importing.apply_import(path, plan)
+            for notice in plan.notices:
+                warn(f"Note: {notice}")
+            del plan  # it holds every span
+        elif len(data) == 1:
+            projects.open_project(path := data[0])
+        else:
+            raise DoublereadError(
+                "Give one project, or only sources. Use “import” to add to a project."
+            )
+        if projects.overview(path).synthetic:
+            warn(SYNTHETIC)
+        yield path

@@ -1,0 +1,85 @@
+"""The commands that compare coders."""
+
+from itertools import combinations
+from typing import Annotated
+
+import typer
+
+from doubleread.agreement.amounts import Amounts
+from doubleread.agreement.scores import Agreement
+from doubleread.cli.arguments import Coders, Data, Json, project_of
+from doubleread.cli.output import print_grid, print_json, progress_bar, say, warn
+from doubleread.report import grids, records, sentences
+from doubleread.report.words import KINDS, counted, number
+from doubleread.workflows import browsing, measuring, projects
+
+BELOW_MINIMUM = 1
+
+
+def agreement(
+    data: Data,
+    coders: Coders = None,
+    unit: Annotated[str, typer.Option(help="t-unit, token or character.")] = "t-unit",
+    min_kappa: Annotated[
+        float | None, typer.Option(help="Exit with 1 if the overall κ is lower, or undefined.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Measure how far two coders agree, and who marks more."""
+    with project_of(data) as path, progress_bar() as progress:
+        overview = projects.overview(path)
+        pair = projects.choose_pair(path, coders)
+        result = measuring.agreement(path, pair, unit, progress)
+        amounts = measuring.amounts(path, pair)
+        everyone = overview.coders if len(overview.coders) > 2 and not coders else []
+        pairs = [
+            measuring.agreement(path, two, unit, progress) for two in combinations(everyone, 2)
+        ]
+    if json:
+        record = records.agreement_record(result)
+        record |= {"amounts": records.amounts_record(amounts), "synthetic": overview.synthetic}
+        print_json(
+            record | ({"pairs": list(map(records.agreement_record, pairs))} if pairs else {})
+        )
+    else:
+        _print_agreement(result, amounts, pairs)
+    kappa = result.overall.kappa.value
+    if min_kappa is not None and (kappa is None or not round(kappa, 6) >= min_kappa):
+        warn(f"κ is {number(kappa, 6)}, which does not reach {min_kappa}.")
+        raise typer.Exit(BELOW_MINIMUM)
+
+
+def _print_agreement(result: Agreement, amounts: Amounts, pairs: list[Agreement]) -> None:
+    say(sentences.agreement_headline(result))
+    say(" ".join(sentences.agreement_basis(result)))
+    print_grid(grids.scores_grid(result))
+    say(f"The mean of the concepts' κ is {number(result.mean_kappa.value)}.")
+    print_grid(grids.counts_grid(result))
+    say()
+    say(sentences.marking_headline(amounts))
+    for concept in amounts.concepts:
+        if finding := sentences.marking_finding(amounts, concept):
+            say(f"{concept}: {finding}")
+    say(sentences.MORE_IS_NOT_WRONG)
+    print_grid(grids.amounts_grid(amounts))
+    for other in pairs:
+        say(sentences.agreement_headline(other))
+
+
+def disputes(data: Data, coders: Coders = None, json: Json = False) -> None:
+    """List the places where the coders' spans differ."""
+    found = []
+    with project_of(data) as path:
+        names = projects.choose_layers(path, coders)
+        for view in browsing.all_documents(path, names):
+            for key, dispute in view.disputes.items():
+                found.append(
+                    records.dispute_record(key, view.document.id, dispute) if json else None
+                )
+                if not json:
+                    say(f"{key}  {view.document.id}  {KINDS[dispute.kind]}")
+                    for coder, spans in dispute.options.items():
+                        say(f"    {coder}: {sentences.option_words(spans, view.document.text)}")
+    warn(f"{counted(len(found), 'dispute')} between {' and '.join(names)}.")
+    if json:
+        print_json(found)

@@ -1,0 +1,64 @@
+"""Results go to standard output; progress and warnings to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, TextColumn
+from rich.progress import Progress as Bar
+from rich.table import Table
+from rich.text import Text
+
+from doubleread.report.grids import Grid
+from doubleread.report.records import rounded
+from doubleread.workflows.progress import Progress, silent
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def say(text: str = "") -> None:
+    print(_harmless(text))
+
+
+def warn(text: str) -> None:
+    print(_harmless(text), file=sys.stderr)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(rounded(value), allow_nan=False))
+
+
+def print_grid(grid: Grid) -> None:
+    table = Table(box=box.SIMPLE_HEAD)
+    for i, heading in enumerate(grid.headings):
+        table.add_column(
+            Text(_harmless(heading)), justify="left" if i in grid.text_columns else "right"
+        )
+    for row in grid.rows:
+        table.add_row(
+            *(Text(_harmless(cell)) for cell in row.cells), style="bold" if row.total else None
+        )
+    # A figure cut short to fit the window would be a wrong figure.
+    Console(width=10_000).print(table)
+    for note in grid.notes:
+        say(note)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    columns = (BarColumn(), TextColumn("{task.description}", markup=False))
+    with Bar(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda step, done: bar.update(task, description=step, completed=done)
+
+
+def _harmless(text: str) -> str:
+    """A name in a file must not be able to steer the terminal."""
+    return _CONTROL.sub(" ", text)

@@ -1,0 +1,157 @@
+"""The commands that run the λ experiment and show stored runs."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from doubleread.cli.arguments import Coders, Data, Json, ProjectFile, project_of
+from doubleread.cli.output import print_grid, print_json, progress_bar, say, warn
+from doubleread.errors import DoublereadError
+from doubleread.experiment.execution import Workers
+from doubleread.experiment.findings import REFERENCES
+from doubleread.experiment.results import Series
+from doubleread.experiment.settings import make_settings
+from doubleread.experiment.verdict import TOLERANCE, check_tolerance
+from doubleread.report import grids, sentences, study
+from doubleread.taggers.engines import LEARNER_NAMES
+from doubleread.workflows import launching, projects
+from doubleread.workflows import runs as stored
+
+Tolerance = Annotated[float, typer.Option(help="The loss in F1 points that still counts as safe.")]
+Option = typer.Option
+
+
+def sweep(
+    data: Data,
+    coders: Coders = None,
+    learner: Annotated[list[str] | None, Option(help="crf (default) or hmsvm; repeatable.")] = None,
+    engine: Annotated[str, Option(help="fast, or crfsuite as the reference.")] = "fast",
+    design: Annotated[str | None, Option(help="holdout or cv; else chosen from the data.")] = None,
+    features: Annotated[str, Option(help="paper or context.")] = "paper",
+    l2: Annotated[str | None, Option(help="Regularisation: a number, or auto.")] = None,
+    language: Annotated[str, Option(help="For stemming, such as italian; or other.")] = "english",
+    part_of_speech: Annotated[str, Option(help="auto, none, or a spaCy model.")] = "auto",
+    lambdas: Annotated[str | None, Option(help="Such as 0,50,100; else every tenth.")] = None,
+    repeats: Annotated[int, Option(help="Random mixtures at each λ.")] = 10,
+    refits: Annotated[int | None, Option(help="Of the coder test (99); 0 leaves it out.")] = None,
+    seed: Annotated[int, Option(help="The same seed gives the same result.")] = 0,
+    combinations: Annotated[
+        bool,
+        Option("--combinations", help="Also train on the union, intersection and both copies."),
+    ] = False,
+    other_layer: Annotated[list[str] | None, Option(help="Also train on it; repeatable.")] = None,
+    learning_curve: Annotated[
+        bool, Option("--learning-curve", help="Also train on fewer and more documents.")
+    ] = False,
+    self_consistency: Annotated[
+        bool, Option("--self-consistency", help="Also cross-validate each coder's own labels.")
+    ] = False,
+    tolerance: Tolerance = TOLERANCE,
+    resume: Annotated[
+        int | None, Option(metavar="RUN", help="Finish it, with its settings.")
+    ] = None,
+    jobs: Annotated[int | None, Option(help="Cores to use; else all.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Of a Dask cluster.")] = None,
+    json: Json = False,
+) -> None:
+    """Train taggers on mixtures of two coders' labels, and say what the disagreement costs."""
+    settings = make_settings(
+        learners=learner,
+        engine=engine,
+        design=design,
+        features=features,
+        l2=l2 if l2 in (None, "auto") else _number(l2 or "", "--l2"),
+        language=language.lower(),
+        part_of_speech=part_of_speech,
+        lambdas=None
+        if lambdas is None
+        else [_number(one, "--lambdas") for one in lambdas.split(",")],
+        repeats=repeats,
+        refits=refits,
+        seed=seed,
+        combinations=combinations,
+        other_layers=other_layer,
+        learning_curve=learning_curve,
+        self_consistency=self_consistency,
+    )
+    workers = Workers(jobs, scheduler)
+    check_tolerance(tolerance)
+    with project_of(data) as path:
+        if resume is None:
+            start = launching.new_run(path, projects.choose_pair(path, coders), settings)
+        else:
+            start = launching.reopen_run(path, resume)
+        with progress_bar() as progress:
+            number = launching.run_here(path, start, workers, progress)
+        _show(path, stored.get_run(path, number), tolerance, json)
+
+
+def runs(
+    project: ProjectFile,
+    run: Annotated[int | None, typer.Argument(help="Show this run's results.")] = None,
+    tolerance: Tolerance = TOLERANCE,
+    json: Json = False,
+) -> None:
+    """List a project's runs, or show one."""
+    check_tolerance(tolerance)
+    projects.open_project(project)
+    with project_of([project]) as path:
+        if run is not None:
+            _show(path, stored.get_run(path, run), tolerance, json)
+            return
+        listed = [stored.summary(path, one) for one in stored.list_runs(path)]
+    if json:
+        print_json(listed)
+        return
+    for one in listed:
+        outdated = "; the labels have changed since" if one["outdated"] else ""
+        say(f"{one['run']}  {one['at']}  {' and '.join(one['coders'])}: {one['state']}{outdated}")
+
+
+def _number(text: str, option: str) -> int | float:
+    try:
+        value = float(text)
+    except ValueError:
+        raise DoublereadError(f"{option} has “{text}”, which is not a number.") from None
+    return int(value) if value.is_integer() else value
+
+
+def _show(path: Path, run: stored.Run, tolerance: float, json: bool) -> None:
+    findings, comparisons = stored.run_findings(path, run), stored.run_comparisons(path, run)
+    summary, notices = stored.summary(path, run), run.basis.notices if run.basis else []
+    if run.job.state != "finished":
+        warn(f"Note: This run is {run.job.state}, so its figures are not final. {run.job.error}")
+    if summary["outdated"]:
+        warn("Note: The labels have changed since this run.")
+    for notice in notices:
+        warn(f"Note: {notice}")
+    if json:
+        synthetic = projects.overview(path).synthetic
+        summary |= {"notices": notices, "l2": run.basis and run.basis.l2, "synthetic": synthetic}
+        print_json(summary | study.study_record(findings, comparisons, tolerance))
+        return
+    for comparison in comparisons:
+        alpha, beta = run.coders[comparison.alpha], run.coders[1 - comparison.alpha]
+        for cost in comparison.costs[:1]:
+            say(
+                f"Against {alpha}, {LEARNER_NAMES[comparison.learner]}: "
+                f"{sentences.cost_sentence(cost, beta)} "
+                f"{sentences.verdict_words(cost, tolerance).capitalize()}."
+            )
+    if run.basis:
+        say(sentences.run_basis(run.coders, run.settings, run.basis))
+    others = [(*REFERENCES, Series.LAYER), (Series.LEARN_ALPHA, Series.LEARN_BETA), (Series.SELF,)]
+    titles = ("Other ways to use the labels", "Learning curves", "Self-consistency")
+    tables = {
+        "Scores over λ": grids.curve_grid(findings),
+        "α's labels against β's": grids.settings_grid(findings),
+        "Significance": grids.tests_grid(findings, comparisons),
+        **{
+            t: grids.others_grid(findings, series) for t, series in zip(titles, others, strict=True)
+        },
+    }
+    for title, grid in tables.items():
+        if grid.rows:
+            say(f"\n{title}")
+            print_grid(grid)

@@ -1,0 +1,157 @@
+"""Finding and typing the places where coders' spans differ. docs/measures.md has the rules."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+from itertools import groupby
+from operator import itemgetter
+
+from doubleread.corpus.model import (
+    Fragments,
+    Mention,
+    Span,
+    distinct_mentions,
+    overlapping_pairs,
+    shared_length,
+    united,
+)
+
+# Spans of different concepts that share less of their joint extent merely lie inside each other.
+RIVAL_SHARE = Fraction(1, 10)
+
+
+class Kind(StrEnum):
+    ONE_ONLY = "one-only"
+    BOUNDARY = "boundary"
+    SPLIT_MERGE = "split-merge"
+    CONCEPT = "concept"
+    CONCEPT_BOUNDARY = "concept-boundary"
+    ATTRIBUTE = "attribute"
+
+
+@dataclass(frozen=True, slots=True)
+class Dispute:
+    """Each coder's spans at one place. A coder who marked nothing there has none."""
+
+    kind: Kind
+    options: Mapping[str, tuple[Span, ...]]
+
+    @property
+    def spans(self) -> list[Span]:
+        return sorted(span for option in self.options.values() for span in option)
+
+    @property
+    def concepts(self) -> list[str]:
+        return sorted({span.concept for span in self.spans})
+
+
+@dataclass(frozen=True, slots=True)
+class Differences:
+    agreed: list[Mapping[str, Span]]  # each coder's copy, since their notes may differ
+    disputes: list[Dispute]  # in the order of the text
+
+
+# One mention, with the span of each coder who marked it.
+_Marked = dict[str, Span]
+
+
+def find_differences(readings: Mapping[str, Iterable[Span]]) -> Differences:
+    """Compare the spans that two or more coders gave one document."""
+    mentions: dict[Mention, _Marked] = defaultdict(dict)
+    for coder, spans in readings.items():
+        for mention, span in distinct_mentions(spans).items():
+            mentions[mention][coder] = span
+    agreed: list[Mapping[str, Span]] = []
+    disputes, unmatched = [], []
+    for _, marked in sorted(mentions.items(), key=itemgetter(0)):
+        if len(marked) < len(readings):
+            unmatched.append(marked)
+        elif len({span.attributes for span in marked.values()}) == 1:
+            agreed.append(marked)
+        else:
+            disputes.append(Dispute(Kind.ATTRIBUTE, {c: (span,) for c, span in marked.items()}))
+    for group in _join_rival_concepts(_join_within_concepts(unmatched)):
+        options = {c: tuple(sorted(m[c] for m in group if c in m)) for c in readings}
+        disputes.append(Dispute(_kind(options.values()), options))
+    disputes.sort(key=lambda dispute: min(span.mention for span in dispute.spans))
+    return Differences(agreed, disputes)
+
+
+def dispute_id(dispute: Dispute, document_key: str, concept_keys: Mapping[str, str]) -> str:
+    """The same for the same spans in the same document, whatever the names, notes or order."""
+    spans = {
+        (span.fragments, concept_keys[span.concept], span.attributes) for span in dispute.spans
+    }
+    return hashlib.sha256(json.dumps([document_key, sorted(spans)]).encode()).hexdigest()[:16]
+
+
+def _any_copy(marked: _Marked) -> Span:
+    return next(iter(marked.values()))
+
+
+def _join_within_concepts(unmatched: list[_Marked]) -> list[list[_Marked]]:
+    """Overlapping mentions of one concept are rivals if each has a coder whom the other lacks."""
+    spans = [_any_copy(marked) for marked in unmatched]
+    groups = [{i} for i in range(len(spans))]
+    for i, j in overlapping_pairs([span.fragments for span in spans]):
+        one, other = unmatched[i].keys(), unmatched[j].keys()
+        if spans[i].concept == spans[j].concept and one - other and other - one:
+            _unite(groups, i, j)
+    return [[unmatched[i] for i in group] for group in _distinct(groups)]
+
+
+def _join_rival_concepts(found: list[list[_Marked]]) -> list[list[_Marked]]:
+    """Pair off groups of different coders, the best fitting first.
+
+    A group that has found its rival takes no other from the same coders, so nothing chains.
+    """
+    extents = [united(f for m in group for f in _any_copy(m).fragments) for group in found]
+    coders = [{coder for marked in group for coder in marked} for group in found]
+    # Equal fits are told apart by place alone, so that no name decides anything.
+    rivals = sorted(
+        ((-share, sorted([extents[i], extents[j]])), i, j)
+        for i, j in overlapping_pairs(extents)
+        if coders[i].isdisjoint(coders[j])
+        and (share := _share(extents[i], extents[j])) >= RIVAL_SHARE
+    )
+    groups = [{i} for i in range(len(found))]
+    for _, tied in groupby(rivals, key=itemgetter(0)):
+        free = [
+            (i, j)
+            for _, i, j in tied
+            if all(coders[a].isdisjoint(coders[b]) for a in groups[i] for b in groups[j])
+        ]
+        for i, j in free:
+            _unite(groups, i, j)
+    return [[marked for i in group for marked in found[i]] for group in _distinct(groups)]
+
+
+def _share(a: Fragments, b: Fragments) -> Fraction:
+    shared = shared_length(a, b)
+    return Fraction(shared, sum(end - start for start, end in a + b) - shared)
+
+
+def _unite(groups: list[set[int]], i: int, j: int) -> None:
+    small, large = sorted((groups[i], groups[j]), key=len)
+    if small is not large:
+        large |= small
+        for member in small:
+            groups[member] = large
+
+
+def _distinct(groups: list[set[int]]) -> list[list[int]]:
+    return [sorted(group) for group in {id(group): group for group in groups}.values()]
+
+
+def _kind(options: Iterable[tuple[Span, ...]]) -> Kind:
+    marked = {tuple(span.mention for span in option) for option in options if option}
+    if len(marked) == 1:
+        return Kind.ONE_ONLY
+    if len({concept for option in marked for _, concept in option}) == 1:
+        return Kind.BOUNDARY if all(len(option) == 1 for option in marked) else Kind.SPLIT_MERGE
+    same_place = len({frozenset(fragments for fragments, _ in option) for option in marked}) == 1
+    return Kind.CONCEPT if same_place else Kind.CONCEPT_BOUNDARY

@@ -1,0 +1,52 @@
+"""A run's points, looked up by name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from doubleread.experiment.curves import Point
+from doubleread.experiment.results import Series
+
+REFERENCES = {
+    Series.UNION: "union",
+    Series.INTERSECTION: "intersection",
+    Series.BOTH: "both copies",
+}
+
+
+@dataclass(frozen=True)
+class Findings:
+    """A run's points so far, with the names that their numbers stand for."""
+
+    coders: tuple[str, str]
+    learners: Sequence[str]
+    concepts: Sequence[str]
+    other_layers: Sequence[str]
+    points: Sequence[Point]
+
+    def series(self, series: Series, learner: str, alpha: int | None) -> list[Point]:
+        wanted = (series, learner, alpha)
+        return [
+            point for point in self.points if (point.series, point.learner, point.alpha) == wanted
+        ]
+
+    def at(self, learner: str, alpha: int | None, share: int) -> Point | None:
+        return next((p for p in self.series(Series.MIX, learner, alpha) if p.step == share), None)
+
+    def references(self, learner: str, alpha: int | None) -> list[Point]:
+        return [
+            p for kind in (*REFERENCES, Series.LAYER) for p in self.series(kind, learner, alpha)
+        ]
+
+    def trained_on(self, point: Point) -> str:
+        if point.series == Series.LAYER:
+            return self.other_layers[point.step]
+        if point.series in REFERENCES or point.series == Series.MIX:
+            return REFERENCES.get(point.series, "mixture")
+        if point.alpha is None:
+            return "β" if point.series == Series.LEARN_BETA else "α"
+        return self.coders[point.alpha ^ (point.series == Series.LEARN_BETA)]
+
+
+def relative_change(before: float | None, after: float | None) -> float | None:
+    """In per cent of the value at λ = 0."""
+    return 100 * (after - before) / before if before and after is not None else None

@@ -1,0 +1,62 @@
+"""What a run stores: its basis, and the counts of each trial."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Series(StrEnum):
+    MIX = "mix"  # step is λ
+    SWAP = "swap"  # step is λ, 0 or 100; repeat is the refit
+    UNION = "union"
+    INTERSECTION = "intersection"
+    BOTH = "both"
+    LAYER = "layer"  # step is its place among the other layers
+    LEARN_ALPHA = "learn-alpha"  # step is a percentage of the documents
+    LEARN_BETA = "learn-beta"
+    SELF = "self"
+
+
+@dataclass(frozen=True, order=True)
+class Trial:
+    """A tagger for each concept, trained on one choice of labels and tested against α's."""
+
+    learner: str
+    series: Series
+    alpha: int  # 0 for the first coder, 1 for the second
+    step: int = 0
+    repeat: int = 0
+
+    @property
+    def keeps_predictions(self) -> bool:
+        return self.series == Series.MIX and self.repeat == 0
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    trial: Trial
+    kappa: float | None  # between α's training labels and those used; for mixtures only
+    documents: float  # trained on, averaged over the splits
+    totals: NDArray[np.int64]  # [concept, (true positives, false positives, false negatives)]
+
+
+@dataclass(frozen=True, eq=False)
+class Detail:
+    counts: NDArray[np.int32]  # as the totals, for each test document
+    predictions: NDArray[np.int8] | None  # [concept, token of the test documents]
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What the figures of a run rest on."""
+
+    design: str
+    concepts: list[str]
+    training_documents: int
+    test_documents: list[list[str]]  # ids, for each coder as α, in the order of the counts
+    test_tokens: list[list[int]]  # how many each of them has
+    part_of_speech: str | None
+    notices: list[str]
+    l2: dict[str, list[float]] = field(default_factory=dict)  # for each learner, by split

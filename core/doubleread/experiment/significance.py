@@ -1,0 +1,90 @@
+"""Is the difference between λ = 0 and λ = 100 more than luck?
+
+Counts are [test document, concept, (true positives, false positives, false negatives)].
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from doubleread.agreement.coefficients import Values, defined, ratio
+from doubleread.experiment.curves import MACRO, MICRO, accuracy, scores
+from doubleread.experiment.study import TEST_DRAW
+
+Counts = NDArray[np.int32]
+SHUFFLES = 9999
+_BLOCK = 500
+# Differences that are equal but for rounding count as ties.
+_TIE = 1e-9
+
+
+@dataclass(frozen=True)
+class Loss:
+    """F1 at λ = 0 less F1 at λ = 100, with its 95% interval and the coder test's p."""
+
+    value: float
+    low: float | None
+    high: float | None
+    p: float
+
+
+def randomisation_test(one: Counts, other: Counts, seed: int) -> tuple[float | None, float | None]:
+    """The paper's test, for micro and macro F1: swap two fitted systems' documents at random."""
+    gaps = (other - one).reshape(len(one), -1).astype(float)
+    totals, other_totals = one.sum(axis=0), other.sum(axis=0)
+
+    def difference(moved: Values) -> Values:
+        gap = scores(totals + moved) - scores(other_totals - moved)
+        return np.abs(gap[..., [MICRO, MACRO], 2])
+
+    observed = difference(np.zeros(totals.shape))
+    random, as_large = np.random.default_rng([seed, TEST_DRAW]), np.zeros(2)
+    for done in range(0, SHUFFLES, _BLOCK):
+        swapped = random.integers(2, size=(min(_BLOCK, SHUFFLES - done), len(one)), dtype=np.bool_)
+        moved = (swapped.astype(float) @ gaps).reshape(-1, *totals.shape)
+        as_large += (difference(moved) >= observed - _TIE).sum(axis=0)
+    micro, macro = np.where(np.isnan(observed), np.nan, (as_large + 1) / (SHUFFLES + 1))
+    return defined(micro), defined(macro)
+
+
+def loss_and_variance(own: Counts, other: Counts) -> Values:
+    """[(loss in F1, its variance over test sets), micro and then each concept].
+
+    The variance is the delta method's, which is what resampling the documents converges to.
+    """
+    f1s, influences = [], []
+    for counts in (own, other):
+        scoped = np.concatenate([counts.sum(axis=1, keepdims=True), counts], axis=1).astype(float)
+        f1 = accuracy(scoped.sum(axis=0))[:, 2]
+        hits = 2 * scoped[..., 0]
+        sizes = hits + scoped[..., 1] + scoped[..., 2]
+        f1s.append(f1)
+        influences.append(np.nan_to_num(ratio(hits - f1 * sizes, sizes.sum(axis=0))))
+    return np.stack([f1s[0] - f1s[1], np.square(influences[0] - influences[1]).sum(axis=0)])
+
+
+def coder_test(observed: Values, refitted: Values) -> list[Loss]:
+    """From `loss_and_variance` of the real comparison, and of each with the coders swapped.
+
+    The refitted losses spread for two reasons: the luck of the training set, and that of the test
+    set. The latter is taken out, and each comparison's own is put in its place. The interval
+    leaves out 0 exactly where p ≤ 0.05.
+    """
+    losses, variances = refitted[:, 0], refitted[:, 1]
+    training_luck = np.maximum(0, np.square(losses).mean(axis=0) - variances.mean(axis=0))
+    error = np.sqrt(training_luck + observed[1])
+    statistic = np.nan_to_num(ratio(np.abs(observed[0]), error))
+    by_chance = np.sort(np.nan_to_num(ratio(np.abs(losses), np.sqrt(training_luck + variances))), 0)
+    ps = (1 + (by_chance >= statistic - _TIE).sum(axis=0)) / (len(refitted) + 1)
+    beyond = (len(refitted) + 1) // 20
+    if not beyond:
+        return [
+            Loss(float(loss), None, None, float(p)) for loss, p in zip(observed[0], ps, strict=True)
+        ]
+    # Where swapping changes nothing, the refits say nothing of the tail, and the normal one serves.
+    margins = np.where(by_chance[-beyond] > 0, by_chance[-beyond], 1.96) * error
+    return [
+        Loss(float(loss), float(loss - margin), float(loss + margin), float(p))
+        for loss, margin, p in zip(observed[0], margins, ps, strict=True)
+    ]

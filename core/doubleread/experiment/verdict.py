@@ -1,0 +1,82 @@
+"""May β label the training data alone? "Not significant" is not "no loss", so intervals decide."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from doubleread.agreement.coefficients import Values
+from doubleread.errors import DoublereadError
+from doubleread.experiment.curves import MACRO, scores
+from doubleread.experiment.significance import Counts, Loss, coder_test, loss_and_variance
+
+Verdict = Literal["safe", "harmful", "too little data to tell"]
+TOLERANCE = 2.0  # F1 points
+LOWEST_F1 = 0.2
+FEWEST_DOCUMENTS = 20
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What training on β's labels does to micro F1, or to one concept's."""
+
+    concept: str | None
+    documents: int  # test documents that hold the concept
+    f1: float  # at λ = 0
+    loss: Loss
+    precision_loss: float
+    recall_loss: float
+
+    @property
+    def withheld_because(self) -> str | None:
+        """Two useless models also differ by nothing."""
+        if self.documents < FEWEST_DOCUMENTS:
+            return (
+                f"only {self.documents} test documents hold it, and {FEWEST_DOCUMENTS} are needed"
+            )
+        if self.f1 < LOWEST_F1:
+            return f"even on the coder's own labels the tagger's F1 is under {LOWEST_F1}"
+        return "there are too few refits for an interval" if self.loss.low is None else None
+
+    def verdict(self, tolerance: float = TOLERANCE) -> Verdict | None:
+        if self.withheld_because or self.loss.low is None or self.loss.high is None:
+            return None
+        if 100 * self.loss.high < tolerance:
+            return "safe"
+        return "harmful" if 100 * self.loss.low > tolerance else "too little data to tell"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """λ = 0 against λ = 100, for one learner and one coder as α."""
+
+    learner: str
+    alpha: int
+    micro_p: float | None  # of the paper's test
+    macro_p: float | None
+    refits: int
+    costs: list[Cost]  # overall, and then each concept; none without the coder test
+
+
+def check_tolerance(tolerance: float) -> None:
+    if not 0 <= tolerance <= 100:
+        raise DoublereadError(f"The tolerance is {tolerance}. Give F1 points from 0 to 100.")
+
+
+def costs(own: Counts, other: Counts, refitted: Values, concepts: Sequence[str]) -> list[Cost]:
+    before, after = (np.delete(scores(counts.sum(axis=0)), MACRO, 0) for counts in (own, other))
+    holding = own[..., 0] + own[..., 2] > 0
+    documents = [holding.any(axis=1).sum(), *holding.sum(axis=0)]
+    losses = coder_test(loss_and_variance(own, other), refitted)
+    return [
+        Cost(
+            concept,
+            int(documents[i]),
+            float(before[i, 2]),
+            losses[i],
+            precision_loss=float(before[i, 0] - after[i, 0]),
+            recall_loss=float(before[i, 1] - after[i, 1]),
+        )
+        for i, concept in enumerate([None, *concepts])
+    ]

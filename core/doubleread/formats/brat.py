@@ -1,0 +1,120 @@
+"""brat standoff: x.ann beside x.txt, a folder for each coder."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+from doubleread.errors import Problem
+from doubleread.formats.decoding import BOM, decode, lines_of
+from doubleread.formats.parsed import (
+    BadRecordError,
+    Notice,
+    Parsed,
+    RawReading,
+    RawSpan,
+    clean_name,
+    excerpt,
+)
+from doubleread.formats.sources import SourceFile
+
+_OFFSET = r"[0-9]{1,12}"
+_SPAN = re.compile(
+    rf"(T\S*)\s+(\S[^\t]*?) +({_OFFSET} +{_OFFSET}(?: *; *{_OFFSET} +{_OFFSET})*) *(?:\t(.*))?",
+    re.S,
+)
+_EVENT = re.compile(r"(E\S*)\s+[^\s:]+:(\S+).*", re.S)
+_ATTRIBUTE = re.compile(r"[AM]\S*\s+(\S+) +(\S+)(?: +(.*))?", re.S)
+_LINK = re.compile(r"N\S*\s+(\S+) +(\S+) +(\S+).*", re.S)
+_NOTE = re.compile(r"#\S*\t\S+ +(\S+)\s*(.*)", re.S)
+_RELATION = re.compile(r"(R\S*|\*)\t.*", re.S)
+
+
+@dataclass
+class _Lines:
+    """Lines refer to each other by id, in any order, so they are joined only at the end."""
+
+    spans: dict[str, RawSpan] = field(default_factory=dict)
+    triggers: dict[str, str] = field(default_factory=dict)
+    relations: dict[int, str] = field(default_factory=dict)
+    # The line, the id that it points at, the attribute's name (None for a note) and the value.
+    details: list[tuple[int, str, str | None, str]] = field(default_factory=list)
+
+
+def read(file: SourceFile) -> Parsed:
+    parsed = Parsed(origin=file.path.parent, split_at_line_breaks=True)
+    lines = lines_of(decode(file, parsed.notices))
+    if file.suffix == ".conf":
+        parsed.concepts = _declared_concepts(lines)
+        return parsed
+    found = _Lines()
+    for number, line in enumerate(lines, start=1):
+        try:
+            _read_line(line.lstrip(BOM).strip(), number, found)
+        except BadRecordError as error:
+            parsed.problems.append(error.at(file.place(number)))
+    if parsed.problems:
+        return parsed
+    spans = _with_details(found, file, parsed)
+    if found.relations or found.triggers:
+        what = "Relations and the arguments of events are left out: only spans are compared."
+        parsed.notices.append(Notice(file.place(), what))
+    if not spans:
+        what = (
+            "An empty .ann file counts as read, with nothing found. Remove it if it was not read."
+        )
+        parsed.notices.append(Notice(file.place(), what))
+    parsed.readings.append(RawReading(file.place(), clean_name(file.path.stem), spans))
+    return parsed
+
+
+def _read_line(line: str, number: int, found: _Lines) -> None:
+    if match := _SPAN.fullmatch(line):
+        key, concept, offsets, quote = match.groups()
+        if key in found.spans:
+            raise BadRecordError(f"The id {key} is used twice.", "Give each span its own id.")
+        pairs = (pair.split() for pair in offsets.split(";"))
+        fragments = tuple((int(start), int(end)) for start, end in pairs)
+        found.spans[key] = RawSpan(number, fragments, clean_name(concept), quote)
+    elif match := _EVENT.fullmatch(line):
+        found.triggers[match[1]] = match[2]
+    elif match := _ATTRIBUTE.fullmatch(line) or _LINK.fullmatch(line):
+        found.details.append((number, match[2], match[1], match[3] or "true"))
+    elif match := _NOTE.fullmatch(line):
+        found.details.append((number, match[1], None, match[2]))
+    elif match := _RELATION.fullmatch(line):
+        found.relations[number] = match[1]
+    elif line and not line.startswith("#"):
+        raise BadRecordError(
+            f"{excerpt(line)} is not a brat annotation.",
+            "A span reads “T1<tab>Concept 3 8<tab>quote”. Correct the line or export again.",
+        )
+
+
+def _with_details(found: _Lines, file: SourceFile, parsed: Parsed) -> tuple[RawSpan, ...]:
+    attributes: dict[str, set[tuple[str, str]]] = defaultdict(set)
+    notes: dict[str, list[str]] = defaultdict(list)
+    for number, target, name, value in found.details:
+        key = found.triggers.get(target, target)
+        if key in found.spans:
+            if name is None:
+                notes[key].append(value)
+            else:
+                attributes[key].add((clean_name(name), clean_name(value)))
+        elif key not in found.relations.values():
+            what = f"The line points at {key}, which is not in the file."
+            parsed.problems.append(Problem(file.place(number), what, "Remove or correct it."))
+    return tuple(
+        replace(span, attributes=tuple(sorted(attributes[key])), note="\n".join(notes[key]))
+        for key, span in found.spans.items()
+    )
+
+
+def _declared_concepts(lines: list[str]) -> list[str]:
+    """The [entities] of annotation.conf, without rules (-), macros (<) and mere headings (!)."""
+    concepts, section = [], ""
+    for line in map(str.strip, lines):
+        if line.startswith("["):
+            section = line
+        elif section in ("[entities]", "[spans]") and line and line[0] not in "#-<!":
+            concepts.append(clean_name(line.split()[0]))
+    return concepts

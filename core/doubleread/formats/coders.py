@@ -1,0 +1,53 @@
+"""Who coded which file or folder, where the data does not say."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from itertools import combinations
+from pathlib import PurePosixPath
+
+from doubleread.formats.parsed import clean_name
+from doubleread.formats.sources import Source
+
+_FILE_SUFFIXES = {".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".zip"}
+_Documents = Mapping[PurePosixPath, set[str]]
+
+
+def guess_coders(source: Source, documents: _Documents) -> dict[PurePosixPath, str]:
+    """A coder for each file or folder, given the documents that each holds.
+
+    Neighbours that share a tenth or more of their documents are several coders; otherwise they
+    are one coder's batches.
+    """
+    return _guess(documents, len(source.path.parts), clean_name(source.name) or "coder", prefix="")
+
+
+def _guess(documents: _Documents, depth: int, name: str, prefix: str) -> dict[PurePosixPath, str]:
+    children: dict[str, dict[PurePosixPath, set[str]]] = defaultdict(dict)
+    for origin, held in documents.items():
+        children["".join(origin.parts[depth : depth + 1])][origin] = held
+    several = _share_documents([set().union(*child.values()) for child in children.values()])
+    coders: dict[PurePosixPath, str] = {}
+    for part, child in children.items():
+        if not part:
+            coders |= dict.fromkeys(child, name)
+        elif several:
+            # The prefix keeps ana/final and ben/final apart.
+            own = prefix + _without_suffix(part)
+            coders |= _guess(child, depth + 1, own, f"{own}/")
+        else:
+            coders |= _guess(child, depth + 1, name, prefix)
+    return coders
+
+
+def _share_documents(sets: list[set[str]]) -> bool:
+    holders = defaultdict(list)
+    for i, held in enumerate(sets):
+        for document in held:
+            holders[document].append(i)
+    shared = Counter(pair for found in holders.values() for pair in combinations(found, 2))
+    return any(10 * count >= min(len(sets[i]), len(sets[j])) for (i, j), count in shared.items())
+
+
+def _without_suffix(part: str) -> str:
+    path = PurePosixPath(part)
+    return clean_name(path.stem if path.suffix.lower() in _FILE_SUFFIXES else part)

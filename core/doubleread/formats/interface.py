@@ -1,0 +1,41 @@
+"""What every format module offers, as its constant FORMAT."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from doubleread.corpus.model import Document, Reading
+from doubleread.formats.parsed import Parsed
+from doubleread.formats.sources import SourceFile
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a reader may know beyond its own file."""
+
+    files: Mapping[PurePosixPath, SourceFile]  # all of the same source
+    columns: Mapping[str, str] = field(default_factory=dict)  # the user's role for a heading
+    concept_from: str | None = None  # the user's choice of the feature that names the concept
+
+
+@dataclass(frozen=True)
+class Written:
+    files: Mapping[str, bytes]  # by relative path; a format of one file gives exactly one
+    losses: Mapping[str, int] = field(default_factory=dict)  # what it cannot hold, and how often
+
+
+# Given a layer's name and its readings.
+Writer = Callable[[str, Sequence[tuple[Document, Reading]]], Written]
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str  # on the command line
+    title: str  # on a page
+    # Whether the file is of this format, given the start of its content as text.
+    claims: Callable[[SourceFile, str, Context], bool]
+    read: Callable[[SourceFile, Context], Parsed]
+    write: Writer | None = None
+    folder: bool = False  # it is written as a folder of files
+    # Lower ranks are asked first: 0 for a project's layout, 1 for a tool's file, 2 for the general.
+    rank: int = 1

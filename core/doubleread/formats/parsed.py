@@ -1,0 +1,103 @@
+"""What a reader finds in a file, before any offset is checked."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Literal
+
+from doubleread.corpus.model import Attributes, Fragments
+from doubleread.errors import Place, Problem
+
+Unit = Literal["code points", "UTF-16 units", "UTF-8 bytes"]
+# "unsure": the format cannot tell "read, nothing found" from "never opened".
+Status = Literal["finished", "unsure", "unfinished", "rejected", "skipped", "unopened", "machine"]
+
+
+@dataclass(frozen=True, slots=True)
+class RawSpan:
+    line: int
+    fragments: Fragments
+    concept: str
+    quote: str | None = None
+    attributes: Attributes = ()
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class RawText:
+    place: Place
+    document: str
+    text: str
+    fields: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class RawReading:
+    place: Place
+    document: str
+    spans: tuple[RawSpan, ...]
+    text: str | None = None  # None where the text lies in another file
+    coder: str | None = None  # only where the data names one
+    fields: Mapping[str, str] = field(default_factory=dict)
+    labels: tuple[str, ...] = ()
+    status: Status = "finished"
+    reference: bool = False  # curated or adjudicated, so not a coder's
+    row_number: bool = False  # the id is only the tool's, so the document is known by its text
+    rebuilt: bool = False  # the text is pieced together from tokens, and its spacing is a guess
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """Something that was assumed, repaired or left out."""
+
+    place: Place
+    what: str
+
+
+@dataclass
+class Parsed:
+    """One file's content, which its reader fills in."""
+
+    origin: PurePosixPath  # the file or folder that stands for a coder if the data names none
+    readings: list[RawReading] = field(default_factory=list)
+    texts: list[RawText] = field(default_factory=list)
+    concepts: list[str] = field(default_factory=list)  # declared, whether used or not
+    notices: list[Notice] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    unit: Unit = "code points"  # what the format says that offsets count
+    hand_made: bool = False  # offsets may start at 1 or include the end
+    split_at_line_breaks: bool = False  # one selection over several lines is stored in pieces
+
+
+class BadRecordError(Exception):
+    """A line or row that cannot be read. Its reader adds the place and goes on to the next."""
+
+    def __init__(self, what: str, remedy: str) -> None:
+        self.what, self.remedy = what, remedy
+
+    def at(self, place: Place) -> Problem:
+        return Problem(place, self.what, self.remedy)
+
+
+def clean_name(name: str) -> str:
+    """Ids, coders and concepts are the same whatever their padding or Unicode spelling."""
+    return unicodedata.normalize("NFC", name).strip()
+
+
+def excerpt(text: str, limit: int = 60) -> str:
+    flat = " ".join(text[: 2 * limit].split())
+    return f"“{flat[:limit]}…”" if len(flat) > limit else f"“{flat}”"
+
+
+def summarise(notices: Iterable[Notice]) -> list[str]:
+    """One sentence for each kind of notice, with its count and its first places."""
+    places: dict[str, dict[Place, None]] = {}
+    for notice in notices:
+        places.setdefault(notice.what, {})[notice.place] = None
+    sentences = []
+    for what, found in places.items():
+        listed = "; ".join(map(str, list(found)[:3]))
+        more = f"; and {len(found) - 3:,} more" if len(found) > 3 else ""
+        sentences.append(f"{what} ({listed}{more})")
+    return sentences

@@ -1,0 +1,187 @@
+"""Files, folders, zips and uploads, all presented as lists of named files."""
+
+import io
+import os
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from doubleread.errors import Place, Problem, SourceError
+
+MAX_FILE_BYTES = 1_000_000_000
+MAX_UNPACKED_BYTES = 4_000_000_000
+MAX_FILES = 1_000_000
+MAX_ZIP_DEPTH = 3
+_LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
+# Uploaded loose, these make sense only together.
+_COMPANIONS = {".txt", ".ann", ".conf"}
+
+
+@dataclass(frozen=True, slots=True)
+class SourceFile:
+    path: PurePosixPath  # starts with the source's own path; a zip counts as a folder
+    size: int
+    read: Callable[[], bytes]
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    def place(self, line: int = 0) -> Place:
+        return Place(str(self.path), line)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, folder or zip that the user named."""
+
+    path: PurePosixPath
+    name: str  # the coder's name, if nothing else gives one
+    files: tuple[SourceFile, ...]
+
+
+def source_at(path: Path) -> Source:
+    if not path.exists():
+        raise _refusal(path, "There is no such file or folder.", "Check the path.")
+    shown = _clean(path.as_posix())
+    try:
+        if path.is_dir():
+            files = [_on_disk(file, _clean(file.as_posix())) for file in _walk(path)]
+            return _source(shown, _clean(path.resolve().name).name, files)
+        return _source(shown, shown.stem, [_on_disk(path, shown)])
+    except OSError as error:
+        raise _unreadable(error.filename or path, error) from error
+
+
+def uploaded_sources(uploads: Iterable[tuple[str, bytes]]) -> list[Source]:
+    """Each uploaded folder, zip or annotation file is a source; loose brat files are one."""
+    groups: dict[str, list[SourceFile]] = {}
+    for name, content in uploads:
+        path = _clean(name)
+        if len(path.parts) == 1 and path.suffix.lower() in _COMPANIONS:
+            path = "upload" / path
+        if path.parts and not any(map(_is_litter, path.parts)):
+            file = SourceFile(path, len(content), partial(bytes, content))
+            groups.setdefault(path.parts[0], []).append(file)
+    return [
+        _source(
+            PurePosixPath(top), top if len(files[0].path.parts) > 1 else files[0].path.stem, files
+        )
+        for top, files in sorted(groups.items())
+    ]
+
+
+def _source(path: PurePosixPath, name: str, files: list[SourceFile]) -> Source:
+    unpacked, size = [], 0
+    for file in _unpacked(files, depth=0):
+        unpacked.append(file)
+        size += file.size
+        if len(unpacked) > MAX_FILES or size > MAX_UNPACKED_BYTES:
+            limit = f"{MAX_FILES:,} files or {MAX_UNPACKED_BYTES // 10**9} GB"
+            raise _refusal(path, f"It holds more than {limit}.", "Import it in parts.")
+    return Source(path, name, tuple(sorted(unpacked, key=lambda file: file.path.parts)))
+
+
+def _unpacked(files: Iterable[SourceFile], depth: int) -> Iterator[SourceFile]:
+    for file in files:
+        if file.size > MAX_FILE_BYTES:
+            limit = f"{MAX_FILE_BYTES // 10**9} GB"
+            raise _refusal(file.path, f"The file is larger than {limit}.", "Split it.")
+        if file.suffix != ".zip":
+            yield file
+        elif depth == MAX_ZIP_DEPTH:
+            raise _refusal(file.path, "Zips are nested too deeply.", "Unpack them first.")
+        else:
+            yield from _unpacked(_members(file), depth + 1)
+
+
+def _members(file: SourceFile) -> Iterator[SourceFile]:
+    """Members are read into memory and never written out, so their paths lead nowhere."""
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(file.read()))
+    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        raise _damaged_zip(file.path) from error
+    for member in archive.infolist():
+        parts = [
+            part for part in _clean(_member_name(member)).parts if part not in ("/", "//", "..")
+        ]
+        if parts and not member.filename.endswith(("/", "\\")) and not any(map(_is_litter, parts)):
+            path = file.path.joinpath(*parts)
+            yield SourceFile(path, member.file_size, partial(_read_member, archive, member, path))
+
+
+def _member_name(member: zipfile.ZipInfo) -> str:
+    """macOS writes UTF-8 names without setting the flag that says so."""
+    if member.flag_bits & 0x800:
+        return member.filename
+    try:
+        return member.filename.encode("cp437").decode("utf-8")
+    except UnicodeError:
+        return member.filename
+
+
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: PurePosixPath) -> bytes:
+    if member.flag_bits & 1:
+        raise _refusal(path, "The zip has a password.", "Unpack it and import the folder.")
+    try:
+        with archive.open(member) as stream:
+            return stream.read(member.file_size + 1)
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        OSError,
+        NotImplementedError,
+        ValueError,
+    ) as e:
+        raise _damaged_zip(path) from e
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    def stop(error: OSError) -> None:
+        raise error
+
+    seen = set()
+    for parent, folders, names in os.walk(folder, onerror=stop, followlinks=True):
+        # A link that leads back up would never end.
+        real = Path(parent).resolve()
+        folders[:] = [] if real in seen else sorted(f for f in folders if not _is_litter(f))
+        if real not in seen:
+            yield from (Path(parent, name) for name in names if not _is_litter(name))
+        seen.add(real)
+
+
+def _on_disk(file: Path, shown: PurePosixPath) -> SourceFile:
+    def read() -> bytes:
+        try:
+            return file.read_bytes()
+        except OSError as error:
+            raise _unreadable(shown, error) from error
+
+    return SourceFile(shown, file.stat().st_size, read)
+
+
+def _is_litter(name: str) -> bool:
+    return name in _LITTER or name.startswith((".", "~$"))
+
+
+def _clean(name: str) -> PurePosixPath:
+    """macOS spells accents in file names apart, and old zips from Windows use backslashes."""
+    readable = name.encode("utf-8", "replace").decode("utf-8")
+    return PurePosixPath(unicodedata.normalize("NFC", readable).replace("\\", "/"))
+
+
+def _refusal(path: object, what: str, remedy: str) -> SourceError:
+    return SourceError(Problem(Place(str(path)), what, remedy))
+
+
+def _unreadable(path: object, error: OSError) -> SourceError:
+    return _refusal(path, f"It cannot be read ({error.strerror}).", "Check its permissions.")
+
+
+def _damaged_zip(path: PurePosixPath) -> SourceError:
+    return _refusal(path, "The zip is damaged or of an unusual kind.", "Export or zip it again.")

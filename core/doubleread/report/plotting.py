@@ -1,0 +1,48 @@
+"""What all figures share. A figure is Plotly's plain dictionary, which is quick to build live."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+Figure = dict[str, Any]
+Trace = dict[str, Any]
+
+# Blue and orange stay apart for colour-blind readers, on light and dark ground. Shapes and dashes
+# repeat what the colours say.
+CODER_COLOURS = ("#2a85c7", "#dd7012")
+NEUTRAL = "#82868f"
+CODER_SYMBOLS = ("circle", "square")
+
+
+def as_text(name: str) -> str:
+    """Plotly reads HTML tags in all its labels, and TeX between dollar signs."""
+    return html.escape(name, quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def figure(traces: Sequence[Trace], height: int, **layout: Any) -> Figure:
+    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "top", "yref": "container"}
+    margin = {"l": 55, "r": 15, "t": 55, "b": 50}
+    return {
+        "data": list(traces),
+        "layout": {"height": height, "margin": margin, "legend": legend, **layout},
+    }
+
+
+def with_footnote(drawn: Figure, text: str) -> Figure:
+    """Inside the picture, so that it stays with a saved image."""
+    layout = drawn["layout"]
+    note = {"text": as_text(text), "xref": "paper", "yref": "paper", "x": 1, "y": 0, "yshift": -48}
+    note |= {"xanchor": "right", "yanchor": "top", "showarrow": False, "font": {"size": 11}}
+    return drawn | {
+        "layout": layout
+        | {
+            "annotations": [*layout.get("annotations", []), note],
+            "margin": layout["margin"] | {"b": 70},
+            "height": layout["height"] + 20,
+        }
+    }

@@ -1,0 +1,93 @@
+"""Results as plain values, for JSON. Scripts depend on these keys. Undefined is None."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from doubleread.agreement.amounts import Amounts, Marking
+from doubleread.agreement.bootstrap import Estimate
+from doubleread.agreement.scores import Agreement, Scores
+from doubleread.corpus.model import Span
+from doubleread.disputes import Dispute
+
+Record = dict[str, Any]
+_COUNTS = ("both", "only_a", "only_b", "neither", "tokens_a", "tokens_b")
+_MENTIONS = ("mentions_a", "mentions_b", "exact_matches", "overlap_matches")
+
+
+def rounded(value: Any) -> Any:
+    """To six decimals throughout, so that output does not vary with the machine's last digits."""
+    if isinstance(value, float):
+        return round(value, 6) + 0.0
+    if isinstance(value, dict):
+        return {key: rounded(inner) for key, inner in value.items()}
+    return [rounded(inner) for inner in value] if isinstance(value, list | tuple) else value
+
+
+def span_record(span: Span) -> Record:
+    record: Record = {"start": span.start, "end": span.end, "concept": span.concept}
+    if len(span.fragments) > 1:
+        record["fragments"] = [list(fragment) for fragment in span.fragments]
+    if span.attributes:
+        values = {name: [v for n, v in span.attributes if n == name] for name, _ in span.attributes}
+        record["attributes"] = {name: v[0] if len(v) == 1 else v for name, v in values.items()}
+    if span.note:
+        record["note"] = span.note
+    return record
+
+
+def dispute_record(key: str, document: str, dispute: Dispute) -> Record:
+    options = {coder: list(map(span_record, spans)) for coder, spans in dispute.options.items()}
+    return {"id": key, "document": document, "kind": dispute.kind.value, "options": options}
+
+
+def scores_record(scores: Scores) -> Record:
+    return {
+        **_estimate("kappa", scores.kappa),
+        **_estimate("f1", scores.f1),
+        **_estimate("exact_f1", scores.exact_f1),
+        **_estimate("overlap_f1", scores.overlap_f1),
+        **{name: getattr(scores, name) for name in _COUNTS + _MENTIONS},
+        "documents_holding": scores.documents,
+        "reliable": scores.reliable,
+        "dropped_resamples": scores.kappa.dropped,
+        "undefined_because": scores.undefined_because,
+    }
+
+
+def agreement_record(result: Agreement) -> Record:
+    return {
+        "coders": list(result.coders),
+        "documents": result.documents,
+        "single_coded": dict(zip(result.coders, result.single_coded, strict=True)),
+        "unit": result.unit,
+        "units": result.units,
+        **scores_record(result.overall),
+        **_estimate("mean_kappa", result.mean_kappa),
+        "mentions_without_tokens": result.tokenless,
+        "concepts": {name: scores_record(scores) for name, scores in result.concepts.items()},
+    }
+
+
+def marking_record(marking: Marking) -> Record:
+    record: Record = {}
+    amounts = {"mentions": marking.mentions, "tokens": marking.tokens, "length": marking.length}
+    for name, amount in amounts.items():
+        whole = name != "length"
+        for side, value in (("a", amount.a), ("b", amount.b)):
+            record[f"{name}_{side}"] = int(value or 0) if whole else value
+        record |= _estimate(f"{name}_ratio", amount.ratio)
+    return record | {
+        "documents_holding": marking.documents,
+        "reliable": marking.reliable,
+        "p": marking.p,
+        "marks_more": marking.marks_more,
+    }
+
+
+def amounts_record(result: Amounts) -> Record:
+    concepts = {name: marking_record(marking) for name, marking in result.concepts.items()}
+    return marking_record(result.overall) | {"concepts": concepts}
+
+
+def _estimate(name: str, estimate: Estimate) -> Mapping[str, float | None]:
+    return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}

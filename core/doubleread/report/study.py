@@ -1,0 +1,177 @@
+"""A run's results as records: nested for JSON, and flat for DataFrames and CSV."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import pandas as pd
+
+from doubleread.experiment.curves import FIRST_CONCEPT, MACRO, MEASURES, MICRO, Point
+from doubleread.experiment.findings import REFERENCES, Findings, relative_change
+from doubleread.experiment.results import Series
+from doubleread.experiment.verdict import Comparison, Cost
+from doubleread.report.records import Record
+from doubleread.report.sentences import cost_sentence
+from doubleread.report.tables import frame
+
+SCORE_COLUMNS = (
+    *(
+        "learner",
+        "authoritative",
+        "series",
+        "lambda",
+        "trained_on",
+        "training_documents",
+        "repeats",
+    ),
+    *("kappa", "level", "concept", *MEASURES, *(f"{measure}_sd" for measure in MEASURES)),
+    *("true_positives", "false_positives", "false_negatives", "convention"),
+)
+TEST_COLUMNS = (
+    *(
+        "learner",
+        "authoritative",
+        "trained_on",
+        "level",
+        "concept",
+        "paper_p_micro",
+        "paper_p_macro",
+    ),
+    *(
+        "refits",
+        "documents_holding",
+        "loss",
+        "loss_low",
+        "loss_high",
+        "precision_loss",
+        "recall_loss",
+    ),
+    *("p", "tolerance", "verdict", "no_verdict_because", "sentence"),
+)
+
+
+def scores_table(findings: Findings, only: Series | None = None) -> pd.DataFrame:
+    """A row for each point and each average or concept. The batches' average has no α."""
+    scopes = [("micro", None), ("macro", None), *(("concept", name) for name in findings.concepts)]
+    rows = (
+        {
+            **_place(findings, point),
+            "series": point.series.value,
+            "level": level,
+            "concept": concept,
+        }
+        | _scores(point, scope)
+        for point in findings.points
+        if only in (None, point.series)
+        for scope, (level, concept) in enumerate(scopes)
+    )
+    return frame(rows, SCORE_COLUMNS)
+
+
+def settings_table(findings: Findings) -> pd.DataFrame:
+    """The paper's Table 2."""
+    rows = []
+    for learner, alpha in product(findings.learners, (0, 1, None)):
+        own, other = (findings.at(learner, alpha, share) for share in (0, 100))
+        if own and other:
+            batch = "average" if alpha is None else findings.coders[alpha]
+            row: Record = {"learner": learner, "authoritative": batch, "kappa": other.kappa}
+            for name, scope in (("micro", MICRO), ("macro", MACRO)):
+                before, after = own.score(scope, "f1"), other.score(scope, "f1")
+                row |= {f"{name}_f1_at_0": before, f"{name}_f1_at_100": after}
+                row[f"{name}_change_percent"] = relative_change(before, after)
+            rows.append(row)
+    return frame(rows)
+
+
+def tests_table(
+    findings: Findings, comparisons: Sequence[Comparison], tolerance: float
+) -> pd.DataFrame:
+    rows = []
+    for comparison in comparisons:
+        record = _test(findings, comparison, tolerance)
+        shared = {key: record[key] for key in ("learner", "authoritative", "trained_on", "refits")}
+        rows.append(record | {"level": "overall"})
+        rows += [
+            shared | {"level": "concept", "concept": name} | cost
+            for name, cost in record["concepts"].items()
+        ]
+    return frame(rows, TEST_COLUMNS)
+
+
+def study_record(findings: Findings, comparisons: Sequence[Comparison], tolerance: float) -> Record:
+    def listed(*series: Series, average: bool = False) -> list[Record]:
+        chosen = [p for p in findings.points if p.series in series and (p.alpha is None) == average]
+        chosen.sort(key=lambda point: (point.learner, point.alpha or 0))
+        return [_point(findings, point) for point in chosen]
+
+    return {
+        "points": listed(Series.MIX),
+        "average": listed(Series.MIX, average=True),
+        "tests": [_test(findings, comparison, tolerance) for comparison in comparisons],
+        "references": listed(*REFERENCES, Series.LAYER),
+        "learning_curves": listed(Series.LEARN_ALPHA, Series.LEARN_BETA),
+        "self_consistency": listed(Series.SELF),
+    }
+
+
+def _place(findings: Findings, point: Point) -> Record:
+    return {
+        "authoritative": None if point.alpha is None else findings.coders[point.alpha],
+        "learner": point.learner,
+        "lambda": point.step if point.series == Series.MIX else None,
+        "trained_on": findings.trained_on(point),
+        "training_documents": point.documents,
+        "repeats": point.repeats,
+        "kappa": point.kappa,
+    }
+
+
+def _scores(point: Point, scope: int) -> Record:
+    record: Record = {measure: point.score(scope, measure) for measure in MEASURES}
+    record |= {f"{measure}_sd": point.spread(scope, measure) for measure in MEASURES}
+    if scope != MACRO and point.alpha is not None:
+        counts = point.totals.sum(axis=0) if scope == MICRO else point.totals[scope - FIRST_CONCEPT]
+        names = ("true_positives", "false_positives", "false_negatives")
+        record |= dict(zip(names, counts.tolist(), strict=True))
+        record["convention"] = point.convention(scope)
+    return record
+
+
+def _point(findings: Findings, point: Point) -> Record:
+    concepts = enumerate(findings.concepts, start=FIRST_CONCEPT)
+    return _place(findings, point) | {
+        "micro": _scores(point, MICRO),
+        "macro": _scores(point, MACRO),
+        "concepts": {name: _scores(point, scope) for scope, name in concepts},
+    }
+
+
+def _test(findings: Findings, comparison: Comparison, tolerance: float) -> Record:
+    beta = findings.coders[1 - comparison.alpha]
+    costs = {cost.concept: _cost(cost, beta, tolerance) for cost in comparison.costs}
+    return {
+        "authoritative": findings.coders[comparison.alpha],
+        "learner": comparison.learner,
+        "trained_on": beta,
+        "paper_p_micro": comparison.micro_p,
+        "paper_p_macro": comparison.macro_p,
+        "refits": comparison.refits,
+        **costs.pop(None, dict.fromkeys(("loss", "loss_low", "loss_high", "p", "verdict"))),
+        "concepts": costs,
+    }
+
+
+def _cost(cost: Cost, beta: str, tolerance: float) -> Record:
+    return {
+        "documents_holding": cost.documents,
+        "loss": cost.loss.value,
+        "loss_low": cost.loss.low,
+        "loss_high": cost.loss.high,
+        "precision_loss": cost.precision_loss,
+        "recall_loss": cost.recall_loss,
+        "p": cost.loss.p,
+        "tolerance": tolerance,
+        "verdict": cost.verdict(tolerance),
+        "no_verdict_because": cost.withheld_because,
+        "sentence": cost_sentence(cost, beta),
+    }

@@ -1,0 +1,70 @@
+"""The project's short lists: settings, concepts, layers and imports."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from doubleread.corpus.model import Concept, Layer, LayerKind
+from doubleread.store.connection import Connection, insert, now
+
+
+@dataclass(frozen=True)
+class Import:
+    pk: int
+    at: str
+    sources: list[str]
+    notices: list[str]
+
+
+def setting(db: Connection, name: str) -> str | None:
+    row = db.execute("SELECT value FROM setting WHERE name = ?", [name]).fetchone()
+    return None if row is None else str(row[0])
+
+
+def set_setting(db: Connection, name: str, value: str) -> None:
+    db.execute("INSERT OR REPLACE INTO setting VALUES (?, ?)", [name, value])
+
+
+def concepts(db: Connection) -> list[Concept]:
+    query = "SELECT pk, key, name, guideline, declared OR spans > 0 FROM concept ORDER BY name"
+    return [
+        Concept(pk, key, name, text, bool(used)) for pk, key, name, text, used in db.execute(query)
+    ]
+
+
+def add_concepts(db: Connection, names: Iterable[str]) -> None:
+    """A concept's key is the name under which it first came."""
+    query = "INSERT OR IGNORE INTO concept (key, name) VALUES (?, ?)"
+    db.executemany(query, ((name, name) for name in sorted(names)))
+
+
+def declare_concepts(db: Connection, names: Iterable[str]) -> None:
+    db.executemany("UPDATE concept SET declared = 1 WHERE name = ?", ([name] for name in names))
+
+
+def set_guideline(db: Connection, concept: str, guideline: str) -> None:
+    db.execute("UPDATE concept SET guideline = ? WHERE name = ?", [guideline, concept])
+
+
+def layers(db: Connection) -> dict[str, Layer]:
+    query = "SELECT pk, name, kind, revision, documents, spans FROM layer ORDER BY name"
+    return {row[1]: Layer(*row) for row in db.execute(query)}
+
+
+def ensure_layer(db: Connection, name: str, kind: LayerKind) -> Layer:
+    db.execute("INSERT OR IGNORE INTO layer (name, kind) VALUES (?, ?)", [name, kind])
+    return layers(db)[name]
+
+
+def imports(db: Connection) -> list[Import]:
+    rows = db.execute("SELECT pk, at, sources, notices FROM import ORDER BY pk DESC")
+    return [Import(pk, at, json.loads(sources), json.loads(said)) for pk, at, sources, said in rows]
+
+
+def last_import(db: Connection) -> int:
+    return int(db.execute("SELECT coalesce(max(pk), 0) FROM import").fetchone()[0])
+
+
+def add_import(db: Connection, sources: Sequence[str], notices: Sequence[str]) -> int:
+    query = "INSERT INTO import (at, sources, notices) VALUES (?, ?, ?)"
+    return insert(db, query, [now(), json.dumps(sources), json.dumps(notices)])

@@ -1,0 +1,116 @@
+"""The cache of what comparing some layers gave: each document's counts and disputes."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from doubleread.store.connection import Connection, insert
+
+
+@dataclass(frozen=True, slots=True)
+class DisputeRow:
+    id: str
+    kind: str
+    concepts: Sequence[int]
+
+
+@dataclass(frozen=True, slots=True)
+class Compared:
+    document: int
+    readings: str  # which versions were compared
+    tokens: int
+    characters: int
+    counts: bytes
+    disputes: Sequence[DisputeRow]
+
+
+def find(db: Connection, layers: str, rules: int, revisions: str) -> int | None:
+    """The comparison of these layers, if it is up to date."""
+    query = "SELECT pk FROM comparison WHERE layers = ? AND rules = ? AND revisions = ?"
+    row = db.execute(query, [layers, rules, revisions]).fetchone()
+    return None if row is None else int(row[0])
+
+
+def ensure(db: Connection, layers: str, rules: int) -> int:
+    db.execute("DELETE FROM comparison WHERE rules != ?", [rules])
+    row = db.execute("SELECT pk FROM comparison WHERE layers = ?", [layers]).fetchone()
+    query = "INSERT INTO comparison (layers, rules) VALUES (?, ?)"
+    return int(row[0]) if row else insert(db, query, [layers, rules])
+
+
+def mark(db: Connection, comparison: int, revisions: str) -> None:
+    db.execute("UPDATE comparison SET revisions = ? WHERE pk = ?", [revisions, comparison])
+
+
+def compared_readings(db: Connection, comparison: int) -> dict[int, str]:
+    query = "SELECT document, readings FROM compared WHERE comparison = ?"
+    return dict(db.execute(query, [comparison]))
+
+
+def forget(db: Connection, comparison: int, documents: Iterable[int]) -> None:
+    keys = [(comparison, document) for document in documents]
+    db.executemany("DELETE FROM compared WHERE comparison = ? AND document = ?", keys)
+    db.executemany("DELETE FROM dispute WHERE comparison = ? AND document = ?", keys)
+
+
+def save(db: Connection, comparison: int, results: Sequence[Compared]) -> None:
+    forget(db, comparison, (one.document for one in results))
+    db.executemany(
+        "INSERT INTO compared VALUES (?, ?, ?, ?, ?, ?)",
+        ((comparison, r.document, r.readings, r.tokens, r.characters, r.counts) for r in results),
+    )
+    db.executemany(
+        "INSERT INTO dispute VALUES (?, ?, ?, ?, ?, ?)",
+        (
+            (comparison, r.document, i, row.id, row.kind, f",{','.join(map(str, row.concepts))},")
+            for r in results
+            for i, row in enumerate(r.disputes)
+        ),
+    )
+
+
+def counts(db: Connection, comparison: int) -> list[tuple[int, int, bytes]]:
+    """Each document's tokens, characters and counts, in the order of their ids."""
+    query = """SELECT tokens, characters, counts
+        FROM document CROSS JOIN compared ON comparison = ? AND document = pk ORDER BY id"""
+    return db.execute(query, [comparison]).fetchall()
+
+
+def documents(db: Connection, comparison: int) -> dict[int, str]:
+    """The compared documents' ids by pk, in the order of the ids."""
+    query = """SELECT pk, id
+        FROM document CROSS JOIN compared ON comparison = ? AND document = pk ORDER BY id"""
+    return dict(db.execute(query, [comparison]))
+
+
+def disputes_per_document(
+    db: Connection, comparison: int, concepts: Collection[int] | None, kinds: Collection[str] | None
+) -> dict[int, int]:
+    where, values = matching(concepts, kinds)
+    query = f"SELECT document, count(*) FROM dispute WHERE comparison = ? {where} GROUP BY document"
+    return dict(db.execute(query, [comparison, *values]))
+
+
+def disputes_per_kind(db: Connection, comparison: int) -> dict[str, int]:
+    query = "SELECT kind, count(*) FROM dispute WHERE comparison = ? GROUP BY kind"
+    return dict(db.execute(query, [comparison]))
+
+
+def document_of(db: Connection, comparison: int, dispute: str) -> str | None:
+    query = """SELECT document.id FROM dispute INDEXED BY dispute_id JOIN document ON pk = document
+        WHERE dispute.id = ? AND comparison = ?"""
+    row = db.execute(query, [dispute, comparison]).fetchone()
+    return None if row is None else str(row[0])
+
+
+def matching(
+    concepts: Collection[int] | None, kinds: Collection[str] | None
+) -> tuple[str, list[str]]:
+    """Further conditions on the dispute table, and their values. None lets all pass."""
+    where, values = "", []
+    if concepts is not None:
+        where += f" AND ({' OR '.join(['instr(concepts, ?)'] * len(concepts)) or '0'})"
+        values += [f",{pk}," for pk in concepts]
+    if kinds is not None:
+        where += f" AND kind IN ({','.join('?' * len(kinds))})"
+        values += map(str, kinds)
+    return where, values

@@ -1,0 +1,35 @@
+"""The learners, and the engines that can train them."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from doubleread.taggers.batch import Engine
+
+Learner = Literal["crf", "hmsvm"]
+EngineName = Literal["fast", "crfsuite"]
+LEARNER_NAMES: dict[str, str] = {"crf": "LC-CRF", "hmsvm": "HM-SVM"}
+DEFAULT_L2: dict[str, float] = {"crf": 1.0, "hmsvm": 1.0}
+L2_CHOICES: dict[str, tuple[float, ...]] = {
+    "crf": (10.0, 1.0, 0.1, 0.01),
+    "hmsvm": (100.0, 10.0, 1.0, 0.1),
+}
+
+
+def uses_crfsuite(learner: str, engine: str) -> bool:
+    """CRFsuite has no HM-SVM, so that learner always has the fast engine."""
+    return learner == "crf" and engine == "crfsuite"
+
+
+def load_engine(learner: str, engine: str) -> Engine:
+    """Ready to train. The first time on a machine, this compiles the fast engine's kernels."""
+    prepare: Callable[[], None]
+    if uses_crfsuite(learner, engine):
+        from doubleread.taggers import crfsuite
+
+        return crfsuite.train_and_tag
+    if learner == "crf":
+        from doubleread.taggers.crf import prepare, train_and_tag
+    else:
+        from doubleread.taggers.hmsvm import prepare, train_and_tag
+    prepare()
+    return train_and_tag

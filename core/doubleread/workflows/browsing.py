@@ -1,0 +1,96 @@
+"""Documents and their disputes, for someone who wants to look at them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from doubleread.corpus.model import Document, Reading, Span
+from doubleread.disputes import Dispute, Kind, dispute_id, find_differences
+from doubleread.store import catalogue, comparisons, connection, documents
+from doubleread.store.connection import Connection
+from doubleread.workflows.comparing import CHUNK, comparison, load_versions, versions
+from doubleread.workflows.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Which disputes are wanted. An empty part lets all pass."""
+
+    concepts: tuple[str, ...] = ()
+    kinds: tuple[Kind, ...] = ()
+    search: str = ""
+
+    def admits(self, dispute: Dispute) -> bool:
+        return (not self.kinds or dispute.kind in self.kinds) and (
+            not self.concepts or any(name in self.concepts for name in dispute.concepts)
+        )
+
+
+@dataclass(frozen=True)
+class DocumentView:
+    document: Document
+    readings: Mapping[str, Reading]
+    agreed: Sequence[Mapping[str, Span]]
+    disputes: Mapping[str, Dispute]  # by id, in the order of the text
+
+
+def list_documents(
+    path: Path,
+    names: Sequence[str],
+    wanted: Filter,
+    worst_first: bool,
+    progress: Progress = silent,
+) -> dict[str, int]:
+    """The shared documents that pass the filter, each with its number of matching disputes."""
+    with comparison(path, names, progress) as (db, compared):
+        concepts = [c.pk for c in catalogue.concepts(db) if c.name in wanted.concepts]
+        ids = comparisons.documents(db, compared)
+        disputes = comparisons.disputes_per_document(
+            db, compared, concepts if wanted.concepts else None, wanted.kinds or None
+        )
+        found = documents.containing(db, wanted.search) if wanted.search else ids
+    narrowed = disputes if wanted.concepts or wanted.kinds else ids
+    listed = {
+        name: disputes.get(pk, 0) for pk, name in ids.items() if pk in found and pk in narrowed
+    }
+    return dict(sorted(listed.items(), key=lambda item: -item[1])) if worst_first else listed
+
+
+def count_disputes(
+    path: Path, names: Sequence[str], progress: Progress = silent
+) -> dict[Kind, int]:
+    with comparison(path, names, progress) as (db, compared):
+        counts = comparisons.disputes_per_kind(db, compared)
+    return {kind: counts.get(kind.value, 0) for kind in Kind}
+
+
+def document_of(path: Path, names: Sequence[str], dispute: str) -> str | None:
+    with comparison(path, names) as (db, compared):
+        return comparisons.document_of(db, compared, dispute)
+
+
+def view_document(path: Path, names: Sequence[str], document: str) -> DocumentView | None:
+    """None if there is no such document, or if none of these layers read it."""
+    with connection.reading(path) as db:
+        return next(iter(views(db, names, list(documents.pks(db, [document]).values()))), None)
+
+
+def all_documents(path: Path, names: Sequence[str]) -> Iterator[DocumentView]:
+    """Each document that two or more of these layers read, in the order of the ids."""
+    with comparison(path, names) as (db, compared):
+        shared = list(comparisons.documents(db, compared))
+    for start in range(0, len(shared), CHUNK):
+        with connection.reading(path) as db:
+            chunk = views(db, names, shared[start : start + CHUNK])
+        yield from chunk
+
+
+def views(db: Connection, names: Sequence[str], pks: Sequence[int]) -> list[DocumentView]:
+    keys = {concept.name: concept.key for concept in catalogue.concepts(db)}
+    read = versions(db, names, pks)
+    found = []
+    for stored, readings in load_versions(db, {pk: read[pk] for pk in pks if pk in read}):
+        differences = find_differences({name: one.spans for name, one in readings.items()})
+        disputes = {dispute_id(one, stored.key, keys): one for one in differences.disputes}
+        found.append(DocumentView(stored.document, readings, differences.agreed, disputes))
+    return found

@@ -1,0 +1,154 @@
+"""Keeps the cached comparison of some layers up to date, one changed document at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from doubleread.agreement.counts import COLUMNS, PairCounts, count_document
+from doubleread.corpus.model import Concept, Layer, Reading
+from doubleread.corpus.tokens import tokenize
+from doubleread.disputes import dispute_id, find_differences
+from doubleread.store import catalogue, comparisons, connection, documents, readings
+from doubleread.store.comparisons import Compared, DisputeRow
+from doubleread.store.connection import Connection
+from doubleread.store.documents import StoredDocument
+from doubleread.workflows.progress import Progress, collector_paused, silent
+
+# Raise this when tokens, counts or disputes come out differently: every cache is then rebuilt.
+RULES = 1
+# Documents in one transaction: others wait only briefly, and an interruption loses little.
+CHUNK = 2000
+_COUNT = np.dtype("<i4")
+
+# For each document, the reading of each layer that read it: pks, by the layer's name.
+Versions = dict[int, dict[str, int]]
+
+
+@contextmanager
+def comparison(
+    path: Path, names: Sequence[str], progress: Progress = silent
+) -> Iterator[tuple[Connection, int]]:
+    """A view of the project in which the comparison of these layers is up to date."""
+    while True:
+        with connection.reading(path) as db:
+            layers = _in_stored_order(db, names)
+            found = comparisons.find(db, _identity(layers), RULES, _revisions(layers))
+            if found is not None:
+                yield db, found
+                return
+        with collector_paused():
+            _refresh(path, names, progress)
+
+
+def pair_counts(path: Path, pair: tuple[str, str], progress: Progress = silent) -> PairCounts:
+    with comparison(path, pair, progress) as (db, compared):
+        a, b = _in_stored_order(db, pair)
+        concepts = [concept for concept in catalogue.concepts(db) if concept.in_use]
+        found = comparisons.counts(db, compared)
+    width = 1 + len(COLUMNS)
+    rows = np.frombuffer(b"".join(row[2] for row in found), _COUNT).reshape(-1, width)
+    positions = np.zeros(max((concept.pk for concept in concepts), default=0) + 1, np.int64)
+    positions[[concept.pk for concept in concepts]] = range(len(concepts))
+    rows_each = [len(row[2]) // (width * _COUNT.itemsize) for row in found]
+    counts = PairCounts(
+        coders=(a.name, b.name),
+        concepts=tuple(concept.name for concept in concepts),
+        tokens=np.array([row[0] for row in found], np.int64),
+        characters=np.array([row[1] for row in found], np.int64),
+        document=np.repeat(np.arange(len(found)), np.array(rows_each, np.int64)),
+        concept=positions[rows[:, 0]],
+        rows=rows[:, 1:].astype(np.int64),
+        single_coded=(a.documents - len(found), b.documents - len(found)),
+    )
+    return counts if counts.coders == tuple(pair) else counts.swapped()
+
+
+def versions(db: Connection, names: Sequence[str], among: Sequence[int] | None = None) -> Versions:
+    layers = catalogue.layers(db)
+    found: Versions = defaultdict(dict)
+    for name in names:
+        layer = layers[name]
+        read = (
+            readings.current(db, layer) if among is None else readings.current_of(db, layer, among)
+        )
+        for document, reading in read.items():
+            found[document][name] = reading
+    return dict(found)
+
+
+def load_versions(
+    db: Connection, wanted: Versions
+) -> list[tuple[StoredDocument, dict[str, Reading]]]:
+    stored = documents.by_pk(db, wanted)
+    loaded = readings.load(db, (pk for read in wanted.values() for pk in read.values()))
+    return [
+        (stored[document], {name: loaded[pk] for name, pk in read.items()})
+        for document, read in wanted.items()
+    ]
+
+
+def _refresh(path: Path, names: Sequence[str], progress: Progress) -> None:
+    with connection.writing(path) as db:
+        layers = _in_stored_order(db, names)
+        compared = comparisons.ensure(db, _identity(layers), RULES)
+        concepts = {concept.name: concept for concept in catalogue.concepts(db)}
+        read = versions(db, [layer.name for layer in layers])
+        shared = {document: found for document, found in read.items() if len(found) > 1}
+        cached = comparisons.compared_readings(db, compared)
+        comparisons.mark(db, compared, "")
+        comparisons.forget(db, compared, cached.keys() - shared.keys())
+    stale = sorted(pk for pk, found in shared.items() if cached.get(pk) != _signature(found))
+    for start in range(0, len(stale), CHUNK):
+        progress("Comparing the coders", start / len(stale))
+        with connection.reading(path) as db:
+            chunk = load_versions(db, {pk: shared[pk] for pk in stale[start : start + CHUNK]})
+        results = [
+            _compare(stored, found, _signature(shared[stored.pk]), concepts, len(layers) == 2)
+            for stored, found in chunk
+        ]
+        with connection.writing(path) as db:
+            if _in_stored_order(db, names) != layers:
+                return  # an import came between, and its results must not be overwritten
+            comparisons.save(db, compared, results)
+    with connection.writing(path) as db:
+        comparisons.mark(db, compared, _revisions(layers))
+
+
+def _compare(
+    stored: StoredDocument,
+    read: Mapping[str, Reading],
+    signature: str,
+    concepts: Mapping[str, Concept],
+    with_counts: bool,
+) -> Compared:
+    spans = {name: reading.spans for name, reading in read.items()}
+    tokens = tokenize(stored.document.text)
+    counts = count_document(tokens, *spans.values()) if with_counts else {}
+    rows = np.array([[concepts[name].pk, *row] for name, row in counts.items()], _COUNT)
+    disputes = []
+    for dispute in find_differences(spans).disputes:
+        involved = [concepts[name] for name in dispute.concepts]
+        key = dispute_id(dispute, stored.key, {concept.name: concept.key for concept in involved})
+        disputes.append(DisputeRow(key, dispute.kind.value, [concept.pk for concept in involved]))
+    characters = len(stored.document.text)
+    return Compared(stored.pk, signature, len(tokens), characters, rows.tobytes(), disputes)
+
+
+def _in_stored_order(db: Connection, names: Sequence[str]) -> list[Layer]:
+    layers = catalogue.layers(db)
+    return sorted((layers[name] for name in names), key=lambda layer: layer.pk)
+
+
+def _identity(layers: Sequence[Layer]) -> str:
+    return ",".join(str(layer.pk) for layer in layers)
+
+
+def _revisions(layers: Sequence[Layer]) -> str:
+    return ",".join(str(layer.revision) for layer in layers)
+
+
+def _signature(read: Mapping[str, int]) -> str:
+    return ",".join(map(str, read.values()))

@@ -1,0 +1,112 @@
+"""The one runner for long work: progress, a heartbeat, cancelling, and a process of its own."""
+
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from doubleread.errors import DoublereadError, ProjectError
+from doubleread.store import connection, jobs
+from doubleread.store.connection import Connection
+from doubleread.workflows.progress import Progress, silent
+
+BEAT_SECONDS = 0.5
+
+
+class CancelledError(DoublereadError):
+    def __init__(self) -> None:
+        super().__init__("The run was cancelled. Its finished work is kept, and it can be resumed.")
+
+
+class Attempt:
+    """One process's go at a job. It can write only while the job is still its own."""
+
+    def __init__(self, path: Path, job: int, number: int, progress: Progress) -> None:
+        self.path, self.job, self.number = path, job, number
+        self._progress = progress
+        self._status: tuple[str, float, float | None] = ("Starting", 0.0, None)
+
+    def report(
+        self, step: str, done: float | None = None, seconds_left: float | None = None
+    ) -> None:
+        self._status = (step, self._status[1] if done is None else done, seconds_left)
+        self._progress(*self._status[:2])
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        with connection.writing(self.path) as db:
+            if not jobs.beat(db, self.job, self.number, *self._status):
+                raise CancelledError
+            yield db
+
+    def end(self, state: jobs.State, error: str = "") -> None:
+        with connection.writing(self.path) as db:
+            jobs.end(db, self.job, self.number, state, error)
+
+
+@contextmanager
+def attempting(
+    path: Path,
+    job: int,
+    number: int,
+    progress: Progress = silent,
+    on_cancel: Callable[[], None] | None = None,
+) -> Iterator[Attempt]:
+    """Keeps the heartbeat going, and records how the work ended."""
+    attempt, over = Attempt(path, job, number, progress), threading.Event()
+
+    def keep_beating() -> None:
+        while not over.wait(BEAT_SECONDS):
+            try:
+                # A file that is busy or briefly out of reach gets another try.
+                with suppress(ProjectError), attempt.writing():
+                    pass
+            except CancelledError:
+                if on_cancel and not over.is_set():
+                    on_cancel()
+                return
+
+    threading.Thread(target=keep_beating, daemon=True).start()
+    try:
+        yield attempt
+    except BaseException as error:
+        over.set()
+        with suppress(ProjectError):
+            if isinstance(error, DoublereadError):
+                attempt.end("failed", str(error))
+            elif isinstance(error, Exception):
+                # The message of an unforeseen error might quote a patient's text.
+                attempt.end("failed", f"Doubleread itself failed ({type(error).__name__}).")
+            else:
+                attempt.end("cancelled")
+        raise
+    over.set()
+    attempt.end("finished")
+
+
+def cancel(path: Path, job: int) -> None:
+    with connection.writing(path) as db:
+        if found := jobs.get(db, job):
+            jobs.end(db, job, found.attempt, "cancelled")
+
+
+def detach(path: Path, job: int, attempt: int) -> None:
+    """Start a worker that outlives the page, and the server, that asked for it."""
+    # -P keeps files in the current folder from standing in for modules.
+    command = [sys.executable, "-P", "-m", "doubleread.workflows.worker"]
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    process = subprocess.Popen(
+        [*command, str(path.absolute()), str(job), str(attempt)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},  # the tasks already fill every core
+        start_new_session=True,
+        creationflags=flags,
+    )
+    threading.Thread(target=process.wait, daemon=True).start()  # leaves no zombie

@@ -1,0 +1,24 @@
+"""How long work tells whoever waits for it how far it is."""
+
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+# Called with the step in words, and the share of it that is done.
+Progress = Callable[[str, float], None]
+
+
+def silent(step: str, done: float) -> None:
+    """For callers that show no progress."""
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Millions of new spans make Python's cycle collector walk them again and again, in vain."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -1,0 +1,90 @@
+"""How far two coders agree, overall and on each concept."""
+
+import streamlit as st
+
+from doubleread.agreement.bootstrap import Estimate
+from doubleread.agreement.counts import UNITS
+from doubleread.agreement.scores import Agreement
+from doubleread.report import grids, sentences, tables
+from doubleread.report.agreement_figures import kappa_figure
+from doubleread.report.words import interval, number
+from doubleread.workflows import measuring
+from pages.widgets import url
+from pages.widgets.chart import show_chart
+from pages.widgets.frame import OpenProject, need_pair
+from pages.widgets.table import offer_csv, show_grid
+from pages.widgets.text import aside, lead, say
+
+_UNITS = (
+    "T-units are the words and the gaps between them, so one span over two words differs from two "
+    "spans. Tokens are the words alone."
+)
+_BY_HAND = """\
+With *n* = both + only one + only the other + neither:
+
+- Observed agreement *o* = (both + neither) ÷ *n*.
+- A coder’s rate is (both + only that coder) ÷ *n*. With rates *a* and *b*, chance agreement
+  *c* = *ab* + (1 − *a*)(1 − *b*).
+- κ = (*o* − *c*) ÷ (1 − *c*).
+- F1 = 2 × both ÷ (2 × both + only one + only the other).
+- Mention F1 = 2 × matches ÷ (the two coders’ mentions together).
+
+Intervals hold the middle 95% of 2,000 resamples of the documents."""
+
+
+def render(project: OpenProject) -> None:
+    pair = need_pair(project)
+    top = st.container()
+    unit = url.choice(
+        st.segmented_control,
+        "Count in",
+        "unit",
+        UNITS,
+        format_func=lambda name: f"{name.capitalize()}s",
+        help=_UNITS,
+    )
+    result = project.cached(measuring.agreement, pair, unit)
+    with top:
+        lead(sentences.agreement_headline(result))
+        if extremes := sentences.agreement_extremes(result):
+            say(extremes)
+        aside(*sentences.agreement_basis(result))
+        if not result.documents:
+            st.info("Import documents that both have read, or choose two other coders.")
+            return
+        _overall(result)
+    show_chart(project, kappa_figure(result), "kappa by concept", (pair, unit))
+    st.header("By concept", anchor=False)
+    aside("Under each score is its 95% interval. Click a concept to open its disputes.")
+    show_grid(grids.scores_grid(result), "Agreement by concept", project)
+    st.header("The counts behind them", anchor=False)
+    show_grid(grids.counts_grid(result), "Counts by concept", project)
+    offer_csv(project, "agreement", lambda: tables.agreement_table(result))
+    with st.expander("Check a figure by hand"):
+        st.markdown(_BY_HAND)
+
+
+def _overall(result: Agreement) -> None:
+    overall = result.overall
+    figures: list[tuple[str, Estimate, str]] = [
+        ("κ", overall.kappa, "Agreement beyond chance: 1 is perfect, and 0 no better than chance."),
+        (
+            "Mean κ of concepts",
+            result.mean_kappa,
+            "Here a rare concept counts as much as a common one.",
+        ),
+        ("F1", overall.f1, "The share of the marked text that both marked, with the same concept."),
+        ("Mention F1, exact", overall.exact_f1, "The share of spans that the other has exactly."),
+        (
+            "Mention F1, overlap",
+            overall.overlap_f1,
+            "The share of spans that overlap one of the other’s.",
+        ),
+    ]
+    for column, (name, estimate, meaning) in zip(st.columns(len(figures)), figures, strict=True):
+        with column.container(border=True, gap=None):
+            st.metric(name, number(estimate.value), help=meaning)
+            aside(
+                interval(estimate),
+                "" if overall.reliable or estimate.low is None else "(unreliable)",
+            )

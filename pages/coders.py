@@ -1,0 +1,51 @@
+"""Who marks more: over- and under-annotation."""
+
+import streamlit as st
+
+from doubleread.report import grids, sentences, tables
+from doubleread.report.agreement_figures import amounts_figure
+from doubleread.report.words import counted
+from doubleread.workflows import measuring
+from pages.widgets import url
+from pages.widgets.chart import show_chart
+from pages.widgets.frame import OpenProject, need_pair
+from pages.widgets.table import offer_csv, show_grid
+from pages.widgets.text import aside, lead, plain, say
+
+_MEASURES = {"tokens": "Tokens", "mentions": "Mentions", "length": "Tokens per mention"}
+_MEANING = "Tokens are words marked. Mentions are spans. Tokens per mention is a span’s length."
+
+
+def render(project: OpenProject) -> None:
+    pair = need_pair(project)
+    result = project.cached(measuring.amounts, pair)
+    if not result.documents:
+        lead(f"{' and '.join(pair)} have read no document in common.")
+        st.info("Import documents that both have read, or choose two other coders.")
+        return
+    lead(sentences.marking_headline(result))
+    say(sentences.MORE_IS_NOT_WRONG)
+    measure = url.choice(
+        st.segmented_control,
+        "Compare",
+        "measure",
+        list(_MEASURES),
+        format_func=_MEASURES.get,
+        help=_MEANING,
+    )
+    show_chart(project, amounts_figure(result, measure), "amounts by concept", (pair, measure))
+    findings = {name: sentences.marking_finding(result, name) for name in result.concepts}
+    st.markdown(
+        "\n".join(f"- **{plain(c)}**: {plain(said)}" for c, said in findings.items() if said)
+    )
+    aside(
+        "A coder is named for a concept only where 20 or more documents hold it, and the gap in tokens "
+        "is larger than chance would give among this many concepts (Holm’s correction)."
+    )
+    st.header("By concept", anchor=False)
+    aside(
+        f"On the {counted(result.documents, 'document')} that both read. Under each ratio is its 95% "
+        "interval. Click a concept to open its disputes."
+    )
+    show_grid(grids.amounts_grid(result), "Amounts by concept", project)
+    offer_csv(project, "amounts", lambda: tables.amounts_table(result))

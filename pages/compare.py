@@ -1,0 +1,145 @@
+"""A document with both coders' spans, and every disagreement marked."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from doubleread.disputes import Kind
+from doubleread.report.words import KINDS, counted
+from doubleread.workflows import browsing
+from doubleread.workflows.browsing import DocumentView, Filter
+from pages.widgets import url
+from pages.widgets.frame import OpenProject, need_pair
+from pages.widgets.text import aside, lead, plain
+from pages.widgets.viewer import Stepping, show_document
+
+_PLACE = ("document", "dispute")
+_LAST = "last"
+_ORDERS = {"disputes": "Most disputes first", "id": "By document id"}
+# The menu holds this many documents around the open one; the search finds any other.
+_IN_MENU = 500
+
+
+def render(project: OpenProject) -> None:
+    pair = need_pair(project)
+    headline = st.empty()
+    wanted, worst_first = _filters(project, project.cached(browsing.count_disputes, pair))
+    listed = project.cached(browsing.list_documents, pair, wanted, worst_first)
+    with headline:
+        lead(_headline(pair, listed, wanted))
+    view = _open_document(project, pair, listed)
+    if view is None:
+        narrowed = wanted != Filter()
+        st.info("Clear the search or a filter." if narrowed else "Import documents that both read.")
+        return
+    _show(view, listed, wanted)
+
+
+def _headline(pair: tuple[str, str], listed: Mapping[str, int], wanted: Filter) -> str:
+    both, disputes = " and ".join(pair), sum(listed.values())
+    if wanted != Filter():
+        return f"{counted(disputes, 'dispute')} in {counted(len(listed), 'document')} match your choice."
+    if not listed:
+        return f"{both} have read no document in common."
+    shared = f"the {counted(len(listed), 'document')} that both read"
+    if not disputes:
+        return f"{both} agree on every span in {shared}."
+    holding = sum(map(bool, listed.values()))
+    return f"{both} differ in {counted(disputes, 'place')}, in {holding:,} of {shared}."
+
+
+def _filters(project: OpenProject, per_kind: Mapping[Kind, int]) -> tuple[Filter, bool]:
+    concept, kind, search, order = st.columns(4)
+    with concept:
+        names = [one.name for one in project.overview.concepts]
+        concepts = url.choices("Concept", "concept", names, _PLACE, placeholder="All")
+    with kind:
+        worded = {one.value: f"{KINDS[one].capitalize()} ({per_kind[one]:,})" for one in Kind}
+        kinds = url.choices(
+            "Kind of dispute",
+            "kind",
+            list(worded),
+            _PLACE,
+            format_func=worded.get,
+            placeholder="All",
+        )
+    with search:
+        words = url.words("Search", "search", _PLACE, placeholder="Words, or a document’s id")
+    with order:
+        by = url.choice(
+            st.selectbox, "Order", "order", list(_ORDERS), _PLACE, format_func=_ORDERS.get
+        )
+    return Filter(tuple(concepts), tuple(map(Kind, kinds)), words), by == "disputes"
+
+
+def _open_document(
+    project: OpenProject, pair: tuple[str, str], listed: Mapping[str, int]
+) -> DocumentView | None:
+    document, dispute = url.get("document"), url.get("dispute")
+    if dispute and dispute != _LAST:
+        holder = browsing.document_of(project.path, pair, dispute)
+        if holder is None:
+            st.warning("That dispute is not one between these two coders, or it has since changed.")
+            url.put("dispute", None)
+        document = holder or document
+    view = browsing.view_document(project.path, pair, document) if document else None
+    if document and view is None:
+        st.warning(plain(f"Neither coder has read a document “{document}”."))
+    if view is None and listed:
+        view = browsing.view_document(project.path, pair, next(iter(listed)))
+    return view
+
+
+def _show(view: DocumentView, listed: Mapping[str, int], wanted: Filter) -> None:
+    document, ids = view.document, list(listed)
+    position = ids.index(document.id) if document.id in listed else -1
+    linked = url.get("dispute")
+    shown = {key: one for key, one in view.disputes.items() if wanted.admits(one) or key == linked}
+    keys = list(shown)
+    selected = len(keys) - 1 if linked == _LAST else keys.index(linked) if linked in shown else 0
+    _move(document.id, keys[selected] if keys else None)
+
+    menu, about = st.columns([2, 5], vertical_alignment="center")
+    with menu:
+        near = ids[max(0, position - _IN_MENU // 2) :][:_IN_MENU]
+        url.choice(
+            st.selectbox,
+            "Document",
+            "document",
+            near if position >= 0 else [document.id, *near],
+            resets=["dispute"],
+            format_func=lambda one: f"{one} · {counted(listed.get(one, len(keys)), 'dispute')}",
+            label_visibility="collapsed",
+        )
+    with about:
+        facts = [f"Document {position + 1:,} of {len(ids):,}"] if position >= 0 else []
+        facts += [f"{name}: {value[:80]}" for name, value in document.fields.items()]
+        facts += [
+            f"{c}’s labels: {', '.join(r.labels)}" for c, r in view.readings.items() if r.labels
+        ]
+        if hidden := len(view.disputes) - len(shown):
+            facts.append(f"{counted(hidden, 'other dispute')} hidden by the filter")
+        aside(" · ".join(facts))
+
+    def neighbour(candidates: list[str]) -> str | None:
+        return next((one for one in candidates if listed[one] or wanted.search), None)
+
+    alone = len(view.readings) == 1
+    show_document(
+        document,
+        list(view.readings),
+        view.agreed,
+        [(key, KINDS[one.kind].capitalize(), one) for key, one in shown.items()],
+        f"Only {next(iter(view.readings))} read this document." if alone else "No dispute here.",
+        selected,
+        wanted.search,
+        Stepping(neighbour(ids[: max(position, 0)][::-1]), neighbour(ids[position + 1 :]), _move),
+    )
+    aside(
+        "The arrow keys, or J and K, step from dispute to dispute. The page’s address links to this one."
+    )
+
+
+def _move(document: str, dispute: str | None) -> None:
+    url.put("document", document)
+    url.put("dispute", dispute)

@@ -1,0 +1,86 @@
+"""Open, create and fill a project."""
+
+import streamlit as st
+
+from doubleread.errors import DoublereadError
+from doubleread.report.grids import layers_grid
+from doubleread.report.words import counted
+from doubleread.workflows import projects, workspace
+from pages.widgets import launch_form
+from pages.widgets.frame import OpenProject, go, open_project
+from pages.widgets.import_form import import_form
+from pages.widgets.table import show_grid
+from pages.widgets.text import aside, lead, plain, refuse, say
+
+
+def render(project: OpenProject) -> None:
+    if done := st.session_state.pop("imported", None):
+        st.success(done)
+    _summary(project)
+    own = project.overview.demo
+    st.header("Start with your own annotations" if own else "Import annotations", anchor=False)
+    import_form(project)
+    _past_imports(project)
+    st.header("Projects", anchor=False)
+    _projects(project)
+
+
+def _summary(project: OpenProject) -> None:
+    overview = project.overview
+    if not overview.documents:
+        lead(f"“{project.name}” is empty. Import two coders’ annotations to begin.")
+        return
+    coders, concepts = (
+        counted(len(overview.coders), "coder"),
+        counted(len(overview.concepts), "concept"),
+    )
+    lead(
+        f"“{project.name}” holds {counted(overview.documents, 'document')}, {coders} and {concepts}."
+    )
+    if project.pair is None:
+        say("Import a second coder to compare them.")
+    else:
+        with st.container(horizontal=True):
+            if st.button("See where they differ", icon=":material/difference:"):
+                go("Compare")
+            if st.button("Measure their agreement", icon=":material/handshake:"):
+                go("Agreement")
+            help_ = "Trains taggers on mixtures of the two coders’ labels, and draws the λ curves."
+            if st.button(
+                "Watch what it costs", icon=":material/play_arrow:", type="primary", help=help_
+            ):
+                go("Experiments", run=str(launch_form.launch_quickly(project, project.pair)))
+    show_grid(layers_grid(overview.layers), "Layers")
+
+
+def _past_imports(project: OpenProject) -> None:
+    if project.overview.demo or not project.overview.last_import:
+        return
+    with st.expander("Earlier imports"):
+        for past in projects.past_imports(project.path):
+            say(f"{past.at[:16].replace('T', ' ')} UTC: {', '.join(past.sources)}")
+            for notice in past.notices:
+                aside(notice)
+
+
+def _projects(project: OpenProject) -> None:
+    with st.container(horizontal=True):
+        for name in list(workspace.projects())[:8]:
+            if name != project.name:
+                st.button(plain(f"Open “{name}”"), on_click=open_project, args=[name])
+        with st.popover("New project", icon=":material/add:"), st.form("new project", border=False):
+            name = st.text_input("Name", workspace.unused_name())
+            if st.form_submit_button("Create"):
+                _create(name)
+    aside(f"This project is one file: {project.path}")
+
+
+def _create(name: str) -> None:
+    try:
+        path = workspace.path_for_new(name)
+        projects.create_project(path)
+    except DoublereadError as error:
+        refuse(error)
+    else:
+        open_project(path.stem)
+        st.rerun()

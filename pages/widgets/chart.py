@@ -1,0 +1,34 @@
+"""Plotly charts that keep their zoom while points arrive."""
+
+from importlib.resources import files
+
+from starlette.requests import Request
+from starlette.responses import FileResponse
+from starlette.routing import Route
+
+from doubleread.report.plotting import Figure, with_footnote
+from doubleread.report.words import SYNTHETIC
+from pages.widgets.component import mount
+from pages.widgets.frame import OpenProject, open_disputes
+
+
+async def _plotly_script(request: Request) -> FileResponse:
+    """The copy that comes with Plotly's package, so that no other host is asked."""
+    script = files("plotly") / "package_data" / "plotly.min.js"
+    return FileResponse(str(script), media_type="text/javascript")
+
+
+PLOTLY_ROUTE = Route("/plotly.min.js", _plotly_script)
+
+
+def show_chart(project: OpenProject, figure: Figure, label: str, view: object = "") -> None:
+    """Zoom and hidden lines last for as long as `view` stays the same."""
+    data = {
+        "figure": with_footnote(figure, SYNTHETIC) if project.overview.synthetic else figure,
+        "label": label,
+        "name": project.file_name(label),
+        "view": repr((project.name, view)),
+    }
+    mounted = mount("chart", f"chart-{label}", data, isolated=False, on_picked_change=lambda: None)
+    if mounted.picked:
+        open_disputes(mounted.picked["concept"])

@@ -1,0 +1,36 @@
+"""Our own widgets: a script and a style sheet beside this file, with no build step."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+_HERE = Path(__file__).parent
+
+
+def mount(
+    name: str,
+    key: str,
+    data: dict[str, Any],
+    shares: tuple[str, ...] = (),
+    isolated: bool = True,
+    **callbacks: Callable[[], None],
+) -> Any:
+    """`shares` names the scripts and style sheets that come before the widget's own."""
+    parts = (*shares, name)
+    component = st.components.v2.component(
+        f"doubleread_{name}",
+        js=_joined(parts, ".js"),
+        css=_joined(parts, ".css") or None,
+        isolate_styles=isolated,
+    )
+    mounted: Callable[..., Any] = component
+    return mounted(key=key, data=data, **callbacks)
+
+
+@cache
+def _joined(parts: tuple[str, ...], suffix: str) -> str:
+    files = (_HERE / f"{part}{suffix}" for part in ("elements", *parts))
+    return "\n".join(file.read_text(encoding="utf-8") for file in files if file.exists())

@@ -1,0 +1,187 @@
+"""What surrounds every page: navigation, the open project, and the two coders."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar, cast
+
+import streamlit as st
+from streamlit import net_util
+
+from doubleread.errors import DoublereadError
+from doubleread.report.words import SYNTHETIC
+from doubleread.workflows import comparing, projects, runs, workspace
+from doubleread.workflows.projects import Overview
+from pages.widgets import url
+from pages.widgets.text import refuse
+
+T = TypeVar("T")
+_ICONS = {
+    "Project": "folder_open",
+    "Compare": "difference",
+    "Agreement": "handshake",
+    "Coders": "group",
+    "Experiments": "monitoring",
+}
+
+
+@dataclass(frozen=True)
+class OpenProject:
+    name: str
+    path: Path
+    overview: Overview
+    pair: tuple[str, str] | None
+
+    @property
+    def short_guidelines(self) -> dict[str, str]:
+        """Where a guideline opens with a name and a colon, that name explains a concept's code."""
+        found = (
+            (c.name, re.match(r"([^:\n]{1,50}):", c.guideline)) for c in self.overview.concepts
+        )
+        return {name: match[1] for name, match in found if match}
+
+    def file_name(self, content: str) -> str:
+        mark = "synthetic" if self.overview.synthetic else ""
+        return "-".join(re.findall(r"\w+", f"{self.name} {mark} {content}"))
+
+    def has_outdated(self, run: runs.Run) -> bool:
+        return self.cached(runs.current_hash, run.layers) != run.readings
+
+    def cached(self, compute: Callable[..., T], *arguments: Any) -> T:
+        """`compute(path, *arguments)`, kept until a layer changes."""
+        revisions = [layer.revision for layer in self.overview.layers.values()]
+        name = f"{compute.__module__}.{compute.__name__}"
+        key = repr((self.path, self.overview.identity, self.overview.last_import, revisions))
+        return cast(
+            T, _remember(key, name, repr(arguments), partial(compute, self.path, *arguments))
+        )
+
+
+@st.cache_resource(max_entries=200, show_spinner="Calculating…")
+def _remember(project: str, name: str, arguments: str, _compute: Callable[[], object]) -> object:
+    return _compute()
+
+
+def navigate(renderers: Mapping[str, Callable[[OpenProject], None]]) -> None:
+    pages = {
+        title: st.Page(
+            partial(_show, title, render),
+            title=title,
+            icon=f":material/{_ICONS[title]}:",
+            url_path=title.lower(),
+            default=title == "Project",
+        )
+        for title, render in renderers.items()
+    }
+    st.session_state["pages"] = pages
+    st.navigation(list(pages.values())).run()
+
+
+def go(title: str, **view: str | list[str]) -> NoReturn:
+    st.switch_page(st.session_state["pages"][title], query_params=view)
+
+
+def open_disputes(concept: str | None) -> NoReturn:
+    go("Compare", concept=[concept] if concept else [])
+
+
+def open_project(name: str) -> None:
+    st.session_state.pop("a", None)
+    st.session_state.pop("b", None)
+    st.session_state["project"] = name
+    st.query_params.clear()
+
+
+def need_pair(project: OpenProject) -> tuple[str, str]:
+    """The two coders, compared and ready. Without two, the page ends by saying what to do."""
+    if project.pair is None:
+        st.info(
+            "This page compares two coders, and the project has fewer. Import their work first."
+        )
+        if st.button("Go to import", type="primary"):
+            go("Project")
+        st.stop()
+    bar = st.empty()
+
+    def progress(step: str, done: float) -> None:
+        bar.progress(done, f"{step}. This is done once for each import.")
+
+    with comparing.comparison(project.path, project.pair, progress):
+        bar.empty()
+    return project.pair
+
+
+def show_bad_input(error: Exception) -> bool:
+    if isinstance(error, DoublereadError):
+        refuse(error)
+    return isinstance(error, DoublereadError)
+
+
+def keep_offline() -> None:
+    """Streamlit would ask a web service for our address when a foreign page tries to connect."""
+    for lookup in ("get_external_ip", "get_internal_ip"):
+        setattr(net_util, lookup, lambda: None)
+
+
+def _show(title: str, render: Callable[[OpenProject], None]) -> None:
+    st.html(Path(__file__).with_name("frame.css"))
+    with st.sidebar:
+        name = _choose_project()
+    with st.spinner("Opening the project…"):
+        path = workspace.open_named(name)
+        overview = projects.overview(path)
+    with st.sidebar:
+        pair = _choose_pair(OpenProject(name, path, overview, None))
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.title(title, anchor=False, width="content")
+        if overview.synthetic:
+            st.badge(SYNTHETIC, icon=":material/science:", color="violet")
+    render(OpenProject(name, path, overview, pair))
+
+
+def _lasting(name: str) -> str | None:
+    """A click in the menu empties the address, so the session remembers too."""
+    return url.get(name) or st.session_state.get(name)
+
+
+def _keep(name: str, value: str) -> None:
+    st.session_state[name] = value
+    url.put(name, value)
+
+
+def _choose_project() -> str:
+    names = list(workspace.projects())
+    name = _lasting("project") or workspace.first_project()
+    _keep("project", name)
+    st.session_state["project-list"] = name if name in names else None
+    st.selectbox(
+        "Project",
+        names,
+        key="project-list",
+        on_change=lambda: open_project(st.session_state["project-list"] or name),
+    )
+    return name
+
+
+def _choose_pair(project: OpenProject) -> tuple[str, str] | None:
+    layers = list(project.overview.layers)
+    if len(layers) < 2:
+        return None
+    a, b = _lasting("a") or "", _lasting("b") or ""
+    if a == b or a not in layers or b not in layers:
+        by_kind = sorted(layers, key=lambda name: name not in project.overview.coders)
+        a, b = next(iter(project.cached(projects.shared_documents)), (by_kind[0], by_kind[1]))
+
+    def changed() -> None:
+        first, second = st.session_state["first-coder"], st.session_state["second-coder"]
+        # Choosing the other one's name exchanges the two.
+        for name, value in zip("ab", (b, a) if first == second else (first, second), strict=True):
+            _keep(name, value)
+
+    for name, key, value in (("a", "first-coder", a), ("b", "second-coder", b)):
+        _keep(name, value)
+        st.session_state[key] = value
+        st.selectbox(key.replace("-", " ").capitalize(), layers, key=key, on_change=changed)
+    return a, b

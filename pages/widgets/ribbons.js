@@ -1,0 +1,172 @@
+// Draws a text with its spans as labelled ribbons under each line.
+//
+// The text itself is never cut up by markup, so joined scripts and right-to-left order stay as the
+// browser sets them, and any number of spans can overlap. We break the lines ourselves, because
+// each line needs as much room below it as it has ribbons.
+
+const LANE = 17;
+const RIGHT_TO_LEFT = /^\P{L}*[\p{Script=Arabic}\p{Script=Hebrew}\p{Script=Syriac}\p{Script=Thaana}]/u;
+const ruler = document.createElement("canvas").getContext("2d");
+
+// Python counts code points, and the browser UTF-16 units.
+function unitOffsets(text) {
+  if (!/[\uD800-\uDFFF]/.test(text)) return (at) => at;
+  const units = [0];
+  for (const character of text) units.push(units.at(-1) + character.length);
+  return (at) => units[at];
+}
+
+function breakLines(text, font, width) {
+  ruler.font = font;
+  const widths = new Map();
+  const measure = (piece) => {
+    if (!widths.has(piece)) widths.set(piece, ruler.measureText(piece).width);
+    return widths.get(piece);
+  };
+  const lines = [];
+  for (const paragraph of text.matchAll(/([^\r\n]*)(?:\r\n|\r|\n|$)/g)) {
+    if (paragraph.index === text.length) break;
+    const rightToLeft = RIGHT_TO_LEFT.test(paragraph[1]);
+    let [start, at, used] = [paragraph.index, paragraph.index, 0];
+    for (const [word] of paragraph[1].matchAll(/\S+\s?|\s/g)) {
+      // Scripts without spaces, and endless words, break between any two characters.
+      const long = measure(word) > width / 3;
+      for (const piece of long ? Array.from(new Intl.Segmenter().segment(word), (s) => s.segment) : [word]) {
+        if (used && used + measure(piece) > width) {
+          lines.push({ start, end: at, rightToLeft });
+          [start, used] = [at, 0];
+        }
+        used += measure(piece);
+        at += piece.length;
+      }
+    }
+    lines.push({ start, end: at, rightToLeft });
+  }
+  return lines;
+}
+
+// Calls back with each line that [start, end) touches, and the part of it that it covers.
+function eachLine(lines, start, end, visit) {
+  let [low, high] = [0, lines.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (lines[middle].end <= start) low = middle + 1;
+    else high = middle;
+  }
+  for (let i = low; i < lines.length && lines[i].start < end; i++) {
+    const line = lines[i];
+    if (line.end > line.start) visit(line, Math.max(start, line.start), Math.min(end, line.end));
+  }
+}
+
+// Mixed directions can scatter one stretch of text over several places in a line.
+function stretches(line, start, end) {
+  const range = new Range();
+  range.setStart(line.node, start - line.start);
+  range.setEnd(line.node, end - line.start);
+  const found = [];
+  for (const { left, right } of [...range.getClientRects()].sort((a, b) => a.left - b.left)) {
+    if (found.length && left - line.left - found.at(-1).right < 1) found.at(-1).right = right - line.left;
+    else found.push({ left: left - line.left, right: right - line.left });
+  }
+  return found;
+}
+
+// Splits a mark into a piece for each line. Fragments in one line are tied by a dotted thread.
+function addPieces(lines, mark, toUnits) {
+  const pieces = new Map();
+  for (const [start, end] of mark.fragments.map((pair) => pair.map(toUnits))) {
+    eachLine(lines, start, end, (line, from, to) => {
+      if (!pieces.has(line)) pieces.set(line, { mark, parts: [] });
+      pieces.get(line).parts.push(...stretches(line, from, to));
+    });
+  }
+  [...pieces].forEach(([line, piece], i) => {
+    if (piece.parts.length) line.pieces.push({ ...piece, first: i === 0, last: i === pieces.size - 1 });
+  });
+}
+
+function drawPieces(line, width) {
+  const lanes = [];
+  line.pieces.sort((a, b) => a.mark.order - b.mark.order);
+  for (const { mark, parts, first, last } of line.pieces) {
+    const left = Math.min(...parts.map((part) => part.left));
+    const right = Math.max(...parts.map((part) => part.right));
+    const label = `${first ? "" : "… "}${mark.label}${last ? "" : " …"}`;
+    const size = Math.min(width, ruler.measureText(label).width + 9);
+    const labelLeft = Math.max(0, Math.min(line.rightToLeft ? right - size : left, width - size));
+    const room = [Math.min(left, labelLeft), Math.max(right, labelLeft + size) + 3];
+    let lane = lanes.findIndex((taken) => taken.every(([from, to]) => to <= room[0] || from >= room[1]));
+    if (lane < 0) lane = lanes.push([]) - 1;
+    lanes[lane].push(room);
+    const placed = (kind, from, to, ...content) =>
+      element("span", { class: kind, style: `left:${from}px;width:${to - from}px` }, content);
+    line.lanes.append(
+      element(
+        "span",
+        { class: `ribbon ${mark.look}`, style: `top:${lane * LANE}px`, title: mark.title, "data-key": mark.key },
+        parts.length > 1 && placed("thread", left, right),
+        parts.map((part) => placed("bar", part.left, part.right - 1)),
+        placed("label", labelLeft, labelLeft + size, label),
+      ),
+    );
+  }
+  line.lanes.style.height = `${lanes.length * LANE + 4}px`;
+}
+
+// Each mark has fragments, a label, a title, a look (its CSS classes), an order and a key.
+// Returns a way to shade stretches of the text.
+function drawText(box, text, marks) {
+  const style = getComputedStyle(box);
+  const width = box.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight);
+  const toUnits = unitOffsets(text);
+  // One for one, so that offsets hold: a tab has no fixed width, and the others would break a line.
+  const flat = text.replace(/[\t\v\f\u0085\u2028\u2029]/g, " ");
+  const lines = breakLines(flat, `${style.fontSize} ${style.fontFamily}`, Math.max(width - 8, 100));
+  const rows = new DocumentFragment();
+  for (const line of lines) {
+    line.node = new Text(flat.slice(line.start, line.end));
+    line.words = element("div", { class: "words", dir: line.rightToLeft ? "rtl" : "ltr" }, line.node);
+    line.lanes = element("div", { class: "lanes", "aria-hidden": "true" });
+    line.row = rows.appendChild(element("div", { class: "line" }, line.words, line.lanes));
+    line.pieces = [];
+  }
+  box.replaceChildren(rows);
+  // All measuring comes before any drawing, so that the browser lays the page out once.
+  const measureEdges = () => {
+    const left = lines[0]?.row.getBoundingClientRect().left;
+    for (const line of lines) line.left = left;
+  };
+  measureEdges();
+  for (const mark of marks) addPieces(lines, mark, toUnits);
+  ruler.font = `600 11px ${style.fontFamily}`;
+  for (const line of lines) drawPieces(line, width);
+
+  return {
+    // Each shade is [start, end, look]. Returns the first line that was shaded.
+    shade(shades) {
+      for (const old of box.querySelectorAll(".shade")) old.remove();
+      measureEdges();
+      const found = [];
+      for (const [start, end, look] of shades) {
+        eachLine(lines, toUnits(start), toUnits(end), (line, from, to) => {
+          found.push(...stretches(line, from, to).map((part) => ({ line, look, ...part })));
+        });
+      }
+      for (const { line, look, left, right } of found) {
+        line.row.prepend(element("span", { class: `shade ${look}`, style: `left:${left}px;width:${right - left}px` }));
+      }
+      return found[0]?.line.row;
+    },
+  };
+}
+
+// The stretches that the options cover, each with a look that says who alone covers it.
+function differingShades(options) {
+  const edges = [...new Set(options.flatMap((option) => option.fragments.flat()))].sort((a, b) => a - b);
+  return edges.slice(1).flatMap((end, i) => {
+    const covering = options.filter((option) => option.fragments.some(([s, e]) => s < end && e > edges[i]));
+    if (!covering.length) return [];
+    return [[edges[i], end, covering.length === options.length ? "shared" : covering[0].look]];
+  });
+}

@@ -1,0 +1,32 @@
+"""Users' text stays text: Streamlit reads Markdown, images included, in almost every label."""
+
+import html
+import re
+
+import streamlit as st
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Escaped or not, these would be made into links, emoji or arrows. A word joiner stops that unseen.
+_ACTIVE = re.compile(r"(?<=www)(?=\.)|(?<=[:@])(?=\S)|(?<=[-<>])(?=[-=>])", re.I)
+
+
+def plain(text: str) -> str:
+    """For any place where Streamlit reads Markdown."""
+    return _PUNCTUATION.sub(r"\\\g<0>", _ACTIVE.sub("\u2060", " ".join(text.split())))
+
+
+def lead(sentence: str) -> None:
+    """A page's answer, before the picture and the table."""
+    st.html(f'<p class="lead">{html.escape(sentence)}</p>')
+
+
+def say(sentence: str) -> None:
+    st.markdown(plain(sentence))
+
+
+def aside(*sentences: str) -> None:
+    st.caption(plain(" ".join(sentences)))
+
+
+def refuse(error: Exception) -> None:
+    st.error("\n\n".join(map(plain, str(error).split("\n"))))

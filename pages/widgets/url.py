@@ -1,0 +1,64 @@
+"""Controls whose value lives in the address, so that every view can be reloaded and sent on."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+
+def get(name: str) -> str | None:
+    return st.query_params.get(name)
+
+
+def put(name: str, value: str | Sequence[str] | None) -> None:
+    """An empty value leaves the address."""
+    values = [value] if isinstance(value, str) and value else list(value or [])
+    if values == st.query_params.get_all(name):
+        return
+    if values:
+        st.query_params[name] = values
+    else:
+        del st.query_params[name]
+
+
+def choice(
+    control: Callable[..., Any],
+    label: str,
+    name: str,
+    options: Sequence[str],
+    resets: Sequence[str] = (),
+    **more: Any,
+) -> str:
+    """One of the options, by default the first. A change drops the names in `resets`."""
+    value = get(name)
+    chosen = value if value is not None and value in options else options[0]
+    if control is st.segmented_control:
+        more["required"] = True
+    control(label, options, **_bound(name, chosen, resets), **more)
+    return chosen
+
+
+def choices(
+    label: str, name: str, options: Sequence[str], resets: Sequence[str] = (), **more: Any
+) -> list[str]:
+    chosen = [value for value in dict.fromkeys(st.query_params.get_all(name)) if value in options]
+    st.multiselect(label, options, **_bound(name, chosen, resets), **more)
+    return chosen
+
+
+def words(label: str, name: str, resets: Sequence[str] = (), **more: Any) -> str:
+    typed = get(name) or ""
+    st.text_input(label, **_bound(name, typed, resets), **more)
+    return typed.strip()
+
+
+def _bound(name: str, value: object, resets: Sequence[str]) -> dict[str, Any]:
+    key = f"url-{name}"
+
+    def changed() -> None:
+        put(name, st.session_state[key])
+        for other in resets:
+            put(other, None)
+
+    st.session_state[key] = value
+    return {"key": key, "on_change": changed}

@@ -1,0 +1,146 @@
+// A document with all its spans, beside the list of its disputes. Stepping happens here in the
+// browser; the server hears of it only to keep the address current and to bring the next document.
+
+function describe(span) {
+  return [span.concept, ...span.attributes.map(([name, value]) => `${name}: ${value}`)].join(" · ");
+}
+
+function marksOf(data) {
+  const mark = (span, look, label, order, key) => ({
+    fragments: span.fragments,
+    label: label + (span.note ? " ✎" : ""),
+    title: [label, span.note].filter(Boolean).join("\n"),
+    look,
+    order,
+    key,
+  });
+  return [
+    ...data.disputes.flatMap((dispute, i) =>
+      dispute.options.flatMap((spans, side) =>
+        spans.map((span) =>
+          mark(span, `side-${side}`, `${i + 1} ${data.sides[side]}: ${describe(span)}`, i * 100 + side, dispute.id),
+        ),
+      ),
+    ),
+    ...data.agreed.map((span) => mark(span, "agreed", describe(span), Number.MAX_SAFE_INTEGER)),
+  ];
+}
+
+function shadesOf(dispute) {
+  const options = dispute.options.map((spans, side) => ({
+    fragments: spans.flatMap((span) => span.fragments),
+    look: `side-${side}`,
+  }));
+  return differingShades(options);
+}
+
+function card(viewer, dispute, i) {
+  const { data } = viewer;
+  const options = dispute.options.map((spans, side) =>
+    element(
+      "span",
+      { class: `option side-${side}` },
+      element("bdi", { class: "who" }, data.sides[side]),
+      spans.length ? [] : element("i", { class: "muted" }, " marked nothing"),
+      spans.map((span) =>
+        element(
+          "span",
+          { class: "span" },
+          element("bdi", { class: "muted" }, describe(span)),
+          " ",
+          element("q", { dir: "auto" }, span.quote),
+          span.note && element("span", { class: "note", dir: "auto" }, `✎ ${span.note}`),
+        ),
+      ),
+    ),
+  );
+  const heading = element("b", {}, `${i + 1}. ${dispute.kind}`);
+  return element("button", { class: "card", "data-key": dispute.id, onclick: () => select(viewer, i) }, heading, options);
+}
+
+function scrollWithin(box, row) {
+  if (!row) return;
+  const top = row.offsetTop;
+  if (top < box.scrollTop || top + row.offsetHeight + 40 > box.scrollTop + box.clientHeight) {
+    box.scrollTop = top - box.clientHeight / 3;
+  }
+}
+
+function select(viewer, index, tell = true) {
+  const { data, root } = viewer;
+  const dispute = data.disputes[index];
+  viewer.index = index;
+  for (const old of root.querySelectorAll(".current")) old.classList.remove("current");
+  const found = data.found.map(([start, end]) => [start, end, "found"]);
+  scrollWithin(viewer.text, viewer.drawn?.shade([...(dispute ? shadesOf(dispute) : []), ...found]));
+  viewer.place.textContent = dispute ? `${index + 1} of ${data.disputes.length} here` : "";
+  viewer.back.disabled = index <= 0 && !data.previous;
+  viewer.forth.disabled = index >= data.disputes.length - 1 && !data.next;
+  if (!dispute) return;
+  for (const one of root.querySelectorAll(`[data-key="${dispute.id}"]`)) one.classList.add("current");
+  scrollWithin(viewer.list, viewer.list.querySelector(".current"));
+  if (tell) viewer.tell({ document: data.document, dispute: dispute.id });
+}
+
+// The neighbouring documents go by name, so a press that arrives twice cannot skip one.
+function step(viewer, by) {
+  const { data } = viewer;
+  const beyond = by > 0 ? data.next : data.previous;
+  if (data.disputes[viewer.index + by]) select(viewer, viewer.index + by);
+  else if (beyond) viewer.tell({ document: beyond, dispute: by > 0 ? null : "last" });
+}
+
+function draw(viewer) {
+  viewer.width = viewer.text.clientWidth;
+  viewer.drawn = viewer.width ? drawText(viewer.text, viewer.data.text, marksOf(viewer.data)) : null;
+  select(viewer, viewer.index, false);
+}
+
+function build(parentElement) {
+  const viewer = {};
+  const stepper = (by, ...label) => element("button", { onclick: () => step(viewer, by) }, label);
+  viewer.back = stepper(-1, element("kbd", {}, "←"), " Previous");
+  viewer.forth = stepper(1, "Next ", element("kbd", {}, "→"));
+  viewer.place = element("span", { class: "muted", "aria-live": "polite" });
+  viewer.legend = element("span", { class: "legend muted" });
+  viewer.text = element("div", { class: "text", role: "region", tabindex: 0, "aria-label": "The document" });
+  viewer.list = element("div", { class: "list" });
+  const steps = element("span", { class: "steps" }, viewer.back, viewer.place, viewer.forth);
+  viewer.root = element("div", { class: "doubleread viewer" }, viewer.legend, steps, viewer.text, viewer.list);
+  parentElement.append(viewer.root);
+
+  viewer.text.onclick = (event) => {
+    const key = event.target.closest(".ribbon")?.dataset.key;
+    if (key) select(viewer, viewer.data.disputes.findIndex((dispute) => dispute.id === key));
+  };
+  onKeys(viewer.root, (key) => {
+    const by = { ArrowRight: 1, j: 1, ArrowLeft: -1, k: -1 }[key];
+    if (by && viewer.data.keys) step(viewer, by);
+    return by && viewer.data.keys;
+  });
+  new ResizeObserver(() => viewer.text.clientWidth !== viewer.width && draw(viewer)).observe(viewer.text);
+  document.fonts.ready.then(() => draw(viewer));
+  return viewer;
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const viewer = once(parentElement, () => build(parentElement));
+  viewer.tell = (place) => data.keys && setTriggerValue("place", place);
+  // While the content stays, the browser knows best where the user is: the server lags behind.
+  const content = JSON.stringify({ ...data, selected: null });
+  if (content === viewer.content) return;
+  if (data.document !== viewer.data?.document) viewer.text.scrollTop = 0;
+  Object.assign(viewer, { data, content, index: data.selected });
+  viewer.legend.replaceChildren(
+    ...data.sides.map((name, side) => element("bdi", { class: `swatch side-${side}` }, name)),
+    data.sides.length > 1 ? element("span", { class: "swatch agreed" }, "both agree") : "",
+  );
+  const notes = data.agreed.filter((span) => span.note);
+  viewer.list.replaceChildren(
+    ...data.disputes.map((dispute, i) => card(viewer, dispute, i)),
+    data.disputes.length ? "" : element("p", {}, data.nothing),
+    ...notes.map((span) => element("p", { class: "note" }, `✎ On “${span.quote}” (${span.concept}): ${span.note}`)),
+  );
+  viewer.root.classList.toggle("keyless", !data.keys);
+  draw(viewer);
+}

@@ -1,0 +1,77 @@
+"""The span viewer: a document with several readings in one view."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import streamlit as st
+
+from doubleread.corpus.model import Document, Span
+from doubleread.disputes import Dispute
+from pages.widgets.component import mount
+
+
+@dataclass(frozen=True)
+class Stepping:
+    """Lets keys step through the disputes, and on into the neighbouring documents."""
+
+    previous: str | None
+    next: str | None
+    on_move: Callable[[str, str | None], None]  # given the document and the dispute
+
+
+def show_document(
+    document: Document,
+    sides: Sequence[str],
+    agreed: Sequence[Mapping[str, Span]],
+    disputes: Sequence[tuple[str, str, Dispute]],
+    nothing: str,
+    selected: int = 0,
+    search: str = "",
+    stepping: Stepping | None = None,
+) -> None:
+    """Each dispute comes with its id and its heading. `nothing` is said where there is none."""
+    text = document.text
+    found = re.finditer(re.escape(search), text, re.I) if search else []
+    data = {
+        "document": document.id,
+        "text": text,
+        "sides": list(sides),
+        "agreed": [span_data(_with_all_notes(copies), text) for copies in agreed],
+        "disputes": [
+            {
+                "id": key,
+                "kind": heading,
+                "options": [[span_data(s, text) for s in dispute.options[side]] for side in sides],
+            }
+            for key, heading, dispute in disputes
+        ],
+        "nothing": nothing,
+        "selected": selected,
+        "found": [match.span() for match in found],
+        "keys": stepping is not None,
+        "previous": stepping and stepping.previous,
+        "next": stepping and stepping.next,
+    }
+
+    def moved() -> None:
+        if stepping and (place := st.session_state["viewer"].get("place")):
+            stepping.on_move(place["document"], place["dispute"])
+
+    mount("viewer", "viewer", data, shares=("ribbons",), on_place_change=moved)
+
+
+def span_data(span: Span, text: str) -> dict[str, Any]:
+    return {
+        "fragments": span.fragments,
+        "concept": span.concept,
+        "attributes": span.attributes,
+        "note": span.note,
+        "quote": span.text_in(text),
+    }
+
+
+def _with_all_notes(copies: Mapping[str, Span]) -> Span:
+    notes = "\n".join(f"{coder}: {span.note}" for coder, span in copies.items() if span.note)
+    return replace(next(iter(copies.values())), note=notes)
