@@ -39,13 +39,13 @@ def render(project: OpenProject) -> None:
         "\n".join(f"- **{plain(c)}**: {plain(said)}" for c, said in findings.items() if said)
     )
     aside(
-        "A coder is named for a concept only where 20 or more documents hold it, and the gap in tokens "
-        "is larger than chance would give among this many concepts (Holm’s correction)."
+        "A coder is named for a concept only where 20 or more documents hold it, and the gap in "
+        "tokens is larger than chance would give among this many concepts (Holm’s correction)."
     )
     st.header("By concept", anchor=False)
     aside(
-        f"On the {counted(result.documents, 'document')} that both read. Under each ratio is its 95% "
-        "interval. Click a concept to open its disputes."
+        f"On the {counted(result.documents, 'document')} that both read. Under each ratio is its "
+        "95% interval. Click a concept to open its disputes."
     )
     show_grid(grids.amounts_grid(result), "Amounts by concept", project)
     offer_csv(project, "amounts", lambda: tables.amounts_table(result))

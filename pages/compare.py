@@ -136,7 +136,8 @@ def _show(view: DocumentView, listed: Mapping[str, int], wanted: Filter) -> None
         Stepping(neighbour(ids[: max(position, 0)][::-1]), neighbour(ids[position + 1 :]), _move),
     )
     aside(
-        "The arrow keys, or J and K, step from dispute to dispute. The page’s address links to this one."
+        "The arrow keys, or J and K, step from dispute to dispute. The page’s address links to "
+        "this one."
     )
 
 

@@ -41,8 +41,8 @@ def render(project: OpenProject) -> None:
         )
         say(
             "The experiment trains taggers on mixtures of the two coders’ labels, from none of the "
-            "other’s (λ = 0) to all (λ = 100), and tests them against each coder in turn. It goes on "
-            "if you close this tab."
+            "other’s (λ = 0) to all (λ = 100), and tests them against each coder in turn. It goes "
+            "on if you close this tab."
         )
     launch_form(project, pair)
     if not stored:

@@ -35,7 +35,8 @@ def _summary(project: OpenProject) -> None:
         counted(len(overview.concepts), "concept"),
     )
     lead(
-        f"“{project.name}” holds {counted(overview.documents, 'document')}, {coders} and {concepts}."
+        f"“{project.name}” holds {counted(overview.documents, 'document')}, {coders} and "
+        f"{concepts}."
     )
     if project.pair is None:
         say("Import a second coder to compare them.")

@@ -17,8 +17,8 @@ from pages.widgets.text import aside, refuse
 
 _PRESETS = {"Quick": QUICK, "Full": FULL}
 _PRESETS_HELP = (
-    "Quick draws the CRF’s curves from 3 repeats. Full is the paper’s whole study with both learners "
-    "and 10 repeats, and adds the verdict, reference lines and learning curves."
+    "Quick draws the CRF’s curves from 3 repeats. Full is the paper’s whole study with both "
+    "learners and 10 repeats, and adds the verdict, reference lines and learning curves."
 )
 _DESIGNS = {
     None: "Choose for me",

@@ -21,9 +21,10 @@ from pages.widgets.text import aside, plain
 POLL_SECONDS = 0.4
 _AVERAGES = {"micro": "Micro: all concepts pooled", "macro": "Macro: the mean of the concepts"}
 _TERMS = (
-    "α is the coder whose labels count as right in the test, and β the other. λ is the share of the "
-    "training documents that carry β’s labels. Bands are one standard deviation over the repeats. "
-    "Precision is the share of the tagger’s marks that α has too; recall, the share of α’s that it found."
+    "α is the coder whose labels count as right in the test, and β the other. λ is the share of "
+    "the training documents that carry β’s labels. Bands are one standard deviation over the "
+    "repeats. Precision is the share of the tagger’s marks that α has too; recall, the share of "
+    "α’s that it found."
 )
 
 

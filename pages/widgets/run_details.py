@@ -119,7 +119,8 @@ def one_document(shown: Shown) -> None:
 def for_a_paper(shown: Shown) -> None:
     project, run, findings = shown.project, shown.run, shown.findings
     aside(
-        "Your data in the tables and figures of Marcheggiani and Sebastiani (2017), numbered as there."
+        "Your data in the tables and figures of Marcheggiani and Sebastiani (2017), numbered as "
+        "there."
     )
     st.subheader("Table 2: the authoritative and non-authoritative settings", anchor=False)
     show_grid(grids.settings_grid(findings), "Table 2")

@@ -1,0 +1,138 @@
+"""A real server and a real Chromium."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlencode, urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from doubleread import Project
+from doubleread.workflows import jobs, runs
+
+PATIENCE = 60_000
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+expect.set_options(timeout=PATIENCE)
+
+
+@dataclass
+class Server:
+    """`doubleread app` on a workspace of its own."""
+
+    workspace: Path
+    command: tuple = (sys.executable, "-m", "doubleread", "app", "--port")
+    folder: Path | None = None
+    port: int = 0
+    process: subprocess.Popen | None = None
+
+    def start(self):
+        if not self.port:
+            with socket.create_server(("127.0.0.1", 0)) as probe:
+                self.port = probe.getsockname()[1]
+        settings = {
+            "DOUBLEREAD_WORKSPACE": str(self.workspace),
+            "STREAMLIT_SERVER_HEADLESS": "true",
+        }
+        self.process = subprocess.Popen(
+            [*map(str, self.command), str(self.port)],
+            cwd=self.folder or self.workspace,
+            env=os.environ | settings,
+        )
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        for _ in range(600):
+            assert self.process.poll() is None, "The server stopped."
+            try:
+                direct.open(self.url("_stcore/health"), timeout=1).close()
+                return self
+            except OSError:
+                time.sleep(0.1)
+        raise AssertionError("The server did not start.")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def close(self):
+        self.kill()
+        for path in self.workspace.glob("*.doubleread"):
+            for run in runs.list_runs(path):
+                jobs.cancel(path, run.number)
+
+    def url(self, page="", **view):
+        return f"http://127.0.0.1:{self.port}/{page}?{urlencode(view, doseq=True)}"
+
+    def project(self, name, *sources):
+        project = Project.create(self.workspace / f"{name}.doubleread")
+        if sources:
+            project.import_files(*sources)
+        return project
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        message = "Browser tests need Chromium on PATH. On Debian: apt-get install chromium"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(message)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture(scope="session")
+def server(browser, tmp_path_factory):
+    """Shared by all tests, so each gives its projects names of their own."""
+    running = Server(tmp_path_factory.mktemp("workspace")).start()
+    yield running
+    running.close()
+
+
+@pytest.fixture
+def own_server(browser, tmp_path):
+    """Starts a server that a test may kill, or start in another way."""
+    started = []
+
+    def start(**how):
+        (tmp_path / "workspace").mkdir(exist_ok=True)
+        started.append(Server(tmp_path / "workspace", **how))
+        return started[-1].start()
+
+    yield start
+    for one in started:
+        one.close()
+
+
+@pytest.fixture
+def new_page(browser):
+    """Each page is another person's browser. None may throw, or reach for another host."""
+    contexts, trouble = [], []
+
+    def refuse(route):
+        trouble.append(f"A request for {route.request.url}")
+        route.abort()
+
+    def open_page():
+        contexts.append(browser.new_context(viewport={"width": 1400, "height": 1000}))
+        contexts[-1].route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), refuse)
+        page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE)
+        page.on("pageerror", lambda error: trouble.append(str(error)))
+        return page
+
+    yield open_page
+    for context in contexts:
+        for page in context.pages:
+            trouble += page.get_by_test_id("stException").all_inner_texts()
+        context.close()
+    assert not trouble
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
