@@ -25,8 +25,7 @@ from doubleread.taggers.lanes import (
 )
 from doubleread.taggers.layout import OPPOSED, SHARED, Design, Target
 
-# Within these limits no product overflows a float32. Only a wild trial step reaches them.
-_SCORE_LIMIT, _TRANSITION_LIMIT = 30.0, 14.0
+_LIMIT = 80.0  # of a score, so that its exponential is a float32
 _BLOCK = 32  # tokens between two corrections of rounding errors
 _LOSS = 9  # the row of `totals` after the nine transitions
 
@@ -63,25 +62,35 @@ def likelihood_for(design: Design) -> Likelihood:
 def set_target(design: Design, work: Likelihood, lane: int, target: Target) -> None:
     work.states[:, lane] = target.states
     work.known[:, lane] = target.used * len(target.tags)
-    # Transition 0 → 0 is the baseline and needs no count; first tokens are put there too.
     transitions = np.zeros(len(target.states) + 1, dtype=np.int8)
     transitions[1:-1] = 3 * target.states[:-1] + target.states[1:]
-    transitions[design.starts] = 0
-    work.counts[:, lane] = np.bincount(transitions[transitions > 0], minlength=9)
+    transitions[design.starts] = 0  # none leads into a first token
+    counts = np.bincount(transitions[transitions > 0], minlength=9)
+    counts[0] = np.maximum(np.diff(design.starts)[target.used] - 1, 0).sum() - counts.sum()
+    work.counts[:, lane] = counts
+
+
+def markov_chain(work: Likelihood, lane: int) -> Rows:
+    """The transition weights that fit a lane's labelling without features: a cold start."""
+    counts = work.counts[:, lane].reshape(3, 3) + 0.5
+    weights: Rows = np.log(counts / counts.sum(axis=1, keepdims=True)).ravel()
+    return weights - weights.mean()
 
 
 @part
 def evaluate(design: Design, work: Likelihood, l2: float, weights: Rows, gradient: Rows) -> Lanes:
-    """Give −log-likelihood + l2·‖weights‖², and write its gradient."""
+    """Give −log-likelihood + l2·‖weights‖², and write its gradient.
+
+    Where wild weights overflow a float32, the objective or the gradient is not finite.
+    """
     score_bundles(design, weights, work.scores)
     for row in range(2 * len(work.residuals)):
         store(work.residuals, row, 0.0)
-    baseline = clamp(load(weights, 0), _TRANSITION_LIMIT)
     for lane in range(LANES):
         for row in range(_LOSS + 1):
             work.totals[row, lane] = 0.0
     for row in range(9):
-        weight = clamp(load(weights, row), _TRANSITION_LIMIT) - baseline
+        weight = clamp(load(weights, row) - load(weights, 0), _LIMIT)
         store(work.factors, row, exp(weight))
         add(work.totals, _LOSS, (0.0 - weight) * load(work.counts, row))
 
@@ -114,15 +123,16 @@ def _forward(
     loss at once and the rest stays in `product`, so no token needs a logarithm.
     """
     factors, trellis = work.factors, work.trellis
-    one = two = spread(0.0)
+    # Two loops, so that the exponentials do not wait for the recursion.
     for token in range(start, end):
         score_one, score_two = token_score(design, work.scores, token)
-        score_one, score_two = clamp(score_one, _SCORE_LIMIT), clamp(score_two, _SCORE_LIMIT)
+        score_one, score_two = clamp(score_one, _LIMIT), clamp(score_two, _LIMIT)
         state, at = load(work.states, token), 5 * (token - start)
         true_score = where(state == 1, score_one, where(state == 2, score_two, 0.0))
         add(work.totals, _LOSS, 0.0 - true_score)
         store(trellis, at + 3, where(known > 1, exp(score_one), 0.0))
         store(trellis, at + 4, where(known > 2, exp(score_two), 0.0))
+    one = two = spread(0.0)
     for at in range(0, 5 * (end - start), 5):
         into_zero = into_one = into_two = spread(1.0)
         if at:
@@ -141,7 +151,7 @@ def _forward(
 
 @part
 def _absorb(totals: Rows, product: Lanes) -> Lanes:
-    add(totals, _LOSS, exponent(product) * math.log(2.0))
+    add(totals, _LOSS, exponent(product) * math.log(2.0) + 0.0 * product)  # 0·∞ is NaN
     return mantissa(product)
 
 
@@ -152,7 +162,7 @@ def _backward(design: Design, work: Likelihood, start: int, end: int) -> None:
     zero = one = two = spread(1.0)
     for block_end in range(end, start, -_BLOCK):
         at = 5 * (block_end - 1 - start)
-        scale = 1.0 / (zero + load(trellis, at) * one + load(trellis, at + 1) * two)
+        scale: Lanes = 1.0 / (zero + load(trellis, at) * one + load(trellis, at + 1) * two)
         zero, one, two = zero * scale, one * scale, two * scale
         for token in range(block_end - 1, max(block_end - _BLOCK, start) - 1, -1):
             state, at = load(work.states, token), 5 * (token - start)

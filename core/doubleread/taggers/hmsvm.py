@@ -20,11 +20,11 @@ from doubleread.taggers.lanes import (
     where,
 )
 from doubleread.taggers.layout import Design, Layout, Target, tiny_batch
-from doubleread.taggers.schedule import fit_models, tag_with
+from doubleread.taggers.schedule import Outcome, fit_models, tag_with
 from doubleread.taggers.tags import Tags
 
 TOLERANCE = 0.02  # the duality gap, as a share of the objective
-MAX_PASSES = 3000
+MAX_PASSES = 10_000
 _PASSES = 4  # between two measurements of the gap
 
 
@@ -47,12 +47,12 @@ class HmsvmSolver:
         self._random = np.random.default_rng(0)
         self._passes = np.zeros(LANES, dtype=np.int64)
         self._bounds = np.zeros((2, LANES))
-        self.weights = self._dual.weights
-        self.n = 0
+        self.weights = rows(layout.size)
 
     def start(self, lane: int, target: Target, warm: bool) -> None:
         if not warm:
-            self.weights[:, lane] = self._dual.errors[:, lane] = self._dual.known[:, lane] = 0
+            dual = self._dual
+            dual.weights[:, lane] = dual.errors[:, lane] = dual.known[:, lane] = 0
         known = target.used * np.float32(len(target.tags))
         relabel(self._design, self._dual, self._l2, lane, target.states, known)
         self._passes[lane] = 0
@@ -63,31 +63,38 @@ class HmsvmSolver:
             order = self._random.random((_PASSES, len(dual.known))).argsort(axis=1).ravel()
             ascend(design, dual, trellis, self._l2, busy, order)
             self._passes += _PASSES
-            self.n += _PASSES
-            _measure(design, dual, trellis, self._l2, self._scores, self._bounds)
+            # Tokens on their margin fall just short of it as often as not. Slightly longer weights
+            # lift them all over it, which narrows the gap and changes no prediction.
+            np.multiply(dual.weights, 1 + self._tolerance / 4, out=self.weights)
+            _measure(design, dual, trellis, self._l2, self.weights, self._scores, self._bounds)
             upper, lower = self._bounds
             ended = (upper - lower <= self._tolerance * upper) | (self._passes >= MAX_PASSES)
             if done := busy & sum(1 << lane for lane in range(LANES) if ended[lane]):
                 return done
 
-    def finish(self, lane: int) -> tuple[float, float]:
+    def finish(self, lane: int) -> Outcome:
         upper, lower = self._bounds[:, lane].tolist()
-        return upper, upper - lower
+        return Outcome(upper, upper - lower, converged=upper - lower <= self._tolerance * upper)
 
 
 @kernel
 def _measure(
-    design: Design, dual: Dual, trellis: Trellis, l2: float, scores: Rows, bounds: Rows
+    design: Design,
+    dual: Dual,
+    trellis: Trellis,
+    l2: float,
+    weights: Rows,
+    scores: Rows,
+    bounds: Rows,
 ) -> None:
     """Write the objective to bounds[0], and that of the dual to bounds[1]."""
-    weights = dual.weights
     for lane in range(LANES):
         bounds[0, lane] = bounds[1, lane] = 0.0
         for sequence in range(len(dual.errors)):
             bounds[1, lane] += dual.errors[sequence, lane]
     for row in range(len(weights)):
         add(bounds, 0, l2 * load(weights, row) * load(weights, row))
-        add(bounds, 1, -l2 * load(weights, row) * load(weights, row))
+        add(bounds, 1, -l2 * load(dual.weights, row) * load(dual.weights, row))
     score_bundles(design, weights, scores)
     for sequence in range(len(dual.known)):
         start, end = design.starts[sequence], design.starts[sequence + 1]

@@ -73,14 +73,14 @@ def worst_path(trellis: Trellis, weights: Rows, flow: Rows, start: int, length: 
 def _arrive_with_flow(
     trellis: Trellis, before: Triple, weights: Rows, flow: Rows, start: int, at: int, state: int
 ) -> Lanes:
-    edge = 9 * (start + at) + state
+    edge, score = 9 * (start + at) + state, load(trellis.scores, 3 * at + state)
     cost, source = best_of(
-        where(load(flow, edge) > 0, before[0] - load(weights, state), NEVER),
-        where(load(flow, edge + 3) > 0, before[1] - load(weights, 3 + state), NEVER),
-        where(load(flow, edge + 6) > 0, before[2] - load(weights, 6 + state), NEVER),
+        where(load(flow, edge) > 0, before[0] - (load(weights, state) + score), NEVER),
+        where(load(flow, edge + 3) > 0, before[1] - (load(weights, 3 + state) + score), NEVER),
+        where(load(flow, edge + 6) > 0, before[2] - (load(weights, 6 + state) + score), NEVER),
     )
     store(trellis.back, 3 * at + state, source)
-    return cost - load(trellis.scores, 3 * at + state)
+    return cost
 
 
 @part

@@ -8,7 +8,9 @@ The Python body of each operation says what it means; kernels run the instructio
 """
 
 import operator
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -26,10 +28,13 @@ Rows = NDArray[np.floating[Any]]  # [row, lane], contiguous
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 # Kernels allocate nothing, so they need no reference counts, which would cost more than their work.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+# numba notices edits to a kernel's own file alone, so the name in its cache covers the others.
+_VERSION = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
 
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls. It frees the interpreter for other threads."""
+    function.__qualname__ += f"_{_VERSION:08x}"
     try:
         return cast(_Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     except RuntimeError:  # no cache folder is writable
@@ -38,8 +43,8 @@ def kernel(function: _Function) -> _Function:
 
 def part(function: _Function) -> _Function:
     """Compile a function that only kernels call."""
-    compiled = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
-    return cast(_Function, compiled)
+    options: dict[str, Any] = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+    return cast(_Function, numba.njit(**options)(function))
 
 
 def rows(*shape: int) -> Rows:
@@ -63,7 +68,7 @@ class _VectorType(types.Type):
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: _VectorType) -> None:
         element = ir.IntType(1) if vector.name == "Mask" else ir.FloatType()
-        super().__init__(manager, vector, ir.VectorType(element, LANES))
+        super().__init__(manager, vector, ir.VectorType(element, LANES))  # type: ignore[no-untyped-call]
 
 
 _LANES, _MASK = _VectorType("Lanes"), _VectorType("Mask")
@@ -114,9 +119,9 @@ def _compiled_as(
                 (_VectorType, types.Number),
                 (types.Number, _VectorType),
             ):
-                lower_builtin(function, *pair)(lower)
+                lower_builtin(function, *pair)(lower)  # type: ignore[no-untyped-call]
         else:
-            lower_builtin(function, types.VarArg(types.Any))(lower)
+            lower_builtin(function, types.VarArg(types.Any))(lower)  # type: ignore[no-untyped-call]
         return function
 
     return register

@@ -4,7 +4,6 @@ A model's weights are a column of rows: first the transitions, 3·from + to, the
 feature. Two are enough, since a feature's three weights sum to zero at either learner's optimum.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -94,8 +93,7 @@ def tiny_batch() -> Batch:
     pair = np.array([0, 2])
     features = Features(pair, np.zeros((2, 1), np.int32), pair // 2, np.zeros(1, np.int32), 1)
     documents = np.zeros(1, dtype=np.int64)
-    chains: Sequence[list[Labelling]] = [[Labelling(documents, np.arange(2, dtype=np.int8))]]
-    return Batch(features, chains, documents, l2=1.0)
+    return Batch(features, [[Labelling(documents, np.arange(2, dtype=np.int8))]], documents, 1.0)
 
 
 def _equal_features(
@@ -151,4 +149,5 @@ def _design(
 def _ranges(starts: NDArray[np.int64], chosen: NDArray[np.int64]) -> NDArray[np.int64]:
     """The numbers starts[i]:starts[i + 1] of each chosen i, end to end."""
     sizes = np.diff(starts)[chosen]
-    return np.arange(sizes.sum()) + np.repeat(starts[chosen + 1] - np.cumsum(sizes), sizes)
+    shifts: NDArray[np.int64] = np.repeat(starts[chosen + 1] - np.cumsum(sizes), sizes)
+    return shifts + np.arange(len(shifts))

@@ -1,5 +1,6 @@
 """Feed a batch's labellings through the lanes of a solver, and tag with the models that result."""
 
+import warnings
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice
@@ -15,6 +16,12 @@ from doubleread.taggers.layout import Layout, Target
 from doubleread.taggers.tags import Tags
 
 
+class Outcome(NamedTuple):
+    objective: float
+    gap: float  # a bound on the objective's excess over its minimum
+    converged: bool
+
+
 class Solver(Protocol):
     """Fits a model in each lane. Lanes start and finish independently."""
 
@@ -26,8 +33,8 @@ class Solver(Protocol):
     def advance(self, busy: int) -> int:
         """Work until some of the busy lanes finish, and say which. Bit k stands for lane k."""
 
-    def finish(self, lane: int) -> tuple[float, float]:
-        """Leave a lane idle. Gives its objective, and a bound on the excess over the minimum."""
+    def finish(self, lane: int) -> Outcome:
+        """Leave a lane idle."""
 
 
 class Model(NamedTuple):
@@ -35,8 +42,7 @@ class Model(NamedTuple):
     position: int
     tags: tuple[int, ...]  # what each state stands for
     weights: NDArray[np.floating]
-    objective: float
-    gap: float
+    outcome: Outcome
 
 
 def fit_models(batch: Batch, layout: Layout, solver: Solver) -> Iterator[Model]:
@@ -54,7 +60,8 @@ def fit_models(batch: Batch, layout: Layout, solver: Solver) -> Iterator[Model]:
                 chain, position = queues[lane].popleft()
                 target = layout.target(batch.chains[chain][position])
                 if len(target.tags) == 1:
-                    yield Model(chain, position, target.tags, np.zeros(layout.size), 0.0, 0.0)
+                    certain = Outcome(objective=0.0, gap=0.0, converged=True)
+                    yield Model(chain, position, target.tags, np.zeros(layout.size), certain)
                 else:
                     solver.start(lane, target, warm=finished.get(lane) == (chain, target.tags))
                     running[lane] = chain, position, target.tags
@@ -66,7 +73,15 @@ def fit_models(batch: Batch, layout: Layout, solver: Solver) -> Iterator[Model]:
                 chain, position, tags = running.pop(lane)
                 finished[lane] = chain, tags
                 weights = solver.weights[:, lane].copy()
-                yield Model(chain, position, tags, weights, *solver.finish(lane))
+                outcome = solver.finish(lane)
+                if not outcome.converged:
+                    warnings.warn(
+                        f"A tagger's training stopped at its limit of steps with l2 = {batch.l2}, "
+                        "so it may be less accurate than it could be. Use a larger l2.",
+                        RuntimeWarning,
+                        stacklevel=2,
+                    )
+                yield Model(chain, position, tags, weights, outcome)
 
 
 def tag_with(batch: Batch, layout: Layout, models: Iterator[Model]) -> list[list[Tags]]:
