@@ -7,7 +7,7 @@ import typer
 
 from doubleread.cli.arguments import Data, Json, ProjectFile, project_of
 from doubleread.cli.output import print_grid, print_json, say, warn
-from doubleread.formats.detection import READERS
+from doubleread.formats.registry import all_formats
 from doubleread.report.grids import layers_grid, records_grid
 from doubleread.report.words import counted
 from doubleread.workflows import importing, projects
@@ -21,7 +21,8 @@ def import_(
     coder: Annotated[str | None, typer.Option(help="Who coded all of it.")] = None,
     reference: Annotated[bool, typer.Option("--reference", help="It is a gold standard.")] = False,
     format_: Annotated[
-        str | None, typer.Option("--format", help=f"Else detected: {', '.join(READERS)}.")
+        str | None,
+        typer.Option("--format", help=f"Else detected: {', '.join(sorted(all_formats()))}."),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show it, but write nothing.")] = False,
     json: Json = False,

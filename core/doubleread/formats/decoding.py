@@ -14,6 +14,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+HEAD_BYTES = 65_536
 _SAVE_AGAIN = "Save the file as UTF-8 text, or export it again."
 
 
@@ -35,6 +36,12 @@ def decode(file: SourceFile, notices: list[Notice]) -> str:
         raise SourceError(problem) from None
     notices.append(Notice(file.place(), "Read as Windows-1252, since it is not UTF-8."))
     return text
+
+
+def head_of(file: SourceFile) -> str:
+    """The start of the content, without a byte-order mark, good enough to tell its format by."""
+    content = file.read()[:HEAD_BYTES]
+    return content.decode(_wide_encoding(content) or "utf-8", "replace").lstrip(BOM)
 
 
 def lines_of(text: str) -> list[str]:

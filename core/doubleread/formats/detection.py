@@ -1,63 +1,54 @@
 """Which reader takes which file."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 
-from doubleread.errors import DoublereadError, Place, Problem, SourceError
-from doubleread.formats import brat, jsonl, plain, table
+from doubleread.errors import Place, Problem, SourceError
+from doubleread.formats.decoding import head_of
+from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import Notice, Parsed
+from doubleread.formats.registry import all_formats, format_named
 from doubleread.formats.sources import Source, SourceFile
 
-Reader = Callable[[SourceFile], Parsed]
-READERS: dict[str, Reader] = {"brat": brat.read, "jsonl": jsonl.read, "csv": table.read}
-_SUFFIXES = {".ann": "brat", ".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "csv"}
 _ABOUT_THE_DATA = re.compile(r"(readme|licen[cs]e|copying)\b.*", re.I)
-_JSON_LINE = re.compile(r'\W*\{.*"(text|data)"\s*:\s*".*')
-_KNOWN = "Doubleread reads brat folders, doccano-style JSONL and CSV span tables."
 
 
-def parse_source(source: Source, only: str | None = None) -> Iterator[Parsed]:
+def parse_source(
+    source: Source, only: str | None = None, context: Context | None = None
+) -> Iterator[Parsed]:
     """Each file's content. With `only`, files that hold annotations are taken to be that format."""
-    if only is not None and only not in READERS:
-        raise DoublereadError(f"There is no format “{only}”. Choose {', '.join(READERS)}.")
-    annotated = {file.path.with_suffix("") for file in source.files if file.suffix == ".ann"}
+    context = context or Context({file.path: file for file in source.files})
+    formats = [format_named(only), format_named("text")] if only else list(all_formats().values())
     any_content = False
     for file in source.files:
-        if file.path == source.path and only:
-            reader: Reader | None = READERS[only]
-        elif (
-            _ABOUT_THE_DATA.fullmatch(file.path.name) and file.path.with_suffix("") not in annotated
-        ):
+        if _about_the_data(file, context) and file.path != source.path:
             continue
-        else:
-            reader = _reader_for(file, only)
-        parsed = _parse(file, reader)
+        try:
+            named = only and file.path == source.path
+            parsed = _parse(file, formats[0] if named else _detect(file, formats, context), context)
+        except SourceError as error:
+            parsed = Parsed(file.path, problems=list(error.problems))
         any_content |= bool(parsed.readings or parsed.texts or parsed.problems)
         yield parsed
     if not any_content:
-        problem = Problem(Place(str(source.path)), "No annotations or texts were found.", _KNOWN)
-        yield Parsed(source.path, problems=[problem])
+        known = ", ".join(sorted((one.title for one in formats), key=str.lower))
+        what, remedy = "No annotations or texts were found.", f"Export them as one of: {known}."
+        yield Parsed(source.path, problems=[Problem(Place(str(source.path)), what, remedy)])
 
 
-def _parse(file: SourceFile, reader: Reader | None) -> Parsed:
-    if reader is None:
+def _about_the_data(file: SourceFile, context: Context) -> bool:
+    if not _ABOUT_THE_DATA.fullmatch(file.path.name):
+        return False
+    return file.path.with_suffix(".ann") not in context.files
+
+
+def _detect(file: SourceFile, formats: Sequence[Format], context: Context) -> Format | None:
+    head = head_of(file)
+    return next((one for one in formats if one.claims(file, head, context)), None)
+
+
+def _parse(file: SourceFile, found: Format | None, context: Context) -> Parsed:
+    if found is None:
         notice = Notice(file.place(), "Files of other kinds are left out.")
         return Parsed(file.path, notices=[notice])
-    try:
-        return reader(file)
-    except SourceError as error:
-        return Parsed(file.path, problems=list(error.problems))
-
-
-def _reader_for(file: SourceFile, only: str | None) -> Reader | None:
-    if file.suffix == ".txt":
-        return plain.read
-    name = "brat" if file.path.name == "annotation.conf" else _SUFFIXES.get(file.suffix)
-    if name is None and file.suffix in (".json", ".json1", "") and _starts_with_json_line(file):
-        name = "jsonl"
-    return READERS[name] if name is not None and only in (None, name) else None
-
-
-def _starts_with_json_line(file: SourceFile) -> bool:
-    head = file.read()[:1_000_000].replace(b"\0", b"").decode("ascii", "ignore").lstrip()
-    return head.startswith("{") and bool(_JSON_LINE.match(head.partition("\n")[0]))
+    return found.read(file, context)

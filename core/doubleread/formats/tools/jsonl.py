@@ -3,13 +3,14 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from doubleread.corpus.model import Attributes
+from doubleread.corpus.model import Attributes, Document, Reading, Span
 from doubleread.errors import Place, Problem, SourceError
 from doubleread.formats.decoding import BOM, decode, lines_of
+from doubleread.formats.interface import Context, Format, Written
 from doubleread.formats.parsed import (
     BadRecordError,
     Notice,
@@ -21,6 +22,7 @@ from doubleread.formats.parsed import (
     excerpt,
 )
 from doubleread.formats.sources import SourceFile
+from doubleread.formats.writing import file_name
 
 _TEXT_KEYS = ("text", "data")
 _SPAN_KEYS = ("label", "labels", "entities", "annotations", "spans")
@@ -33,7 +35,13 @@ _SPAN_SHAPE = "A span is [start, end, concept]. Correct it or export again."
 _Record = dict[str, Any]
 
 
-def read(file: SourceFile) -> Parsed:
+def claims(file: SourceFile, head: str, context: Context) -> bool:
+    if file.suffix in (".jsonl", ".ndjson"):
+        return True
+    return bool(re.match(r'\s*\{[^\n]*"(text|data)"\s*:\s*"', head))
+
+
+def read(file: SourceFile, context: Context) -> Parsed:
     parsed = Parsed(origin=file.path)
     unmarked: list[RawReading] = []
     by_user = False
@@ -203,3 +211,41 @@ def _name(value: object) -> str:
 
 def _shown(value: object) -> str:
     return excerpt(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+
+
+def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
+    lines = (json.dumps(_line(*one), ensure_ascii=False) + "\n" for one in readings)
+    return Written({f"{file_name(layer)}.jsonl": "".join(lines).encode()})
+
+
+def _line(document: Document, reading: Reading) -> _Record:
+    spans = [_written_span(span) for span in reading.spans]
+    record: _Record = {"id": document.id, "text": document.text, "label": spans}
+    if reading.labels:
+        record["document_labels"] = reading.labels
+    for name, value in document.fields.items():
+        (record.setdefault("meta", {}) if name in _NO_FIELDS else record)[name] = value
+    return record
+
+
+def _written_span(span: Span) -> object:
+    if len(span.fragments) == 1 and not span.attributes and not span.note:
+        return [span.start, span.end, span.concept]
+    record: _Record = {"start": span.start, "end": span.end, "label": span.concept}
+    if len(span.fragments) > 1:
+        record["fragments"] = span.fragments
+    if span.attributes:
+        record["attributes"] = attributes_object(span.attributes)
+    if span.note:
+        record["note"] = span.note
+    return record
+
+
+def attributes_object(attributes: Attributes) -> dict[str, str | list[str]]:
+    values: dict[str, list[str]] = {}
+    for name, value in attributes:
+        values.setdefault(name, []).append(value)
+    return {name: found if len(found) > 1 else found[0] for name, found in values.items()}
+
+
+FORMAT = Format("jsonl", "doccano and JSONL", claims, read, write, rank=2)

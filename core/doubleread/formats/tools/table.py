@@ -4,13 +4,13 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from doubleread.corpus.model import Fragments
+from doubleread.corpus.model import Document, Fragments, Reading
 from doubleread.errors import Place, Problem, SourceError
 from doubleread.formats.decoding import BOM, decode
-from doubleread.formats.jsonl import attributes_from
+from doubleread.formats.interface import Context, Format, Written
 from doubleread.formats.parsed import (
     BadRecordError,
     Notice,
@@ -22,6 +22,8 @@ from doubleread.formats.parsed import (
     excerpt,
 )
 from doubleread.formats.sources import MAX_FILE_BYTES, SourceFile
+from doubleread.formats.tools.jsonl import attributes_from, attributes_object
+from doubleread.formats.writing import file_name
 
 # For each role, the headings that mean it, best first, in lower case and without punctuation.
 HEADINGS = {
@@ -36,6 +38,7 @@ HEADINGS = {
     "attributes": "attributes",
     "note": "note notes comment comments",
 }
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _TITLE_ROWS = 30
 _PLAIN_NUMBER = re.compile(r"\+?(-?[0-9]{1,12})(?:[.,]0+)?")
 _GROUPED_NUMBER = re.compile(r"([1-9][0-9]{0,2}(?:[.,'’\s][0-9]{3}){1,3})(?:[.,]00?)?")
@@ -56,7 +59,11 @@ class _Row:
         return {role.removeprefix(prefix): self.get(role) for role in roles}
 
 
-def read(file: SourceFile) -> Parsed:
+def claims(file: SourceFile, head: str, context: Context) -> bool:
+    return file.suffix in (".csv", ".tsv")
+
+
+def read(file: SourceFile, context: Context) -> Parsed:
     parsed = Parsed(origin=file.path, hand_made=True)
     rows = list(_rows(file, parsed))
     if rows and "concept" not in rows[0].cells:
@@ -91,7 +98,13 @@ def _records(text: str, delimiter: str, file: SourceFile) -> Iterator[tuple[int,
     line = 1
     try:
         for cells in reader:
-            yield line, cells
+            yield (
+                line,
+                [
+                    cell[1:] if _FORMULA.match(cell, 1) and cell[0] == "'" else cell
+                    for cell in cells
+                ],
+            )
             line = reader.line_num + 1
     except csv.Error as error:
         what = f"The row's double quotes do not pair up ({error})."
@@ -251,3 +264,45 @@ def _offset(cell: str, role: str) -> int:
         return int(re.sub(r"[^0-9-]", "", match[1]))
     shown = f"{excerpt(cell)} is not a whole number" if cell else "is empty"
     raise BadRecordError(f"The {role} {shown}.", remedy)
+
+
+def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
+    fields = sorted({name for document, _ in readings for name in document.fields})
+    out = io.StringIO()
+    writer = csv.writer(out)
+    header = [
+        "document",
+        "coder",
+        "start",
+        "end",
+        "concept",
+        "quote",
+        "fragments",
+        "attributes",
+        "note",
+        "text",
+    ]
+    writer.writerow([*header, *(f"field:{name}" for name in fields)])
+    for document, reading in readings:
+        spans = [
+            [
+                str(span.start),
+                str(span.end),
+                span.concept,
+                span.text_in(document.text),
+                ";".join(f"{s} {e}" for s, e in span.fragments) if span.fragments[1:] else "",
+                json.dumps(attributes_object(span.attributes), ensure_ascii=False)
+                if span.attributes
+                else "",
+                span.note,
+            ]
+            for span in reading.spans
+        ]
+        for i, cells in enumerate(spans or [[""] * 7]):
+            row = [document.id, layer, *cells, "" if i else document.text]
+            row += [document.fields.get(name, "") for name in fields]
+            writer.writerow(f"'{cell}" if _FORMULA.match(cell) else cell for cell in row)
+    return Written({f"{file_name(layer)}.csv": out.getvalue().encode("utf-8-sig")})
+
+
+FORMAT = Format("csv", "CSV span table", claims, read, write, rank=2)
