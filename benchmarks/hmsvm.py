@@ -1,6 +1,6 @@
 """Time the HM-SVM against dlib's structural SVM, on one core, and compare their accuracy.
 
-    python benchmarks/hmsvm.py FIRST.jsonl SECOND.jsonl [--l2 3] [--features paper]
+    python benchmarks/hmsvm.py FIRST.jsonl SECOND.jsonl [--l2 2] [--features paper]
 
 Needs the package dlib-bin. Ours fits one repeat of the λ experiment, without repeated labellings;
 its time includes arranging the features and tagging the test documents. dlib fits λ = 0 and
@@ -75,7 +75,7 @@ def dlib_fit(batch: Batch, documents: list[Any], labelling: Labelling) -> tuple[
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("coders", type=Path, nargs=2)
-    parser.add_argument("--l2", type=float, default=3.0)
+    parser.add_argument("--l2", type=float, default=hmsvm.DEFAULT_L2)
     parser.add_argument("--features", choices=["paper", "context"], default="paper")
     arguments = parser.parse_args()
     corpus = read_coders(arguments.coders, arguments.features)

@@ -30,6 +30,8 @@ class TwoCoders:
         """A chain for each concept, with a labelling at every λ."""
         documents = np.arange(self.training)
         rank = np.random.default_rng(0).permutation(self.training)
+        if alpha:  # the reversed shuffle, with which the two batches share their training sets
+            rank = self.training - 1 - rank
         chains = []
         for pair in zip(self.tags[alpha], self.tags[1 - alpha], strict=True):
             mixtures = (rank < (share * self.training + 50) // 100 for share in LAMBDAS)

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from doubleread.corpus.tokens import tokenize
-from doubleread.taggers import crf, crfsuite, hmsvm, lanes
+from doubleread.taggers import crf, hmsvm, lanes
 from doubleread.taggers.batch import Batch, Labelling
 from doubleread.taggers.features import extract_features
-from doubleread.taggers.layout import Layout
+from doubleread.taggers.layout import BASIS, Layout
 from doubleread.taggers.schedule import fit_models
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -84,7 +84,7 @@ def test_documents_of_20000_tokens(engine, l2):
 
 
 @pytest.mark.parametrize("shape", ["noisy", "long mentions"])
-def test_crf_loses_no_digits_in_20000_tokens(shape, tmp_path):
+def test_crf_loses_no_digits_in_20000_tokens(shape):
     corpus = Corpus([11_600])
     labelling = corpus.labelling([0])
     if shape == "noisy":
@@ -94,12 +94,19 @@ def test_crf_loses_no_digits_in_20000_tokens(shape, tmp_path):
     batch = corpus.batch([[labelling]], [])
     layout = Layout(batch)
     [model] = fit_models(batch, layout, crf.CrfSolver(layout, batch.l2))
-    trainer = crfsuite.trainer_for(
-        crfsuite.item_sequences(batch.features, [0]), labelling, batch.l2
-    )
-    trainer.train(str(tmp_path / "model"))
-    expected = trainer.logparser.last_iteration["loss"]
-    assert model.outcome.objective == pytest.approx(expected, rel=1e-3)
+
+    # The same weights' objective, by the textbook recursion on logarithms in float64.
+    design, weights, tags = layout.training, model.weights.astype(np.float64), labelling.tags
+    transitions = weights[:9].reshape(3, 3)
+    members = np.stack([weights[design.rows], weights[design.rows + 1]], axis=1) @ BASIS.T
+    sums = np.cumsum([np.zeros(3), *(members * design.values[:, np.newaxis])], axis=0)
+    scores = np.diff(sums[design.bundle_starts], axis=0)[design.bundles].sum(axis=1)
+    forward = scores[0]
+    for score in scores[1:]:
+        forward = np.logaddexp.reduce(forward[:, np.newaxis] + transitions) + score
+    true = scores[range(len(tags)), tags].sum() + transitions[tags[:-1], tags[1:]].sum()
+    expected = np.logaddexp.reduce(forward) - true + batch.l2 * weights @ weights
+    assert model.outcome.objective == pytest.approx(expected, rel=1e-4)
 
 
 @both_engines

@@ -74,7 +74,8 @@ def markov_chain(work: Likelihood, lane: int) -> Rows:
     """The transition weights that fit a lane's labelling without features: a cold start."""
     counts = work.counts[:, lane].reshape(3, 3) + 0.5
     weights: Rows = np.log(counts / counts.sum(axis=1, keepdims=True)).ravel()
-    return weights - weights.mean()
+    weights -= weights.mean()
+    return weights
 
 
 @part
