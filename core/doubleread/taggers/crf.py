@@ -46,8 +46,12 @@ class CrfSolver:
         self._design, self._l2, self._tolerance = layout.training, float(l2), float(tolerance)
         self._work = likelihood_for(layout.training)
         # A longer memory saves evaluations, which pays where tokens outnumber weights.
-        memory = min(12, 3 + 2 * len(layout.training.bundles) // layout.size)
-        self._search, self._metric = search_for(layout.size, memory), metric_for(layout.size)
+        tokens = len(layout.training.bundles)
+        memory = min(24, 3 + 2 * tokens // layout.size)
+        self._search, self._metric = (
+            search_for(layout.size, memory),
+            metric_for(layout.size, tokens),
+        )
         self._marked = [0] * LANES  # tokens in the mentions from which each metric was guessed
         self.weights = self._search.weights
 

@@ -26,8 +26,6 @@ from doubleread.taggers.lanes import (
 from doubleread.taggers.layout import BASIS, FIRST_FEATURE_ROW, Design
 from doubleread.taggers.tags import Tags
 
-_FEATURES = 64  # in the full block
-_FLOOR = 300.0  # the constant; anything from 100 to 1,000 does about as well
 _Floats = NDArray[np.float64]
 
 
@@ -38,15 +36,19 @@ class Metric(NamedTuple):
     block: Rows  # [place]: a vector being solved for
 
 
-def metric_for(size: int) -> Metric:
-    places = min(size, FIRST_FEATURE_ROW + 2 * _FEATURES)
+def metric_for(size: int, tokens: int) -> Metric:
+    # A larger block saves steps. This one costs a small share of a pass over the tokens.
+    features = min(200, max(32, int(math.sqrt(tokens) / 2)))
+    places = min(size, FIRST_FEATURE_ROW + 2 * features)
     chosen = np.zeros((places, LANES), dtype=np.int64)
     return Metric(rows(size), chosen, rows(places, places), rows(places))
 
 
 def guess_metric(design: Design, metric: Metric, lane: int, states: Tags, l2: float) -> None:
     size, places = len(metric.diagonal), len(metric.chosen)
-    diagonal, change = np.full(size, _FLOOR + 2 * l2), np.zeros(size)
+    # Found by trial on short and long mentions; a factor of three either way matters little.
+    constant = max(300.0, 25 * math.sqrt(np.count_nonzero(states))) + 2 * l2
+    diagonal, change = np.full(size, constant), np.zeros(size)
     # The first pass finds the stiffest features, and the second fills in their block.
     _sum_mentions(design, states, change, diagonal, np.zeros(0, np.int64), np.zeros((0, 0)))
     stiffness = diagonal[0::2] + diagonal[1::2]
@@ -56,7 +58,7 @@ def guess_metric(design: Design, metric: Metric, lane: int, states: Tags, l2: fl
     metric.chosen[:, lane] = chosen
     metric.diagonal[:, lane] = 1 / diagonal
     metric.diagonal[chosen, lane] = 0
-    block = np.eye(places) * (_FLOOR + 2 * l2)
+    block = np.eye(places) * constant
     _sum_mentions(design, states, change, diagonal, chosen, block)
     _factorise(block)
     metric.factor[:, :, lane] = block
