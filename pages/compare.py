@@ -38,7 +38,8 @@ def render(project: OpenProject) -> None:
 def _headline(pair: tuple[str, str], listed: Mapping[str, int], wanted: Filter) -> str:
     both, disputes = " and ".join(pair), sum(listed.values())
     if wanted != Filter():
-        return f"{counted(disputes, 'dispute')} in {counted(len(listed), 'document')} match your choice."
+        found = f"{counted(disputes, 'dispute')} in {counted(len(listed), 'document')}"
+        return f"The filter finds {found}."
     if not listed:
         return f"{both} have read no document in common."
     shared = f"the {counted(len(listed), 'document')} that both read"

@@ -47,7 +47,7 @@ def render(project: OpenProject) -> None:
     launch_form(project, pair)
     if not stored:
         return
-    menu, views = st.columns([2, 3], vertical_alignment="center")
+    menu, views = st.columns([4, 5], vertical_alignment="center")
     with menu:
         chosen = url.choice(
             st.selectbox,

@@ -18,7 +18,8 @@ from pages.widgets.frame import OpenProject
 from pages.widgets.table import show_grid
 from pages.widgets.text import aside, plain
 
-POLL_SECONDS = 0.4
+POLL_SECONDS = 0.3
+WIDTH = 260  # of a menu
 _AVERAGES = {"micro": "Micro: all concepts pooled", "macro": "Macro: the mean of the concepts"}
 _TERMS = (
     "α is the coder whose labels count as right in the test, and β the other. λ is the share of "
@@ -40,14 +41,18 @@ def choose_learner(run: Run) -> str:
     learners = run.settings.learners
     if len(learners) == 1:
         return learners[0]
-    return url.choice(st.selectbox, "Learner", "learner", learners, format_func=LEARNER_NAMES.get)
+    return url.choice(
+        st.selectbox, "Learner", "learner", learners, format_func=LEARNER_NAMES.get, width=WIDTH
+    )
 
 
 def curves(project: OpenProject, run: Run, findings: Findings, others: Sequence[Run]) -> None:
     scopes = _AVERAGES | {f"concept {name}": f"Concept {name}" for name in findings.concepts}
     laid_over = {"none": None} | {str(other.number): other for other in others}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        scope = url.choice(st.selectbox, "Scores", "scores", list(scopes), format_func=scopes.get)
+        scope = url.choice(
+            st.selectbox, "Scores", "scores", list(scopes), format_func=scopes.get, width=WIDTH
+        )
         learner = choose_learner(run)
         over = "none"
         if others:
@@ -57,6 +62,7 @@ def curves(project: OpenProject, run: Run, findings: Findings, others: Sequence[
                 "over",
                 list(laid_over),
                 format_func=lambda key: "None" if key == "none" else f"Run {key}",
+                width=WIDTH,
             )
         has_lines = run.settings.combinations or run.settings.other_layers
         references = bool(has_lines) and st.toggle("Reference lines")

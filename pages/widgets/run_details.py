@@ -1,4 +1,4 @@
-"""The closer looks at a run: by concept, by amount of data, in one document, and as in the paper."""
+"""Closer looks at a run: by concept, by amount of data, in one document, and as in the paper."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ from doubleread.workflows.runs import Run
 from pages.widgets import url
 from pages.widgets.chart import show_chart
 from pages.widgets.frame import OpenProject
-from pages.widgets.run_curves import choose_learner
+from pages.widgets.run_curves import WIDTH, choose_learner
 from pages.widgets.table import offer_csv, show_grid
 from pages.widgets.text import aside
 from pages.widgets.viewer import show_document
@@ -159,5 +159,5 @@ VIEWS: dict[str, tuple[str, Callable[[Shown], None]]] = {
 
 def _batch(run: Run) -> tuple[str, int]:
     with st.container(horizontal=True):
-        coder = url.choice(st.selectbox, "Tested against (α)", "alpha", run.coders)
+        coder = url.choice(st.selectbox, "Tested against (α)", "alpha", run.coders, width=WIDTH)
         return choose_learner(run), run.coders.index(coder)

@@ -80,7 +80,7 @@ def _on_cluster(
     dask: Any = distributed
     lost = f"The Dask scheduler at {address} does not answer. Check it, and resume the run."
     try:
-        client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = dask.Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise DoublereadError(lost) from error
     with client, warnings.catch_warnings():

@@ -36,13 +36,13 @@ def figure(traces: Sequence[Trace], height: int, **layout: Any) -> Figure:
 def with_footnote(drawn: Figure, text: str) -> Figure:
     """Inside the picture, so that it stays with a saved image."""
     layout = drawn["layout"]
-    note = {"text": as_text(text), "xref": "paper", "yref": "paper", "x": 1, "y": 0, "yshift": -48}
+    note = {"text": as_text(text), "xref": "paper", "yref": "paper", "x": 1, "y": 0, "yshift": -68}
     note |= {"xanchor": "right", "yanchor": "top", "showarrow": False, "font": {"size": 11}}
     return drawn | {
         "layout": layout
         | {
             "annotations": [*layout.get("annotations", []), note],
-            "margin": layout["margin"] | {"b": 70},
-            "height": layout["height"] + 20,
+            "margin": layout["margin"] | {"b": 88},
+            "height": layout["height"] + 38,
         }
     }

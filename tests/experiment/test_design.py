@@ -1,0 +1,118 @@
+"""The training sets are those that the method asks for."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import cohen_kappa_score
+
+from doubleread import DoublereadError
+from doubleread.experiment.plan import Assembly, make_plan
+from doubleread.experiment.results import Series
+from doubleread.experiment.settings import make_settings
+from doubleread.experiment.tasks import run_task
+from doubleread.experiment.trials import share_of, stages
+from doubleread.experiment.tuning import tuning_tasks
+from doubleread.workflows import jobs, launching, training
+
+
+def study_of(project, **given):
+    settings = make_settings(**{"part_of_speech": "none", "refits": 0, "repeats": 2} | given)
+    start = launching.new_run(project.path, ("ana", "ben"), settings)
+    with jobs.attempting(project.path, *start) as attempt:
+        return training.load_study(attempt)
+
+
+def recipes(study, series):
+    return {r.trial: r for stage in stages(study) for r in stage if r.trial.series == series}
+
+
+@pytest.mark.parametrize(
+    ("documents", "percent", "count"), [(119, 50, 60), (25, 10, 3), (24, 10, 2)]
+)
+def test_shares_are_rounded_half_up(documents, percent, count):
+    assert share_of(documents, percent) == count
+
+
+def test_mixtures_are_nested_and_of_the_right_size(notes):
+    study, _ = study_of(notes)
+    mixed = recipes(study, Series.MIX)
+    assert len(mixed) == 2 * (2 + 9 * 2)
+    chosen = {}
+    for trial, recipe in sorted(mixed.items()):
+        (one,) = recipe.sets
+        by_beta = set(one.documents[one.sources != trial.alpha])
+        assert len(by_beta) == int(24 * trial.step / 100 + 0.5)
+        assert by_beta >= chosen.get((trial.alpha, trial.step - 10, trial.repeat), set())
+        chosen[trial.alpha, trial.step, trial.repeat] = by_beta
+    assert chosen[0, 50, 0] != chosen[0, 50, 1]
+
+
+@pytest.mark.parametrize("design", ["holdout", "cv"])
+def test_no_text_is_on_both_sides_of_any_split(project, jsonl, coded, design):
+    ana, ben = coded(own=32)
+    for i in range(8):
+        ana[f"twin{i}"], ben[f"twin{i}"] = ana[f"d00{i}"], ben[f"d00{i}"]
+    ana["alone"] = ana["d010"]
+    ben["also"] = ana["d030"]
+    project.import_files(jsonl("ana", ana), jsonl("ben", ben))
+    texts = np.array([text for _, (text, _) in sorted((ana | ben).items())])
+    study, basis = study_of(project, design=design, learning_curve=True, self_consistency=True)
+    for recipe in (recipe for stage in stages(study) for recipe in stage):
+        for one in recipe.sets:
+            assert not set(texts[one.documents]) & set(texts[one.split.tests[recipe.trial.alpha]])
+    for split in study.division.splits:
+        for task in tuning_tasks(study, "crf", split, "tune"):
+            assert {*task.test, *task.fits[0].documents} == set(split.train)
+            assert not set(texts[task.test]) & set(texts[task.fits[0].documents])
+    if design == "cv":
+        assert sorted(basis.test_documents[0]) == sorted(ana.keys() & ben.keys())
+    else:
+        assert set(basis.test_documents[0]) == ana.keys() - ben.keys() - {"alone"}
+        assert "repeat a training text" in basis.notices[0]
+
+
+def test_cross_validation_is_chosen_for_few_own_documents_and_says_so(project, jsonl, coded):
+    ana, ben = coded(own=29)
+    project.import_files(jsonl("ana", ana), jsonl("ben", ben))
+    _, basis = study_of(project)
+    assert basis.design == "cv"
+    assert "29 documents alone" in basis.notices[0]
+
+
+def test_coders_without_a_shared_document_get_a_remedy(project, jsonl, coded):
+    ana, ben = coded(shared=0)
+    project.import_files(jsonl("ana", ana), jsonl("ben", ben))
+    with pytest.raises(DoublereadError, match="no document in common"):
+        project.sweep()
+
+
+def test_union_and_intersection_are_taken_on_t_units(project, jsonl):
+    for coder, spans in (("ana", [[0, 3, "X"], [4, 5, "X"]]), ("ben", [[2, 7, "X"]])):
+        project.import_files(jsonl(coder, {str(i): (f"a b c d {i}", spans) for i in range(5)}))
+    study, _ = study_of(project)
+    tagged = ["".join("OBI"[tag] for tag in source[0, :5]) for source in study.material.tags]
+    assert tagged == ["BIBOO", "OBIIO", "BIIIO", "OBBOO"]
+
+
+def test_no_tagger_is_trained_twice_and_kappa_follows_the_mixture(notes):
+    study, basis = study_of(notes, repeats=1, lambdas=[0, 30, 70, 100])
+    plan = make_plan(study, stages(study), lambda learner, split: 1.0, "test")
+    concepts = [basis.concepts[fit.concept] for task in plan.tasks for fit in task.fits]
+    assert (concepts.count("DRUG"), concepts.count("SYMPTOM")) == (1, 4)
+
+    features, tags = study.material.features, study.material.tags
+
+    def t_units(one, sources):
+        each = (
+            tags[source, concept, features.starts[document] : features.starts[document + 1]]
+            for concept in (0, 1)
+            for document, source in zip(one.documents, sources, strict=True)
+        )
+        return np.concatenate([np.append(found > 0, found[1:] == 2) for found in each])
+
+    assembly, mixed = Assembly(study, plan), recipes(study, Series.MIX)
+    outcomes = [o for task in plan.tasks for o, _ in assembly.add(run_task(study.material, task))]
+    assert len(outcomes) == 8
+    for outcome in outcomes:
+        (one,) = mixed[outcome.trial].sets
+        own = t_units(one, [outcome.trial.alpha] * 24)
+        assert outcome.kappa == pytest.approx(cohen_kappa_score(own, t_units(one, one.sources)))

@@ -1,0 +1,168 @@
+import plotly.graph_objects as go
+import pytest
+from pandas.testing import assert_frame_equal
+
+from doubleread import DoublereadError
+from doubleread.corpus.tokens import tokenize
+from doubleread.experiment.curves import MICRO
+from doubleread.experiment.results import Series, Trial
+from doubleread.report.study import settings_table
+from doubleread.report.study_figures import (
+    curves_figure,
+    learning_figure,
+    live_panels,
+    paper_figures,
+)
+from doubleread.taggers.features import extract_features
+from doubleread.workflows import runs
+
+SMALL = {"part_of_speech": "none", "lambdas": [0, 50, 100], "repeats": 2, "refits": 0, "l2": 0.1}
+
+
+def micro(scores, authoritative, series="mix"):
+    rows = scores[(scores.level == "micro") & (scores.authoritative == authoritative)]
+    return rows[rows.series == series]
+
+
+@pytest.mark.parametrize("design", ["holdout", "cv"])
+@pytest.mark.parametrize(
+    ("learner", "engine"), [("crf", "fast"), ("crf", "crfsuite"), ("hmsvm", "fast")]
+)
+def test_an_under_annotator_costs_recall(notes, design, learner, engine):
+    scores = notes.sweep(**SMALL, design=design, learners=learner, engine=engine, jobs=1)
+    own, _, other = micro(scores, "ana").itertuples()
+    assert own.f1 > 0.9
+    assert other.recall < own.recall - 0.08
+    assert other.precision > 0.9
+    assert (own.kappa, other.kappa) == pytest.approx((1, notes.agreement().kappa[0]))
+    average = scores[(scores.level == "micro") & scores.authoritative.isna()]
+    both = micro(scores, "ana").f1.to_numpy() + micro(scores, "ben").f1.to_numpy()
+    assert list(average.f1) == pytest.approx(both / 2)
+
+
+@pytest.mark.parametrize("engine", ["fast", "crfsuite"])
+def test_only_the_seed_changes_the_result(notes, engine):
+    one = notes.sweep(**SMALL, engine=engine, jobs=1)
+    assert_frame_equal(one, notes.sweep(**SMALL, engine=engine, jobs=2), check_exact=True)
+    assert list(one.kappa) != list(notes.sweep(**SMALL, engine=engine, seed=1, jobs=1).kappa)
+
+
+def test_the_verdict_finds_a_planted_loss_and_clears_an_agreed_concept(project, jsonl, coded):
+    ana, ben = coded(shared=60, own=60)
+    project.import_files(jsonl("ana", ana), jsonl("ben", ben))
+    run = project.sweep(**SMALL | {"refits": 99}).attrs["run"]
+    overall, drug, symptom = project.verdicts(run).query("authoritative == 'ana'").itertuples()
+    assert (symptom.verdict, drug.verdict, drug.loss) == ("harmful", "safe", 0)
+    assert overall.paper_p_micro == 0.0001
+    assert symptom.sentence.endswith("mostly in recall.")
+    assert set(project.verdicts(run, tolerance=60).verdict) == {"safe"}
+
+
+def test_the_further_series(notes, jsonl, coded):
+    notes.import_files(jsonl("gold", coded()[0]))
+    more = {"combinations": True, "learning_curve": True, "self_consistency": True}
+    scores = notes.sweep(**SMALL, **more, other_layers="gold")
+    own, _, other = micro(scores, "ana").f1
+    # Ben's spans are among Ana's, and the reference is a copy of hers.
+    expected = {"union": own, "layer": own, "intersection": other}
+    assert {name: micro(scores, "ana", name).f1.item() for name in expected} == expected
+    assert other < micro(scores, "ana", "both").f1.item() <= own
+    from_ana, from_ben = (micro(scores, "ana", f"learn-{who}") for who in ("alpha", "beta"))
+    assert list(from_ana.training_documents) == [3, 6, 12, 18, 24]
+    assert list(from_ben.training_documents) == [3, 6, 12, 18, 24, 39, 54]
+    assert from_ana.f1.iloc[0] < from_ana.f1.iloc[-1] == own
+    assert micro(scores, "ben", "self").f1.item() < micro(scores, "ana", "self").f1.item()
+
+    findings = runs.run_findings(notes.path, runs.get_run(notes.path, scores.attrs["run"]))
+    assert settings_table(findings).micro_change_percent[0] == pytest.approx(
+        100 * (other / own - 1)
+    )
+    drawn = [curves_figure(findings, panels) for *_, panels in paper_figures(findings, "cv")]
+    drawn.append(curves_figure(findings, live_panels("crf", MICRO, "DRUG"), True, ("1", findings)))
+    for figure in [*drawn, learning_figure(findings, "crf")]:
+        low, high = go.Figure(figure).layout.yaxis.autorangeoptions.include
+        assert high - low == pytest.approx(0.10)
+    assert [number for number, *_ in paper_figures(findings, "cv")] == [5, 6]
+
+
+def test_any_layer_can_be_authoritative(notes, jsonl, coded):
+    notes.import_files(jsonl("gold", coded()[0]))
+    as_gold = micro(notes.sweep(["gold", "ben"], **SMALL), "gold")
+    assert list(as_gold.f1) == list(micro(notes.sweep(["ana", "ben"], **SMALL), "ana").f1)
+
+
+def test_regularisation_is_chosen_without_the_test_labels(notes, jsonl, coded):
+    def chosen():
+        run = notes.sweep(**SMALL | {"l2": "auto"}).attrs["run"]
+        return runs.get_run(notes.path, run).basis.l2["crf"]
+
+    before = chosen()
+    assert before[0] < 10, "clean labels on few documents want little regularisation"
+    ana, ben = coded()
+    notes.import_files(jsonl("ana", {k: (ana[k][0], []) for k in ana.keys() - ben.keys()}))
+    assert chosen() == before
+
+
+@pytest.mark.parametrize("design", ["holdout", "cv"])
+def test_the_stored_predictions_are_those_behind_the_counts(notes, coded, design):
+    scores = notes.sweep(**SMALL, design=design)
+    run, (ana, _) = runs.get_run(notes.path, scores.attrs["run"]), coded()
+    found = 0
+    for document in run.basis.test_documents[0]:
+        spans = runs.predicted_spans(notes.path, run, Trial("crf", Series.MIX, 0, 100), document)
+        found += sum(2 * len(span.text_in(ana[document][0]).split()) - 1 for span in spans)
+    last = micro(scores, "ana").iloc[-1]
+    assert found == last.true_positives + last.false_positives > 0
+
+
+@pytest.mark.parametrize(("language", "shared"), [("italian", 1), ("other", 0)])
+def test_stemming_follows_the_language(language, shared):
+    text = "noduli nodulo"
+    features = extract_features([text], [tokenize(text)], "paper", language)
+    one, other = (
+        set(features.members[features.bundle_starts[bundle] : features.bundle_starts[bundle + 1]])
+        for bundle in features.bundles[:, 0]
+    )
+    assert len(one & other) == 4 + 1 + shared  # the prefixes and the case, and perhaps the stem
+
+
+def test_a_run_records_its_part_of_speech_tagger(notes):
+    automatic = SMALL | {"part_of_speech": "auto"}
+    first = notes.sweep(**automatic)
+    assert_frame_equal(notes.sweep(**automatic), first)  # now from the cached tags
+    notes.sweep(**automatic, language="italian")
+    assert list(notes.runs().part_of_speech.fillna("none")) == ["none", "textblob", "textblob"]
+
+
+def test_a_spacy_model_tags_our_tokens(notes, tmp_path):
+    spacy = pytest.importorskip("spacy")
+    model = spacy.blank("it")
+    model.add_pipe("attribute_ruler").add([[{"LOWER": "fever"}]], {"TAG": "NOUN"})
+    model.to_disk(tmp_path / "model")
+    notes.sweep(**SMALL | {"part_of_speech": str(tmp_path / "model")})
+    assert notes.runs().part_of_speech[0] == str(tmp_path / "model")
+    with pytest.raises(DoublereadError, match="spaCy has no model"):
+        notes.sweep(**SMALL | {"part_of_speech": str(tmp_path / "none")})
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        (
+            ["--features", "paper", "--l2", "1", "--engine", "crfsuite"],
+            [0.387, 0.391, 0.349, 0.329],
+        ),
+        (["--features", "paper", "--l2", "1"], [0.387, 0.391, 0.349, 0.329]),
+        (["--features", "paper", "--l2", "0.1"], [0.410, 0.417, 0.372, 0.358]),
+        (["--features", "context", "--l2", "0.1"], [0.448, 0.452, 0.411, 0.387]),
+    ],
+)
+def test_a_real_corpus_gives_the_independently_measured_scores(
+    neurotrialner, cli, options, expected
+):
+    ends = ["--lambdas", "0,100", "--refits", "0", "--json"]
+    points = cli("sweep", neurotrialner / "paper-split", *options, *ends)["points"]
+    places = [(point["authoritative"], point["lambda"]) for point in points]
+    assert places == [("bvi", 0), ("bvi", 100), ("sed", 0), ("sed", 100)]
+    assert [point["micro"]["f1"] for point in points] == pytest.approx(expected, abs=0.03)
+    assert [point["kappa"] for point in points] == [1, 0.718395, 1, 0.718395]

@@ -1,0 +1,97 @@
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from doubleread.corpus.model import Span
+from doubleread.disputes import Kind, dispute_id, find_differences
+from tests.strategies import CONCEPTS, readings
+
+KEYS = {concept: concept for concept in CONCEPTS}
+two_or_three = readings() | readings(("ana", "ben", "cy"))
+
+
+def span(start, end, concept="X", **attributes):
+    return Span(((start, end),), concept, tuple(attributes.items()))
+
+
+def kinds(*spans):
+    return [d.kind for d in find_differences(dict(zip("abc", spans, strict=False))).disputes]
+
+
+def summary(read, keys=KEYS):
+    return {dispute_id(d, "document", keys): d.kind for d in find_differences(read).disputes}
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        ([span(0, 5)], [span(0, 5)], []),
+        ([span(0, 5)], [], [Kind.ONE_ONLY]),
+        ([span(0, 5)], [span(5, 9)], [Kind.ONE_ONLY, Kind.ONE_ONLY]),
+        ([span(0, 5)], [span(2, 9)], [Kind.BOUNDARY]),
+        ([span(0, 5), span(6, 11)], [span(0, 11)], [Kind.SPLIT_MERGE]),
+        ([span(0, 5)], [span(0, 5, "Y")], [Kind.CONCEPT]),
+        ([span(0, 5)], [span(0, 9, "Y")], [Kind.CONCEPT_BOUNDARY]),
+        ([span(0, 5, side="left")], [span(0, 5, side="right")], [Kind.ATTRIBUTE]),
+        ([span(0, 5, side="left")], [span(0, 5)], [Kind.ATTRIBUTE]),
+        ([span(0, 5), span(0, 5)], [span(0, 5)], []),
+        ([span(0, 5), span(0, 5, "Y")], [span(0, 5)], [Kind.ONE_ONLY]),
+        ([Span(((0, 4), (20, 24)), "X")], [span(8, 12)], [Kind.ONE_ONLY, Kind.ONE_ONLY]),
+        ([Span(((0, 4), (20, 24)), "X")], [span(0, 24)], [Kind.BOUNDARY]),
+    ],
+)
+def test_kinds(a, b, expected):
+    assert kinds(a, b) == expected
+
+
+def test_overlapping_concepts_each_keep_their_own_dispute():
+    a = [span(0, 100), span(10, 20, "Y"), span(90, 150, "Z")]
+    b = [span(0, 95), span(10, 25, "Y"), span(85, 150, "Z")]
+    assert kinds(a, b) == [Kind.BOUNDARY] * 3
+
+
+def test_a_chain_of_different_concepts_does_not_melt_into_one():
+    a = [span(20 * i, 20 * i + 15, "X") for i in range(20)]
+    b = [span(20 * i + 10, 20 * i + 25, "Y") for i in range(20)]
+    disputes = find_differences({"a": a, "b": b}).disputes
+    assert [len(dispute.spans) for dispute in disputes] == [2] * 20
+
+
+def test_a_word_inside_a_long_passage_is_not_its_rival():
+    assert kinds([span(0, 200)], [span(50, 55, "Y")]) == [Kind.ONE_ONLY] * 2
+
+
+def test_three_concepts_for_one_word_are_one_dispute():
+    assert kinds([span(0, 5)], [span(0, 5, "Y")], [span(0, 5, "Z")]) == [Kind.CONCEPT]
+
+
+@given(two_or_three)
+def test_each_mention_is_agreed_or_in_exactly_one_dispute(read):
+    found = find_differences(read)
+    for coder, spans in read.items():
+        placed = Counter(copies[coder].mention for copies in found.agreed)
+        placed.update(one.mention for d in found.disputes for one in d.options[coder])
+        assert placed == Counter({one.mention for one in spans})
+    for dispute in found.disputes:
+        assert len(set(dispute.options.values())) > 1
+    assert len(summary(read)) == len(found.disputes), "two disputes share an id"
+
+
+@given(two_or_three, st.randoms())
+def test_the_order_of_spans_and_the_coders_names_change_nothing(read, random):
+    lists = random.sample(list(read.values()), len(read))
+    shuffled = {name: random.sample(one, len(one)) for name, one in zip(read, lists, strict=True)}
+    assert summary(shuffled) == summary(read)
+
+
+@given(two_or_three, st.permutations(CONCEPTS))
+def test_renaming_concepts_and_adding_notes_change_nothing(read, order):
+    names = dict(zip(CONCEPTS, order, strict=True))
+    renamed = {
+        coder: [replace(one, concept=names[one.concept], note=coder) for one in spans]
+        for coder, spans in read.items()
+    }
+    assert summary(renamed, {new: old for old, new in names.items()}) == summary(read)
