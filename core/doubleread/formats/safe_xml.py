@@ -1,0 +1,150 @@
+"""XML in and out. Nothing is fetched, no entity is expanded, and each element knows its line."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+from xml.parsers import expat
+from xml.sax.saxutils import escape
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import DefusedXMLParser, ParseError
+
+from doubleread.errors import Problem, SourceError
+from doubleread.formats.decoding import BOM, decode
+from doubleread.formats.parsed import Notice, excerpt
+from doubleread.formats.sources import SourceFile
+
+MAX_DEPTH = 100
+DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
+_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]{1,40})["']""")
+_VERSION_1_1 = re.compile(r"""<\?xml\s+version\s*=\s*["']1\.1""")
+_ROOT = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->|<![^>]*>|\]\s*>)*+<([^\s<>/!?]+)", re.S)
+_ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_ILLEGAL_REFERENCE = re.compile(r"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01])|x0*(?:[1-8bcef]|1\w));", re.I)
+# A parser would turn these into a space or a line feed if they stood as they are.
+_IN_TEXT = {"\r": "&#13;"}
+_IN_ATTRIBUTE = {**_IN_TEXT, "\n": "&#10;", "\t": "&#9;", '"': "&quot;"}
+
+
+@dataclass(slots=True)
+class Element:
+    tag: str  # "{namespace}name" where there is a namespace
+    attributes: dict[str, str]
+    line: int
+    content: list["Element | str"] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "".join(part for part in self.content if isinstance(part, str))
+
+    def children(self, tag: str | None = None) -> list["Element"]:
+        return [one for one in self.content if isinstance(one, Element) and tag in (None, one.tag)]
+
+    def child(self, tag: str) -> "Element":
+        """The first with this tag, or an empty one."""
+        return next(iter(self.children(tag)), None) or Element(tag, {}, self.line)
+
+    def descendants(self) -> Iterator["Element"]:
+        for child in self.children():
+            yield child
+            yield from child.descendants()
+
+    def get(self, name: str) -> str:
+        return self.attributes.get(name, "")
+
+
+def root_name(head: str) -> str | None:
+    """The outermost tag, if this is the start of an XML file."""
+    return match[1] if (match := _ROOT.match(head)) else None
+
+
+def parse(file: SourceFile, notices: list[Notice]) -> Element:
+    written = _decoded(file, notices).lstrip(BOM)
+    text = written.lstrip()
+    lines_before = written.count("\n", 0, len(written) - len(text))
+    builder = _Builder(file, lines_before)
+    try:
+        builder.parser.feed(_without_control_characters(text.rstrip("\x1a"), file, notices))
+        builder.parser.close()
+    except ParseError as error:
+        what = f"The XML is damaged here ({expat.ErrorString(error.code)})."
+        remedy = "Check that the file was not cut short or edited, and export it again."
+        place = file.place(error.position[0] + lines_before)
+        raise SourceError(Problem(place, what, remedy)) from None
+    except DefusedXmlException:
+        what = "The XML declares entities, which are never expanded."
+        raise builder.refusal(
+            what, "Remove the <!ENTITY> lines and write out their text."
+        ) from None
+    except UnicodeError:
+        raise builder.refusal("The file holds half of a character.", "Export it again.") from None
+    return builder.open[0].children()[0]
+
+
+def escaped(text: str, losses: Counter[str], attribute: bool = False) -> str:
+    """The text as XML, of the same length once it is parsed."""
+    legal, count = _ILLEGAL.subn(" ", text)
+    losses["control characters, written as spaces"] += count
+    return escape(legal, _IN_ATTRIBUTE if attribute else _IN_TEXT)
+
+
+def _decoded(file: SourceFile, notices: list[Notice]) -> str:
+    """A byte-order mark outranks the declaration, which editors leave as it was."""
+    content = file.read()
+    declared = _ENCODING.match(content)
+    if not declared or declared[1].upper().startswith((b"UTF", b"UCS")):
+        return decode(file, notices)
+    name, line = declared[1].decode(), 1
+    try:
+        if "<?xml".encode(name) == b"<?xml":
+            return content.decode(name)
+    except UnicodeDecodeError as error:
+        line += content.count(b"\n", 0, error.start)
+    except (LookupError, UnicodeError):
+        pass
+    what = f"The file cannot be read in the encoding that it declares, {excerpt(name)}."
+    raise SourceError(Problem(file.place(line), what, "Export it again as UTF-8."))
+
+
+def _without_control_characters(text: str, file: SourceFile, notices: list[Notice]) -> str:
+    """Clinical texts hold form feeds and the like, which some tools write into XML regardless."""
+    legal = _ILLEGAL.sub(" ", text)
+    if _VERSION_1_1.match(text):
+        legal = _ILLEGAL_REFERENCE.sub(" ", legal)
+    if legal != text:
+        notices.append(Notice(file.place(), "Control characters in XML are read as spaces."))
+    return legal
+
+
+class _Builder:
+    """Takes the parser's events. ElementTree's own builder would lose the lines."""
+
+    def __init__(self, file: SourceFile, lines_before: int) -> None:
+        self.file, self.lines_before = file, lines_before
+        self.open = [Element("", {}, 0)]
+        self.parser: Any = DefusedXMLParser(target=self, forbid_dtd=False)
+        self.expat = self.parser.parser
+        # Defaults from a DOCTYPE would be copied onto every element, as entities are.
+        self.expat.specified_attributes = True
+
+    @property
+    def line(self) -> int:
+        return int(self.expat.CurrentLineNumber) + self.lines_before
+
+    def refusal(self, what: str, remedy: str) -> SourceError:
+        return SourceError(Problem(self.file.place(self.line), what, remedy))
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        if len(self.open) > MAX_DEPTH:
+            raise self.refusal(f"The XML is nested more than {MAX_DEPTH} deep.", "Export it again.")
+        element = Element(tag, attributes, self.line)
+        self.open[-1].content.append(element)
+        self.open.append(element)
+
+    def end(self, tag: str) -> None:
+        self.open.pop()
+
+    def data(self, text: str) -> None:
+        self.open[-1].content.append(text)

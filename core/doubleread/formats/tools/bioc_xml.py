@@ -1,0 +1,107 @@
+"""BioC XML, as TeamTat and NCBI's tools write it."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from doubleread.corpus.model import Document, Reading
+from doubleread.formats import safe_xml
+from doubleread.formats.interface import Context, Format, Written
+from doubleread.formats.parsed import Parsed
+from doubleread.formats.safe_xml import Element, escaped
+from doubleread.formats.sources import SourceFile
+from doubleread.formats.tools.common import flatten
+from doubleread.formats.tools.common.bioc_documents import (
+    RESERVED_INFONS,
+    Annotation,
+    BiocDocument,
+    add_readings,
+)
+from doubleread.formats.tools.common.pieces import Piece
+from doubleread.formats.tools.common.values import offset, record
+from doubleread.formats.writing import file_name
+
+
+def claims(file: SourceFile, head: str, context: Context) -> bool:
+    return safe_xml.root_name(head) == "collection"
+
+
+def read(file: SourceFile, context: Context) -> Parsed:
+    parsed = Parsed(origin=file.path)
+    root = safe_xml.parse(file, parsed.notices)
+    documents = [_document(one, file, parsed) for one in root.children("document")]
+    if not parsed.problems:
+        add_readings(documents, file, parsed, context.concept_from)
+    return parsed
+
+
+def _document(element: Element, file: SourceFile, parsed: Parsed) -> BiocDocument:
+    passages, annotations, has_relations = [], [], False
+    for one in element.descendants():
+        has_relations |= one.tag == "relation"
+        with record(parsed, file.place(one.line)):
+            if one.tag == "annotation":
+                annotations.append(_annotation(one))
+            elif one.tag == "passage" and one.child("text").text:
+                passages.append(_piece(one, "\n"))
+            elif one.tag == "passage":
+                sentences = one.children("sentence")
+                passages += [_piece(s, " " if i else "\n") for i, s in enumerate(sentences)]
+    name = element.child("id").text
+    return BiocDocument(element.line, name, _infons(element), passages, annotations, has_relations)
+
+
+def _piece(element: Element, filler: str) -> Piece:
+    return Piece(offset(element.child("offset").text), element.child("text").text, filler)
+
+
+def _annotation(element: Element) -> Annotation:
+    located = (
+        (offset(one.get("offset")), offset(one.get("length")))
+        for one in element.children("location")
+    )
+    fragments = tuple((start, start + length) for start, length in located)
+    return Annotation(element.line, fragments, element.child("text").text, _infons(element))
+
+
+def _infons(element: Element) -> dict[str, str]:
+    return {one.get("key"): one.text for one in element.children("infon")}
+
+
+def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
+    """One passage for each document, with offsets in code points, as TeamTat counts them."""
+    losses: Counter[str] = Counter()
+    # A comma would make the layer's name a list of coders.
+    coder = layer.replace(",", ";")
+    lines = [safe_xml.DECLARATION, '<!DOCTYPE collection SYSTEM "BioC.dtd">', "<collection>"]
+    lines.append("<source>Doubleread</source><date></date><key></key>")
+    for document, reading in readings:
+        lines += _document_lines(coder, document, reading, losses)
+        losses["document labels"] += len(reading.labels)
+    content = "".join(f"{line}\n" for line in [*lines, "</collection>"]).encode()
+    return Written({f"{file_name(layer)}.xml": content}, +losses)
+
+
+def _document_lines(
+    coder: str, document: Document, reading: Reading, losses: Counter[str]
+) -> Iterator[str]:
+    yield f"<document><id>{escaped(document.id, losses)}</id>"
+    yield from _infon_lines(document.fields, losses)
+    yield f"<passage><offset>0</offset><text>{escaped(document.text, losses)}</text>"
+    for number, span in enumerate(reading.spans, start=1):
+        features = flatten.features_of(span, losses, RESERVED_INFONS)
+        yield f'<annotation id="{number}">'
+        yield from _infon_lines({"type": span.concept, "annotator": coder, **features}, losses)
+        yield from (f'  <location offset="{s}" length="{e - s}"/>' for s, e in span.fragments)
+        quote = " ".join(document.text[start:end] for start, end in span.fragments)
+        yield f"  <text>{escaped(quote, Counter())}</text>"
+        yield "</annotation>"
+    yield "</passage></document>"
+
+
+def _infon_lines(infons: Mapping[str, str], losses: Counter[str]) -> Iterator[str]:
+    for key, value in infons.items():
+        name = escaped(key, losses, attribute=True)
+        yield f'  <infon key="{name}">{escaped(value, losses)}</infon>'
+
+
+FORMAT = Format("bioc", "BioC XML", claims, read, write)

@@ -1,0 +1,60 @@
+"""UIMA CAS JSON, as INCEpTION writes it."""
+
+import re
+from collections.abc import Mapping
+
+from doubleread.formats.interface import Context, Format
+from doubleread.formats.parsed import Parsed
+from doubleread.formats.sources import SourceFile
+from doubleread.formats.tools.common.uima import Cas, Structure, add_lone_reading, cas_of
+from doubleread.formats.tools.common.values import JsonObject, json_object, refusal, scalar
+
+# The last three start the older kind, which is claimed in order to say what is wrong with it.
+_FIRST_KEY = re.compile(
+    r'\s*\{\s*"(%(TYPES|FEATURE_STRUCTURES|VIEWS|HEADER)|_context|_views|_referenced_fss)"\s*:'
+)
+# References that say what an entry is. Any other is a slot or a list.
+_PLAIN_REFERENCES = {"@sofa", "@layer", "@Governor", "@Dependent"}
+
+
+def is_cas_json(head: str) -> bool:
+    return bool(_FIRST_KEY.match(head))
+
+
+def claims(file: SourceFile, head: str, context: Context) -> bool:
+    return is_cas_json(head)
+
+
+def read(file: SourceFile, context: Context) -> Parsed:
+    parsed = Parsed(origin=file.path)
+    return add_lone_reading(parse(file, parsed), file, parsed, context)
+
+
+def parse(file: SourceFile, parsed: Parsed) -> Cas:
+    listed = json_object(file, parsed.notices).get("%FEATURE_STRUCTURES")
+    if isinstance(listed, list):
+        listed = {scalar(one.get("%ID")) if isinstance(one, dict) else "": one for one in listed}
+    if not isinstance(listed, dict) or not all(isinstance(one, dict) for one in listed.values()):
+        what = "This is not CAS JSON with “%FEATURE_STRUCTURES”. The legacy kind cannot be read."
+        raise refusal(file.place(), what, "Export it again as UIMA CAS JSON or UIMA CAS XMI.")
+    return cas_of([_structure(key, one, listed) for key, one in listed.items()], file, parsed)
+
+
+def _structure(key: str, entry: JsonObject, entries: Mapping[str, JsonObject]) -> Structure:
+    values, lists, links = {}, [], False
+    for name, value in entry.items():
+        if name.startswith("%") or value is None:
+            continue
+        if name in _PLAIN_REFERENCES or not name.startswith("@"):
+            values[name.lstrip("@#")] = scalar(value)
+            continue
+        target = entries.get(scalar(value), {})
+        elements = target.get("%ELEMENTS", [])
+        if target.get("%TYPE") == "uima.cas.StringArray" and isinstance(elements, list):
+            lists += [(name[1:], scalar(element)) for element in elements]
+        elif elements or target.get("%TYPE") != "uima.cas.FSArray":
+            links = True
+    return Structure(0, key, scalar(entry.get("%TYPE")), values, tuple(lists), links)
+
+
+FORMAT = Format("cas-json", "UIMA CAS JSON", claims, read)

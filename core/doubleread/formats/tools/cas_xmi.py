@@ -1,0 +1,66 @@
+"""UIMA CAS XMI, as INCEpTION and WebAnno write it. It needs no type system."""
+
+from doubleread.formats import safe_xml
+from doubleread.formats.interface import Context, Format
+from doubleread.formats.parsed import Notice, Parsed
+from doubleread.formats.safe_xml import Element
+from doubleread.formats.sources import SourceFile
+from doubleread.formats.tools.common.uima import Cas, Structure, add_lone_reading, cas_of
+
+_ID = "{http://www.omg.org/XMI}id"
+
+
+def is_xmi(head: str) -> bool:
+    return (safe_xml.root_name(head) or "").rpartition(":")[2] == "XMI"
+
+
+def is_type_system(head: str) -> bool:
+    return safe_xml.root_name(head) == "typeSystemDescription"
+
+
+def claims(file: SourceFile, head: str, context: Context) -> bool:
+    return file.suffix == ".xmi" or is_xmi(head) or is_type_system(head)
+
+
+def read(file: SourceFile, context: Context) -> Parsed:
+    parsed = Parsed(origin=file.path)
+    root = safe_xml.parse(file, parsed.notices)
+    if root.tag.endswith("typeSystemDescription"):
+        parsed.notices.append(Notice(file.place(), "A type system is not needed, and is left out."))
+        return parsed
+    return add_lone_reading(_cas(root, file, parsed), file, parsed, context)
+
+
+def parse(file: SourceFile, parsed: Parsed) -> Cas:
+    return _cas(safe_xml.parse(file, parsed.notices), file, parsed)
+
+
+def _cas(root: Element, file: SourceFile, parsed: Parsed) -> Cas:
+    links = {one.get(_ID) for one in root.children() if "target" in one.attributes}
+    links -= {one.get(_ID) for one in root.children() if "sofa" in one.attributes}
+    return cas_of([_structure(one, links) for one in root.children()], file, parsed)
+
+
+def _structure(element: Element, links: set[str]) -> Structure:
+    # The namespace http:///a/b.ecore stands for the package a.b.
+    namespace, _, name = element.tag.lstrip("{").rpartition("}")
+    package = namespace.removeprefix("http:///").removesuffix(".ecore").replace("/", ".")
+    values = {key: value for key, value in element.attributes.items() if not key.startswith("{")}
+    # A slot looks like any number, but for being the ids of links.
+    slots = {
+        key
+        for key, value in values.items()
+        if "end" in values and key not in ("sofa", "begin", "end")
+        if value.strip() and links.issuperset(value.split())
+    }
+    return Structure(
+        element.line,
+        element.get(_ID),
+        f"{package}.{name}",
+        {key: value for key, value in values.items() if key not in slots},
+        lists=tuple((child.tag, child.text) for child in element.children()),
+        links=bool(slots),
+    )
+
+
+FORMAT = Format("cas-xmi", "UIMA CAS XMI", claims, read)

@@ -1,0 +1,163 @@
+"""BioC's documents, whether they came as XML or as JSON, and TeamTat's way of naming coders."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+from doubleread.corpus.model import Fragments
+from doubleread.formats.parsed import (
+    BadRecordError,
+    Notice,
+    Parsed,
+    RawReading,
+    RawSpan,
+    Status,
+    Unit,
+    clean_name,
+)
+from doubleread.formats.sources import SourceFile
+from doubleread.formats.tools.common import concepts, pieces, whose
+from doubleread.formats.tools.common.values import record
+
+RESERVED_INFONS = ("type", "annotator", "updated_at")
+_PRE_ANNOTATION = "Initial"
+_ASSIGNED = re.compile(r"([^|,]+)\|C:[01]\|D:([01])")
+_UNITS: tuple[Unit, ...] = ("code points", "UTF-8 bytes", "UTF-16 units")
+
+
+@dataclass(frozen=True, slots=True)
+class Annotation:
+    line: int
+    fragments: Fragments
+    quote: str
+    infons: Mapping[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class BiocDocument:
+    line: int
+    id: str
+    infons: Mapping[str, str]
+    passages: Sequence[pieces.Piece]  # or sentences
+    annotations: Sequence[Annotation]
+    has_relations: bool
+
+
+def add_readings(
+    documents: Sequence[BiocDocument], file: SourceFile, parsed: Parsed, concept_from: str | None
+) -> None:
+    parsed.unit, crlf = _counting(documents)
+    if crlf:
+        what = "The offsets count a line end as two characters, so CRLF was put back in the text."
+        parsed.notices.append(Notice(file.place(), what))
+    named = {name for one in documents for a in one.annotations for name in _annotators(a) if name}
+    for number, document in enumerate(documents, start=1):
+        place = file.place(document.line)
+        if document.has_relations:
+            parsed.notices.append(Notice(place, concepts.RELATIONS))
+        with record(parsed, place):
+            text = _text(document, parsed.unit, crlf)
+            blank = RawReading(
+                place,
+                clean_name(document.id) or f"{file.path.stem}-{number}",
+                spans=(),
+                # Some files hold the annotations alone.
+                text=text if text or not document.annotations else None,
+                fields={
+                    k: v for k, v in concepts.cleaned(document.infons.items()) if k[:3] != "tt_"
+                },
+                row_number=not clean_name(document.id),
+            )
+            spans = _spans_by_coder(document, file, parsed, concept_from)
+            _add_document(document, blank, spans, named - {_PRE_ANNOTATION}, parsed)
+    if not any("tt_annotators" in document.infons for document in documents):
+        whose.note_named_by_span(parsed, parsed.readings)
+
+
+def _add_document(
+    document: BiocDocument,
+    blank: RawReading,
+    spans: whose.SpansByCoder,
+    named: set[str],
+    parsed: Parsed,
+) -> None:
+    assigned = _ASSIGNED.findall(document.infons.get("tt_annotators", ""))
+    done = {clean_name(name): flag == "1" for name, flag in assigned}
+    everyone: whose.SpansByCoder = {**dict.fromkeys(done, ()), **spans}
+    for reading in whose.readings_by_coder(blank, everyone):
+        if reading.coder == _PRE_ANNOTATION:
+            reading = replace(reading, status="machine")
+        elif reading.coder in done:
+            begun = reading.spans or done[reading.coder]
+            status: Status = "finished" if done[reading.coder] else "unfinished"
+            reading = replace(reading, status=status if begun else "unopened")
+        parsed.readings.append(reading)
+    if everyone:
+        return
+    if not named and "tt_round" in document.infons:  # the project's other files name the coders
+        whose.add_unread(parsed, blank)
+    else:
+        whose.add_unmarked(parsed, blank, named)
+
+
+def _annotators(annotation: Annotation) -> list[str | None]:
+    """After TeamTat merges a round, a span lists everyone who marked it."""
+    names = {clean_name(name) for name in annotation.infons.get("annotator", "").split(",")}
+    return [*sorted(names - {""})] or [None]
+
+
+def _spans_by_coder(
+    document: BiocDocument, file: SourceFile, parsed: Parsed, concept_from: str | None
+) -> whose.SpansByCoder:
+    found: dict[str | None, list[RawSpan]] = defaultdict(list)
+    for one in document.annotations:
+        place = file.place(one.line or document.line)
+        if not one.fragments:
+            parsed.notices.append(Notice(place, "Annotations without a location are left out."))
+            continue
+        tag = clean_name(one.infons.get("type", ""))
+        if not tag and not concept_from:
+            what = "Annotations without the infon “type” are given the concept “Annotation”."
+            parsed.notices.append(Notice(place, what))
+        features = (pair for pair in one.infons.items() if pair[0] not in RESERVED_INFONS)
+        span = concepts.tagged_span(
+            place.line, one.fragments, tag or "Annotation", one.quote or None, features
+        )
+        feature = None if concept_from == "type" else concept_from
+        spans = concepts.finished_spans(span, feature, place, parsed, "type" if tag else None)
+        for coder in _annotators(one):
+            found[coder] += spans
+    return found
+
+
+def _text(document: BiocDocument, unit: Unit, crlf: bool) -> str:
+    passages = sorted((one for one in document.passages if one.text), key=lambda one: one.start)
+    if crlf:
+        passages = [replace(one, text=re.sub(r"\r?\n", "\r\n", one.text)) for one in passages]
+    return pieces.joined(passages, unit)
+
+
+def _counting(documents: Sequence[BiocDocument]) -> tuple[Unit, bool]:
+    """The unit, and whether the XML parser swallowed carriage returns that the offsets count.
+
+    BioC does not declare either, and the passages cannot be placed without knowing.
+    """
+    best, fewest = (_UNITS[0], False), float("inf")
+    for crlf, unit in product((False, True), _UNITS):
+        faults = sum(_faults(document, unit, crlf) for document in documents)
+        if faults < fewest:
+            best, fewest = (unit, crlf), faults
+        if not faults:
+            break
+    return best
+
+
+def _faults(document: BiocDocument, unit: Unit, crlf: bool) -> int:
+    whole = (one for one in document.annotations if len(one.fragments) == 1 and one.quote)
+    quotes = [(*one.fragments[0], one.quote) for one in whole]
+    try:
+        return pieces.misquoted(_text(document, unit, crlf), unit, quotes)
+    except BadRecordError:
+        return len(quotes) + 1

@@ -1,0 +1,88 @@
+"""The XML of MAE, MedTator and i2b2: a <TEXT>, and under <TAGS> an element for each span."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+from doubleread.corpus.model import Fragments
+from doubleread.formats import safe_xml
+from doubleread.formats.parsed import (
+    BadRecordError,
+    Notice,
+    Parsed,
+    RawReading,
+    RawSpan,
+    clean_name,
+)
+from doubleread.formats.safe_xml import Element
+from doubleread.formats.sources import SourceFile
+from doubleread.formats.tools.common import concepts, whose
+from doubleread.formats.tools.common.values import (
+    EXPORT_AGAIN,
+    document_id,
+    offset,
+    record,
+    refusal,
+)
+
+_NO_FEATURES = {"id", "spans", "start", "end", "text", "_annotator"}
+
+
+def has_the_layout(head: str) -> bool:
+    """The root is named after the task, so it tells nothing."""
+    root = safe_xml.root_name(head)
+    if root is None:
+        return False
+    first = re.search(rf"<{re.escape(root)}(\s[^<>]*)?>\s*<TEXT>\s*<!\[CDATA\[", head)
+    return "<TEXT" in head and ("<TAGS" in head or bool(first))
+
+
+def readings_in(file: SourceFile, parsed: Parsed, feature: str | None) -> list[RawReading]:
+    root = safe_xml.parse(file, parsed.notices)
+    if not root.children("TEXT") or not root.children("TAGS"):
+        raise refusal(file.place(), "The file lacks <TEXT> or <TAGS>.")
+    spans: dict[str | None, list[RawSpan]] = defaultdict(list)
+    labels: dict[str | None, set[str]] = defaultdict(set)
+    for tag in root.child("TAGS").descendants():
+        place, coder = file.place(tag.line), clean_name(tag.get("_annotator")) or None
+        with record(parsed, place):
+            if fragments := _fragments(tag):
+                features = (pair for pair in tag.attributes.items() if pair[0] not in _NO_FEATURES)
+                quote = tag.get("text") or None
+                span = concepts.tagged_span(tag.line, fragments, tag.tag, quote, features)
+                spans[coder] += concepts.finished_spans(span, feature, place, parsed)
+            elif _is_link(tag):
+                parsed.notices.append(Notice(place, concepts.RELATIONS))
+            else:
+                what = (
+                    "Tags of the whole document are kept as its labels, without their attributes."
+                )
+                parsed.notices.append(Notice(place, what))
+                labels[coder].add(clean_name(tag.tag))
+    blank = RawReading(file.place(), document_id(file.path.name), (), root.child("TEXT").text)
+    readings = [
+        whose.with_spans(
+            replace(blank, coder=coder, labels=tuple(sorted(labels[coder]))), spans[coder]
+        )
+        for coder in list({**spans, **labels}) or [None]
+    ]
+    whose.note_named_by_span(parsed, readings)
+    return readings
+
+
+def _fragments(tag: Element) -> Fragments:
+    """None at all for a tag of the whole document, which has no offsets or -1 for them."""
+    if tag.get("spans").strip():
+        pairs = [pair.split("~") for pair in tag.get("spans").split(",")]
+    elif "start" in tag.attributes or "end" in tag.attributes:
+        pairs = [[tag.get("start"), tag.get("end")]]
+    else:
+        return ()
+    if any(len(pair) != 2 for pair in pairs):
+        raise BadRecordError("The tag's “spans” are not of the form 3~8,12~15.", EXPORT_AGAIN)
+    fragments = tuple((offset(start), offset(end)) for start, end in pairs)
+    return () if fragments == ((-1, -1),) else fragments
+
+
+def _is_link(tag: Element) -> bool:
+    return "spans" not in tag.attributes and any(name.endswith("ID") for name in tag.attributes)

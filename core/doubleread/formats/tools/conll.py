@@ -1,0 +1,169 @@
+"""CoNLL columns: a token on each line, with IOB1, IOB2, BIOES or BILOU tags."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from doubleread.corpus.model import Fragment
+from doubleread.errors import Problem
+from doubleread.formats.decoding import BOM, decode, lines_of
+from doubleread.formats.interface import Context, Format
+from doubleread.formats.parsed import (
+    BadRecordError,
+    Notice,
+    Parsed,
+    RawReading,
+    RawSpan,
+    clean_name,
+    excerpt,
+)
+from doubleread.formats.sources import SourceFile
+from doubleread.formats.tools.common import pieces
+from doubleread.formats.tools.common.values import document_id, refusal
+from doubleread.formats.tools.common.whose import with_spans
+from doubleread.formats.tools.conll_columns import TAG, Columns, Row, cells_of, columns_of
+from doubleread.formats.tools.conll_writer import write
+
+_SUFFIXES = {".conll", ".conll03", ".conll2003", ".iob", ".iob2", ".bio", ".bioes", ".bilou"}
+_NEW_DOCUMENT = re.compile(r"#\s*(?:doc_?id|newdoc(?: id)?)\s*(?:=(.*))?|-DOCSTART-(?:\s.*)?")
+_KEYED_COMMENT = re.compile(r"# ?[\w. ]+ = .*")
+_NUMBER = re.compile(r"[0-9]{1,12}")
+
+
+@dataclass
+class _Document:
+    line: int
+    id: str
+    rows: list[Row] = field(default_factory=list)
+
+
+def claims(file: SourceFile, head: str, context: Context) -> bool:
+    if file.suffix in _SUFFIXES:
+        return True
+    if file.suffix == ".csv" and "\t" not in head:
+        return False
+    documents = _documents(lines_of(head)[:200])
+    rows = [row.cells for document in documents for row in document.rows]
+    tags = [cell for cells in rows for cell in cells[1:] if TAG.fullmatch(cell)]
+    tagged = Counter(len(cells) for cells in rows if any(map(TAG.fullmatch, cells[1:])))
+    # One row may be a header. Prose may end a line or two with "blood type O".
+    regular = max(tagged.values(), default=0) >= max(2, 0.8 * (len(rows) - 1))
+    return regular and "O" in tags and (len(set(tags)) > 1 or "\t" in head or len(rows) > 4)
+
+
+def read(file: SourceFile, context: Context) -> Parsed:
+    parsed = Parsed(origin=file.path)
+    documents = _documents(lines_of(decode(file, parsed.notices)))
+    rows = [row for document in documents for row in document.rows]
+    if not documents:
+        raise refusal(file.place(), "The file has no tokens.")
+    columns = columns_of(rows, file, parsed, context.concept_from)
+    for document in documents:
+        document.rows = [row for row in document.rows if row is not columns.header]
+    parsed.problems += [p for row in rows if (p := _fault(row, columns, file))]
+    if parsed.problems:
+        return parsed
+    documents = [document for document in documents if document.rows or document.id]
+    for number, document in enumerate(documents, start=1):
+        text, places = _text(document.rows, columns)
+        name = document_id(file.path.name) + (f"-{number}" if len(documents) > 1 else "")
+        for column, coder in columns.coders.items():
+            blank = RawReading(
+                file.place(document.line),
+                document.id or name,
+                spans=(),
+                text=text,
+                coder=coder,
+                row_number=not document.id,
+                rebuilt=True,
+            )
+            parsed.readings.append(with_spans(blank, _spans(document.rows, column, text, places)))
+    what = "CoNLL holds tokens and not the text, so the white space between them is a guess."
+    parsed.notices.append(Notice(file.place(), what))
+    return parsed
+
+
+def _documents(lines: Sequence[str]) -> list[_Document]:
+    documents = [_Document(0, "")]
+    opens_sentence = True
+    for number, written in enumerate(lines, start=1):
+        line = written.lstrip(BOM).strip()
+        cells = cells_of(line)
+        if match := _NEW_DOCUMENT.fullmatch(line):
+            # A file may mark one start both ways.
+            if documents[-1].rows or (documents[-1].id and match[1]):
+                documents.append(_Document(number, ""))
+            documents[-1].id = clean_name(match[1] or documents[-1].id)
+        elif line and not _is_comment(line, cells):
+            documents[-1].rows.append(Row(number, cells, opens_sentence))
+            opens_sentence = False
+        opens_sentence |= not line
+    return [document for document in documents if document.rows or document.id]
+
+
+def _is_comment(line: str, cells: Sequence[str]) -> bool:
+    """A "#" is a token like any other if it has a tag."""
+    if not line.startswith("#"):
+        return False
+    return bool(_KEYED_COMMENT.fullmatch(line)) or not any(map(TAG.fullmatch, cells[1:]))
+
+
+def _fault(row: Row, columns: Columns, file: SourceFile) -> Problem | None:
+    if row is columns.header:
+        return None
+    if len(row.cells) != columns.count:
+        what = f"The line has {len(row.cells)} columns, where most have {columns.count}."
+        return Problem(file.place(row.line), what, "Give each token one line and all its tags.")
+    for column in columns.coders:
+        if not TAG.fullmatch(row.cells[column]):
+            what = f"{excerpt(row.cells[column])} is not a tag."
+            return Problem(file.place(row.line), what, "Write O, B-Concept or I-Concept.")
+    return None
+
+
+def _text(rows: Sequence[Row], columns: Columns) -> tuple[str, list[Fragment]]:
+    """The text and each token's place in it: by the file's offsets if sound, else one apart."""
+    tokens = [row.cells[columns.token] for row in rows]
+    fillers = ["\n" if row.opens_sentence else " " for row in rows]
+
+    def placed(starts: Sequence[int]) -> tuple[str, list[Fragment]]:
+        found = list(map(pieces.Piece, starts, tokens, fillers))
+        places = [(one.start, one.start + len(one.text)) for one in found]
+        return pieces.joined(found, "code points"), places
+
+    given = [row.cells[columns.token + 1 : columns.token + 3] for row in rows]
+    if all(map(_are_offsets, given, tokens)):
+        try:
+            return placed([int(start) for start, _ in given])
+        except BadRecordError:
+            pass  # they start afresh in each sentence, say
+    return placed([0, *accumulate(len(token) + 1 for token in tokens)])
+
+
+def _are_offsets(cells: Sequence[str], token: str) -> bool:
+    numbers = [int(cell) for cell in cells if _NUMBER.fullmatch(cell)]
+    return len(numbers) == 2 and numbers[1] - numbers[0] == len(token)
+
+
+def _spans(
+    rows: Sequence[Row], column: int, text: str, places: Sequence[Fragment]
+) -> Iterator[RawSpan]:
+    """One rule for all schemes: a span goes on only at I, E or L of the concept that is open."""
+    chunks: list[tuple[int, int, str]] = []
+    still_open = None
+    for i, row in enumerate(rows):
+        prefix, _, concept = row.cells[column].partition("-")
+        if prefix in "IELM" and concept == still_open and not row.opens_sentence:
+            chunks[-1] = (chunks[-1][0], i, concept)
+        elif prefix != "O":
+            chunks.append((i, i, concept))
+        still_open = concept if prefix in "BIM" else None
+    for first, last, concept in chunks:
+        start, end = places[first][0], places[last][1]
+        name = clean_name(concept) or "Entity"
+        yield RawSpan(rows[first].line, ((start, end),), name, text[start:end])
+
+
+FORMAT = Format("conll", "CoNLL", claims, read, write)

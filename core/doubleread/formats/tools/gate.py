@@ -1,0 +1,181 @@
+"""GATE XML: a text cut by nodes, and by convention an annotation set for each coder."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import PurePosixPath
+
+from doubleread.corpus.model import Document, Reading
+from doubleread.formats import safe_xml
+from doubleread.formats.decoding import head_of
+from doubleread.formats.interface import Context, Format, Written
+from doubleread.formats.parsed import (
+    BadRecordError,
+    Notice,
+    Parsed,
+    RawReading,
+    RawSpan,
+    clean_name,
+)
+from doubleread.formats.safe_xml import Element, escaped
+from doubleread.formats.sources import SourceFile
+from doubleread.formats.tools.common import concepts, flatten, pieces, whose
+from doubleread.formats.tools.common.values import EXPORT_AGAIN, document_id, record, refusal
+from doubleread.formats.writing import file_names
+
+_ID = "doubleread.id"  # the feature that holds an id which the file's name cannot
+_MARKUP = "Original markups"
+_KEY = "Key"  # GATE's usual name for manual annotations, whoever made them
+_ABOUT_THE_FILE = re.compile(r"gate\..*|MimeType|docNewLineType|doubleread\.id")
+_FROM_THE_TOKENISER = {"Token", "SpaceToken", "Sentence", "Split", "Lookup"}
+
+
+def claims(file: SourceFile, head: str, context: Context) -> bool:
+    return safe_xml.root_name(head) == "GateDocument"
+
+
+def read(file: SourceFile, context: Context) -> Parsed:
+    parsed = Parsed(origin=file.path.parent)
+    root = safe_xml.parse(file, parsed.notices)
+    if not root.children("TextWithNodes"):
+        raise refusal(file.place(), "The file has no <TextWithNodes>.", "Save it as GATE XML.")
+    text, nodes = _text_and_nodes(root.child("TextWithNodes"))
+    features = dict(concepts.cleaned(_features(root.child("GateDocumentFeatures"))))
+    fields = {
+        name: value for name, value in features.items() if not _ABOUT_THE_FILE.fullmatch(name)
+    }
+    name = features.get(_ID) or document_id(file.path.name)
+    blank = RawReading(file.place(), name, (), text, fields=fields)
+    sets = _sets(root)
+    if sets.pop(_MARKUP, None):
+        what = f"The set “{_MARKUP}” is the source file's own markup, and is left out."
+        parsed.notices.append(Notice(file.place(), what))
+    named = sets.keys() - {"", _KEY}
+    for name, annotations in sets.items():
+        tokenised = any(one.get("Type") == "Token" for one in annotations)
+        if tokenised:
+            what = "Tokens, sentences and gazetteer look-ups are a program's, and are left out."
+            parsed.notices.append(Notice(file.place(), what))
+            annotations = [one for one in annotations if one.get("Type") not in _FROM_THE_TOKENISER]
+        if name or annotations:
+            spans = _spans(annotations, text, nodes, file, parsed, context)
+            reading = whose.with_spans(blank, spans)
+            if name:
+                parsed.readings.append(_of_set(reading, name, bool(named)))
+            elif _KEY in sets or (tokenised and named):  # the coders' work is elsewhere
+                parsed.readings.append(replace(reading, status="machine"))
+            else:
+                parsed.readings.append(reading)
+    if not parsed.readings:
+        whose.add_unmarked(parsed, blank, _coders_by_folder(context).get(file.path.parent, set()))
+    return parsed
+
+
+def _of_set(reading: RawReading, name: str, beside_coders: bool) -> RawReading:
+    if name == _KEY and not beside_coders:
+        return reading
+    return replace(reading, coder=name, reference=name == _KEY or name.lower() == "consensus")
+
+
+def _sets(root: Element) -> dict[str, list[Element]]:
+    sets: dict[str, list[Element]] = {}
+    for one in root.children("AnnotationSet"):
+        sets.setdefault(clean_name(one.get("Name")), []).extend(one.children("Annotation"))
+    return sets
+
+
+@whose.once_per_source
+def _coders_by_folder(context: Context) -> dict[PurePosixPath, set[str]]:
+    def names_in(file: SourceFile) -> set[str]:
+        ours = claims(file, head_of(file), context)
+        return _sets(safe_xml.parse(file, [])).keys() - {"", _KEY, _MARKUP} if ours else set()
+
+    return whose.names_by_folder(context, ".xml", names_in)
+
+
+def _text_and_nodes(element: Element) -> tuple[str, dict[str, int]]:
+    """A node's id looks like an offset, but GATE itself goes by where the node stands."""
+    nodes, reached = {}, 0
+    for part in element.content:
+        if isinstance(part, str):
+            reached += len(part)
+        else:
+            nodes[part.get("id").strip()] = reached
+    return element.text, nodes
+
+
+def _features(holder: Element) -> list[tuple[str, str]]:
+    return [(one.child("Name").text, one.child("Value").text) for one in holder.children("Feature")]
+
+
+def _spans(
+    annotations: Sequence[Element],
+    text: str,
+    nodes: Mapping[str, int],
+    file: SourceFile,
+    parsed: Parsed,
+    context: Context,
+) -> list[RawSpan]:
+    spans = []
+    for one in annotations:
+        place = file.place(one.line)
+        with record(parsed, place):
+            start, end = (nodes.get(one.get(key).strip()) for key in ("StartNode", "EndNode"))
+            if start is None or end is None or not one.get("Type").strip():
+                what = "The annotation has no type, or points at a node that is not in the text."
+                raise BadRecordError(what, EXPORT_AGAIN)
+            span = concepts.tagged_span(
+                one.line, ((start, end),), one.get("Type"), text[start:end], _features(one)
+            )
+            spans += concepts.finished_spans(span, context.concept_from, place, parsed)
+    return spans
+
+
+def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
+    losses: Counter[str] = Counter()
+    names = file_names((document.id for document, _ in readings), Counter())
+    files = {}
+    for document, reading in readings:
+        name = f"{names[document.id]}.xml"
+        own_id = {} if document_id(name) == document.id else {_ID: document.id}
+        lines = _lines(
+            layer, replace(document, fields={**document.fields, **own_id}), reading, losses
+        )
+        files[name] = "".join(f"{line}\n" for line in lines).encode()
+        losses["document labels"] += len(reading.labels)
+    return Written(files, +losses)
+
+
+def _lines(layer: str, document: Document, reading: Reading, losses: Counter[str]) -> Iterator[str]:
+    spans = flatten.continuous(reading.spans, losses)
+    edges = sorted({0, len(document.text), *(at for span in spans for at in span.fragments[0])})
+    ids, cut = {0: 0}, ['<Node id="0"/>']
+    for start, end in pairwise(edges):
+        ids[end] = ids[start] + pieces.length(document.text[start:end], "UTF-16 units")
+        cut.append(f'{escaped(document.text[start:end], losses)}<Node id="{ids[end]}"/>')
+    yield from (safe_xml.DECLARATION, '<GateDocument version="3">', "<GateDocumentFeatures>")
+    yield from _feature_lines(document.fields, losses)
+    yield "</GateDocumentFeatures>"
+    yield f"<TextWithNodes>{''.join(cut)}</TextWithNodes>"
+    yield "<AnnotationSet></AnnotationSet>"
+    yield f'<AnnotationSet Name="{escaped(layer, losses, attribute=True)}">'
+    for number, span in enumerate(spans):
+        concept = escaped(span.concept, losses, attribute=True)
+        ends = f'StartNode="{ids[span.start]}" EndNode="{ids[span.end]}"'
+        yield f'<Annotation Id="{number}" Type="{concept}" {ends}>'
+        yield from _feature_lines(flatten.features_of(span, losses), losses)
+        yield "</Annotation>"
+    yield from ("</AnnotationSet>", "</GateDocument>")
+
+
+def _feature_lines(features: Mapping[str, str], losses: Counter[str]) -> Iterator[str]:
+    for name, value in features.items():
+        yield "<Feature>"
+        yield f'  <Name className="java.lang.String">{escaped(name, losses)}</Name>'
+        yield f'  <Value className="java.lang.String">{escaped(value, losses)}</Value>'
+        yield "</Feature>"
+
+
+FORMAT = Format("gate", "GATE XML", claims, read, write, folder=True)

@@ -1,0 +1,124 @@
+"""i2b2 2010: x.con counts the lines and words of x.txt, and x.ast adds assertions."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from doubleread.corpus.model import Fragment, Fragments
+from doubleread.formats.alignment import common_start
+from doubleread.formats.decoding import BOM, decode, lines_of
+from doubleread.formats.interface import Context, Format
+from doubleread.formats.parsed import (
+    BadRecordError,
+    Parsed,
+    RawReading,
+    RawSpan,
+    clean_name,
+    excerpt,
+)
+from doubleread.formats.sources import SourceFile
+from doubleread.formats.tools.common import concepts
+from doubleread.formats.tools.common.values import record, refusal
+from doubleread.formats.tools.common.whose import once_per_source, with_spans
+
+_WORD = r"([0-9]{1,9}):([0-9]{1,9})"
+_LINE = re.compile(
+    rf'c="(.*)" {_WORD} {_WORD} ?\|\| ?t=" *([^"\s][^"]*)"(?:\|\|a="([^"]*)")?', re.S
+)
+
+
+def claims(file: SourceFile, head: str, context: Context) -> bool:
+    return file.suffix in (".con", ".ast") or bool(_LINE.fullmatch(lines_of(head)[0].strip()))
+
+
+def read(file: SourceFile, context: Context) -> Parsed:
+    parsed = Parsed(origin=file.path.parent)
+    if file.suffix == ".ast" and _companion(file, ".con", context):
+        return parsed  # it is read with its concepts
+    source = _nearest(file, _by_name(context).get((file.path.stem, ".txt"), []))
+    if source is None:
+        what = "The file counts the words of a text that is missing."
+        raise refusal(
+            file.place(), what, f"Import one folder or zip with it and {file.path.stem}.txt."
+        )
+    text = decode(source, parsed.notices).removeprefix(BOM)
+    lines = re.finditer(r"[^\n]*\n?" if "\n" in text else r"[^\r]*\r?", text)
+    words = [[m.span() for m in re.compile(r"\S+").finditer(text, *one.span())] for one in lines]
+    spans = _spans(file, text, words, parsed)
+    if file.suffix != ".ast" and (assertions := _companion(file, ".ast", context)):
+        spans |= {
+            key: replace(spans.get(key, span), attributes=span.attributes)
+            for key, span in _spans(assertions, text, words, parsed).items()
+        }
+    found = [
+        one
+        for span in spans.values()
+        for one in concepts.finished_spans(
+            span, context.concept_from, file.place(span.line), parsed
+        )
+    ]
+    blank = RawReading(file.place(), clean_name(file.path.stem), (), text)
+    parsed.readings.append(with_spans(blank, found))
+    return parsed
+
+
+@once_per_source
+def _by_name(context: Context) -> dict[tuple[str, str], list[SourceFile]]:
+    files = defaultdict(list)
+    for file in context.files.values():
+        files[file.path.stem, file.suffix].append(file)
+    return dict(files)
+
+
+def _nearest(file: SourceFile, others: Sequence[SourceFile]) -> SourceFile | None:
+    candidates = (other for other in others if other.path != file.path)
+    return max(
+        candidates, key=lambda one: common_start(one.path.parts, file.path.parts), default=None
+    )
+
+
+def _companion(file: SourceFile, suffix: str, context: Context) -> SourceFile | None:
+    """In the same folder, or in concept/ beside ast/. Any other may be another coder's."""
+    here = file.path.parent
+    folders = [here]
+    if here.name in ("concept", "concepts", "ast"):
+        folders += [here.with_name(name) for name in ("concept", "concepts", "ast")]
+    namesakes = _by_name(context).get((file.path.stem, suffix), [])
+    return _nearest(file, [one for one in namesakes if one.path.parent in folders])
+
+
+def _spans(
+    file: SourceFile, text: str, words: Sequence[Sequence[Fragment]], parsed: Parsed
+) -> dict[tuple[Fragments, str], RawSpan]:
+    spans = {}
+    for number, line in enumerate(lines_of(decode(file, parsed.notices)), start=1):
+        if line := line.lstrip(BOM).strip():
+            with record(parsed, file.place(number)):
+                span = _span(line, number, text, words)
+                spans[span.fragments, span.concept] = span
+    return spans
+
+
+def _span(line: str, number: int, text: str, words: Sequence[Sequence[Fragment]]) -> RawSpan:
+    match = _LINE.fullmatch(line)
+    if match is None:
+        remedy = 'A line reads c="chest pain" 4:2 4:3||t="problem". Correct it.'
+        raise BadRecordError(f"{excerpt(line)} is not an i2b2 concept.", remedy)
+    quote, first_line, first, last_line, last, concept, assertion = match.groups()
+    start, end = _word(words, first_line, first)[0], _word(words, last_line, last)[1]
+    if quote.lower().split() == text[start:end].lower().split():  # quotes are in lower case
+        quote = text[start:end]
+    features = [("assertion", assertion or "")]
+    return concepts.tagged_span(number, ((start, end),), concept, quote, features)
+
+
+def _word(words: Sequence[Sequence[Fragment]], line: str, word: str) -> Fragment:
+    """Lines count from 1, and words from 0."""
+    if not (0 < int(line) <= len(words) and int(word) < len(words[int(line) - 1])):
+        what = f"The text has no word at {line}:{word}."
+        raise BadRecordError(what, "Check that the coder worked on this version of the text.")
+    return words[int(line) - 1][int(word)]
+
+
+FORMAT = Format("i2b2-con", "i2b2 .con", claims, read)

@@ -1,0 +1,112 @@
+"""Knowtator XML, which eHOST writes too: saved/x.txt.knowtator.xml for corpus/x.txt."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from doubleread.formats import safe_xml
+from doubleread.formats.interface import Context, Format
+from doubleread.formats.parsed import (
+    BadRecordError,
+    Notice,
+    Parsed,
+    RawReading,
+    RawSpan,
+    clean_name,
+)
+from doubleread.formats.safe_xml import Element
+from doubleread.formats.sources import SourceFile
+from doubleread.formats.tools.common import concepts, whose
+from doubleread.formats.tools.common.values import EXPORT_AGAIN, document_id, offset, record
+
+_SUFFIX = ".knowtator.xml"
+_SCHEMA = "eHOST_Project_Configure"
+_ADJUDICATOR = "ADJUDICATION"
+_NOBODY = ("", "Extensible_Human_Oracle_Suite_of_Tools")  # eHOST's, until the user sets a name
+
+
+def claims(file: SourceFile, head: str, context: Context) -> bool:
+    root = safe_xml.root_name(head)
+    named = file.path.name.lower().endswith(_SUFFIX)
+    return named or root == _SCHEMA or (root == "annotations" and "textSource" in head)
+
+
+def read(file: SourceFile, context: Context) -> Parsed:
+    folder = file.path.parent
+    parsed = Parsed(folder.parent if folder.name == "saved" else folder, unit="UTF-16 units")
+    root = safe_xml.parse(file, parsed.notices)
+    if root.tag == _SCHEMA:
+        names = (one.child("Name").text for one in root.child("classDefs").children("classDef"))
+        parsed.concepts = list(filter(None, map(clean_name, names)))
+        return parsed
+    # Only .txt goes, since the text must be found by this name.
+    source = root.get("textSource").replace("\\", "/").rpartition("/")[2].strip()
+    name = clean_name(source.removesuffix(".txt")) or document_id(file.path.name)
+    blank = RawReading(file.place(), name, ())
+    adjudicated = folder.name == "adjudication"
+    spans = _spans_by_coder(root, file, parsed, context, adjudicated)
+    if spans:
+        readings = whose.readings_by_coder(blank, spans)
+        whose.note_named_by_span(parsed, readings)
+        parsed.readings = [replace(one, reference=one.coder == whose.CURATED) for one in readings]
+    elif adjudicated:
+        parsed.readings = [replace(blank, coder=whose.CURATED, reference=True, status="unsure")]
+    else:
+        whose.add_unmarked(parsed, blank, _coders_by_folder(context).get(folder, set()))
+    return parsed
+
+
+def _coder(annotation: Element) -> str | None:
+    name = clean_name(annotation.child("annotator").text)
+    return None if name in _NOBODY else whose.CURATED if name == _ADJUDICATOR else name
+
+
+@whose.once_per_source
+def _coders_by_folder(context: Context) -> dict[PurePosixPath, set[str]]:
+    def names_in(file: SourceFile) -> set[str]:
+        names = map(_coder, safe_xml.parse(file, []).children("annotation"))
+        return {name for name in names if name and name != whose.CURATED}
+
+    return whose.names_by_folder(context, _SUFFIX, names_in)
+
+
+def _spans_by_coder(
+    root: Element, file: SourceFile, parsed: Parsed, context: Context, adjudicated: bool
+) -> whose.SpansByCoder:
+    mentions = {one.get("id"): one for one in root.children() if one.tag.endswith("Mention")}
+    if root.children("complexSlotMention"):
+        parsed.notices.append(Notice(file.place(), concepts.RELATIONS))
+    if adjudicated and root.children("adjudicating"):
+        what = "eHOST's working copies of the spans under adjudication are left out."
+        parsed.notices.append(Notice(file.place(), what))
+    found: dict[str | None, list[RawSpan]] = defaultdict(list)
+    for annotation in root.children("annotation"):
+        place = file.place(annotation.line)
+        if not annotation.children("span"):
+            parsed.notices.append(Notice(place, "Annotations without a span are left out."))
+            continue
+        with record(parsed, place):
+            span = _span(annotation, mentions)
+            coder = whose.CURATED if adjudicated else _coder(annotation)
+            found[coder] += concepts.finished_spans(span, context.concept_from, place, parsed)
+    return found
+
+
+def _span(annotation: Element, mentions: Mapping[str, Element]) -> RawSpan:
+    mention = mentions.get(annotation.child("mention").get("id"))
+    if mention is None or not (concept := mention.child("mentionClass").get("id").strip()):
+        raise BadRecordError("The annotation has no class.", EXPORT_AGAIN)
+    features = [(concepts.NOTE, annotation.child("annotationComment").text)]
+    for link in mention.children("hasSlotMention"):
+        slot = mentions.get(link.get("id"))
+        if slot is not None and slot.tag != "complexSlotMention":
+            name = slot.child("mentionSlot").get("id")
+            features += [(name, one.get("value")) for one in slot.children(f"{slot.tag}Value")]
+    pairs = ((one.get("start"), one.get("end")) for one in annotation.children("span"))
+    fragments = tuple((offset(start), offset(end)) for start, end in pairs)
+    quote = annotation.child("spannedText").text or None
+    return concepts.tagged_span(annotation.line, fragments, concept, quote, features)
+
+
+FORMAT = Format("knowtator", "eHOST or Knowtator", claims, read)

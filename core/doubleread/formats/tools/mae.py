@@ -1,0 +1,84 @@
+"""The XML of MedTator and MAE. The coder is in the name of the folder or of the file."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from doubleread.errors import SourceError
+from doubleread.formats import safe_xml
+from doubleread.formats.decoding import head_of
+from doubleread.formats.interface import Context, Format
+from doubleread.formats.parsed import Notice, Parsed
+from doubleread.formats.sources import SourceFile
+from doubleread.formats.tools.common.text_and_tags import has_the_layout, readings_in
+from doubleread.formats.tools.common.values import document_id
+from doubleread.formats.tools.common.whose import CURATED, once_per_source, with_spans
+
+# The name that MedTator gives to the outcome of adjudicating a document.
+_GOLD_STANDARD = re.compile(r"G_.*_[0-9]+\.xml")
+_Named = tuple[str, str]  # a coder and a document
+
+
+def claims(file: SourceFile, head: str, context: Context) -> bool:
+    return has_the_layout(head)
+
+
+def read(file: SourceFile, context: Context) -> Parsed:
+    parsed = Parsed(origin=file.path.parent, unit="UTF-16 units")
+    readings = readings_in(file, parsed, context.concept_from)
+    if _GOLD_STANDARD.fullmatch(file.path.name):
+        what = f"MedTator's gold standard files (G_…) are the reference “{CURATED}”."
+        parsed.notices.append(Notice(file.place(), what))
+        labels = tuple(sorted({label for one in readings for label in one.labels}))
+        blank = replace(readings[0], coder=CURATED, labels=labels, reference=True, row_number=True)
+        readings = [with_spans(blank, (span for one in readings for span in one.spans))]
+    elif named := _coders_in_names(context).get(file.path):
+        what = "Files hold the same texts, so what differs in their names is taken to be the coder."
+        parsed.notices.append(Notice(file.place(), what))
+        readings = [
+            replace(one, coder=one.coder or named[0], document=named[1]) for one in readings
+        ]
+    parsed.readings = readings
+    return parsed
+
+
+def _coder_first(name: str) -> _Named:
+    coder, _, document = name.partition("_")
+    return coder, document_id(document)
+
+
+def _coder_last(name: str) -> _Named:
+    document, _, coder = name.rpartition("_")
+    return coder, document_id(document)
+
+
+@once_per_source
+def _coders_in_names(context: Context) -> dict[PurePosixPath, _Named]:
+    """A_note.xml and note_a1.xml look like any name, until another file has the same text."""
+    texts = {}
+    for path, file in context.files.items():
+        try:
+            if "_" in path.name and file.suffix == ".xml" and has_the_layout(head_of(file)):
+                texts[path] = hash("".join(safe_xml.parse(file, []).child("TEXT").text.split()))
+        except SourceError:
+            continue  # it is reported when its own turn comes
+    return max((_split_names(texts, way) for way in (_coder_first, _coder_last)), key=len)
+
+
+def _split_names(
+    texts: dict[PurePosixPath, int], split: Callable[[str], _Named]
+) -> dict[PurePosixPath, _Named]:
+    names = {path: split(document_id(path.name)) for path in texts}
+    together = defaultdict(set)
+    for path, (coder, document) in names.items():
+        if coder and document and not coder.isdigit():
+            together[document, texts[path]].add(coder)
+    coders = {coder for found in together.values() if len(found) > 1 for coder in found}
+    found = {path: named for path, named in names.items() if named[0] in coders and named[1]}
+    # Two notes may happen to have one text. Coders account for most of the files.
+    return found if 2 * len(found) > len(names) else {}
+
+
+FORMAT = Format("mae", "MedTator or MAE", claims, read)

@@ -1,0 +1,81 @@
+"""PubTator: a title, an abstract, and then a row for each span."""
+
+import re
+from dataclasses import dataclass, field
+
+from doubleread.formats.decoding import BOM, decode, lines_of
+from doubleread.formats.interface import Context, Format
+from doubleread.formats.parsed import (
+    BadRecordError,
+    Notice,
+    Parsed,
+    RawReading,
+    RawSpan,
+    clean_name,
+    excerpt,
+)
+from doubleread.formats.sources import SourceFile
+from doubleread.formats.tools.common import concepts
+from doubleread.formats.tools.common.values import EXPORT_AGAIN, offset, record
+from doubleread.formats.tools.common.whose import with_spans
+
+_TEXT = re.compile(r"([^|\t\n]{1,200})\|([ta])\|(.*)", re.S)
+
+
+@dataclass
+class _Document:
+    line: int
+    id: str
+    texts: list[str]
+    spans: list[RawSpan] = field(default_factory=list)
+
+
+def claims(file: SourceFile, head: str, context: Context) -> bool:
+    return bool(re.match(r"\s*+[^|\t\n{<]{1,200}\|t\|", head))
+
+
+def read(file: SourceFile, context: Context) -> Parsed:
+    parsed = Parsed(origin=file.path)
+    documents: list[_Document] = []
+    for number, written in enumerate(lines_of(decode(file, parsed.notices)), start=1):
+        line, place = written.lstrip(BOM), file.place(number)
+        with record(parsed, place):
+            match = _TEXT.fullmatch(line)
+            if match and match[2] == "t":
+                documents.append(_Document(number, clean_name(match[1]), [match[3]]))
+            elif match:
+                _current(documents, match[1], line).texts.append(match[3])
+            elif line.strip():
+                key, *cells = line.split("\t")
+                document = _current(documents, key, line)
+                if span := _span(cells, number):
+                    document.spans += concepts.finished_spans(
+                        span, context.concept_from, place, parsed
+                    )
+                else:
+                    parsed.notices.append(Notice(place, concepts.RELATIONS))
+    for one in documents:
+        blank = RawReading(file.place(one.line), one.id, (), " ".join(one.texts))
+        parsed.readings.append(with_spans(blank, one.spans))
+    return parsed
+
+
+def _current(documents: list[_Document], key: str, line: str) -> _Document:
+    if not documents or documents[-1].id != clean_name(key):
+        what = f"{excerpt(line)} does not start with the id of the title above it."
+        raise BadRecordError(what, "Each document starts with “id|t|title”, and rows use tabs.")
+    return documents[-1]
+
+
+def _span(cells: list[str], line: int) -> RawSpan | None:
+    """None for a relation, which has its type where a span has its start."""
+    if len(cells) >= 3 and cells[0].strip()[:1].isalpha():
+        return None
+    if len(cells) < 4 or not cells[3].strip():
+        raise BadRecordError("The row lacks its start, end, quote or type.", EXPORT_AGAIN)
+    start, end, quote, concept, *rest = cells
+    features = [("detail" if i else "identifier", cell) for i, cell in enumerate(rest)]
+    return concepts.tagged_span(line, ((offset(start), offset(end)),), concept, quote, features)
+
+
+FORMAT = Format("pubtator", "PubTator", claims, read)

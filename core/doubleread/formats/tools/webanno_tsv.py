@@ -1,0 +1,196 @@
+"""WebAnno TSV 3: a token on each row, and a column for each feature of each layer."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from doubleread.errors import SourceError
+from doubleread.formats.decoding import decode, lines_of
+from doubleread.formats.interface import Context, Format
+from doubleread.formats.parsed import BadRecordError, Notice, Parsed, Unit, excerpt
+from doubleread.formats.sources import SourceFile
+from doubleread.formats.tools.common import pieces
+from doubleread.formats.tools.common.concepts import RELATIONS
+from doubleread.formats.tools.common.uima import Annotation, Cas, add_lone_reading
+from doubleread.formats.tools.common.values import EXPORT_AGAIN, record, refusal
+from doubleread.formats.tools.webanno_tsv_writer import write
+
+_VERSION = re.compile(r"#FORMAT=WebAnno TSV 3(?:\.([0-9]))?")
+_OLDER = re.compile(r"\s*# (de\.tudarmstadt|webanno\.custom)\.")
+_ROW = re.compile(r"[0-9]+-[0-9]+(\.[0-9]+)?\t([0-9]{1,12})-([0-9]{1,12})\t([^\t]*)\t?(.*)", re.S)
+_STACKED = re.compile(r"(?:\\.?|[^|\\])++", re.S)
+_VALUE = re.compile(r"((?:\\.?|[^\\\[]|\[(?![0-9]+\]$))*+)(?:\[([0-9]+)\])?", re.S)
+_ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
+# Scripts that write this format often count code points.
+_UNITS: tuple[Unit, ...] = ("UTF-16 units", "code points")
+
+
+@dataclass(frozen=True, slots=True)
+class _Layer:
+    name: str
+    features: tuple[str, ...]  # one for each column; empty for a slot or a layer without features
+    first_column: int
+    of_spans: bool
+
+
+@dataclass(frozen=True, slots=True)
+class _Row:
+    line: int
+    start: int
+    end: int
+    token: str | None  # None for a part of a token
+    cells: Sequence[str]
+
+
+@dataclass
+class _Content:
+    layers: list[_Layer] = field(default_factory=list)
+    columns: int = 0
+    sentences: list[pieces.Piece] = field(default_factory=list)
+    waiting: list[str] = field(default_factory=list)  # text whose first token is yet to come
+    rows: list[_Row] = field(default_factory=list)
+
+
+def is_tsv(head: str) -> bool:
+    return head.lstrip().startswith("#FORMAT=WebAnno") or bool(_OLDER.match(head))
+
+
+def claims(file: SourceFile, head: str, context: Context) -> bool:
+    return is_tsv(head)
+
+
+def read(file: SourceFile, context: Context) -> Parsed:
+    parsed = Parsed(origin=file.path)
+    return add_lone_reading(parse(file, parsed), file, parsed, context)
+
+
+def parse(file: SourceFile, parsed: Parsed, original: str | None = None) -> Cas:
+    """The original text, if its tokens match, is better than one rebuilt from the sentences."""
+    lines = lines_of(decode(file, parsed.notices))
+    version = _VERSION.match(next(filter(str.strip, lines), "").strip())
+    if not version:
+        what = "The file does not start with “#FORMAT=WebAnno TSV 3”."
+        raise refusal(file.place(1), what, "Export it again as WebAnno TSV 3.")
+    content = _Content()
+    for number, line in enumerate(lines, start=1):
+        with record(parsed, file.place(number)):
+            _read_line(line, number, content, java_escapes=(version[1] or "0") < "2")
+    if parsed.problems:
+        raise SourceError(*parsed.problems)
+    _check_ending(content, file)
+    text, unit = _text(content, file, original)
+    annotations = [one for layer in content.layers for one in _annotations(layer, content.rows)]
+    for layer in content.layers:
+        if _has_links(layer, content.rows):
+            parsed.notices.append(Notice(file.place(), RELATIONS))
+    declared = {layer.name: list(filter(None, layer.features)) for layer in content.layers}
+    return Cas(text, annotations, declared, unit=unit, rebuilt=text is not original)
+
+
+def _read_line(line: str, number: int, content: _Content, java_escapes: bool) -> None:
+    if line.startswith(("#T_SP=", "#T_CH=", "#T_RL=")) and not content.rows:
+        name, *features = line[6:].strip().removesuffix("|").split("|")
+        # A slot takes two columns: its role, and then the layer that it points at.
+        plain = tuple("" if one.startswith("ROLE_") or "." in one else one for one in features)
+        content.layers.append(_Layer(name, plain or ("",), content.columns, line[3] == "S"))
+        content.columns += len(plain) or 1
+    elif line.startswith("#Text="):
+        content.waiting.append(_unescaped_text(line[6:], java_escapes))
+    elif match := _ROW.fullmatch(line):
+        part, start, end, token, rest = match.groups()
+        cells = rest.split("\t")[: content.columns]
+        if len(cells) < content.columns or not all(cells):
+            raise BadRecordError("The row has fewer values than the header lists.", EXPORT_AGAIN)
+        if content.waiting:
+            content.sentences.append(pieces.Piece(int(start), "\n".join(content.waiting)))
+            content.waiting = []
+        content.rows.append(_Row(number, int(start), int(end), None if part else token, cells))
+    elif line.strip() and not line.lstrip().startswith("#"):
+        raise BadRecordError(f"{excerpt(line)} is not a row of WebAnno TSV.", EXPORT_AGAIN)
+
+
+def _unescaped_text(text: str, java_escapes: bool) -> str:
+    def meant(match: re.Match[str]) -> str:
+        return chr(int(match[1][1:], 16)) if len(match[1]) > 1 else _ESCAPES.get(match[1], match[1])
+
+    escape = r"\\(u[0-9a-fA-F]{4}|.)" if java_escapes else r"\\([\\tnrfb\x00-\x1f])"
+    # Java spells an emoji as two halves, which only a codec puts together.
+    halves = re.sub(escape, meant, text).encode("utf-16-le", "surrogatepass")
+    return halves.decode("utf-16-le", "replace")
+
+
+def _unescaped_value(value: str) -> str:
+    return re.sub(r"\\([\\\[\]|_;*tn]|->)", lambda m: _ESCAPES.get(m[1], m[1]), value)
+
+
+def _check_ending(content: _Content, file: SourceFile) -> None:
+    """Otherwise a file cut after a whole row would look like a coder who stopped marking."""
+    unread = "".join(content.waiting)
+    if content.sentences:
+        last = content.sentences[-1]
+        unread += last.text[max(0, max(row.end for row in content.rows) - last.start) :]
+    if any(map(str.isalnum, unread)):
+        raise refusal(file.place(), "The rows end before the last sentence does.")
+
+
+def _text(content: _Content, file: SourceFile, original: str | None) -> tuple[str, Unit]:
+    if original is not None and _first_misfit(original, _UNITS[0], content.rows) is None:
+        return original, _UNITS[0]
+    faults = []
+    for unit in _UNITS:
+        try:
+            text = pieces.joined(content.sentences, unit)
+        except BadRecordError as error:
+            faults.append(error.at(file.place()))
+            continue
+        if not (row := _first_misfit(text, unit, content.rows)):
+            return text, unit
+        what = f"The token {excerpt(row.token or '')} is not at {row.start}-{row.end} in the text."
+        faults.append(BadRecordError(what, EXPORT_AGAIN).at(file.place(row.line)))
+    raise SourceError(faults[0])
+
+
+def _first_misfit(text: str, unit: Unit, rows: Sequence[_Row]) -> _Row | None:
+    between = pieces.slicer(text, unit)
+    for row in rows:
+        if row.token is not None and (found := between(row.start, row.end)) != row.token:
+            spellings = (_unescaped_value(row.token), _unescaped_text(row.token, java_escapes=True))
+            if found not in spellings:
+                return row
+    return None
+
+
+def _annotations(layer: _Layer, rows: Sequence[_Row]) -> list[Annotation]:
+    """Rows belong to one annotation only if their values end in the same [number]."""
+    found: dict[object, Annotation] = {}
+    for row in rows if layer.of_spans else ():
+        cells = row.cells[layer.first_column : layer.first_column + len(layer.features)]
+        stacks = [[] if cell.strip() == "_" else _STACKED.findall(cell) for cell in cells]
+        # A slot's target has numbers of its own, so it says nothing about this annotation.
+        named = [pair for pair in zip(layer.features, stacks, strict=True) if pair[0]]
+        named = named or [("", stacks[0])]
+        for depth in range(max(len(stack) for _, stack in named)):
+            values = [(name, *_value(stack[depth])) for name, stack in named if depth < len(stack)]
+            key = values[0][2] or (row.line, depth)
+            features = tuple((name, value) for name, value, _ in values if name and value)
+            first = found.get(key) or Annotation(row.line, layer.name, row.start, row.end, features)
+            found[key] = replace(first, end=row.end)
+    return list(found.values())
+
+
+def _value(written: str) -> tuple[str, str | None]:
+    match = _VALUE.fullmatch(written)
+    value, number = match.groups() if match else (written, None)
+    return "" if value in ("*", "_") else _unescaped_value(value), number
+
+
+def _has_links(layer: _Layer, rows: Sequence[_Row]) -> bool:
+    if layer.of_spans and len(layer.features) == 1:
+        return False
+    linking = [i for i, name in enumerate(layer.features) if not (name and layer.of_spans)]
+    # In a slot's columns, only a target has the form of a row's number.
+    cells = (row.cells[layer.first_column + i] for row in rows for i in linking)
+    return any(re.search(r"[0-9]-[0-9]", cell) for cell in cells)
+
+
+FORMAT = Format("webanno-tsv", "WebAnno TSV 3", claims, read, write, folder=True)
