@@ -1,23 +1,34 @@
 """Importing by upload: choose files, see what was found, confirm."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar, cast
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from doubleread.corpus.model import LayerKind
 from doubleread.errors import DoublereadError
-from doubleread.formats.loading import Loaded
+from doubleread.formats.copies import Loaded
 from doubleread.formats.sources import uploaded_sources
 from doubleread.report.grids import records_grid
 from doubleread.report.words import counted
 from doubleread.workflows import importing, workspace
+from doubleread.workflows.import_choices import Choices
+from doubleread.workflows.import_layers import WrongSpansError
+from doubleread.workflows.importing import ImportPlan
+from doubleread.workflows.progress import Progress
+from pages.widgets import import_choices
 from pages.widgets.frame import OpenProject, open_project
+from pages.widgets.import_choices import without_options
 from pages.widgets.table import show_grid
 from pages.widgets.text import aside, plain, refuse, say
 
-_FORMATS = "brat (.txt and .ann), doccano-style JSONL or a CSV span table; loose, or in a zip."
+T = TypeVar("T")
+_FORMATS = (
+    "Drop in what your tool exported: brat, doccano, Label Studio, Prodigy, INCEpTION, GATE and "
+    "others, or a table of spans as CSV or Excel; loose, or in a zip."
+)
 
 
 def import_form(project: OpenProject) -> None:
@@ -29,72 +40,109 @@ def import_form(project: OpenProject) -> None:
         "A folder", accept_multiple_files="directory", key=f"tree-{round_}"
     )
     if not files and not folder:
-        st.session_state.pop("loaded", None)
-        aside(
-            _FORMATS, "Give each coder a file or folder. You see what was found before it is saved."
-        )
+        st.session_state.pop("import-steps", None)
+        aside(_FORMATS, "You see what was found before it is saved.")
         return
     try:
-        name, path = project.name, project.path
+        path = project.path
         if project.overview.demo:
             help_ = "Your data is kept apart from the demo."
             typed = st.text_input("Name of the new project", workspace.unused_name(), help=help_)
             path = workspace.path_for_new(typed)
-            name = path.stem
-        _preview(name, path, _load(project, path, [*files, *folder]))
+        _preview(project, path, [*files, *folder])
     except DoublereadError as error:
-        refuse(error)
+        refuse(DoublereadError(without_options(str(error))))
         aside("Nothing was imported.")
 
 
-def _load(project: OpenProject, path: Path, uploads: Sequence[UploadedFile]) -> Loaded:
-    key = (project.name, project.overview.last_import, [upload.file_id for upload in uploads])
-    if st.session_state.get("loaded", [None])[0] != key:
-        with st.spinner("Reading the files…"):
+def _preview(project: OpenProject, path: Path, uploads: Sequence[UploadedFile]) -> None:
+    def read(choices: Choices) -> Loaded:
+        with _progress_bar() as progress:
             sources = uploaded_sources((upload.name, upload.getvalue()) for upload in uploads)
-            st.session_state["loaded"] = (key, importing.read_sources(path, sources))
-    loaded: Loaded = st.session_state["loaded"][1]
-    return loaded
+            return importing.read_sources(path, sources, None, choices, progress)
 
-
-def _preview(name: str, path: Path, loaded: Loaded) -> None:
     st.subheader("What was found", anchor=False)
-    coders, kinds = _who_coded(loaded)
-    with st.spinner("Checking them against the project…"):
-        plan = importing.plan_import(path, loaded, coders, kinds)
+    # The answer stands first, though it follows from the choices under it.
+    answer = st.container()
+    state = (path, importing.project_state(path), [upload.file_id for upload in uploads])
+    loaded = _kept("guessed", state, lambda: read(Choices()))
+    choices = import_choices.how_to_read(loaded)
+    if choices != Choices():
+        loaded = _kept("corrected", (state, choices), lambda: read(choices))
+    layers = {} if project.overview.demo else project.overview.layers
+    choices = import_choices.what_to_import(loaded, choices, importing.remembered(path), layers)
+    try:
+        with answer, st.spinner("Checking them against the project…"):
+            plan = _kept(
+                "plan", (state, choices), lambda: importing.plan_import(path, loaded, choices)
+            )
+    except WrongSpansError as error:
+        with answer:
+            these = counted(len(error.problems), "span")
+            st.error(f"The import stops at {these} that cannot be right. Nothing was imported.")
+            _list([f"{one.place}: {one.what}" for one in error.problems])
+            say("Correct the files, or choose below to import the rest.")
+        return
+    except DoublereadError as error:
+        with answer:
+            refuse(DoublereadError(without_options(str(error))))
+            aside("Nothing was imported.")
+        return
+    with answer:
+        _show(plan)
+    _confirm(path.stem if project.overview.demo else project.name, path, plan)
+
+
+def _kept(step: str, basis: object, compute: Callable[[], T]) -> T:
+    """Each click reruns the page, and a large import takes long to read."""
+    steps = st.session_state.setdefault("import-steps", {})
+    if step not in steps or steps[step][0] != basis:
+        steps.pop(step, None)  # frees its memory first
+        steps[step] = (basis, compute())
+    return cast(T, steps[step][1])
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    bar = st.empty()
+
+    def progress(step: str, done: float) -> None:
+        bar.progress(done, f"{step}…")
+
+    try:
+        yield progress
+    finally:
+        bar.empty()
+
+
+def _show(plan: ImportPlan) -> None:
     found = f"{counted(plan.documents, 'document')}, of which {len(plan.new_documents):,} are new."
     say(f"{found} Concepts: {', '.join(plan.concepts) or 'none'}.")
-    layers = [layer.summary() for layer in plan.layers]
-    show_grid(records_grid(layers, importing.SUMMARY), "What the import holds")
-    for notice in plan.notices:
-        st.info(plain(notice), icon=":material/info:")
+    if layers := [layer.summary() for layer in plan.layers]:
+        show_grid(records_grid(layers, importing.SUMMARY), "What the import holds")
+    for warning in plan.warnings:
+        st.warning(plain(without_options(warning)), icon=":material/warning:")
+    if plan.remarks:
+        points = (f"- {plain(without_options(remark))}" for remark in plan.remarks)
+        st.info("\n".join(["**Assumed, repaired or left out**", *points]), icon=":material/info:")
+    for heading, lines in plan.lists.items():
+        with st.expander(plain(heading)):
+            _list(lines)
+
+
+def _list(lines: Sequence[str]) -> None:
+    with st.container(height=240 if len(lines) > 8 else "content", border=False):
+        st.text("\n".join(lines[: importing.MAX_LISTED + 1]))
+
+
+def _confirm(name: str, path: Path, plan: ImportPlan) -> None:
     if plan.changes_nothing:
         st.success("All of this is in the project already, so there is nothing to import.")
     elif st.button(plain(f"Import into “{name}”"), type="primary"):
+        # Saving reports no progress: a click during a repaint would break it off.
         with st.spinner("Importing…"):
             importing.apply_import(path, plan)
         st.session_state["imports"] += 1
         st.session_state["imported"] = f"Imported {counted(plan.documents, 'document')}."
         open_project(name)
         st.rerun()
-
-
-def _who_coded(loaded: Loaded) -> tuple[dict[str, str], dict[str, LayerKind]]:
-    """The guesses, which the user may overrule. Those left alone are left to the library."""
-    coders: dict[str, str] = {}
-    kinds: dict[str, LayerKind] = {}
-    if not loaded.parts:
-        return coders, kinds
-    aside("Check who coded what. Files with the same name are one coder's work.")
-    with st.container(height=330 if len(loaded.parts) > 5 else "content", border=False):
-        for part in loaded.parts:
-            origin, name, kind = st.columns([3, 2, 2], vertical_alignment="center")
-            origin.text(f"{part.origin}: {counted(len(part.copies), 'document')}")
-            label = plain(f"Coder of {part.origin}")
-            coder = name.text_input(label, part.coder, label_visibility="collapsed").strip()
-            coders[part.origin] = coder
-            guess = importing.named_as_reference(coder)
-            key = f"reference-{part.origin}-{guess}"
-            if kind.checkbox("A gold standard, not a coder", guess, key=key) != guess:
-                kinds[coder] = "coder" if guess else "reference"
-    return coders, kinds

@@ -6,11 +6,15 @@ from typing import Annotated
 import typer
 
 from doubleread.cli.arguments import Data, Json, ProjectFile, project_of
-from doubleread.cli.output import print_grid, print_json, say, warn
+from doubleread.cli.output import print_grid, print_json, progress_bar, say, warn
+from doubleread.formats.columns import ROLES
 from doubleread.formats.registry import all_formats
 from doubleread.report.grids import layers_grid, records_grid
 from doubleread.report.words import counted
 from doubleread.workflows import importing, projects
+from doubleread.workflows.import_choices import Choices, pairs
+
+_REMEMBERED = "May be repeated, and holds for later imports too."
 
 
 def import_(
@@ -24,11 +28,58 @@ def import_(
         str | None,
         typer.Option("--format", help=f"Else detected: {', '.join(sorted(all_formats()))}."),
     ] = None,
+    batch: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The new documents' batch; else the date.")
+    ] = None,
+    rename_coder: Annotated[
+        list[str] | None,
+        typer.Option(metavar="OLD=NEW", help=f"OLD= leaves the coder out. {_REMEMBERED}"),
+    ] = None,
+    rename_concept: Annotated[
+        list[str] | None,
+        typer.Option(metavar="OLD=NEW", help=f"OLD= leaves the concept out. {_REMEMBERED}"),
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="HEADING=ROLE", help=f"Roles: {', '.join(ROLES)}. {_REMEMBERED}"),
+    ] = None,
+    concept_from: Annotated[
+        str | None,
+        typer.Option(metavar="FEATURE", help="The feature of a span that names its concept."),
+    ] = None,
+    keep_unsure: Annotated[
+        bool,
+        typer.Option(
+            "--keep-unsure/--drop-unsure",
+            help="Documents without spans that may never have been opened.",
+        ),
+    ] = True,
+    keep_unfinished: Annotated[
+        bool | None,
+        typer.Option(
+            "--keep-unfinished/--drop-unfinished",
+            help="Work not marked as finished; else kept only if nothing is finished.",
+        ),
+    ] = None,
+    skip_bad_spans: Annotated[
+        bool, typer.Option("--skip-bad-spans", help="Leave out spans that do not fit their text.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show it, but write nothing.")] = False,
     json: Json = False,
 ) -> None:
     """Import annotations, all or nothing. The project is created if it does not exist."""
-    plan = importing.plan_paths(project, sources, coder, reference, format_)
+    choices = Choices(
+        batch=batch,
+        rename_coders=pairs(rename_coder, "--rename-coder"),
+        rename_concepts=pairs(rename_concept, "--rename-concept"),
+        columns=pairs(column, "--column"),
+        concept_from=concept_from,
+        keep_unsure=keep_unsure,
+        keep_unfinished=keep_unfinished,
+        skip_bad_spans=skip_bad_spans,
+    )
+    with progress_bar() as progress:
+        plan = importing.plan_paths(project, sources, coder, reference, format_, choices, progress)
     layers = [layer.summary() for layer in plan.layers]
     for notice in plan.notices:
         warn(f"Note: {notice}")
@@ -38,11 +89,12 @@ def import_(
         say(f"Concepts: {', '.join(plan.concepts) or 'none'}")
         print_grid(records_grid(layers, importing.SUMMARY))
     if not dry_run:
-        importing.apply_import(project, plan)
+        with progress_bar() as progress:
+            importing.apply_import(project, plan, progress)
     written = not dry_run and not plan.changes_nothing
     if json:
         found = {"documents": plan.documents, "concepts": plan.concepts, "layers": layers}
-        print_json(found | {"notices": plan.notices, "written": written})
+        print_json(found | {"notices": plan.notices, "reopened": plan.reopened, "written": written})
     elif plan.changes_nothing:
         say("All of this is in the project already. Nothing was changed.")
     else:

@@ -1,55 +1,76 @@
 """Two copies of a document's text: are they the same words, and where does a span move to?"""
 
+import hashlib
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
-
-import regex
+from difflib import SequenceMatcher
+from itertools import accumulate
 
 from doubleread.corpus.model import Span, united
 from doubleread.formats.parsed import excerpt
 
-# A run of white space, or a character with its marks.
-_PIECE = regex.compile(r"\s+|\X")
+_DIFF_WORDS = 1000  # past the first difference; comparing takes quadratic time
+_DIFF_PLACES = 3
+_CONTEXT_WORDS = 3
+
+
+def bare(text: str) -> str:
+    """What copies of a text share, whatever their spacing, line ends and Unicode form."""
+    return unicodedata.normalize("NFD", "".join(text.split()))
+
+
+def text_id(text: str) -> str:
+    """The id of a document that is known only by its text."""
+    return "text-" + hashlib.sha256(bare(text).encode()).hexdigest()[:12]
 
 
 def moved_spans(spans: tuple[Span, ...], source: str, target: str) -> tuple[Span, ...] | None:
-    """The spans at their place in the target, or None if the copies differ in their words.
-
-    Copies may differ in line ends, amounts of white space and Unicode normal form.
-    """
-    pieces, starts, ends = _pieces(source)
-    target_pieces, target_starts, target_ends = _pieces(target)
-    if pieces != target_pieces:
+    """The spans at their place in the target, or None if the copies differ in their words."""
+    if bare(source) != bare(target):
         return None
+    if not spans:
+        return ()
+    here, there = _bare_offsets(source), _bare_offsets(target)
     moved = []
     for span in spans:
         fragments = united(
-            (target_starts[bisect_right(ends, start)], target_ends[bisect_left(starts, end) - 1])
+            (bisect_right(there, here[start]) - 1, bisect_left(there, here[end]))
             for start, end in span.fragments
         )
         moved.append(replace(span, fragments=fragments))
     return tuple(sorted(moved))
 
 
-def first_difference(one: str, other: str) -> str:
-    """Where two copies part, in words for an error message."""
-    (pieces, starts, _), (other_pieces, other_starts, _) = _pieces(one), _pieces(other)
-    same = common_start(pieces, other_pieces)
-    back = max(0, same - 15)
-    at = starts[same] if same < len(starts) else len(one)
-    here = one[starts[back] :] if back < len(starts) else ""
-    there = other[other_starts[back] :] if back < len(other_starts) else ""
-    return f"at character {at:,}: {excerpt(here, 45)} against {excerpt(there, 45)}"
+def _bare_offsets(text: str) -> list[int]:
+    """For each offset in the text, the offset in its bare form."""
+    widths = {character: len(bare(character)) for character in set(text)}
+    return [0, *accumulate(map(widths.__getitem__, text))]
+
+
+def differences(old: str, new: str) -> str:
+    """The first places where two texts part, as in “no [focal → local] mass”."""
+    one, other = (unicodedata.normalize("NFC", text).split() for text in (old, new))
+    start = max(0, common_start(one, other) - _CONTEXT_WORDS)
+    cut = max(len(one), len(other)) > start + _DIFF_WORDS
+    one, other = one[start : start + _DIFF_WORDS], other[start : start + _DIFF_WORDS]
+    steps = SequenceMatcher(None, one, other, autojunk=False).get_opcodes()
+    if cut and len(steps) > 2:
+        steps.pop()  # it may only show where the two were cut
+    changes = [step[1:] for step in steps if step[0] != "equal"]
+    places = []
+    for i, j, k, m in changes[:_DIFF_PLACES]:
+        change = f"[{_few(one[i:j])} → {_few(other[k:m])}]"
+        before, after = one[max(0, i - _CONTEXT_WORDS) : i], one[j : j + _CONTEXT_WORDS]
+        places.append(excerpt(f"{' '.join(before)[-40:]} {change} {' '.join(after)[:40]}", 220))
+    return ", ".join(places) + (" and elsewhere" if len(changes) > _DIFF_PLACES else "")
+
+
+def _few(words: list[str]) -> str:
+    return excerpt(" ".join(words))[1:-1] or "(nothing)"
 
 
 def common_start(one: Sequence[str], other: Sequence[str]) -> int:
     differing = (i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
     return next(differing, min(len(one), len(other)))
-
-
-def _pieces(text: str) -> tuple[list[str], list[int], list[int]]:
-    matches = list(_PIECE.finditer(text, len(text) - len(text.lstrip()), len(text.rstrip())))
-    pieces = [" " if m[0].isspace() else unicodedata.normalize("NFC", m[0]) for m in matches]
-    return pieces, [match.start() for match in matches], [match.end() for match in matches]

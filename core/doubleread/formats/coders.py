@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from doubleread.formats.parsed import clean_name
 from doubleread.formats.sources import Source
 
-_FILE_SUFFIXES = {".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".zip"}
+_FILE_SUFFIXES = {".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".xml", ".conll", ".zip"}
 _Documents = Mapping[PurePosixPath, set[str]]
 
 
@@ -25,7 +25,7 @@ def _guess(documents: _Documents, depth: int, name: str, prefix: str) -> dict[Pu
     children: dict[str, dict[PurePosixPath, set[str]]] = defaultdict(dict)
     for origin, held in documents.items():
         children["".join(origin.parts[depth : depth + 1])][origin] = held
-    several = _share_documents([set().union(*child.values()) for child in children.values()])
+    several = share_documents([set().union(*child.values()) for child in children.values()])
     coders: dict[PurePosixPath, str] = {}
     for part, child in children.items():
         if not part:
@@ -39,7 +39,8 @@ def _guess(documents: _Documents, depth: int, name: str, prefix: str) -> dict[Pu
     return coders
 
 
-def _share_documents(sets: list[set[str]]) -> bool:
+def share_documents(sets: list[set[str]]) -> bool:
+    """Whether any two share a tenth or more of their documents."""
     holders = defaultdict(list)
     for i, held in enumerate(sets):
         for document in held:

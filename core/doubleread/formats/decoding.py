@@ -40,7 +40,7 @@ def decode(file: SourceFile, notices: list[Notice]) -> str:
 
 def head_of(file: SourceFile) -> str:
     """The start of the content, without a byte-order mark, good enough to tell its format by."""
-    content = file.read()[:HEAD_BYTES]
+    content = file.peek(HEAD_BYTES) if file.peek else file.read()[:HEAD_BYTES]
     return content.decode(_wide_encoding(content) or "utf-8", "replace").lstrip(BOM)
 
 

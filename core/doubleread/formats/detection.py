@@ -1,7 +1,8 @@
 """Which reader takes which file."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from doubleread.errors import Place, Problem, SourceError
 from doubleread.formats.decoding import head_of
@@ -17,23 +18,33 @@ def parse_source(
     source: Source, only: str | None = None, context: Context | None = None
 ) -> Iterator[Parsed]:
     """Each file's content. With `only`, files that hold annotations are taken to be that format."""
-    context = context or Context({file.path: file for file in source.files})
+    context = replace(context or Context({}), files={file.path: file for file in source.files})
     formats = [format_named(only), format_named("text")] if only else list(all_formats().values())
-    any_content = False
+    any_content, done, size = False, 0, max(1, sum(file.size for file in source.files))
     for file in source.files:
         if _about_the_data(file, context) and file.path != source.path:
             continue
+        own = replace(context, progress=share_of(context.progress, done / size, file.size / size))
+        done += file.size
         try:
             named = only and file.path == source.path
-            parsed = _parse(file, formats[0] if named else _detect(file, formats, context), context)
+            parsed = _parse(file, formats[0] if named else _detect(file, formats, own), own)
         except SourceError as error:
             parsed = Parsed(file.path, problems=list(error.problems))
         any_content |= bool(parsed.readings or parsed.texts or parsed.problems)
+        own.progress(1)
         yield parsed
     if not any_content:
         known = ", ".join(sorted((one.title for one in formats), key=str.lower))
         what, remedy = "No annotations or texts were found.", f"Export them as one of: {known}."
         yield Parsed(source.path, problems=[Problem(Place(str(source.path)), what, remedy)])
+
+
+def share_of(
+    progress: Callable[[float], None], start: float, share: float
+) -> Callable[[float], None]:
+    """Reports one step's progress as that of the whole."""
+    return lambda done: progress(start + share * done)
 
 
 def _about_the_data(file: SourceFile, context: Context) -> bool:

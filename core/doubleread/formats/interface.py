@@ -14,8 +14,9 @@ class Context:
     """What a reader may know beyond its own file."""
 
     files: Mapping[PurePosixPath, SourceFile]  # all of the same source
-    columns: Mapping[str, str] = field(default_factory=dict)  # the user's role for a heading
+    columns: Mapping[str, str] = field(default_factory=dict)  # the user's role for a heading, or ""
     concept_from: str | None = None  # the user's choice of the feature that names the concept
+    progress: Callable[[float], None] = lambda done: None  # told the share of the file that is read
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,13 @@ from itertools import accumulate, product
 from typing import Literal
 
 from doubleread.corpus.model import Fragment, Fragments, Span, united
-from doubleread.errors import Place, Problem
+from doubleread.errors import Place
+from doubleread.formats.copies import WrongSpan
 from doubleread.formats.decoding import BOM
 from doubleread.formats.parsed import Notice, Parsed, RawReading, RawSpan, Unit, excerpt
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _BETWEEN_FRAGMENTS = re.compile(r"\[\.\.\.\]|\.\.\.|…")
-_CHECK_TEXT = "Check that the coder worked on this version of the text."
 # Without quotes, fewer misfits than this are no evidence that a whole table is off by one.
 _ENOUGH_MISFITS = 10
 
@@ -46,26 +46,33 @@ class Convention:
 Located = tuple[RawReading, str]  # a reading and the text that its offsets are meant for
 
 
-def checked_spans(located: Sequence[Located], parsed: Parsed) -> list[tuple[str, tuple[Span, ...]]]:
-    """Each reading's text and spans. What was repaired or is wrong is added to `parsed`."""
+@dataclass(frozen=True, slots=True)
+class Checked:
+    text: str
+    spans: tuple[Span, ...]
+    wrong: tuple[WrongSpan, ...]
+
+
+def checked_spans(located: Sequence[Located], parsed: Parsed) -> list[Checked]:
+    """Each reading's text and spans. What was repaired is added to the notices of `parsed`."""
     convention = _choose_convention(located, parsed)
     results = []
     for reading, written in located:
         text, convert = _converter(written, convention)
-        spans = []
+        spans, wrong = [], []
         for raw in reading.spans:
             fragments = convert(raw.fragments)
             if what := _fault(raw, fragments, text):
-                parsed.problems.append(
-                    Problem(Place(reading.place.file, raw.line), what, _CHECK_TEXT)
-                )
+                offsets = ";".join(f"{start}-{end}" for start, end in raw.fragments)
+                what = f"The span {offsets} in document {excerpt(reading.document)} {what}."
+                wrong.append(WrongSpan(raw.concept, Place(reading.place.file, raw.line), what))
                 continue
             tidy = _tidy(fragments, text, parsed.split_at_line_breaks)
             if tidy:
                 spans.append(Span(tidy, raw.concept, raw.attributes, raw.note))
             if tidy != fragments and (what := _change(fragments, tidy)):
                 parsed.notices.append(Notice(Place(reading.place.file, raw.line), what))
-        results.append((text, tuple(sorted(spans))))
+        results.append(Checked(text, tuple(sorted(spans)), tuple(wrong)))
     return results
 
 
@@ -173,21 +180,21 @@ def _width(character: str, how: Convention) -> int:
 
 
 def _fault(raw: RawSpan, fragments: Fragments, text: str) -> str | None:
-    what = None
-    if any(start < 0 for start, _ in fragments):
-        what = "starts before the text"
-    elif any(start > end for start, end in fragments):
-        what = "ends before it starts"
-    elif any(end > len(text) for _, end in fragments):
-        what = f"ends after the text ({len(text):,} characters)"
-    elif all(start == end for start, end in fragments):
-        what = "is empty"
-    elif raw.quote is not None and not _quotes(raw.quote, fragments, text):
+    empty = True
+    for start, end in fragments:
+        if start < 0:
+            return "starts before the text"
+        if start > end:
+            return "ends before it starts"
+        if end > len(text):
+            return f"ends after the text ({len(text):,} characters)"
+        empty = empty and start == end
+    if empty:
+        return "is empty"
+    if raw.quote is not None and not _quotes(raw.quote, fragments, text):
         found = " ".join(text[start:end] for start, end in fragments)
-        what = f"is quoted as {excerpt(raw.quote)}, but the text there is {excerpt(found)}"
-    if what is None:
-        return None
-    return f"The span {';'.join(f'{start}-{end}' for start, end in raw.fragments)} {what}."
+        return f"is quoted as {excerpt(raw.quote)}, but the text there is {excerpt(found)}"
+    return None
 
 
 def _quotes(quote: str, fragments: Fragments, text: str) -> bool:
@@ -203,6 +210,10 @@ def _quotes(quote: str, fragments: Fragments, text: str) -> bool:
 
 
 def _tidy(fragments: Fragments, text: str, join_lines: bool) -> Fragments:
+    if len(fragments) == 1:  # nearly every span is one fragment that needs nothing
+        start, end = fragments[0]
+        if not (text[start].isspace() or text[end - 1].isspace()):
+            return fragments
     tidy: list[Fragment] = []
     for start, end in _trimmed(united(fragments) if len(fragments) > 1 else fragments, text):
         gap = text[tidy[-1][1] : start] if tidy else ""

@@ -45,6 +45,15 @@ class RawReading:
     reference: bool = False  # curated or adjudicated, so not a coder's
     row_number: bool = False  # the id is only the tool's, so the document is known by its text
     rebuilt: bool = False  # the text is pieced together from tokens, and its spacing is a guess
+    maybe_row_number: bool = False  # the id is a bare number, which may be only the tool's
+    saved: float | None = None  # where a tool logs every answer, the coder's latest one counts
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    heading: str
+    role: str  # empty if it is left out
+    example: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +72,7 @@ class Parsed:
     readings: list[RawReading] = field(default_factory=list)
     texts: list[RawText] = field(default_factory=list)
     concepts: list[str] = field(default_factory=list)  # declared, whether used or not
+    columns: list[Column] = field(default_factory=list)  # of a table, for the user to correct
     notices: list[Notice] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     unit: Unit = "code points"  # what the format says that offsets count

@@ -16,9 +16,13 @@ MAX_FILE_BYTES = 1_000_000_000
 MAX_UNPACKED_BYTES = 4_000_000_000
 MAX_FILES = 1_000_000
 MAX_ZIP_DEPTH = 3
+# Real exports shrink some tens of times. Small members may shrink as much as they like.
+MAX_ZIP_RATIO = 200
+_SMALL_MEMBER_BYTES = 20_000_000
 _LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 # Uploaded loose, these make sense only together.
-_COMPANIONS = {".txt", ".ann", ".conf"}
+_COMPANIONS = (".txt", ".ann", ".conf", ".con", ".ast", ".knowtator.xml")
+LOOSE_FILES = "upload"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +30,7 @@ class SourceFile:
     path: PurePosixPath  # starts with the source's own path; a zip counts as a folder
     size: int
     read: Callable[[], bytes]
+    peek: Callable[[int], bytes] | None = None  # the first bytes, where that is cheaper
 
     @property
     def suffix(self) -> str:
@@ -62,8 +67,8 @@ def uploaded_sources(uploads: Iterable[tuple[str, bytes]]) -> list[Source]:
     groups: dict[str, list[SourceFile]] = {}
     for name, content in uploads:
         path = _clean(name)
-        if len(path.parts) == 1 and path.suffix.lower() in _COMPANIONS:
-            path = "upload" / path
+        if len(path.parts) == 1 and path.name.lower().endswith(_COMPANIONS):
+            path = LOOSE_FILES / path
         if path.parts and not any(map(_is_litter, path.parts)):
             file = SourceFile(path, len(content), partial(bytes, content))
             groups.setdefault(path.parts[0], []).append(file)
@@ -76,11 +81,12 @@ def uploaded_sources(uploads: Iterable[tuple[str, bytes]]) -> list[Source]:
 
 
 def _source(path: PurePosixPath, name: str, files: list[SourceFile]) -> Source:
-    unpacked, size = [], 0
+    unpacked, size, seen = [], 0, 0
     for file in _unpacked(files, depth=0):
-        unpacked.append(file)
-        size += file.size
-        if len(unpacked) > MAX_FILES or size > MAX_UNPACKED_BYTES:
+        if file.suffix != ".zip":
+            unpacked.append(file)
+        size, seen = size + file.size, seen + 1
+        if seen > MAX_FILES or size > MAX_UNPACKED_BYTES:
             limit = f"{MAX_FILES:,} files or {MAX_UNPACKED_BYTES // 10**9} GB"
             raise _refusal(path, f"It holds more than {limit}.", "Import it in parts.")
     return Source(path, name, tuple(sorted(unpacked, key=lambda file: file.path.parts)))
@@ -91,12 +97,24 @@ def _unpacked(files: Iterable[SourceFile], depth: int) -> Iterator[SourceFile]:
         if file.size > MAX_FILE_BYTES:
             limit = f"{MAX_FILE_BYTES // 10**9} GB"
             raise _refusal(file.path, f"The file is larger than {limit}.", "Split it.")
-        if file.suffix != ".zip":
-            yield file
-        elif depth == MAX_ZIP_DEPTH:
-            raise _refusal(file.path, "Zips are nested too deeply.", "Unpack them first.")
-        else:
+        yield file  # a zip too, since it counts towards the limits
+        if file.suffix == ".zip":
+            if depth == MAX_ZIP_DEPTH:
+                raise _refusal(file.path, "Zips are nested too deeply.", "Unpack them first.")
             yield from _unpacked(_members(file), depth + 1)
+
+
+def check_zip_member(member: zipfile.ZipInfo, path: PurePosixPath) -> None:
+    """Refuse, before any of it is unpacked, what could fill the memory."""
+    unpack = "Unpack it and import the folder."
+    if member.flag_bits & 1:
+        raise _refusal(path, "The zip has a password.", unpack)
+    # Python unpacks the other methods without regard to the size that was asked for.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise _refusal(path, "The zip is compressed in an unusual way.", unpack)
+    if member.file_size > max(_SMALL_MEMBER_BYTES, MAX_ZIP_RATIO * member.compress_size):
+        what = f"It would unpack to more than {MAX_ZIP_RATIO} times its size."
+        raise _refusal(path, what, "If you trust it, unpack it or save it as CSV yourself.")
 
 
 def _members(file: SourceFile) -> Iterator[SourceFile]:
@@ -111,7 +129,9 @@ def _members(file: SourceFile) -> Iterator[SourceFile]:
         ]
         if parts and not member.filename.endswith(("/", "\\")) and not any(map(_is_litter, parts)):
             path = file.path.joinpath(*parts)
-            yield SourceFile(path, member.file_size, partial(_read_member, archive, member, path))
+            check_zip_member(member, path)
+            peek = partial(_read_member, archive, member, path)
+            yield SourceFile(path, member.file_size, partial(peek, member.file_size + 1), peek)
 
 
 def _member_name(member: zipfile.ZipInfo) -> str:
@@ -124,12 +144,12 @@ def _member_name(member: zipfile.ZipInfo) -> str:
         return member.filename
 
 
-def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: PurePosixPath) -> bytes:
-    if member.flag_bits & 1:
-        raise _refusal(path, "The zip has a password.", "Unpack it and import the folder.")
+def _read_member(
+    archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: PurePosixPath, size: int
+) -> bytes:
     try:
         with archive.open(member) as stream:
-            return stream.read(member.file_size + 1)
+            return stream.read(size)
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -156,13 +176,17 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def _on_disk(file: Path, shown: PurePosixPath) -> SourceFile:
-    def read() -> bytes:
+    def read(size: int = -1) -> bytes:
         try:
-            return file.read_bytes()
+            with file.open("rb") as stream:
+                return stream.read(size)
         except OSError as error:
             raise _unreadable(shown, error) from error
 
-    return SourceFile(shown, file.stat().st_size, read)
+    size = file.stat().st_size
+    if not file.is_file():  # a pipe or a device may never end, and cannot be read twice
+        raise _refusal(shown, "It is not an ordinary file.", "Save its content in a file first.")
+    return SourceFile(shown, size, read, read)
 
 
 def _is_litter(name: str) -> bool:

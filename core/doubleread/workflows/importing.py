@@ -1,21 +1,32 @@
-"""The one import path: read, plan (which aligns the texts), preview the plan, apply it."""
+"""The one import path: read, plan (which matches and aligns), preview the plan, apply it."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 
 from doubleread.corpus.model import Document, LayerKind, Reading
-from doubleread.errors import DoublereadError, Place, Problem, SourceError
-from doubleread.formats.alignment import first_difference, moved_spans
-from doubleread.formats.loading import Copy, Loaded, load
-from doubleread.formats.parsed import Notice, clean_name, excerpt, summarise
+from doubleread.errors import DoublereadError, SourceError
+from doubleread.formats.copies import Copy, Loaded
+from doubleread.formats.detection import parse_source, share_of
+from doubleread.formats.interface import Context
+from doubleread.formats.loading import load
+from doubleread.formats.matching import matched
+from doubleread.formats.parsed import Notice, clean_name, summarise
 from doubleread.formats.sources import Source, source_at
+from doubleread.report.words import counted
 from doubleread.store import catalogue, connection, documents, readings
 from doubleread.store.connection import Connection
-from doubleread.workflows.progress import collector_paused
+from doubleread.workflows import import_documents, import_layers
+from doubleread.workflows.import_choices import Choices as Choices
+from doubleread.workflows.import_choices import Mappings, mappings, renamed
+from doubleread.workflows.import_layers import Findings, Work, WrongSpansError
+from doubleread.workflows.progress import Progress, collector_paused, silent
 
 SUMMARY = ("layer", "kind", "documents", "spans", "new", "changed", "unchanged")
+AS_GUESSED = Choices()
+MAX_LISTED = 1000
 
 
 @dataclass(frozen=True)
@@ -39,32 +50,52 @@ class ImportPlan:
     """Everything that an import would write."""
 
     sources: Sequence[str]
+    batch: str
     documents: int
     new_documents: Sequence[Document]
     with_new_fields: Sequence[Document]
     concepts: Sequence[str]
     newly_declared: Sequence[str]
     layers: Sequence[LayerPlan]
-    notices: Sequence[str]
-    after_import: int  # the plan holds only while this is the project's last import
+    settings: Mapping[str, str]  # those that change
+    warnings: Sequence[str]  # likely mistakes
+    remarks: Sequence[str]  # what was assumed, repaired or left out
+    lists: Mapping[str, Sequence[str]]  # by their headings
+    reopened: int  # decisions that would no longer hold
+    revisions: object  # the plan holds only while the project is in this state
+
+    @property
+    def notices(self) -> list[str]:
+        """The report that stays in the project."""
+        lists = (f"{heading}: {'; '.join(lines)}" for heading, lines in self.lists.items())
+        return [*self.warnings, *self.remarks, *lists]
 
     @property
     def changes_nothing(self) -> bool:
-        changed = any(layer.new or layer.changed for layer in self.layers)
+        changed = any(layer.new or layer.changed for layer in self.layers) or self.settings
         return not (changed or self.new_documents or self.with_new_fields or self.newly_declared)
 
 
-@dataclass
-class _Findings:
-    notices: list[Notice]
-    problems: list[Problem] = field(default_factory=list)
+def remembered(path: Path) -> Mappings:
+    with connection.reading_or_empty(path) as db:
+        return mappings(db, AS_GUESSED)
 
 
-def named_as_reference(layer: str) -> bool:
-    return layer.lower() == "gold"
+def project_state(path: Path) -> object:
+    """Equal for as long as a plan made for the project holds."""
+    with connection.reading_or_empty(path) as db:
+        return _revisions(db)
 
 
-def read_sources(path: Path, sources: Sequence[Source], only: str | None = None) -> Loaded:
+def read_sources(
+    path: Path,
+    sources: Sequence[Source],
+    only: str | None = None,
+    choices: Choices = AS_GUESSED,
+    progress: Progress = silent,
+) -> Loaded:
+    """Of the choices, only `columns` and `concept_from` bear on what is read."""
+
     def stored_texts(ids: Iterable[str]) -> dict[str, str]:
         with connection.reading_or_empty(path) as db:
             return {name: found.document.text for name, found in documents.by_id(db, ids).items()}
@@ -73,168 +104,138 @@ def read_sources(path: Path, sources: Sequence[Source], only: str | None = None)
         raise DoublereadError("There is nothing to import. Name a file, folder or zip.")
     if connection.exists(path):
         connection.upgrade(path)
+    with connection.reading_or_empty(path) as db:
+        names = mappings(db, choices)
+        known_coders = {*catalogue.layers(db), *names.coders}
+    columns = {heading: role or "" for heading, role in names.columns.items()}
+    reading = _step(progress, "Reading the files", 0, 0.5)
     with collector_paused():
-        return load(sources, stored_texts, only)
+        found = []
+        # Sorted, so that nothing depends on which source was named first.
+        for i, source in enumerate(sorted(sources, key=lambda source: source.path)):
+            share = share_of(reading, i / len(sources), 1 / len(sources))
+            context = Context({}, columns, names.concept_from, progress=share)
+            found.append((source, list(parse_source(source, only, context))))
+        return load(
+            found, stored_texts, known_coders, _step(progress, "Checking offsets", 0.5, 0.9)
+        )
 
 
-def plan_import(
-    path: Path,
-    loaded: Loaded,
-    coders: Mapping[str, str] | None = None,
-    kinds: Mapping[str, LayerKind] | None = None,
-) -> ImportPlan:
-    """`coders` overrules the guess for a part's origin, and `kinds` that for a layer's name."""
-    by_layer: dict[str, list[Copy]] = defaultdict(list)
-    for part in loaded.parts:
-        name = clean_name((coders or {}).get(part.origin, part.coder))
-        if not name:
-            raise SourceError(Problem(Place(part.origin), "The coder has no name.", "Give one."))
-        by_layer[name] += part.copies
-    copies = [*(copy for part in loaded.parts for copy in part.copies), *loaded.unread]
-    findings = _Findings(list(loaded.notices))
+def _step(progress: Progress, step: str, start: float, end: float) -> Callable[[float], None]:
+    """Passes on only whole percents, since a page repaints for each."""
+    shown = -1
 
+    def report(done: float) -> None:
+        nonlocal shown
+        if (percent := int(100 * (start + (end - start) * done))) > shown:
+            shown = percent
+            progress(step, percent / 100)
+
+    return report
+
+
+def plan_import(path: Path, loaded: Loaded, choices: Choices = AS_GUESSED) -> ImportPlan:
+    if loaded.problems:
+        raise SourceError(*loaded.problems)
     with collector_paused(), connection.reading_or_empty(path) as db:
-        stored = documents.by_id(db, {copy.document.id for copy in copies})
-        kept = _kept_copies(copies, (found.document for found in stored.values()), findings)
-        for copy in loaded.unread:
-            _aligned(copy, kept[copy.document.id], findings)
-        pks = {name: found.pk for name, found in stored.items()}
-        layers = [
-            _plan_layer(db, name, kind, _one_each(name, found, kept, findings), pks)
-            for name, found in sorted(by_layer.items())
-            for kind in [_kind(db, name, (kinds or {}).get(name), found[0].place, findings)]
-        ]
-        in_use = {concept.name for concept in catalogue.concepts(db) if concept.in_use}
-        last_import = catalogue.last_import(db)
+        return _plan(db, loaded, choices)
+
+
+def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
+    findings, names = Findings(list(loaded.notices)), mappings(db, choices)
+    in_use = {concept.name for concept in catalogue.concepts(db) if concept.in_use}
+    work = import_layers.work_by_layer(
+        loaded.parts, choices, names.coders, catalogue.layers(db), findings
+    )
+    import_layers.settle_statuses(work, choices, findings)
+    import_layers.rename_concepts(work, names.concepts, in_use, findings)
+    stored = _stored_documents(db)
+    unread = _match(work, loaded.unread, stored, findings)
+    copies = [*(copy for one in work.values() for copy in one.copies), *unread]
+    stored = {c.document.id: stored[c.document.id] for c in copies if c.document.id in stored}
+    kept = import_documents.kept_copies(copies, stored.values(), findings)
+    for copy in unread:
+        import_documents.aligned(copy, kept[copy.document.id], findings)
+    found = {
+        name: import_documents.readings_of(name, one.copies, kept, findings)
+        for name, one in work.items()
+    }
     if findings.problems:
         raise SourceError(*findings.problems)
-    used = {span.concept for copy in copies if copy.reading for span in copy.reading.spans}
+    wrong = [span for copy in copies for span in copy.wrong]
+    if wrong and not choices.skip_bad_spans:
+        raise WrongSpansError(wrong)
+
+    pks = documents.pks(db, stored)
+    layers = [_plan_layer(db, name, work[name].kind, found[name], pks) for name in work]
+    declared = {new for old in loaded.concepts if (new := renamed(old, names.concepts, in_use))}
+    used = {span.concept for read in found.values() for one in read.values() for span in one.spans}
+    batch = clean_name(choices.batch or "") or date.today().isoformat()
+    new = [copy for name, copy in sorted(kept.items()) if name not in stored]
+    what = "Texts without a reading are kept as documents that nobody has read."
+    read = set().union(*found.values())
+    findings.notices += [Notice(copy.place, what) for copy in new if copy.document.id not in read]
+    rejected, settings = _rejections(db, work, found, names)
+    by_coders = {name: found[name] for name in work if work[name].kind == "coder"}
+    lists = {
+        "Wrong spans that are left out": [f"{one.place}: {one.what}" for one in wrong],
+        "Documents that one coder rejected and another accepted": (
+            import_documents.rejected_but_read(db, rejected, by_coders, kept, pks)
+        ),
+    }
     return ImportPlan(
         sources=loaded.sources,
+        batch=batch,
         documents=len(kept),
-        new_documents=[copy.document for name, copy in sorted(kept.items()) if name not in stored],
-        with_new_fields=[
-            kept[name].document for name in stored if kept[name].document != stored[name].document
-        ],
-        concepts=sorted(used.union(loaded.concepts)),
-        newly_declared=sorted(set(loaded.concepts) - in_use),
-        layers=layers,
-        notices=summarise(findings.notices),
-        after_import=last_import,
+        new_documents=[_in_batch(copy.document, batch) for copy in new],
+        with_new_fields=[kept[id_].document for id_ in stored if kept[id_].document != stored[id_]],
+        concepts=sorted(used | declared),
+        newly_declared=sorted(declared - in_use),
+        layers=[layer for layer in layers if layer.documents],
+        settings={**names.to_remember, **settings},
+        warnings=[*findings.warnings, *_warnings(layers, used | declared, in_use)],
+        remarks=[*findings.remarks, *summarise(findings.notices)],
+        lists={f"{heading} ({len(x):,})": _listed(x) for heading, x in lists.items() if x},
+        reopened=0,
+        revisions=_revisions(db),
     )
 
 
-def plan_paths(
-    path: Path,
-    sources: Iterable[Path],
-    coder: str | None = None,
-    reference: bool = False,
-    only: str | None = None,
-) -> ImportPlan:
-    """Read and plan in one go, with one name or kind for all that the sources hold."""
-    loaded = read_sources(path, [source_at(source) for source in sources], only)
-    names = {part.origin: part.coder if coder is None else coder for part in loaded.parts}
-    kinds: dict[str, LayerKind] = {clean_name(name): "reference" for name in names.values()}
-    return plan_import(path, loaded, names, kinds if reference else None)
+def _stored_documents(db: Connection) -> dict[str, Document]:
+    """All of them, since a copy may be known only by its text."""
+    found = documents.by_pk(db, sorted(documents.containing(db, "")))
+    return {one.document.id: one.document for one in found.values()}
 
 
-def apply_import(path: Path, plan: ImportPlan) -> None:
-    """Write the plan, whole or not at all. A project that does not exist is created."""
-    if not connection.exists(path):
-        connection.create(path)
-    if plan.changes_nothing:
-        return
-    with collector_paused(), connection.writing(path) as db:
-        if catalogue.last_import(db) != plan.after_import:
-            raise DoublereadError("Someone else imported in the meantime. Import again.")
-        imported = catalogue.add_import(db, plan.sources, plan.notices)
-        documents.add(db, plan.new_documents)
-        documents.set_fields(db, plan.with_new_fields)
-        catalogue.add_concepts(db, plan.concepts)
-        catalogue.declare_concepts(db, plan.newly_declared)
-        for planned in plan.layers:
-            if written := {**planned.new, **planned.changed}:
-                pks = documents.pks(db, written)
-                layer = catalogue.ensure_layer(db, planned.name, planned.kind)
-                readings.add(db, layer, {pks[name]: one for name, one in written.items()}, imported)
-        if any(new.fields.get("synthetic", "").lower() == "true" for new in plan.new_documents):
-            catalogue.set_setting(db, "synthetic", "true")
+def _match(
+    work: Mapping[str, Work],
+    unread: Sequence[Copy],
+    stored: Mapping[str, Document],
+    findings: Findings,
+) -> list[Copy]:
+    """Gives every copy its document's id. Returns the unread copies."""
+    copies = [*(copy for one in work.values() for copy in one.copies), *unread]
+    found = iter(matched(copies, list(stored.values()), findings.notices))
+    for name, one in work.items():
+        one.copies = import_documents.one_each(name, [next(found) for _ in one.copies], findings)
+    return list(found)
 
 
-def _kept_copies(
-    copies: Iterable[Copy], stored: Iterable[Document], findings: _Findings
-) -> dict[str, Copy]:
-    """The first copy of each text stands, and so does the first value of each field."""
-    kept = {document.id: Copy(Place("the project"), document) for document in stored}
-    for copy in copies:
-        first = kept.setdefault(copy.document.id, copy)
-        if copy.document.fields.items() <= first.document.fields.items():
-            continue
-        fields = {**copy.document.fields, **first.document.fields}
-        kept[copy.document.id] = replace(first, document=replace(first.document, fields=fields))
-        for name, value in copy.document.fields.items():
-            if fields[name] != value:
-                what = f"The field “{name}” differs from an earlier copy's, whose value stands."
-                findings.notices.append(Notice(copy.place, what))
-    return kept
-
-
-def _aligned(copy: Copy, kept: Copy, findings: _Findings) -> Reading | None:
-    """The copy's reading with offsets into the kept text, or None if the texts differ."""
-    text, kept_text, reading = copy.document.text, kept.document.text, copy.reading or Reading()
-    if text == kept_text:
-        return reading
-    spans = moved_spans(reading.spans, text, kept_text)
-    if spans is None:
-        what = (
-            f"The text of document {excerpt(copy.document.id)} differs from its text in "
-            f"{kept.place}, {first_difference(text, kept_text)}."
-        )
-        remedy = "Coders must read the same text: correct one copy, or give it another id."
-        findings.problems.append(Problem(copy.place, what, remedy))
-        return None
-    what = (
-        "The text differs from an earlier copy only in white space, line ends or Unicode form. "
-        "Its spans were moved onto that copy."
-    )
-    findings.notices.append(Notice(copy.place, what))
-    return replace(reading, spans=spans)
-
-
-def _one_each(
-    coder: str, copies: Iterable[Copy], kept: Mapping[str, Copy], findings: _Findings
-) -> dict[str, Reading]:
-    found: dict[str, Reading] = {}
-    places: dict[str, Place] = {}
-    for copy in copies:
-        name = copy.document.id
-        reading = _aligned(copy, kept[name], findings)
-        if reading is None:
-            continue
-        if name not in found:
-            found[name], places[name] = reading, copy.place
-        elif found[name] == reading:
-            findings.notices.append(Notice(copy.place, "A reading that is repeated counts once."))
-        else:
-            what = f"“{coder}” has another reading of document {excerpt(name)} in {places[name]}."
-            remedy = "If these are two coders, give them different names; if not, remove one."
-            findings.problems.append(Problem(copy.place, what, remedy))
-    return found
-
-
-def _kind(
-    db: Connection, name: str, chosen: LayerKind | None, place: Place, findings: _Findings
-) -> LayerKind:
-    if layer := catalogue.layers(db).get(name):
-        if chosen not in (None, layer.kind):
-            what = f"“{name}” is already in the project as a {layer.kind}."
-            findings.problems.append(Problem(Place(place.file), what, "Use another name."))
-        return layer.kind
-    if chosen is None and named_as_reference(name):
-        what = f"“{name}” is loaded as a reference, not as a coder, because of its name."
-        findings.notices.append(Notice(Place(place.file), what))
-        return "reference"
-    return chosen or "coder"
+def _rejections(
+    db: Connection,
+    work: Mapping[str, Work],
+    found: Mapping[str, Mapping[str, Reading]],
+    names: Mappings,
+) -> tuple[dict[str, set[str]], dict[str, str]]:
+    """The documents that each coder has rejected so far, and the setting, if that changes."""
+    before = import_documents.earlier_rejections(db, names.coders)
+    after = dict(before)
+    for name, one in work.items():
+        now = {copy.document.id for copy in one.copies if copy.status == "rejected"}
+        if (ids := (now | before.get(name, set())) - found[name].keys()) or name in before:
+            after[name] = ids
+    written = json.dumps({name: sorted(ids) for name, ids in after.items()})
+    return after, {} if after == before else {import_documents.REJECTIONS: written}
 
 
 def _plan_layer(
@@ -252,3 +253,80 @@ def _plan_layer(
         new={doc: reading for doc, reading in found.items() if doc not in earlier},
         changed={doc: found[doc] for doc, pk in earlier.items() if stored[pk] != found[doc]},
     )
+
+
+def _warnings(layers: Sequence[LayerPlan], concepts: set[str], in_use: set[str]) -> list[str]:
+    warnings = import_layers.look_alikes("concepts", concepts, in_use)
+    if concepts and all(map(str.isdigit, concepts)):
+        warnings.append("The concepts are only numbers. Rename them (--rename-concept 7=Drug).")
+    for layer in layers:
+        if len(layer.changed) > max(2, (layer.documents - len(layer.new)) / 2):
+            warnings.append(
+                f"Most of what “{layer.name}” had read before changes "
+                f"({counted(len(layer.changed), 'reading')}). "
+                "If this is another person's work, give it another name."
+            )
+    return warnings
+
+
+def _in_batch(document: Document, batch: str) -> Document:
+    return replace(document, fields={"batch": batch, **document.fields})
+
+
+def _listed(lines: Sequence[str]) -> list[str]:
+    more = [f"and {len(lines) - MAX_LISTED:,} more"] if len(lines) > MAX_LISTED else []
+    return [*(line.removesuffix(".") for line in lines[:MAX_LISTED]), *more]
+
+
+def _revisions(db: Connection) -> object:
+    layers = {name: layer.revision for name, layer in catalogue.layers(db).items()}
+    layers.pop(import_layers.RESERVED, None)  # reviewing may go on meanwhile
+    names = mappings(db, AS_GUESSED)
+    return catalogue.last_import(db), layers, names.coders, names.concepts
+
+
+def plan_paths(
+    path: Path,
+    sources: Iterable[Path],
+    coder: str | None = None,
+    reference: bool = False,
+    only: str | None = None,
+    choices: Choices = AS_GUESSED,
+    progress: Progress = silent,
+) -> ImportPlan:
+    """Read and plan in one go. `coder` names all the work but a tool's own curation beside it."""
+    loaded = read_sources(path, [source_at(source) for source in sources], only, choices, progress)
+    parts = [part for part in loaded.parts if not part.reference] or loaded.parts
+    if coder is not None:
+        choices = replace(choices, coders={part.origin: coder for part in parts})
+    if reference:
+        choices = replace(choices, kinds={part.origin: "reference" for part in parts})
+    progress("Comparing with the project", 0.9)
+    return plan_import(path, loaded, choices)
+
+
+def apply_import(path: Path, plan: ImportPlan, progress: Progress = silent) -> None:
+    """Write the plan, whole or not at all. A project that does not exist is created."""
+    if not connection.exists(path):
+        connection.create(path)
+    if plan.changes_nothing:
+        return
+    with collector_paused(), connection.writing(path) as db:
+        if _revisions(db) != plan.revisions:
+            raise DoublereadError("Someone else changed the project in the meantime. Import again.")
+        progress("Saving the documents", 0)
+        imported = catalogue.add_import(db, plan.sources, plan.notices)
+        documents.add(db, plan.new_documents)
+        documents.set_fields(db, plan.with_new_fields)
+        catalogue.add_concepts(db, plan.concepts)
+        catalogue.declare_concepts(db, plan.newly_declared)
+        for done, planned in enumerate(plan.layers, start=1):
+            progress("Saving the readings", done / (len(plan.layers) + 1))
+            if written := {**planned.new, **planned.changed}:
+                pks = documents.pks(db, written)
+                layer = catalogue.ensure_layer(db, planned.name, planned.kind)
+                readings.add(db, layer, {pks[name]: one for name, one in written.items()}, imported)
+        for name, value in plan.settings.items():
+            catalogue.set_setting(db, name, value)
+        if any(new.fields.get("synthetic", "").lower() == "true" for new in plan.new_documents):
+            catalogue.set_setting(db, "synthetic", "true")

@@ -16,6 +16,7 @@ from doubleread.formats.parsed import (
     Parsed,
     RawReading,
     RawSpan,
+    Status,
     clean_name,
     excerpt,
 )
@@ -74,12 +75,10 @@ def read(file: SourceFile, context: Context) -> Parsed:
     if found.relations or found.triggers:
         what = "Relations and the arguments of events are left out: only spans are compared."
         parsed.notices.append(Notice(file.place(), what))
-    if not spans:
-        what = (
-            "An empty .ann file counts as read, with nothing found. Remove it if it was not read."
-        )
-        parsed.notices.append(Notice(file.place(), what))
-    parsed.readings.append(RawReading(file.place(), clean_name(file.path.stem), spans))
+    document = clean_name(file.path.stem)
+    # brat makes an empty .ann file for every text, opened or not.
+    status: Status = "finished" if spans else "unsure"
+    parsed.readings.append(RawReading(file.place(), document, spans, status=status))
     return parsed
 
 

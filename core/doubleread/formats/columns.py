@@ -1,0 +1,65 @@
+"""Which column of a table holds what: guessed from its heading, unless the user has said."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from doubleread.formats.parsed import clean_name
+
+# For each role, the headings that mean it, best first, in lower case and without punctuation.
+HEADINGS = {
+    role: headings.split()
+    for role, headings in {
+        "document": "document documentid docid doc noteid reportid textid file filename pmid id",
+        "coder": "coder coderid annotator annotatorid rater reader user username",
+        "start": "start startoffset begin beginoffset startchar charstart spanstart annostart from",
+        "end": "end endoffset endchar charend spanend annoend stop to",
+        "concept": "concept label entitytype tag type category class entity",
+        "quote": "quote spantext annotext coveredtext mention span",
+        "text": "documenttext doctext fulltext notetext reporttext text",
+        "fragments": "fragments",
+        "attributes": "attributes",
+        "note": "note notes comment comments",
+        "labels": "documentlabels",
+    }.items()
+}
+# Any number of columns may have these roles. The heading names the attribute or field.
+NAMED_ROLES = ("attribute", "field")
+ROLES = (*HEADINGS, *NAMED_ROLES)
+TITLE_ROWS = 30  # how far down the header may stand
+_KNOWN = {heading for headings in HEADINGS.values() for heading in headings}
+
+
+def plain_heading(heading: str) -> str:
+    return re.sub(r"[\W_]+", "", heading.lower())
+
+
+def known_headings(row: Sequence[str], chosen: Mapping[str, str]) -> int:
+    """How much the row looks like a header. A number is a column's position, not its heading."""
+    known = _KNOWN | {plain_heading(name) for name in chosen if not name.isdigit()}
+    return len(known.intersection(plain_heading(cell) for cell in row if len(cell) < 200) - {""})
+
+
+def roles_of(header: Sequence[str], chosen: Mapping[str, str]) -> dict[int, str]:
+    """The role at each position: a key of HEADINGS, "attribute:NAME", "field:NAME" or "text:2"."""
+    plain = [plain_heading(name) for name in header]
+    roles: dict[int, str] = {}
+    for heading, role in chosen.items():
+        for i in (i for i, name in enumerate(plain) if name and name == plain_heading(heading)):
+            if role in NAMED_ROLES:
+                roles[i] = f"{role}:{clean_name(header[i].removeprefix(f'{role}:'))}"
+            else:  # a later choice takes the role from an earlier one
+                roles = {j: other for j, other in roles.items() if other != role or not role}
+                roles[i] = role
+    for i, name in enumerate(header):
+        prefix, _, rest = name.partition(":")
+        prefix, rest = plain_heading(prefix), clean_name(rest)
+        if (prefix in NAMED_ROLES and rest) or (prefix == "text" and rest.isdigit()):
+            roles.setdefault(i, f"{prefix}:{rest}")
+        elif plain[i] == "batch":
+            roles.setdefault(i, "field:batch")
+    for role, headings in HEADINGS.items():
+        free = [i for heading in headings for i, name in enumerate(plain) if name == heading]
+        free = [i for i in free if i not in roles]
+        if free and role not in roles.values():
+            roles[free[0]] = role
+    return {i: role for i, role in sorted(roles.items()) if role}

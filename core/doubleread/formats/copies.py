@@ -1,0 +1,53 @@
+"""What was loaded from the sources, checked but not yet set against the project."""
+
+from dataclasses import dataclass
+
+from doubleread.corpus.model import Document, Reading
+from doubleread.errors import Place, Problem
+from doubleread.formats.parsed import Column, Notice, Status
+
+
+@dataclass(frozen=True, slots=True)
+class WrongSpan:
+    concept: str
+    place: Place
+    what: str
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    """One file's copy of a document, with the reading that came with it, if any.
+
+    The fields from `status` to `saved` are those of RawReading.
+    """
+
+    place: Place
+    document: Document
+    reading: Reading | None = None
+    status: Status = "unopened"
+    row_number: bool = False
+    maybe_row_number: bool = False
+    rebuilt: bool = False
+    saved: float | None = None
+    wrong: tuple[WrongSpan, ...] = ()  # these are not in the reading
+
+
+@dataclass(frozen=True)
+class Part:
+    """The work of one coder in one file or folder. The user may rename the coder."""
+
+    origin: str
+    coder: str
+    copies: tuple[Copy, ...]
+    reference: bool = False
+
+
+@dataclass(frozen=True)
+class Loaded:
+    sources: tuple[str, ...]
+    parts: tuple[Part, ...]
+    unread: tuple[Copy, ...]  # texts that came without anyone's work
+    concepts: tuple[str, ...]
+    columns: tuple[Column, ...]
+    notices: tuple[Notice, ...]
+    problems: tuple[Problem, ...]  # with any, there are no parts

@@ -1,0 +1,286 @@
+"""A table with a span in each row, or a document's id and text in each row, whatever its file."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+
+from doubleread.corpus.model import Document, Fragments, Reading, Span
+from doubleread.errors import Place, Problem
+from doubleread.formats.alignment import text_id
+from doubleread.formats.columns import TITLE_ROWS, known_headings, plain_heading, roles_of
+from doubleread.formats.parsed import (
+    BadRecordError,
+    Column,
+    Notice,
+    Parsed,
+    RawReading,
+    RawSpan,
+    RawText,
+    clean_name,
+    excerpt,
+)
+from doubleread.formats.records import (
+    as_name,
+    attributes_from,
+    attributes_object,
+    check_characters,
+)
+
+Line = tuple[int, list[str]]  # a row's number and its cells
+Cell = str | int
+_SPAN_ROLES = ("start", "end", "concept", "fragments")
+_PLAIN_NUMBER = re.compile(r"\+?(-?[0-9]{1,12})(?:[.,]0+)?")
+_GROUPED_NUMBER = re.compile(r"([1-9][0-9]{0,2}(?:[.,'’\s][0-9]{3}){1,3})(?:[.,]00?)?")
+_SAY_WHICH = "Say which column holds what (--column HEADING=ROLE), or correct the header."
+
+
+@dataclass(frozen=True, slots=True)
+class _Row:
+    place: Place
+    cells: dict[str, str]  # by role
+
+    def get(self, role: str) -> str:
+        return clean_name(self.cells.get(role, ""))
+
+    def named(self, prefix: str) -> dict[str, str]:
+        roles = (role for role in self.cells if role.startswith(prefix) and self.get(role))
+        return {role.removeprefix(prefix): self.get(role) for role in roles}
+
+
+def read_table(name: str, lines: Iterable[Line], chosen: Mapping[str, str], parsed: Parsed) -> None:
+    """Add the table's content to `parsed`. `name` is what a message calls it."""
+    lines = (line for line in lines if any(map(str.strip, line[1])))
+    top = list(islice(lines, TITLE_ROWS))
+    if not top:
+        return
+    number, header = max(top, key=lambda line: known_headings(line[1], chosen))
+    headed = known_headings(header, chosen) >= 2
+    roles = roles_of(header, chosen)
+    if not headed:
+        # A heading that we do not know is still a heading, and it is not a number.
+        number, header = max(top, key=lambda line: sum(map(bool, line[1])))
+        headed = not any(_PLAIN_NUMBER.fullmatch(cell.strip()) for cell in header)
+        if not headed:
+            number, header = 0, [str(i + 1) for i in range(max(len(row) for _, row in top))]
+        roles = roles_of(header, chosen)
+    example = next((cells for line, cells in top if line > number), [])
+    parsed.columns += [
+        Column(heading.strip(), roles.get(i, "").partition(":")[0], "".join(example[i : i + 1]))
+        for i, heading in enumerate(header)
+        if heading.strip() and not roles.get(i, "").startswith("text:")
+    ]
+    place = Place(name, number)
+    if what := _header_fault(header, roles, headed):
+        parsed.problems.append(Problem(place, what, _SAY_WHICH))
+        return
+    if unused := [cell.strip() for i, cell in enumerate(header) if i not in roles and cell.strip()]:
+        parsed.notices.append(Notice(place, f"The columns “{'”, “'.join(unused)}” are left out."))
+    body = (line for line in chain(top, lines) if line[0] > number and line[1] != header)
+    rows = list(_rows(name, body, len(header), roles, parsed))
+    if "concept" not in roles.values():
+        _read_texts(rows, parsed)
+    elif rows:
+        _read_spans(_with_text_settled(rows), parsed)
+
+
+def _header_fault(header: list[str], roles: Mapping[int, str], headed: bool) -> str | None:
+    plain = [plain_heading(name) for name in header]
+    for i, role in roles.items():
+        if ":" not in role and plain.count(plain[i]) > 1:
+            return f"Two columns are called “{header[i].strip()}”."
+    found = set(roles.values())
+    needed = ["concept", *([] if "fragments" in found else ["start", "end"])]
+    if "text" not in found:
+        needed.insert(0, "document")
+    elif found.isdisjoint(_SPAN_ROLES):
+        needed = ["document"]
+    missing = "”, “".join(role for role in needed if role not in found)
+    if missing and not headed:
+        return f"The table has no header row, so its columns go by number. Which is “{missing}”?"
+    return f"The table has no column “{missing}”." if missing else None
+
+
+def _rows(
+    name: str, lines: Iterable[Line], width: int, roles: Mapping[int, str], parsed: Parsed
+) -> Iterator[_Row]:
+    continued = [role for role in roles.values() if role.startswith("text:")]
+    for number, cells in lines:
+        if any(map(str.strip, cells[width:])):
+            what = f"The row has {len(cells)} cells, but the header has {width}."
+            remedy = "Name every column, and put a cell that holds the separator in double quotes."
+            parsed.problems.append(Problem(Place(name, number), what, remedy))
+            continue
+        by_role = {role: cells[i] if i < len(cells) else "" for i, role in roles.items()}
+        for role in continued:
+            by_role["text"] = by_role.get("text", "") + by_role[role]
+        yield _Row(Place(name, number), by_role)
+
+
+def _with_text_settled(rows: list[_Row]) -> list[_Row]:
+    """A column called "text" holds quotes if its cells are about as long as their spans."""
+    if not {"text", "document"} <= rows[0].cells.keys() or "quote" in rows[0].cells:
+        return rows
+    as_quote = as_text = 0
+    for row in rows[:1000]:
+        try:
+            fragments = _fragments(row)
+        except BadRecordError:
+            continue
+        if length := len(row.cells["text"]):
+            as_quote += abs(length - sum(end - start for start, end in fragments)) <= 1
+            as_text += length >= max(end for _, end in fragments)
+    if as_text >= as_quote:
+        return rows
+    return [
+        replace(row, cells={**row.cells, "quote": row.cells["text"], "text": ""}) for row in rows
+    ]
+
+
+def _read_texts(rows: list[_Row], parsed: Parsed) -> None:
+    for row in rows:
+        try:
+            text = RawText(row.place, _document(row), row.cells["text"], row.named("field:"))
+            parsed.texts.append(text)
+        except BadRecordError as error:
+            parsed.problems.append(error.at(row.place))
+
+
+def _read_spans(rows: list[_Row], parsed: Parsed) -> None:
+    groups: dict[tuple[str, str], list[_Row]] = {}
+    for row in rows:
+        try:
+            if "coder" in row.cells and not row.get("coder"):
+                raise BadRecordError("The row names no coder.", "Fill in the coder in every row.")
+            groups.setdefault((_document(row), row.get("coder")), []).append(row)
+        except BadRecordError as error:
+            parsed.problems.append(error.at(row.place))
+    readings = [_reading(*key, group, parsed) for key, group in groups.items()]
+    parsed.readings += readings
+    parsed.texts += [
+        RawText(one.place, one.document, one.text)
+        for one in readings
+        if one.text is not None and not one.row_number
+    ]
+    if all(reading.spans for reading in readings):
+        what = (
+            "A coder counts as reading only the documents that have a row of theirs. For one that "
+            "was read with nothing found, add a row with no start, end or concept."
+        )
+        parsed.notices.append(Notice(Place(rows[0].place.file), what))
+
+
+def _reading(document: str, coder: str, rows: list[_Row], parsed: Parsed) -> RawReading:
+    spans, labels = [], set()
+    for row in rows:
+        try:
+            if any(row.get(role) for role in (*_SPAN_ROLES, "quote")):
+                spans.append(_span(row))
+            labels |= _labels(row)
+        except BadRecordError as error:
+            parsed.problems.append(error.at(row.place))
+    texts = {row.cells["text"]: row.place for row in rows if row.cells.get("text")}
+    if len(texts) > 1:
+        what = f"The rows of document {excerpt(document)} hold different texts."
+        remedy = "Give its whole text in the column “text”, or call a column of quotes “quote”."
+        parsed.problems.append(Problem(list(texts.values())[1], what, remedy))
+    return RawReading(
+        rows[0].place,
+        document,
+        tuple(spans),
+        text=next(iter(texts), None),
+        coder=coder or None,
+        fields={name: value for row in rows for name, value in row.named("field:").items()},
+        labels=tuple(sorted(labels)),
+        row_number="document" not in rows[0].cells,
+    )
+
+
+def _document(row: _Row) -> str:
+    if "document" not in row.cells and row.get("text"):
+        return text_id(row.cells["text"])
+    if not row.get("document"):
+        raise BadRecordError("The row names no document.", "Fill in the document in every row.")
+    return row.get("document")
+
+
+def _span(row: _Row) -> RawSpan:
+    fragments = _fragments(row)
+    if not row.get("concept"):
+        raise BadRecordError("The span has no concept.", "Fill it in, or remove the row.")
+    listed = attributes_from(_json(row.get("attributes"))) if row.get("attributes") else ()
+    return RawSpan(
+        row.place.line,
+        fragments,
+        row.get("concept"),
+        row.cells["quote"] if row.get("quote") else None,
+        tuple(sorted({*listed, *row.named("attribute:").items()})),
+        row.get("note"),
+    )
+
+
+def _labels(row: _Row) -> set[str]:
+    """A JSON list, or one label as it stands."""
+    if not (cell := row.get("labels")):
+        return set()
+    listed = _json(cell)
+    return set(map(as_name, listed)) if isinstance(listed, list) else {cell}
+
+
+def _json(cell: str) -> object:
+    try:
+        value = json.loads(cell)
+    except (ValueError, RecursionError):
+        return None
+    check_characters(value, cell)
+    return value
+
+
+def _fragments(row: _Row) -> Fragments:
+    if not (written := row.get("fragments")):
+        return ((_offset(row.get("start"), "start"), _offset(row.get("end"), "end")),)
+    pairs = [re.split(r"[\s-]+", piece.strip()) for piece in written.split(";")]
+    if any(len(pair) != 2 for pair in pairs):
+        raise BadRecordError(f"{excerpt(written)} is no list of fragments.", "Write “0 9;18 22”.")
+    return tuple((_offset(start, "start"), _offset(end, "end")) for start, end in pairs)
+
+
+def _offset(cell: str, role: str) -> int:
+    """Spreadsheets write 12 as 12.0, and 1234 as 1,234 or 1.234."""
+    plain, grouped = _PLAIN_NUMBER.fullmatch(cell), _GROUPED_NUMBER.fullmatch(cell)
+    remedy = "Write offsets as plain whole numbers."
+    if plain and grouped:
+        raise BadRecordError(f"The {role} {excerpt(cell)} may or may not be in thousands.", remedy)
+    if match := plain or grouped:
+        return int(re.sub(r"[^0-9-]", "", match[1]))
+    shown = f"{excerpt(cell)} is not a whole number" if cell else "is empty"
+    raise BadRecordError(f"The {role} {shown}.", remedy)
+
+
+def table_rows(
+    layer: str, readings: Sequence[tuple[Document, Reading]]
+) -> tuple[list[str], list[dict[str, Cell]]]:
+    """The header, and a row for each span or empty reading. A document's first row has its text."""
+    fields = sorted({f"field:{name}" for document, _ in readings for name in document.fields})
+    labelled = ["document labels"] if any(reading.labels for _, reading in readings) else []
+    header = ["document", "coder", "start", "end", "concept", "quote", "fragments", "attributes"]
+    rows: list[dict[str, Cell]] = []
+    for document, reading in readings:
+        shared = {f"field:{name}": value for name, value in document.fields.items()}
+        shared |= {"document": document.id, "coder": layer}
+        if reading.labels:
+            shared["document labels"] = json.dumps(reading.labels, ensure_ascii=False)
+        first, *others = [_span_cells(span, document.text) for span in reading.spans] or [{}]
+        rows += [{**shared, **first, "text": document.text}, *({**shared, **x} for x in others)]
+    return [*header, "note", *labelled, *fields, "text"], rows
+
+
+def _span_cells(span: Span, text: str) -> dict[str, Cell]:
+    cells: dict[str, Cell] = {"start": span.start, "end": span.end, "concept": span.concept}
+    cells |= {"quote": span.text_in(text), "note": span.note}
+    if len(span.fragments) > 1:
+        cells["fragments"] = ";".join(f"{start} {end}" for start, end in span.fragments)
+    if span.attributes:
+        cells["attributes"] = json.dumps(attributes_object(span.attributes), ensure_ascii=False)
+    return cells

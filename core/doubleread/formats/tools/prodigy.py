@@ -1,0 +1,96 @@
+"""Prodigy's db-out: a line for each answer that a coder gave to a task."""
+
+import re
+from dataclasses import replace
+
+from doubleread.errors import Place
+from doubleread.formats.alignment import text_id
+from doubleread.formats.interface import Context, Format
+from doubleread.formats.parsed import BadRecordError, Notice, Parsed, RawReading, RawSpan, Status
+from doubleread.formats.records import (
+    Record,
+    as_coder,
+    as_concept,
+    as_fields,
+    as_name,
+    as_offset,
+    as_quote,
+    id_field,
+    json_records,
+    object_in,
+    objects_in,
+    shown,
+)
+from doubleread.formats.sources import SourceFile
+
+_ANSWERS: dict[str, Status] = {
+    "accept": "finished",
+    "reject": "rejected",
+    "ignore": "skipped",
+    "": "machine",  # a task that was prepared, but never answered
+}
+_OWN_KEYS = {"text", "answer", "view_id", "html", "label", "flagged"}
+_SIGNS = re.compile(r'"(_input_hash|_task_hash)"\s*:|"answer"\s*:\s*"(accept|reject|ignore)"')
+
+
+def claims(file: SourceFile, head: str, context: Context) -> bool:
+    return bool(re.match(r"[\s\[]*\{", head) and _SIGNS.search(head))
+
+
+def read(file: SourceFile, context: Context) -> Parsed:
+    parsed = Parsed(origin=file.path)
+    for place, record in json_records(file, parsed, context):
+        try:
+            parsed.readings.append(_reading(record, place, parsed))
+        except BadRecordError as error:
+            parsed.problems.append(error.at(place))
+    if key := id_field((one.fields, one.text or "") for one in parsed.readings):
+        parsed.readings = [
+            replace(one, document=one.fields[key], row_number=False) for one in parsed.readings
+        ]
+    return parsed
+
+
+def _reading(record: Record, place: Place, parsed: Parsed) -> RawReading:
+    text, answer, view = record.get("text"), as_name(record.get("answer")), record.get("_view_id")
+    if not isinstance(text, str):
+        raise BadRecordError("The line has no “text”.", "Export a dataset of text tasks.")
+    if answer.lower() not in _ANSWERS:
+        what = f"The answer {shown(answer)} is not accept, reject or ignore."
+        raise BadRecordError(what, "Correct it, or export again.")
+    status = _ANSWERS[answer.lower()]
+    if view == "ner":
+        status = "machine"
+        what = "A yes or no to one suggested span (the view “ner”) is not a reading of its text."
+        parsed.notices.append(Notice(place, what))
+    if view == "review":
+        what = "Of a review, only the result is read. Import each coder's own dataset beside it."
+        parsed.notices.append(Notice(place, what))
+    if record.get("relations"):
+        parsed.notices.append(Notice(place, "Relations are left out: only spans are compared."))
+    own = {k: v for k, v in record.items() if k not in _OWN_KEYS and not k.startswith("_")}
+    single = {k: v for k, v in own.items() if not isinstance(v, list | dict)}
+    coder = as_coder(record.get("_annotator_id")) or as_coder(record.get("_session_id"))
+    saved, choices = record.get("_timestamp"), record.get("accept")
+    return RawReading(
+        place,
+        text_id(text),
+        tuple(_span(item, place) for item in objects_in(record, "spans") if status == "finished"),
+        text,
+        coder=None if view == "review" else coder,
+        fields=as_fields({**object_in(record, "meta"), **single}),
+        labels=tuple(sorted(map(as_name, choices))) if isinstance(choices, list) else (),
+        status=status,
+        reference=view == "review",
+        row_number=True,
+        saved=saved if isinstance(saved, int | float) else 0,
+    )
+
+
+def _span(item: Record, place: Place) -> RawSpan:
+    fragment = as_offset(item.get("start")), as_offset(item.get("end"))
+    concept = as_concept(item.get("label"))
+    return RawSpan(place.line, (fragment,), concept, as_quote(item.get("text")))
+
+
+FORMAT = Format("prodigy", "Prodigy", claims, read)

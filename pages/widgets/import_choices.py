@@ -1,0 +1,169 @@
+"""The guesses of an import, laid out so that the user can overrule them."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date
+
+import streamlit as st
+
+from doubleread.corpus.model import Layer, LayerKind
+from doubleread.formats.columns import ROLES
+from doubleread.formats.copies import Loaded, Part
+from doubleread.formats.parsed import clean_name
+from doubleread.formats.sources import LOOSE_FILES
+from doubleread.report.words import counted
+from doubleread.workflows.import_choices import Choices, Mappings, Names, renamed
+from doubleread.workflows.import_layers import guessed_kind, layer_name
+from pages.widgets.text import aside, plain
+
+_LEFT_OUT = "left out"
+_KINDS: dict[str, LayerKind | None] = {
+    "A coder": "coder",
+    "A gold standard": "reference",
+    "Left out": None,
+}
+_MOST_ROWS = 200  # of controls; with more, the page would crawl
+
+
+def without_options(message: str) -> str:
+    """Messages name the command's options, for which the page has controls."""
+    return re.sub(r" \(--[a-z][^)]*\)", "", message)
+
+
+def how_to_read(loaded: Loaded) -> Choices:
+    """The choices after which the files must be read again."""
+    return Choices(columns=_columns(loaded), concept_from=_concept_from(loaded))
+
+
+def _columns(loaded: Loaded) -> Names:
+    if not loaded.columns:
+        return {}
+    chosen: dict[str, str | None] = {}
+    with st.expander("Columns", expanded=bool(loaded.problems)):
+        aside("Check what each column holds. The project remembers your corrections.")
+        for column in loaded.columns[:_MOST_ROWS]:
+            heading, example, control = st.columns([2, 3, 2], vertical_alignment="center")
+            heading.text(column.heading)
+            example.caption(plain(column.example[:80]))
+            options, guess = [*ROLES, _LEFT_OUT], column.role or _LEFT_OUT
+            label = plain(f"Column {column.heading}")
+            role = control.selectbox(
+                label, options, options.index(guess), label_visibility="collapsed"
+            )
+            if role != guess:
+                chosen[column.heading] = None if role == _LEFT_OUT else role
+    return chosen
+
+
+def _concept_from(loaded: Loaded) -> str | None:
+    """Offered only where a reader has had to choose, which it then says."""
+    if not any("--concept-from" in notice.what for notice in loaded.notices):
+        return None
+    help_ = "Where a span has several features, this one names its concept. Empty: as guessed."
+    return st.text_input("Feature that names the concept", help=help_).strip() or None
+
+
+def what_to_import(
+    loaded: Loaded, choices: Choices, names: Mappings, layers: Mapping[str, Layer]
+) -> Choices:
+    if loaded.problems:
+        return choices
+    copies = [copy for part in loaded.parts for copy in part.copies]
+    if any(copy.wrong for copy in copies):
+        skip = st.checkbox("Import the rest, without the wrong spans")
+        choices = replace(choices, skip_bad_spans=skip)
+    statuses = Counter(copy.status for copy in copies)
+    if number := statuses["unsure"]:
+        label = f"Count documents without spans as read, with nothing found ({number:,})"
+        help_ = "The tool does not record whether they were opened."
+        choices = replace(choices, keep_unsure=st.checkbox(label, True, help=help_))
+    if number := statuses["unfinished"]:
+        guess = not any(
+            c.status == "finished" for p in loaded.parts if not p.reference for c in p.copies
+        )
+        label = f"Count documents that are not marked as finished ({number:,})"
+        if st.checkbox(label, guess) != guess:
+            choices = replace(choices, keep_unfinished=not guess)
+    choices = _who_coded(loaded, choices, names.coders, layers)
+    concepts = _concepts(loaded, names.concepts)
+    help_ = "New documents get this as their field “batch”, by which you can filter them."
+    batch = st.text_input("Batch", date.today().isoformat(), help=help_, width=300)
+    return replace(choices, rename_concepts=concepts, batch=batch)
+
+
+def _who_coded(
+    loaded: Loaded, choices: Choices, names: Names, layers: Mapping[str, Layer]
+) -> Choices:
+    """Guesses that are left alone are left to the library, which says what it assumed."""
+    if not loaded.parts:
+        return choices
+    answers: dict[str, set[str | None]] = {}  # by the name in the files
+    coders: dict[str, str | None] = {}
+    kinds: dict[str, LayerKind] = {}
+    aside("Check who coded what. Files with the same name are one coder's work.")
+    with st.container(height=330 if len(loaded.parts) > 5 else "content", border=False):
+        for found, parts in _rows(loaded):
+            guess = layer_name(parts[0], names, layers)
+            name, kind = _coder_row(found, parts, guess, layers)
+            answers.setdefault(parts[0].coder, set()).add(name)
+            if name != guess:
+                coders |= {part.origin: name for part in parts}
+            if name and kind and kind != guessed_kind(name, parts[0], layers):
+                kinds[name] = kind
+    # A name is remembered where it means one person; the name of loose files means nobody.
+    changed = {part.coder for part in loaded.parts if part.origin in coders} - {LOOSE_FILES}
+    lasting = {old: new for old in changed for new in answers[old] if len(answers[old]) == 1}
+    lasting = {
+        old: new
+        for old, new in lasting.items()
+        if new != "" and (old not in layers or old in names)
+    }
+    return replace(choices, coders=coders, kinds=kinds, rename_coders=lasting)
+
+
+def _rows(loaded: Loaded) -> list[tuple[str, list[Part]]]:
+    """A row for each file or folder, or, where a tool writes very many, for each coder."""
+    rows: dict[str, list[Part]] = {}
+    for part in loaded.parts:
+        together = f"{part.coder} (reference)" if part.reference else part.coder
+        rows.setdefault(part.origin if len(loaded.parts) <= 20 else together, []).append(part)
+    return list(rows.items())[:_MOST_ROWS]
+
+
+def _coder_row(
+    found: str, parts: list[Part], guess: str | None, layers: Mapping[str, Layer]
+) -> tuple[str | None, LayerKind | None]:
+    origin, name_cell, kind_cell = st.columns([3, 2, 2], vertical_alignment="center")
+    origin.text(f"{found}: {counted(sum(len(part.copies) for part in parts), 'document')}")
+    label = plain(f"Coder of {found}")
+    name = name_cell.text_input(label, guess or parts[0].coder, label_visibility="collapsed")
+    name = clean_name(name)
+    kind = guessed_kind(name, parts[0], layers) if guess else None
+    label, position = plain(f"Kind of {found}"), list(_KINDS.values()).index(kind)
+    kind = _KINDS[kind_cell.selectbox(label, list(_KINDS), position, label_visibility="collapsed")]
+    return name if kind else None, kind
+
+
+def _concepts(loaded: Loaded, names: Names) -> Names:
+    readings = (copy.reading for part in loaded.parts for copy in part.copies if copy.reading)
+    found = Counter(span.concept for reading in readings for span in reading.spans)
+    chosen: dict[str, str | None] = {}
+    if not found:
+        return chosen
+    with st.expander("Rename, merge or leave out concepts"):
+        aside(
+            "Give two concepts one name to merge them. Empty a name to leave the concept out.",
+            "The project remembers this for later imports.",
+        )
+        for concept, number in sorted(found.items())[:_MOST_ROWS]:
+            old, control = st.columns(2, vertical_alignment="center")
+            old.text(f"{concept}: {counted(number, 'span')}")
+            guess, label = renamed(concept, names) or "", plain(f"Name of {concept}")
+            new = control.text_input(
+                label, guess, placeholder=_LEFT_OUT, label_visibility="collapsed"
+            )
+            if clean_name(new) != guess:
+                chosen[concept] = clean_name(new) or None
+    return chosen
