@@ -20,7 +20,7 @@ MAX_DEPTH = 100
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 _ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]{1,40})["']""")
 _VERSION_1_1 = re.compile(r"""<\?xml\s+version\s*=\s*["']1\.1""")
-_ROOT = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->|<![^>]*>|\]\s*>)*+<([^\s<>/!?]+)", re.S)
+_ROOT = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->|<!(?!--)[^>]*>|\]\s*>)*+<([^\s<>/!?]+)", re.S)
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ILLEGAL_REFERENCE = re.compile(r"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01])|x0*(?:[1-8bcef]|1\w));", re.I)
 # A parser would turn these into a space or a line feed if they stood as they are.

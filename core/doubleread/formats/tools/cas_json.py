@@ -5,9 +5,10 @@ from collections.abc import Mapping
 
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import Parsed
+from doubleread.formats.records import Record
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common.uima import Cas, Structure, add_lone_reading, cas_of
-from doubleread.formats.tools.common.values import JsonObject, json_object, refusal, scalar
+from doubleread.formats.tools.common.values import json_object, refusal, scalar
 
 # The last three start the older kind, which is claimed in order to say what is wrong with it.
 _FIRST_KEY = re.compile(
@@ -27,11 +28,11 @@ def claims(file: SourceFile, head: str, context: Context) -> bool:
 
 def read(file: SourceFile, context: Context) -> Parsed:
     parsed = Parsed(origin=file.path)
-    return add_lone_reading(parse(file, parsed), file, parsed, context)
+    return add_lone_reading(parse(file, parsed, context), file, parsed, context)
 
 
-def parse(file: SourceFile, parsed: Parsed) -> Cas:
-    listed = json_object(file, parsed.notices).get("%FEATURE_STRUCTURES")
+def parse(file: SourceFile, parsed: Parsed, context: Context) -> Cas:
+    listed = json_object(file, parsed, context).get("%FEATURE_STRUCTURES")
     if isinstance(listed, list):
         listed = {scalar(one.get("%ID")) if isinstance(one, dict) else "": one for one in listed}
     if not isinstance(listed, dict) or not all(isinstance(one, dict) for one in listed.values()):
@@ -40,7 +41,7 @@ def parse(file: SourceFile, parsed: Parsed) -> Cas:
     return cas_of([_structure(key, one, listed) for key, one in listed.items()], file, parsed)
 
 
-def _structure(key: str, entry: JsonObject, entries: Mapping[str, JsonObject]) -> Structure:
+def _structure(key: str, entry: Record, entries: Mapping[str, Record]) -> Structure:
     values, lists, links = {}, [], False
     for name, value in entry.items():
         if name.startswith("%") or value is None:

@@ -23,7 +23,7 @@ from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import pieces
 from doubleread.formats.tools.common.values import document_id, refusal
 from doubleread.formats.tools.common.whose import with_spans
-from doubleread.formats.tools.conll_columns import TAG, Columns, Row, cells_of, columns_of
+from doubleread.formats.tools.conll_columns import TAG, Columns, Row, columns_of, splitter
 from doubleread.formats.tools.conll_writer import write
 
 _SUFFIXES = {".conll", ".conll03", ".conll2003", ".iob", ".iob2", ".bio", ".bioes", ".bilou"}
@@ -42,15 +42,17 @@ class _Document:
 def claims(file: SourceFile, head: str, context: Context) -> bool:
     if file.suffix in _SUFFIXES:
         return True
-    if file.suffix == ".csv" and "\t" not in head:
-        return False
     documents = _documents(lines_of(head)[:200])
     rows = [row.cells for document in documents for row in document.rows]
     tags = [cell for cells in rows for cell in cells[1:] if TAG.fullmatch(cell)]
     tagged = Counter(len(cells) for cells in rows if any(map(TAG.fullmatch, cells[1:])))
     # One row may be a header. Prose may end a line or two with "blood type O".
     regular = max(tagged.values(), default=0) >= max(2, 0.8 * (len(rows) - 1))
-    return regular and "O" in tags and (len(set(tags)) > 1 or "\t" in head or len(rows) > 4)
+    return (
+        regular
+        and "O" in tags
+        and (any("-" in tag for tag in tags) or "\t" in head or len(rows) > 4)
+    )
 
 
 def read(file: SourceFile, context: Context) -> Parsed:
@@ -76,7 +78,8 @@ def read(file: SourceFile, context: Context) -> Parsed:
                 spans=(),
                 text=text,
                 coder=coder,
-                row_number=not document.id,
+                row_number=not document.id and len(documents) > 1,
+                maybe_row_number=not document.id,  # the file's name may be its coder's
                 rebuilt=True,
             )
             parsed.readings.append(with_spans(blank, _spans(document.rows, column, text, places)))
@@ -87,7 +90,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
 
 def _documents(lines: Sequence[str]) -> list[_Document]:
     documents = [_Document(0, "")]
-    opens_sentence = True
+    opens_sentence, cells_of = True, splitter(lines)
     for number, written in enumerate(lines, start=1):
         line = written.lstrip(BOM).strip()
         cells = cells_of(line)
@@ -96,10 +99,10 @@ def _documents(lines: Sequence[str]) -> list[_Document]:
             if documents[-1].rows or (documents[-1].id and match[1]):
                 documents.append(_Document(number, ""))
             documents[-1].id = clean_name(match[1] or documents[-1].id)
-        elif line and not _is_comment(line, cells):
+        elif any(cells) and not _is_comment(line, cells):
             documents[-1].rows.append(Row(number, cells, opens_sentence))
             opens_sentence = False
-        opens_sentence |= not line
+        opens_sentence |= not any(cells)
     return [document for document in documents if document.rows or document.id]
 
 
@@ -114,7 +117,7 @@ def _fault(row: Row, columns: Columns, file: SourceFile) -> Problem | None:
     if row is columns.header:
         return None
     if len(row.cells) != columns.count:
-        what = f"The line has {len(row.cells)} columns, where most have {columns.count}."
+        what = f"Most lines have {columns.count} columns, but this has {len(row.cells)}."
         return Problem(file.place(row.line), what, "Give each token one line and all its tags.")
     for column in columns.coders:
         if not TAG.fullmatch(row.cells[column]):

@@ -1,9 +1,11 @@
 """Which column of a CoNLL file holds the tokens, and which hold whose tags."""
 
+import csv
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from doubleread.formats.parsed import Notice, Parsed, clean_name
 from doubleread.formats.sources import SourceFile
@@ -30,11 +32,28 @@ class Columns:
     header: Row | None = None
 
 
-def cells_of(line: str) -> list[str]:
-    """Not a CSV reader's job: a quotation mark is a token here."""
-    if "\t" in line:
-        return [cell.strip() for cell in line.split("\t")]
-    return [cell for cell in line.split(" ") if cell]
+def splitter(lines: Sequence[str]) -> Callable[[str], list[str]]:
+    """Only a spreadsheet's header calls for a CSV reader. Elsewhere a quotation mark is a token."""
+    first = next((line for line in lines if line.strip(" \t;,")), "")
+    for delimiter in "\t;,":
+        cells = _csv_cells(first, delimiter)
+        telling = len(cells) > 1 and any(map(_TOKEN_HEADING.fullmatch, cells))
+        if telling and (delimiter != "\t" or first.startswith('"')):
+            return partial(_csv_cells, delimiter=delimiter)
+    return _plain_cells
+
+
+def _csv_cells(line: str, delimiter: str) -> list[str]:
+    try:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
+    except csv.Error:
+        return [line]
+
+
+def _plain_cells(line: str) -> list[str]:
+    cells = line.strip().split("\t") if "\t" in line else filter(None, line.split(" "))
+    # A spreadsheet doubles the token ", and puts it between two more.
+    return ['"' if cell == '""""' else cell.strip() for cell in cells]
 
 
 def columns_of(
@@ -47,15 +66,15 @@ def columns_of(
     header = rows[0] if _is_header(rows[0], count) else None
     full = (row.cells for row in rows if len(row.cells) == count and row is not header)
     values = list(zip(*full, strict=True))
-    tagged = [i for i in range(1, len(values)) if _holds_tags(values[i])]
+    headings = [clean_name(cell) for cell in header.cells] if header else [""] * count
+    numbered = len(values) > 2 and all(map(str.isdigit, values[0])) and not _holds_tags(values[1])
+    headed = (i for i, heading in enumerate(headings) if _TOKEN_HEADING.fullmatch(heading))
+    token = next(headed, int(numbered))
+    tagged = [i for i, cells in enumerate(values) if i != token and _holds_tags(cells)]
     if not tagged:
         remedy = "Give each token a line, with a tab and then O, B-Concept or I-Concept."
         raise refusal(file.place(rows[0].line), "No column holds tags.", remedy)
-    headings = [clean_name(cell) for cell in header.cells] if header else [""] * count
     names = [heading or f"column {i}" for i, heading in enumerate(headings, start=1)]
-    numbered = tagged[0] > 1 and all(map(str.isdigit, values[0]))
-    headed = (i for i, heading in enumerate(headings) if _TOKEN_HEADING.fullmatch(heading))
-    token = next(headed, int(numbered))
 
     picked = [i for i in tagged if (chosen or "").lower() in (str(i + 1), names[i].lower())]
     kept = picked[:1] or _likely(tagged, values, headings, nested=numbered and not header)

@@ -23,7 +23,6 @@ from doubleread.formats.safe_xml import Element, escaped
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, flatten, pieces, whose
 from doubleread.formats.tools.common.values import EXPORT_AGAIN, document_id, record, refusal
-from doubleread.formats.writing import file_names
 
 _ID = "doubleread.id"  # the feature that holds an id which the file's name cannot
 _MARKUP = "Original markups"
@@ -135,10 +134,10 @@ def _spans(
 
 def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
     losses: Counter[str] = Counter()
-    names = file_names((document.id for document, _ in readings), Counter())
+    names = flatten.document_files(readings, ".xml")
     files = {}
     for document, reading in readings:
-        name = f"{names[document.id]}.xml"
+        name = names[document.id]
         own_id = {} if document_id(name) == document.id else {_ID: document.id}
         lines = _lines(
             layer, replace(document, fields={**document.fields, **own_id}), reading, losses

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from doubleread.corpus.model import Fragment, Fragments
 from doubleread.formats.alignment import common_start
@@ -22,6 +23,7 @@ from doubleread.formats.tools.common import concepts
 from doubleread.formats.tools.common.values import record, refusal
 from doubleread.formats.tools.common.whose import once_per_source, with_spans
 
+_FOLDERS = ("concept", "concepts", "ast")
 _WORD = r"([0-9]{1,9}):([0-9]{1,9})"
 _LINE = re.compile(
     rf'c="(.*)" {_WORD} {_WORD} ?\|\| ?t=" *([^"\s][^"]*)"(?:\|\|a="([^"]*)")?', re.S
@@ -36,7 +38,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
     parsed = Parsed(origin=file.path.parent)
     if file.suffix == ".ast" and _companion(file, ".con", context):
         return parsed  # it is read with its concepts
-    source = _nearest(file, _by_name(context).get((file.path.stem, ".txt"), []))
+    source = next(iter(_namesakes(file, ".txt", context)), None)
     if source is None:
         what = "The file counts the words of a text that is missing."
         raise refusal(
@@ -64,28 +66,26 @@ def read(file: SourceFile, context: Context) -> Parsed:
 
 
 @once_per_source
-def _by_name(context: Context) -> dict[tuple[str, str], list[SourceFile]]:
-    files = defaultdict(list)
-    for file in context.files.values():
-        files[file.path.stem, file.suffix].append(file)
-    return dict(files)
+def _by_name(context: Context) -> dict[tuple[str, str], list[PurePosixPath]]:
+    paths = defaultdict(list)
+    for path in context.files:
+        paths[path.stem, path.suffix.lower()].append(path)
+    return dict(paths)
 
 
-def _nearest(file: SourceFile, others: Sequence[SourceFile]) -> SourceFile | None:
-    candidates = (other for other in others if other.path != file.path)
-    return max(
-        candidates, key=lambda one: common_start(one.path.parts, file.path.parts), default=None
-    )
+def _namesakes(file: SourceFile, suffix: str, context: Context) -> list[SourceFile]:
+    """The other files of this name with this suffix, the nearest first."""
+    paths = {*_by_name(context).get((file.path.stem, suffix), [])} - {file.path}
+    nearest = sorted(paths, key=lambda path: (-common_start(path.parts, file.path.parts), path))
+    return [context.files[path] for path in nearest]
 
 
 def _companion(file: SourceFile, suffix: str, context: Context) -> SourceFile | None:
     """In the same folder, or in concept/ beside ast/. Any other may be another coder's."""
     here = file.path.parent
-    folders = [here]
-    if here.name in ("concept", "concepts", "ast"):
-        folders += [here.with_name(name) for name in ("concept", "concepts", "ast")]
-    namesakes = _by_name(context).get((file.path.stem, suffix), [])
-    return _nearest(file, [one for one in namesakes if one.path.parent in folders])
+    folders = [here.with_name(name) for name in _FOLDERS] if here.name in _FOLDERS else [here]
+    near = (one for one in _namesakes(file, suffix, context) if one.path.parent in folders)
+    return next(near, None)
 
 
 def _spans(

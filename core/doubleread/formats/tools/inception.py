@@ -56,7 +56,7 @@ def _read_work(
         return
     user = _user(file, document, export)
     original = _plain_source(document, export, parsed, context)
-    cas = _cas(file, head, parsed, original)
+    cas = _cas(file, head, original, parsed, context)
     if cas is None:
         if user in _NO_CODERS:
             return
@@ -88,11 +88,13 @@ def _read_work(
     parsed.readings.append(replace(reading, status=status or reading.status))
 
 
-def _cas(file: SourceFile, head: str, parsed: Parsed, original: str | None) -> Cas | None:
+def _cas(
+    file: SourceFile, head: str, original: str | None, parsed: Parsed, context: Context
+) -> Cas | None:
     if cas_xmi.is_xmi(head) or file.suffix == ".xmi":
         return cas_xmi.parse(file, parsed)
     if cas_json.is_cas_json(head):
-        return cas_json.parse(file, parsed)
+        return cas_json.parse(file, parsed, context)
     return webanno_tsv.parse(file, parsed, original) if webanno_tsv.is_tsv(head) else None
 
 

@@ -8,16 +8,11 @@ from pathlib import PurePosixPath
 
 from doubleread.errors import Problem, SourceError
 from doubleread.formats.interface import Context
-from doubleread.formats.parsed import BadRecordError, clean_name
+from doubleread.formats.parsed import BadRecordError, Parsed, clean_name
+from doubleread.formats.records import Record, objects_in
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common.uima import AS_UPLOADED, CURATOR, telling_feature
-from doubleread.formats.tools.common.values import (
-    JsonObject,
-    document_id,
-    json_object,
-    objects,
-    scalar,
-)
+from doubleread.formats.tools.common.values import document_id, json_object, scalar
 from doubleread.formats.tools.common.whose import once_per_source
 
 DESCRIPTION = re.compile(r"exportedproject\d*\.json")
@@ -100,18 +95,18 @@ def _described(export: Export, file: SourceFile | None) -> Export:
     if file is None:
         return export
     try:
-        project = json_object(file, [])
+        project = json_object(file, Parsed(file.path), Context({}))
         states: dict[str, dict[str, tuple[str, str]]] = defaultdict(dict)
-        for one in objects(project, "annotation_documents"):
+        for one in objects_in(project, "annotation_documents"):
             both = _name(one, "state"), _name(one, "annotatorState")
             states[_name(one)][_name(one, "user")] = both
-        documents = objects(project, "source_documents")
+        documents = objects_in(project, "source_documents")
         return replace(
             export,
             states=dict(states),
             curation={_name(one): _name(one, "state") for one in documents},
             formats={_name(one): _name(one, "format") for one in documents},
-            features=_concept_features(objects(project, "layers")),
+            features=_concept_features(objects_in(project, "layers")),
         )
     except SourceError as error:
         return replace(export, problems=error.problems)
@@ -119,23 +114,23 @@ def _described(export: Export, file: SourceFile | None) -> Export:
         return replace(export, problems=[error.at(file.place())])
 
 
-def _concept_features(layers: Sequence[JsonObject]) -> dict[str, str | None]:
+def _concept_features(layers: Sequence[Record]) -> dict[str, str | None]:
     own = [one for one in layers if "custom." in _name(one) and _name(one, "type") == "span"]
     alone = sum(one.get("enabled") is not False for one in own) <= 1
     return {_name(one): _concept_feature(one, alone) for one in layers}
 
 
-def _concept_feature(layer: JsonObject, alone: bool) -> str | None:
+def _concept_feature(layer: Record, alone: bool) -> str | None:
     """Concepts come from a tagset. Free text is taken only where its name is a clear sign.
 
     In a project of several layers, say Drug and Finding, a tagset may be a mere attribute.
     """
-    features = [one for one in objects(layer, "features") if "String" in _name(one, "type")]
+    features = [one for one in objects_in(layer, "features") if "String" in _name(one, "type")]
     if listed := [_name(one) for one in features if one.get("tag_set")]:
         return telling_feature(listed) or (listed[0] if alone else None)
     names = {_name(one) for one in features}
     return telling_feature(names if alone else names & {"value", "label", "Label", "kind", "type"})
 
 
-def _name(holder: JsonObject, key: str = "name") -> str:
+def _name(holder: Record, key: str = "name") -> str:
     return clean_name(scalar(holder.get(key)))

@@ -15,7 +15,7 @@ from doubleread.formats.parsed import (
     excerpt,
 )
 from doubleread.formats.sources import SourceFile
-from doubleread.formats.tools.common import concepts
+from doubleread.formats.tools.common import concepts, pieces
 from doubleread.formats.tools.common.values import EXPORT_AGAIN, offset, record
 from doubleread.formats.tools.common.whose import with_spans
 
@@ -55,9 +55,16 @@ def read(file: SourceFile, context: Context) -> Parsed:
                 else:
                     parsed.notices.append(Notice(place, concepts.RELATIONS))
     for one in documents:
-        blank = RawReading(file.place(one.line), one.id, (), " ".join(one.texts))
+        blank = RawReading(file.place(one.line), one.id, (), _text(one))
         parsed.readings.append(with_spans(blank, one.spans))
     return parsed
+
+
+def _text(document: _Document) -> str:
+    """Whether the offsets count spaces at the end of the title, only the quotes can tell."""
+    quotes = [(*span.fragments[0], span.quote) for span in document.spans if span.quote]
+    texts = (" ".join(document.texts), " ".join(map(str.rstrip, document.texts)))
+    return min(texts, key=lambda text: pieces.misquoted(text, "code points", quotes))
 
 
 def _current(documents: list[_Document], key: str, line: str) -> _Document:

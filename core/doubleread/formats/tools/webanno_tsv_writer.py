@@ -9,7 +9,6 @@ from doubleread.corpus.model import Document, Fragment, Reading, Span
 from doubleread.formats.interface import Written
 from doubleread.formats.tools.common import flatten, pieces
 from doubleread.formats.tools.common.values import document_id
-from doubleread.formats.writing import file_names
 
 # Every INCEpTION project has this layer, but it has no room for attributes.
 _BUILT_IN = "de.tudarmstadt.ukp.dkpro.core.api.ner.type.NamedEntity"
@@ -24,7 +23,7 @@ _Marks = Sequence[tuple[Span, Mapping[str, str]]]  # each span with its features
 
 def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
     losses: Counter[str] = Counter()
-    names = file_names((document.id for document, _ in readings), losses)
+    names = flatten.document_files(readings, ".tsv")
     marks = [
         [(span, _features(span, losses)) for span in flatten.continuous(reading.spans, losses)]
         for _, reading in readings
@@ -37,10 +36,10 @@ def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
     ]
     files = {}
     for (document, reading), found in zip(readings, marks, strict=True):
-        name = f"{names[document.id]}.tsv"
+        name = names[document.id]
         lines = [*header, "", *_sentences(document.text, found, columns, losses)]
         files[name] = "".join(f"{line}\n" for line in lines).encode()
-        losses["file extensions in document ids"] += document_id(name) != names[document.id]
+        losses["document ids changed to fit a file name"] += document_id(name) != document.id
         losses["document fields"] += len(document.fields)
         losses["document labels"] += len(reading.labels)
     return Written(files, +losses)

@@ -23,7 +23,7 @@ from doubleread.formats.tools.common.values import record
 
 RESERVED_INFONS = ("type", "annotator", "updated_at")
 _PRE_ANNOTATION = "Initial"
-_ASSIGNED = re.compile(r"([^|,]+)\|C:[01]\|D:([01])")
+_ASSIGNED = re.compile(r"(?:^|,)([^|,]+)\|C:[01]\|D:([01])")
 _UNITS: tuple[Unit, ...] = ("code points", "UTF-8 bytes", "UTF-16 units")
 
 

@@ -1,5 +1,6 @@
 """Spans made fit for formats that hold less than a span does. Each loss is counted."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -7,17 +8,36 @@ from itertools import pairwise
 
 import regex
 
-from doubleread.corpus.model import Fragment, Span
+from doubleread.corpus.model import Document, Fragment, Reading, Span
 from doubleread.corpus.tokens import tokenize
 from doubleread.formats.tools.common.concepts import NOTE
+from doubleread.formats.tools.common.values import document_id
+from doubleread.formats.writing import file_names
 
 _VISIBLE = regex.compile(r"[^\s\x1c-\x1f]\p{M}*")
+# Windows reserves its devices' names whatever follows the dot, and an import passes over a readme.
+_SPECIAL_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *\.|(readme|licen[cs]e|copying)\b", re.I)
+
+
+def document_files(readings: Sequence[tuple[Document, Reading]], suffix: str) -> dict[str, str]:
+    """A safe and distinct file name for each document id."""
+    ids = sorted({document.id for document, _ in readings}, key=lambda name: (len(name), name))
+    stems, read_as = {}, set()
+    for name in ids:
+        stem = name
+        # Readers drop extensions, so the ids a and a.txt must differ in more than that.
+        while _SPECIAL_NAME.match(stem) or document_id(stem) in read_as:
+            stem = f"_{stem}"
+        stems[name] = stem
+        read_as.add(document_id(stem))
+    fitted = file_names(stems.values(), Counter())
+    return {name: fitted[stem] + suffix for name, stem in stems.items()}
 
 
 def continuous(spans: Iterable[Span], losses: Counter[str]) -> list[Span]:
     found = []
     for span in spans:
-        losses["discontinuous spans, written as one span for each fragment"] += (
+        losses["discontinuous spans, written as a span for each fragment"] += (
             len(span.fragments) > 1
         )
         found += [replace(span, fragments=(fragment,)) for fragment in span.fragments]

@@ -67,11 +67,14 @@ def cas_of(structures: Sequence[Structure], file: SourceFile, parsed: Parsed) ->
     if not sofas:
         raise refusal(file.place(), "The CAS holds no text.")
     sofa = min(sofas, key=lambda one: one.values.get("sofaID") != "_InitialView")
+    views = {one.id for one in structures if one.type == "uima.cas.Sofa"}
     annotations = []
     for one in structures:
-        if "sofa" not in one.values or _STRUCTURE.fullmatch(one.type):
+        if one.values.keys().isdisjoint(["sofa", "end"]) or _STRUCTURE.fullmatch(one.type):
             continue
         place = file.place(one.line)
+        if one.values.get("sofa") not in views:
+            raise refusal(place, "An annotation belongs to none of the texts in the CAS.")
         left_out = _why_no_span(one, sofa)
         if left_out or one.links:
             parsed.notices.append(Notice(place, left_out or concepts.RELATIONS))
@@ -193,7 +196,7 @@ def add_lone_reading(cas: Cas, file: SourceFile, parsed: Parsed, context: Contex
         spans=(),
         text=cas.text,
         coder=coder or None,
-        row_number=not title.strip(),
+        maybe_row_number=not title.strip(),
         rebuilt=cas.rebuilt,
     )
     reading = with_spans(blank, spans_of(cas, file, parsed, context.concept_from, {}))

@@ -1,11 +1,11 @@
 """Whose reading it is, in formats that name the coder span by span or set by set."""
 
-import weakref
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 from doubleread.errors import SourceError
 from doubleread.formats.interface import Context
@@ -18,14 +18,19 @@ _Found = TypeVar("_Found")
 
 
 def once_per_source(survey: Callable[[Context], _Found]) -> Callable[[Context], _Found]:
-    """For what takes a look at all files: each of thousands of them will ask for it."""
-    known: dict[int, _Found] = {}
+    """For what takes a look at all files: each of thousands of them will ask for it.
+
+    The answer is forgotten along with the source's first file, so it must not hold any file.
+    """
+    known: WeakKeyDictionary[object, tuple[int, _Found]] = WeakKeyDictionary()
 
     def remembered(context: Context) -> _Found:
-        if id(context) not in known:
-            known[id(context)] = survey(context)
-            weakref.finalize(context, known.pop, id(context))
-        return known[id(context)]
+        if not context.files:
+            return survey(context)
+        first = next(iter(context.files.values())).read
+        if first not in known or known[first][0] != id(context.files):
+            known[first] = id(context.files), survey(context)
+        return known[first][1]
 
     return remembered
 

@@ -1,0 +1,97 @@
+import pytest
+
+from doubleread import DoublereadError
+
+TOKENS = ["Took", "baby", "aspirin", "insulin", "for", "pain"]
+MARKED = [("baby aspirin", "Drug"), ("insulin", "Drug"), ("pain", "Sign-or-symptom")]
+
+
+def columns(*tags, header="", gap="\t"):
+    rows = zip(TOKENS, *(one.split() for one in tags), strict=True)
+    return header + "".join(gap.join(row) + "\n" for row in rows)
+
+
+IOB2 = "O B-Drug I-Drug B-Drug O B-Sign-or-symptom"
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        IOB2,
+        "O I-Drug I-Drug B-Drug O I-Sign-or-symptom",
+        "O B-Drug E-Drug S-Drug O S-Sign-or-symptom",
+        "O B-Drug L-Drug U-Drug O U-Sign-or-symptom",
+    ],
+)
+@pytest.mark.parametrize(("name", "gap"), [("a.conll", "\t"), ("a.txt", " "), ("a.tsv", "\t")])
+def test_every_scheme_gives_the_same_spans(tags, name, gap, imported):
+    assert imported({name: columns(tags, gap=gap)}).quotes() == {"team": MARKED}
+
+
+@pytest.mark.parametrize(
+    ("header", "coders"),
+    [
+        ("token\tana\tben\n", ["ana", "ben"]),
+        ("Word\tA\tB\n", ["A", "B"]),
+        ("", ["column 2", "column 3"]),
+    ],
+)
+def test_a_column_for_each_coder(header, coders, imported):
+    found = imported({"all.tsv": columns(IOB2, "O O B-Drug O O O", header=header)})
+    assert found.quotes() == {coders[0]: MARKED, coders[1]: [("aspirin", "Drug")]}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'ben;ana;Token\r\nO;O;";"\r\n;;\r\nO;B-Sign;""""\r\n',
+        'token,ana,ben\n;,O,O\n"""",B-Sign,O\n',
+        '"token"\t"ana"\t"ben"\n";"\t"O"\t"O"\n""""\t"B-Sign"\t"O"\n',
+        'token\tana\tben\n;\tO\tO\n""""\tB-Sign\tO\n',
+    ],
+)
+def test_columns_saved_by_a_spreadsheet(table, imported):
+    assert imported({"all.csv": table}).quotes() == {"ana": [('"', "Sign")], "ben": []}
+
+
+def test_the_user_chooses_the_column(raw):
+    (reading,) = raw({"a.conll": columns("B-VP B-NP I-NP I-NP O B-NP", IOB2)}, concept_from="2")
+    assert [span.concept for span in reading.spans] == ["VP", "NP", "NP"]
+
+
+def test_a_file_for_each_coder_meets_by_its_text(imported):
+    found = imported({"ana.conll": columns(IOB2), "ben.conll": columns(IOB2)})
+    assert (found.document_count, list(found.layers)) == (1, ["ana", "ben"])
+
+
+def test_documents_comments_and_odd_tokens(imported):
+    text = (
+        '# doc_id = 007\n# text = # " O\n#\tB-Sign\n"\tI-Sign\n\nO\tI-Sign\n\n'
+        "# newdoc id = two\n-DOCSTART- -X- O O\n\n😀\tO\nrash\tB-Sign\n"
+    )
+    assert imported({"a.conll": text}).marked("team") == {
+        "007": [('# "', "Sign"), ("O", "Sign")],
+        "two": [("rash", "Sign")],
+    }
+
+
+@pytest.mark.parametrize(
+    "text", ["Blood type O\n", "Blood type O\nVitamin level B\n", "a O\nb c d"]
+)
+def test_prose_is_not_taken_for_conll(text, parsed):
+    (found,) = parsed({"note.txt": text})
+    assert [one.text for one in found.texts] == [text]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (columns(IOB2.replace("I-Drug", "Drug")), "line 3: “Drug” is not a tag"),
+        (columns("0" + IOB2[1:]), "line 1: “0” is not a tag"),
+        (columns(IOB2) + "and", "line 7: Most lines have 2 columns, but this has 1"),
+        ("just\twords\n", "No column holds tags"),
+    ],
+)
+def test_bad_lines_are_named(text, message, imported):
+    with pytest.raises(DoublereadError, match=message):
+        imported({"a.conll": text})
