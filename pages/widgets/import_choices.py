@@ -12,6 +12,7 @@ from doubleread.corpus.model import Layer, LayerKind
 from doubleread.formats.columns import ROLES
 from doubleread.formats.copies import Loaded, Part
 from doubleread.formats.parsed import clean_name
+from doubleread.formats.registry import format_named
 from doubleread.formats.sources import LOOSE_FILES
 from doubleread.report.words import counted
 from doubleread.workflows.import_choices import Choices, Mappings, Names, renamed
@@ -32,9 +33,9 @@ def without_options(message: str) -> str:
     return re.sub(r" \(--[a-z][^)]*\)", "", message)
 
 
-def how_to_read(loaded: Loaded) -> Choices:
+def how_to_read(loaded: Loaded, names: Mappings) -> Choices:
     """The choices after which the files must be read again."""
-    return Choices(columns=_columns(loaded), concept_from=_concept_from(loaded))
+    return Choices(columns=_columns(loaded), concept_from=_concept_from(loaded, names))
 
 
 def _columns(loaded: Loaded) -> Names:
@@ -57,12 +58,17 @@ def _columns(loaded: Loaded) -> Names:
     return chosen
 
 
-def _concept_from(loaded: Loaded) -> str | None:
-    """Offered only where a reader has had to choose, which it then says."""
-    if not any("--concept-from" in notice.what for notice in loaded.notices):
+def _concept_from(loaded: Loaded, names: Mappings) -> str | None:
+    if not any(format_named(name).has_features for name in loaded.formats):
         return None
-    help_ = "Where a span has several features, this one names its concept. Empty: as guessed."
-    return st.text_input("Feature that names the concept", help=help_).strip() or None
+    with st.expander("Where the concepts come from"):
+        aside(
+            "If a span has several features, name the one that holds its concept, or write “layer”",
+            "for the name of its layer or tag. Left empty, it is guessed.",
+        )
+        known = names.concept_from or ""
+        typed = st.text_input("Feature that names the concept", known, width=300).strip()
+    return None if typed == known else typed
 
 
 def what_to_import(

@@ -10,6 +10,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from doubleread.errors import DoublereadError
 from doubleread.formats.copies import Loaded
+from doubleread.formats.registry import format_named
 from doubleread.formats.sources import uploaded_sources
 from doubleread.report.grids import records_grid
 from doubleread.report.words import counted
@@ -66,11 +67,12 @@ def _preview(project: OpenProject, path: Path, uploads: Sequence[UploadedFile]) 
     answer = st.container()
     state = (path, importing.project_state(path), [upload.file_id for upload in uploads])
     loaded = _kept("guessed", state, lambda: read(Choices()))
-    choices = import_choices.how_to_read(loaded)
+    names = importing.remembered(path)
+    choices = import_choices.how_to_read(loaded, names)
     if choices != Choices():
         loaded = _kept("corrected", (state, choices), lambda: read(choices))
     layers = {} if project.overview.demo else project.overview.layers
-    choices = import_choices.what_to_import(loaded, choices, importing.remembered(path), layers)
+    choices = import_choices.what_to_import(loaded, choices, names, layers)
     try:
         with answer, st.spinner("Checking them against the project…"):
             plan = _kept(
@@ -89,7 +91,7 @@ def _preview(project: OpenProject, path: Path, uploads: Sequence[UploadedFile]) 
             aside("Nothing was imported.")
         return
     with answer:
-        _show(plan)
+        _show(plan, loaded)
     _confirm(path.stem if project.overview.demo else project.name, path, plan)
 
 
@@ -115,12 +117,14 @@ def _progress_bar() -> Iterator[Progress]:
         bar.empty()
 
 
-def _show(plan: ImportPlan) -> None:
+def _show(plan: ImportPlan, loaded: Loaded) -> None:
     found = f"{counted(plan.documents, 'document')}, of which {len(plan.new_documents):,} are new."
     say(f"{found} Concepts: {', '.join(plan.concepts) or 'none'}.")
+    if loaded.formats:
+        aside(f"Read as: {', '.join(format_named(name).title for name in loaded.formats)}.")
     if layers := [layer.summary() for layer in plan.layers]:
         show_grid(records_grid(layers, importing.SUMMARY), "What the import holds")
-    for warning in plan.warnings:
+    for warning in plan.cautions:
         st.warning(plain(without_options(warning)), icon=":material/warning:")
     if plan.remarks:
         points = (f"- {plain(without_options(remark))}" for remark in plan.remarks)

@@ -45,6 +45,7 @@ class Part:
 @dataclass(frozen=True)
 class Loaded:
     sources: tuple[str, ...]
+    formats: tuple[str, ...]  # the names of those in which readings were found
     parts: tuple[Part, ...]
     unread: tuple[Copy, ...]  # texts that came without anyone's work
     concepts: tuple[str, ...]

@@ -62,4 +62,6 @@ def _parse(file: SourceFile, found: Format | None, context: Context) -> Parsed:
     if found is None:
         notice = Notice(file.place(), "Files of other kinds are left out.")
         return Parsed(file.path, notices=[notice])
-    return found.read(file, context)
+    parsed = found.read(file, context)
+    parsed.format = found.name
+    return parsed

@@ -40,3 +40,4 @@ class Format:
     folder: bool = False  # it is written as a folder of files
     # Lower ranks are asked first: 0 for a project's layout, 1 for a tool's file, 2 for the general.
     rank: int = 1
+    has_features: bool = True  # its reader heeds `concept_from`

@@ -52,6 +52,7 @@ def load(
     problems = tuple(problem for parsed in files for problem in parsed.problems)
     return Loaded(
         sources=tuple(str(source.path) for source, _ in by_source),
+        formats=tuple(sorted({parsed.format for parsed in files if parsed.readings})),
         parts=() if problems else tuple(parts),
         unread=tuple(unread),
         concepts=tuple(concept for parsed in files for concept in parsed.concepts),

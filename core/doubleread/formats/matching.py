@@ -149,8 +149,9 @@ def _ids(
     text: str, by_file: Mapping[str, set[str]], known: set[str], disputed: set[str]
 ) -> dict[tuple[str, str], str]:
     """The id for each file and number under which one text occurs. Mostly there is one in all."""
-    slots = sorted(max(by_file.values(), key=len), key=_natural)
-    agreed = all(numbers <= set(slots) for numbers in by_file.values())
+    fullest = max(by_file.values(), key=len)
+    slots = sorted(fullest, key=_natural)
+    agreed = all(numbers <= fullest for numbers in by_file.values())
     spare = iter(sorted(known.difference(slots), key=_natural))
     made_up = (text if n == 1 else f"{text}-{n}" for n in count(1))
     fresh = (name for name in made_up if name not in disputed and name not in slots[1:])

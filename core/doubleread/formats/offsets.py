@@ -20,8 +20,7 @@ from doubleread.formats.parsed import Notice, Parsed, RawReading, RawSpan, Unit,
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _BETWEEN_FRAGMENTS = re.compile(r"\[\.\.\.\]|\.\.\.|…")
-# Without quotes, fewer misfits than this are no evidence that a whole table is off by one.
-_ENOUGH_MISFITS = 10
+_SAMPLE = 2000  # readings; that many show a file's convention as well as all do
 
 
 @dataclass(frozen=True)
@@ -78,15 +77,17 @@ def checked_spans(located: Sequence[Located], parsed: Parsed) -> list[Checked]:
 
 def _choose_convention(located: Sequence[Located], parsed: Parsed) -> Convention:
     default, *others = _conventions([text for _, text in located], parsed)
-    if not others:
+    if not others or not located:
         return default
     place = Place(located[0][0].place.file)
+    if len(located) > 2 * _SAMPLE:
+        unusual = [one for one in located if not one[1].isascii()]
+        located = [*_spread(located), *_spread(unusual)]
     quoted = any(span.quote is not None for reading, _ in located for span in reading.spans)
     misfits = _misfits(located, default, quoted)
     chosen, fewest = default, misfits if quoted else misfits / 4
     for other in others:
-        shifted = other.first or other.includes_end
-        if not fewest or (shifted and not quoted and misfits < _ENOUGH_MISFITS):
+        if not fewest or (not quoted and misfits < _evidence_needed(other)):
             continue
         if (count := _misfits(located, other, quoted, enough=fewest)) < fewest:
             chosen, fewest = other, count
@@ -96,6 +97,17 @@ def _choose_convention(located: Sequence[Located], parsed: Parsed) -> Convention
         what = f"The offsets {' and '.join(departures)}, {basis}. They were converted."
         parsed.notices.append(Notice(place, what))
     return chosen
+
+
+def _spread(located: Sequence[Located]) -> Sequence[Located]:
+    return located[:: max(1, len(located) // _SAMPLE)]
+
+
+def _evidence_needed(convention: Convention) -> int:
+    """Without quotes, fewer misfits than this may be a coder who marked parts of words."""
+    if convention.first or convention.includes_end:
+        return 10
+    return 3 if convention.unit == "UTF-8 bytes" else 1
 
 
 def _conventions(texts: list[str], parsed: Parsed) -> list[Convention]:

@@ -75,6 +75,7 @@ class Parsed:
     columns: list[Column] = field(default_factory=list)  # of a table, for the user to correct
     notices: list[Notice] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    format: str = ""  # its name, which detection fills in
     unit: Unit = "code points"  # what the format says that offsets count
     hand_made: bool = False  # offsets may start at 1 or include the end
     split_at_line_breaks: bool = False  # one selection over several lines is stored in pieces

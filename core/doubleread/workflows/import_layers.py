@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.corpus.model import Layer, LayerKind
 from doubleread.errors import Place, Problem, SourceError
 from doubleread.formats.copies import Copy, Part, WrongSpan
@@ -12,8 +13,7 @@ from doubleread.formats.parsed import Notice, clean_name
 from doubleread.report.words import counted
 from doubleread.workflows.import_choices import Choices, Names, renamed
 
-RESERVED = "adjudicated"
-INSTEAD_OF_RESERVED = "adjudicated (imported)"
+IMPORTED_ADJUDICATION = f"{ADJUDICATED} (imported)"
 
 
 @dataclass
@@ -43,13 +43,13 @@ class WrongSpansError(SourceError):
 def guessed_kind(name: str, part: Part, layers: Mapping[str, Layer]) -> LayerKind:
     if name in layers:
         return layers[name].kind
-    by_name = name.lower() in ("gold", RESERVED, INSTEAD_OF_RESERVED)
+    by_name = name.lower() in ("gold", ADJUDICATED, IMPORTED_ADJUDICATION)
     return "reference" if part.reference or by_name else "coder"
 
 
 def layer_name(part: Part, names: Names, layers: Collection[str]) -> str | None:
     """The name that the part gets unless the user gives one. None leaves it out."""
-    name = INSTEAD_OF_RESERVED if part.coder.lower() == RESERVED else part.coder
+    name = IMPORTED_ADJUDICATION if part.coder.lower() == ADJUDICATED else part.coder
     return renamed(part.coder if part.coder in names else name, names, layers)
 
 
@@ -89,8 +89,8 @@ def _name(
         raise SourceError(Problem(place, "The coder has no name.", "Give one."))
     if name is None:
         findings.notices.append(Notice(place, f"The work of “{found}” is left out, as chosen."))
-    elif name.lower() == RESERVED:
-        what = f"The name “{RESERVED}” is kept for the result of reviewing."
+    elif name.lower() == ADJUDICATED:
+        what = f"The name “{ADJUDICATED}” is kept for the result of reviewing."
         raise SourceError(Problem(place, what, "Use another, such as “gold”."))
     elif name != found:
         stays = f" The project's own “{found}” stays as it is." if found in layers else ""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
+from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.corpus.model import Document, LayerKind, Reading
 from doubleread.errors import DoublereadError, SourceError
 from doubleread.formats.copies import Copy, Loaded
@@ -18,7 +19,7 @@ from doubleread.formats.sources import Source, source_at
 from doubleread.report.words import counted
 from doubleread.store import catalogue, connection, documents, readings
 from doubleread.store.connection import Connection
-from doubleread.workflows import import_documents, import_layers
+from doubleread.workflows import import_documents, import_layers, reviewing
 from doubleread.workflows.import_choices import Choices as Choices
 from doubleread.workflows.import_choices import Mappings, mappings, renamed
 from doubleread.workflows.import_layers import Findings, Work, WrongSpansError
@@ -61,14 +62,22 @@ class ImportPlan:
     warnings: Sequence[str]  # likely mistakes
     remarks: Sequence[str]  # what was assumed, repaired or left out
     lists: Mapping[str, Sequence[str]]  # by their headings
-    reopened: int  # decisions that would no longer hold
     revisions: object  # the plan holds only while the project is in this state
+    reopened: int = 0  # decisions that would no longer hold
+
+    @property
+    def cautions(self) -> list[str]:
+        """What the user should see before confirming."""
+        if not self.reopened:
+            return list(self.warnings)
+        these = counted(self.reopened, "decision")
+        return [f"This import reopens {these}, since the spans at issue change.", *self.warnings]
 
     @property
     def notices(self) -> list[str]:
         """The report that stays in the project."""
         lists = (f"{heading}: {'; '.join(lines)}" for heading, lines in self.lists.items())
-        return [*self.warnings, *self.remarks, *lists]
+        return [*self.cautions, *self.remarks, *lists]
 
     @property
     def changes_nothing(self) -> bool:
@@ -138,7 +147,9 @@ def plan_import(path: Path, loaded: Loaded, choices: Choices = AS_GUESSED) -> Im
     if loaded.problems:
         raise SourceError(*loaded.problems)
     with collector_paused(), connection.reading_or_empty(path) as db:
-        return _plan(db, loaded, choices)
+        plan = _plan(db, loaded, choices)
+    written = {layer.name: {**layer.new, **layer.changed} for layer in plan.layers}
+    return replace(plan, reopened=reviewing.decisions_reopened(path, written))
 
 
 def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
@@ -168,7 +179,7 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
 
     pks = documents.pks(db, stored)
     layers = [_plan_layer(db, name, work[name].kind, found[name], pks) for name in work]
-    declared = {new for old in loaded.concepts if (new := renamed(old, names.concepts, in_use))}
+    declared = set(filter(None, (renamed(old, names.concepts, in_use) for old in loaded.concepts)))
     used = {span.concept for read in found.values() for one in read.values() for span in one.spans}
     batch = clean_name(choices.batch or "") or date.today().isoformat()
     new = [copy for name, copy in sorted(kept.items()) if name not in stored]
@@ -196,7 +207,6 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
         warnings=[*findings.warnings, *_warnings(layers, used | declared, in_use)],
         remarks=[*findings.remarks, *summarise(findings.notices)],
         lists={f"{heading} ({len(x):,})": _listed(x) for heading, x in lists.items() if x},
-        reopened=0,
         revisions=_revisions(db),
     )
 
@@ -280,7 +290,7 @@ def _listed(lines: Sequence[str]) -> list[str]:
 
 def _revisions(db: Connection) -> object:
     layers = {name: layer.revision for name, layer in catalogue.layers(db).items()}
-    layers.pop(import_layers.RESERVED, None)  # reviewing may go on meanwhile
+    layers.pop(ADJUDICATED, None)  # reviewing may go on meanwhile
     names = mappings(db, AS_GUESSED)
     return catalogue.last_import(db), layers, names.coders, names.concepts
 
@@ -319,6 +329,7 @@ def apply_import(path: Path, plan: ImportPlan, progress: Progress = silent) -> N
         documents.add(db, plan.new_documents)
         documents.set_fields(db, plan.with_new_fields)
         catalogue.add_concepts(db, plan.concepts)
+        _refuse_retired_names(db, plan)
         catalogue.declare_concepts(db, plan.newly_declared)
         for done, planned in enumerate(plan.layers, start=1):
             progress("Saving the readings", done / (len(plan.layers) + 1))
@@ -330,3 +341,14 @@ def apply_import(path: Path, plan: ImportPlan, progress: Progress = silent) -> N
             catalogue.set_setting(db, name, value)
         if any(new.fields.get("synthetic", "").lower() == "true" for new in plan.new_documents):
             catalogue.set_setting(db, "synthetic", "true")
+
+
+def _refuse_retired_names(db: Connection, plan: ImportPlan) -> None:
+    """The project holds on to the name of what was renamed, merged or left out in it."""
+    retired = set(plan.concepts) - {concept.name for concept in catalogue.concepts(db)}
+    left_out = catalogue.layer_pks(db).keys() - catalogue.layers(db).keys()
+    if names := sorted(retired | left_out.intersection(layer.name for layer in plan.layers)):
+        raise DoublereadError(
+            f"“{names[0]}” was renamed, merged or left out in this project. "
+            "Restore it there first, or import it under another name."
+        )

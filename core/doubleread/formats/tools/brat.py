@@ -192,4 +192,4 @@ def _word(name: str) -> str:
     return "_".join(name.split())
 
 
-FORMAT = Format("brat", "brat", claims, read, write, folder=True, rank=0)
+FORMAT = Format("brat", "brat", claims, read, write, folder=True, rank=0, has_features=False)

@@ -174,4 +174,4 @@ def _written_span(span: Span) -> object:
     return record
 
 
-FORMAT = Format("jsonl", "doccano and JSONL", claims, read, write, rank=2)
+FORMAT = Format("jsonl", "doccano and JSONL", claims, read, write, rank=2, has_features=False)

@@ -170,12 +170,20 @@ def _text_key(tasks: list[_Task]) -> str:
     fits: Counter[str] = Counter()
     lengths: Counter[str] = Counter()
     for task in tasks:
-        spans = [span for reading in task.readings for span in reading.spans]
+        spans = [span for reading in task.readings for span in reading.spans if span.quote]
         for key, value in task.data.items():
             if isinstance(value, str):
                 lengths[key] += len(value)
-                fits[key] += sum(span.quote == value[slice(*span.fragments[0])] for span in spans)
+                fits[key] += sum(_fit(span, value) for span in spans)
     return max(lengths, key=lambda key: (fits[key], key == "text", lengths[key]), default="text")
+
+
+def _fit(span: RawSpan, text: str) -> int:
+    """2 if the quote stands at its offsets. They may be shifted, so 1 if it stands anywhere."""
+    quote = span.quote or ""
+    if quote == text[slice(*span.fragments[0])]:
+        return 2
+    return all(line in text for line in quote.split("\\n"))
 
 
 def _fields(task: _Task, key: str) -> dict[str, str]:
@@ -226,7 +234,8 @@ def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
     losses: Counter[str] = Counter()
     tasks = []
     for document, reading in readings:
-        data, meta = {"text": document.text, "document": document.id}, {}
+        data = {"text": document.text, "document": document.id}
+        meta: dict[str, str] = {}
         for name, value in document.fields.items():
             if plain_heading(name) == "document" or name == "text":
                 losses["fields called “text” or “document”"] += 1
@@ -239,4 +248,4 @@ def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
     return Written({f"{file_name(layer)}.json": content.encode()}, +losses)
 
 
-FORMAT = Format("label-studio", "Label Studio", claims, read, write)
+FORMAT = Format("label-studio", "Label Studio", claims, read, write, has_features=False)

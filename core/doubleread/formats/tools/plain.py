@@ -17,4 +17,4 @@ def read(file: SourceFile, context: Context) -> Parsed:
     return parsed
 
 
-FORMAT = Format("text", "plain text", claims, read, rank=3)
+FORMAT = Format("text", "plain text", claims, read, rank=3, has_features=False)

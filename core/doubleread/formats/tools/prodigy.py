@@ -93,4 +93,4 @@ def _span(item: Record, place: Place) -> RawSpan:
     return RawSpan(place.line, (fragment,), concept, as_quote(item.get("text")))
 
 
-FORMAT = Format("prodigy", "Prodigy", claims, read)
+FORMAT = Format("prodigy", "Prodigy", claims, read, has_features=False)

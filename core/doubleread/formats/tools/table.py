@@ -90,4 +90,4 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-FORMAT = Format("csv", "CSV span table", claims, read, write, rank=2)
+FORMAT = Format("csv", "CSV span table", claims, read, write, rank=2, has_features=False)

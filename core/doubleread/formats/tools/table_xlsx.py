@@ -158,4 +158,4 @@ def _escaped(text: str) -> str:
     return _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
-FORMAT = Format("xlsx", "Excel span table", claims, read, write, rank=2)
+FORMAT = Format("xlsx", "Excel span table", claims, read, write, rank=2, has_features=False)

@@ -1,0 +1,163 @@
+"""doccano, Label Studio and Prodigy."""
+
+import csv
+import io
+import json
+
+import pytest
+
+from doubleread.errors import SourceError
+from tests.formats.helpers import (
+    annotation,
+    answer,
+    lines,
+    marked,
+    planned,
+    region,
+    said,
+    task,
+    zipped,
+)
+
+FEVER = region(0, 5, "fever", "S")
+FOUND = [("fever", "S")]
+OBJECT = {"start_offset": 3, "end_offset": 8, "label": "S"}
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"text": "😀 fever", "labels": [[3, 8, "S"]], "annotation_approver": None},
+        {"data": "😀 fever", "label": [[3, 8, "S"]]},
+        {"text": "😀 fever", "label": [[3, 8, "S"]], "Comments": []},
+        {"text": "😀 fever", "label": [[3, 8, "S"]]},
+        {"text": "😀 fever", "label": [[2, 7, "S"]]},
+        {"text": "😀 fever", "entities": [{"id": 1, **OBJECT}], "relations": []},
+        {"text": "😀 fever", "entities": [[3, 8, "S"]], "cats": ["urgent"]},
+    ],
+)
+def test_every_generation_of_doccano(record):
+    assert marked(planned({"ana.jsonl": lines({"id": 7, **record})})) == {"ana": {"7": FOUND}}
+
+
+def test_doccanos_first_generation_names_users_and_concepts_by_number():
+    spans = [{**OBJECT, "label": 18, "user": user} for user in (1, 2)]
+    files = {"all.jsonl": lines({"id": 7, "text": "no fever", "annotations": spans})}
+    assert "only numbers" in said(planned(files))
+    named = planned(files, rename_concepts={"18": "S"}, rename_coders={"user 1": "ana"})
+    assert marked(named) == {"ana": {"7": FOUND}, "user 2": {"7": FOUND}}
+
+
+def test_doccanos_zip_holds_files_that_are_no_coders():
+    def member(*spans):
+        return lines({"id": 1, "text": "fever", "label": spans, "Comments": []})
+
+    unknown = lines({"id": 2, "data": "cough", "label": []})
+    members = {"ana.jsonl": member([0, 5, "S"]), "ben.jsonl": member([0, 5, "T"])}
+    files = {"7f3a.zip": zipped(members | {"admin.jsonl": member(), "unknown.jsonl": unknown})}
+    plan = planned(files)
+    assert (list(marked(plan)), plan.documents) == (["ana", "ben"], 2)
+    assert list(marked(planned(files, keep_unfinished=True))) == ["admin", "ana", "ben"]
+
+
+def test_every_bad_line_is_named():
+    good = lines({"id": "a", "text": "fever", "label": []})
+    with pytest.raises(SourceError) as raised:
+        planned({"ana.jsonl": good + '{"id": "b", "text": "cut\n' + good + '{"id": "c"}\n'})
+    assert [problem.place.line for problem in raised.value.problems] == [2, 4]
+
+
+def test_label_studio_tells_work_from_what_is_not():
+    ana, ben = {"id": 1, "email": "ana@ward"}, {"id": 2, "email": "ben@ward"}
+    tasks = [
+        task(1, "fever", annotation(ana, FEVER), annotation(ben, was_cancelled=True)),
+        task(2, "fever too", annotation(ana), annotation(ben, FEVER, ground_truth=True)),
+        task(3, "fever again") | {"predictions": [{"result": [FEVER]}], "drafts": [{"id": 1}]},
+    ]
+    plan = planned({"export.json": json.dumps(tasks, indent=2)})
+    assert marked(plan) == {"ana@ward": {"1": FOUND, "2": []}, "ground truth": {"2": FOUND}}
+    assert [layer.kind for layer in plan.layers] == ["coder", "reference"]
+    assert plan.documents == 3
+    assert "skipped" in said(plan)
+    assert "Predictions and drafts" in said(plan)
+
+
+def test_label_studio_regions_carry_their_choices_and_notes():
+    where = {"start": 0, "end": 11, "text": "high\\n\\nfever"}
+    results = [
+        region(0, 11, where["text"], "S", "k"),
+        {"id": "k", "from_name": "sure", "type": "choices", "value": where | {"choices": ["no"]}},
+        {"id": "k", "from_name": "c", "type": "textarea", "value": where | {"text": ["ask"]}},
+        {"id": "m", "from_name": "kind", "type": "choices", "value": {"choices": ["urgent"]}},
+    ]
+    data = {"title": "a longer text that was not labelled", "body": "high\r\nfever", "doc_id": "d"}
+    tasks = [{"id": 1, "data": data, "completions": [annotation(1, *results)]}]
+    reading = planned({"export.json": json.dumps(tasks)}).layers[0].new["d"]
+    (span,) = reading.spans
+    assert (span.fragments, span.attributes, span.note) == (((0, 11),), (("sure", "no"),), "ask")
+    assert reading.labels == ("urgent",)
+
+
+def test_a_coders_last_annotation_of_a_task_counts():
+    newer, older = annotation(1, FEVER, updated_at="2024-02"), annotation(1, updated_at="2024-01")
+    plan = planned({"export.json": json.dumps([task(1, "fever", newer, older)])})
+    assert marked(plan) == {"user 1": {"1": FOUND}}
+
+
+def test_json_min_and_csv_have_a_row_for_each_annotation():
+    rows = [
+        {"id": 1, "text": "fever", "annotator": 1, "annotation_id": 1, "label": [FEVER["value"]]},
+        {"id": 1, "text": "fever", "annotator": 2, "annotation_id": 2},
+        {"id": 2, "text": "untouched"},
+    ]
+    table = io.StringIO()
+    writer = csv.DictWriter(table, rows[0])
+    writer.writeheader()
+    writer.writerows([rows[0] | {"label": json.dumps(rows[0]["label"])}, *rows[1:]])
+    for files in ({"export.json": json.dumps(rows)}, {"export.csv": table.getvalue()}):
+        plan = planned(files)
+        assert (marked(plan), plan.documents) == ({"user 1": {"1": FOUND}, "user 2": {"1": []}}, 2)
+
+
+def test_two_installations_both_have_a_user_1():
+    export = json.dumps([task(1, "fever", annotation(1, FEVER))])
+    assert list(marked(planned({"ana.json": export, "ben.json": export}))) == ["ana", "ben"]
+
+
+def test_a_task_that_holds_only_a_link_takes_its_text_from_a_file():
+    tasks = [task(1, "/data/local-files/?d=notes/d1.txt", annotation(1, region(0, 5, None, "S")))]
+    with pytest.raises(SourceError, match=r"Add d1\.txt"):
+        planned({"export.json": json.dumps(tasks)})
+    plan = planned({"export.json": json.dumps(tasks), "d1.txt": "fever"})
+    assert marked(plan) == {"user 1": {"d1": FOUND}}
+
+
+def test_hypertext_is_refused():
+    result = {"value": {"start": "/p[1]", "startOffset": 0, "hypertextlabels": ["S"]}}
+    with pytest.raises(SourceError, match="HyperText"):
+        planned({"export.json": json.dumps([task(1, "<p>fever</p>", annotation(1, result))])})
+
+
+def test_only_an_accepted_full_answer_of_prodigys_is_a_reading():
+    span = (0, 5, "S")
+    answers = lines(
+        answer("fever", span, id="a", _annotator_id="2024-05-14_17-06-58"),
+        answer("fever b", span, id="b", verdict="reject"),
+        answer("fever c", span, id="c", verdict="ignore"),
+        answer("fever d", span, id="d", _view_id="ner"),
+        answer("fever e", span, id="e", _session_id="ner-ben"),
+    )
+    assert marked(planned({"ana.jsonl": answers})) == {"ana": {"a": FOUND}, "ner-ben": {"e": FOUND}}
+
+
+@pytest.mark.parametrize("times", [(1, 2), (2, 1)])
+def test_prodigys_latest_answer_counts(times):
+    answers = (answer("fever", (0, 5, f"at {time}"), _timestamp=time) for time in times)
+    plan = planned({"ana.jsonl": lines(*answers)})
+    assert list(marked(plan)["ana"].values()) == [[("fever", "at 2")]]
+    assert "more than once" in said(plan)
+
+
+def test_prodigys_review_is_a_reference():
+    plan = planned({"final.jsonl": lines(answer("fever", (0, 5, "S"), _view_id="review"))})
+    assert [(layer.name, layer.kind) for layer in plan.layers] == [("final", "reference")]
