@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages import agreement, coders, compare, experiments, project
+from pages import agreement, coders, compare, experiments, project, review
 from pages.widgets import chart, frame
 
 
@@ -14,6 +14,7 @@ def main() -> None:
             "Compare": compare.render,
             "Agreement": agreement.render,
             "Coders": coders.render,
+            "Review": review.render,
             "Experiments": experiments.render,
         }
     )

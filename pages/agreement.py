@@ -11,7 +11,7 @@ from doubleread.report.words import interval, number
 from doubleread.workflows import measuring
 from pages.widgets import url
 from pages.widgets.chart import show_chart
-from pages.widgets.frame import OpenProject, need_pair
+from pages.widgets.frame import OpenProject, need_pair, state_basis
 from pages.widgets.table import offer_csv, show_grid
 from pages.widgets.text import aside, lead, say
 
@@ -34,6 +34,7 @@ Intervals hold the middle 95% of 2,000 resamples of the documents."""
 
 def render(project: OpenProject) -> None:
     pair = need_pair(project)
+    project = state_basis(project, pair, correctable=True)
     top = st.container()
     unit = url.choice(
         st.segmented_control,
@@ -43,7 +44,7 @@ def render(project: OpenProject) -> None:
         format_func=lambda name: f"{name.capitalize()}s",
         help=_UNITS,
     )
-    result = project.cached(measuring.agreement, pair, unit)
+    result = project.cached(measuring.agreement, pair, unit, project.latest)
     with top:
         lead(sentences.agreement_headline(result))
         if extremes := sentences.agreement_extremes(result):

@@ -8,7 +8,7 @@ from doubleread.report.words import counted
 from doubleread.workflows import measuring
 from pages.widgets import url
 from pages.widgets.chart import show_chart
-from pages.widgets.frame import OpenProject, need_pair
+from pages.widgets.frame import OpenProject, need_pair, state_basis
 from pages.widgets.table import offer_csv, show_grid
 from pages.widgets.text import aside, lead, plain, say
 
@@ -18,7 +18,8 @@ _MEANING = "Tokens are words marked. Mentions are spans. Tokens per mention is a
 
 def render(project: OpenProject) -> None:
     pair = need_pair(project)
-    result = project.cached(measuring.amounts, pair)
+    project = state_basis(project, pair, correctable=True)
+    result = project.cached(measuring.amounts, pair, project.latest)
     if not result.documents:
         lead(f"{' and '.join(pair)} have read no document in common.")
         st.info("Import documents that both have read, or choose two other coders.")

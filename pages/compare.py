@@ -9,7 +9,7 @@ from doubleread.report.words import KINDS, counted
 from doubleread.workflows import browsing
 from doubleread.workflows.browsing import DocumentView, Filter
 from pages.widgets import url
-from pages.widgets.frame import OpenProject, need_pair
+from pages.widgets.frame import OpenProject, need_pair, state_basis
 from pages.widgets.text import aside, lead, plain
 from pages.widgets.viewer import Stepping, show_document
 
@@ -22,6 +22,7 @@ _IN_MENU = 500
 
 def render(project: OpenProject) -> None:
     pair = need_pair(project)
+    state_basis(project, pair)
     headline = st.empty()
     wanted, worst_first = _filters(project, project.cached(browsing.count_disputes, pair))
     listed = project.cached(browsing.list_documents, pair, wanted, worst_first)
@@ -130,7 +131,7 @@ def _show(view: DocumentView, listed: Mapping[str, int], wanted: Filter) -> None
         document,
         list(view.readings),
         view.agreed,
-        [(key, KINDS[one.kind].capitalize(), one) for key, one in shown.items()],
+        [(key, _heading(view, key), one) for key, one in shown.items()],
         f"Only {next(iter(view.readings))} read this document." if alone else "No dispute here.",
         selected,
         wanted.search,
@@ -139,6 +140,13 @@ def _show(view: DocumentView, listed: Mapping[str, int], wanted: Filter) -> None
     aside(
         "The arrow keys, or J and K, step from dispute to dispute. The page’s address links to "
         "this one."
+    )
+
+
+def _heading(view: DocumentView, key: str) -> str:
+    status = view.status(key)
+    return KINDS[view.disputes[key].kind].capitalize() + (
+        "" if status == "open" else f" · {status}"
     )
 
 

@@ -1,6 +1,7 @@
 """What it costs to train a tagger on the other coder's labels."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
@@ -83,6 +84,7 @@ def _run(project: OpenProject, number: int, live: bool, view: str, others: Seque
         project.cached(runs.run_findings, run) if finished else runs.run_findings(project.path, run)
     )
     comparisons = [] if live else project.cached(runs.run_comparisons, run)
+    project = replace(project, caveats=tuple(run.basis.notices) if run.basis else ())
     wanted = url.get("tolerance")
     tolerance = float(wanted) if wanted in _TOLERANCES else TOLERANCE
     shown = Shown(project, run, findings, comparisons, tolerance)

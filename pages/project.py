@@ -5,8 +5,9 @@ import streamlit as st
 from doubleread.errors import DoublereadError
 from doubleread.report.grids import layers_grid
 from doubleread.report.words import counted
-from doubleread.workflows import projects, workspace
+from doubleread.workflows import choosing, projects, workspace
 from pages.widgets import launch_form
+from pages.widgets.export_form import export_form
 from pages.widgets.frame import OpenProject, go, open_project
 from pages.widgets.import_form import import_form
 from pages.widgets.table import show_grid
@@ -21,6 +22,9 @@ def render(project: OpenProject) -> None:
     st.header("Start with your own annotations" if own else "Import annotations", anchor=False)
     import_form(project)
     _past_imports(project)
+    if project.overview.layers:
+        st.header("Export", anchor=False)
+        export_form(project)
     st.header("Projects", anchor=False)
     _projects(project)
 
@@ -46,12 +50,15 @@ def _summary(project: OpenProject) -> None:
                 go("Compare")
             if st.button("Measure their agreement", icon=":material/handshake:"):
                 go("Agreement")
+            if st.button("Settle the disputes", icon=":material/rule:"):
+                go("Review")
             help_ = "Trains taggers on mixtures of the two coders’ labels, and draws the λ curves."
             if st.button(
                 "Watch what it costs", icon=":material/play_arrow:", type="primary", help=help_
             ):
                 go("Experiments", run=str(launch_form.launch_quickly(project, project.pair)))
     show_grid(layers_grid(overview.layers), "Layers")
+    aside(*choosing.caveats(project.path, list(overview.layers)))
 
 
 def _past_imports(project: OpenProject) -> None:

@@ -1,6 +1,6 @@
 """The library's one way in. It opens the file and delegates."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -10,8 +10,19 @@ import pandas as pd
 from doubleread.experiment.execution import Workers
 from doubleread.experiment.settings import make_settings
 from doubleread.experiment.verdict import TOLERANCE, check_tolerance
+from doubleread.project_review import Review
 from doubleread.report import records, study, tables
-from doubleread.workflows import browsing, importing, launching, measuring, projects, runs
+from doubleread.workflows import (
+    adjudicating,
+    browsing,
+    choosing,
+    exporting,
+    importing,
+    launching,
+    measuring,
+    projects,
+    runs,
+)
 
 
 class Project:
@@ -41,21 +52,44 @@ class Project:
         coder: str | None = None,
         reference: bool = False,
         format: str | None = None,
+        batch: str | None = None,
+        rename_coders: Mapping[str, str | None] | None = None,
+        rename_concepts: Mapping[str, str | None] | None = None,
+        columns: Mapping[str, str | None] | None = None,
+        concept_from: str | None = None,
+        keep_unsure: bool = True,
+        keep_unfinished: bool | None = None,
+        skip_bad_spans: bool = False,
         dry_run: bool = False,
     ) -> pd.DataFrame:
         """Import files, folders or zips, all or nothing. Returns a row for each layer found.
 
-        What was assumed, repaired or left out is in the result's `attrs["notices"]`.
+        What was assumed, repaired or left out is in the result's `attrs["notices"]`, and
+        the number of decisions that no longer hold in `attrs["reopened"]`. In the three
+        mappings, which the project remembers, None leaves a coder, concept or column out.
         """
-        plan = importing.plan_paths(self._path, map(Path, sources), coder, reference, format)
+        choices = importing.Choices(
+            batch=batch,
+            rename_coders=rename_coders or {},
+            rename_concepts=rename_concepts or {},
+            columns=columns or {},
+            concept_from=concept_from,
+            keep_unsure=keep_unsure,
+            keep_unfinished=keep_unfinished,
+            skip_bad_spans=skip_bad_spans,
+        )
+        paths = map(Path, sources)
+        plan = importing.plan_paths(self._path, paths, coder, reference, format, choices)
         if not dry_run:
             importing.apply_import(self._path, plan)
         table = tables.frame((layer.summary() for layer in plan.layers), importing.SUMMARY)
         table.attrs["notices"] = list(plan.notices)
+        table.attrs["reopened"] = plan.reopened
         return table
 
     def info(self) -> pd.DataFrame:
         """A row for each layer. `attrs` has the project's `documents` and `concepts`."""
+        adjudicating.refresh(self._path)
         overview = projects.overview(self._path)
         table = tables.layers_table(overview.layers)
         table.attrs["documents"] = overview.documents
@@ -63,26 +97,51 @@ class Project:
         return table
 
     def agreement(
-        self, coders: Sequence[str] | None = None, *, unit: str = "t-unit"
+        self,
+        coders: Sequence[str] | None = None,
+        *,
+        unit: str = "t-unit",
+        after_correction: bool = False,
     ) -> pd.DataFrame:
         """κ and F1 with intervals and counts: the overall row, then one for each concept."""
-        pair = projects.choose_pair(self._path, coders)
-        return tables.agreement_table(measuring.agreement(self._path, pair, unit))
+        pair = choosing.choose_pair(self._path, coders)
+        table = tables.agreement_table(
+            measuring.agreement(self._path, pair, unit, after_correction)
+        )
+        table.attrs["notices"] = choosing.caveats(self._path, pair, after_correction)
+        return table
 
-    def amounts(self, coders: Sequence[str] | None = None) -> pd.DataFrame:
+    def amounts(
+        self, coders: Sequence[str] | None = None, *, after_correction: bool = False
+    ) -> pd.DataFrame:
         """How much each coder marks, and the second's amounts divided by the first's."""
-        pair = projects.choose_pair(self._path, coders)
-        return tables.amounts_table(measuring.amounts(self._path, pair))
+        pair = choosing.choose_pair(self._path, coders)
+        table = tables.amounts_table(measuring.amounts(self._path, pair, after_correction))
+        table.attrs["notices"] = choosing.caveats(self._path, pair, after_correction)
+        return table
 
     def disputes(self, coders: Sequence[str] | None = None) -> pd.DataFrame:
         """A row for each place where the spans of two or more coders differ."""
-        names = projects.choose_layers(self._path, coders)
+        names = choosing.choose_disputants(self._path, coders)
         found = (
-            records.dispute_record(key, view.document.id, dispute)
+            records.dispute_record(key, view.document, dispute, view.status(key))
             for view in browsing.all_documents(self._path, names)
             for key, dispute in view.disputes.items()
         )
-        return tables.frame(found, ["id", "document", "kind", "options"])
+        return tables.frame(found, records.DISPUTE_COLUMNS)
+
+    @property
+    def review(self) -> Review:
+        """Settles disputes. The result is the layer `adjudicated`."""
+        return Review(self._path)
+
+    def export(
+        self, out: str | PathLike[str], *, layer: str, format: str, single_coded: bool = False
+    ) -> list[str]:
+        """Write a layer in another tool's format. Returns what must be known about the files."""
+        exported = exporting.export(self._path, layer, format, single_coded)
+        exporting.save(exported, Path(out))
+        return exported.notices
 
     def sweep(
         self,
@@ -103,6 +162,7 @@ class Project:
         other_layers: str | Iterable[str] = (),
         learning_curve: bool = False,
         self_consistency: bool = False,
+        after_correction: bool = False,
         jobs: int | None = None,
         scheduler: str | None = None,
     ) -> pd.DataFrame:
@@ -123,9 +183,10 @@ class Project:
             other_layers=other_layers,
             learning_curve=learning_curve,
             self_consistency=self_consistency,
+            after_correction=after_correction,
         )
         workers = Workers(jobs, scheduler)
-        start = launching.new_run(self._path, projects.choose_pair(self._path, coders), settings)
+        start = launching.new_run(self._path, choosing.choose_pair(self._path, coders), settings)
         return self.scores(launching.run_here(self._path, start, workers))
 
     def resume(

@@ -7,7 +7,6 @@ from starlette.responses import FileResponse
 from starlette.routing import Route
 
 from doubleread.report.plotting import Figure, with_footnote
-from doubleread.report.words import SYNTHETIC
 from pages.widgets.component import mount
 from pages.widgets.frame import OpenProject, open_disputes
 
@@ -24,7 +23,7 @@ PLOTLY_ROUTE = Route("/plotly.min.js", _plotly_script)
 def show_chart(project: OpenProject, figure: Figure, label: str, view: object = "") -> None:
     """Zoom and hidden lines last for as long as `view` stays the same."""
     data = {
-        "figure": with_footnote(figure, SYNTHETIC) if project.overview.synthetic else figure,
+        "figure": with_footnote(figure, project.footnotes),
         "label": label,
         "name": project.file_name(label),
         "view": repr((project.name, view)),

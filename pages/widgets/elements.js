@@ -18,7 +18,7 @@ function once(parent, make) {
 // Keys pressed anywhere on the page, except in a control that has a use for them.
 // The handler returns whether it took the key.
 function onKeys(root, handle) {
-  const controls = "input, textarea, select, [role=slider], [role=tab], [role=radio], [role=option]";
+  const controls = "input:not([type=checkbox]), textarea, select, [role=slider], [role=tab], [role=radio], [role=option]";
   document.addEventListener("keydown", function listen(event) {
     if (!root.isConnected) return document.removeEventListener("keydown", listen);
     if (event.ctrlKey || event.metaKey || event.altKey || event.composedPath()[0].closest?.(controls)) return;

@@ -1,8 +1,8 @@
 """What surrounds every page: navigation, the open project, and the two coders."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar, cast
@@ -10,12 +10,13 @@ from typing import Any, NoReturn, TypeVar, cast
 import streamlit as st
 from streamlit import net_util
 
+from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.errors import DoublereadError
 from doubleread.report.words import SYNTHETIC
-from doubleread.workflows import comparing, projects, runs, workspace
+from doubleread.workflows import adjudicating, choosing, comparing, projects, runs, workspace
 from doubleread.workflows.projects import Overview
 from pages.widgets import url
-from pages.widgets.text import refuse
+from pages.widgets.text import plain, refuse
 
 T = TypeVar("T")
 _ICONS = {
@@ -23,6 +24,7 @@ _ICONS = {
     "Compare": "difference",
     "Agreement": "handshake",
     "Coders": "group",
+    "Review": "rule",
     "Experiments": "monitoring",
 }
 
@@ -33,6 +35,8 @@ class OpenProject:
     path: Path
     overview: Overview
     pair: tuple[str, str] | None
+    caveats: tuple[str, ...] = ()
+    latest: bool = False  # whether figures are of the readings after correction
 
     @property
     def short_guidelines(self) -> dict[str, str]:
@@ -42,16 +46,27 @@ class OpenProject:
         )
         return {name: match[1] for name, match in found if match}
 
+    @property
+    def footnotes(self) -> list[str]:
+        return [SYNTHETIC] * self.overview.synthetic + list(self.caveats)
+
     def file_name(self, content: str) -> str:
         mark = "synthetic" if self.overview.synthetic else ""
         return "-".join(re.findall(r"\w+", f"{self.name} {mark} {content}"))
 
     def has_outdated(self, run: runs.Run) -> bool:
-        return self.cached(runs.current_hash, run.layers) != run.readings
+        return (
+            self.cached(runs.current_hash, run.layers, run.settings.after_correction)
+            != run.readings
+        )
 
     def cached(self, compute: Callable[..., T], *arguments: Any) -> T:
         """`compute(path, *arguments)`, kept until a layer changes."""
-        revisions = [layer.revision for layer in self.overview.layers.values()]
+        # Decisions change the adjudicated layer all the time, and must empty no other figure.
+        layers = self.overview.layers.values()
+        revisions = [
+            x.revision for x in layers if x.name != ADJUDICATED or ADJUDICATED in repr(arguments)
+        ]
         name = f"{compute.__module__}.{compute.__name__}"
         key = repr((self.path, self.overview.identity, self.overview.last_import, revisions))
         return cast(
@@ -97,20 +112,47 @@ def open_project(name: str) -> None:
 def need_pair(project: OpenProject) -> tuple[str, str]:
     """The two coders, compared and ready. Without two, the page ends by saying what to do."""
     if project.pair is None:
-        st.info(
-            "This page compares two coders, and the project has fewer. Import their work first."
-        )
-        if st.button("Go to import", type="primary"):
-            go("Project")
-        st.stop()
+        ask_for_coders()
+    make_ready(project, project.pair)
+    return project.pair
+
+
+def ask_for_coders() -> NoReturn:
+    st.info("This page compares two coders, and the project has fewer. Import their work first.")
+    if st.button("Go to import", type="primary"):
+        go("Project")
+    st.stop()
+
+
+def make_ready(project: OpenProject, layers: Sequence[str]) -> None:
     bar = st.empty()
 
     def progress(step: str, done: float) -> None:
         bar.progress(done, f"{step}. This is done once for each import.")
 
-    with comparing.comparison(project.path, project.pair, progress):
+    with comparing.comparison(project.path, layers, progress):
         bar.empty()
-    return project.pair
+
+
+def state_basis(
+    project: OpenProject, layers: Sequence[str], correctable: bool = False
+) -> OpenProject:
+    """Says what must be known beside any figure, and has downloads and pictures carry it too."""
+    latest = None
+    if correctable:
+        latest = False
+        if project.cached(choosing.count_corrections, layers):
+            names = {"before": "Before correction", "after": "After correction"}
+            latest = (
+                url.choice(
+                    st.segmented_control, "Readings", "readings", list(names), format_func=names.get
+                )
+                == "after"
+            )
+    caveats = choosing.caveats(project.path, layers, latest)
+    for caveat in caveats:
+        st.info(plain(caveat), icon=":material/info:")
+    return replace(project, caveats=tuple(caveats), latest=bool(latest))
 
 
 def show_bad_input(error: Exception) -> bool:
@@ -131,9 +173,12 @@ def _show(title: str, render: Callable[[OpenProject], None]) -> None:
         name = _choose_project()
     with st.spinner("Opening the project…"):
         path = workspace.open_named(name)
+        if title != "Review":
+            adjudicating.refresh(path)
         overview = projects.overview(path)
     with st.sidebar:
-        pair = _choose_pair(OpenProject(name, path, overview, None))
+        # Review is blind, so the coders' names stay out of its menu and its address.
+        pair = None if title == "Review" else _choose_pair(OpenProject(name, path, overview, None))
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.title(title, anchor=False, width="content")
         if overview.synthetic:

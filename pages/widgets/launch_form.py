@@ -10,7 +10,7 @@ from doubleread.experiment.settings import FULL, QUICK, Settings, make_settings
 from doubleread.report.words import counted, duration
 from doubleread.taggers.engines import LEARNER_NAMES
 from doubleread.taggers.features import LANGUAGES
-from doubleread.workflows import launching
+from doubleread.workflows import choosing, launching
 from pages.widgets import url
 from pages.widgets.frame import OpenProject
 from pages.widgets.text import aside, refuse
@@ -104,6 +104,10 @@ def _settings(project: OpenProject, pair: tuple[str, str], preset: str) -> Setti
             ("self_consistency", "Self-consistency (20 folds)"),
         ):
             given[name] = st.checkbox(label, getattr(base, name), key=f"{name}-{preset}")
+        if project.cached(choosing.count_corrections, pair):
+            given["after_correction"] = st.checkbox(
+                "After correction: include changes made since the review"
+            )
         if others := [name for name in project.overview.layers if name not in pair]:
             given["other_layers"] = st.multiselect("Other layers, as reference lines", others)
     return make_settings(**given)

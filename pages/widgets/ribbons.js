@@ -115,7 +115,7 @@ function drawPieces(line, width) {
 }
 
 // Each mark has fragments, a label, a title, a look (its CSS classes), an order and a key.
-// Returns a way to shade stretches of the text.
+// Returns a way to shade stretches of the text, and one to read the selection.
 function drawText(box, text, marks) {
   const style = getComputedStyle(box);
   const width = box.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight);
@@ -158,6 +158,20 @@ function drawText(box, text, marks) {
       }
       return found[0]?.line.row;
     },
+    // The selected stretch of the text as [start, end], or null.
+    selection() {
+      const all = getSelection();
+      const [range] = all.getComposedRanges?.({ shadowRoots: [box.getRootNode()] }) ?? [all.rangeCount && all.getRangeAt(0)];
+      if (!range || range.collapsed) return null;
+      const place = (node, offset) => {
+        const line = lines.find((one) => one.row.contains(node));
+        if (!line) return node === box ? (lines[offset]?.start ?? text.length) : null;
+        if (node === line.node) return line.start + offset;
+        return offset || line.lanes.contains(node) ? line.end : line.start;
+      };
+      const ends = [place(range.startContainer, range.startOffset), place(range.endContainer, range.endOffset)];
+      return ends.includes(null) ? null : ends.map((at) => Array.from(text.slice(0, at)).length);
+    },
   };
 }
 
@@ -169,4 +183,8 @@ function differingShades(options) {
     if (!covering.length) return [];
     return [[edges[i], end, covering.length === options.length ? "shared" : covering[0].look]];
   });
+}
+
+function describe(span) {
+  return [span.concept, ...span.attributes.map(([name, value]) => `${name}: ${value}`)].join(" · ");
 }

@@ -26,7 +26,8 @@ def show_grid(grid: Grid, label: str, project: OpenProject | None = None) -> Non
 
 def offer_csv(project: OpenProject, name: str, table: Callable[[], pd.DataFrame]) -> None:
     def content() -> bytes:
-        return to_csv(table().assign(data="synthetic") if project.overview.synthetic else table())
+        notes = " ".join(project.footnotes)
+        return to_csv(table().assign(notes=notes) if notes else table())
 
     st.download_button(
         f"Download {name} as CSV",

@@ -1,10 +1,6 @@
 // A document with all its spans, beside the list of its disputes. Stepping happens here in the
 // browser; the server hears of it only to keep the address current and to bring the next document.
 
-function describe(span) {
-  return [span.concept, ...span.attributes.map(([name, value]) => `${name}: ${value}`)].join(" · ");
-}
-
 function marksOf(data) {
   const mark = (span, look, label, order, key) => ({
     fragments: span.fragments,

@@ -9,6 +9,7 @@ import streamlit as st
 
 from doubleread.corpus.model import Document, Span
 from doubleread.disputes import Dispute
+from doubleread.workflows.serving import span_data
 from pages.widgets.component import mount
 
 
@@ -38,12 +39,12 @@ def show_document(
         "document": document.id,
         "text": text,
         "sides": list(sides),
-        "agreed": [span_data(_with_all_notes(copies), text) for copies in agreed],
+        "agreed": [_quoted(_with_all_notes(copies), text) for copies in agreed],
         "disputes": [
             {
                 "id": key,
                 "kind": heading,
-                "options": [[span_data(s, text) for s in dispute.options[side]] for side in sides],
+                "options": [[_quoted(s, text) for s in dispute.options[side]] for side in sides],
             }
             for key, heading, dispute in disputes
         ],
@@ -62,11 +63,9 @@ def show_document(
     mount("viewer", "viewer", data, shares=("ribbons",), on_place_change=moved)
 
 
-def span_data(span: Span, text: str) -> dict[str, Any]:
+def _quoted(span: Span, text: str) -> dict[str, Any]:
     return {
-        "fragments": span.fragments,
-        "concept": span.concept,
-        "attributes": span.attributes,
+        **span_data(span),
         "note": span.note,
         "quote": span.text_in(text),
     }

@@ -53,7 +53,7 @@ def test_filters_and_search(server, page, pair):
     expect(page.locator(".card")).to_have_count(1)
     page.goto(server.url("compare", project=pair))
     page.get_by_role("textbox", name="Search").press_sequentially("KNEE\n")
-    expect(page.locator(".card")).to_contain_text("which joint?")
+    expect(page.locator(".card", has_text="which joint?")).to_be_visible()
     expect(page.locator(".shade.found")).to_have_count(1)
 
 

@@ -7,7 +7,7 @@ import traceback
 
 import typer
 
-from doubleread.cli import data, measures, serve, sweep
+from doubleread.cli import data, measures, review, serve, sweep
 from doubleread.cli.output import warn
 from doubleread.errors import DoublereadError
 
@@ -25,6 +25,15 @@ app.command("import")(data.import_)
 app.command()(data.info)
 app.command()(measures.agreement)
 app.command()(measures.disputes)
+for command in (
+    review.review,
+    review.decide,
+    review.merge,
+    review.undo,
+    review.history,
+    review.export,
+):
+    app.command()(command)
 app.command()(sweep.sweep)
 app.command()(sweep.runs)
 

@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
-from doubleread.cli.output import warn
+from doubleread.cli.output import note, warn
 from doubleread.errors import DoublereadError
 from doubleread.report.words import SYNTHETIC
-from doubleread.workflows import importing, projects
+from doubleread.workflows import adjudicating, importing, projects
 
 Data = Annotated[
     list[Path],
@@ -24,6 +24,9 @@ Coders = Annotated[
     list[str] | None,
     typer.Option(metavar="A B", help="The layers to compare; else the coders who share most."),
 ]
+AfterCorrection = Annotated[
+    bool, typer.Option("--after-correction", help="Include what coders changed after the review.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")]
 
 
@@ -34,11 +37,11 @@ def project_of(data: list[Path]) -> Iterator[Path]:
             path = Path(folder, f"temporary{projects.SUFFIX}")
             plan = importing.plan_paths(path, data)
             importing.apply_import(path, plan)
-            for notice in plan.notices:
-                warn(f"Note: {notice}")
+            note(*plan.notices)
             del plan  # it holds every span
         elif len(data) == 1:
             projects.open_project(path := data[0])
+            adjudicating.refresh(path)
         else:
             raise DoublereadError(
                 "Give one project, or only sources. Use “import” to add to a project."

@@ -7,11 +7,11 @@ import typer
 
 from doubleread.agreement.amounts import Amounts
 from doubleread.agreement.scores import Agreement
-from doubleread.cli.arguments import Coders, Data, Json, project_of
-from doubleread.cli.output import print_grid, print_json, progress_bar, say, warn
+from doubleread.cli.arguments import AfterCorrection, Coders, Data, Json, project_of
+from doubleread.cli.output import note, print_grid, print_json, progress_bar, say, warn
 from doubleread.report import grids, records, sentences
 from doubleread.report.words import KINDS, counted, number
-from doubleread.workflows import browsing, measuring, projects
+from doubleread.workflows import browsing, choosing, measuring, projects
 
 BELOW_MINIMUM = 1
 
@@ -23,20 +23,24 @@ def agreement(
     min_kappa: Annotated[
         float | None, typer.Option(help="Exit with 1 if the overall κ is lower, or undefined.")
     ] = None,
+    after_correction: AfterCorrection = False,
     json: Json = False,
 ) -> None:
     """Measure how far two coders agree, and who marks more."""
     with project_of(data) as path, progress_bar() as progress:
         overview = projects.overview(path)
-        pair = projects.choose_pair(path, coders)
-        result = measuring.agreement(path, pair, unit, progress)
-        amounts = measuring.amounts(path, pair)
+        pair = choosing.choose_pair(path, coders)
+        result = measuring.agreement(path, pair, unit, after_correction, progress)
+        amounts = measuring.amounts(path, pair, after_correction)
+        notices = choosing.caveats(path, pair, after_correction)
         everyone = overview.coders if len(overview.coders) > 2 and not coders else []
         pairs = [
-            measuring.agreement(path, two, unit, progress) for two in combinations(everyone, 2)
+            measuring.agreement(path, two, unit, after_correction, progress)
+            for two in combinations(everyone, 2)
         ]
+    note(*notices)
     if json:
-        record = records.agreement_record(result)
+        record = records.agreement_record(result) | {"notices": notices}
         record |= {"amounts": records.amounts_record(amounts), "synthetic": overview.synthetic}
         print_json(
             record | ({"pairs": list(map(records.agreement_record, pairs))} if pairs else {})
@@ -66,18 +70,25 @@ def _print_agreement(result: Agreement, amounts: Amounts, pairs: list[Agreement]
         say(sentences.agreement_headline(other))
 
 
-def disputes(data: Data, coders: Coders = None, json: Json = False) -> None:
+def disputes(
+    data: Data,
+    coders: Coders = None,
+    only_open: Annotated[bool, typer.Option("--open", help="Only those not yet settled.")] = False,
+    json: Json = False,
+) -> None:
     """List the places where the coders' spans differ."""
     found = []
     with project_of(data) as path:
-        names = projects.choose_layers(path, coders)
+        names = choosing.choose_disputants(path, coders)
+        note(*choosing.caveats(path, names))
         for view in browsing.all_documents(path, names):
             for key, dispute in view.disputes.items():
-                found.append(
-                    records.dispute_record(key, view.document.id, dispute) if json else None
-                )
+                status = view.status(key)
+                if only_open and status == "settled":
+                    continue
+                found.append(records.dispute_record(key, view.document, dispute, status))
                 if not json:
-                    say(f"{key}  {view.document.id}  {KINDS[dispute.kind]}")
+                    say(f"{key}  {view.document.id}  {KINDS[dispute.kind]}  {status}")
                     for coder, spans in dispute.options.items():
                         say(f"    {coder}: {sentences.option_words(spans, view.document.text)}")
     warn(f"{counted(len(found), 'dispute')} between {' and '.join(names)}.")

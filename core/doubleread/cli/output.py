@@ -28,6 +28,11 @@ def warn(text: str) -> None:
     print(_harmless(text), file=sys.stderr)
 
 
+def note(*notices: str) -> None:
+    for notice in notices:
+        warn(f"Note: {notice}")
+
+
 def print_json(value: object) -> None:
     print(json.dumps(rounded(value), allow_nan=False))
 

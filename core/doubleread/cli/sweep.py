@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from doubleread.cli.arguments import Coders, Data, Json, ProjectFile, project_of
-from doubleread.cli.output import print_grid, print_json, progress_bar, say, warn
+from doubleread.cli.arguments import AfterCorrection, Coders, Data, Json, ProjectFile, project_of
+from doubleread.cli.output import note, print_grid, print_json, progress_bar, say, warn
 from doubleread.errors import DoublereadError
 from doubleread.experiment.execution import Workers
 from doubleread.experiment.findings import REFERENCES
@@ -15,7 +15,7 @@ from doubleread.experiment.settings import make_settings
 from doubleread.experiment.verdict import TOLERANCE, check_tolerance
 from doubleread.report import grids, sentences, study
 from doubleread.taggers.engines import LEARNER_NAMES
-from doubleread.workflows import launching, projects
+from doubleread.workflows import choosing, launching, projects
 from doubleread.workflows import runs as stored
 
 Tolerance = Annotated[float, typer.Option(help="The loss in F1 points that still counts as safe.")]
@@ -47,6 +47,7 @@ def sweep(
     self_consistency: Annotated[
         bool, Option("--self-consistency", help="Also cross-validate each coder's own labels.")
     ] = False,
+    after_correction: AfterCorrection = False,
     tolerance: Tolerance = TOLERANCE,
     resume: Annotated[
         int | None, Option(metavar="RUN", help="Finish it, with its settings.")
@@ -74,12 +75,13 @@ def sweep(
         other_layers=other_layer,
         learning_curve=learning_curve,
         self_consistency=self_consistency,
+        after_correction=after_correction,
     )
     workers = Workers(jobs, scheduler)
     check_tolerance(tolerance)
     with project_of(data) as path:
         if resume is None:
-            start = launching.new_run(path, projects.choose_pair(path, coders), settings)
+            start = launching.new_run(path, choosing.choose_pair(path, coders), settings)
         else:
             start = launching.reopen_run(path, resume)
         with progress_bar() as progress:
@@ -124,8 +126,7 @@ def _show(path: Path, run: stored.Run, tolerance: float, json: bool) -> None:
         warn(f"Note: This run is {run.job.state}, so its figures are not final. {run.job.error}")
     if summary["outdated"]:
         warn("Note: The labels have changed since this run.")
-    for notice in notices:
-        warn(f"Note: {notice}")
+    note(*notices)
     if json:
         synthetic = projects.overview(path).synthetic
         summary |= {"notices": notices, "l2": run.basis and run.basis.l2, "synthetic": synthetic}

@@ -8,7 +8,7 @@ Fragment = tuple[int, int]
 Fragments = tuple[Fragment, ...]
 Attributes = tuple[tuple[str, str], ...]
 Mention = tuple[Fragments, str]
-LayerKind = Literal["coder", "reference"]
+LayerKind = Literal["coder", "reference", "adjudicated"]
 
 
 @dataclass(frozen=True, slots=True)

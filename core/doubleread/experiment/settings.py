@@ -35,6 +35,7 @@ class Settings:
     other_layers: tuple[str, ...] = ()
     learning_curve: bool = False
     self_consistency: bool = False
+    after_correction: bool = False  # else the readings from before the review
 
     def __post_init__(self) -> None:
         for learner in self.learners or [""]:

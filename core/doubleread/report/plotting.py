@@ -1,6 +1,7 @@
 """What all figures share. A figure is Plotly's plain dictionary, which is quick to build live."""
 
 import html
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -33,16 +34,28 @@ def figure(traces: Sequence[Trace], height: int, **layout: Any) -> Figure:
     }
 
 
-def with_footnote(drawn: Figure, text: str) -> Figure:
+def with_footnote(drawn: Figure, notes: Sequence[str]) -> Figure:
     """Inside the picture, so that it stays with a saved image."""
     layout = drawn["layout"]
-    note = {"text": as_text(text), "xref": "paper", "yref": "paper", "x": 1, "y": 0, "yshift": -68}
+    lines = [as_text(line) for note in notes for line in textwrap.wrap(note, 130)]
+    if not lines:
+        return drawn
+    room = 23 + 15 * len(lines)
+    note = {
+        "text": "<br>".join(lines),
+        "align": "right",
+        "xref": "paper",
+        "yref": "paper",
+        "x": 1,
+        "y": 0,
+        "yshift": -68,
+    }
     note |= {"xanchor": "right", "yanchor": "top", "showarrow": False, "font": {"size": 11}}
     return drawn | {
         "layout": layout
         | {
             "annotations": [*layout.get("annotations", []), note],
-            "margin": layout["margin"] | {"b": 88},
-            "height": layout["height"] + 38,
+            "margin": layout["margin"] | {"b": 50 + room},
+            "height": layout["height"] + room,
         }
     }

@@ -1,15 +1,20 @@
 """Results as plain values, for JSON. Scripts depend on these keys. Undefined is None."""
 
 from collections.abc import Mapping
+from operator import index
 from typing import Any
 
 from doubleread.agreement.amounts import Amounts, Marking
 from doubleread.agreement.bootstrap import Estimate
 from doubleread.agreement.scores import Agreement, Scores
-from doubleread.corpus.model import Span
+from doubleread.corpus.model import Document, Span
 from doubleread.disputes import Dispute
+from doubleread.errors import DoublereadError
+from doubleread.review.choices import group_key
 
 Record = dict[str, Any]
+DISPUTE_COLUMNS = ("id", "document", "kind", "options", "status", "group")
+_TRIPLE = ("start", "end", "concept")
 _COUNTS = ("both", "only_a", "only_b", "neither", "tokens_a", "tokens_b")
 _MENTIONS = ("mentions_a", "mentions_b", "exact_matches", "overlap_matches")
 
@@ -35,9 +40,30 @@ def span_record(span: Span) -> Record:
     return record
 
 
-def dispute_record(key: str, document: str, dispute: Dispute) -> Record:
+def span_from(given: Any) -> Span:
+    """From a span's record, or from (start, end, concept)."""
+    try:
+        record = given if isinstance(given, Mapping) else dict(zip(_TRIPLE, given, strict=True))
+        fragments = record.get("fragments") or [(record["start"], record["end"])]
+        attributes = (
+            (str(name), str(value))
+            for name, values in record.get("attributes", {}).items()
+            for value in (values if isinstance(values, list) else [values])
+        )
+        pairs = sorted((index(start), index(end)) for start, end in fragments)
+        return Span(tuple(pairs), str(record["concept"]), tuple(sorted(attributes)))
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        what = (
+            f"{given!r} is not a span. Give (start, end, concept), with the start before the end."
+        )
+        raise DoublereadError(what) from error
+
+
+def dispute_record(key: str, document: Document, dispute: Dispute, status: str) -> Record:
     options = {coder: list(map(span_record, spans)) for coder, spans in dispute.options.items()}
-    return {"id": key, "document": document, "kind": dispute.kind.value, "options": options}
+    group = f"{group_key(dispute, document.text):014x}"
+    values = (key, document.id, dispute.kind.value, options, status, group)
+    return dict(zip(DISPUTE_COLUMNS, values, strict=True))
 
 
 def scores_record(scores: Scores) -> Record:

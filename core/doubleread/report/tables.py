@@ -13,7 +13,7 @@ from doubleread.report.records import Record, marking_record, scores_record
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _WORDS = {"concept", "undefined_because", "marks_more", "authoritative", "verdict", "layer"}
-_WORDS |= {"design", "part_of_speech", "convention", "no_verdict_because", "sentence"}
+_WORDS |= {"design", "part_of_speech", "convention", "no_verdict_because", "sentence", "spans"}
 
 
 def frame(records: Iterable[Record], columns: Iterable[str] | None = None) -> pd.DataFrame:

@@ -26,10 +26,20 @@ def set_setting(db: Connection, name: str, value: str) -> None:
 
 
 def concepts(db: Connection) -> list[Concept]:
-    query = "SELECT pk, key, name, guideline, declared OR spans > 0 FROM concept ORDER BY name"
+    """Without those that were merged into another, or left out."""
+    query = """SELECT pk, key, name, guideline, declared OR spans > 0 FROM concept
+        WHERE counts_as IS NULL AND NOT left_out ORDER BY name"""
     return [
         Concept(pk, key, name, text, bool(used)) for pk, key, name, text, used in db.execute(query)
     ]
+
+
+def concept_names(db: Connection) -> dict[int, str]:
+    """The name that each stored concept goes by. One that is left out has none."""
+    query = """SELECT stored.pk, shown.name FROM concept stored
+        JOIN concept shown ON shown.pk = coalesce(stored.counts_as, stored.pk)
+        WHERE NOT shown.left_out"""
+    return dict(db.execute(query))
 
 
 def add_concepts(db: Connection, names: Iterable[str]) -> None:
@@ -47,8 +57,14 @@ def set_guideline(db: Connection, concept: str, guideline: str) -> None:
 
 
 def layers(db: Connection) -> dict[str, Layer]:
-    query = "SELECT pk, name, kind, revision, documents, spans FROM layer ORDER BY name"
+    query = """SELECT pk, name, kind, revision, documents, spans FROM layer
+        WHERE NOT left_out ORDER BY name"""
     return {row[1]: Layer(*row) for row in db.execute(query)}
+
+
+def layer_pks(db: Connection) -> dict[str, int]:
+    """Of those left out too, since decisions go on naming them."""
+    return dict(db.execute("SELECT name, pk FROM layer"))
 
 
 def ensure_layer(db: Connection, name: str, kind: LayerKind) -> Layer:

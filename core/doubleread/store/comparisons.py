@@ -11,6 +11,11 @@ class DisputeRow:
     id: str
     kind: str
     concepts: Sequence[int]
+    group: int
+
+
+# The key of its words, its concept, its dispute (None if it is agreed), its start and its end.
+Phrase = tuple[int, int, str | None, int, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +26,7 @@ class Compared:
     characters: int
     counts: bytes
     disputes: Sequence[DisputeRow]
+    phrases: Sequence[Phrase]
 
 
 def find(db: Connection, layers: str, rules: int, revisions: str) -> int | None:
@@ -48,8 +54,8 @@ def compared_readings(db: Connection, comparison: int) -> dict[int, str]:
 
 def forget(db: Connection, comparison: int, documents: Iterable[int]) -> None:
     keys = [(comparison, document) for document in documents]
-    db.executemany("DELETE FROM compared WHERE comparison = ? AND document = ?", keys)
-    db.executemany("DELETE FROM dispute WHERE comparison = ? AND document = ?", keys)
+    for table in ("compared", "dispute", "phrase"):
+        db.executemany(f"DELETE FROM {table} WHERE comparison = ? AND document = ?", keys)
 
 
 def save(db: Connection, comparison: int, results: Sequence[Compared]) -> None:
@@ -59,13 +65,40 @@ def save(db: Connection, comparison: int, results: Sequence[Compared]) -> None:
         ((comparison, r.document, r.readings, r.tokens, r.characters, r.counts) for r in results),
     )
     db.executemany(
-        "INSERT INTO dispute VALUES (?, ?, ?, ?, ?, ?)",
+        "INSERT INTO dispute VALUES (?, ?, ?, ?, ?, ?, ?)",
         (
-            (comparison, r.document, i, row.id, row.kind, f",{','.join(map(str, row.concepts))},")
+            (comparison, r.document, i, row.id, row.kind, f",{concepts},", row.group)
             for r in results
             for i, row in enumerate(r.disputes)
+            for concepts in [",".join(map(str, row.concepts))]
         ),
     )
+    db.executemany(
+        "INSERT INTO phrase VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        ((comparison, r.document, i, *row) for r in results for i, row in enumerate(r.phrases)),
+    )
+
+
+def phrase_counts(db: Connection, comparison: int, words: int) -> list[tuple[int, int, int]]:
+    """For each concept, how often the phrase was agreed and how often disputed."""
+    query = """SELECT concept, count(*) - count(dispute), count(dispute) FROM phrase
+        INDEXED BY phrase_words WHERE comparison = ? AND words = ? GROUP BY concept"""
+    return db.execute(query, [comparison, words]).fetchall()
+
+
+def settled_phrases(db: Connection, comparison: int, words: int) -> list[tuple[int, str, int, int]]:
+    """The concept, dispute, start and end of the phrase wherever a dispute over it is settled."""
+    query = """SELECT concept, dispute, start, stop FROM phrase INDEXED BY phrase_words
+        CROSS JOIN standing ON place = dispute AND status = 'settled'
+        WHERE comparison = ? AND words = ?"""
+    return db.execute(query, [comparison, words]).fetchall()
+
+
+def layers_with(db: Connection, dispute: str) -> list[str]:
+    """The identities of the comparisons that have this dispute."""
+    query = """SELECT layers FROM dispute JOIN comparison ON pk = comparison
+        WHERE id = ? ORDER BY pk DESC"""
+    return [layers for (layers,) in db.execute(query, [dispute])]
 
 
 def counts(db: Connection, comparison: int) -> list[tuple[int, int, bytes]]:

@@ -22,6 +22,11 @@ def count(db: Connection) -> int:
     return int(db.execute("SELECT count(*) FROM document").fetchone()[0])
 
 
+def hidden(db: Connection) -> set[int]:
+    """Those that are excluded, or outside the project's filter."""
+    return {pk for (pk,) in db.execute("SELECT pk FROM document WHERE hidden")}
+
+
 def by_id(db: Connection, ids: Iterable[str]) -> dict[str, StoredDocument]:
     rows = rows_in(db, f"SELECT {_COLUMNS} FROM document WHERE id IN ({{}})", ids)
     return {stored.document.id: stored for stored in map(_stored, rows)}
@@ -37,8 +42,10 @@ def pks(db: Connection, ids: Iterable[str]) -> dict[str, int]:
 
 
 def add(db: Connection, documents: Iterable[Document]) -> None:
+    """They belong to the latest import."""
     db.executemany(
-        "INSERT INTO document (key, id, text, fields) VALUES (?, ?, ?, ?)",
+        """INSERT INTO document (key, id, text, fields, import)
+        VALUES (?, ?, ?, ?, (SELECT max(pk) FROM import))""",
         ((_key(new), new.id, new.text, json.dumps(dict(new.fields))) for new in documents),
     )
 

@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
 
 from doubleread.corpus.model import Layer, Reading, Span
 from doubleread.store import catalogue
@@ -21,37 +22,77 @@ def current_of(db: Connection, layer: Layer, documents: Iterable[int]) -> dict[i
     return dict(rows_in(db, query, documents, [layer.pk]))
 
 
+def before_correction(db: Connection, layer: Layer) -> dict[int, int]:
+    """For each document that the coder changed once it was under review, the version before."""
+    query = """SELECT document, (
+            SELECT max(pk) FROM reading earlier WHERE earlier.document = reading.document
+            AND earlier.layer = reading.layer AND NOT earlier.correction
+        ) FROM reading WHERE layer = ? AND correction AND superseded_by IS NULL"""
+    return dict(db.execute(query, [layer.pk]))
+
+
 def load(db: Connection, pks: Iterable[int]) -> dict[int, Reading]:
-    names = {concept.pk: concept.name for concept in catalogue.concepts(db)}
+    names = catalogue.concept_names(db)
     rows = rows_in(db, "SELECT pk, spans, labels FROM reading WHERE pk IN ({})", pks)
     return {
-        pk: Reading(decode_spans(spans, names), tuple(json.loads(labels)))
+        pk: Reading(decode_spans(json.loads(spans), names), tuple(json.loads(labels)))
         for pk, spans, labels in rows
     }
 
 
-def add(db: Connection, layer: Layer, readings: Mapping[int, Reading], imported: int) -> None:
+def add(
+    db: Connection, layer: Layer, readings: Mapping[int, Reading], imported: int | None
+) -> None:
     """Make these the layer's readings of their documents. Those they supersede stay."""
     concepts = {concept.name: concept.pk for concept in catalogue.concepts(db)}
-    old = load(db, current_of(db, layer, readings).values())
+    earlier = current_of(db, layer, readings)
+    old = load(db, earlier.values())
+    reviewed = rows_in(db, "SELECT document FROM standing WHERE document IN ({})", earlier)
+    corrected = {pk for (pk,) in reviewed} if layer.kind == "coder" else set()
     db.executemany(
         "UPDATE reading SET superseded_by = ? WHERE pk = ?", ((imported, pk) for pk in old)
     )
     db.executemany(
-        "INSERT INTO reading (layer, document, import, labels, spans) VALUES (?, ?, ?, ?, ?)",
+        """INSERT INTO reading (layer, document, import, correction, labels, spans)
+        VALUES (?, ?, ?, ?, ?, ?)""",
         (
-            (
-                layer.pk,
-                document,
-                imported,
-                json.dumps(new.labels),
-                encode_spans(new.spans, concepts),
-            )
+            (layer.pk, document, imported, document in corrected, *_encoded(new, concepts))
             for document, new in sorted(readings.items())
         ),
     )
-    growth = Counter(span.concept for new in readings.values() for span in new.spans)
-    growth.subtract(span.concept for gone in old.values() for span in gone.spans)
+    _recount(db, layer, readings.values(), old.values())
+
+
+def discard(db: Connection, layer: Layer, documents: Iterable[int]) -> None:
+    """Delete the current readings of these documents."""
+    old = load(db, current_of(db, layer, documents).values())
+    db.executemany("DELETE FROM reading WHERE pk = ?", ([pk] for pk in old))
+    _recount(db, layer, [], old.values())
+
+
+def encode_spans(spans: Iterable[Span], concepts: Mapping[str, int]) -> list[Any]:
+    return [[concepts[span.concept], span.fragments, span.attributes, span.note] for span in spans]
+
+
+def decode_spans(rows: Iterable[Any], names: Mapping[int, str]) -> tuple[Span, ...]:
+    spans = (
+        Span(tuple(map(tuple, fragments)), names[concept], tuple(map(tuple, attributes)), note)
+        for concept, fragments, attributes, note in rows
+        if concept in names
+    )
+    return tuple(sorted(spans))
+
+
+def _encoded(reading: Reading, concepts: Mapping[str, int]) -> tuple[str, str]:
+    spans = json.dumps(encode_spans(reading.spans, concepts), separators=(",", ":"))
+    return json.dumps(reading.labels), spans
+
+
+def _recount(
+    db: Connection, layer: Layer, came: Collection[Reading], went: Collection[Reading]
+) -> None:
+    growth = Counter(span.concept for new in came for span in new.spans)
+    growth.subtract(span.concept for gone in went for span in gone.spans)
     db.executemany(
         "UPDATE concept SET spans = spans + ? WHERE name = ?",
         ((change, name) for name, change in growth.items()),
@@ -59,18 +100,5 @@ def add(db: Connection, layer: Layer, readings: Mapping[int, Reading], imported:
     db.execute(
         """UPDATE layer SET revision = revision + 1, documents = documents + ?, spans = spans + ?
         WHERE pk = ?""",
-        [len(readings) - len(old), growth.total(), layer.pk],
+        [len(came) - len(went), growth.total(), layer.pk],
     )
-
-
-def encode_spans(spans: Iterable[Span], concepts: Mapping[str, int]) -> str:
-    rows = [[concepts[span.concept], span.fragments, span.attributes, span.note] for span in spans]
-    return json.dumps(rows, separators=(",", ":"))
-
-
-def decode_spans(encoded: str, names: Mapping[int, str]) -> tuple[Span, ...]:
-    spans = (
-        Span(tuple(map(tuple, fragments)), names[concept], tuple(map(tuple, attributes)), note)
-        for concept, fragments, attributes, note in json.loads(encoded)
-    )
-    return tuple(sorted(spans))

@@ -15,20 +15,27 @@ _VERSION_1 = (
         pk INTEGER PRIMARY KEY,
         at TEXT NOT NULL,
         sources TEXT NOT NULL,  -- JSON list
-        notices TEXT NOT NULL   -- JSON list
+        notices TEXT NOT NULL,  -- JSON list
+        undone TEXT             -- when
     )""",
     """CREATE TABLE document (
         pk INTEGER PRIMARY KEY,
         key TEXT NOT NULL,
         id TEXT NOT NULL UNIQUE,
+        import INTEGER REFERENCES import,
+        excluded INTEGER NOT NULL DEFAULT 0,
+        hidden INTEGER NOT NULL DEFAULT 0,  -- excluded, or outside the project's filter
         fields TEXT NOT NULL,   -- JSON object
         text TEXT NOT NULL
     )""",
+    "CREATE INDEX hidden_document ON document (pk) WHERE hidden",
     """CREATE TABLE concept (
         pk INTEGER PRIMARY KEY,
         key TEXT NOT NULL UNIQUE,
         name TEXT NOT NULL UNIQUE,
         guideline TEXT NOT NULL DEFAULT '',
+        counts_as INTEGER REFERENCES concept, -- if it was merged into another
+        left_out INTEGER NOT NULL DEFAULT 0,
         declared INTEGER NOT NULL DEFAULT 0,  -- part of the tagset even if nobody uses it
         spans INTEGER NOT NULL DEFAULT 0      -- in current readings
     )""",
@@ -36,6 +43,7 @@ _VERSION_1 = (
         pk INTEGER PRIMARY KEY,
         name TEXT NOT NULL UNIQUE,
         kind TEXT NOT NULL,
+        left_out INTEGER NOT NULL DEFAULT 0,
         revision INTEGER NOT NULL DEFAULT 0,
         documents INTEGER NOT NULL DEFAULT 0,
         spans INTEGER NOT NULL DEFAULT 0
@@ -46,11 +54,47 @@ _VERSION_1 = (
         document INTEGER NOT NULL REFERENCES document,
         import INTEGER REFERENCES import,
         superseded_by INTEGER REFERENCES import,
+        correction INTEGER NOT NULL,  -- a coder's change to a document that was under review
         labels TEXT NOT NULL,   -- JSON list
         spans TEXT NOT NULL     -- JSON list of [concept pk, fragments, attributes, note]
     )""",
     "CREATE UNIQUE INDEX current_reading ON reading (layer, document) WHERE superseded_by IS NULL",
-    "CREATE INDEX reading_document ON reading (document, layer, import)",
+    "CREATE INDEX reading_document ON reading (document, layer)",
+    "CREATE INDEX corrected ON reading (layer, document) WHERE correction AND superseded_by IS "
+    "NULL",
+    """CREATE TABLE action (
+        pk INTEGER PRIMARY KEY,
+        at TEXT NOT NULL,
+        reviewer TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        token TEXT NOT NULL UNIQUE,
+        client TEXT NOT NULL,
+        comment TEXT NOT NULL,
+        cause TEXT NOT NULL,
+        rule TEXT NOT NULL,
+        outcome TEXT NOT NULL,
+        undoes INTEGER UNIQUE REFERENCES action
+    )""",
+    """CREATE TABLE decision (
+        pk INTEGER PRIMARY KEY,
+        action INTEGER NOT NULL REFERENCES action,
+        document INTEGER NOT NULL REFERENCES document,
+        place TEXT NOT NULL,
+        options TEXT NOT NULL,  -- JSON object of each layer's spans
+        spans TEXT NOT NULL,
+        status TEXT NOT NULL,
+        supersedes INTEGER REFERENCES decision
+    )""",
+    "CREATE INDEX decision_action ON decision (action)",
+    "CREATE INDEX decision_document ON decision (document)",
+    # The decision in force at each place. It follows from the decisions.
+    """CREATE TABLE standing (
+        place TEXT PRIMARY KEY,
+        document INTEGER NOT NULL,
+        decision INTEGER NOT NULL REFERENCES decision,
+        status TEXT NOT NULL
+    ) WITHOUT ROWID""",
+    "CREATE INDEX standing_document ON standing (document)",
     """CREATE TABLE job (
         pk INTEGER PRIMARY KEY AUTOINCREMENT,
         state TEXT NOT NULL,
@@ -94,6 +138,15 @@ _VERSION_1 = (
         PRIMARY KEY (run, task)
     )""",
     # The rest are caches, which can be emptied at any time.
+    "CREATE TABLE claim (document INTEGER PRIMARY KEY, reviewer TEXT NOT NULL, until REAL NOT "
+    "NULL)",
+    # What a reviewer has skipped or decided comes last in their queue.
+    """CREATE TABLE passed (
+        reviewer TEXT NOT NULL,
+        place TEXT NOT NULL,
+        turn INTEGER NOT NULL,
+        PRIMARY KEY (reviewer, place)
+    ) WITHOUT ROWID""",
     """CREATE TABLE comparison (
         pk INTEGER PRIMARY KEY,
         layers TEXT NOT NULL UNIQUE,
@@ -116,9 +169,24 @@ _VERSION_1 = (
         id TEXT NOT NULL,
         kind TEXT NOT NULL,
         concepts TEXT NOT NULL,  -- ",3,7,"
+        alike INTEGER NOT NULL,  -- the same for a group of repeated disputes
         PRIMARY KEY (comparison, document, position)
     ) WITHOUT ROWID""",
     "CREATE INDEX dispute_id ON dispute (id)",
+    "CREATE INDEX dispute_alike ON dispute (comparison, alike)",
+    # Each distinct mention by its words, to tell how a phrase was coded elsewhere.
+    """CREATE TABLE phrase (
+        comparison INTEGER NOT NULL REFERENCES comparison ON DELETE CASCADE,
+        document INTEGER NOT NULL,
+        position INTEGER NOT NULL,
+        words INTEGER NOT NULL,
+        concept INTEGER NOT NULL,
+        dispute TEXT,            -- none if it is agreed
+        start INTEGER NOT NULL,
+        stop INTEGER NOT NULL,
+        PRIMARY KEY (comparison, document, position)
+    ) WITHOUT ROWID""",
+    "CREATE INDEX phrase_words ON phrase (comparison, words, concept, dispute)",
     """CREATE TABLE part_of_speech (
         tagger TEXT NOT NULL,
         document INTEGER NOT NULL REFERENCES document ON DELETE CASCADE,

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from doubleread.corpus.decisions import Decision
 from doubleread.corpus.model import Document, Reading, Span
 from doubleread.disputes import Dispute, Kind, dispute_id, find_differences
-from doubleread.store import catalogue, comparisons, connection, documents
+from doubleread.store import catalogue, comparisons, connection, decisions, documents
 from doubleread.store.connection import Connection
 from doubleread.workflows.comparing import CHUNK, comparison, load_versions, versions
 from doubleread.workflows.progress import Progress, silent
@@ -32,6 +33,12 @@ class DocumentView:
     readings: Mapping[str, Reading]
     agreed: Sequence[Mapping[str, Span]]
     disputes: Mapping[str, Dispute]  # by id, in the order of the text
+    standing: Mapping[str, Decision]  # by place, whether or not they still hold
+    pk: int
+    key: str
+
+    def status(self, dispute: str) -> str:
+        return self.standing[dispute].status if dispute in self.standing else "open"
 
 
 def list_documents(
@@ -88,9 +95,14 @@ def all_documents(path: Path, names: Sequence[str]) -> Iterator[DocumentView]:
 def views(db: Connection, names: Sequence[str], pks: Sequence[int]) -> list[DocumentView]:
     keys = {concept.name: concept.key for concept in catalogue.concepts(db)}
     read = versions(db, names, pks)
+    standing = decisions.in_force(db, pks)
     found = []
     for stored, readings in load_versions(db, {pk: read[pk] for pk in pks if pk in read}):
         differences = find_differences({name: one.spans for name, one in readings.items()})
         disputes = {dispute_id(one, stored.key, keys): one for one in differences.disputes}
-        found.append(DocumentView(stored.document, readings, differences.agreed, disputes))
+        decided = standing.get(stored.pk, {})
+        compared = (differences.agreed, disputes)
+        found.append(
+            DocumentView(stored.document, readings, *compared, decided, stored.pk, stored.key)
+        )
     return found

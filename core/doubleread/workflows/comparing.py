@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from doubleread.agreement.counts import COLUMNS, PairCounts, count_document
-from doubleread.corpus.model import Concept, Layer, Reading
+from doubleread.corpus.model import Concept, Layer, Reading, Span, distinct_mentions
 from doubleread.corpus.tokens import tokenize
 from doubleread.disputes import dispute_id, find_differences
+from doubleread.review.choices import group_key, phrase_key
 from doubleread.store import catalogue, comparisons, connection, documents, readings
 from doubleread.store.comparisons import Compared, DisputeRow
 from doubleread.store.connection import Connection
@@ -29,25 +30,37 @@ Versions = dict[int, dict[str, int]]
 
 @contextmanager
 def comparison(
-    path: Path, names: Sequence[str], progress: Progress = silent
+    path: Path, names: Sequence[str], progress: Progress = silent, latest: bool = True
 ) -> Iterator[tuple[Connection, int]]:
-    """A view of the project in which the comparison of these layers is up to date."""
+    """A view of the project in which the comparison of these layers is up to date.
+
+    Unless `latest`, it is of the readings from before each document was first reviewed.
+    """
     while True:
         with connection.reading(path) as db:
-            layers = _in_stored_order(db, names)
-            found = comparisons.find(db, _identity(layers), RULES, _revisions(layers))
-            if found is not None:
+            if (found := up_to_date(db, names, latest)) is not None:
                 yield db, found
                 return
         with collector_paused():
-            _refresh(path, names, progress)
+            _refresh(path, names, progress, latest)
 
 
-def pair_counts(path: Path, pair: tuple[str, str], progress: Progress = silent) -> PairCounts:
-    with comparison(path, pair, progress) as (db, compared):
+def up_to_date(db: Connection, names: Sequence[str], latest: bool = True) -> int | None:
+    layers = _in_stored_order(db, names)
+    return comparisons.find(db, _identity(db, layers, latest), RULES, _revisions(layers))
+
+
+def pair_counts(
+    path: Path, pair: tuple[str, str], progress: Progress = silent, latest: bool = False
+) -> PairCounts:
+    with comparison(path, pair, progress, latest) as (db, compared):
         a, b = _in_stored_order(db, pair)
         concepts = [concept for concept in catalogue.concepts(db) if concept.in_use]
         found = comparisons.counts(db, compared)
+        hidden = documents.hidden(db)
+        read_a, read_b = (
+            one.documents - len(readings.current_of(db, one, hidden)) for one in (a, b)
+        )
     width = 1 + len(COLUMNS)
     rows = np.frombuffer(b"".join(row[2] for row in found), _COUNT).reshape(-1, width)
     positions = np.zeros(max((concept.pk for concept in concepts), default=0) + 1, np.int64)
@@ -61,21 +74,27 @@ def pair_counts(path: Path, pair: tuple[str, str], progress: Progress = silent) 
         document=np.repeat(np.arange(len(found)), np.array(rows_each, np.int64)),
         concept=positions[rows[:, 0]],
         rows=rows[:, 1:].astype(np.int64),
-        single_coded=(a.documents - len(found), b.documents - len(found)),
+        single_coded=(read_a - len(found), read_b - len(found)),
     )
     return counts if counts.coders == tuple(pair) else counts.swapped()
 
 
-def versions(db: Connection, names: Sequence[str], among: Sequence[int] | None = None) -> Versions:
+def versions(
+    db: Connection, names: Sequence[str], among: Sequence[int] | None = None, latest: bool = True
+) -> Versions:
+    """Of the given documents, or else of all that the project's filter lets through."""
     layers = catalogue.layers(db)
+    hidden = documents.hidden(db) if among is None else set()
     found: Versions = defaultdict(dict)
     for name in names:
         layer = layers[name]
         read = (
             readings.current(db, layer) if among is None else readings.current_of(db, layer, among)
         )
+        earlier = {} if latest else readings.before_correction(db, layer)
         for document, reading in read.items():
-            found[document][name] = reading
+            if document not in hidden:
+                found[document][name] = earlier.get(document, reading)
     return dict(found)
 
 
@@ -90,12 +109,12 @@ def load_versions(
     ]
 
 
-def _refresh(path: Path, names: Sequence[str], progress: Progress) -> None:
+def _refresh(path: Path, names: Sequence[str], progress: Progress, latest: bool) -> None:
     with connection.writing(path) as db:
         layers = _in_stored_order(db, names)
-        compared = comparisons.ensure(db, _identity(layers), RULES)
+        compared = comparisons.ensure(db, _identity(db, layers, latest), RULES)
         concepts = {concept.name: concept for concept in catalogue.concepts(db)}
-        read = versions(db, [layer.name for layer in layers])
+        read = versions(db, [layer.name for layer in layers], latest=latest)
         shared = {document: found for document, found in read.items() if len(found) > 1}
         cached = comparisons.compared_readings(db, compared)
         comparisons.mark(db, compared, "")
@@ -128,13 +147,22 @@ def _compare(
     tokens = tokenize(stored.document.text)
     counts = count_document(tokens, *spans.values()) if with_counts else {}
     rows = np.array([[concepts[name].pk, *row] for name, row in counts.items()], _COUNT)
+    text, differences = stored.document.text, find_differences(spans)
+    mentions: list[tuple[Span, str | None]] = [
+        (next(iter(copies.values())), None) for copies in differences.agreed
+    ]
     disputes = []
-    for dispute in find_differences(spans).disputes:
+    for dispute in differences.disputes:
         involved = [concepts[name] for name in dispute.concepts]
         key = dispute_id(dispute, stored.key, {concept.name: concept.key for concept in involved})
-        disputes.append(DisputeRow(key, dispute.kind.value, [concept.pk for concept in involved]))
-    characters = len(stored.document.text)
-    return Compared(stored.pk, signature, len(tokens), characters, rows.tobytes(), disputes)
+        pks = [concept.pk for concept in involved]
+        disputes.append(DisputeRow(key, dispute.kind.value, pks, group_key(dispute, text)))
+        mentions += [(span, key) for span in distinct_mentions(dispute.spans).values()]
+    phrases = [
+        (phrase_key(span, text), concepts[span.concept].pk, key, span.start, span.end)
+        for span, key in mentions
+    ]
+    return Compared(stored.pk, signature, len(tokens), len(text), rows.tobytes(), disputes, phrases)
 
 
 def _in_stored_order(db: Connection, names: Sequence[str]) -> list[Layer]:
@@ -142,8 +170,10 @@ def _in_stored_order(db: Connection, names: Sequence[str]) -> list[Layer]:
     return sorted((layers[name] for name in names), key=lambda layer: layer.pk)
 
 
-def _identity(layers: Sequence[Layer]) -> str:
-    return ",".join(str(layer.pk) for layer in layers)
+def _identity(db: Connection, layers: Sequence[Layer], latest: bool) -> str:
+    """Until somebody corrects a reading, both views are one comparison."""
+    apart = not latest and any(readings.before_correction(db, layer) for layer in layers)
+    return ",".join(str(layer.pk) for layer in layers) + " before correction" * apart
 
 
 def _revisions(layers: Sequence[Layer]) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.errors import DoublereadError
 from doubleread.experiment.duration import expected_seconds
 from doubleread.experiment.execution import Workers, cores
@@ -12,7 +13,7 @@ from doubleread.experiment.settings import Settings
 from doubleread.experiment.study import choose_design
 from doubleread.store import catalogue, connection, jobs, runs
 from doubleread.taggers.parts_of_speech import choose_tagger
-from doubleread.workflows import training
+from doubleread.workflows import adjudicating, training
 from doubleread.workflows.comparing import pair_counts, versions
 from doubleread.workflows.jobs import attempting, detach
 from doubleread.workflows.progress import Progress, silent
@@ -39,6 +40,8 @@ def forecast(path: Path, pair: tuple[str, str], settings: Settings) -> Forecast:
 def new_run(path: Path, pair: tuple[str, str], settings: Settings) -> tuple[int, int]:
     """The run's number and its attempt's. What is sure to fail leaves no run behind."""
     choose_tagger(settings.part_of_speech, settings.language)
+    if ADJUDICATED in settings.other_layers:
+        adjudicating.refresh(path, create=True)
     with connection.writing(path) as db:
         layers = catalogue.layers(db)
         for name in settings.other_layers:
@@ -51,7 +54,7 @@ def new_run(path: Path, pair: tuple[str, str], settings: Settings) -> tuple[int,
         own = [sum(found.keys() == {name} for found in read) for name in pair]
         choose_design(settings.design, pair, own)
         number = jobs.add(db)
-        used = readings_hash(db, [*pair, *settings.other_layers])
+        used = readings_hash(db, [*pair, *settings.other_layers], settings.after_correction)
         runs.add(db, number, (layers[pair[0]].pk, layers[pair[1]].pk), asdict(settings), used)
     return number, 0
 

@@ -11,13 +11,13 @@ from doubleread.workflows.progress import Progress, silent
 
 
 def agreement(
-    path: Path, pair: tuple[str, str], unit: str, progress: Progress = silent
+    path: Path, pair: tuple[str, str], unit: str, latest: bool = False, progress: Progress = silent
 ) -> Agreement:
     for known in UNITS:
         if unit == known:
-            return measure_agreement(pair_counts(path, pair, progress), known)
+            return measure_agreement(pair_counts(path, pair, progress, latest), known)
     raise DoublereadError(f"There is no unit “{unit}”. Choose from: {', '.join(UNITS)}.")
 
 
-def amounts(path: Path, pair: tuple[str, str]) -> Amounts:
-    return measure_amounts(pair_counts(path, pair))
+def amounts(path: Path, pair: tuple[str, str], latest: bool = False) -> Amounts:
+    return measure_amounts(pair_counts(path, pair, latest=latest))

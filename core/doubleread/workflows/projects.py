@@ -1,13 +1,10 @@
 """What a project holds, and which of its layers are meant."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 
 from doubleread.corpus.model import Concept, Layer
-from doubleread.errors import DoublereadError
-from doubleread.formats.parsed import clean_name
 from doubleread.store import catalogue, connection, documents, readings
 from doubleread.store.catalogue import Import
 
@@ -73,29 +70,3 @@ def shared_documents(path: Path) -> dict[tuple[str, str], int]:
         read = {layer.name: readings.current(db, layer).keys() for layer in coders}
     shared = {(a, b): len(read[a] & read[b]) for a, b in combinations(read, 2)}
     return dict(sorted(shared.items(), key=lambda item: -item[1]))
-
-
-def choose_layers(path: Path, names: Sequence[str] | None) -> tuple[str, ...]:
-    """The layers named, or else the two coders who share most documents."""
-    with connection.reading(path) as db:
-        known = catalogue.layers(db)
-    listed = ", ".join(known) or "none"
-    if not names:
-        if pair := next(iter(shared_documents(path)), None):
-            return pair
-        remedy = "Name the two layers to compare." if len(known) > 1 else "Import a second coder."
-        raise DoublereadError(f"Two coders are needed, and the layers here are: {listed}. {remedy}")
-    chosen = tuple(map(clean_name, [names] if isinstance(names, str) else names))
-    for name in chosen:
-        if name not in known:
-            raise DoublereadError(f"There is no layer “{name}”. Choose from: {listed}.")
-    if len(chosen) < 2 or len(set(chosen)) < len(chosen):
-        raise DoublereadError(f"Name two or more different layers. Choose from: {listed}.")
-    return chosen
-
-
-def choose_pair(path: Path, names: Sequence[str] | None) -> tuple[str, str]:
-    a, b, *more = choose_layers(path, names)
-    if more:
-        raise DoublereadError("This compares two layers. Name exactly two.")
-    return a, b

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.corpus.model import Span
 from doubleread.corpus.tokens import tokenize
 from doubleread.errors import DoublereadError
@@ -22,6 +23,7 @@ from doubleread.store import catalogue, connection, documents, jobs, runs
 from doubleread.store.connection import Connection
 from doubleread.store.jobs import Job
 from doubleread.taggers.tags import fragments_of, tags_of
+from doubleread.workflows import adjudicating
 from doubleread.workflows.comparing import versions
 
 SUMMARY = (
@@ -86,19 +88,25 @@ def delete_run(path: Path, number: int) -> None:
         jobs.delete(db, number)
 
 
-def readings_hash(db: Connection, names: Sequence[str]) -> str:
+def readings_hash(db: Connection, names: Sequence[str], latest: bool) -> str:
     """Readings never change, so their numbers stand for their content."""
-    used = sorted(pk for read in versions(db, names).values() for pk in read.values())
+    used = sorted(
+        pk for read in versions(db, names, latest=latest).values() for pk in read.values()
+    )
     return hashlib.sha256(json.dumps(used).encode()).hexdigest()
 
 
-def current_hash(path: Path, names: Sequence[str]) -> str | None:
+def current_hash(path: Path, names: Sequence[str], latest: bool) -> str | None:
+    if ADJUDICATED in names:
+        adjudicating.refresh(path)
     with connection.reading(path) as db:
-        return readings_hash(db, names) if catalogue.layers(db).keys() >= set(names) else None
+        return (
+            readings_hash(db, names, latest) if catalogue.layers(db).keys() >= set(names) else None
+        )
 
 
 def is_outdated(path: Path, run: Run) -> bool:
-    return current_hash(path, run.layers) != run.readings
+    return current_hash(path, run.layers, run.settings.after_correction) != run.readings
 
 
 def run_findings(path: Path, run: Run) -> Findings:

@@ -19,6 +19,7 @@ from doubleread.store.documents import StoredDocument
 from doubleread.taggers import parts_of_speech
 from doubleread.taggers.engines import DEFAULT_L2, load_engine
 from doubleread.taggers.features import extract_features
+from doubleread.workflows.choosing import caveats
 from doubleread.workflows.comparing import load_versions, versions
 from doubleread.workflows.jobs import Attempt
 from doubleread.workflows.progress import collector_paused
@@ -56,9 +57,9 @@ def train(attempt: Attempt, workers: Workers) -> None:
 def load_study(attempt: Attempt) -> tuple[Study, Basis]:
     with connection.reading(attempt.path) as db:
         run = load_run(db, attempt.job)
-        if readings_hash(db, run.layers) != run.readings:
+        if readings_hash(db, run.layers, run.settings.after_correction) != run.readings:
             raise DoublereadError("The labels changed before the run began. Start a new run.")
-        read = versions(db, run.layers)
+        read = versions(db, run.layers, latest=run.settings.after_correction)
         loaded = load_versions(db, {pk: by for pk, by in read.items() if by.keys() & run.coders})
     # In the order of the ids, so that the order of importing changes no result.
     loaded.sort(key=lambda found: found[0].document.id)
@@ -75,7 +76,7 @@ def load_study(attempt: Attempt) -> tuple[Study, Basis]:
     division = divide(run.coders, texts, read_by, settings)
     if not tags[:2].any():
         raise DoublereadError("Neither coder marked any word, so there is nothing to learn.")
-    notices = list(division.notices)
+    notices = [*division.notices, *caveats(attempt.path, run.layers, settings.after_correction)]
     for source, name in enumerate(settings.other_layers, start=OTHER_LAYERS):
         if (held := int(read_by[source, division.shared].sum())) < len(division.shared):
             notices.append(

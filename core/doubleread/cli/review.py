@@ -1,0 +1,127 @@
+"""The commands that settle disputes and give the result."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from doubleread.cli.arguments import Coders, Json, ProjectFile
+from doubleread.cli.output import note, print_grid, print_json, say, warn
+from doubleread.errors import DoublereadError
+from doubleread.report import review as worded
+from doubleread.report.words import SYNTHETIC, counted
+from doubleread.review.rules import RULES, Rule
+from doubleread.workflows import adjudicating, exporting, projects, queueing, reviewing
+from doubleread.workflows.deciding import new_action
+from doubleread.workflows.queueing import Part
+
+Option = typer.Option
+Reviewer = Annotated[str, Option(help="Who decides.")]
+
+
+def decide(
+    project: ProjectFile,
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="From “disputes”.")],
+    reviewer: Reviewer,
+    take: Annotated[
+        list[str] | None, Option(metavar="CODER", help="Repeat it to keep both.")
+    ] = None,
+    none: Annotated[bool, Option("--none", help="No span belongs here.")] = False,
+    flag: Annotated[bool, Option("--flag", help="Put it in the tie-break list.")] = False,
+    comment: Annotated[str, Option(help="Why.")] = "",
+    cause: Annotated[str, Option(help="slip, unclear guideline or ambiguous text.")] = "",
+    overrule: Annotated[bool, Option("--overrule", help="Replace another's decision.")] = False,
+) -> None:
+    """Settle one dispute, or several as one action."""
+    if bool(take) + none + flag != 1:
+        raise DoublereadError("Give one of --take CODER, --none and --flag.")
+    projects.open_project(project)
+    kind = "flag" if flag else reviewing.kind_of(take or (), ())
+    reviewing.decide(
+        project, ids, new_action(reviewer, kind, comment, cause), take or (), (), overrule
+    )
+    say(worded.queue_headline(queueing.tally(project, Part()), "open"))
+
+
+def merge(
+    project: ProjectFile,
+    rule: Annotated[str, typer.Argument(help=f"{', '.join(RULES)}.")],
+    reviewer: Reviewer,
+    coder: Annotated[str | None, Option(help="Whom to prefer.")] = None,
+    concept: Annotated[list[str] | None, Option(help="Only its disputes; repeatable.")] = None,
+    kind: Annotated[list[str] | None, Option(help="Only this kind; repeatable.")] = None,
+    document: Annotated[str, Option(help="Only this document.")] = "",
+    dry_run: Annotated[bool, Option("--dry-run", help="Show it, but write nothing.")] = False,
+    json: Json = False,
+) -> None:
+    """Settle open disputes by a rule."""
+    projects.open_project(project)
+    chosen, part = (
+        Rule(rule, coder),
+        Part("open", tuple(concept or ()), tuple(kind or ()), document),
+    )
+    proposals = reviewing.propose(project, chosen, part)
+    settled = sum(one.spans is not None for one in proposals)
+    if not dry_run:
+        settled = reviewing.merge(project, chosen, proposals, reviewer)
+    if json:
+        print_json(list(map(worded.proposal_record, proposals)))
+        return
+    if dry_run:
+        print_grid(worded.proposals_grid(proposals))
+    say(
+        f"{'Would settle' if dry_run else 'Settled'} {settled:,} of "
+        f"{counted(len(proposals), 'open dispute')}."
+    )
+
+
+def undo(project: ProjectFile, reviewer: Reviewer) -> None:
+    """Take back the reviewer's latest action."""
+    projects.open_project(project)
+    undone, outcome = reviewing.undo(project, reviewer)
+    say(f"Undid {counted(undone, 'decision')}. {outcome}".strip())
+
+
+def review(project: ProjectFile, coders: Coders = None, json: Json = False) -> None:
+    """Show how far the review is. With --coders, choose whose work is reviewed."""
+    projects.open_project(project)
+    if coders:
+        note(f"This reopened {counted(reviewing.choose_coders(project, coders), 'decision')}.")
+    if json:
+        print_json(reviewing.progress(project))
+        return
+    say(f"Under review: {', '.join(adjudicating.review_coders(project))}.")
+    say(worded.queue_headline(queueing.tally(project, Part()), "open"))
+    say(str(adjudicating.coverage(project)))
+
+
+def history(project: ProjectFile, json: Json = False) -> None:
+    """List every decision, the latest first."""
+    projects.open_project(project)
+    found = reviewing.history(project)
+    if json:
+        print_json(worded.history_records(found))
+    else:
+        print_grid(worded.history_grid(found))
+
+
+def export(
+    project: ProjectFile,
+    out: Annotated[Path, typer.Argument(help="A file; for some formats, a folder or a .zip.")],
+    layer: Annotated[str, Option(help="A coder, a reference, or adjudicated.")],
+    format_: Annotated[str, Option("--format", help="Such as jsonl, brat or csv.")],
+    single_coded: Annotated[
+        bool, Option("--single-coded", help="Add what one coder alone read to adjudicated.")
+    ] = False,
+) -> None:
+    """Write a layer in another tool's format."""
+    projects.open_project(project)
+    exported = exporting.export(project, layer, format_, single_coded)
+    exporting.save(exported, out)
+    if projects.overview(project).synthetic:
+        warn(SYNTHETIC)
+    note(*exported.notices)
+    say(
+        f"Wrote {counted(exported.documents, 'document')} with {counted(exported.spans, 'span')} "
+        f"to {out}."
+    )

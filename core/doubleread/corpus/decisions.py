@@ -1,0 +1,48 @@
+"""What reviewers leave behind. Rows are only ever appended."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from doubleread.corpus.model import Span
+
+ADJUDICATED = "adjudicated"
+CAUSES = ("slip", "unclear guideline", "ambiguous text")
+Status = Literal["settled", "flagged", "clash", "undone"]
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """One key press, command or bulk step. One undo takes all its decisions back."""
+
+    reviewer: str
+    kind: str  # take, neither, both, edit, add, remove, flag, skip, rule or undo
+    token: str  # given by the sender, so that a second delivery is recognised
+    client: str = ""  # the browser tab
+    comment: str = ""
+    cause: str = ""
+    rule: str = ""
+    at: str = ""
+
+    @property
+    def by_person(self) -> bool:
+        return self.kind != "rule"
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """An answer at one place: a dispute, an agreed span, or a span that no coder marked."""
+
+    document: int
+    place: str
+    options: Mapping[str, tuple[Span, ...]]  # each coder's spans there, as they were shown
+    spans: tuple[Span, ...]  # the result, never "took A": it stands whatever becomes of A's file
+    status: Status
+    action: Action
+    supersedes: int | None = None
+    pk: int = 0
+
+    @property
+    def extent(self) -> tuple[int, int]:
+        spans = [*self.spans, *(span for option in self.options.values() for span in option)]
+        return min((s.start for s in spans), default=0), max((s.end for s in spans), default=0)

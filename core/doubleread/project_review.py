@@ -1,0 +1,117 @@
+"""`Project.review`: settling disputes from a program."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from doubleread.report import review as worded
+from doubleread.report.records import span_from
+from doubleread.report.tables import frame
+from doubleread.review.rules import Rule
+from doubleread.workflows import reviewing
+from doubleread.workflows.deciding import new_action
+from doubleread.workflows.queueing import Part
+
+# As in a dispute's options, or (start, end, concept).
+SpanLike = Mapping[str, Any] | Sequence[Any]
+
+
+class Review:
+    """Each call is one action, which one `undo` takes back.
+
+    Where another reviewer has answered otherwise, a call stores its answer as a clash and raises
+    DoublereadError, unless it is to `overrule`.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def choose_coders(self, coders: Sequence[str], *, dry_run: bool = False) -> int:
+        """Whose work is reviewed. Returns how many decisions this reopens."""
+        return reviewing.choose_coders(self._path, coders, dry_run)
+
+    def progress(self) -> dict[str, Any]:
+        """The coders, how many disputes have each status, and the adjudicated layer's coverage."""
+        return reviewing.progress(self._path)
+
+    def decide(
+        self,
+        disputes: str | Iterable[str],
+        *,
+        reviewer: str,
+        take: str | Iterable[str] = (),
+        spans: Iterable[SpanLike] = (),
+        comment: str = "",
+        cause: str = "",
+        overrule: bool = False,
+    ) -> None:
+        """The result is the spans of the coders in `take` plus `spans`: with neither, nothing."""
+        coders, own = _listed(take), [span_from(span) for span in spans]
+        action = new_action(reviewer, reviewing.kind_of(coders, own), comment, cause)
+        reviewing.decide(self._path, _listed(disputes), action, coders, own, overrule)
+
+    def flag(self, dispute: str, *, reviewer: str, comment: str = "") -> None:
+        """Put a dispute in the tie-break list."""
+        reviewing.decide(self._path, [dispute], new_action(reviewer, "flag", comment))
+
+    def add_span(
+        self,
+        document: str,
+        span: SpanLike,
+        *,
+        reviewer: str,
+        comment: str = "",
+        overrule: bool = False,
+    ) -> None:
+        """Add a span that all coders missed."""
+        action = new_action(reviewer, "add", comment)
+        reviewing.mark(self._path, document, span_from(span), action, overrule)
+
+    def remove_span(
+        self,
+        document: str,
+        span: SpanLike,
+        *,
+        reviewer: str,
+        comment: str = "",
+        overrule: bool = False,
+    ) -> None:
+        """Remove a span that all coders agreed on, or that was added."""
+        action = new_action(reviewer, "remove", comment)
+        reviewing.mark(self._path, document, span_from(span), action, overrule)
+
+    def merge(
+        self,
+        rule: str,
+        *,
+        reviewer: str,
+        coder: str | None = None,
+        concepts: str | Iterable[str] = (),
+        kinds: str | Iterable[str] = (),
+        document: str = "",
+        dry_run: bool = False,
+    ) -> pd.DataFrame:
+        """Apply a rule to the open disputes. `spans` is None for those that it leaves open."""
+        chosen, part = Rule(rule, coder), Part("open", _listed(concepts), _listed(kinds), document)
+        proposals = reviewing.propose(self._path, chosen, part)
+        if not dry_run:
+            reviewing.merge(self._path, chosen, proposals, reviewer)
+        return frame(map(worded.proposal_record, proposals), ["id", "document", "kind", "spans"])
+
+    def undo(self, *, reviewer: str) -> int:
+        """Take back the reviewer's latest action. Returns how many decisions that undid."""
+        return reviewing.undo(self._path, reviewer)[0]
+
+    def history(self) -> pd.DataFrame:
+        """Every decision ever made, the latest first."""
+        return frame(worded.history_records(reviewing.history(self._path)), worded.HISTORY_COLUMNS)
+
+    def set_guideline(self, concept: str, text: str) -> None:
+        """What reviewers are told about a concept."""
+        reviewing.set_guideline(self._path, concept, text)
+
+
+def _listed(values: str | Iterable[str]) -> tuple[str, ...]:
+    return (values,) if isinstance(values, str) else tuple(values)

@@ -1,0 +1,102 @@
+"""The review in words and tables: what is left, what a rule would do, and what was decided."""
+
+import json
+from collections.abc import Sequence
+
+import pandas as pd
+
+from doubleread.corpus.decisions import Decision
+from doubleread.corpus.model import Document
+from doubleread.report.grids import Grid, Row
+from doubleread.report.records import Record, span_record
+from doubleread.report.sentences import option_words
+from doubleread.report.tables import frame
+from doubleread.report.words import counted, duration
+from doubleread.review.progress import ASSUMED_SECONDS, Tally
+from doubleread.review.rules import Proposal
+
+HISTORY_COLUMNS = (
+    *("decision", "at", "reviewer", "action", "rule", "document", "place", "status", "in_force"),
+    *("result", "spans", "options", "cause", "comment", "supersedes"),
+)
+EXAMPLES = 30
+# Each decision with its document, and whether it is in force.
+History = Sequence[tuple[Document, Decision, bool]]
+
+
+def queue_headline(tally: Tally, status: str) -> str:
+    waiting = tally.waiting(status)
+    done = f"{tally.settled:,} of {tally.total:,} settled"
+    if tally.tie_break and status != "tie-break":
+        done += f", {tally.tie_break:,} in the tie-break list"
+    if status in ("settled", "all") or not waiting:
+        return f"{done}."
+    each = tally.seconds_each or ASSUMED_SECONDS
+    pace = "at the pace so far" if tally.seconds_each else f"at {ASSUMED_SECONDS:g} seconds each"
+    return f"{counted(waiting, 'dispute')} to go: about {duration(waiting * each)} {pace}. {done}."
+
+
+def proposal_record(proposal: Proposal) -> Record:
+    spans = None if proposal.spans is None else list(map(span_record, proposal.spans))
+    kind = proposal.dispute.kind.value
+    return {"id": proposal.id, "document": proposal.document.id, "kind": kind, "spans": spans}
+
+
+def proposals_grid(proposals: Sequence[Proposal]) -> Grid:
+    rows = []
+    for one in proposals[:EXAMPLES]:
+        text = one.document.text
+        options = (f"{c}: {option_words(spans, text)}" for c, spans in one.dispute.options.items())
+        result = "stays open" if one.spans is None else option_words(one.spans, text)
+        rows.append(Row([one.document.id, "  |  ".join(options), result]))
+    notes = [f"The first {EXAMPLES} of {len(proposals):,}."] if len(proposals) > EXAMPLES else []
+    return Grid(["Document", "The coders", "Result"], rows, notes, (0, 1, 2))
+
+
+def history_records(history: History) -> list[Record]:
+    return [
+        {
+            "decision": one.pk,
+            "at": one.action.at,
+            "reviewer": one.action.reviewer,
+            "action": one.action.kind,
+            "rule": one.action.rule,
+            "document": document.id,
+            "place": one.place,
+            "status": one.status,
+            "in_force": in_force,
+            "result": _result(document, one),
+            "spans": list(map(span_record, one.spans)),
+            "options": {c: list(map(span_record, spans)) for c, spans in one.options.items()},
+            "cause": one.action.cause,
+            "comment": one.action.comment,
+            "supersedes": one.supersedes,
+        }
+        for document, one, in_force in history
+    ]
+
+
+def history_table(history: History) -> pd.DataFrame:
+    """For a file, so the lists are written as JSON."""
+    records = history_records(history)
+    for record in records:
+        record |= {key: json.dumps(record[key], ensure_ascii=False) for key in ("spans", "options")}
+    return frame(records, HISTORY_COLUMNS)
+
+
+def history_grid(history: History) -> Grid:
+    rows = []
+    for document, one, in_force in history:
+        action = one.action
+        why = ": ".join(filter(None, [action.cause, action.comment]))
+        status = one.status if in_force or one.status == "undone" else "no longer in force"
+        cells = [action.at[:19].replace("T", " "), action.reviewer, document.id]
+        rows.append(Row([*cells, action.rule or action.kind, _result(document, one), why, status]))
+    headings = ["When (UTC)", "Who", "Document", "Action", "Result", "Why", "Status"]
+    return Grid(headings, rows, text_columns=range(len(headings)))
+
+
+def _result(document: Document, decision: Decision) -> str:
+    if decision.action.kind in ("flag", "undo"):
+        return ""
+    return option_words(decision.spans, document.text)

@@ -1,0 +1,1 @@
+"""Settling disputes: the choices, repeated disputes, merge rules, clashes, and the result."""

@@ -1,0 +1,158 @@
+"""Actions and decisions, which are only appended, and which decision is in force at each place."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from doubleread.corpus.decisions import Action, Decision
+from doubleread.store import catalogue
+from doubleread.store.connection import Connection, insert, now, rows_in
+from doubleread.store.readings import decode_spans, encode_spans
+
+_SELECT = """SELECT decision.pk, decision.document, decision.place, options, spans, decision.status,
+    supersedes, reviewer, kind, token, client, comment, cause, rule, at
+    FROM decision JOIN action ON action.pk = decision.action"""
+_IN_FORCE = f"{_SELECT} JOIN standing ON standing.decision = decision.pk"
+
+
+@dataclass(frozen=True)
+class Done:
+    """An action as it was stored."""
+
+    pk: int
+    reviewer: str
+    kind: str
+    token: str
+    rule: str
+    outcome: str  # what its sender must be told; empty if all went as asked
+    decisions: int
+    undone: bool
+
+
+def add_action(db: Connection, action: Action, outcome: str = "", undoes: int | None = None) -> int:
+    query = """INSERT INTO action (at, reviewer, kind, token, client, comment, cause, rule, outcome,
+        undoes) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+    said = (action.comment, action.cause, action.rule, outcome, undoes)
+    sender = (action.reviewer, action.kind, action.token, action.client)
+    return insert(db, query, [action.at or now(), *sender, *said])
+
+
+def append(db: Connection, action: int, decisions: Sequence[Decision]) -> None:
+    """Each comes into force at its place. One that undoes brings back what stood before."""
+    concepts = {concept.name: concept.pk for concept in catalogue.concepts(db)}
+    layers = catalogue.layer_pks(db)
+    query = """INSERT INTO decision (action, document, place, options, spans, status, supersedes)
+        VALUES (?, ?, ?, ?, ?, ?, ?)"""
+    for one in decisions:
+        options = {layers[c]: encode_spans(spans, concepts) for c, spans in one.options.items()}
+        spans = json.dumps(options), json.dumps(encode_spans(one.spans, concepts))
+        pk = insert(
+            db, query, [action, one.document, one.place, *spans, one.status, one.supersedes]
+        )
+        if one.status == "undone":
+            pk = db.execute(
+                "SELECT supersedes FROM decision WHERE pk = ?", [one.supersedes]
+            ).fetchone()[0]
+        db.execute("DELETE FROM standing WHERE place = ?", [one.place])
+        db.execute(
+            "INSERT INTO standing SELECT place, document, pk, status FROM decision WHERE pk = ?",
+            [pk],
+        )
+
+
+def action_with(db: Connection, token: str) -> Done | None:
+    return _done(db, "token = ?", [token])
+
+
+def last_undoable(db: Connection, reviewer: str | None, rules_only: bool = False) -> Done | None:
+    """The latest action that decided something and has not been taken back."""
+    where = """kind != 'undo' AND (:reviewer IS NULL OR reviewer = :reviewer)
+        AND (NOT :rules OR kind = 'rule') AND decisions AND NOT undone"""
+    return _done(db, where, {"reviewer": reviewer, "rules": rules_only})
+
+
+def last_action(db: Connection) -> int:
+    return int(db.execute("SELECT coalesce(max(pk), 0) FROM action").fetchone()[0])
+
+
+def recent_times(db: Connection, count: int) -> list[tuple[str, str]]:
+    """Who made the latest single decisions on the page, and when; the newest first."""
+    query = "SELECT reviewer, at FROM action WHERE client != '' ORDER BY pk DESC LIMIT ?"
+    return db.execute(query, [count]).fetchall()
+
+
+def touched_since(db: Connection, action: int) -> set[int]:
+    return {pk for (pk,) in db.execute("SELECT document FROM decision WHERE action > ?", [action])}
+
+
+def in_force(db: Connection, documents: Iterable[int]) -> dict[int, dict[str, Decision]]:
+    """By document and place."""
+    found: dict[int, dict[str, Decision]] = {}
+    rows = rows_in(db, f"{_IN_FORCE} WHERE standing.document IN ({{}})", documents)
+    for one in _decisions(db, rows):
+        found.setdefault(one.document, {})[one.place] = one
+    return found
+
+
+def in_force_at(db: Connection, places: Iterable[str]) -> dict[str, Decision]:
+    rows = rows_in(db, f"{_IN_FORCE} WHERE standing.place IN ({{}})", places)
+    return {one.place: one for one in _decisions(db, rows)}
+
+
+def reviewed_documents(db: Connection) -> set[int]:
+    return {pk for (pk,) in db.execute("SELECT DISTINCT document FROM standing")}
+
+
+def with_rivals(db: Connection, decision: Decision | None) -> list[Decision]:
+    """The decision and, if it is a clash, those that it clashes with."""
+    found = [decision] if decision else []
+    while found and found[-1].status == "clash":
+        found += _decisions(
+            db, db.execute(f"{_SELECT} WHERE decision.pk = ?", [found[-1].supersedes])
+        )
+    return found
+
+
+def of_action(db: Connection, action: int) -> list[Decision]:
+    return _decisions(db, db.execute(f"{_SELECT} WHERE decision.action = ?", [action]))
+
+
+def of_documents(db: Connection, documents: Iterable[int]) -> list[Decision]:
+    rows = rows_in(db, f"{_SELECT} WHERE decision.document IN ({{}})", documents)
+    return sorted(_decisions(db, rows), key=lambda one: one.pk)
+
+
+def latest(db: Connection, count: int | None) -> list[Decision]:
+    query = f"{_SELECT} ORDER BY decision.pk DESC LIMIT ?"
+    return _decisions(db, db.execute(query, [-1 if count is None else count]))
+
+
+def _done(db: Connection, where: str, values: Any) -> Done | None:
+    query = f"""SELECT pk, reviewer, kind, token, rule, outcome,
+        (SELECT count(*) FROM decision WHERE decision.action = action.pk) AS decisions,
+        EXISTS (SELECT 1 FROM action later WHERE later.undoes = action.pk) AS undone
+        FROM action WHERE {where} ORDER BY pk DESC LIMIT 1"""
+    row = db.execute(query, values).fetchone()
+    return None if row is None else Done(*row)
+
+
+def _decisions(db: Connection, rows: Iterable[Any]) -> list[Decision]:
+    rows = list(rows)
+    if not rows:
+        return []
+    concepts = catalogue.concept_names(db)
+    layers = {str(pk): name for name, pk in catalogue.layer_pks(db).items()}
+    return [
+        Decision(
+            document,
+            place,
+            {layers[c]: decode_spans(spans, concepts) for c, spans in json.loads(options).items()},
+            decode_spans(json.loads(result), concepts),
+            status,
+            Action(*action),
+            supersedes,
+            pk,
+        )
+        for pk, document, place, options, result, status, supersedes, *action in rows
+    ]

@@ -1,0 +1,130 @@
+"""The review queue: a page of it at a time, and who is working where."""
+
+import time
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from doubleread.store.comparisons import matching
+from doubleread.store.connection import Connection
+
+CLAIM_SECONDS = 600
+_FROM = "dispute LEFT JOIN standing ON standing.place = dispute.id"
+_STATUSES = {
+    "open": "standing.status IS NULL",
+    "tie-break": "standing.status IN ('flagged', 'clash')",
+    "settled": "standing.status = 'settled'",
+    "all": "1",
+}
+STATUSES = tuple(_STATUSES)
+_PASSED = "SELECT turn FROM passed WHERE reviewer = ? AND passed.place = dispute.id"
+_CLAIMED = "SELECT document FROM claim WHERE reviewer != ? AND until > ?"
+
+
+@dataclass(frozen=True)
+class Query:
+    """A part of one comparison's disputes. None lets all pass."""
+
+    comparison: int
+    status: str = "all"
+    concepts: Collection[int] | None = None
+    kinds: Collection[str] | None = None
+    document: int | None = None
+    dispute: str | None = None
+    group: int | None = None
+
+    def where(self) -> tuple[str, list[Any]]:
+        where, found = matching(self.concepts, self.kinds)
+        values: list[Any] = [self.comparison, *found]
+        exact = {"document": self.document, "id": self.dispute, "alike": self.group}
+        for column, value in exact.items():
+            if value is not None:
+                where += f" AND dispute.{column} = ?"
+                values.append(value)
+        return f"comparison = ? {where} AND {_STATUSES[self.status]}", values
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    document: int
+    id: str
+    group: int
+
+
+def tally(db: Connection, query: Query) -> dict[str | None, int]:
+    """How many disputes have each status. None is open."""
+    where, values = query.where()
+    total = db.execute(f"SELECT count(*) FROM {_FROM} WHERE {where}", values).fetchone()[0]
+    # Starting from the decisions spares a look-up for every open dispute.
+    decided = f"""SELECT standing.status, count(*) FROM standing
+        CROSS JOIN dispute INDEXED BY dispute_id ON standing.place = dispute.id
+        WHERE {where} GROUP BY standing.status"""
+    counts: dict[str | None, int] = dict(db.execute(decided, values))
+    return counts | {None: total - sum(counts.values())}
+
+
+def entries(db: Connection, query: Query, limit: int = -1) -> list[Entry]:
+    where, values = query.where()
+    return _entries(db, f"{where} ORDER BY dispute.document, position LIMIT ?", [*values, limit])
+
+
+def next_entries(
+    db: Connection, query: Query, reviewer: str, limit: int, by_group: bool, shared: bool
+) -> list[Entry]:
+    """What the reviewer has not passed, then the rest. Unless `shared`, none that others hold."""
+    where, values = query.where()
+    if not shared:
+        where += f" AND dispute.document NOT IN ({_CLAIMED})"
+        values += [reviewer, time.time()]
+    order = "ORDER BY dispute.document, position"
+    if by_group:
+        order = "GROUP BY alike ORDER BY count(*) DESC, min(dispute.document), alike"
+    fresh = _entries(
+        db, f"{where} AND NOT EXISTS ({_PASSED}) {order} LIMIT ?", [*values, reviewer, limit]
+    )
+    again = f"{where} AND EXISTS ({_PASSED}) ORDER BY ({_PASSED}) LIMIT ?"
+    return fresh or _entries(db, again, [*values, reviewer, reviewer, limit])
+
+
+def count_documents(db: Connection, query: Query, at_most: int) -> int:
+    where, values = query.where()
+    some = f"SELECT DISTINCT dispute.document FROM {_FROM} WHERE {where} LIMIT ?"
+    return int(db.execute(f"SELECT count(*) FROM ({some})", [*values, at_most]).fetchone()[0])
+
+
+def group_size(db: Connection, query: Query) -> int:
+    where, values = query.where()
+    return int(db.execute(f"SELECT count(*) FROM {_FROM} WHERE {where}", values).fetchone()[0])
+
+
+def unsettled_documents(db: Connection, comparison: int) -> dict[int, int]:
+    query = f"""SELECT dispute.document, count(*) FROM {_FROM}
+        WHERE comparison = ? AND standing.status IS NOT 'settled' GROUP BY dispute.document"""
+    return dict(db.execute(query, [comparison]))
+
+
+def span_clashes(db: Connection) -> dict[str, int]:
+    """Clashes over an agreed or added span, which are in no comparison: each one's document."""
+    query = "SELECT place, document FROM standing WHERE place GLOB 'span-*' AND status != 'settled'"
+    return dict(db.execute(query))
+
+
+def claim(db: Connection, reviewer: str, documents: Iterable[int]) -> None:
+    """These, where free, take the place of the reviewer's earlier claims."""
+    db.execute("DELETE FROM claim WHERE reviewer = ? OR until <= ?", [reviewer, time.time()])
+    rows = ((document, reviewer, time.time() + CLAIM_SECONDS) for document in documents)
+    db.executemany("INSERT OR IGNORE INTO claim VALUES (?, ?, ?)", rows)
+
+
+def note_passed(db: Connection, reviewer: str, places: Iterable[str], action: int) -> None:
+    rows = ((reviewer, place, action) for place in places)
+    db.executemany("INSERT OR REPLACE INTO passed VALUES (?, ?, ?)", rows)
+
+
+def forget_passed(db: Connection, action: int) -> None:
+    db.execute("DELETE FROM passed WHERE turn = ?", [action])
+
+
+def _entries(db: Connection, rest: str, values: Sequence[Any]) -> list[Entry]:
+    query = f"SELECT dispute.document, dispute.id, alike FROM {_FROM} WHERE {rest}"
+    return [Entry(*row) for row in db.execute(query, values)]

@@ -1,0 +1,122 @@
+"""Whose disputes are under review, and the adjudicated layer that the decisions make.
+
+The layer is brought up to date when it is wanted, not at each key press.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from doubleread.corpus.decisions import ADJUDICATED
+from doubleread.corpus.model import Reading, Span
+from doubleread.errors import DoublereadError
+from doubleread.review.adjudication import Coverage, adjudicate, span_place
+from doubleread.review.choices import as_result
+from doubleread.store import catalogue, comparisons, connection, decisions, queue, readings
+from doubleread.store.connection import Connection
+from doubleread.workflows.browsing import DocumentView, views
+from doubleread.workflows.comparing import CHUNK, comparison
+from doubleread.workflows.progress import collector_paused
+from doubleread.workflows.projects import shared_documents
+
+_CODERS, _STAMP = "review coders", "adjudicated up to"
+
+
+def chosen_coders(db: Connection) -> tuple[str, ...]:
+    """Empty until the manager, or the first decision, has fixed them."""
+    chosen = json.loads(catalogue.setting(db, _CODERS) or "[]")
+    names = tuple(name for name, layer in catalogue.layers(db).items() if layer.pk in chosen)
+    return names if len(names) > 1 else ()
+
+
+def fix_coders(db: Connection, names: Sequence[str]) -> None:
+    layers = catalogue.layers(db)
+    catalogue.set_setting(db, _CODERS, json.dumps(sorted(layers[name].pk for name in names)))
+
+
+def review_coders(path: Path) -> tuple[str, ...]:
+    with connection.reading(path) as db:
+        chosen = chosen_coders(db)
+    found = chosen or next(iter(shared_documents(path)), ())
+    if not found:
+        raise DoublereadError("Only coders have disputes, and there are not two. Import another.")
+    return found
+
+
+def concept_keys(db: Connection) -> dict[str, str]:
+    return {concept.name: concept.key for concept in catalogue.concepts(db)}
+
+
+def agreed_by_place(view: DocumentView, keys: Mapping[str, str]) -> dict[str, Span]:
+    spans = as_result(next(iter(copies.values())) for copies in view.agreed)
+    return {span_place(span, view.key, keys): span for span in spans}
+
+
+def coverage(path: Path) -> Coverage:
+    refresh(path, create=True)
+    with comparison(path, review_coders(path)) as (db, compared):
+        unsettled = sum(queue.unsettled_documents(db, compared).values()) + len(
+            queue.span_clashes(db)
+        )
+        shared = len(comparisons.compared_readings(db, compared))
+        return Coverage(catalogue.layers(db)[ADJUDICATED].documents, shared, unsettled)
+
+
+def refresh(path: Path, create: bool = False) -> None:
+    """Unless asked to, this creates the layer only once there is a decision."""
+    with connection.reading(path) as db:
+        exists = ADJUDICATED in catalogue.layers(db)
+        if not (exists or create or decisions.last_action(db)):
+            return
+    try:
+        coders = review_coders(path)
+    except DoublereadError:
+        if create:
+            raise
+        return
+    while not _refreshed(path, coders):
+        pass
+
+
+def _stamp(db: Connection, coders: Sequence[str]) -> tuple[int, str]:
+    layers = catalogue.layers(db)
+    return decisions.last_action(db), repr([(layers[c].pk, layers[c].revision) for c in coders])
+
+
+def _refreshed(path: Path, coders: Sequence[str]) -> bool:
+    """False if another process got in between, so that it must be done again."""
+    with comparison(path, coders) as (db, compared):
+        stamp, before = _stamp(db, coders), catalogue.setting(db, _STAMP)
+        action, revisions = json.loads(before or '[0, ""]')
+        if (action, revisions) == stamp:
+            return True
+        shared = comparisons.compared_readings(db, compared).keys()
+        layer = catalogue.layers(db).get(ADJUDICATED)
+        held = readings.current(db, layer) if layer else {}
+        stale = (
+            decisions.touched_since(db, action) if revisions == stamp[1] else shared | held.keys()
+        )
+        ready = sorted((stale & shared) - queue.unsettled_documents(db, compared).keys())
+    changed: dict[int, Reading] = {}
+    gone = stale & held.keys()
+    with collector_paused():
+        for start in range(0, len(ready), CHUNK):
+            chunk = ready[start : start + CHUNK]
+            with connection.reading(path) as db:
+                keys, found = concept_keys(db), views(db, coders, chunk)
+                stored = readings.load(db, (held[pk] for pk in chunk if pk in held))
+            for view in found:
+                spans = adjudicate(view.disputes, agreed_by_place(view, keys), view.standing)
+                if spans is not None and stored.get(held.get(view.pk, 0)) == Reading(spans):
+                    gone.remove(view.pk)
+                elif spans is not None:
+                    changed[view.pk] = Reading(spans)
+        with connection.writing(path) as db:
+            if catalogue.setting(db, _STAMP) != before or _stamp(db, coders)[1] != stamp[1]:
+                return False
+            layer = catalogue.ensure_layer(db, ADJUDICATED, "adjudicated")
+            if gone or changed:
+                readings.discard(db, layer, gone)
+                readings.add(db, layer, changed, None)
+            catalogue.set_setting(db, _STAMP, json.dumps(stamp))
+    return True

@@ -1,0 +1,67 @@
+"""Which layers are meant, and what must be said beside any figure from them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from doubleread.corpus.decisions import ADJUDICATED
+from doubleread.errors import DoublereadError
+from doubleread.formats.parsed import clean_name
+from doubleread.report.words import counted
+from doubleread.store import catalogue, connection, readings
+from doubleread.workflows import adjudicating, selecting
+from doubleread.workflows.projects import shared_documents
+
+
+def choose_layers(path: Path, names: Sequence[str] | None) -> tuple[str, ...]:
+    """The layers named, or else the two coders who share most documents."""
+    if names and ADJUDICATED in names:
+        adjudicating.refresh(path, create=True)
+    with connection.reading(path) as db:
+        known = catalogue.layers(db)
+    listed = ", ".join(known) or "none"
+    if not names:
+        if pair := next(iter(shared_documents(path)), None):
+            return pair
+        remedy = "Name the two layers to compare." if len(known) > 1 else "Import a second coder."
+        raise DoublereadError(f"Two coders are needed, and the layers here are: {listed}. {remedy}")
+    chosen = tuple(map(clean_name, [names] if isinstance(names, str) else names))
+    for name in chosen:
+        if name not in known:
+            raise DoublereadError(f"There is no layer “{name}”. Choose from: {listed}.")
+    if len(chosen) < 2 or len(set(chosen)) < len(chosen):
+        raise DoublereadError(f"Name two or more different layers. Choose from: {listed}.")
+    return chosen
+
+
+def choose_pair(path: Path, names: Sequence[str] | None) -> tuple[str, str]:
+    a, b, *more = choose_layers(path, names)
+    if more:
+        raise DoublereadError("This compares two layers. Name exactly two.")
+    return a, b
+
+
+def choose_disputants(path: Path, names: Sequence[str] | None) -> tuple[str, ...]:
+    """The layers named, or else the coders under review."""
+    return choose_layers(path, names) if names else adjudicating.review_coders(path)
+
+
+def caveats(path: Path, names: Sequence[str], latest: bool | None = None) -> list[str]:
+    """`latest` is given for figures that can be of the readings before or after correction."""
+    said = [str(adjudicating.coverage(path))] if ADJUDICATED in names else []
+    if filtered := selecting.describe(path):
+        said.append(filtered)
+    if latest is not None and (corrected := count_corrections(path, names)):
+        changed = f"Coders changed {counted(corrected, 'reading')} once the review had begun."
+        said.append(
+            f"After correction: {changed} These figures include the changes, so they are not of "
+            "independent work."
+            if latest
+            else f"{changed} These figures use the versions from before."
+        )
+    return said
+
+
+def count_corrections(path: Path, names: Sequence[str]) -> int:
+    with connection.reading(path) as db:
+        layers = catalogue.layers(db)
+        return sum(len(readings.before_correction(db, layers[name])) for name in names)

@@ -1,0 +1,99 @@
+"""A layer as files of another tool."""
+
+import io
+import tempfile
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from doubleread.corpus.decisions import ADJUDICATED
+from doubleread.errors import DoublereadError
+from doubleread.formats.writing import writable_formats
+from doubleread.report.words import counted
+from doubleread.store import catalogue, connection
+from doubleread.workflows import adjudicating
+from doubleread.workflows.choosing import caveats
+from doubleread.workflows.comparing import load_versions, versions
+from doubleread.workflows.progress import collector_paused
+from doubleread.workflows.projects import is_project
+
+
+@dataclass(frozen=True)
+class Export:
+    files: Mapping[str, bytes]
+    folder: bool
+    documents: int
+    spans: int
+    notices: list[str]
+
+    def zipped(self) -> bytes:
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in self.files.items():
+                archive.writestr(name, content)
+        return buffer.getvalue()
+
+
+def format_titles() -> dict[str, str]:
+    return {name: one.title for name, one in writable_formats().items()}
+
+
+def export(path: Path, layer: str, format_name: str, single_coded: bool = False) -> Export:
+    """With `single_coded`, the adjudicated layer takes in what one of its coders alone read."""
+    formats = writable_formats()
+    if (chosen := formats.get(format_name)) is None or chosen.write is None:
+        raise DoublereadError(f"There is no format “{format_name}”. Choose: {', '.join(formats)}.")
+    if single_coded and layer != ADJUDICATED:
+        raise DoublereadError(f"Only the layer “{ADJUDICATED}” leaves out single-coded documents.")
+    notices = caveats(path, [layer])
+    coders = adjudicating.review_coders(path) if single_coded else ()
+    with collector_paused():
+        with connection.reading(path) as db:
+            if layer not in (known := catalogue.layers(db)):
+                raise DoublereadError(f"There is no layer “{layer}”. Choose: {', '.join(known)}.")
+            alone = {pk: read for pk, read in versions(db, coders).items() if len(read) == 1}
+            loaded = load_versions(db, versions(db, [layer]) | alone)
+        readings = [(stored.document, one) for stored, read in loaded for one in read.values()]
+        readings.sort(key=lambda pair: pair[0].id)
+        written = chosen.write(layer, readings)
+    if single_coded:
+        notices.append(
+            f"Added, unreviewed: {counted(len(alone), 'document')} that one coder alone read."
+        )
+    notices += [
+        f"Not kept in this format: {what} ({n:,})." for what, n in written.losses.items() if n
+    ]
+    spans = sum(len(reading.spans) for _, reading in readings)
+    return Export(written.files, chosen.folder, len(readings), spans, notices)
+
+
+def save(exported: Export, out: Path) -> None:
+    """Written aside and then moved, so that no half of an export is ever taken for the whole."""
+    as_folder = exported.folder and out.suffix.lower() != ".zip"
+    if is_project(out):
+        raise DoublereadError(f"{out} is a project's name. Choose another for the export.")
+    # Files left from an earlier export would pass for part of this one.
+    if out.exists() and (as_folder != out.is_dir() or (as_folder and any(out.iterdir()))):
+        wanted = "a new or empty folder" if as_folder else "a file"
+        raise DoublereadError(f"{out} is in the way. Name {wanted} for this format.")
+    try:
+        out.absolute().parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=out.absolute().parent, prefix=".") as aside:
+            draft = Path(aside, "export")
+            if as_folder:
+                draft.mkdir()
+                for name, content in exported.files.items():
+                    (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                    (draft / name).write_bytes(content)
+                if out.exists():
+                    out.rmdir()
+            elif out.suffix.lower() == ".zip":
+                draft.write_bytes(exported.zipped())
+            else:
+                draft.write_bytes(next(iter(exported.files.values())))
+            draft.replace(out)
+    except OSError as error:
+        raise DoublereadError(
+            f"{out} cannot be written ({error.strerror}). Choose another."
+        ) from error

@@ -1,0 +1,86 @@
+"""Which disputes a reviewer gets next, and how much is left."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+from pathlib import Path
+
+from doubleread.disputes import Kind
+from doubleread.errors import DoublereadError
+from doubleread.review.progress import Tally
+from doubleread.store import catalogue, connection, decisions, documents, queue
+from doubleread.store.connection import Connection
+from doubleread.store.queue import STATUSES, Entry, Query
+from doubleread.workflows.adjudicating import review_coders
+from doubleread.workflows.comparing import comparison
+
+# Sent ahead, so that the browser never waits for the server between two key presses.
+AHEAD = 40
+_BREAK_SECONDS, _ENOUGH_TIMED = 120, 20
+
+
+@dataclass(frozen=True)
+class Part:
+    """A part of the queue. What is empty lets all pass."""
+
+    status: str = "open"
+    concepts: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
+    document: str = ""
+    dispute: str = ""
+
+
+def query_for(db: Connection, compared: int, part: Part) -> Query:
+    concepts = {concept.name: concept.pk for concept in catalogue.concepts(db)}
+    choices = (("concept", part.concepts, concepts), ("kind", part.kinds, list(Kind)))
+    for name, chosen, known in (*choices, ("status", [part.status], STATUSES)):
+        for unknown in set(chosen) - set(known):
+            raise DoublereadError(f"There is no {name} “{unknown}”. Choose: {', '.join(known)}.")
+    document = documents.pks(db, [part.document]).get(part.document)
+    if part.document and document is None:
+        raise DoublereadError(f"There is no document “{part.document}”. Check its id.")
+    return Query(
+        compared,
+        part.status,
+        [concepts[name] for name in part.concepts] or None,
+        part.kinds or None,
+        document,
+        part.dispute or None,
+    )
+
+
+def tally(path: Path, part: Part) -> Tally:
+    """Of every status, whichever the part asks for."""
+    with comparison(path, review_coders(path)) as (db, compared):
+        whole = Part("all", part.concepts, part.kinds, part.document, part.dispute)
+        counts = queue.tally(db, query_for(db, compared, whole))
+        tie_break = counts.get("flagged", 0) + counts.get("clash", 0)
+        if whole == Part("all"):
+            tie_break += len(queue.span_clashes(db))
+        return Tally(counts[None], tie_break, counts.get("settled", 0), _pace(db))
+
+
+def claim_next(
+    path: Path, coders: Sequence[str], reviewer: str, part: Part, by_group: bool, shared: bool
+) -> list[Entry]:
+    """The next disputes, whose documents are then kept from other reviewers for a while."""
+    shared = shared or bool(part.document or part.dispute)  # whoever names a place gets it
+    with comparison(path, coders) as (db, compared):
+        query = query_for(db, compared, part)
+    with connection.writing(path) as db:
+        entries = queue.next_entries(db, query, reviewer, AHEAD, by_group, shared)
+        # Near the end of the queue, half of it is left for whoever comes next.
+        most = max(1, queue.count_documents(db, query, 2 * AHEAD) // 2)
+        mine = list(dict.fromkeys(entry.document for entry in entries))[:most]
+        queue.claim(db, reviewer, mine)
+    return [entry for entry in entries if entry.document in mine]
+
+
+def _pace(db: Connection) -> float | None:
+    """The mean time between one reviewer's decisions in this project, breaks left out."""
+    times = sorted((who, datetime.fromisoformat(at)) for who, at in decisions.recent_times(db, 300))
+    gaps = [(b - a).total_seconds() for (one, a), (other, b) in pairwise(times) if one == other]
+    timed = [gap for gap in gaps if gap < _BREAK_SECONDS]
+    return statistics.mean(timed) if len(timed) >= _ENOUGH_TIMED else None

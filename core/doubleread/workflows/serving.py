@@ -1,0 +1,209 @@
+"""What the review widget is sent: disputes in their documents, as plain values.
+
+In blind mode no coder's name is among them.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from doubleread.corpus.decisions import Decision
+from doubleread.corpus.model import Span, distinct_mentions
+from doubleread.report.records import Record
+from doubleread.report.words import KINDS
+from doubleread.review.adjudication import holds, is_span_place
+from doubleread.review.choices import extent_of, phrase_key, versions_of
+from doubleread.store import catalogue, comparisons, decisions, queue
+from doubleread.store.connection import Connection
+from doubleread.store.queue import Entry, Query
+from doubleread.workflows import adjudicating
+from doubleread.workflows.browsing import DocumentView, views
+from doubleread.workflows.comparing import comparison
+from doubleread.workflows.queueing import Part, claim_next, query_for
+
+GROUP_SHOWN = 200
+_AROUND = 70  # characters beside each member of a group
+_PHRASES = 4
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """One reviewer at one part of the queue."""
+
+    reviewer: str
+    part: Part
+    blind: bool = True
+    by_group: bool = False
+    shared: bool = False  # also documents that other reviewers hold
+
+
+def serve(path: Path, sitting: Sitting) -> Record:
+    coders, part = adjudicating.review_coders(path), sitting.part
+    entries = claim_next(path, coders, sitting.reviewer, part, sitting.by_group, sitting.shared)
+    with comparison(path, coders) as (db, compared):
+        query = query_for(db, compared, part)
+        clashes = queue.span_clashes(db) if part == Part("tie-break") else {}
+        pks = [*(entry.document for entry in entries), *clashes.values(), query.document or 0]
+        shown = [
+            view for view in views(db, coders, list(dict.fromkeys(pks))) if len(view.readings) > 1
+        ]
+        found, keys = {view.pk: view for view in shown}, adjudicating.concept_keys(db)
+        past = decisions.of_documents(db, found)
+        items = [
+            _item(db, query, found[entry.document], entry, past, sitting.blind)
+            for entry in entries
+            if entry.id in found[entry.document].disputes
+        ]
+        items += [_span_clash(db, found[pk], place) for place, pk in clashes.items() if pk in found]
+        last = decisions.last_undoable(db, sitting.reviewer)
+        return {
+            "items": items,
+            "documents": {view.document.id: _document(view, keys) for view in shown},
+            "guidelines": {c.name: c.guideline for c in catalogue.concepts(db) if c.in_use},
+            "undoable": last.token if last and last.kind != "rule" else None,
+        }
+
+
+def group_members(path: Path, sitting: Sitting, dispute: str) -> Record:
+    """The open disputes that repeat this one, each with the words around it."""
+    coders = adjudicating.review_coders(path)
+    with comparison(path, coders) as (db, compared):
+        query = replace(query_for(db, compared, sitting.part), status="open", dispute=None)
+        found = queue.entries(db, Query(compared, dispute=dispute))
+        query = replace(query, group=found[0].group if found else -1)
+        entries = queue.entries(db, query, GROUP_SHOWN)
+        by_pk = {view.pk: view for view in views(db, coders, [entry.document for entry in entries])}
+        size = queue.group_size(db, query)
+    members = []
+    for entry in entries:
+        view = by_pk[entry.document]
+        text, (start, end) = view.document.text, extent_of(view.disputes[entry.id])
+        around = [text[max(0, start - _AROUND) : start], text[start:end], text[end : end + _AROUND]]
+        members.append(
+            {"id": entry.id, "document": view.document.id, "start": start, "words": around}
+        )
+    return {"of": dispute, "members": members, "size": size}
+
+
+def span_data(span: Span) -> Record:
+    return {"fragments": span.fragments, "concept": span.concept, "attributes": span.attributes}
+
+
+def _item(
+    db: Connection,
+    query: Query,
+    view: DocumentView,
+    entry: Entry,
+    past: Sequence[Decision],
+    blind: bool,
+) -> Record:
+    dispute, standing = view.disputes[entry.id], view.standing.get(entry.id)
+    start, end = extent_of(dispute)
+    versions = versions_of(dispute, entry.id)
+    holders = {coder for version in versions for coder in version.coders}
+    here = [one for one in past if one.document == view.pk and _touches(one, start, end)]
+    alike = replace(query, status="open", dispute=None, group=entry.group)
+    return {
+        "id": entry.id,
+        "document": view.document.id,
+        "extent": [start, end],
+        "kind": KINDS[dispute.kind],
+        "versions": [
+            {
+                "spans": list(map(span_data, version.spans)),
+                "notes": version.notes,
+                "votes": len(version.coders),
+                "coders": None if blind else version.coders,
+            }
+            for version in versions
+        ],
+        "silent": len(dispute.options) - len(holders),
+        "status": view.status(entry.id),
+        "seen": standing.pk if standing else None,
+        "history": [_past(one, one.place == entry.id, blind) for one in here],
+        "alike": queue.group_size(db, alike),
+        "elsewhere": _elsewhere(db, query.comparison, view, entry.id),
+    }
+
+
+def _span_clash(db: Connection, view: DocumentView, place: str) -> Record:
+    """Two reviewers differ over an agreed or added span. Their answers are the versions."""
+    rivals = decisions.with_rivals(db, view.standing[place])[::-1]
+    before = (spans for one in rivals for spans in one.options.values())
+    versions = sorted({spans for spans in (*(one.spans for one in rivals), *before) if spans})
+    spans = [span for version in versions for span in version]
+    return {
+        "id": place,
+        "document": view.document.id,
+        "extent": [min(span.start for span in spans), max(span.end for span in spans)],
+        "kind": "reviewers differ",
+        "versions": [{"spans": list(map(span_data, one)), "notes": []} for one in versions],
+        "status": "clash",
+        "seen": rivals[-1].pk,
+        "history": [_past(one, True, blind=True) for one in rivals],
+        "alike": 0,
+        "elsewhere": [],
+    }
+
+
+def _touches(decision: Decision, start: int, end: int) -> bool:
+    first, last = decision.extent
+    return first < end and start < last
+
+
+def _past(decision: Decision, same_options: bool, blind: bool) -> Record:
+    action = decision.action
+    return {
+        "reviewer": action.reviewer,
+        "at": action.at,
+        "status": decision.status,
+        "kind": action.kind,
+        "rule": "" if blind else action.rule,
+        "spans": list(map(span_data, decision.spans)),
+        "comment": action.comment,
+        "cause": action.cause,
+        "same_options": same_options,
+    }
+
+
+def _elsewhere(db: Connection, compared: int, view: DocumentView, key: str) -> list[Record]:
+    """For each phrase of the dispute and each concept: how often agreed, kept, dropped and open."""
+    text, names = view.document.text, catalogue.concept_names(db)
+    own: dict[int, list[Span]] = {}
+    for span in distinct_mentions(view.disputes[key].spans).values():
+        own.setdefault(phrase_key(span, text), []).append(span)
+    found = []
+    for words, spans in list(own.items())[:_PHRASES]:
+        settled = [row for row in comparisons.settled_phrases(db, compared, words) if row[1] != key]
+        results = decisions.in_force_at(db, {dispute for _, dispute, *_ in settled})
+        for pk, agreed, disputed in comparisons.phrase_counts(db, compared, words):
+            outcomes = [
+                any(
+                    (s.start, s.end, s.concept) == (start, end, names[pk])
+                    for s in results[at].spans
+                )
+                for concept, at, start, end in settled
+                if concept == pk
+            ]
+            still_open = disputed - len(outcomes) - sum(span.concept == names[pk] for span in spans)
+            counts = {"agreed": agreed, "kept": sum(outcomes), "dropped": outcomes.count(False)}
+            if still_open or any(counts.values()):
+                phrase = {"words": spans[0].text_in(text), "concept": names[pk]}
+                found.append(phrase | counts | {"open": still_open})
+    return found
+
+
+def _document(view: DocumentView, keys: Mapping[str, str]) -> Record:
+    """The text, and the spans that stand in it so far."""
+    agreed = adjudicating.agreed_by_place(view, keys)
+    holding = {p: one for p, one in view.standing.items() if holds(one, view.disputes, agreed)}
+    marks = [
+        span_data(span) | {"place": place, "seen": None, "state": "agreed"}
+        for place, span in agreed.items()
+        if place not in holding
+    ]
+    for place, one in holding.items():
+        state = "added" if is_span_place(place) else "settled"
+        shown = one.spans if one.status == "settled" else ()
+        marks += [span_data(s) | {"place": place, "seen": one.pk, "state": state} for s in shown]
+    return {"text": view.document.text, "marks": marks}

@@ -1,0 +1,88 @@
+"""Settle the disputes, one at a time."""
+
+import streamlit as st
+
+from doubleread.disputes import Kind
+from doubleread.report.review import queue_headline
+from doubleread.report.words import KINDS
+from doubleread.workflows import adjudicating, queueing
+from doubleread.workflows.queueing import Part
+from doubleread.workflows.serving import Sitting
+from pages.widgets import identity, url
+from pages.widgets.frame import OpenProject, ask_for_coders, make_ready, state_basis
+from pages.widgets.review import show_queue
+from pages.widgets.review_tools import VIEWS
+from pages.widgets.text import aside, lead, plain, say
+
+_STATUSES = {
+    "open": "Open",
+    "tie-break": "Tie-break: flags and clashes",
+    "settled": "Settled",
+    "all": "All",
+}
+_ORDERS = {"documents": "Document by document", "groups": "Largest groups first"}
+_NAMES = {"hidden": "Hidden (blind review)", "shown": "Shown"}
+_ONE_DISPUTE = ("dispute",)
+
+
+def render(project: OpenProject) -> None:
+    if len(project.overview.coders) < 2:
+        ask_for_coders()
+    make_ready(project, adjudicating.review_coders(project.path))
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    with bar:
+        names = {"queue": "Queue"} | {key: name for key, (name, _) in VIEWS.items()}
+        view = url.choice(
+            st.segmented_control,
+            "View",
+            "view",
+            list(names),
+            format_func=names.get,
+            label_visibility="collapsed",
+        )
+        with st.popover("Filter and order", icon=":material/filter_list:"):
+            part = _part(project)
+            order = url.choice(
+                st.selectbox, "Order", "order", list(_ORDERS), format_func=_ORDERS.get
+            )
+            shown = url.choice(
+                st.selectbox, "Coders’ names", "names", list(_NAMES), format_func=_NAMES.get
+            )
+        narrowed = [*part.concepts, *(KINDS[Kind(kind)] for kind in part.kinds), part.document]
+        if any(narrowed):
+            aside("Only:", ", ".join(filter(None, narrowed)))
+        if part.dispute:
+            st.button("Go on to the whole queue", on_click=url.put, args=["dispute", None])
+    state_basis(project, [])
+    if not identity.is_known():
+        lead(queue_headline(queueing.tally(project.path, part), part.status))
+        say("You see one disagreement at a time, and answer with one key.")
+        say("Each answer is saved at once, and can be undone.")
+    reviewer = identity.reviewer()
+    bar.button(plain(f"Not {reviewer}?"), type="tertiary", on_click=identity.forget)
+    shared = st.session_state.get("shared queue", False)
+    sitting = Sitting(reviewer, part, shown == "hidden", order == "groups", shared)
+    if view == "queue":
+        show_queue(project, sitting)
+    else:
+        VIEWS[view][1](project, sitting)
+
+
+def _part(project: OpenProject) -> Part:
+    status = url.choice(
+        st.selectbox, "Status", "status", list(_STATUSES), _ONE_DISPUTE, format_func=_STATUSES.get
+    )
+    names = [concept.name for concept in project.overview.concepts]
+    concepts = url.choices("Concept", "concept", names, _ONE_DISPUTE, placeholder="All")
+    worded = {kind.value: words.capitalize() for kind, words in KINDS.items()}
+    kinds = url.choices(
+        "Kind of dispute",
+        "kind",
+        list(worded),
+        _ONE_DISPUTE,
+        format_func=worded.get,
+        placeholder="All",
+    )
+    document = url.words("Document id", "document", _ONE_DISPUTE)
+    dispute = url.get("dispute") or ""
+    return Part("all" if dispute else status, tuple(concepts), tuple(kinds), document, dispute)

@@ -1,0 +1,40 @@
+"""Downloading a layer in another tool's format."""
+
+from pathlib import PurePosixPath
+
+import streamlit as st
+
+from doubleread.corpus.decisions import ADJUDICATED
+from doubleread.report.words import counted
+from doubleread.workflows import exporting
+from pages.widgets.frame import OpenProject
+from pages.widgets.text import plain
+
+
+def export_form(project: OpenProject) -> None:
+    layers = sorted(project.overview.layers, key=lambda name: name != ADJUDICATED)
+    titles = exporting.format_titles()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        layer = st.selectbox("Layer", layers, width=260)
+        chosen = st.selectbox("Format", list(titles), format_func=titles.__getitem__, width=300)
+        single = layer == ADJUDICATED and st.checkbox("Add documents that one coder alone read")
+        if not st.button("Prepare the export"):
+            return
+    with st.spinner("Writing…"):
+        exported = exporting.export(project.path, layer, chosen, single)
+    for notice in exported.notices:
+        st.info(plain(notice))
+    if exported.folder:
+        suffix, content = ".zip", exported.zipped()
+    else:
+        ((name, content),) = exported.files.items()
+        suffix = PurePosixPath(name).suffix
+    st.download_button(
+        f"Download {counted(exported.documents, 'document')} with "
+        f"{counted(exported.spans, 'span')}",
+        content,
+        project.file_name(layer) + suffix,
+        type="primary",
+        icon=":material/download:",
+        on_click="ignore",
+    )

@@ -1,0 +1,341 @@
+// The review widget. The browser moves on by itself, so a key press belongs to the dispute that is
+// on screen, however far the server lags behind. Only the reviewer ever replaces that dispute.
+
+const AROUND = 170;
+const SLOW = 1500;
+
+function documentOf(review, name) {
+  const found = review.data.documents[name] ?? review.current.source;
+  return { ...found, chars: (review.chars[name] ??= Array.from(found.text)) };
+}
+
+function unsaved(review) {
+  const undone = new Set(review.outbox.pending.map((event) => event.undoes));
+  return review.outbox.pending.filter((event) => event.kind !== "undo" && !undone.has(event.token));
+}
+
+function show(review, item) {
+  const source = item && (review.data.documents[item.document] ?? item.source);
+  Object.assign(review, { current: item && { ...item, source }, draft: null, group: null, wide: false });
+  review.comment.value = review.cause.value = "";
+  render(review);
+}
+
+function advance(review) {
+  const taken = new Set(unsaved(review).flatMap((event) => event.answers.map((answer) => answer.place)));
+  const next = review.data.items.find((item) => !taken.has(item.id));
+  const { document } = review.data;
+  // A document without an open dispute can still lack a span, or have one too many.
+  const whole = !review.outbox.pending.length && review.data.documents[document] && { document, versions: [] };
+  show(review, next ?? (whole || null));
+}
+
+function say(review, message, lasting = false) {
+  if (!lasting) return review.hint.replaceChildren(message);
+  const line = element("p", {}, message, " ", element("button", { onclick: () => line.remove() }, "OK"));
+  review.alerts.append(line);
+}
+
+function submit(review, kind, answers, words) {
+  const extras = { comment: review.comment.value.trim(), cause: review.cause.value };
+  const event = review.outbox.add({ kind, answers, ...extras });
+  review.trail.push({ token: event.token, item: review.current });
+  say(review, words);
+}
+
+function answer(review, kind, spans, words) {
+  const { current, group } = review;
+  const own = { document: current.document, place: current.id, spans, seen: current.seen };
+  const members = group?.members?.filter((member) => !member.unticked);
+  if (group && !members?.length) return say(review, "Nothing was decided: no place is ticked yet.");
+  const moved = (by) => spans.map((span) => ({ ...span, fragments: span.fragments.map(([s, e]) => [s + by, e + by]) }));
+  const answers = members?.map((member) => ({
+    document: member.document,
+    place: member.id,
+    spans: moved(member.start - current.extent[0]),
+    seen: null,
+  }));
+  submit(review, kind, answers ?? [own], answers ? `${words}, in ${plural(answers.length, "place")}.` : `${words}.`);
+  advance(review);
+}
+
+function undo(review) {
+  const last = review.trail.pop();
+  const undoes = last?.token ?? (review.outbox.pending.length ? unsaved(review).at(-1)?.token : review.data.undoable);
+  if (!undoes) return say(review, "There is nothing to undo.");
+  review.outbox.add({ kind: "undo", undoes });
+  say(review, "Undone.");
+  // Without a trail, the dispute comes back from the server, at the head of the queue.
+  review.awaitsUndo = !last;
+  show(review, last?.item ?? null);
+}
+
+function edit(review, kind, spans, mark) {
+  review.draft = { kind, mark, active: 0, spans: structuredClone(spans) };
+  render(review);
+}
+
+function saveDraft(review, spans = review.draft.spans) {
+  const { kind, mark } = review.draft;
+  const plain = spans.map(({ fragments, concept, attributes }) => ({ fragments, concept, attributes }));
+  if (kind === "edit") return answer(review, "edit", plain, "Saved your own version");
+  if (kind === "add" && !plain.length) return say(review, "Select the words first.");
+  const one = { document: review.current.document, place: mark?.place ?? null, spans: plain, seen: mark?.seen ?? null };
+  const [done, words] = kind === "add" ? ["add", "Added the span."] : plain.length ? ["edit", "Changed the span."] : ["remove", "Removed the span."];
+  submit(review, done, [one], words);
+  show(review, review.current);
+}
+
+function toggleGroup(review) {
+  review.group = review.group ? null : { of: review.current.id, changed: () => renderQuestion(review) };
+  if (review.group) review.outbox.ask({ group: review.current.id, token: (review.group.token = token()) });
+  render(review);
+}
+
+// What can be done now: each has its key, its label and its effect.
+function commands(review) {
+  const { current, group } = review;
+  const always = { u: ["Undo", () => undo(review)] };
+  if (!current) return { answers: {}, others: always };
+  const add = { a: ["Add a missed span", () => edit(review, "add", [])] };
+  if (!current.id) return { answers: {}, others: { ...add, ...always } };
+  const spans = current.versions.map((version) => version.spans);
+  const { chars } = documentOf(review, current.document);
+  const about = `“${quoteOf(chars, spans[0][0]).slice(0, 50)}”`;
+  const choose = (kind, chosen, words) => () => answer(review, kind, chosen, words);
+  const answers =
+    spans.length === 1
+      ? { y: ["Yes, keep it", choose("take", spans[0], `Kept ${about}`)], n: ["No, drop it", choose("neither", [], `Dropped ${about}`)] }
+      : {
+          ...Object.fromEntries(spans.map((one, i) => [i + 1, [null, choose("take", one, `Took version ${i + 1} of ${about}`)]])),
+          b: [spans.length > 2 ? "Keep all" : "Keep both", choose("both", spans.flat(), `Kept all versions of ${about}`)],
+          n: [spans.length > 2 ? "None of them" : "Neither", choose("neither", [], `Dropped ${about}`)],
+        };
+  const comment = { c: ["Comment", () => review.comment.focus()] };
+  if (group) return { answers, others: { g: [null, () => toggleGroup(review)], ...comment, ...always } };
+  const widen = () => render(Object.assign(review, { wide: !review.wide }));
+  const repeated = current.alike > 1 && current.status === "open";
+  return {
+    answers: { ...answers, ...(repeated && { g: [`Answer for all ${current.alike} like this…`, () => toggleGroup(review)] }) },
+    others: {
+      s: ["Skip", choose("skip", [], `Skipped ${about}`)],
+      f: ["Flag for discussion", choose("flag", [], `Flagged ${about}`)],
+      e: ["Edit", () => edit(review, "edit", spans[0])],
+      ...add,
+      w: [review.wide ? "Snippet" : "Whole document", widen],
+      ...comment,
+      ...always,
+    },
+  };
+}
+
+function press(review, key, event) {
+  if (review.draft) {
+    const { chars } = documentOf(review, review.current.document);
+    if (key === "Escape") render(Object.assign(review, { draft: null }));
+    else if (key === "Enter" && event.composedPath()[0].tagName !== "BUTTON") saveDraft(review);
+    else if (key === "Delete" && review.draft.kind === "span") saveDraft(review, []);
+    else if (editorKey(review.draft, chars, Object.keys(review.data.guidelines), key, event)) render(review);
+    else return false;
+    return true;
+  }
+  if (key === "Escape" && review.group) key = "g";
+  if (!/^[a-z0-9]$/i.test(key)) return false;
+  const { answers, others } = commands(review);
+  const command = { ...answers, ...others }[key.toLowerCase()];
+  // A key that is held down must not settle disputes that nobody saw.
+  if (event.repeat) return true;
+  if (command) command[1]();
+  else {
+    review.refused += !review.current;
+    say(review, review.current ? `${key.toUpperCase()} does nothing here, so nothing was decided.` : "");
+    renderStatus(review);
+  }
+  return true;
+}
+
+function selected(review, event) {
+  const { current, draft } = review;
+  const range = review.drawn?.selection();
+  const { chars, marks } = documentOf(review, current.document);
+  const fragment = range && tidied(chars, range.map((at) => at + review.from), !event.altKey);
+  const clicked = marks.find((mark) => mark.place === event.target.closest(".ribbon")?.dataset.key);
+  if (review.group || (!fragment && (!clicked || draft))) return;
+  if (!fragment) return edit(review, "span", marks.filter((mark) => mark.place === clicked.place), clicked);
+  const rival = current.versions.flatMap((v) => v.spans).find((span) => span.fragments.some(([s, e]) => s < fragment[1] && e > fragment[0]));
+  review.draft ??= { kind: rival ? "edit" : "add", active: 0, spans: rival ? [structuredClone(rival)] : [] };
+  const concept = current.versions[0]?.spans[0].concept ?? Object.keys(review.data.guidelines)[0];
+  editorSelection(review.draft, fragment, concept, event.ctrlKey || event.metaKey);
+  getSelection().removeAllRanges();
+  render(review);
+}
+
+function renderText(review) {
+  const { current, draft } = review;
+  const { chars, marks } = documentOf(review, current.document);
+  const whole = review.wide || !current.id;
+  let [from, to] = whole ? [0, chars.length] : [Math.max(0, current.extent[0] - AROUND), Math.min(chars.length, current.extent[1] + AROUND)];
+  while (inWord(chars, from)) from--;
+  while (inWord(chars, to)) to++;
+  const ribbon = (span, look, label, order, key) => ({ fragments: span.fragments, look, label, title: label, order, key });
+  const number = (i) => (current.versions.length > 1 ? `${i + 1}: ` : "");
+  const ribbons = [
+    ...(draft?.spans ?? []).map((span) => ribbon(span, "side-2 current", `yours: ${describe(span)}`, -1)),
+    ...current.versions.flatMap((version, i) => version.spans.map((span) => ribbon(span, `side-${i % 4}`, number(i) + describe(span), i))),
+    ...marks
+      .filter((mark) => mark.place !== current.id)
+      .map((mark) => ribbon(mark, "agreed", `${describe(mark)} · ${mark.state}`, 99, mark.state !== "settled" && mark.place)),
+  ];
+  const lead = from ? "… " : "";
+  review.from = from - lead.length;
+  const inView = (fragments) =>
+    fragments.filter(([s, e]) => s < to && e > from).map(([s, e]) => [Math.max(s, from) - review.from, Math.min(e, to) - review.from]);
+  const shown = ribbons.map((one) => ({ ...one, fragments: inView(one.fragments) })).filter((one) => one.fragments.length);
+  const picture = JSON.stringify([current.document, current.id, from, to, shown, review.text.clientWidth]);
+  if (picture === review.picture) return;
+  const moved = review.place !== (review.place = JSON.stringify([current.document, current.id, whole]));
+  const { scrollTop } = review.text;
+  review.picture = picture;
+  review.text.classList.toggle("whole", whole);
+  review.drawn = drawText(review.text, lead + chars.slice(from, to).join("") + (to < chars.length ? " …" : ""), shown);
+  const options = optionsOf(current);
+  const shades = options.length === 1 ? options[0].fragments.map((pair) => [...pair, "side-0"]) : differingShades(options);
+  const first = review.drawn.shade(shades.map(([s, e, look]) => [s - review.from, e - review.from, look]));
+  review.text.scrollTop = moved ? (first?.offsetTop ?? 0) - 70 : scrollTop;
+}
+
+function renderQuestion(review) {
+  const { current, draft, data } = review;
+  const { answers, others } = commands(review);
+  const buttons = (found, look) =>
+    Object.entries(found).map(([key, [label, act]]) => label && keyButton(key.toUpperCase(), label, act, look));
+  review.others.replaceChildren(...(draft ? [] : buttons(others).filter(Boolean)));
+  if (!current) {
+    const waiting = review.outbox.pending.length > 0;
+    return review.question.replaceChildren(element("p", { class: "ask" }, waiting ? "Loading the next disputes…" : data.finished));
+  }
+  const { chars } = documentOf(review, current.document);
+  if (draft) {
+    const handlers = {
+      changed: () => render(review),
+      save: (spans) => saveDraft(review, spans),
+      cancel: () => render(Object.assign(review, { draft: null })),
+    };
+    return review.question.replaceChildren(editorPanel(draft, chars, Object.keys(data.guidelines), handlers));
+  }
+  if (!current.id) {
+    const words = "Nothing is waiting in this document. Select words to add a span, or click a span to change or remove it.";
+    return review.question.replaceChildren(element("p", { class: "ask" }, words));
+  }
+  const ticked = review.group?.members?.filter((member) => !member.unticked).length;
+  const ask = (current.versions.length === 1 ? "Keep it" : "Which is right") + (review.group ? `, in ${plural(ticked ?? 0, "place")}?` : "?");
+  const silent = current.silent && current.versions.length > 1 ? `${plural(current.silent, "coder")} marked nothing` : "";
+  const facts = [current.kind, silent, current.document, current.status !== "open" && current.status].filter(Boolean);
+  review.question.replaceChildren(
+    element("p", { class: "ask" }, ask, " ", element("bdi", { class: "muted" }, facts.join(" · "))),
+    ...current.versions.map((_, i) => versionRow(current, chars, i, answers[i + 1]?.[1])),
+    element("div", { class: "keys" }, buttons(answers, "main")),
+  );
+}
+
+function renderStatus(review) {
+  const { outbox, data } = review;
+  const waiting = outbox.pending.length;
+  const late = waiting && Date.now() - outbox.pending[0].order > SLOW;
+  const kept = outbox.durable ? "They are kept in this browser, and are sent as soon as it does." : "Keep this tab open.";
+  review.saved.textContent = !waiting ? "✓ All saved" : `${waiting} not yet saved${late ? `: the server has not answered. ${kept}` : "…"}`;
+  review.saved.className = late ? "saved late" : "saved muted";
+  review.dropped.textContent = review.refused ? `Refused, because no dispute was on screen: ${plural(review.refused, "key")}.` : "";
+  review.headline.textContent = data.headline;
+  Object.assign(review.bar, { max: data.total || 1, value: data.settled });
+}
+
+function render(review) {
+  const { current, data, group } = review;
+  review.root.dataset.dispute = current?.id ?? "";
+  review.root.classList.toggle("empty", !current);
+  if (current) renderText(review);
+  renderQuestion(review);
+  const context = current?.id ? contextPanels(current, documentOf(review, current.document).chars, data.guidelines) : [];
+  review.context.replaceChildren(...context.filter(Boolean));
+  if (!group || group.drawn !== Boolean(group.members)) review.members.replaceChildren(group ? groupPanel(group, () => toggleGroup(review)) : "");
+  if (group) group.drawn = Boolean(group.members);
+  renderStatus(review);
+  if (!review.root.getRootNode().activeElement && document.activeElement === document.body) review.root.focus({ preventScroll: true });
+}
+
+function build(parentElement, data) {
+  const review = { chars: {} };
+  const part = (name, tag, attributes = {}, ...children) => (review[name] = element(tag, { class: name, ...attributes }, children));
+  const causes = data.causes.map((cause) => element("option", {}, cause));
+  part(
+    "root",
+    "div",
+    { class: "doubleread review", tabindex: -1 },
+    element("div", { class: "top" }, part("headline", "b"), part("saved", "span"), part("bar", "progress", { "aria-label": "Settled" })),
+    part("alerts", "div", { role: "alert" }),
+    element(
+      "div",
+      { class: "work" },
+      part("text", "div", { role: "region", tabindex: 0, "aria-label": "The document" }),
+      part("question", "div", { "aria-live": "polite" }),
+      part("members", "div", { class: "group" }),
+      part("others", "div", { class: "keys" }),
+      element(
+        "div",
+        { class: "why" },
+        part("comment", "input", { "aria-label": "Comment", placeholder: "A comment to go with your next answer (optional)" }),
+        part("cause", "select", { "aria-label": "Cause" }, element("option", { value: "" }, "Cause (optional)"), causes),
+      ),
+      element("p", { class: "muted" }, part("hint", "span", { role: "status" }), " ", part("dropped", "b")),
+    ),
+    part("context", "aside"),
+  );
+  parentElement.append(review.root);
+
+  review.text.onmouseup = (event) => review.current && selected(review, event);
+  review.cause.onchange = () => review.root.focus();
+  review.root.onkeydown = (event) => {
+    if (!event.target.matches("input:not([type=checkbox]), select") || !["Enter", "Escape"].includes(event.key)) return;
+    review.root.focus();
+    if (review.draft) press(review, event.key, event);
+  };
+  onKeys(review.root, (key, event) => press(review, key, event));
+  new ResizeObserver(() => review.current && renderText(review)).observe(review.text);
+  document.fonts.ready.then(() => review.current && renderText(Object.assign(review, { picture: null })));
+  const timer = setInterval(() => {
+    if (!review.root.isConnected) return clearInterval(timer);
+    review.outbox.flush();
+    renderStatus(review);
+  }, 500);
+  addEventListener("beforeunload", (event) => review.outbox.pending.length && !review.outbox.durable && event.preventDefault());
+  return review;
+}
+
+export default function ({ data, parentElement, setStateValue }) {
+  const review = once(parentElement, () => build(parentElement, data));
+  const before = review.data;
+  Object.assign(review, { data, send: (list) => setStateValue("outbox", list) });
+  if (before?.outbox !== data.outbox) {
+    Object.assign(review, { outbox: openOutbox(data.outbox, (list) => review.send(list)), trail: [], refused: 0, chars: {} });
+    document.cookie = `${data.cookie}=${encodeURIComponent(data.reviewer)}; path=/; max-age=31536000; samesite=strict`;
+  }
+  for (const [event, outcome] of review.outbox.acknowledge(data.receipts, data.flight)) {
+    if (outcome) say(review, `${event.answers ? `In ${event.answers[0].document}: ` : ""}${outcome}`, true);
+  }
+  if (data.group && data.group.token === review.group?.token && !review.group.members) {
+    const taken = new Set(unsaved(review).flatMap((event) => event.answers.map((one) => one.place)));
+    Object.assign(review.group, data.group, { members: data.group.members.filter((member) => !taken.has(member.id)) });
+  }
+  if (!review.group || review.group.members) review.outbox.answered();
+  review.awaitsUndo &&= review.outbox.pending.length > 0;
+
+  // What is known about the dispute on screen may grow, but an unseen decision there stays unseen.
+  const fresh = data.items.find((item) => item.id === review.current?.id);
+  if (fresh) Object.assign(review.current, { alike: fresh.alike, elsewhere: fresh.elsewhere });
+  const changed = before?.sitting !== data.sitting || before?.outbox !== data.outbox;
+  if (changed) review.root.focus({ preventScroll: true });
+  if (review.awaitsUndo || (review.current && !changed)) render(review);
+  else advance(review);
+  review.outbox.flush();
+}

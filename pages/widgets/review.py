@@ -1,0 +1,55 @@
+"""The review widget: takes in the browser's outbox, and sends the next disputes."""
+
+from typing import Any
+
+import streamlit as st
+
+from doubleread.corpus.decisions import CAUSES
+from doubleread.report.review import queue_headline
+from doubleread.review.progress import Tally
+from doubleread.workflows import outbox, queueing, serving
+from doubleread.workflows.serving import Sitting
+from pages.widgets import identity
+from pages.widgets.component import mount
+from pages.widgets.frame import OpenProject
+
+_KEY = "review"
+
+
+@st.fragment
+def show_queue(project: OpenProject, sitting: Sitting) -> None:
+    # Events of another project or reviewer wait in the browser until their own turn comes.
+    name = f"{project.overview.identity} {sitting.reviewer.encode().hex()}"
+    sent: dict[str, Any] = (st.session_state.get(_KEY) or {}).get("outbox") or {}
+    sent = sent if sent.get("name") == name else {}
+    events, request = sent.get("events"), sent.get("request")
+    receipts = outbox.receive(project.path, sitting.reviewer, events) if events else {}
+    served, tally = serving.serve(project.path, sitting), queueing.tally(project.path, sitting.part)
+    group = request and serving.group_members(project.path, sitting, request["group"]) | request
+    held = not served["items"] and tally.waiting(sitting.part.status)
+    data = served | {
+        "outbox": name,
+        "flight": sent.get("flight"),
+        "receipts": receipts,
+        "group": group,
+        "sitting": repr(sitting),
+        "reviewer": sitting.reviewer,
+        "cookie": identity.COOKIE,
+        "document": sitting.part.document,
+        "causes": CAUSES,
+        "headline": queue_headline(tally, sitting.part.status),
+        "settled": tally.settled,
+        "total": tally.total,
+        "finished": "The rest are with other reviewers." if held else _finished(tally),
+    }
+    parts = ("ribbons", "outbox", "review_panels", "span_editor")
+    mount("review", _KEY, data, shares=parts, on_outbox_change=lambda: None)
+    if held and st.button("Review them all the same"):
+        st.session_state["shared queue"] = True
+        st.rerun()
+
+
+def _finished(tally: Tally) -> str:
+    if tally.open or tally.tie_break:
+        return "Nothing is left here. Change the filter to see the rest."
+    return "All done. The result is the layer “adjudicated”, which the Project page exports."

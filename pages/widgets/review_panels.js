@@ -1,0 +1,104 @@
+// The parts of the review widget that only show something.
+
+const quoteOf = (chars, span) => span.fragments.map(([s, e]) => chars.slice(s, e).join("")).join(" … ");
+const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+function keyButton(key, label, onclick, look = "") {
+  return element("button", { class: look, onclick: () => onclick() }, element("kbd", {}, key), " ", label);
+}
+
+function optionsOf(item) {
+  return item.versions.map((version, i) => ({
+    fragments: version.spans.flatMap((span) => span.fragments),
+    look: `side-${i % 4}`,
+  }));
+}
+
+// A span's words, with those marked that not every version has.
+function quoteWithDifferences(chars, span, shades) {
+  return span.fragments.flatMap(([start, end], i) => [
+    i ? " … " : "",
+    shades
+      .filter(([s, e]) => s >= start && e <= end)
+      .map(([s, e, look]) => element(look === "shared" ? "span" : "mark", {}, chars.slice(s, e).join(""))),
+  ]);
+}
+
+function versionRow(item, chars, i, take) {
+  const version = item.versions[i];
+  const shades = differingShades(optionsOf(item));
+  const labels = new Set(item.versions.flatMap((one) => one.spans.map(describe)));
+  const spans = version.spans.map((span) =>
+    element(
+      "span",
+      { class: "span" },
+      element(labels.size > 1 ? "mark" : "b", { class: "concept" }, element("bdi", {}, describe(span))),
+      element("q", { dir: "auto" }, quoteWithDifferences(chars, span, shades)),
+    ),
+  );
+  const several = item.silent + item.versions.reduce((sum, one) => sum + one.votes, 0) > 2;
+  const who = version.coders?.join(", ") ?? (several ? plural(version.votes, "coder") : "");
+  const body = element(
+    "span",
+    { class: "body" },
+    spans,
+    version.notes.map((note) => element("span", { class: "note", dir: "auto" }, `✎ Coder’s note: ${note}`)),
+  );
+  const look = { class: `version side-${i % 4}`, onclick: take };
+  const key = take && element("kbd", {}, `${i + 1}`);
+  return element(take ? "button" : "div", look, key, body, who && element("bdi", { class: "muted who" }, who));
+}
+
+function pastLine(chars, past) {
+  const result = past.spans.map((span) => `${describe(span)} “${quoteOf(chars, span)}”`).join("; ") || "no span";
+  const who = past.kind === "rule" ? `${past.reviewer}, by a merge rule${past.rule && ` (${past.rule})`}` : past.reviewer;
+  const what = past.status === "undone" ? "undid that" : past.kind === "flag" ? "flagged it" : `chose ${result}`;
+  const why = [past.cause, past.comment].filter(Boolean).join(": ");
+  const when = new Date(past.at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  const changed = past.same_options ? "" : " The spans in question were others then.";
+  return element("li", {}, `${who} ${what}${why && ` (${why})`}.`, element("span", { class: "muted" }, ` ${when}.${changed}`));
+}
+
+function contextPanels(item, chars, guidelines) {
+  const concepts = [...new Set(item.versions.flatMap((version) => version.spans.map((span) => span.concept)))];
+  const section = (title, lines) => element("section", {}, element("h2", {}, title), element("ul", {}, lines));
+  const guideline = (name) =>
+    element("li", {}, element("b", {}, name), " ", guidelines[name] || element("span", { class: "muted" }, "has none yet."));
+  const elsewhere = item.elsewhere.map((row) => {
+    const counts = { agreed: row.agreed, "kept in review": row.kept, "dropped in review": row.dropped, "in dispute": row.open };
+    const said = Object.entries(counts).filter(([, count]) => count).map(([what, count]) => `${count} ${what}`);
+    const words = row.words.length > 45 ? `${row.words.slice(0, 25)}…${row.words.slice(-18)}` : row.words;
+    return element("li", {}, element("q", { dir: "auto" }, words), " as ", element("b", {}, row.concept), `: ${said.join(", ")}`);
+  });
+  return [
+    item.history.length > 0 && section("Earlier decisions here", item.history.map((past) => pastLine(chars, past))),
+    section("Guideline", concepts.map(guideline)),
+    section("These words elsewhere", elsewhere.length ? elsewhere : element("li", { class: "muted" }, "Marked nowhere else.")),
+  ];
+}
+
+function groupPanel(group, close) {
+  if (!group.members) return element("div", { class: "panel" }, "Finding the other places…");
+  const rows = group.members.map((member) => {
+    const [before, words, after] = member.words;
+    const tick = (event) => {
+      member.unticked = !event.target.checked;
+      group.changed();
+    };
+    return element(
+      "label",
+      { class: "member" },
+      element("input", { type: "checkbox", checked: !member.unticked, onchange: tick }),
+      element("span", { dir: "auto" }, "…", before, element("mark", {}, words), after, "…"),
+      element("bdi", { class: "muted" }, member.document),
+    );
+  });
+  const rest = group.size > group.members.length ? ` These are the first of ${group.size.toLocaleString("en")}.` : "";
+  return element(
+    "div",
+    { class: "panel" },
+    element("span", {}, element("b", {}, "The same dispute elsewhere."), ` Untick the exceptions, then answer for the rest.${rest}`),
+    element("div", { class: "members side-0" }, rows),
+    element("div", { class: "keys" }, keyButton("G", "Back to this one alone", close)),
+  );
+}

@@ -1,0 +1,100 @@
+"""The manager's side of the review. Unlike the queue, it names the coders."""
+
+from collections.abc import Callable
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from doubleread.report import review
+from doubleread.report.words import counted
+from doubleread.review.rules import RULES, Rule
+from doubleread.workflows import adjudicating, queueing, reviewing
+from doubleread.workflows.serving import Sitting
+from pages.widgets import url
+from pages.widgets.frame import OpenProject
+from pages.widgets.table import offer_csv, show_grid
+from pages.widgets.text import aside, lead, plain, say
+
+_HISTORY_SHOWN = 200
+
+
+def merge_rules(project: OpenProject, sitting: Sitting) -> None:
+    coders = adjudicating.review_coders(project.path)
+    with st.container(horizontal=True):
+        name = url.choice(
+            st.selectbox, "Rule", "rule", list(RULES), format_func=str.capitalize, width=260
+        )
+        rule = Rule(name, st.selectbox("Coder", coders, width=260) if name == "prefer" else None)
+    proposals = reviewing.propose(project.path, rule, sitting.part)
+    settled = sum(one.spans is not None for one in proposals)
+    lead(
+        f"This would settle {settled:,} of the {counted(len(proposals), 'open dispute')} in the "
+        "filter."
+    )
+    aside(RULES[name], "A rule never changes what a person has decided.")
+    with st.container(horizontal=True):
+        if st.button(f"Settle {counted(settled, 'dispute')}", type="primary", disabled=not settled):
+            reviewing.merge(project.path, rule, proposals, sitting.reviewer)
+            st.rerun()
+        if last := reviewing.last_merge(project.path):
+            label = plain(f"Undo “{last.rule}”, which settled {last.decisions:,}")
+            if st.button(label, icon=":material/undo:"):
+                _, outcome = reviewing.undo(project.path, sitting.reviewer, last.token)
+                st.session_state["undo outcome"] = outcome
+                st.rerun()
+    if outcome := st.session_state.pop("undo outcome", None):
+        st.info(outcome)
+    if proposals:
+        show_grid(review.proposals_grid(proposals), "What the rule would do")
+
+
+def history(project: OpenProject, sitting: Sitting) -> None:
+    found = reviewing.history(project.path, _HISTORY_SHOWN)
+    if not found:
+        st.info("Nothing has been decided yet. Start in the queue.")
+        return
+    offer_csv(project, "the history", lambda: review.history_table(reviewing.history(project.path)))
+    aside(f"The latest {counted(len(found), 'decision')}. The download has them all.")
+    show_grid(review.history_grid(found), "The history")
+
+
+def set_up(project: OpenProject, sitting: Sitting) -> None:
+    _link(project, sitting)
+    st.subheader("Whose work is reviewed", anchor=False)
+    coders = adjudicating.review_coders(project.path)
+    chosen = st.multiselect("Coders", project.overview.coders, coders, width=540)
+    if set(chosen) != set(coders) and len(chosen) > 1:
+        lost = reviewing.choose_coders(project.path, chosen, dry_run=True)
+        say(f"This reopens {counted(lost, 'decision')}. They hold again if you change it back.")
+        if st.button("Review these coders", type="primary"):
+            reviewing.choose_coders(project.path, chosen)
+            st.rerun()
+    st.subheader("Guidelines", anchor=False)
+    guidelines = {concept.name: concept.guideline for concept in project.overview.concepts}
+    if concept := st.selectbox("Concept", list(guidelines), width=260):
+        key = f"guideline {project.name} {concept}"
+        st.text_area(
+            "What reviewers are told about it",
+            guidelines[concept],
+            key=key,
+            on_change=lambda: reviewing.set_guideline(project.path, concept, st.session_state[key]),
+        )
+        aside("It is saved when you leave the box.")
+
+
+def _link(project: OpenProject, sitting: Sitting) -> None:
+    part = sitting.part
+    st.subheader("Send this part of the queue", anchor=False)
+    say(review.queue_headline(queueing.tally(project.path, part), part.status))
+    view = {"project": project.name, "concept": part.concepts, "kind": part.kinds}
+    view |= {"document": part.document, "status": "" if part.status == "open" else part.status}
+    view["order"] = "groups" if sitting.by_group else ""
+    query = urlencode({name: value for name, value in view.items() if value}, doseq=True)
+    st.code(f"{st.context.url}?{query}", language=None)
+
+
+VIEWS: dict[str, tuple[str, Callable[[OpenProject, Sitting], None]]] = {
+    "rules": ("Merge rules", merge_rules),
+    "history": ("History", history),
+    "set-up": ("Set-up", set_up),
+}

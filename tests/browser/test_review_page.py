@@ -1,0 +1,239 @@
+import random
+import re
+import sqlite3
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import expect
+
+TEXT = "Took aspirin for mild fever and a dry cough."
+# Notes which dispute is on screen at each key press, before the widget hears of the press.
+WITNESS = """
+addEventListener("keydown", () => {
+  const hosts = [...document.querySelectorAll("div")].filter((one) => one.shadowRoot);
+  const root = hosts.map((one) => one.shadowRoot.querySelector(".review")).find(Boolean);
+  const seen = JSON.parse(sessionStorage.seen ?? "[]");
+  sessionStorage.seen = JSON.stringify([...seen, root?.dataset.dispute ?? ""]);
+}, true);
+"""
+CORNERS = """(box, words) => {
+  const line = [...box.querySelectorAll(".words")].find((one) => one.textContent.includes(words));
+  const range = new Range(), at = line.textContent.indexOf(words);
+  range.setStart(line.firstChild, at);
+  range.setEnd(line.firstChild, at + words.length);
+  const { left, right, top, height } = range.getBoundingClientRect();
+  return [left + 1, right - 1, top + height / 2];
+}"""
+
+
+def begin(server, page, project, name="Kim", **view):
+    page.goto(server.url("review", project=project.path.stem, **view))
+    page.get_by_role("textbox", name="Your name").fill(name)
+    page.get_by_role("button", name="Start").click()
+    expect(page.locator(".ask")).to_be_visible()
+    return page
+
+
+def all_saved(page):
+    expect(page.locator(".saved")).to_have_text("✓ All saved")
+
+
+def select(page, words):
+    left, right, middle = page.locator(".review .text").evaluate(CORNERS, words)
+    page.mouse.move(left, middle)
+    page.mouse.down()
+    page.mouse.move(right, middle, steps=3)
+    page.mouse.up()
+
+
+def type_quickly(page, presses):
+    for _ in range(presses):
+        page.keyboard.press("n")
+        page.wait_for_timeout(30)
+
+
+def shown_at_presses(page):
+    return page.evaluate("JSON.parse(sessionStorage.seen ?? '[]')")
+
+
+@pytest.fixture
+def small(server, jsonl, request):
+    """Three documents, each with a boundary dispute and then a span of one coder alone."""
+    drug = [5, 12, "DRUG"]
+    noted = {"start": 38, "end": 43, "label": "SIGN", "note": "since Monday"}
+    ana = {f"d{i}": (TEXT, [drug, [22, 27, "SIGN"], noted]) for i in range(3)}
+    ben = {f"d{i}": (TEXT, [drug, [17, 27, "SIGN"]]) for i in range(3)}
+    return server.project(request.node.name[5:40], jsonl("Anastasia", ana), jsonl("Benedict", ben))
+
+
+@pytest.fixture
+def long_queue(jsonl):
+    spans = [[5, 12, "DRUG"], [17, 27, "SIGN"], [34, 43, "SIGN"]]
+    return [
+        jsonl(coder, {f"d{i:03}": (f"{TEXT} {i}", marked) for i in range(200)})
+        for coder, marked in (("ana", spans), ("ben", [[22, 27, "SIGN"]]))
+    ]
+
+
+def results(project):
+    return list(project.review.history().query("in_force").result[::-1])
+
+
+def test_a_blind_clinician_answers_by_key(server, page, small):
+    small.review.set_guideline("SIGN", "Include the grade.")
+    received = []
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda f: received.append(f)))
+    page.goto(server.url("review", project=small.path.stem))
+    expect(page.get_by_text("6 disputes to go: about 35 seconds")).to_be_visible()
+    begin(server, page, small)
+    expect(page.get_by_text("Include the grade.")).to_be_visible()
+    longer = page.locator(".version", has=page.locator("mark", has_text="mild"))
+    page.keyboard.press(longer.locator("kbd").inner_text())
+
+    expect(page.locator(".ask")).to_contain_text("Keep it?")
+    expect(page.get_by_text("since Monday")).to_be_visible()
+    page.keyboard.press("1")
+    expect(page.get_by_text("1 does nothing here")).to_be_visible()
+    page.keyboard.type("cit is new\nn")
+    page.keyboard.press("u")
+    expect(page.locator(".ask")).to_contain_text("Keep it?")
+    page.keyboard.press("y")
+    all_saved(page)
+    page.keyboard.type("sf")
+    all_saved(page)
+    assert results(small) == ["SIGN “mild fever”", "SIGN “cough”", ""]
+    assert "it is new" in set(small.review.history().comment)
+    assert list(small.disputes().status) == [
+        "settled",
+        "settled",
+        "open",
+        "flagged",
+        "open",
+        "open",
+    ]
+
+    page.reload()
+    expect(page.locator(".ask")).to_contain_text("d2")
+    page.keyboard.press("u")
+    expect(page.locator(".ask")).to_contain_text(re.compile("Keep it.*d1"))
+    sent = b"".join(received) + page.url.encode()
+    assert b"aspirin" in sent
+    assert not re.search(rb"Anastasia|Benedict", sent)
+
+
+def test_editing_adding_and_removing_with_the_mouse(server, page, small):
+    begin(server, page, small, document="d0")
+    select(page, "or mild fe")
+    page.get_by_role("combobox", name="Concept").last.select_option("DRUG")
+    page.get_by_role("textbox", name="Attributes").fill("grade: mild")
+    page.keyboard.press("Enter")
+    page.keyboard.press("e")
+    page.keyboard.press("Shift+ArrowLeft")
+    page.keyboard.press("Enter")
+    expect(page.locator(".ask")).to_contain_text("Nothing is waiting")
+    select(page, "Took")
+    page.keyboard.press("Enter")
+    all_saved(page)
+    page.locator(".ribbon", has_text="DRUG · agreed").locator(".label").click()
+    page.get_by_role("button", name="Remove this span").click()
+    all_saved(page)
+    edited = ["DRUG “for mild fever” [grade: mild]", "SIGN “dry cough”"]
+    assert results(small) == [*edited, "DRUG “Took”", "nothing"]
+
+
+def test_a_group_is_settled_without_its_exceptions_and_undone_at_once(server, page, small):
+    begin(server, page, small, kind="one-only")
+    page.keyboard.press("g")
+    page.locator(".member", has_text="d1").get_by_role("checkbox").uncheck()
+    expect(page.locator(".ask")).to_contain_text("in 2 places")
+    page.keyboard.press("y")
+    expect(page.locator(".ask")).to_contain_text("d1")
+    all_saved(page)
+    assert set(small.review.history().document) == {"d0", "d2"}
+    page.keyboard.press("u")
+    all_saved(page)
+    assert set(small.disputes().status) == {"open"}
+
+
+def test_two_browsers_on_one_dispute_make_a_clash_and_lose_nothing(server, new_page, small):
+    dispute = small.disputes().id[1]
+    kim, lee = (begin(server, new_page(), small, name, dispute=dispute) for name in ("Kim", "Lee"))
+    kim.keyboard.press("y")
+    all_saved(kim)
+    lee.keyboard.press("n")
+    expect(lee.get_by_role("alert")).to_contain_text("Kim answered differently")
+    assert list(small.review.history().result) == ["nothing", "SIGN “cough”"]
+
+    pat = begin(server, new_page(), small, "Pat", status="tie-break")
+    expect(pat.locator(".context")).to_contain_text(re.compile("Kim chose SIGN.*Lee chose no span"))
+    pat.keyboard.press("y")
+    all_saved(pat)
+    assert small.disputes().status[1] == "settled"
+
+
+def test_the_managers_tools(server, page, small):
+    begin(server, page, small, kind="boundary")
+    page.get_by_role("radio", name="Merge rules").click()
+    page.get_by_role("combobox", name="Rule").click()
+    page.get_by_role("option", name="Union").click()
+    page.get_by_role("button", name="Settle 3 disputes").click()
+    undo = page.get_by_role("button", name="Undo “union”")
+    expect(undo).to_be_visible()
+    assert results(small) == ["SIGN “mild fever”"] * 3
+    undo.click()
+    expect(page.get_by_role("button", name="Settle 3 disputes")).to_be_visible()
+    page.get_by_role("radio", name="History").click()
+    expect(page.get_by_role("row", name=re.compile("undone"))).to_have_count(3)
+    page.get_by_role("radio", name="Set-up").click()
+    expect(page.locator("code", has_text="kind=boundary")).to_contain_text("/review?project=")
+
+    small.review.merge("union", reviewer="Kim")
+    page.goto(server.url(project=small.path.stem))
+    page.get_by_role("button", name="Prepare the export").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download 3 documents with 9 spans").click()
+    assert "adjudicated" in download.value.suggested_filename
+
+
+def test_200_quick_presses_across_a_reload_are_each_stored_once_or_refused(
+    server, page, long_queue
+):
+    project = server.project("quick presses", *long_queue)
+    begin(server, page, project)
+    page.add_init_script(WITNESS)
+    page.evaluate(WITNESS)
+    refused = 0
+    for half in range(2):
+        type_quickly(page, 100)
+        refused += int("".join(re.findall(r"\d", page.locator(".dropped").text_content())) or 0)
+        if not half:
+            page.reload()
+            expect(page.locator(".review[data-dispute]:not([data-dispute=''])")).to_be_visible()
+    all_saved(page)
+    shown = shown_at_presses(page)
+    accepted = [dispute for dispute in shown if dispute]
+    assert (len(shown), refused) == (200, 200 - len(accepted))
+    assert list(project.review.history().place[::-1]) == accepted
+    assert len(set(accepted)) == len(accepted) >= 80
+
+
+def test_killing_the_server_loses_no_decision(own_server, page, long_queue):
+    server, chance = own_server(), random.Random(0)
+    project = server.project("killed", *long_queue)
+    begin(server, page, project)
+    page.evaluate(WITNESS)
+    for _ in range(3):
+        expect(page.locator(".review[data-dispute]:not([data-dispute=''])")).to_be_visible()
+        type_quickly(page, chance.randint(5, 25))
+        page.wait_for_timeout(chance.randint(0, 150))
+        server.kill()
+        type_quickly(page, 3)
+        expect(page.locator(".saved")).to_contain_text("the server has not answered")
+        waiting = int(page.locator(".saved").inner_text().split()[0])
+        accepted = [dispute for dispute in shown_at_presses(page) if dispute]
+        with closing(sqlite3.connect(project.path)) as db:
+            assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        assert set(accepted[:-waiting]) <= set(project.review.history().place)
+        server.start()
+        all_saved(page)
+    assert list(project.review.history().place[::-1]) == accepted

@@ -1,0 +1,130 @@
+"""What the browser is served, and what becomes of the events that it sends."""
+
+import json
+from itertools import count
+
+import pytest
+
+from doubleread.workflows import outbox, queueing, serving
+from doubleread.workflows.queueing import Part
+from doubleread.workflows.serving import Sitting
+
+tokens = count()
+
+
+@pytest.fixture
+def many(project, jsonl):
+    """Twelve documents. Coder Ana marks "fever" in each, and "rash" in the last three."""
+    texts = {f"d{i:02}": f"{'a ' * i}fever or rash" for i in range(12)}
+    ana = {k: (t, [[len(t) - 13, len(t) - 8, "SIGN"]]) for k, t in texts.items()}
+    for text, spans in list(ana.values())[9:]:
+        spans.append([len(text) - 4, len(text), "SKIN"])
+    ben = {key: (text, []) for key, text in texts.items()}
+    project.import_files(jsonl("coder Ana", ana), jsonl("coder Ben", ben))
+    return project
+
+
+def items(project, reviewer="Kim", part=None, **how):
+    return serving.serve(project.path, Sitting(reviewer, part or Part(), **how))["items"]
+
+
+def event(kind, item, spans=(), client="tab"):
+    answer = {
+        "document": item["document"],
+        "place": item["id"],
+        "spans": spans,
+        "seen": item["seen"],
+    }
+    return {"kind": kind, "token": str(next(tokens)), "client": client, "answers": [answer]}
+
+
+def send(project, *events, reviewer="Kim"):
+    return list(outbox.receive(project.path, reviewer, events).values())
+
+
+def test_an_event_that_is_sent_twice_happens_once(many):
+    dropped = event("neither", items(many)[0])
+    undo = {"kind": "undo", "token": "back", "undoes": dropped["token"]}
+    assert send(many, dropped) + send(many, dropped, undo) + send(many, dropped, undo) == [""] * 5
+    assert list(many.review.history().action) == ["undo", "neither"]
+
+
+def test_an_answer_to_a_dispute_that_has_changed_is_refused_for_good(many, jsonl):
+    stale = event("neither", items(many)[0])
+    many.import_files(jsonl("coder Ana", {"d00": ("fever or rash", [[0, 8, "SIGN"]])}))
+    (refusal,) = send(many, stale)
+    assert refusal.startswith("Not saved")
+    many.import_files(jsonl("coder Ana", {"d00": ("fever or rash", [[0, 5, "SIGN"]])}))
+    assert send(many, stale) == [refusal]
+    assert many.review.history().empty
+
+
+def test_reviewers_who_work_at_once_get_different_documents(many):
+    first, second = ({item["document"] for item in items(many, name)} for name in ("Kim", "Lee"))
+    assert first
+    assert second
+    assert first.isdisjoint(second)
+    assert items(many, "Max") == []
+    assert items(many, "Max", shared=True)[0]["document"] == "d00"
+
+
+def test_the_queue_resumes_after_what_was_decided_or_skipped(many):
+    one, two, three, *_ = items(many)
+    send(many, event("neither", one), event("skip", two))
+    assert items(many)[0]["id"] == three["id"]
+    rest = [key for key in many.disputes().id if key not in (one["id"], two["id"])]
+    many.review.decide(rest, reviewer="Lee")
+    assert [item["id"] for item in items(many)] == [two["id"]]
+
+
+def test_the_largest_group_comes_first_and_is_one_action(many):
+    first, second = items(many, by_group=True)
+    assert (first["alike"], second["alike"]) == (12, 3)
+    sitting = Sitting("Kim", Part())
+    members = serving.group_members(many.path, sitting, second["id"])["members"]
+    assert [member["words"][1] for member in members] == ["rash"] * 3
+
+
+def test_how_a_phrase_fared_elsewhere(many):
+    one, two, three, *_ = items(many)
+    send(many, event("take", one, one["versions"][0]["spans"]), event("neither", two))
+    (row,) = next(item for item in items(many) if item["id"] == three["id"])["elsewhere"]
+    assert row == {
+        "words": "fever",
+        "concept": "SIGN",
+        "agreed": 0,
+        "kept": 1,
+        "dropped": 1,
+        "open": 9,
+    }
+
+
+def test_a_blind_reviewer_is_sent_no_coders_name(many):
+    many.review.merge("prefer", coder="coder Ana", reviewer="Lee", concepts="SIGN")
+    served = {
+        blind: json.dumps(serving.serve(many.path, Sitting("Kim", Part("all"), blind)))
+        for blind in (True, False)
+    }
+    assert "coder Ana" in served[False]
+    assert "Ana" not in served[True]
+    assert "Ben" not in served[True]
+
+
+def test_a_reopened_dispute_shows_its_history(many, jsonl):
+    send(many, event("neither", items(many)[0]) | {"comment": "not a sign here"})
+    many.import_files(jsonl("coder Ana", {"d00": ("fever or rash", [[0, 8, "SIGN"]])}))
+    (past,) = items(many)[0]["history"]
+    assert (past["comment"], past["same_options"]) == ("not a sign here", False)
+
+
+def test_a_clash_over_an_agreed_span_reaches_the_tie_break_list(pair, adjudicated):
+    served = serving.serve(pair.path, Sitting("Kim", Part(document="d2")))
+    (mark,) = served["documents"]["d2"]["marks"]
+    item = {"document": "d2", "id": mark["place"], "seen": None}
+    send(pair, event("remove", item))
+    (told,) = send(pair, event("edit", item, [mark | {"concept": "SIGN"}], "other"), reviewer="Lee")
+    assert "tie-break" in told
+    assert (queueing.tally(pair.path, Part()).tie_break, adjudicated(pair)) == (1, {})
+    (clash,) = items(pair, "Pat", Part("tie-break"))
+    send(pair, event("take", clash, clash["versions"][0]["spans"], "third"), reviewer="Pat")
+    assert adjudicated(pair) == {"d2": [[0, 7, "DRUG"]]}
