@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from doubleread.corpus.model import Layer, LayerKind
 from doubleread.formats.columns import ROLES
@@ -33,6 +34,26 @@ def without_options(message: str) -> str:
     return re.sub(r" \(--[a-z][^)]*\)", "", message)
 
 
+def _unseen(label: str) -> str:
+    """A hidden label is read aloud as it is written, so it gets neither Markdown nor escapes."""
+    return " ".join(re.findall(r"[^\W_]+", label))
+
+
+def _ask(cell: DeltaGenerator, label: str, guess: str, empty: str = "") -> str:
+    # The key holds the guess, so that a new guess is shown.
+    key = repr((label, guess))
+    return clean_name(
+        cell.text_input(
+            _unseen(label), guess, key=key, placeholder=empty, label_visibility="collapsed"
+        )
+    )
+
+
+def _select(cell: DeltaGenerator, label: str, options: list[str], guess: str) -> str:
+    key, position = repr((label, guess)), options.index(guess)
+    return cell.selectbox(_unseen(label), options, position, key=key, label_visibility="collapsed")
+
+
 def how_to_read(loaded: Loaded, names: Mappings) -> Choices:
     """The choices after which the files must be read again."""
     return Choices(columns=_columns(loaded), concept_from=_concept_from(loaded, names))
@@ -49,10 +70,8 @@ def _columns(loaded: Loaded) -> Names:
             heading.text(column.heading)
             example.caption(plain(column.example[:80]))
             options, guess = [*ROLES, _LEFT_OUT], column.role or _LEFT_OUT
-            label = plain(f"Column {column.heading}")
-            role = control.selectbox(
-                label, options, options.index(guess), label_visibility="collapsed"
-            )
+            label = f"Column {column.heading}"
+            role = _select(control, label, options, guess)
             if role != guess:
                 chosen[column.heading] = None if role == _LEFT_OUT else role
     return chosen
@@ -71,15 +90,17 @@ def _concept_from(loaded: Loaded, names: Mappings) -> str | None:
     return None if typed == known else typed
 
 
+def skips_bad_spans(loaded: Loaded) -> bool:
+    any_wrong = any(copy.wrong for part in loaded.parts for copy in part.copies)
+    return any_wrong and st.checkbox("Import the rest, without the wrong spans")
+
+
 def what_to_import(
     loaded: Loaded, choices: Choices, names: Mappings, layers: Mapping[str, Layer]
 ) -> Choices:
     if loaded.problems:
         return choices
     copies = [copy for part in loaded.parts for copy in part.copies]
-    if any(copy.wrong for copy in copies):
-        skip = st.checkbox("Import the rest, without the wrong spans")
-        choices = replace(choices, skip_bad_spans=skip)
     statuses = Counter(copy.status for copy in copies)
     if number := statuses["unsure"]:
         label = f"Count documents without spans as read, with nothing found ({number:,})"
@@ -118,15 +139,24 @@ def _who_coded(
                 coders |= {part.origin: name for part in parts}
             if name and kind and kind != guessed_kind(name, parts[0], layers):
                 kinds[name] = kind
-    # A name is remembered where it means one person; the name of loose files means nobody.
-    changed = {part.coder for part in loaded.parts if part.origin in coders} - {LOOSE_FILES}
-    lasting = {old: new for old in changed for new in answers[old] if len(answers[old]) == 1}
-    lasting = {
-        old: new
-        for old, new in lasting.items()
-        if new != "" and (old not in layers or old in names)
-    }
+    lasting = _lasting({p.coder for p in loaded.parts if p.origin in coders}, answers, layers)
+    for part in loaded.parts:
+        if part.coder in lasting:
+            coders.pop(part.origin, None)
     return replace(choices, coders=coders, kinds=kinds, rename_coders=lasting)
+
+
+def _lasting(
+    changed: set[str], answers: Mapping[str, set[str | None]], layers: Mapping[str, Layer]
+) -> Names:
+    """A renaming is remembered where the old name meant one person, and is nobody else's."""
+    lasting = {}
+    for old in changed - {LOOSE_FILES}:
+        new, *others = answers[old]
+        in_use = old in layers or any(old in names for names in answers.values())
+        if not others and new != "" and (new == old or not in_use):
+            lasting[old] = new
+    return lasting
 
 
 def _rows(loaded: Loaded) -> list[tuple[str, list[Part]]]:
@@ -143,12 +173,11 @@ def _coder_row(
 ) -> tuple[str | None, LayerKind | None]:
     origin, name_cell, kind_cell = st.columns([3, 2, 2], vertical_alignment="center")
     origin.text(f"{found}: {counted(sum(len(part.copies) for part in parts), 'document')}")
-    label = plain(f"Coder of {found}")
-    name = name_cell.text_input(label, guess or parts[0].coder, label_visibility="collapsed")
-    name = clean_name(name)
+    label = f"Coder of {found}"
+    name = _ask(name_cell, label, guess or parts[0].coder)
     kind = guessed_kind(name, parts[0], layers) if guess else None
-    label, position = plain(f"Kind of {found}"), list(_KINDS.values()).index(kind)
-    kind = _KINDS[kind_cell.selectbox(label, list(_KINDS), position, label_visibility="collapsed")]
+    shown = next(words for words, one in _KINDS.items() if one == kind)
+    kind = _KINDS[_select(kind_cell, f"Kind of {found}", list(_KINDS), shown)]
     return name if kind else None, kind
 
 
@@ -166,10 +195,8 @@ def _concepts(loaded: Loaded, names: Names) -> Names:
         for concept, number in sorted(found.items())[:_MOST_ROWS]:
             old, control = st.columns(2, vertical_alignment="center")
             old.text(f"{concept}: {counted(number, 'span')}")
-            guess, label = renamed(concept, names) or "", plain(f"Name of {concept}")
-            new = control.text_input(
-                label, guess, placeholder=_LEFT_OUT, label_visibility="collapsed"
-            )
-            if clean_name(new) != guess:
-                chosen[concept] = clean_name(new) or None
+            guess, label = renamed(concept, names) or "", f"Name of {concept}"
+            new = _ask(control, label, guess, _LEFT_OUT)
+            if new != guess:
+                chosen[concept] = new or None
     return chosen

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -52,8 +53,7 @@ def import_form(project: OpenProject) -> None:
             path = workspace.path_for_new(typed)
         _preview(project, path, [*files, *folder])
     except DoublereadError as error:
-        refuse(DoublereadError(without_options(str(error))))
-        aside("Nothing was imported.")
+        _refuse(error)
 
 
 def _preview(project: OpenProject, path: Path, uploads: Sequence[UploadedFile]) -> None:
@@ -64,7 +64,7 @@ def _preview(project: OpenProject, path: Path, uploads: Sequence[UploadedFile]) 
 
     st.subheader("What was found", anchor=False)
     # The answer stands first, though it follows from the choices under it.
-    answer = st.container()
+    answer, urgent = st.container(), st.container()
     state = (path, importing.project_state(path), [upload.file_id for upload in uploads])
     loaded = _kept("guessed", state, lambda: read(Choices()))
     names = importing.remembered(path)
@@ -73,26 +73,32 @@ def _preview(project: OpenProject, path: Path, uploads: Sequence[UploadedFile]) 
         loaded = _kept("corrected", (state, choices), lambda: read(choices))
     layers = {} if project.overview.demo else project.overview.layers
     choices = import_choices.what_to_import(loaded, choices, names, layers)
+    with urgent:
+        choices = replace(choices, skip_bad_spans=import_choices.skips_bad_spans(loaded))
     try:
         with answer, st.spinner("Checking them against the project…"):
             plan = _kept(
                 "plan", (state, choices), lambda: importing.plan_import(path, loaded, choices)
             )
-    except WrongSpansError as error:
-        with answer:
-            these = counted(len(error.problems), "span")
-            st.error(f"The import stops at {these} that cannot be right. Nothing was imported.")
-            _list([f"{one.place}: {one.what}" for one in error.problems])
-            say("Correct the files, or choose below to import the rest.")
-        return
     except DoublereadError as error:
         with answer:
-            refuse(DoublereadError(without_options(str(error))))
-            aside("Nothing was imported.")
+            _refuse(error)
         return
     with answer:
         _show(plan, loaded)
     _confirm(path.stem if project.overview.demo else project.name, path, plan)
+
+
+def _refuse(error: DoublereadError) -> None:
+    if isinstance(error, WrongSpansError):
+        st.error(
+            f"The import stops at {counted(len(error.problems), 'span')} that cannot be right."
+        )
+        _list([f"{one.place}: {one.what}" for one in error.problems])
+        aside("Nothing was imported. Correct the files, or import the rest.")
+    else:
+        refuse(DoublereadError(without_options(str(error))))
+        aside("Nothing was imported.")
 
 
 def _kept(step: str, basis: object, compute: Callable[[], T]) -> T:
@@ -118,7 +124,7 @@ def _progress_bar() -> Iterator[Progress]:
 
 
 def _show(plan: ImportPlan, loaded: Loaded) -> None:
-    found = f"{counted(plan.documents, 'document')}, of which {len(plan.new_documents):,} are new."
+    found = f"{counted(plan.documents, 'document')} ({len(plan.new_documents):,} new)."
     say(f"{found} Concepts: {', '.join(plan.concepts) or 'none'}.")
     if loaded.formats:
         aside(f"Read as: {', '.join(format_named(name).title for name in loaded.formats)}.")
@@ -144,7 +150,7 @@ def _confirm(name: str, path: Path, plan: ImportPlan) -> None:
         st.success("All of this is in the project already, so there is nothing to import.")
     elif st.button(plain(f"Import into “{name}”"), type="primary"):
         # Saving reports no progress: a click during a repaint would break it off.
-        with st.spinner("Importing…"):
+        with st.spinner("Importing…", show_time=True):
             importing.apply_import(path, plan)
         st.session_state["imports"] += 1
         st.session_state["imported"] = f"Imported {counted(plan.documents, 'document')}."

@@ -89,6 +89,7 @@ def test_refusals(files, message):
     [
         ("😀 fever", "3 8", "UTF-16 units"),
         ("é fever", "3 8", "UTF-8 bytes"),
+        ("e\u0301 fever", "2 7", "accent as one"),
         ("a\r\nb\r\nfever", "4 9", "line end as one character"),
         ("a\nb\nfever", "6 11", "line end as two characters"),
         ("\ufefffever", "0 5", "skip the byte-order mark"),
@@ -104,6 +105,11 @@ def test_a_part_of_a_word_is_not_taken_for_a_shift():
     # As UTF-8 bytes, 3-8 would be the whole word.
     plan = planned({"ana.jsonl": lines({"id": "d", "text": "é fevers", "label": [[3, 8, "S"]]})})
     assert marked(plan) == {"ana": {"d": [("evers", "S")]}}
+
+
+def test_spans_that_cut_many_words_are_pointed_out():
+    line = {"id": "d", "text": "<b>fever and cough", "label": [[0, 5, "S"], [10, 15, "S"]]}
+    assert "inside a word" in said(planned({"ana.jsonl": lines(line)}))
 
 
 WORDS = st.lists(st.sampled_from(["a", "é", "한", "😀", "ab", "."]), min_size=1, max_size=8)

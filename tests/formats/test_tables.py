@@ -20,6 +20,7 @@ MESSY = {
     "semicolons": "sep=;\n" + CLEAN.replace(",", ";"),
     "headings": CLEAN.replace(HEADER, "Doc ID, Annotator ,START,End,Label,Span text"),
     "title and blank rows": "Week 3, final\n\n" + CLEAN.replace("\n", "\n,,,,,\n\n"),
+    "spaces after commas": CLEAN.replace(",", ", ").replace("cough", '"cough"'),
     "decimals": CLEAN.replace(",3,9,", ",3.0,9.0,"),
     "quotes under “text”": CLEAN.replace("quote", "text"),
     "ids with a suffix": CLEAN.replace("007", "007.txt"),

@@ -34,7 +34,10 @@ def parse_source(
         any_content |= bool(parsed.readings or parsed.texts or parsed.problems)
         own.progress(1)
         yield parsed
-    if not any_content:
+    if not any_content and not any(file.size for file in source.files):
+        problem = Problem(Place(str(source.path)), "It is empty.", "Export it again.")
+        yield Parsed(source.path, problems=[problem])
+    elif not any_content:
         known = ", ".join(sorted((one.title for one in formats), key=str.lower))
         what, remedy = "No annotations or texts were found.", f"Export them as one of: {known}."
         yield Parsed(source.path, problems=[Problem(Place(str(source.path)), what, remedy)])

@@ -20,6 +20,8 @@ from doubleread.formats.parsed import Notice, Parsed, RawReading, RawSpan, Unit,
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _BETWEEN_FRAGMENTS = re.compile(r"\[\.\.\.\]|\.\.\.|…")
+# Between two letters or digits, or before an accent. Scripts without spaces show no word's edge.
+_IN_A_WORD = re.compile(r"(?<=[^\W_])(?![\u0e00-\u0eff\u3040-\u9fff])[^\W_]|[\u0300-\u036f]")
 _SAMPLE = 2000  # readings; that many show a file's convention as well as all do
 
 
@@ -28,6 +30,7 @@ class Convention:
     unit: Unit = "code points"
     line_end: Literal["as it stands", "one character", "two characters"] = "as it stands"
     skips_mark: bool = False
+    composed: bool = False
     first: int = 0
     includes_end: bool = False
 
@@ -36,6 +39,7 @@ class Convention:
             f"count {self.unit}": self.unit != "code points",
             f"count a line end as {self.line_end}": self.line_end != "as it stands",
             "skip the byte-order mark": self.skips_mark,
+            "count a letter and its accent as one": self.composed,
             "start at 1": self.first == 1,
             "include the end": self.includes_end,
         }
@@ -77,13 +81,15 @@ def checked_spans(located: Sequence[Located], parsed: Parsed) -> list[Checked]:
 
 def _choose_convention(located: Sequence[Located], parsed: Parsed) -> Convention:
     default, *others = _conventions([text for _, text in located], parsed)
-    if not others or not located:
+    if not located:
         return default
     place = Place(located[0][0].place.file)
     if len(located) > 2 * _SAMPLE:
         unusual = [one for one in located if not one[1].isascii()]
         located = [*_spread(located), *_spread(unusual)]
     quoted = any(span.quote is not None for reading, _ in located for span in reading.spans)
+    if quoted and not others:
+        return default
     misfits = _misfits(located, default, quoted)
     chosen, fewest = default, misfits if quoted else misfits / 4
     for other in others:
@@ -91,6 +97,10 @@ def _choose_convention(located: Sequence[Located], parsed: Parsed) -> Convention
             continue
         if (count := _misfits(located, other, quoted, enough=fewest)) < fewest:
             chosen, fewest = other, count
+    spans = sum(len(reading.spans) for reading, _ in located)
+    if not quoted and chosen is default and misfits > max(1, spans / 3):
+        what = "Many spans start or end inside a word. Check that the text was not edited since."
+        parsed.notices.append(Notice(place, what))
     if departures := chosen.departures():
         evidence = "its quotes" if quoted else "where its words begin and end"
         basis = "as its tool does" if chosen is default else f"judging by {evidence}"
@@ -124,11 +134,12 @@ def _conventions(texts: list[str], parsed: Parsed) -> list[Convention]:
     elif any("\n" in text for text in texts):
         line_ends.append("two characters")
     marks = [False, True] if any(text.startswith(BOM) for text in unusual) else [False]
+    apart = not all(unicodedata.is_normalized("NFC", text) for text in unusual)
     shifts = [False, True] if parsed.hand_made else [False]
     default, *others = (
-        Convention(unit, line_end, mark, int(first), includes_end)
-        for unit, line_end, mark, first, includes_end in product(
-            units, line_ends, marks, shifts, shifts
+        Convention(unit, line_end, mark, composed, int(first), includes_end)
+        for unit, line_end, mark, composed, first, includes_end in product(
+            units, line_ends, marks, sorted({False, apart}), shifts, shifts
         )
     )
     return [default, *sorted(others, key=lambda convention: len(convention.departures()))]
@@ -154,7 +165,7 @@ def _misfits(
 def _fits_words(text: str, start: int, end: int) -> bool:
     if start == end or text[start].isspace() or text[end - 1].isspace():
         return False
-    return not any(0 < at < len(text) and text[at - 1 : at + 1].isalnum() for at in (start, end))
+    return not (_IN_A_WORD.match(text, start) or _IN_A_WORD.match(text, end))
 
 
 def _converter(written: str, how: Convention) -> tuple[str, Callable[[Fragments], Fragments]]:
@@ -162,6 +173,8 @@ def _converter(written: str, how: Convention) -> tuple[str, Callable[[Fragments]
     text = written.removeprefix(BOM)
     if how.line_end == "one character":
         text = text.replace("\r\n", "\n")
+    if how.composed:
+        text = unicodedata.normalize("NFC", text)
     lead = how.first
     if written.startswith(BOM) and not how.skips_mark:
         lead += _width(BOM, how)

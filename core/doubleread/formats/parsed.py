@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby, islice
 from pathlib import PurePosixPath
 from typing import Literal
 
@@ -108,7 +109,13 @@ def summarise(notices: Iterable[Notice]) -> list[str]:
         places.setdefault(notice.what, {})[notice.place] = None
     sentences = []
     for what, found in places.items():
-        listed = "; ".join(map(str, list(found)[:3]))
+        by_file = groupby(islice(found, 3), key=lambda place: place.file)
+        listed = "; ".join(_in_one_file(list(together)) for _, together in by_file)
         more = f"; and {len(found) - 3:,} more" if len(found) > 3 else ""
         sentences.append(f"{what} ({listed}{more})")
     return sentences
+
+
+def _in_one_file(places: list[Place]) -> str:
+    lines = [str(place.line) for place in places if place.line]
+    return f"{places[0].file}, lines {', '.join(lines)}" if len(lines) > 1 else str(places[-1])

@@ -1,6 +1,7 @@
 """Whose work an import holds, under which names, and which of it counts as readings."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -182,10 +183,11 @@ def _with_concepts(copy: Copy, targets: Names, found: Counter[str]) -> Copy:
 
 
 def look_alikes(what: str, found: Collection[str], existing: Iterable[str]) -> list[str]:
-    """Names that differ only in case, spaces, hyphens or underscores are seldom meant to differ."""
+    """Names that differ only in case, spacing or stray punctuation are seldom meant to differ."""
     alike = defaultdict(list)
     for name in sorted({*found, *existing}):
-        alike[re.sub(r"(?<=\w)[\s_-]+(?=\w)", "", name.casefold())].append(name)
+        folded = unicodedata.normalize("NFKC", name).casefold()
+        alike[re.sub(r"(?<=\w)[\s_-]+(?=\w)|[.,;:]$", "", folded)].append(name)
     return [
         f"The {what} “{'” and “'.join(names)}” are spelled almost alike, but count as different. "
         "If they are one, give them one name."

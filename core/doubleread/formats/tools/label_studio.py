@@ -33,6 +33,7 @@ from doubleread.formats.records import (
     json_records,
     object_in,
     objects_in,
+    shown,
 )
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.label_studio_results import read_results, written_results
@@ -62,7 +63,7 @@ class _Task:
 def claims(file: SourceFile, head: str, context: Context) -> bool:
     if not _JSON.match(head):
         if file.suffix not in (".csv", ".tsv"):
-            return False
+            return file.suffix == ".json" and bool(_SIGNS.search(head))
         header = set(map(plain_heading, likely_header(head, {})[1]))
         return {"annotator", "annotationid"} <= header and header.isdisjoint(["start", "begin"])
     if not re.match(r"\s*\[\s*\{", head):
@@ -75,7 +76,8 @@ def claims(file: SourceFile, head: str, context: Context) -> bool:
 
 def read(file: SourceFile, context: Context) -> Parsed:
     parsed = Parsed(origin=file.path)
-    records = json_records if _JSON.match(head_of(file)) else _csv_records
+    is_json = file.suffix == ".json" or _JSON.match(head_of(file))
+    records = json_records if is_json else _csv_records
     tasks = []
     for place, record in records(file, parsed, context):
         try:
@@ -108,6 +110,9 @@ def _csv_records(
                 if any(map(str.strip, cells[len(header) :])):
                     raise BadRecordError("The row is longer than the header.", "Export it again.")
                 row = {name: _cell(cell) for name, cell in zip(header, cells, strict=False)}
+                if not re.fullmatch(r"[0-9.]*", as_name(row.get("id"))):
+                    what = f"The row is no task: its id is {shown(row['id'])}."
+                    raise BadRecordError(what, "Remove the row, or export the project as JSON.")
                 yield file.place(line), row
             except BadRecordError as error:
                 parsed.problems.append(error.at(file.place(line)))

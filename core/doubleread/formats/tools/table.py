@@ -55,9 +55,9 @@ def likely_header(head: str, chosen: Mapping[str, str]) -> tuple[str, list[str]]
 
 def csv_lines(file: SourceFile, parsed: Parsed, context: Context) -> Iterator[Line]:
     text = decode(file, parsed.notices).removeprefix(BOM).removesuffix("\x1a")
-    delimiter, _ = likely_header(text, context.columns)
-    # After ", " a quoted cell starts late. Elsewhere a leading space may belong to a text.
-    padded = f'{delimiter} "' in text[:HEAD_BYTES] and f'{delimiter}"' not in text[:HEAD_BYTES]
+    delimiter, header = likely_header(text, context.columns)
+    # A leading space may belong to a text, unless the header has one after each delimiter too.
+    padded = len(header) > 1 and f"{delimiter} ".join(header) in text[:HEAD_BYTES].replace('"', "")
     stream = io.StringIO(text, newline="")
     reader = csv.reader(stream, delimiter=delimiter, strict=True, skipinitialspace=padded)
     line = 1
