@@ -1,6 +1,6 @@
 """Time the HM-SVM against dlib's structural SVM, on one core, and compare their accuracy.
 
-    python benchmarks/hmsvm.py FIRST.jsonl SECOND.jsonl [--l2 2] [--features paper]
+    python -m benchmarks.hmsvm FIRST.jsonl SECOND.jsonl [--l2 2] [--features paper]
 
 Needs the package dlib-bin. Ours fits one repeat of the λ experiment, without repeated labellings;
 its time includes arranging the features and tagging the test documents. dlib fits λ = 0 and
@@ -18,10 +18,11 @@ from typing import Any
 
 import dlib
 import numpy as np
-from two_coders import read_coders
 
+from benchmarks.two_coders import read_coders
 from doubleread.taggers import hmsvm
 from doubleread.taggers.batch import Batch, Labelling
+from doubleread.taggers.engines import DEFAULT_L2
 from doubleread.taggers.features import Features
 from doubleread.taggers.tags import BEGIN, INSIDE, Tags
 
@@ -75,7 +76,7 @@ def dlib_fit(batch: Batch, documents: list[Any], labelling: Labelling) -> tuple[
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("coders", type=Path, nargs=2)
-    parser.add_argument("--l2", type=float, default=hmsvm.DEFAULT_L2)
+    parser.add_argument("--l2", type=float, default=DEFAULT_L2["hmsvm"])
     parser.add_argument("--features", choices=["paper", "context"], default="paper")
     arguments = parser.parse_args()
     corpus = read_coders(arguments.coders, arguments.features)

@@ -1,6 +1,6 @@
 """Check that the fast CRF is CRFsuite's model, at every λ of one repeat and in both batches.
 
-    python benchmarks/same_model.py FIRST.jsonl SECOND.jsonl [--l2 0.1] [--features paper]
+    python -m benchmarks.same_model FIRST.jsonl SECOND.jsonl [--l2 0.1] [--features paper]
 
 Exits with status 1 if an objective differs by more than 0.1%, or a micro F1 by more than 0.005.
 """
@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 import pycrfsuite
-from two_coders import LAMBDAS, read_coders
 
+from benchmarks.two_coders import LAMBDAS, read_coders
 from doubleread.taggers import crfsuite
 from doubleread.taggers.batch import Labelling
 from doubleread.taggers.crf import CrfSolver

@@ -112,7 +112,7 @@ def _run(project: OpenProject, number: int, live: bool, view: str, others: Seque
 def _state(project: OpenProject, run: Run) -> None:
     outdated = project.has_outdated(run)
     if outdated:
-        st.warning("The labels have changed since this run. Launch a new one for today’s figures.")
+        st.warning("The data has changed since this run. Launch a new one for today’s figures.")
     if run.job.state == "running":
         run_curves.progress(project, run)
     elif run.job.state in _STOPPED:

@@ -5,13 +5,14 @@ import streamlit as st
 from doubleread.errors import DoublereadError
 from doubleread.report.grids import layers_grid
 from doubleread.report.words import counted
-from doubleread.workflows import choosing, projects, workspace
+from doubleread.workflows import choosing, jobs, projects, workspace
 from pages.widgets import launch_form
 from pages.widgets.export_form import export_form
 from pages.widgets.frame import OpenProject, go, open_project
 from pages.widgets.import_form import import_form
 from pages.widgets.table import show_grid
 from pages.widgets.text import aside, lead, plain, refuse, say
+from pages.widgets.upkeep_forms import filter_form, names_form, past_imports
 
 
 def render(project: OpenProject) -> None:
@@ -21,7 +22,15 @@ def render(project: OpenProject) -> None:
     own = project.overview.demo
     st.header("Start with your own annotations" if own else "Import annotations", anchor=False)
     import_form(project)
-    _past_imports(project)
+    if project.overview.last_import:
+        st.header("What counts", anchor=False)
+        with st.expander("Choose or exclude documents"):
+            filter_form(project)
+        with st.expander("Rename, merge or leave out coders and concepts"):
+            names_form(project)
+        if not project.overview.demo:
+            with st.expander("Earlier imports"):
+                past_imports(project)
     if project.overview.layers:
         st.header("Export", anchor=False)
         export_form(project)
@@ -45,6 +54,8 @@ def _summary(project: OpenProject) -> None:
     if project.pair is None:
         say("Import a second coder to compare them.")
     else:
+        if overview.demo:
+            jobs.stand_by()
         with st.container(horizontal=True):
             if st.button("See where they differ", icon=":material/difference:"):
                 go("Compare")
@@ -59,16 +70,6 @@ def _summary(project: OpenProject) -> None:
                 go("Experiments", run=str(launch_form.launch_quickly(project, project.pair)))
     show_grid(layers_grid(overview.layers), "Layers")
     aside(*choosing.caveats(project.path, list(overview.layers)))
-
-
-def _past_imports(project: OpenProject) -> None:
-    if project.overview.demo or not project.overview.last_import:
-        return
-    with st.expander("Earlier imports"):
-        for past in projects.past_imports(project.path):
-            say(f"{past.at[:16].replace('T', ' ')} UTC: {', '.join(past.sources)}")
-            for notice in past.notices:
-                aside(notice)
 
 
 def _projects(project: OpenProject) -> None:

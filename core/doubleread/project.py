@@ -10,7 +10,7 @@ import pandas as pd
 from doubleread.experiment.execution import Workers
 from doubleread.experiment.settings import make_settings
 from doubleread.experiment.verdict import TOLERANCE, check_tolerance
-from doubleread.project_review import Review
+from doubleread.project_review import Review, listed
 from doubleread.report import records, study, tables
 from doubleread.workflows import (
     adjudicating,
@@ -22,6 +22,8 @@ from doubleread.workflows import (
     measuring,
     projects,
     runs,
+    selecting,
+    upkeep,
 )
 
 
@@ -86,6 +88,35 @@ class Project:
         table.attrs["notices"] = list(plan.notices)
         table.attrs["reopened"] = plan.reopened
         return table
+
+    def imports(self) -> pd.DataFrame:
+        """A row for each import with its report, the latest first."""
+        found = (one.summary() for one in projects.past_imports(self._path))
+        return pd.DataFrame(list(found), columns=projects.IMPORT_SUMMARY)
+
+    def undo_import(self) -> int:
+        """Take back the latest import. Returns how many decisions that reopens."""
+        return upkeep.undo_import(self._path)[1]
+
+    def rename_layer(self, old: str, new: str | None, *, merge: bool = False) -> None:
+        """None leaves it out, and its own name brings it back. Another's name needs `merge`."""
+        upkeep.rename_layer(self._path, old, new, merge)
+
+    def rename_concept(self, old: str, new: str | None, *, merge: bool = False) -> None:
+        """As `rename_layer`. Decisions are carried over to the disputes that this redraws."""
+        upkeep.rename_concept(self._path, old, new, merge)
+
+    def select(
+        self,
+        fields: Mapping[str, object] | None = None,
+        *,
+        exclude: str | Iterable[str] = (),
+        include: str | Iterable[str] = (),
+    ) -> str:
+        """Set the document filter, and return it in words. A field has one value or several."""
+        wanted = None if fields is None else {name: listed(v) for name, v in fields.items()}
+        selecting.select(self._path, wanted, listed(exclude), listed(include))
+        return str(selecting.selection(self._path))
 
     def info(self) -> pd.DataFrame:
         """A row for each layer. `attrs` has the project's `documents` and `concepts`."""

@@ -48,9 +48,9 @@ class Review:
         overrule: bool = False,
     ) -> None:
         """The result is the spans of the coders in `take` plus `spans`: with neither, nothing."""
-        coders, own = _listed(take), [span_from(span) for span in spans]
+        coders, own = listed(take), [span_from(span) for span in spans]
         action = new_action(reviewer, reviewing.kind_of(coders, own), comment, cause)
-        reviewing.decide(self._path, _listed(disputes), action, coders, own, overrule)
+        reviewing.decide(self._path, listed(disputes), action, coders, own, overrule)
 
     def flag(self, dispute: str, *, reviewer: str, comment: str = "") -> None:
         """Put a dispute in the tie-break list."""
@@ -94,7 +94,7 @@ class Review:
         dry_run: bool = False,
     ) -> pd.DataFrame:
         """Apply a rule to the open disputes. `spans` is None for those that it leaves open."""
-        chosen, part = Rule(rule, coder), Part("open", _listed(concepts), _listed(kinds), document)
+        chosen, part = Rule(rule, coder), Part("open", listed(concepts), listed(kinds), document)
         proposals = reviewing.propose(self._path, chosen, part)
         if not dry_run:
             reviewing.merge(self._path, chosen, proposals, reviewer)
@@ -113,5 +113,8 @@ class Review:
         reviewing.set_guideline(self._path, concept, text)
 
 
-def _listed(values: str | Iterable[str]) -> tuple[str, ...]:
-    return (values,) if isinstance(values, str) else tuple(values)
+def listed(values: object) -> tuple[str, ...]:
+    """One value or several, as strings."""
+    if isinstance(values, Iterable) and not isinstance(values, str):
+        return tuple(map(str, values))
+    return (str(values),)

@@ -10,7 +10,7 @@ from doubleread.experiment.settings import FULL, QUICK, Settings, make_settings
 from doubleread.report.words import counted, duration
 from doubleread.taggers.engines import LEARNER_NAMES
 from doubleread.taggers.features import LANGUAGES
-from doubleread.workflows import choosing, launching
+from doubleread.workflows import choosing, jobs, launching, runs
 from pages.widgets import url
 from pages.widgets.frame import OpenProject
 from pages.widgets.text import aside, refuse
@@ -38,6 +38,8 @@ def launch_quickly(project: OpenProject, pair: tuple[str, str]) -> int:
 
 
 def launch_form(project: OpenProject, pair: tuple[str, str]) -> None:
+    if not any(run.job.state == "running" for run in runs.list_runs(project.path)):
+        jobs.stand_by()
     with st.container(horizontal=True, vertical_alignment="center"):
         preset = st.segmented_control(
             "Preset", list(_PRESETS), default="Quick", required=True, label_visibility="collapsed"

@@ -280,6 +280,7 @@ function build(parentElement, data) {
       part("text", "div", { role: "region", tabindex: 0, "aria-label": "The document" }),
       part("question", "div", { "aria-live": "polite" }),
       part("members", "div", { class: "group" }),
+      element("p", { class: "muted said" }, part("hint", "span", { role: "status" }), " ", part("dropped", "b")),
       part("others", "div", { class: "keys" }),
       element(
         "div",
@@ -287,7 +288,6 @@ function build(parentElement, data) {
         part("comment", "input", { "aria-label": "Comment", placeholder: "A comment to go with your next answer (optional)" }),
         part("cause", "select", { "aria-label": "Cause" }, element("option", { value: "" }, "Cause (optional)"), causes),
       ),
-      element("p", { class: "muted" }, part("hint", "span", { role: "status" }), " ", part("dropped", "b")),
     ),
     part("context", "aside"),
   );

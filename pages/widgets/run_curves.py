@@ -74,9 +74,7 @@ def curves(project: OpenProject, run: Run, findings: Findings, others: Sequence[
     show_chart(project, figure, "lambda curves", (run.number, scope, learner))
     if other:
         outdated = project.has_outdated(other)
-        aside(
-            f"Run {other.number}: {describe(other)}.", "Its labels have changed since." * outdated
-        )
+        aside(f"Run {other.number}: {describe(other)}.", "Its data has changed since." * outdated)
     aside(_TERMS)
     st.subheader("α’s own labels against β’s", anchor=False)
     show_grid(grids.settings_grid(findings), "The two settings side by side")

@@ -70,7 +70,7 @@ def more_data(shown: Shown) -> None:
 def one_document(shown: Shown) -> None:
     project, run = shown.project, shown.run
     if project.has_outdated(run):
-        st.info("The labels have changed since this run. Launch a new one to see its errors.")
+        st.info("The data has changed since this run. Launch a new one to see its errors.")
         return
     learner, alpha = _batch(run)
     steps = [str(point.step) for point in shown.findings.series(Series.MIX, learner, alpha)]

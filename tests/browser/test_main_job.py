@@ -122,4 +122,4 @@ def test_the_views_of_a_finished_run(server, page, jsonl, request):
 
     project.import_files(jsonl("coder-A", {"one more": ("No finding.", [])}))
     page.reload()
-    expect(page.get_by_text("The labels have changed since this run")).to_be_visible()
+    expect(page.get_by_text("The data has changed since this run")).to_be_visible()

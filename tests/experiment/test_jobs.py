@@ -87,7 +87,7 @@ def test_a_run_knows_when_its_data_has_changed(notes, jsonl, coded):
     assert not notes.runs().outdated[0]
     notes.import_files(jsonl("ben", {"d000": (coded()[0]["d000"][0], [[0, 4, "DRUG"]])}))
     assert notes.runs().outdated[0]
-    with pytest.raises(DoublereadError, match="labels have changed"):
+    with pytest.raises(DoublereadError, match="data has changed"):
         notes.resume(run)
 
 

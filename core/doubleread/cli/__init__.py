@@ -4,10 +4,11 @@ import io
 import signal
 import sys
 import traceback
+from collections.abc import Callable
 
 import typer
 
-from doubleread.cli import data, measures, review, serve, sweep
+from doubleread.cli import data, measures, review, serve, sweep, upkeep
 from doubleread.cli.output import warn
 from doubleread.errors import DoublereadError
 
@@ -20,22 +21,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command("app")(serve.app)
-app.command("import")(data.import_)
-app.command()(data.info)
-app.command()(measures.agreement)
-app.command()(measures.disputes)
-for command in (
-    review.review,
-    review.decide,
-    review.merge,
-    review.undo,
-    review.history,
-    review.export,
-):
-    app.command()(command)
-app.command()(sweep.sweep)
-app.command()(sweep.runs)
+COMMANDS: tuple[Callable[..., None], ...] = (
+    *(serve.app, data.import_, data.info, upkeep.imports, upkeep.rename, upkeep.select),
+    *(measures.agreement, measures.disputes),
+    *(review.review, review.decide, review.merge, review.undo, review.history, review.export),
+    *(sweep.sweep, sweep.runs),
+)
+for command in COMMANDS:
+    app.command(command.__name__.rstrip("_"))(command)
 
 
 def main() -> None:

@@ -107,7 +107,7 @@ def runs(
         print_json(listed)
         return
     for one in listed:
-        outdated = "; the labels have changed since" if one["outdated"] else ""
+        outdated = "; the data has changed since" if one["outdated"] else ""
         say(f"{one['run']}  {one['at']}  {' and '.join(one['coders'])}: {one['state']}{outdated}")
 
 
@@ -125,7 +125,7 @@ def _show(path: Path, run: stored.Run, tolerance: float, json: bool) -> None:
     if run.job.state != "finished":
         warn(f"Note: This run is {run.job.state}, so its figures are not final. {run.job.error}")
     if summary["outdated"]:
-        warn("Note: The labels have changed since this run.")
+        warn("Note: The data has changed since this run.")
     note(*notices)
     if json:
         synthetic = projects.overview(path).synthetic

@@ -40,6 +40,7 @@ class TaskResult:
     name: str
     counts: NDArray[np.int32]  # [fit, coder tested against, test document, count]
     predictions: NDArray[np.int8]  # [fit, test token], or empty
+    reached_limit: bool = False
 
 
 def run_task(material: Material, task: Task) -> TaskResult:
@@ -54,7 +55,8 @@ def run_task(material: Material, task: Task) -> TaskResult:
 
     chains = [[labelling(fit) for fit in chain] for chain in task.chains]
     train_and_tag = load_engine(task.learner, task.engine)
-    tagged = train_and_tag(Batch(features, chains, task.test, task.l2))
+    limits: list[None] = []
+    tagged = train_and_tag(Batch(features, chains, task.test, task.l2, lambda: limits.append(None)))
     predictions = [predicted for chain in tagged for predicted in chain]
     truth, starts = tags[:2, :, features.tokens_of(task.test)], features.starts_of(task.test)
     counts = [
@@ -62,4 +64,4 @@ def run_task(material: Material, task: Task) -> TaskResult:
         for fit, predicted in zip(task.fits, predictions, strict=True)
     ]
     kept = predictions if task.keeps_predictions else []
-    return TaskResult(task.name, np.array(counts, np.int32), np.array(kept, np.int8))
+    return TaskResult(task.name, np.array(counts, np.int32), np.array(kept, np.int8), bool(limits))

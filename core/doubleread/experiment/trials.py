@@ -104,9 +104,10 @@ def _ends(study: Study, learner: str) -> Iterator[Stage]:
 def _mixtures(study: Study, learner: str) -> Iterator[Stage]:
     """The second batch takes the first's shuffle backwards, so most of their sets coincide."""
     between = sorted(set(study.settings.lambdas) - {0, 100})
+    stage: Stage = []
     for repeat in range(study.settings.repeats):
         rank = _ranks(study, MIX_DRAW, repeat)
-        stage = []
+        chain = []
         for alpha in CODERS:
             for step in between:
                 sets = []
@@ -116,8 +117,13 @@ def _mixtures(study: Study, learner: str) -> Iterator[Stage]:
                     sets.append(
                         TrainingSet(split, split.train, np.where(by_beta, 1 - alpha, alpha))
                     )
-                stage.append(Recipe(Trial(learner, Series.MIX, alpha, step, repeat), tuple(sets)))
-        yield sorted(stage, key=lambda recipe: int(recipe.sets[0].sources.sum()))
+                chain.append(Recipe(Trial(learner, Series.MIX, alpha, step, repeat), tuple(sets)))
+        # One repeat goes up and the next comes down, so that each starts where the last ended.
+        chain.sort(key=lambda recipe: int(recipe.sets[0].sources.sum()), reverse=bool(repeat % 2))
+        stage += chain
+        if repeat < 2 or repeat % 2 or repeat == study.settings.repeats - 1:
+            yield stage  # the first two come alone, to have curves on screen soon
+            stage = []
 
 
 def _references(study: Study, learner: str) -> Iterator[Stage]:
@@ -130,8 +136,9 @@ def _references(study: Study, learner: str) -> Iterator[Stage]:
         lines += [
             (Series.INTERSECTION, 0, _whole(study, INTERSECTION)),
             (Series.UNION, 0, _whole(study, UNION)),
-            (Series.BOTH, 0, twice),
         ]
+        # In a stage of its own, since it would make its neighbours' passes twice as long.
+        yield [Recipe(Trial(learner, Series.BOTH, alpha), twice) for alpha in CODERS]
     for i in range(len(study.settings.other_layers)):
         lines.append((Series.LAYER, i, _whole(study, OTHER_LAYERS + i)))
     yield [

@@ -1,11 +1,14 @@
 """The project's short lists: settings, concepts, layers and imports."""
 
 import json
+import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from doubleread.corpus.model import Concept, Layer, LayerKind
 from doubleread.store.connection import Connection, insert, now
+
+IMPORT_SUMMARY = ("import", "at", "sources", "notices", "undone")
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,11 @@ class Import:
     at: str
     sources: list[str]
     notices: list[str]
+    undone: str | None  # when
+
+    def summary(self) -> dict[str, object]:
+        values = (self.pk, self.at, self.sources, self.notices, self.undone)
+        return dict(zip(IMPORT_SUMMARY, values, strict=True))
 
 
 def setting(db: Connection, name: str) -> str | None:
@@ -21,8 +29,14 @@ def setting(db: Connection, name: str) -> str | None:
     return None if row is None else str(row[0])
 
 
-def set_setting(db: Connection, name: str, value: str) -> None:
-    db.execute("INSERT OR REPLACE INTO setting VALUES (?, ?)", [name, value])
+def set_setting(db: Connection, name: str, value: str | None, imported: int | None = None) -> None:
+    """Given the import that sets it, undoing that import sets it back."""
+    if imported is not None:
+        row = [imported, name, setting(db, name), value]
+        db.execute("INSERT INTO replaced VALUES (?, 'setting', ?, ?, ?)", row)
+    db.execute("DELETE FROM setting WHERE name = ?", [name])
+    if value is not None:
+        db.execute("INSERT INTO setting VALUES (?, ?)", [name, value])
 
 
 def concepts(db: Connection) -> list[Concept]:
@@ -42,14 +56,22 @@ def concept_names(db: Connection) -> dict[int, str]:
     return dict(db.execute(query))
 
 
+def concept_changes(db: Connection) -> list[tuple[int, int | None]]:
+    """The concepts that were merged or left out, which changes readings without rewriting them."""
+    query = "SELECT pk, counts_as FROM concept WHERE counts_as NOT NULL OR left_out ORDER BY pk"
+    return db.execute(query).fetchall()
+
+
 def add_concepts(db: Connection, names: Iterable[str]) -> None:
-    """A concept's key is the name under which it first came."""
-    query = "INSERT OR IGNORE INTO concept (key, name) VALUES (?, ?)"
-    db.executemany(query, ((name, name) for name in sorted(names)))
+    """A concept's key is the name under which it first came, unless a renamed one has that."""
+    for name in sorted(names):
+        for key in (name, f"{name} {uuid.uuid4().hex}"):
+            db.execute("INSERT OR IGNORE INTO concept (key, name) VALUES (?, ?)", [key, name])
 
 
 def declare_concepts(db: Connection, names: Iterable[str]) -> None:
-    db.executemany("UPDATE concept SET declared = 1 WHERE name = ?", ([name] for name in names))
+    query = "UPDATE concept SET declared = ? WHERE name = ?"
+    db.executemany(query, ((last_import(db), name) for name in names))
 
 
 def set_guideline(db: Connection, concept: str, guideline: str) -> None:
@@ -73,8 +95,11 @@ def ensure_layer(db: Connection, name: str, kind: LayerKind) -> Layer:
 
 
 def imports(db: Connection) -> list[Import]:
-    rows = db.execute("SELECT pk, at, sources, notices FROM import ORDER BY pk DESC")
-    return [Import(pk, at, json.loads(sources), json.loads(said)) for pk, at, sources, said in rows]
+    rows = db.execute("SELECT pk, at, sources, notices, undone FROM import ORDER BY pk DESC")
+    return [
+        Import(pk, at, json.loads(sources), json.loads(said), undone)
+        for pk, at, sources, said, undone in rows
+    ]
 
 
 def last_import(db: Connection) -> int:

@@ -67,7 +67,7 @@ def action_with(db: Connection, token: str) -> Done | None:
 
 def last_undoable(db: Connection, reviewer: str | None, rules_only: bool = False) -> Done | None:
     """The latest action that decided something and has not been taken back."""
-    where = """kind != 'undo' AND (:reviewer IS NULL OR reviewer = :reviewer)
+    where = """kind NOT IN ('undo', 'carried') AND (:reviewer IS NULL OR reviewer = :reviewer)
         AND (NOT :rules OR kind = 'rule') AND decisions AND NOT undone"""
     return _done(db, where, {"reviewer": reviewer, "rules": rules_only})
 

@@ -4,10 +4,13 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 
 from doubleread.corpus.model import Document
+from doubleread.store import catalogue
 from doubleread.store.connection import Connection, rows_in
 
+FILTER = "document filter"
 _COLUMNS = "pk, key, id, text, fields"
 
 
@@ -51,10 +54,35 @@ def add(db: Connection, documents: Iterable[Document]) -> None:
 
 
 def set_fields(db: Connection, documents: Iterable[Document]) -> None:
-    db.executemany(
-        "UPDATE document SET fields = ? WHERE id = ?",
-        ((json.dumps(dict(document.fields)), document.id) for document in documents),
-    )
+    """On behalf of the latest import."""
+    keep = """INSERT INTO replaced (import, what, name, earlier)
+        SELECT (SELECT max(pk) FROM import), 'fields', id, fields FROM document WHERE id = ?"""
+    for document in documents:
+        db.execute(keep, [document.id])
+        fields = json.dumps(dict(document.fields))
+        db.execute("UPDATE document SET fields = ? WHERE id = ?", [fields, document.id])
+
+
+def field_filter(db: Connection) -> dict[str, list[str]]:
+    wanted: dict[str, list[str]] = json.loads(catalogue.setting(db, FILTER) or "{}")
+    return wanted
+
+
+def apply_filter(db: Connection) -> None:
+    """Hide the documents that the filter keeps out. A change there changes every layer."""
+    wanted = field_filter(db).items()
+
+    @cache
+    def outside(fields: str) -> bool:
+        return any(json.loads(fields).get(name) not in values for name, values in wanted)
+
+    rows = db.execute("SELECT pk, fields, excluded, hidden FROM document")
+    flipped = [
+        [pk] for pk, fields, excluded, was in rows if bool(excluded or outside(fields)) != was
+    ]
+    db.executemany("UPDATE document SET hidden = NOT hidden WHERE pk = ?", flipped)
+    if flipped:
+        db.execute("UPDATE layer SET revision = revision + 1")
 
 
 def containing(db: Connection, words: str) -> set[int]:

@@ -18,7 +18,7 @@ _STATUSES = {
 }
 STATUSES = tuple(_STATUSES)
 _PASSED = "SELECT turn FROM passed WHERE reviewer = ? AND passed.place = dispute.id"
-_CLAIMED = "SELECT document FROM claim WHERE reviewer != ? AND until > ?"
+_CLAIMED = "SELECT document FROM claim WHERE status = ? AND reviewer != ? AND until > ?"
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def next_entries(
     where, values = query.where()
     if not shared:
         where += f" AND dispute.document NOT IN ({_CLAIMED})"
-        values += [reviewer, time.time()]
+        values += [query.status, reviewer, time.time()]
     order = "ORDER BY dispute.document, position"
     if by_group:
         order = "GROUP BY alike ORDER BY count(*) DESC, min(dispute.document), alike"
@@ -105,15 +105,17 @@ def unsettled_documents(db: Connection, comparison: int) -> dict[int, int]:
 
 def span_clashes(db: Connection) -> dict[str, int]:
     """Clashes over an agreed or added span, which are in no comparison: each one's document."""
-    query = "SELECT place, document FROM standing WHERE place GLOB 'span-*' AND status != 'settled'"
+    query = """SELECT place, document FROM standing
+        WHERE place GLOB 'span-*' AND status != 'settled'
+        AND document NOT IN (SELECT pk FROM document WHERE hidden)"""
     return dict(db.execute(query))
 
 
-def claim(db: Connection, reviewer: str, documents: Iterable[int]) -> None:
+def claim(db: Connection, reviewer: str, status: str, documents: Iterable[int]) -> None:
     """These, where free, take the place of the reviewer's earlier claims."""
     db.execute("DELETE FROM claim WHERE reviewer = ? OR until <= ?", [reviewer, time.time()])
-    rows = ((document, reviewer, time.time() + CLAIM_SECONDS) for document in documents)
-    db.executemany("INSERT OR IGNORE INTO claim VALUES (?, ?, ?)", rows)
+    rows = ((document, status, reviewer, time.time() + CLAIM_SECONDS) for document in documents)
+    db.executemany("INSERT OR IGNORE INTO claim VALUES (?, ?, ?, ?)", rows)
 
 
 def note_passed(db: Connection, reviewer: str, places: Iterable[str], action: int) -> None:

@@ -25,13 +25,14 @@ class RunRow:
     settings: dict[str, Any]
     readings: str
     basis: dict[str, Any] | None
+    reached_limit: bool
 
 
 def add(
     db: Connection, run: int, layers: tuple[int, int], settings: Mapping[str, Any], readings: str
 ) -> None:
     values = [run, now(), *layers, json.dumps(settings), readings]
-    db.execute("INSERT INTO run VALUES (?, ?, ?, ?, ?, ?, NULL)", values)
+    db.execute("INSERT INTO run VALUES (?, ?, ?, ?, ?, ?, NULL, 0)", values)
 
 
 def numbers(db: Connection) -> list[int]:
@@ -40,17 +41,21 @@ def numbers(db: Connection) -> list[int]:
 
 
 def get(db: Connection, run: int) -> RunRow | None:
-    query = """SELECT at, a.name, b.name, settings, readings, basis
+    query = """SELECT at, a.name, b.name, settings, readings, basis, reached_limit
         FROM run JOIN layer a ON a.pk = first JOIN layer b ON b.pk = second WHERE job = ?"""
     row = db.execute(query, [run]).fetchone()
     if row is None:
         return None
-    at, a, b, settings, readings, basis = row
-    return RunRow(at, (a, b), json.loads(settings), readings, basis and json.loads(basis))
+    at, a, b, settings, readings, basis, limit = row
+    return RunRow(at, (a, b), json.loads(settings), readings, basis and json.loads(basis), limit)
 
 
 def set_basis(db: Connection, run: int, basis: Mapping[str, Any]) -> None:
     db.execute("UPDATE run SET basis = ? WHERE job = ?", [json.dumps(basis), run])
+
+
+def note_limit(db: Connection, run: int) -> None:
+    db.execute("UPDATE run SET reached_limit = 1 WHERE job = ?", [run])
 
 
 def add_trial(

@@ -18,6 +18,14 @@ _VERSION_1 = (
         notices TEXT NOT NULL,  -- JSON list
         undone TEXT             -- when
     )""",
+    # What an import overwrote, so that it can be undone.
+    """CREATE TABLE replaced (
+        import INTEGER NOT NULL REFERENCES import,
+        what TEXT NOT NULL,     -- 'setting', or a document's 'fields'
+        name TEXT NOT NULL,
+        earlier TEXT,
+        later TEXT
+    )""",
     """CREATE TABLE document (
         pk INTEGER PRIMARY KEY,
         key TEXT NOT NULL,
@@ -36,7 +44,7 @@ _VERSION_1 = (
         guideline TEXT NOT NULL DEFAULT '',
         counts_as INTEGER REFERENCES concept, -- if it was merged into another
         left_out INTEGER NOT NULL DEFAULT 0,
-        declared INTEGER NOT NULL DEFAULT 0,  -- part of the tagset even if nobody uses it
+        declared INTEGER NOT NULL DEFAULT 0,  -- the import that put it in the tagset, used or not
         spans INTEGER NOT NULL DEFAULT 0      -- in current readings
     )""",
     """CREATE TABLE layer (
@@ -113,7 +121,8 @@ _VERSION_1 = (
         second INTEGER NOT NULL REFERENCES layer,
         settings TEXT NOT NULL,  -- JSON object
         readings TEXT NOT NULL,  -- a hash of those used
-        basis TEXT               -- JSON object, once the documents are split
+        basis TEXT,              -- JSON object, once the documents are split
+        reached_limit INTEGER NOT NULL DEFAULT 0  -- some tagger ran out of steps
     )""",
     """CREATE TABLE trial (
         run INTEGER NOT NULL REFERENCES run ON DELETE CASCADE,
@@ -138,8 +147,14 @@ _VERSION_1 = (
         PRIMARY KEY (run, task)
     )""",
     # The rest are caches, which can be emptied at any time.
-    "CREATE TABLE claim (document INTEGER PRIMARY KEY, reviewer TEXT NOT NULL, until REAL NOT "
-    "NULL)",
+    # Who is working on a document's open disputes, or on those of another status.
+    """CREATE TABLE claim (
+        document INTEGER NOT NULL,
+        status TEXT NOT NULL,
+        reviewer TEXT NOT NULL,
+        until REAL NOT NULL,
+        PRIMARY KEY (document, status)
+    )""",
     # What a reviewer has skipped or decided comes last in their queue.
     """CREATE TABLE passed (
         reviewer TEXT NOT NULL,

@@ -1,5 +1,6 @@
 """The one interface of all engines: train a batch of models, and tag the same test documents."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,15 @@ from numpy.typing import NDArray
 
 from doubleread.taggers.features import Features
 from doubleread.taggers.tags import Tags
+
+STEP_LIMIT = (
+    "Some taggers’ training stopped at its limit of steps, so they may be less accurate than they "
+    "could be. Use a larger l2."
+)
+
+
+def _warn() -> None:
+    warnings.warn(STEP_LIMIT, RuntimeWarning, stacklevel=2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +40,8 @@ class Batch:
     chains: Sequence[Sequence[Labelling]]
     test: NDArray[np.int64]
     l2: float
+    # Called for each model that is used although its training ran out of steps.
+    on_limit: Callable[[], None] = _warn
 
 
 # Gives, for each labelling of each chain, the predicted tags of the test documents end to end.

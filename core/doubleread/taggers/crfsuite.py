@@ -17,7 +17,7 @@ _Sequences = dict[int, pycrfsuite.ItemSequence]
 def train_and_tag(batch: Batch) -> list[list[Tags]]:
     used = [batch.test, *(one.documents for chain in batch.chains for one in chain)]
     sequences = item_sequences(batch.features, np.unique(np.concatenate(used)).tolist())
-    return [[_fit_one(batch, sequences, one) for one in chain] for chain in batch.chains]
+    return [[fit_one(batch, sequences, one) for one in chain] for chain in batch.chains]
 
 
 def item_sequences(features: Features, documents: list[int]) -> _Sequences:
@@ -51,7 +51,7 @@ def trainer_for(sequences: _Sequences, labelling: Labelling, l2: float) -> pycrf
     return trainer
 
 
-def _fit_one(batch: Batch, sequences: _Sequences, labelling: Labelling) -> Tags:
+def fit_one(batch: Batch, sequences: _Sequences, labelling: Labelling) -> Tags:
     if not labelling.tags.any():
         return np.zeros(batch.features.starts_of(batch.test)[-1], dtype=np.int8)
     with tempfile.TemporaryDirectory(prefix="doubleread-") as folder:

@@ -1,6 +1,8 @@
 """The learners, and the engines that can train them."""
 
+import threading
 from collections.abc import Callable
+from functools import cache
 from typing import Literal
 
 from doubleread.taggers.batch import Engine
@@ -8,11 +10,13 @@ from doubleread.taggers.batch import Engine
 Learner = Literal["crf", "hmsvm"]
 EngineName = Literal["fast", "crfsuite"]
 LEARNER_NAMES: dict[str, str] = {"crf": "LC-CRF", "hmsvm": "HM-SVM"}
-DEFAULT_L2: dict[str, float] = {"crf": 1.0, "hmsvm": 1.0}
+# CRFsuite's own default, and for the HM-SVM the best by cross-validation on training documents.
+DEFAULT_L2: dict[str, float] = {"crf": 1.0, "hmsvm": 2.0}
 L2_CHOICES: dict[str, tuple[float, ...]] = {
     "crf": (10.0, 1.0, 0.1, 0.01),
-    "hmsvm": (100.0, 10.0, 1.0, 0.1),
+    "hmsvm": (10.0, 5.0, 2.0, 1.0),
 }
+_loading = {learner: threading.Lock() for learner in LEARNER_NAMES}
 
 
 def uses_crfsuite(learner: str, engine: str) -> bool:
@@ -22,6 +26,12 @@ def uses_crfsuite(learner: str, engine: str) -> bool:
 
 def load_engine(learner: str, engine: str) -> Engine:
     """Ready to train. The first time on a machine, this compiles the fast engine's kernels."""
+    with _loading[learner]:
+        return _prepared(learner, engine)
+
+
+@cache
+def _prepared(learner: str, engine: str) -> Engine:
     prepare: Callable[[], None]
     if uses_crfsuite(learner, engine):
         from doubleread.taggers import crfsuite

@@ -23,7 +23,6 @@ from doubleread.taggers.layout import Design, Layout, Target, tiny_batch
 from doubleread.taggers.schedule import Outcome, fit_models, tag_with
 from doubleread.taggers.tags import Tags
 
-DEFAULT_L2 = 2.0  # by cross-validation; a fit's time grows as l2 shrinks
 TOLERANCE = 0.02  # the duality gap, as a share of the objective
 MAX_PASSES = 10_000
 _PASSES = 4  # between two measurements of the gap

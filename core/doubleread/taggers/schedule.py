@@ -1,6 +1,5 @@
 """Feed a batch's labellings through the lanes of a solver, and tag with the models that result."""
 
-import warnings
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice
@@ -75,12 +74,7 @@ def fit_models(batch: Batch, layout: Layout, solver: Solver) -> Iterator[Model]:
                 weights = solver.weights[:, lane].copy()
                 outcome = solver.finish(lane)
                 if not outcome.converged:
-                    warnings.warn(
-                        f"A tagger's training stopped at its limit of steps with l2 = {batch.l2}, "
-                        "so it may be less accurate than it could be. Use a larger l2.",
-                        RuntimeWarning,
-                        stacklevel=2,
-                    )
+                    batch.on_limit()
                 yield Model(chain, position, tags, weights, outcome)
 
 

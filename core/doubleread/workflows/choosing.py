@@ -48,7 +48,7 @@ def choose_disputants(path: Path, names: Sequence[str] | None) -> tuple[str, ...
 def caveats(path: Path, names: Sequence[str], latest: bool | None = None) -> list[str]:
     """`latest` is given for figures that can be of the readings before or after correction."""
     said = [str(adjudicating.coverage(path))] if ADJUDICATED in names else []
-    if filtered := selecting.describe(path):
+    if filtered := str(selecting.selection(path)):
         said.append(filtered)
     if latest is not None and (corrected := count_corrections(path, names)):
         changed = f"Coders changed {counted(corrected, 'reading')} once the review had begun."

@@ -98,7 +98,10 @@ def undo(db: Connection, action: Action, token: str) -> tuple[int, str]:
     if target.reviewer != action.reviewer and target.kind != "rule":
         raise DoublereadError(f"Only {target.reviewer} can undo that. Decide it anew instead.")
     made = decisions.of_action(db, target.pk)
-    standing = {one.pk for one in decisions.in_force_at(db, (d.place for d in made)).values()}
+    by_document = decisions.in_force(db, {one.document for one in made}).values()
+    in_force = [one for by_place in by_document for one in by_place.values()]
+    # One that was carried over to a redrawn dispute has been followed too.
+    standing = {one.pk for one in in_force} - {one.supersedes for one in in_force}
     undone = [
         replace(one, spans=(), status="undone", action=action, supersedes=one.pk)
         for one in made

@@ -1,5 +1,6 @@
 """The one runner for long work: progress, a heartbeat, cancelling, and a process of its own."""
 
+import json
 import os
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO, cast
 
 from doubleread.errors import DoublereadError, ProjectError
 from doubleread.store import connection, jobs
@@ -14,6 +16,8 @@ from doubleread.store.connection import Connection
 from doubleread.workflows.progress import Progress, silent
 
 BEAT_SECONDS = 0.5
+_waiting: list[subprocess.Popen[bytes]] = []  # the worker that stands by, if any
+_standing_by = threading.Lock()
 
 
 class CancelledError(DoublereadError):
@@ -93,20 +97,42 @@ def cancel(path: Path, job: int) -> None:
             jobs.end(db, job, found.attempt, "cancelled")
 
 
+def stand_by() -> None:
+    """Have a worker load its libraries now, so that a launch need not wait for them."""
+    with _standing_by:
+        _waiting[:] = [_take_worker()]
+
+
 def detach(path: Path, job: int, attempt: int) -> None:
-    """Start a worker that outlives the page, and the server, that asked for it."""
-    # -P keeps files in the current folder from standing in for modules.
-    command = [sys.executable, "-P", "-m", "doubleread.workflows.worker"]
+    """Hand the job to a worker that outlives the page, and the server, that asked for it."""
+    order = json.dumps([str(path.absolute()), job, attempt]).encode() + b"\n"
+    with _standing_by:
+        try:
+            _send(_take_worker(), order)
+        except OSError:  # it tired of waiting just now
+            _send(_take_worker(), order)
+
+
+def _send(worker: subprocess.Popen[bytes], order: bytes) -> None:
+    with cast(IO[bytes], worker.stdin) as pipe:
+        pipe.write(order)
+
+
+def _take_worker() -> subprocess.Popen[bytes]:
+    if _waiting and (worker := _waiting.pop()).poll() is None:
+        return worker
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-    process = subprocess.Popen(
-        [*command, str(path.absolute()), str(job), str(attempt)],
-        stdin=subprocess.DEVNULL,
+    worker = subprocess.Popen(
+        # -P keeps files in the current folder from standing in for modules.
+        [sys.executable, "-P", "-m", "doubleread.workflows.worker"],
+        stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},  # the tasks already fill every core
         start_new_session=True,
         creationflags=flags,
     )
-    threading.Thread(target=process.wait, daemon=True).start()  # leaves no zombie
+    threading.Thread(target=worker.wait, daemon=True).start()  # leaves no zombie
+    return worker

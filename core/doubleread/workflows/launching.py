@@ -61,7 +61,7 @@ def new_run(path: Path, pair: tuple[str, str], settings: Settings) -> tuple[int,
 
 def reopen_run(path: Path, number: int) -> tuple[int, int]:
     if is_outdated(path, get_run(path, number)):
-        raise DoublereadError(f"The labels have changed since run {number} began. Start a new run.")
+        raise DoublereadError(f"The data has changed since run {number} began. Start a new run.")
     with connection.writing(path) as db:
         job = load_run(db, number).job
         if job.state in ("running", "finished"):

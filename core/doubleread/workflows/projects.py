@@ -8,6 +8,7 @@ from doubleread.corpus.model import Concept, Layer
 from doubleread.store import catalogue, connection, documents, readings
 from doubleread.store.catalogue import Import
 
+IMPORT_SUMMARY = catalogue.IMPORT_SUMMARY
 SUFFIX = ".doubleread"
 
 

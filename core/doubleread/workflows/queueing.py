@@ -74,7 +74,7 @@ def claim_next(
         # Near the end of the queue, half of it is left for whoever comes next.
         most = max(1, queue.count_documents(db, query, 2 * AHEAD) // 2)
         mine = list(dict.fromkeys(entry.document for entry in entries))[:most]
-        queue.claim(db, reviewer, mine)
+        queue.claim(db, reviewer, part.status, mine)
     return [entry for entry in entries if entry.document in mine]
 
 

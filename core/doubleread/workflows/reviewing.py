@@ -29,8 +29,7 @@ def choose_coders(path: Path, names: Sequence[str], dry_run: bool = False) -> in
         if len(names) < 2 or not set(names) <= set(coders):
             raise DoublereadError(f"Choose two or more of the coders: {', '.join(coders)}.")
         reviewed = sorted(decisions.reviewed_documents(db))
-        before = _holding(db, adjudicating.chosen_coders(db), reviewed, {})
-        lost = len(before - _holding(db, names, reviewed, {}))
+        lost = len(holding_places(db) - _holding(db, names, reviewed, {}))
     if not dry_run:
         with connection.writing(path) as db:
             adjudicating.fix_coders(db, names)
@@ -44,6 +43,12 @@ def decisions_reopened(path: Path, readings: Mapping[str, Mapping[str, Reading]]
         ids = {name for coder in coders for name in readings.get(coder, ())}
         touched = sorted(decisions.reviewed_documents(db) & set(documents.pks(db, ids).values()))
         return len(_holding(db, coders, touched, {}) - _holding(db, coders, touched, readings))
+
+
+def holding_places(db: Connection) -> set[str]:
+    return _holding(
+        db, adjudicating.chosen_coders(db), sorted(decisions.reviewed_documents(db)), {}
+    )
 
 
 def _holding(

@@ -22,6 +22,7 @@ from doubleread.experiment.verdict import Comparison, costs
 from doubleread.store import catalogue, connection, documents, jobs, runs
 from doubleread.store.connection import Connection
 from doubleread.store.jobs import Job
+from doubleread.taggers.batch import STEP_LIMIT
 from doubleread.taggers.tags import fragments_of, tags_of
 from doubleread.workflows import adjudicating
 from doubleread.workflows.comparing import versions
@@ -73,6 +74,8 @@ def load_run(db: Connection, number: int) -> Run:
         listed = ", ".join(map(str, runs.numbers(db))) or "none"
         raise DoublereadError(f"There is no run {number}. The runs here are: {listed}.")
     basis = Basis(**row.basis) if row.basis else None
+    if basis and row.reached_limit:
+        basis.notices.append(STEP_LIMIT)
     return Run(job, row.at, row.coders, make_settings(**row.settings), row.readings, basis)
 
 
@@ -93,7 +96,7 @@ def readings_hash(db: Connection, names: Sequence[str], latest: bool) -> str:
     used = sorted(
         pk for read in versions(db, names, latest=latest).values() for pk in read.values()
     )
-    return hashlib.sha256(json.dumps(used).encode()).hexdigest()
+    return hashlib.sha256(json.dumps([used, catalogue.concept_changes(db)]).encode()).hexdigest()
 
 
 def current_hash(path: Path, names: Sequence[str], latest: bool) -> str | None:

@@ -1,18 +1,72 @@
 """The project's one document filter, which every page, run and export obeys."""
 
 import json
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
-from doubleread.store import catalogue, connection
+from doubleread.errors import DoublereadError
+from doubleread.formats.parsed import clean_name
+from doubleread.store import catalogue, connection, documents, upkeep
 
-_FILTER = "document filter"
+_VALUES_LISTED = 20
 
 
-def current_filter(path: Path) -> dict[str, list[str]]:
+@dataclass(frozen=True)
+class Selection:
+    fields: dict[str, list[str]]  # a document must have one of the values of each
+    excluded: list[str]
+    documents: int
+    selected: int
+
+    def __str__(self) -> str:
+        """Empty where all documents count."""
+        parts = [f"{name} is {' or '.join(values)}" for name, values in self.fields.items()]
+        if self.excluded:
+            parts.append(f"{len(self.excluded):,} excluded")
+        counts = f"{self.selected:,} of {self.documents:,} documents"
+        return f"Document filter: {'; '.join(parts)}. It leaves {counts}." if parts else ""
+
+
+def selection(path: Path) -> Selection:
     with connection.reading(path) as db:
-        wanted: dict[str, list[str]] = json.loads(catalogue.setting(db, _FILTER) or "{}")
-    return wanted
+        total = documents.count(db)
+        fields = documents.field_filter(db)
+        return Selection(fields, upkeep.excluded(db), total, total - len(documents.hidden(db)))
 
 
-def describe(path: Path) -> str | None:
-    return None
+def field_values(path: Path) -> dict[str, Counter[str]]:
+    with connection.reading(path) as db:
+        return upkeep.field_values(db)
+
+
+def select(
+    path: Path,
+    fields: Mapping[str, Iterable[object]] | None = None,
+    exclude: Iterable[str] = (),
+    include: Iterable[str] = (),
+) -> None:
+    """`fields` replaces the filter by field, and None leaves it as it is. Nothing is deleted."""
+    changes = {clean_name(str(one)): False for one in include}
+    changes |= {clean_name(str(one)): True for one in exclude}
+    with connection.writing(path) as db:
+        for unknown in sorted(changes.keys() - documents.pks(db, changes).keys()):
+            raise DoublereadError(f"There is no document “{unknown}”. Check its id.")
+        if fields is not None:
+            known = upkeep.field_values(db)
+            wanted = {name: sorted(set(map(str, values))) for name, values in fields.items()}
+            for name, values in wanted.items():
+                _check("field", [name], known)
+                _check(name, values, known[name])
+            stored = {name: values for name, values in wanted.items() if values}
+            catalogue.set_setting(db, documents.FILTER, json.dumps(stored))
+        for excluded in (True, False):
+            upkeep.exclude(db, (one for one in changes if changes[one] == excluded), excluded)
+        documents.apply_filter(db)
+
+
+def _check(what: str, given: Iterable[str], known: Iterable[str]) -> None:
+    for unknown in sorted(set(given).difference(known)):
+        listed = ", ".join(sorted(known)[:_VALUES_LISTED]) or "none"
+        raise DoublereadError(f"No document has the {what} “{unknown}”. There are: {listed}.")

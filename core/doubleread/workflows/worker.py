@@ -1,27 +1,40 @@
-"""The process in which a run launched from the app goes on."""
+"""The process in which a run launched from the app goes on. Its order comes on standard input."""
 
 import _thread
+import json
 import os
 import signal
 import sys
+import threading
 from contextlib import suppress
 from pathlib import Path
 
-from doubleread.experiment.execution import Workers
+from doubleread.experiment.execution import Workers, cores
+from doubleread.taggers.engines import load_engine
 from doubleread.workflows import jobs, training
+
+PATIENCE_SECONDS = 1800
 
 
 def main() -> None:
-    path, job, number = Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3])
+    threading.Thread(target=_warm_up, daemon=True).start()
+    giving_up = threading.Timer(PATIENCE_SECONDS, os._exit, [0])
+    giving_up.start()
+    order = sys.stdin.readline()  # empty once the server has gone
+    giving_up.cancel()
     # A server started in the background hands down an ignored interrupt signal.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     # How the run ended is in the project; nobody reads this process's output.
-    with (
-        suppress(Exception, KeyboardInterrupt),
-        jobs.attempting(path, job, number, on_cancel=_thread.interrupt_main) as attempt,
-    ):
-        training.train(attempt, Workers())
+    with suppress(Exception, KeyboardInterrupt):
+        path, job, number = json.loads(order)
+        with jobs.attempting(Path(path), job, number, on_cancel=_thread.interrupt_main) as attempt:
+            training.train(attempt, Workers())
     os._exit(0)  # without waiting for a cancelled run's threads
+
+
+def _warm_up() -> None:
+    load_engine("crf", "fast")
+    cores()
 
 
 if __name__ == "__main__":

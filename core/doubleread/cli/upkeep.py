@@ -1,0 +1,83 @@
+"""The commands that change what is already in a project."""
+
+from typing import Annotated
+
+import typer
+
+from doubleread.cli.arguments import Json, ProjectFile
+from doubleread.cli.output import print_json, say
+from doubleread.errors import DoublereadError
+from doubleread.report.words import counted
+from doubleread.workflows import projects, selecting, upkeep
+
+Option = typer.Option
+
+
+def rename(
+    project: ProjectFile,
+    layer: Annotated[str | None, Option(help="The coder or reference to change.")] = None,
+    concept: Annotated[str | None, Option(help="The concept to change.")] = None,
+    to: Annotated[str | None, Option(help="The new name. Its own brings it back.")] = None,
+    leave_out: Annotated[bool, Option("--leave-out", help="Keep it out of everything.")] = False,
+    merge: Annotated[bool, Option("--merge", help="The new name is another's: join them.")] = False,
+) -> None:
+    """Rename, merge or leave out a layer or a concept. Decisions are kept."""
+    if (layer is None) == (concept is None) or (to is None) != leave_out:
+        raise DoublereadError("Give --layer or --concept, and --to or --leave-out.")
+    projects.open_project(project)
+    change = upkeep.rename_concept if layer is None else upkeep.rename_layer
+    change(project, layer or concept or "", to, merge)
+    say(f"“{layer or concept}” is " + ("left out." if leave_out else f"now “{to}”."))
+
+
+def select(
+    project: ProjectFile,
+    field: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="Only such documents; repeatable.")
+    ] = None,
+    any_field: Annotated[bool, Option("--any-field", help="Drop the filter by field.")] = False,
+    exclude: Annotated[list[str] | None, Option(metavar="ID", help="Repeatable.")] = None,
+    include: Annotated[list[str] | None, Option(metavar="ID", help="Undo an exclusion.")] = None,
+    json: Json = False,
+) -> None:
+    """Show or set the document filter, which all pages, commands and runs obey."""
+    projects.open_project(project)
+    fields: dict[str, list[str]] = {}
+    for given in field or ():
+        name, equals, value = given.partition("=")
+        if not equals:
+            raise DoublereadError(
+                f"--field has “{given}”. Write it as NAME=VALUE, such as batch=1."
+            )
+        fields.setdefault(name, []).append(value)
+    if fields or any_field or exclude or include:
+        selecting.select(
+            project, fields if fields or any_field else None, exclude or (), include or ()
+        )
+    found = selecting.selection(project)
+    if json:
+        print_json(vars(found))
+    else:
+        say(str(found) or f"All {counted(found.documents, 'document')} count.")
+
+
+def imports(
+    project: ProjectFile,
+    undo: Annotated[bool, Option("--undo", help="Take back the latest.")] = False,
+    json: Json = False,
+) -> None:
+    """List the imports with their reports, or undo the latest."""
+    projects.open_project(project)
+    if undo:
+        last, lost = upkeep.undo_import(project)
+        if not json:
+            say(f"Undid import {last.pk}. That reopened {counted(lost, 'decision')}.")
+            return
+    found = projects.past_imports(project)
+    if json:
+        print_json([one.summary() for one in found])
+        return
+    for one in found:
+        say(f"{one.pk}  {one.at}  {', '.join(one.sources)}{'  (undone)' if one.undone else ''}")
+        for notice in one.notices:
+            say(f"    {notice}")

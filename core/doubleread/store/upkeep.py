@@ -1,0 +1,150 @@
+"""Changes to what is in a project: names, merges, excluded documents, undoing an import."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+
+from doubleread.store import catalogue
+from doubleread.store.connection import Connection, now
+
+
+def left_out_layers(db: Connection) -> list[str]:
+    query = """SELECT name FROM layer WHERE left_out
+        AND EXISTS (SELECT 1 FROM reading WHERE reading.layer = layer.pk) ORDER BY name"""
+    return [name for (name,) in db.execute(query)]
+
+
+def left_out_concepts(db: Connection) -> list[str]:
+    return [name for (name,) in db.execute("SELECT name FROM concept WHERE left_out ORDER BY name")]
+
+
+def rename_layer(db: Connection, old: str, new: str) -> None:
+    db.execute("UPDATE layer SET name = ? WHERE name = ?", [new, old])
+    _rename_in_runs(db, "settings", "other_layers", old, new)
+
+
+def rename_concept(db: Connection, old: str, new: str) -> None:
+    db.execute("UPDATE concept SET name = ? WHERE name = ?", [new, old])
+    _rename_in_runs(db, "basis", "concepts", old, new)
+
+
+def leave_out_layer(db: Connection, name: str, left_out: bool) -> None:
+    db.execute("UPDATE layer SET left_out = ? WHERE name = ?", [left_out, name])
+
+
+def leave_out_concept(db: Connection, name: str, left_out: bool) -> None:
+    db.execute("UPDATE concept SET left_out = ? WHERE name = ?", [left_out, name])
+
+
+def merge_concept(db: Connection, old: int, into: int) -> None:
+    """No reading is rewritten: the concept just counts as the other from now on."""
+    pks = {"old": old, "into": into}
+    db.execute("UPDATE concept SET counts_as = :into WHERE :old IN (pk, counts_as)", pks)
+    db.execute("UPDATE concept SET name = name || ' (merged ' || pk || ')' WHERE pk = :old", pks)
+    db.execute(
+        """UPDATE concept SET guideline = (SELECT guideline FROM concept WHERE pk = :old)
+        WHERE pk = :into AND guideline = ''""",
+        pks,
+    )
+
+
+def merge_layer(db: Connection, old: int, into: int) -> None:
+    """Where both read a document, the reading imported later supersedes the other."""
+    pks = {"old": old, "into": into}
+    both = """SELECT min(pk), max(import) FROM reading
+        WHERE layer IN (:old, :into) AND superseded_by IS NULL
+        GROUP BY document HAVING count(*) > 1"""
+    superseded = [(by, pk) for pk, by in db.execute(both, pks)]
+    db.executemany("UPDATE reading SET superseded_by = ? WHERE pk = ?", superseded)
+    db.execute("UPDATE reading SET layer = :into WHERE layer = :old", pks)
+    _retire(db, old)
+
+
+def undo_import(db: Connection, imported: int) -> None:
+    """Its readings go, and those that they superseded come back. Decisions keep their documents."""
+    layers = [
+        pk
+        for (pk,) in db.execute("SELECT DISTINCT layer FROM reading WHERE import = ?", [imported])
+    ]
+    db.execute("DELETE FROM reading WHERE import = ?", [imported])
+    db.execute(
+        """UPDATE reading SET superseded_by = NULL WHERE pk IN (
+            SELECT max(pk) FROM reading GROUP BY document, layer
+            HAVING min(superseded_by IS NOT NULL))""",
+    )
+    db.execute("DELETE FROM comparison")  # a document's pk may be used again
+    db.execute(
+        """DELETE FROM document WHERE import = ? AND pk NOT IN (SELECT document FROM decision)
+        AND pk NOT IN (SELECT document FROM reading)""",
+        [imported],
+    )
+    earlier = "SELECT earlier, name FROM replaced WHERE import = ? AND what = 'fields'"
+    db.executemany(
+        "UPDATE document SET fields = ? WHERE id = ?", db.execute(earlier, [imported]).fetchall()
+    )
+    db.execute("UPDATE concept SET declared = 0 WHERE declared = ?", [imported])
+    for pk in layers:
+        if not db.execute("SELECT 1 FROM reading WHERE layer = ?", [pk]).fetchone():
+            _retire(db, pk)
+    db.execute("UPDATE import SET undone = ? WHERE pk = ?", [now(), imported])
+
+
+def replaced_settings(db: Connection, imported: int) -> list[tuple[str, str | None, str]]:
+    """Each setting that the import changed: its name, what it was, and what it became."""
+    query = "SELECT name, earlier, later FROM replaced WHERE import = ? AND what = 'setting'"
+    return db.execute(query, [imported]).fetchall()
+
+
+def recount(db: Connection) -> None:
+    """Counts the layers' documents and spans afresh, and marks every figure as out of date."""
+    names = catalogue.concept_names(db)
+    total: Counter[str] = Counter()
+    for layer in catalogue.layers(db).values():
+        query = "SELECT spans FROM reading WHERE layer = ? AND superseded_by IS NULL"
+        documents, spans = 0, Counter[str]()
+        for (encoded,) in db.execute(query, [layer.pk]):
+            documents += 1
+            spans.update(names[row[0]] for row in json.loads(encoded) if row[0] in names)
+        query = "UPDATE layer SET documents = ?, spans = ?, revision = revision + 1 WHERE pk = ?"
+        db.execute(query, [documents, spans.total(), layer.pk])
+        total += spans
+    counts = ((total[name], name) for name in set(names.values()))
+    db.executemany("UPDATE concept SET spans = ? WHERE name = ?", counts)
+
+
+def empty_comparisons(db: Connection) -> None:
+    db.execute("DELETE FROM comparison")
+
+
+def exclude(db: Connection, ids: Iterable[str], excluded: bool) -> None:
+    db.executemany(
+        "UPDATE document SET excluded = ? WHERE id = ?", ((excluded, one) for one in ids)
+    )
+
+
+def excluded(db: Connection) -> list[str]:
+    query = "SELECT id FROM document WHERE hidden AND excluded ORDER BY id"
+    return [name for (name,) in db.execute(query)]
+
+
+def field_values(db: Connection) -> dict[str, Counter[str]]:
+    found: dict[str, Counter[str]] = {}
+    for fields, count in db.execute("SELECT fields, count(*) FROM document GROUP BY fields"):
+        for name, value in json.loads(fields).items():
+            found.setdefault(name, Counter())[value] += count
+    return found
+
+
+def _retire(db: Connection, layer: int) -> None:
+    """Decisions and runs may still name the layer, so its row stays, and gives its name up."""
+    query = "UPDATE layer SET left_out = 1, name = name || ' (former ' || pk || ')' WHERE pk = ?"
+    db.execute(query, [layer])
+
+
+def _rename_in_runs(db: Connection, column: str, key: str, old: str, new: str) -> None:
+    for run, stored in db.execute(
+        f"SELECT job, {column} FROM run WHERE {column} NOT NULL"
+    ).fetchall():
+        record = json.loads(stored)
+        record[key] = [new if name == old else name for name in record[key]]
+        db.execute(f"UPDATE run SET {column} = ? WHERE job = ?", [json.dumps(record), run])

@@ -1,0 +1,164 @@
+"""Renaming, merging and leaving out coders and concepts, and undoing an import.
+
+No decision is lost by any of them, and later imports follow the new names.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from doubleread.corpus.decisions import ADJUDICATED, Decision, Status
+from doubleread.errors import DoublereadError
+from doubleread.formats.parsed import clean_name
+from doubleread.review.adjudication import holds
+from doubleread.review.carrying import carry
+from doubleread.store import catalogue, connection, decisions, documents, readings, upkeep
+from doubleread.store.catalogue import Import
+from doubleread.store.connection import Connection
+from doubleread.workflows import adjudicating, reviewing
+from doubleread.workflows.browsing import views
+from doubleread.workflows.deciding import new_action
+from doubleread.workflows.import_choices import CODER_NAMES, CONCEPT_NAMES
+
+
+def left_out(path: Path) -> tuple[list[str], list[str]]:
+    """The layers, and the concepts."""
+    with connection.reading(path) as db:
+        return upkeep.left_out_layers(db), upkeep.left_out_concepts(db)
+
+
+def rename_layer(path: Path, old: str, new: str | None, merge: bool = False) -> None:
+    """None leaves it out, and its own name brings it back. Another's name needs `merge`."""
+    old, new = clean_name(old), _new_name(new)
+    with connection.writing(path) as db:
+        layers, out = catalogue.layers(db), upkeep.left_out_layers(db)
+        layers.pop(ADJUDICATED, None)
+        if new is not None and new.casefold() == ADJUDICATED:
+            raise DoublereadError(
+                f"The name “{new}” is kept for the review's result. Choose another."
+            )
+        _check("layer", old, new, list(layers), out, merge)
+        upkeep.leave_out_layer(db, old, new is None)
+        if new is not None and new != old and new in layers:
+            if old not in layers or layers[old].kind != layers[new].kind:
+                raise DoublereadError("Only two coders, or two references, can be merged.")
+            chosen = adjudicating.chosen_coders(db)
+            if old in chosen:
+                adjudicating.fix_coders(db, list({*chosen, new} - {old}))
+            upkeep.merge_layer(db, layers[old].pk, layers[new].pk)
+        elif new is not None:
+            upkeep.rename_layer(db, old, new)
+        _remember(db, CODER_NAMES, old, new)
+        upkeep.recount(db)
+
+
+def read_by_both(path: Path, one: str, other: str) -> int:
+    with connection.reading(path) as db:
+        layers = catalogue.layers(db)
+        return len(readings.current(db, layers[one]).keys() & readings.current(db, layers[other]))
+
+
+def rename_concept(path: Path, old: str, new: str | None, merge: bool = False) -> None:
+    """As `rename_layer`."""
+    old, new = clean_name(old), _new_name(new)
+    with connection.writing(path) as db, _carrying_decisions(db):
+        concepts = {concept.name: concept.pk for concept in catalogue.concepts(db)}
+        in_use = [concept.name for concept in catalogue.concepts(db) if concept.in_use]
+        _check("concept", old, new, in_use, upkeep.left_out_concepts(db), merge)
+        upkeep.leave_out_concept(db, old, new is None)
+        if new is not None and new != old and new in concepts:
+            (pk,) = (concept.pk for concept in catalogue.concepts(db) if concept.name == old)
+            upkeep.merge_concept(db, pk, concepts[new])
+        elif new is not None:
+            upkeep.rename_concept(db, old, new)
+        _remember(db, CONCEPT_NAMES, old, new)
+        upkeep.empty_comparisons(db)
+        upkeep.recount(db)
+
+
+def undo_import(path: Path, dry_run: bool = False) -> tuple[Import, int]:
+    """Take back the latest import. Returns it, and how many decisions then cease to hold."""
+    with connection.writing(path) as db:
+        last = next((one for one in catalogue.imports(db) if not one.undone), None)
+        if last is None:
+            raise DoublereadError("There is no import to undo.")
+        before = reviewing.holding_places(db)
+        upkeep.undo_import(db, last.pk)
+        for name, earlier, later in upkeep.replaced_settings(db, last.pk):
+            catalogue.set_setting(db, name, _reverted(catalogue.setting(db, name), earlier, later))
+        documents.apply_filter(db)
+        upkeep.recount(db)
+        lost = len(before - reviewing.holding_places(db))
+        if dry_run:
+            db.rollback()
+    return last, lost
+
+
+def _reverted(now: str | None, earlier: str | None, later: str) -> str | None:
+    """Takes an import's changes out of a setting, and leaves those made since."""
+    if now == later or now is None or not now.startswith("{"):
+        return earlier
+    current, before, after = json.loads(now), json.loads(earlier or "{}"), json.loads(later)
+    for key, value in after.items():
+        if key in current and current[key] == value:
+            del current[key]
+    return json.dumps(before | current)
+
+
+def _new_name(name: str | None) -> str | None:
+    if name is not None and not clean_name(name):
+        raise DoublereadError("The new name is empty. Give one.")
+    return name and clean_name(name)
+
+
+def _check(
+    what: str, old: str, new: str | None, known: Sequence[str], out: Sequence[str], merge: bool
+) -> None:
+    if old not in (*known, *out):
+        raise DoublereadError(f"There is no {what} “{old}”. Choose from: {', '.join(known)}.")
+    if new != old and new in out:
+        raise DoublereadError(f"“{new}” is a {what} that is left out. Bring it back first.")
+    if new != old and new in known and not merge:
+        raise DoublereadError(
+            f"There is already a {what} “{new}”. Choose another name, or ask for the two to be "
+            "merged, which cannot be undone."
+        )
+
+
+def _remember(db: Connection, setting: str, old: str, new: str | None) -> None:
+    names = json.loads(catalogue.setting(db, setting) or "{}")
+    if new is not None:  # names that led to one that is left out lead there again on its return
+        names = {given: new if name == old else name for given, name in names.items()}
+        names.pop(new, None)
+    if new != old:
+        names[old] = new
+    catalogue.set_setting(db, setting, json.dumps(names))
+
+
+@contextmanager
+def _carrying_decisions(db: Connection) -> Iterator[None]:
+    before = reviewing.holding_places(db)
+    yield
+    coders, keys = adjudicating.chosen_coders(db), adjudicating.concept_keys(db)
+    for view in views(db, coders, sorted(decisions.reviewed_documents(db))):
+        agreed = adjudicating.agreed_by_place(view, keys)
+        places = {key: dispute.options for key, dispute in view.disputes.items()}
+        places |= {key: dict.fromkeys(view.readings, (span,)) for key, span in agreed.items()}
+        held = [one for place, one in view.standing.items() if place in before]
+        if all(holds(one, view.disputes, agreed) for one in held):
+            continue
+        for one in carry(held, {key: o for key, o in places.items() if key not in view.standing}):
+            source = max(one.sources, key=lambda decision: decision.pk)
+            settled = all(decision.status == "settled" for decision in one.sources)
+            if settled and one.place in agreed and one.spans == (agreed[one.place],):
+                continue  # the coders now agree on just what was decided
+            action = replace(
+                source.action, kind="carried", token=new_action("", "").token, at="", client=""
+            )
+            status: Status = "settled" if settled else "flagged"
+            decision = Decision(
+                view.pk, one.place, one.options, one.spans, status, action, source.pk
+            )
+            decisions.append(db, decisions.add_action(db, action), [decision])

@@ -1,0 +1,148 @@
+"""Renaming, merging, leaving out, filtering and undoing, with decisions already made."""
+
+import json
+
+import pytest
+
+from doubleread import DoublereadError, Project
+
+TEXT = "aspirin, heparin and mild fever"
+ASPIRIN, HEPARIN, FEVER, MILD_FEVER = [0, 7], [9, 16], [26, 31], [21, 31]
+
+
+@pytest.fixture
+def files(jsonl):
+    """Ana writes "Drug" where Ben writes "DRUG"."""
+    ana = [[*ASPIRIN, "Drug"], [*HEPARIN, "Drug"], [*FEVER, "SIGN"]]
+    ben = [[*ASPIRIN, "DRUG"], [9, 20, "DRUG"], [*MILD_FEVER, "SIGN"]]
+    return [
+        jsonl(c, dict.fromkeys(("d1", "d2"), (TEXT, spans)))
+        for c, spans in (("ana", ana), ("ben", ben))
+    ]
+
+
+@pytest.fixture
+def reviewed(project, files):
+    """In d1, aspirin is dropped and the rest is as Ana has it. d2 is open."""
+    project.import_files(*files)
+    aspirin, heparin, fever = project.disputes().id[:3]
+    project.review.decide(aspirin, reviewer="Kim")
+    project.review.decide([heparin, fever], take="ana", reviewer="Kim")
+    return project
+
+
+def result(project):
+    out = project.path.with_name("result.jsonl")
+    project.export(out, layer="adjudicated", format="jsonl")
+    return {r["id"]: r["label"] for r in map(json.loads, out.read_text().splitlines())}
+
+
+def test_renaming_keeps_ids_and_decisions_and_later_imports_follow(reviewed, files):
+    ids = list(reviewed.disputes().id)
+    reviewed.rename_concept("SIGN", "Symptom")
+    reviewed.rename_layer("ana", "Anna")
+    assert list(reviewed.disputes().id) == ids
+    assert result(reviewed) == {"d1": [[*HEPARIN, "Drug"], [*FEVER, "Symptom"]]}
+    again = reviewed.import_files(*files)
+    assert (list(again.layer), list(again.unchanged)) == (["Anna", "ben"], [2, 2])
+    reviewed.rename_concept("Symptom", "SIGN")
+    assert list(reviewed.import_files(*files).unchanged) == [2, 2]
+
+
+def test_merging_concepts_redraws_disputes_and_carries_their_decisions(reviewed, files, tmp_path):
+    with pytest.raises(DoublereadError, match="already a concept"):
+        reviewed.rename_concept("Drug", "DRUG")
+    reviewed.rename_concept("Drug", "DRUG", merge=True)
+    assert list(reviewed.disputes().kind) == ["boundary"] * 4
+    assert list(reviewed.disputes().status) == ["settled", "settled", "open", "open"]
+    assert result(reviewed) == {"d1": [[*HEPARIN, "DRUG"], [*FEVER, "SIGN"]]}, (
+        "aspirin stays dropped"
+    )
+    assert list(reviewed.import_files(*files).unchanged) == [2, 2]
+
+    files[0].write_text(files[0].read_text().replace("Drug", "DRUG"))
+    clean = Project.create(tmp_path / "clean.doubleread")
+    clean.import_files(*files)
+    assert reviewed.agreement().equals(clean.agreement())
+
+
+def test_a_concept_left_out_can_come_back_with_its_decisions(reviewed, files):
+    whole, before = result(reviewed), reviewed.agreement()
+    reviewed.rename_concept("DRUG", None)
+    assert reviewed.info().attrs["concepts"] == ["Drug", "SIGN"]
+    assert result(reviewed) == whole
+    assert list(reviewed.import_files(*files).unchanged) == [2, 2]
+    reviewed.rename_concept("DRUG", "DRUG")
+    assert result(reviewed) == whole
+    assert reviewed.agreement().equals(before)
+
+
+def test_merging_coders_and_leaving_one_out(reviewed, jsonl):
+    whole = result(reviewed)
+    later = jsonl("ana-2", {"d2": (TEXT, []), "d3": (TEXT, [[*FEVER, "NEW"]])})
+    reviewed.import_files(later)
+    reviewed.rename_layer("ana-2", None)
+    assert "NEW" not in reviewed.info().attrs["concepts"]
+    reviewed.rename_layer("ana-2", "ana-2")
+    reviewed.rename_layer("ana-2", "ana", merge=True)
+    layers = reviewed.info().set_index("layer")
+    assert list(layers.index) == ["adjudicated", "ana", "ben"]
+    assert (layers.documents["ana"], layers.spans["ana"]) == (3, 4)
+    assert result(reviewed) == whole
+    assert list(reviewed.import_files(later).unchanged) == [2]
+
+
+def test_undoing_an_import_brings_everything_back(reviewed, jsonl):
+    whole, layers = result(reviewed), reviewed.info()
+    ana = jsonl("week 2/ana", {"d1": (TEXT, []), "d9": ("new", [[0, 3, "NEW"]])})
+    reviewed.import_files(ana, jsonl("cy", {"d1": (TEXT, [])}), rename_concepts={"NEW": "Other"})
+    assert result(reviewed) == {}
+    assert reviewed.undo_import() == 0
+    assert result(reviewed) == whole
+    assert reviewed.info().equals(layers)
+    assert reviewed.info().attrs == layers.attrs
+    assert list(reviewed.imports().undone.notna()) == [True, False]
+    reviewed.import_files(jsonl("cy", {"d9": ("another text", [[0, 7, "NEW"]])}))
+    assert "NEW" in reviewed.info().attrs["concepts"], "its mapping was undone with it"
+
+
+def test_decisions_survive_undoing_and_repeating_their_import(reviewed, files):
+    whole = result(reviewed)
+    assert reviewed.undo_import() == 3
+    assert len(reviewed.review.history()) == 3
+    reviewed.import_files(*files)
+    assert result(reviewed) == whole
+
+
+def test_one_filter_holds_for_figures_review_and_export(project, jsonl, cli):
+    for batch, ben in (("practice", []), ("main", [[*FEVER, "SIGN"]])):
+        documents = [f"{batch}{i}" for i in range(6)]
+        coders = (("ana", [[*FEVER, "SIGN"]]), ("ben", ben))
+        sources = (jsonl(c, {d: (f"{TEXT} {d}", spans) for d in documents}) for c, spans in coders)
+        project.import_files(*sources, batch=batch)
+    assert project.agreement().f1[0] == 2 / 3
+    run = project.sweep(lambdas=[0], refits=0, part_of_speech="none").attrs["run"]
+
+    said = project.select({"batch": "main"}, exclude="main0")
+    assert said == "Document filter: batch is main; 1 excluded. It leaves 5 of 12 documents."
+    figures = cli("agreement", project.path, "--json")
+    assert (figures["f1"], figures["documents"], figures["notices"]) == (1, 5, [said])
+    assert figures["single_coded"] == {"ana": 0, "ben": 0}
+    assert project.disputes().empty
+    assert sorted(result(project)) == [f"main{i}" for i in range(1, 6)]
+    assert project.runs().set_index("run").outdated[run]
+    assert said in project.sweep(lambdas=[0], refits=0, part_of_speech="none").attrs["notices"]
+
+    project.import_files(*(jsonl(c, {"late": (TEXT, [])}) for c in ("ana", "ben")), batch="late")
+    assert project.agreement().documents[0] == 5
+    cli("select", project.path, "--any-field", "--include", "main0")
+    assert (project.agreement().documents[0], project.agreement().attrs["notices"]) == (13, [])
+    with pytest.raises(DoublereadError, match="There are: late, main, practice"):
+        project.select({"batch": "mian"})
+
+
+def test_the_commands(reviewed, cli):
+    cli("rename", reviewed.path, "--concept", "Drug", "--to", "DRUG", "--merge")
+    assert reviewed.info().attrs["concepts"] == ["DRUG", "SIGN"]
+    (undone,) = cli("imports", reviewed.path, "--undo", "--json")
+    assert undone["undone"]
