@@ -245,3 +245,16 @@ def test_the_command_takes_every_choice(tmp_path, cli):
     found = cli(*command, "--skip-bad-spans", "--drop-unsure", "--keep-unfinished", "--json")
     assert (found["concepts"], found["layers"][0]["layer"]) == (["Symptom"], "ana")
     assert not cli(*command[:3], "--skip-bad-spans", "--json")["written"]
+
+
+def test_a_reading_that_its_coder_later_rejects_stays_with_a_notice(project):
+    imported(project, {"ana.jsonl": lines(answer(FEVER))})
+    plan = imported(project, {"ana.jsonl": lines(answer(FEVER, verdict="reject"))})
+    assert "earlier reading by “ana” stays" in said(plan)
+    assert project.info().iloc[0]["documents"] == 1
+
+
+def test_one_text_under_two_ids_is_pointed_out():
+    plan = planned({"ana.jsonl": work(a=(FEVER,)), "ben.jsonl": work(b=(FEVER,))})
+    assert plan.documents == 2
+    assert "same text under another id" in said(plan)

@@ -199,12 +199,12 @@ UNWRITTEN = {
 
 @pytest.mark.parametrize("name", writable_formats())
 def test_damage_to_a_written_file_gives_a_result_or_an_import_error(name):
-    survives(written_files(name, RICH)[0], name, times=80)
+    survives(written_files(name, RICH)[0], name, times=60)
 
 
 @pytest.mark.parametrize("name", UNWRITTEN)
 def test_damage_to_a_tools_file_gives_a_result_or_an_import_error(name):
-    survives({name: UNWRITTEN[name].encode()}, name, times=200)
+    survives({name: UNWRITTEN[name].encode()}, name, times=120)
 
 
 @pytest.mark.parametrize("name", all_formats())

@@ -161,3 +161,10 @@ def test_prodigys_latest_answer_counts(times):
 def test_prodigys_review_is_a_reference():
     plan = planned({"final.jsonl": lines(answer("fever", (0, 5, "S"), _view_id="review"))})
     assert [(layer.name, layer.kind) for layer in plan.layers] == [("final", "reference")]
+
+
+@pytest.mark.parametrize("kept", [{"answer": "accept", "_input_hash": 1}, {"lead_time": 3.5}])
+def test_a_converted_file_may_carry_its_first_tools_keys(kept):
+    record = {"id": "d", "text": "fever", "label": [[0, 5, "S"]], **kept}
+    for files in ({"ana.jsonl": lines(record)}, {"ana.json": json.dumps([record])}):
+        assert marked(planned(files)) == {"ana": {"d": FOUND}}

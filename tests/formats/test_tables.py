@@ -109,3 +109,8 @@ def test_an_id_keeps_the_zeros_that_its_cell_shows():
 def test_an_old_workbook_gets_a_remedy():
     with pytest.raises(SourceError, match=r"save it as \.xlsx"):
         planned({"a.xls": b"\xd0\xcf\x11\xe0"})
+
+
+def test_a_note_with_a_list_of_drugs_is_no_table():
+    plan = planned({"d.txt": "Drug\tStart\tStop\tType\naspirin\tMay\tJune\toral\n"})
+    assert [document.id for document in plan.new_documents] == ["d"]

@@ -15,6 +15,8 @@ from doubleread.formats.sources import SourceFile
 
 Record = dict[str, Any]
 MAX_PROBLEMS = 1000  # in one file; past that, it is simply not of this format
+# A file that has doccano's triples is read for those, whichever tool's keys it carries along.
+TRIPLES = re.compile(r'"(label|labels|entities)"\s*:\s*\[\s*\[')
 _BETWEEN = re.compile(rf"[\s,\x1a{BOM}]*")
 _HALF_CHARACTER = re.compile(r"\\u[dD][89a-fA-F]")
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T _]\d\d[-:]\d\d.*")

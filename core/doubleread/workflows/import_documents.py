@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from doubleread.corpus.model import Document, Reading
@@ -13,7 +13,7 @@ from doubleread.formats.parsed import Notice, excerpt
 from doubleread.store import catalogue, readings
 from doubleread.store.connection import Connection
 from doubleread.workflows.import_choices import Names, renamed
-from doubleread.workflows.import_layers import Findings
+from doubleread.workflows.import_layers import Findings, Work
 
 # A setting: the ids that each coder rejected, since the other coder's file may come weeks later.
 REJECTIONS = "rejections"
@@ -102,7 +102,24 @@ def readings_of(
     return found
 
 
-def earlier_rejections(db: Connection, names: Names) -> dict[str, set[str]]:
+def rejections(
+    db: Connection,
+    work: Mapping[str, Work],
+    found: Mapping[str, Mapping[str, Reading]],
+    names: Names,
+) -> tuple[dict[str, set[str]], dict[str, str]]:
+    """The documents that each coder has rejected so far, and the setting, if that changes."""
+    before = _earlier_rejections(db, names)
+    after = dict(before)
+    for name, one in work.items():
+        now = {copy.document.id for copy in one.copies if copy.status == "rejected"}
+        if (ids := (now | before.get(name, set())) - found[name].keys()) or name in before:
+            after[name] = ids
+    written = json.dumps({name: sorted(ids) for name, ids in after.items()})
+    return after, {} if after == before else {REJECTIONS: written}
+
+
+def _earlier_rejections(db: Connection, names: Names) -> dict[str, set[str]]:
     rejected: dict[str, set[str]] = defaultdict(set)
     for coder, ids in json.loads(catalogue.setting(db, REJECTIONS) or "{}").items():
         if name := renamed(coder, names, catalogue.layers(db)):
@@ -136,3 +153,35 @@ def rejected_but_read(
                 f"rejected by {', '.join(against)}, accepted by {', '.join(others)}"
             )
     return lines
+
+
+def withdrawn(
+    db: Connection,
+    work: Mapping[str, Work],
+    found: Mapping[str, Mapping[str, Reading]],
+    pks: Mapping[str, int],
+) -> Iterator[Notice]:
+    """An import removes no reading, not even one that its coder has since taken back."""
+    for name, layer in catalogue.layers(db).items():
+        copies = work[name].copies if name in work else []
+        ids = {c.document.id: c.place for c in copies if c.document.id not in found[name]}
+        places = {pks[document]: place for document, place in ids.items() if document in pks}
+        what = f"An earlier reading by “{name}” stays, though it is now rejected or left out."
+        yield from (Notice(places[pk], what) for pk in readings.current_of(db, layer, places))
+
+
+def about_new(
+    new: Sequence[Copy], stored: Iterable[Document], found: Iterable[Mapping[str, Reading]]
+) -> Iterator[Notice]:
+    read = {name for one in found for name in one}
+    texts = {document.text for document in stored}
+    for copy in new:
+        if copy.document.id not in read:
+            what = "Texts without a reading are kept as documents that nobody has read."
+            yield Notice(copy.place, what)
+        if copy.document.text in texts and not copy.row_number:
+            what = (
+                "The same text under another id is another document, and is not compared with it."
+            )
+            yield Notice(copy.place, what)
+        texts.add(copy.document.text)

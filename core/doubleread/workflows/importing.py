@@ -1,6 +1,5 @@
 """The one import path: read, plan (which matches and aligns), preview the plan, apply it."""
 
-import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -14,7 +13,7 @@ from doubleread.formats.detection import parse_source, share_of
 from doubleread.formats.interface import Context
 from doubleread.formats.loading import load
 from doubleread.formats.matching import matched
-from doubleread.formats.parsed import Notice, clean_name, summarise
+from doubleread.formats.parsed import clean_name, summarise
 from doubleread.formats.sources import Source, source_at
 from doubleread.report.words import counted
 from doubleread.store import catalogue, connection, documents, readings
@@ -160,10 +159,10 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
     )
     import_layers.settle_statuses(work, choices, findings)
     import_layers.rename_concepts(work, names.concepts, in_use, findings)
-    stored = _stored_documents(db)
-    unread = _match(work, loaded.unread, stored, findings)
+    project = _stored_documents(db)
+    unread = _match(work, loaded.unread, project, findings)
     copies = [*(copy for one in work.values() for copy in one.copies), *unread]
-    stored = {c.document.id: stored[c.document.id] for c in copies if c.document.id in stored}
+    stored = {c.document.id: project[c.document.id] for c in copies if c.document.id in project}
     kept = import_documents.kept_copies(copies, stored.values(), findings)
     for copy in unread:
         import_documents.aligned(copy, kept[copy.document.id], findings)
@@ -183,10 +182,9 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
     used = {span.concept for read in found.values() for one in read.values() for span in one.spans}
     batch = clean_name(choices.batch or "") or date.today().isoformat()
     new = [copy for name, copy in sorted(kept.items()) if name not in stored]
-    what = "Texts without a reading are kept as documents that nobody has read."
-    read = set().union(*found.values())
-    findings.notices += [Notice(copy.place, what) for copy in new if copy.document.id not in read]
-    rejected, settings = _rejections(db, work, found, names)
+    findings.notices += import_documents.about_new(new, project.values(), found.values())
+    rejected, settings = import_documents.rejections(db, work, found, names.coders)
+    findings.notices += import_documents.withdrawn(db, work, found, pks)
     by_coders = {name: found[name] for name in work if work[name].kind == "coder"}
     lists = {
         "Wrong spans that are left out": [f"{one.place}: {one.what}" for one in wrong],
@@ -229,23 +227,6 @@ def _match(
     for name, one in work.items():
         one.copies = import_documents.one_each(name, [next(found) for _ in one.copies], findings)
     return list(found)
-
-
-def _rejections(
-    db: Connection,
-    work: Mapping[str, Work],
-    found: Mapping[str, Mapping[str, Reading]],
-    names: Mappings,
-) -> tuple[dict[str, set[str]], dict[str, str]]:
-    """The documents that each coder has rejected so far, and the setting, if that changes."""
-    before = import_documents.earlier_rejections(db, names.coders)
-    after = dict(before)
-    for name, one in work.items():
-        now = {copy.document.id for copy in one.copies if copy.status == "rejected"}
-        if (ids := (now | before.get(name, set())) - found[name].keys()) or name in before:
-            after[name] = ids
-    written = json.dumps({name: sorted(ids) for name, ids in after.items()})
-    return after, {} if after == before else {import_documents.REJECTIONS: written}
 
 
 def _plan_layer(

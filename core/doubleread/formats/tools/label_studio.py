@@ -23,6 +23,7 @@ from doubleread.formats.parsed import (
     clean_name,
 )
 from doubleread.formats.records import (
+    TRIPLES,
     Record,
     as_fields,
     as_name,
@@ -43,7 +44,7 @@ from doubleread.formats.writing import file_name
 GROUND_TRUTH = "ground truth"
 _JSON = re.compile(r"\s*[\[{]")
 _SIGNS = re.compile(r'"(completed_by|from_name|lead_time|was_cancelled|total_annotations)"\s*:')
-_LIST_SIGNS = re.compile(r'"data"\s*:\s*\{|"annotation_id"\s*:|"labels"\s*:\s*\[\s*"')
+_SHAPES = re.compile(r'"data"\s*:\s*\{|"annotation_id"\s*:|"labels"\s*:\s*\[\s*"')
 _ROW_KEYS = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
 _LINK = re.compile(r"([a-z][a-z0-9-]*://|/data/)\S+")
 _FIELD_LENGTH = 200  # a longer value is another text, not a fact about the document
@@ -67,11 +68,11 @@ def claims(file: SourceFile, head: str, context: Context) -> bool:
         header = set(map(plain_heading, likely_header(head, {})[1]))
         return {"annotator", "annotationid"} <= header and header.isdisjoint(["start", "begin"])
     if not re.match(r"\s*\[\s*\{", head):
-        return bool(_SIGNS.search(head))
-    if '"passages"' in head or '"_input_hash"' in head:
+        return bool(_SIGNS.search(head) and _SHAPES.search(head) and not TRIPLES.search(head))
+    if '"passages"' in head or '"_input_hash"' in head or TRIPLES.search(head):
         return False
     # In JSON-MIN, a long first text or many untouched tasks may fill the head.
-    return bool(_SIGNS.search(head) or _LIST_SIGNS.search(head)) or b'"lead_time"' in file.read()
+    return bool(_SIGNS.search(head) or _SHAPES.search(head)) or b'"lead_time"' in file.read()
 
 
 def read(file: SourceFile, context: Context) -> Parsed:

@@ -8,6 +8,7 @@ from doubleread.formats.alignment import text_id
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import BadRecordError, Notice, Parsed, RawReading, RawSpan, Status
 from doubleread.formats.records import (
+    TRIPLES,
     Record,
     as_coder,
     as_concept,
@@ -34,7 +35,7 @@ _SIGNS = re.compile(r'"(_input_hash|_task_hash)"\s*:|"answer"\s*:\s*"(accept|rej
 
 
 def claims(file: SourceFile, head: str, context: Context) -> bool:
-    return bool(re.match(r"[\s\[]*\{", head) and _SIGNS.search(head))
+    return bool(re.match(r"[\s\[]*\{", head) and _SIGNS.search(head) and not TRIPLES.search(head))
 
 
 def read(file: SourceFile, context: Context) -> Parsed:

@@ -29,7 +29,8 @@ def claims(file: SourceFile, head: str, context: Context) -> bool:
     if file.suffix not in (".txt", ".tab", ""):
         return False
     roles = roles_of(likely_header(head, context.columns)[1], context.columns)
-    return {"start", "end", "concept"} <= set(roles.values())
+    # A clinical note's list of drugs may well have a start, a stop and a type.
+    return {"document", "start", "end", "concept"} <= set(roles.values())
 
 
 def read(file: SourceFile, context: Context) -> Parsed:
