@@ -7,7 +7,7 @@ import pytest
 
 from doubleread.errors import DoublereadError, SourceError
 from doubleread.store import catalogue, connection
-from doubleread.workflows import importing, projects
+from doubleread.workflows import importing, projects, upkeep
 from tests.formats.helpers import (
     annotation,
     answer,
@@ -258,3 +258,10 @@ def test_one_text_under_two_ids_is_pointed_out():
     plan = planned({"ana.jsonl": work(a=(FEVER,)), "ben.jsonl": work(b=(FEVER,))})
     assert plan.documents == 2
     assert "same text under another id" in said(plan)
+
+
+def test_undoing_an_import_forgets_its_renamings(project):
+    files = {"admin.jsonl": work(a=(FEVER, FIRST_WORD))}
+    imported(project, files, rename_coders={"admin": "ana"})
+    upkeep.undo_import(project.path)
+    assert list(marked(imported(project, files))) == ["admin"]

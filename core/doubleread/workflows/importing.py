@@ -319,9 +319,9 @@ def apply_import(path: Path, plan: ImportPlan, progress: Progress = silent) -> N
                 layer = catalogue.ensure_layer(db, planned.name, planned.kind)
                 readings.add(db, layer, {pks[name]: one for name, one in written.items()}, imported)
         for name, value in plan.settings.items():
-            catalogue.set_setting(db, name, value)
+            catalogue.set_setting(db, name, value, imported)
         if any(new.fields.get("synthetic", "").lower() == "true" for new in plan.new_documents):
-            catalogue.set_setting(db, "synthetic", "true")
+            catalogue.set_setting(db, "synthetic", "true", imported)
 
 
 def _refuse_retired_names(db: Connection, plan: ImportPlan) -> None:
