@@ -1,5 +1,6 @@
 """Our own widgets: a script and a style sheet beside this file, with no build step."""
 
+import json
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -27,7 +28,8 @@ def mount(
         isolate_styles=isolated,
     )
     mounted: Callable[..., Any] = component
-    return mounted(key=key, data=data, **callbacks)
+    # What is not JSON must fail here: Streamlit would send its repr, and the widget would break.
+    return mounted(key=key, data=json.loads(json.dumps(data)), **callbacks)
 
 
 @cache

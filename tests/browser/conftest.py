@@ -123,6 +123,9 @@ def new_page(browser):
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: trouble.append(str(error)))
+        page.on(
+            "console", lambda said: "Component Error" in said.text and trouble.append(said.text)
+        )
         return page
 
     yield open_page

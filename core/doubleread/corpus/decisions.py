@@ -16,7 +16,7 @@ class Action:
     """One key press, command or bulk step. One undo takes all its decisions back."""
 
     reviewer: str
-    kind: str  # take, neither, both, edit, add, remove, flag, skip, rule or undo
+    kind: str  # take, neither, both, edit, add, remove, flag, skip, rule, carried or undo
     token: str  # given by the sender, so that a second delivery is recognised
     client: str = ""  # the browser tab
     comment: str = ""
@@ -26,7 +26,7 @@ class Action:
 
     @property
     def by_person(self) -> bool:
-        return self.kind != "rule"
+        return not self.rule
 
 
 @dataclass(frozen=True, slots=True)

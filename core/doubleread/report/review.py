@@ -93,7 +93,7 @@ def history_grid(history: History) -> Grid:
         cells = [action.at[:19].replace("T", " "), action.reviewer, document.id]
         rows.append(Row([*cells, action.rule or action.kind, _result(document, one), why, status]))
     headings = ["When (UTC)", "Who", "Document", "Action", "Result", "Why", "Status"]
-    return Grid(headings, rows, text_columns=range(len(headings)))
+    return Grid(headings, rows, text_columns=list(range(len(headings))))
 
 
 def _result(document: Document, decision: Decision) -> str:
