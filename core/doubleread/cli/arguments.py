@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from doubleread.cli.output import note, warn
+from doubleread.cli.output import note, progress_bar, warn
 from doubleread.errors import DoublereadError
 from doubleread.report.words import SYNTHETIC
 from doubleread.workflows import adjudicating, importing, projects
@@ -35,8 +35,9 @@ def project_of(data: list[Path]) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="doubleread-") as folder:
         if not any(map(projects.is_project, data)):
             path = Path(folder, f"temporary{projects.SUFFIX}")
-            plan = importing.plan_paths(path, data)
-            importing.apply_import(path, plan)
+            with progress_bar() as progress:
+                plan = importing.plan_paths(path, data, progress=progress)
+                importing.apply_import(path, plan, progress)
             note(*plan.notices)
             del plan  # it holds every span
         elif len(data) == 1:

@@ -11,7 +11,7 @@ from doubleread.formats.parsed import Notice, Parsed
 from doubleread.formats.registry import all_formats, format_named
 from doubleread.formats.sources import Source, SourceFile
 
-_ABOUT_THE_DATA = re.compile(r"(readme|licen[cs]e|copying)\b.*", re.I)
+_ABOUT_THE_DATA = re.compile(r"(readme|licen[cs]e|copying)(\.txt|\.md|\.rst)?", re.I)
 
 
 def parse_source(

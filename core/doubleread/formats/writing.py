@@ -8,7 +8,9 @@ from doubleread.formats.interface import Format
 from doubleread.formats.registry import all_formats
 
 # Windows forbids the most, and files that start with a dot or ~$ are passed over as litter.
-_UNFIT = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^[.~]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)$)', re.I)
+_UNFIT = re.compile(
+    r'[\x00-\x1f<>:"/\\|?*]|^[.~]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))', re.I
+)
 _NAME_BYTES = 200
 
 

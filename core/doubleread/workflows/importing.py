@@ -309,6 +309,7 @@ def apply_import(path: Path, plan: ImportPlan, progress: Progress = silent) -> N
         imported = catalogue.add_import(db, plan.sources, plan.notices)
         documents.add(db, plan.new_documents)
         documents.set_fields(db, plan.with_new_fields)
+        documents.apply_filter(db)
         catalogue.add_concepts(db, plan.concepts)
         _refuse_retired_names(db, plan)
         catalogue.declare_concepts(db, plan.newly_declared)

@@ -1,6 +1,5 @@
 """Spans made fit for formats that hold less than a span does. Each loss is counted."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -15,8 +14,6 @@ from doubleread.formats.tools.common.values import document_id
 from doubleread.formats.writing import file_names
 
 _VISIBLE = regex.compile(r"[^\s\x1c-\x1f]\p{M}*")
-# Windows reserves its devices' names whatever follows the dot, and an import passes over a readme.
-_SPECIAL_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *\.|(readme|licen[cs]e|copying)\b", re.I)
 
 
 def document_files(readings: Sequence[tuple[Document, Reading]], suffix: str) -> dict[str, str]:
@@ -26,7 +23,7 @@ def document_files(readings: Sequence[tuple[Document, Reading]], suffix: str) ->
     for name in ids:
         stem = name
         # Readers drop extensions, so the ids a and a.txt must differ in more than that.
-        while _SPECIAL_NAME.match(stem) or document_id(stem) in read_as:
+        while document_id(stem) in read_as:
             stem = f"_{stem}"
         stems[name] = stem
         read_as.add(document_id(stem))
