@@ -3,19 +3,39 @@
 import json
 import re
 from itertools import combinations
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
+from doubleread import Project
+from doubleread.corpus.tokens import tokenize
+from doubleread.report.records import span_from
 from tools.mammography.corpus import FOLDER, corpus_files
 from tools.mammography.habits import CODERS, CONCEPTS, HABITS, A, B
-from tools.mammography.measure import Corpus, kappa, micro_f1, volume
 
 
 @pytest.fixture(scope="module")
 def corpus():
-    return Corpus()
+    texts, spans = {}, {coder: {} for coder in CODERS}
+    for coder in CODERS:
+        for record in map(json.loads, (FOLDER / f"{coder}.jsonl").read_bytes().splitlines()):
+            texts[record["id"]] = record["text"]
+            labels = (
+                x if isinstance(x, list) else x | {"concept": x["label"]} for x in record["label"]
+            )
+            spans[coder][record["id"]] = [span_from(label) for label in labels]
+    return SimpleNamespace(
+        texts=texts, spans=spans, shared=sorted(spans[A].keys() & spans[B].keys())
+    )
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    project = Project.create(tmp_path_factory.mktemp("demo") / "demo.doubleread")
+    project.import_files(FOLDER)
+    return project
 
 
 def all_spans(corpus):
@@ -37,7 +57,7 @@ def test_500_distinct_reports_of_which_119_are_shared(corpus):
     a, b = (set(corpus.spans[coder]) for coder in CODERS)
     assert (len(a & b), len(a - b), len(b - a)) == (119, 191, 190)
     assert len(set(corpus.texts.values())) == 500
-    assert 130 <= np.mean([len(tokens) for tokens in corpus.tokens.values()]) <= 220
+    assert 130 <= np.mean([len(tokenize(text)) for text in corpus.texts.values()]) <= 220
 
 
 def test_every_record_says_it_is_synthetic_and_shared_texts_match(corpus):
@@ -76,35 +96,12 @@ def test_spans_are_long_and_overlap_across_concepts(corpus):
         assert all(a.concept != b.concept for a, b in overlapping)
 
 
-def test_every_kind_of_dispute_occurs(corpus):
-    kinds = set()
-    for name in corpus.shared:
-        by_a, by_b = (corpus.spans[coder][name] for coder in CODERS)
-        for b in by_b:
-            rivals = [a for a in by_a if overlap(a, b)]
-            alike = [a for a in rivals if a.concept == b.concept]
-            if not rivals:
-                kinds.add("one only")
-            elif not alike:
-                same_place = rivals[0].fragments == b.fragments
-                kinds.add("concept" if same_place else "concept and boundary")
-            elif len(alike) > 1:
-                kinds.add("split")
-            elif alike[0].fragments != b.fragments:
-                kinds.add("boundary")
-            elif alike[0].attributes != b.attributes:
-                kinds.add("attribute")
-    assert kinds == {
-        "one only",
-        "concept",
-        "concept and boundary",
-        "split",
-        "boundary",
-        "attribute",
-    }
-    shared = [span for name in corpus.shared for span in corpus.spans[A][name]]
-    assert any(len(span.fragments) > 1 for span in shared)
-    assert any(span.note for span in shared)
+def test_every_kind_of_dispute_occurs(demo):
+    disputes = demo.disputes()
+    kinds = {"one-only", "boundary", "split-merge", "concept", "concept-boundary", "attribute"}
+    assert set(disputes.kind) == kinds
+    keys = {key for options in disputes.options for span in options[A] for key in span}
+    assert keys >= {"fragments", "note"}
 
 
 def explicit_units(corpus, coder):
@@ -122,30 +119,27 @@ def explicit_units(corpus, coder):
     return np.concatenate(rows)
 
 
-def test_kappa_is_near_074(corpus):
+def test_kappa_is_near_074(corpus, demo):
     independent = cohen_kappa_score(explicit_units(corpus, A), explicit_units(corpus, B))
     assert 0.73 <= independent <= 0.75
-    assert kappa(corpus, CONCEPTS) == pytest.approx(independent)
+    assert demo.agreement().kappa[0] == pytest.approx(independent)
 
 
-def test_coder_b_marks_more_and_longer(corpus):
-    mentions, tokens = np.divide(volume(corpus, B, CONCEPTS), volume(corpus, A, CONCEPTS))
-    assert 1.1 <= mentions <= 1.25
-    assert 1.1 <= tokens / mentions <= 1.25
-    assert 1.35 <= tokens <= 1.45
+def test_coder_b_marks_more_and_longer_in_the_concepts_with_habits(demo):
+    overall, *concepts = demo.amounts([A, B]).itertuples()
+    assert 1.1 <= overall.mentions_ratio <= 1.25
+    assert 1.1 <= overall.length_ratio <= 1.25
+    assert 1.35 <= overall.tokens_ratio <= 1.45
+    for row in concepts:
+        if row.concept in {habit.b.concept for habit in HABITS}:
+            assert row.tokens_ratio > 1.2
+        else:
+            assert 0.9 < row.tokens_ratio < 1.1
 
 
-@pytest.mark.parametrize("concept", CONCEPTS)
-def test_the_gap_lies_in_the_concepts_with_habits(corpus, concept):
-    ratio = volume(corpus, B, [concept])[1] / volume(corpus, A, [concept])[1]
-    if concept in {habit.b.concept for habit in HABITS}:
-        assert ratio > 1.2
-    else:
-        assert 0.9 < ratio < 1.1
-
-
-def test_a_crf_learns_a_coder_well_but_not_perfectly(corpus):
-    # One coder is enough to guard the difficulty; nine fits take about 20 seconds.
-    scores = micro_f1(corpus, A, "paper")
-    assert 0.75 <= scores[A] <= 0.85
-    assert scores[B] < scores[A] - 0.05
+def test_a_crf_learns_each_coder_well_but_not_perfectly(demo):
+    scores = demo.sweep(lambdas=[0, 100], refits=0).query("level == 'micro'")
+    for coder in CODERS:
+        own, other = scores[scores.authoritative == coder].f1
+        assert 0.75 <= own <= 0.85
+        assert other < own - 0.05

@@ -27,6 +27,7 @@ CONCEPTS = {
 SIDED = ("DEE", "IES")
 
 # The topics of phrases that both coders mark, and with which concept.
+AGREED_SHARE = 0.96  # both pass over the most doubtful few
 AGREED = {
     "category": "BIR",
     "technique": "ITE",
@@ -173,7 +174,7 @@ CUTS_OUT = {A: ("image",), B: ()}
 def marking(coder: str) -> dict[str, Marks]:
     """How a coder marks each topic."""
     return {
-        **{topic: Marks(concept, 1) for topic, concept in AGREED.items()},
+        **{topic: Marks(concept, AGREED_SHARE) for topic, concept in AGREED.items()},
         **BORDERLINE,
         **{habit.topic: habit.a if coder == A else habit.b for habit in HABITS},
     }
