@@ -1,7 +1,8 @@
 """Who coded which file or folder, where the data does not say."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import combinations
 from pathlib import PurePosixPath
 
@@ -9,23 +10,33 @@ from doubleread.formats.parsed import clean_name
 from doubleread.formats.sources import Source
 
 _FILE_SUFFIXES = {".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".xml", ".conll", ".zip"}
+_RANDOM_NAME = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_Paths = Collection[PurePosixPath]
 _Documents = Mapping[PurePosixPath, set[str]]
 
 
-def guess_coders(source: Source, documents: _Documents) -> dict[PurePosixPath, str]:
+def guess_coders(
+    source: Source, documents: _Documents, members: _Paths
+) -> dict[PurePosixPath, str]:
     """A coder for each file or folder, given the documents that each holds.
 
     Neighbours that share a tenth or more of their documents are several coders; otherwise they
-    are one coder's batches.
+    are one coder's batches, unless they are `members`: files that a tool named for its users.
     """
-    return _guess(documents, len(source.path.parts), clean_name(source.name) or "coder", prefix="")
+    name = clean_name(source.name) or "coder"
+    return _guess(documents, members, len(source.path.parts), name, prefix="")
 
 
-def _guess(documents: _Documents, depth: int, name: str, prefix: str) -> dict[PurePosixPath, str]:
+def _guess(
+    documents: _Documents, members: _Paths, depth: int, name: str, prefix: str
+) -> dict[PurePosixPath, str]:
     children: dict[str, dict[PurePosixPath, set[str]]] = defaultdict(dict)
     for origin, held in documents.items():
         children["".join(origin.parts[depth : depth + 1])][origin] = held
     several = share_documents([set().union(*child.values()) for child in children.values()])
+    if all(origin in members and len(origin.parts) == depth + 1 for origin in documents):
+        # Of one file, such as admin.jsonl, the zip says more, if someone has named it.
+        several = len(children) > 1 or bool(_RANDOM_NAME.match(name))
     coders: dict[PurePosixPath, str] = {}
     for part, child in children.items():
         if not part:
@@ -33,9 +44,9 @@ def _guess(documents: _Documents, depth: int, name: str, prefix: str) -> dict[Pu
         elif several:
             # The prefix keeps ana/final and ben/final apart.
             own = prefix + _without_suffix(part)
-            coders |= _guess(child, depth + 1, own, f"{own}/")
+            coders |= _guess(child, members, depth + 1, own, f"{own}/")
         else:
-            coders |= _guess(child, depth + 1, name, prefix)
+            coders |= _guess(child, members, depth + 1, name, prefix)
     return coders
 
 

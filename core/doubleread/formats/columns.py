@@ -10,7 +10,8 @@ HEADINGS = {
     role: headings.split()
     for role, headings in {
         "document": "document documentid docid doc noteid reportid textid file filename pmid id",
-        "coder": "coder coderid annotator annotatorid rater reader user username",
+        "coder": "coder coderid codername codedby annotator annotatorid annotatorname annotatedby "
+        "labeler labeller labeledby labelledby rater raterid reader user username userid",
         "start": "start startoffset begin beginoffset startchar charstart spanstart annostart from",
         "end": "end endoffset endchar charend spanend annoend stop to",
         "concept": "concept label entitytype tag type category class entity",
@@ -31,6 +32,11 @@ _KNOWN = {heading for headings in HEADINGS.values() for heading in headings}
 
 def plain_heading(heading: str) -> str:
     return re.sub(r"[\W_]+", "", heading.lower())
+
+
+def may_be_row_number(heading: str, value: str) -> bool:
+    """A script that prepares the tasks often just counts them."""
+    return plain_heading(heading) == "id" and value.isdigit()
 
 
 def known_headings(row: Sequence[str], chosen: Mapping[str, str]) -> int:

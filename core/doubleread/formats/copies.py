@@ -18,7 +18,7 @@ class WrongSpan:
 class Copy:
     """One file's copy of a document, with the reading that came with it, if any.
 
-    The fields from `status` to `saved` are those of RawReading.
+    The fields from `status` to `created` are those of RawReading.
     """
 
     place: Place
@@ -29,6 +29,7 @@ class Copy:
     maybe_row_number: bool = False
     rebuilt: bool = False
     saved: float | None = None
+    created: str = ""
     wrong: tuple[WrongSpan, ...] = ()  # these are not in the reading
 
 

@@ -1,15 +1,15 @@
 """From sources to checked readings: parse, find each text, check the offsets, guess the coder."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 from doubleread.corpus.model import Document, Reading
 from doubleread.errors import Place, Problem
+from doubleread.formats.accounts import KnownCoders, settle_accounts
 from doubleread.formats.alignment import bare, common_start
-from doubleread.formats.coders import guess_coders, share_documents
+from doubleread.formats.coders import guess_coders
 from doubleread.formats.copies import Copy, Loaded, Part
 from doubleread.formats.decoding import BOM
 from doubleread.formats.offsets import Located, checked_spans
@@ -29,7 +29,7 @@ _Texts = dict[str, list[RawText]]
 def load(
     by_source: Sequence[tuple[Source, list[Parsed]]],
     stored_texts: Callable[[Iterable[str]], Mapping[str, str]],
-    known_coders: Collection[str],
+    known_coders: KnownCoders,
     progress: Callable[[float], None],
 ) -> Loaded:
     """Lists every problem in every file, rather than stopping at the first."""
@@ -38,7 +38,7 @@ def load(
     unread: list[Copy] = []
     if not any(parsed.problems for parsed in files):
         texts = _texts(files, stored_texts)
-        _doubt_user_numbers(files, known_coders)
+        settle_accounts(files, known_coders)
         for done, (source, found) in enumerate(by_source):
             progress(done / len(by_source))
             parts += _parts(source, found, texts, unread)
@@ -82,28 +82,6 @@ def _names(reading: RawReading) -> tuple[str, str]:
     return reading.document, reading.document.removesuffix(".txt")
 
 
-def _doubt_user_numbers(files: list[Parsed], known_coders: Collection[str]) -> None:
-    """Two people who each run their own copy of a tool are both its user 1."""
-    alone: dict[str, list[Parsed]] = defaultdict(list)
-    for parsed in files:
-        coders = {one.coder for one in parsed.readings if one.coder and not one.reference}
-        if len(coders) == 1 and re.fullmatch(r"user \d+", coder := coders.pop()):
-            alone[coder].append(parsed)
-    for coder, found in alone.items():
-        texts = [{bare(one.text or one.document) for one in parsed.readings} for parsed in found]
-        several = share_documents(texts)
-        for parsed in found:
-            if several or parsed.origin.stem in known_coders:
-                what = (
-                    f"“{coder}” is someone else in each copy of a tool, so files name the coders."
-                )
-                parsed.notices.append(Notice(Place(str(parsed.origin)), what))
-                parsed.readings = [
-                    replace(one, coder=None) if one.coder == coder else one
-                    for one in parsed.readings
-                ]
-
-
 def _parts(source: Source, files: list[Parsed], texts: _Texts, unread: list[Copy]) -> list[Part]:
     grouped: dict[tuple[PurePosixPath, str | None, bool], list[Copy]] = defaultdict(list)
     for parsed in files:
@@ -118,6 +96,7 @@ def _parts(source: Source, files: list[Parsed], texts: _Texts, unread: list[Copy
                 raw.maybe_row_number,
                 raw.rebuilt,
                 raw.saved,
+                raw.created,
                 checked.wrong,
             )
             if raw.status in _NO_READING:
@@ -126,7 +105,8 @@ def _parts(source: Source, files: list[Parsed], texts: _Texts, unread: list[Copy
                 grouped[parsed.origin, raw.coder, raw.reference].append(copy)
             else:
                 unread.append(copy)
-    guessed = guess_coders(source, _held((key[0], found) for key, found in grouped.items()))
+    held = _held((key[0], found) for key, found in grouped.items())
+    guessed = guess_coders(source, held, {one.origin for one in files if one.named_for_member})
     return [
         Part(
             f"{origin} ({coder or 'reference'})" if coder or reference else str(origin),
@@ -159,19 +139,23 @@ def _with_text(reading: RawReading, texts: _Texts, parsed: Parsed) -> Located | 
             nearest = max(copies, key=lambda copy: common_start(copy.place.file.split("/"), here))
             text, fields = nearest.text, {**nearest.fields, **reading.fields}
             reading = replace(reading, document=nearest.document, fields=fields)
-        elif parsed.hand_made and parsed.texts and not reading.spans:
+        elif parsed.hand_made and parsed.texts and reading.coder and not reading.spans:
             text = ""  # the table has the texts, and this one's cell is empty
+            what = "Documents with no text in any of their rows are imported as empty."
+            parsed.notices.append(Notice(reading.place, what))
         else:
             if reading.status in _WITH_SPANS:
-                parsed.problems.append(_missing_text(reading, texts))
+                parsed.problems.append(_missing_text(reading, texts, parsed))
             return None
     return (reading, text) if _fits(text, reading.place, parsed) else None
 
 
-def _missing_text(reading: RawReading, texts: _Texts) -> Problem:
+def _missing_text(reading: RawReading, texts: _Texts, parsed: Parsed) -> Problem:
     name = reading.document.removesuffix(".txt")
     what = f"The text of document {excerpt(reading.document)} is missing."
     remedy = f"Add {name}.txt to the same import, or give a table a column with the whole text."
+    if parsed.hand_made and not reading.spans:
+        remedy += " If the row is a total or a footer, remove it."
     padded = (name.zfill(width) for width in range(len(name), 20) if name.isdigit())
     if near := next((one for one in padded if one in texts), None):
         remedy = f"If it is “{near}”, a spreadsheet dropped the zeros: format the column as text."

@@ -21,6 +21,7 @@ from doubleread.formats.parsed import Notice, excerpt
 MATCHED_BY = "matched by"
 OTHER_ID = "other id"
 _TEXT_ID = re.compile(r"text-[0-9a-f]{12}(-\d+)?")
+_ID_SPELLING = re.compile(r"^0+(?=[0-9]+(\.0|\.txt)?$)|(?<=[0-9])\.0$|(?<=.)\.txt$")
 _Key = Callable[[str], str]
 
 
@@ -29,6 +30,7 @@ def matched(
 ) -> list[Copy]:
     """The copies, in their order, each under the id that its document has or will have."""
     key = cache(text_id)
+    copies = _with_one_spelling(copies, stored, key, notices)
     copies = _with_numbers_exposed(copies, stored, key, notices)
     copies = _with_stored_ids(copies, stored, key, notices)
     if not any(copy.row_number or copy.rebuilt for copy in copies):
@@ -49,6 +51,41 @@ def matched(
 
 def _nameless(document: Document) -> bool:
     return MATCHED_BY in document.fields or bool(_TEXT_ID.fullmatch(document.id))
+
+
+def ids_of(stored: Iterable[Document]) -> dict[str, Document]:
+    """By each id that a file may use. The team's own id goes before a tool's row number."""
+    documents = list(stored)
+    other = {one.fields[OTHER_ID]: one for one in documents if OTHER_ID in one.fields}
+    own = {one.id: one for one in documents if not _nameless(one)}
+    return {one.id: one for one in documents} | other | own
+
+
+def _with_one_spelling(
+    copies: Sequence[Copy], stored: Sequence[Document], key: _Key, notices: list[Notice]
+) -> Sequence[Copy]:
+    """0012, 12, 12.0 and 12.txt are one document if they have one text and no file has two."""
+    named = [(c.place.file, c.document) for c in copies if not c.row_number]
+    alike: dict[str, list[tuple[str, Document]]] = defaultdict(list)
+    for file, document in [*(("", one) for one in stored if not _nameless(one)), *named]:
+        alike[_ID_SPELLING.sub("", document.id)].append((file, document))
+    moved = {}
+    for found in alike.values():
+        ids = {one.id for _, one in found}
+        if len(ids) == 1 or len({key(one.text) for _, one in found}) > 1:
+            continue
+        if len({(file, one.id) for file, one in found}) == len({file for file, _ in found}):
+            held = [one.id for file, one in found if not file]
+            best = min(held or ids, key=lambda name: (name.count("."), -len(name), name))
+            moved |= dict.fromkeys(ids - {best}, best)
+    what = "Ids that differ only as 0012, 12, 12.0 and 12.txt do, with one text, are one document."
+    result = []
+    for copy in copies:
+        if not copy.row_number and copy.document.id in moved:
+            notices.append(Notice(copy.place, what))
+            copy = _renamed(copy, moved[copy.document.id], {})
+        result.append(copy)
+    return result
 
 
 def _with_numbers_exposed(

@@ -13,6 +13,7 @@ from doubleread.errors import Place, Problem
 Unit = Literal["code points", "UTF-16 units", "UTF-8 bytes"]
 # "unsure": the format cannot tell "read, nothing found" from "never opened".
 Status = Literal["finished", "unsure", "unfinished", "rejected", "skipped", "unopened", "machine"]
+RELATIONS = "Relations are left out: only spans are compared."
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,7 @@ class RawReading:
     rebuilt: bool = False  # the text is pieced together from tokens, and its spacing is a guess
     maybe_row_number: bool = False  # the id is a bare number, which may be only the tool's
     saved: float | None = None  # where a tool logs every answer, the coder's latest one counts
+    created: str = ""  # when an account that is only a number first saved it
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +82,7 @@ class Parsed:
     unit: Unit = "code points"  # what the format says that offsets count
     hand_made: bool = False  # offsets may start at 1 or include the end
     split_at_line_breaks: bool = False  # one selection over several lines is stored in pieces
+    named_for_member: bool = False  # the tool exports a zip with a file for each of its users
 
 
 class BadRecordError(Exception):

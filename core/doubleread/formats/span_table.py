@@ -9,7 +9,13 @@ from itertools import chain, islice
 from doubleread.corpus.model import Document, Fragments, Reading, Span
 from doubleread.errors import Place, Problem
 from doubleread.formats.alignment import text_id
-from doubleread.formats.columns import TITLE_ROWS, known_headings, plain_heading, roles_of
+from doubleread.formats.columns import (
+    TITLE_ROWS,
+    known_headings,
+    may_be_row_number,
+    plain_heading,
+    roles_of,
+)
 from doubleread.formats.parsed import (
     BadRecordError,
     Column,
@@ -33,6 +39,8 @@ Cell = str | int
 _SPAN_ROLES = ("start", "end", "concept", "fragments")
 _PLAIN_NUMBER = re.compile(r"\+?(-?[0-9]{1,12})(?:[.,]0+)?")
 _GROUPED_NUMBER = re.compile(r"([1-9][0-9]{0,2}(?:[.,'’\s][0-9]{3}){1,3})(?:[.,]00?)?")
+_AS_DECIMAL = re.compile(r"[0-9]+[.,]0")
+_MISSING = {"NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "None"}
 _SAY_WHICH = "Say which column holds what (--column HEADING=ROLE), or correct the header."
 
 
@@ -79,10 +87,19 @@ def read_table(name: str, lines: Iterable[Line], chosen: Mapping[str, str], pars
         parsed.notices.append(Notice(place, f"The columns “{'”, “'.join(unused)}” are left out."))
     body = (line for line in chain(top, lines) if line[0] > number and line[1] != header)
     rows = list(_rows(name, body, len(header), roles, parsed))
+    _restore_whole_numbers(rows, parsed)
     if "concept" not in roles.values():
         _read_texts(rows, parsed)
     elif rows:
-        _read_spans(_with_text_settled(rows), parsed)
+        rows = _with_text_settled(rows)
+        heading = next((header[i] for i, role in roles.items() if role == "document"), "")
+        said = plain_heading(heading) in map(plain_heading, chosen)
+        if not said and _only_counts_rows(heading, rows):
+            what = f"The column “{heading.strip()}” numbers the rows, so texts are the documents."
+            parsed.notices.append(Notice(place, what))
+            for row in rows:
+                del row.cells["document"]
+        _read_spans(rows, "" if said else heading, parsed)
 
 
 def _header_fault(header: list[str], roles: Mapping[int, str], headed: bool) -> str | None:
@@ -115,7 +132,30 @@ def _rows(
         by_role = {role: cells[i] if i < len(cells) else "" for i, role in roles.items()}
         for role in continued:
             by_role["text"] = by_role.get("text", "") + by_role[role]
+        # R and databases write a word for an empty cell. Beside offsets, it is a name like any.
+        if (word := by_role.get("start", "").strip()) in _MISSING:
+            emptied = (role for role in by_role if role not in ("document", "coder"))
+            by_role |= {role: "" for role in emptied if by_role[role].strip() == word}
         yield _Row(Place(name, number), by_role)
+
+
+def _restore_whole_numbers(rows: list[_Row], parsed: Parsed) -> None:
+    """pandas writes a whole column of numbers as 12.0. Beside 12.1, that is a name of its own."""
+    for role in ("document", "coder", "concept"):
+        filled = [row for row in rows if row.cells.get(role)]
+        if filled and all(_AS_DECIMAL.fullmatch(row.get(role)) for row in filled):
+            what = f"Each {role} is a whole number with a decimal: 12.0 is read as 12."
+            parsed.notices.append(Notice(Place(rows[0].place.file), what))
+            for row in filled:
+                row.cells[role] = row.get(role)[:-2]
+
+
+def _only_counts_rows(heading: str, rows: list[_Row]) -> bool:
+    """A column "id" may be the spans' own: it never repeats, though a tenth of the texts do."""
+    if plain_heading(heading) != "id" or not all(row.cells.get("text") for row in rows):
+        return False
+    repeats = len(rows) - len({row.cells["text"] for row in rows})
+    return len({row.get("document") for row in rows}) == len(rows) and 10 * repeats >= len(rows)
 
 
 def _with_text_settled(rows: list[_Row]) -> list[_Row]:
@@ -147,7 +187,8 @@ def _read_texts(rows: list[_Row], parsed: Parsed) -> None:
             parsed.problems.append(error.at(row.place))
 
 
-def _read_spans(rows: list[_Row], parsed: Parsed) -> None:
+def _read_spans(rows: list[_Row], heading: str, parsed: Parsed) -> None:
+    """`heading` is that of the column which was guessed to name the documents."""
     groups: dict[tuple[str, str], list[_Row]] = {}
     for row in rows:
         try:
@@ -156,7 +197,7 @@ def _read_spans(rows: list[_Row], parsed: Parsed) -> None:
             groups.setdefault((_document(row), row.get("coder")), []).append(row)
         except BadRecordError as error:
             parsed.problems.append(error.at(row.place))
-    readings = [_reading(*key, group, parsed) for key, group in groups.items()]
+    readings = [_reading(*key, group, heading, parsed) for key, group in groups.items()]
     parsed.readings += readings
     parsed.texts += [
         RawText(one.place, one.document, one.text)
@@ -171,7 +212,9 @@ def _read_spans(rows: list[_Row], parsed: Parsed) -> None:
         parsed.notices.append(Notice(Place(rows[0].place.file), what))
 
 
-def _reading(document: str, coder: str, rows: list[_Row], parsed: Parsed) -> RawReading:
+def _reading(
+    document: str, coder: str, rows: list[_Row], heading: str, parsed: Parsed
+) -> RawReading:
     spans, labels = [], set()
     for row in rows:
         try:
@@ -194,6 +237,7 @@ def _reading(document: str, coder: str, rows: list[_Row], parsed: Parsed) -> Raw
         fields={name: value for row in rows for name, value in row.named("field:").items()},
         labels=tuple(sorted(labels)),
         row_number="document" not in rows[0].cells,
+        maybe_row_number=bool(texts) and may_be_row_number(heading, document),
     )
 
 

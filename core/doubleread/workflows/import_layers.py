@@ -1,5 +1,6 @@
 """Whose work an import holds, under which names, and which of it counts as readings."""
 
+import json
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -9,12 +10,17 @@ from dataclasses import dataclass, field, replace
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.corpus.model import Layer, LayerKind
 from doubleread.errors import Place, Problem, SourceError
+from doubleread.formats.accounts import KnownCoders, Times, times_of
 from doubleread.formats.copies import Copy, Part, WrongSpan
 from doubleread.formats.parsed import Notice, clean_name
 from doubleread.report.words import counted
+from doubleread.store import catalogue
+from doubleread.store.connection import Connection
 from doubleread.workflows.import_choices import Choices, Names, renamed
 
 IMPORTED_ADJUDICATION = f"{ADJUDICATED} (imported)"
+# A setting: by these, the next export of an account that is only a number finds its layer.
+ACCOUNT_TIMES = "account times"
 
 
 @dataclass
@@ -39,6 +45,25 @@ class WrongSpansError(SourceError):
     def __init__(self, spans: Sequence[WrongSpan]) -> None:
         remedy = "Correct it, or import the rest (--skip-bad-spans)."
         super().__init__(*(Problem(span.place, span.what, remedy) for span in spans))
+
+
+def known_coders(db: Connection, names: Names) -> KnownCoders:
+    layers = catalogue.layers(db)
+    times: dict[str, Times] = {}
+    for old, found in json.loads(catalogue.setting(db, ACCOUNT_TIMES) or "{}").items():
+        if name := old if old in layers else renamed(old, names, layers):
+            times.setdefault(name, {}).update(found)
+    return KnownCoders({*layers, *names}, times, lambda name: renamed(name, names, layers))
+
+
+def times_to_remember(db: Connection, work: Mapping[str, Work], names: Names) -> dict[str, str]:
+    """The setting, if the import changes it."""
+    before = known_coders(db, names).times
+    after = dict(before)
+    for name, one in work.items():
+        if times := times_of((copy.document.text, copy.created) for copy in one.copies):
+            after[name] = before.get(name, {}) | times
+    return {} if after == before else {ACCOUNT_TIMES: json.dumps(after)}
 
 
 def guessed_kind(name: str, part: Part, layers: Mapping[str, Layer]) -> LayerKind:

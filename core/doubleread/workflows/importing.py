@@ -12,7 +12,7 @@ from doubleread.formats.copies import Copy, Loaded
 from doubleread.formats.detection import parse_source, share_of
 from doubleread.formats.interface import Context
 from doubleread.formats.loading import load
-from doubleread.formats.matching import matched
+from doubleread.formats.matching import ids_of, matched
 from doubleread.formats.parsed import clean_name, summarise
 from doubleread.formats.sources import Source, source_at
 from doubleread.report.words import counted
@@ -105,8 +105,11 @@ def read_sources(
     """Of the choices, only `columns` and `concept_from` bear on what is read."""
 
     def stored_texts(ids: Iterable[str]) -> dict[str, str]:
+        if not (wanted := set(ids)):
+            return {}
         with connection.reading_or_empty(path) as db:
-            return {name: found.document.text for name, found in documents.by_id(db, ids).items()}
+            known = ids_of(_stored_documents(db).values())
+        return {name: known[name].text for name in wanted & known.keys()}
 
     if not sources:
         raise DoublereadError("There is nothing to import. Name a file, folder or zip.")
@@ -114,7 +117,7 @@ def read_sources(
         connection.upgrade(path)
     with connection.reading_or_empty(path) as db:
         names = mappings(db, choices)
-        known_coders = {*catalogue.layers(db), *names.coders}
+        known_coders = import_layers.known_coders(db, names.coders)
     columns = {heading: role or "" for heading, role in names.columns.items()}
     reading = _step(progress, "Reading the files", 0, 0.5)
     with collector_paused():
@@ -184,6 +187,7 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
     new = [copy for name, copy in sorted(kept.items()) if name not in stored]
     findings.notices += import_documents.about_new(new, project.values(), found.values())
     rejected, settings = import_documents.rejections(db, work, found, names.coders)
+    settings |= import_layers.times_to_remember(db, work, names.coders)
     findings.notices += import_documents.withdrawn(db, work, found, pks)
     by_coders = {name: found[name] for name in work if work[name].kind == "coder"}
     lists = {

@@ -3,14 +3,15 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from doubleread.corpus.model import Document, Reading, Span
-from doubleread.errors import Place
+from doubleread.errors import Place, Problem
 from doubleread.formats.alignment import text_id
 from doubleread.formats.interface import Context, Format, Written
-from doubleread.formats.parsed import BadRecordError, Notice, Parsed, RawReading, RawSpan
+from doubleread.formats.parsed import RELATIONS, BadRecordError, Notice, Parsed, RawReading, RawSpan
 from doubleread.formats.records import (
     Record,
     as_coder,
@@ -52,6 +53,7 @@ def claims(file: SourceFile, head: str, context: Context) -> bool:
 def read(file: SourceFile, context: Context) -> Parsed:
     parsed = Parsed(origin=file.path)
     any_lists = by_user = False
+    elsewhere = None
     for place, written in json_records(file, parsed, context):
         record = {k.lower() if k.lower() in _NO_FIELDS else k: v for k, v in written.items()}
         if "text" not in record or not _DOCCANO_KEYS.isdisjoint(written):
@@ -64,8 +66,26 @@ def read(file: SourceFile, context: Context) -> Parsed:
         any_lists = any_lists or any(key in record for key in _SPAN_KEYS)
         by_user |= readings[0].coder is not None and first_of(record, *_CODER_KEYS) is None
         parsed.readings += readings
+        elsewhere = elsewhere or _spans_elsewhere(record, place)
+    by_doccano = parsed.unit == "UTF-16 units"
+    if elsewhere and not by_doccano and not any(one.spans for one in parsed.readings):
+        parsed.problems.append(elsewhere)
+    zipped = file.path.parent.suffix.lower() == ".zip"
+    parsed.named_for_member = by_doccano and zipped and file.path.stem != "all"
     _settle_unmarked(file, parsed, any_lists, by_user)
     return parsed
+
+
+def _spans_elsewhere(record: Record, place: Place) -> Problem | None:
+    """Passing over spans under an unknown key would make every document an empty reading."""
+    for key, items in record.items():
+        if key in _NO_FIELDS or "predict" in key.lower() or not isinstance(items, list):
+            continue
+        with suppress(BadRecordError):
+            if items and not _span(items[0], place.line).concept.isdigit():
+                what = f"The spans seem to stand under “{key}”, where they are not looked for."
+                return Problem(place, what, "Call that key “label”.")
+    return None
 
 
 def _settle_unmarked(file: SourceFile, parsed: Parsed, any_lists: bool, by_user: bool) -> None:
@@ -74,13 +94,16 @@ def _settle_unmarked(file: SourceFile, parsed: Parsed, any_lists: bool, by_user:
     if by_user:
         what = "Coders are named span by span, so each counts as reading only what they marked."
         parsed.notices.append(Notice(file.place(), what))
+    # Version 1.7 writes none of doccano's own keys, but its zip and its numbers show it.
+    numbered = all(one.maybe_row_number for one in parsed.readings)
+    by_doccano = parsed.unit == "UTF-16 units" or (numbered and file.path.parent.suffix == ".zip")
     # doccano 1.4 to 1.6 put the documents that nobody labelled into unknown.jsonl.
     if by_user or not any_lists or (file.path.name == "unknown.jsonl" and not marked):
         parsed.readings = [
             replace(one, status="unopened") if one.status == "unsure" else one
             for one in parsed.readings
         ]
-    elif parsed.unit == "UTF-16 units" and parsed.readings and not marked:
+    elif by_doccano and parsed.readings and not marked:
         what = "doccano also exports members who marked nothing. Their work counts as unfinished."
         parsed.notices.append(Notice(file.place(), what))
         parsed.readings = [replace(one, status="unfinished") for one in parsed.readings]
@@ -91,7 +114,7 @@ def _readings(record: Record, place: Place, parsed: Parsed) -> Iterator[RawReadi
     if not isinstance(text, str):
         raise BadRecordError("The line has no “text”.", "Give each line its document's text.")
     if record.get("relations"):
-        parsed.notices.append(Notice(place, "Relations are left out: only spans are compared."))
+        parsed.notices.append(Notice(place, RELATIONS))
     coder = as_coder(first_of(record, *_CODER_KEYS))
     by_coder: dict[str | None, list[RawSpan]] = {}
     for item in _span_items(record):

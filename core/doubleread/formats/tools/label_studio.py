@@ -10,8 +10,9 @@ from urllib.parse import unquote
 
 from doubleread.corpus.model import Document, Reading
 from doubleread.errors import Place, Problem
+from doubleread.formats.accounts import is_numbered
 from doubleread.formats.alignment import text_id
-from doubleread.formats.columns import plain_heading
+from doubleread.formats.columns import may_be_row_number, plain_heading
 from doubleread.formats.decoding import head_of
 from doubleread.formats.interface import Context, Format, Written
 from doubleread.formats.parsed import (
@@ -168,7 +169,12 @@ def _reading(annotation: Record, place: Place, parsed: Parsed) -> RawReading:
     spans, labels = read_results(objects_in(annotation, "result"), place, parsed)
     truth = annotation.get("ground_truth") is True
     coder = GROUND_TRUTH if truth else coder
-    return RawReading(place, "", spans, coder=coder, labels=labels, reference=truth)
+    # To the second, and as digits, since the kinds of export spell it differently.
+    time = as_name(annotation.get("created_at")) if is_numbered(coder) else ""
+    created = re.sub(r"\D", "", time)[:14]
+    return RawReading(
+        place, "", spans, coder=coder, labels=labels, reference=truth, created=created
+    )
 
 
 def _text_key(tasks: list[_Task]) -> str:
@@ -213,6 +219,7 @@ def _with_text(task: _Task, key: str, named_by: str | None) -> Iterator[RawReadi
             spans=tuple(_with_line_breaks(span, text) for span in reading.spans),
             fields=fields,
             row_number=not (named_by or linked),
+            maybe_row_number=not linked and may_be_row_number(named_by or "", document),
         )
 
 

@@ -5,8 +5,17 @@ from dataclasses import replace
 
 from doubleread.errors import Place
 from doubleread.formats.alignment import text_id
+from doubleread.formats.columns import may_be_row_number
 from doubleread.formats.interface import Context, Format
-from doubleread.formats.parsed import BadRecordError, Notice, Parsed, RawReading, RawSpan, Status
+from doubleread.formats.parsed import (
+    RELATIONS,
+    BadRecordError,
+    Notice,
+    Parsed,
+    RawReading,
+    RawSpan,
+    Status,
+)
 from doubleread.formats.records import (
     TRIPLES,
     Record,
@@ -30,6 +39,7 @@ _ANSWERS: dict[str, Status] = {
     "ignore": "skipped",
     "": "machine",  # a task that was prepared, but never answered
 }
+_YES_OR_NO = ("ner", "spans", "classification")  # views in which nothing can be marked
 _OWN_KEYS = {"text", "answer", "view_id", "html", "label", "flagged"}
 _SIGNS = re.compile(r'"(_input_hash|_task_hash)"\s*:|"answer"\s*:\s*"(accept|reject|ignore)"')
 
@@ -47,7 +57,13 @@ def read(file: SourceFile, context: Context) -> Parsed:
             parsed.problems.append(error.at(place))
     if key := id_field((one.fields, one.text or "") for one in parsed.readings):
         parsed.readings = [
-            replace(one, document=one.fields[key], row_number=False) for one in parsed.readings
+            replace(
+                one,
+                document=one.fields[key],
+                row_number=False,
+                maybe_row_number=may_be_row_number(key, one.fields[key]),
+            )
+            for one in parsed.readings
         ]
     return parsed
 
@@ -60,15 +76,15 @@ def _reading(record: Record, place: Place, parsed: Parsed) -> RawReading:
         what = f"The answer {shown(answer)} is not accept, reject or ignore."
         raise BadRecordError(what, "Correct it, or export again.")
     status = _ANSWERS[answer.lower()]
-    if view == "ner":
+    if view in _YES_OR_NO:
         status = "machine"
-        what = "A yes or no to one suggested span (the view “ner”) is not a reading of its text."
+        what = f"A yes or no to one suggestion (the view “{view}”) is not a reading of its text."
         parsed.notices.append(Notice(place, what))
     if view == "review":
         what = "Of a review, only the result is read. Import each coder's own dataset beside it."
         parsed.notices.append(Notice(place, what))
     if record.get("relations"):
-        parsed.notices.append(Notice(place, "Relations are left out: only spans are compared."))
+        parsed.notices.append(Notice(place, RELATIONS))
     own = {k: v for k, v in record.items() if k not in _OWN_KEYS and not k.startswith("_")}
     single = {k: v for k, v in own.items() if not isinstance(v, list | dict)}
     coder = as_coder(record.get("_annotator_id")) or as_coder(record.get("_session_id"))
