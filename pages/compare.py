@@ -6,10 +6,10 @@ import streamlit as st
 
 from doubleread.disputes import Kind
 from doubleread.report.words import KINDS, counted
-from doubleread.workflows import browsing
+from doubleread.workflows import adjudicating, browsing
 from doubleread.workflows.browsing import DocumentView, Filter
 from pages.widgets import url
-from pages.widgets.frame import OpenProject, need_pair, state_basis
+from pages.widgets.frame import OpenProject, go, need_pair, state_basis
 from pages.widgets.text import aside, lead, plain
 from pages.widgets.viewer import Stepping, show_document
 
@@ -34,6 +34,10 @@ def render(project: OpenProject) -> None:
         st.info("Clear the search or a filter." if narrowed else "Import documents that both read.")
         return
     _show(view, listed, wanted)
+    reviewable = view.disputes and set(pair) <= set(project.overview.coders)
+    reviewable = reviewable and set(pair) <= set(adjudicating.review_coders(project.path))
+    if reviewable and st.button("Review this document", icon=":material/rule:"):
+        go("Review", document=view.document.id)
 
 
 def _headline(pair: tuple[str, str], listed: Mapping[str, int], wanted: Filter) -> str:

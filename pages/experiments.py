@@ -61,14 +61,7 @@ def render(project: OpenProject) -> None:
         )
     with views:
         names = {"curves": "Curves"} | {key: name for key, (name, _) in VIEWS.items()}
-        view = url.choice(
-            st.segmented_control,
-            "View",
-            "view",
-            list(names),
-            format_func=names.get,
-            label_visibility="collapsed",
-        )
+        view = url.view(names)
     run = stored.pop(chosen)
     live = run.job.state == "running"
     show = st.fragment(_run, run_every=run_curves.POLL_SECONDS if live else None)

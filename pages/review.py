@@ -32,14 +32,7 @@ def render(project: OpenProject) -> None:
     bar = st.container(horizontal=True, vertical_alignment="center")
     with bar:
         names = {"queue": "Queue"} | {key: name for key, (name, _) in VIEWS.items()}
-        view = url.choice(
-            st.segmented_control,
-            "View",
-            "view",
-            list(names),
-            format_func=names.get,
-            label_visibility="collapsed",
-        )
+        view = url.view(names)
         with st.popover("Filter and order", icon=":material/filter_list:"):
             part = _part(project)
             order = url.choice(

@@ -173,7 +173,9 @@ def _show(title: str, render: Callable[[OpenProject], None]) -> None:
         name = _choose_project()
     with st.spinner("Opening the project…"):
         path = workspace.open_named(name)
-        if title != "Review":
+        # Compare and Review stay quick on a large corpus while others are deciding.
+        shows_result = title != "Compare" or ADJUDICATED in (_lasting("a"), _lasting("b"))
+        if shows_result and title != "Review":
             adjudicating.refresh(path)
         overview = projects.overview(path)
     with st.sidebar:
@@ -217,7 +219,7 @@ def _choose_pair(project: OpenProject) -> tuple[str, str] | None:
     a, b = _lasting("a") or "", _lasting("b") or ""
     if a == b or a not in layers or b not in layers:
         by_kind = sorted(layers, key=lambda name: name not in project.overview.coders)
-        a, b = next(iter(project.cached(projects.shared_documents)), (by_kind[0], by_kind[1]))
+        a, b = project.cached(projects.default_pair) or by_kind[:2]
 
     def changed() -> None:
         first, second = st.session_state["first-coder"], st.session_state["second-coder"]

@@ -1,6 +1,6 @@
 """Controls whose value lives in the address, so that every view can be reloaded and sent on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
@@ -36,6 +36,12 @@ def choice(
         more["required"] = True
     control(label, options, **_bound(name, chosen, resets), **more)
     return chosen
+
+
+def view(names: Mapping[str, str]) -> str:
+    """Which of a page's views is open, given their names by key."""
+    look = {"format_func": names.get, "label_visibility": "collapsed"}
+    return choice(st.segmented_control, "View", "view", list(names), (), **look)
 
 
 def choices(

@@ -52,10 +52,6 @@ def tokenize(text: str) -> Tokens:
     return Tokens([start for start, _ in places], [end for _, end in places])
 
 
-def t_units(tokens: int) -> int:
-    return max(0, 2 * tokens - 1)
-
-
 def bits(start: int, end: int) -> int:
     """The integer whose bits from start up to, but without, end are set."""
     return (1 << end) - (1 << start)

@@ -9,7 +9,6 @@ from doubleread.store.comparisons import matching
 from doubleread.store.connection import Connection
 
 CLAIM_SECONDS = 600
-_FROM = "dispute LEFT JOIN standing ON standing.place = dispute.id"
 _STATUSES = {
     "open": "standing.status IS NULL",
     "tie-break": "standing.status IN ('flagged', 'clash')",
@@ -33,6 +32,13 @@ class Query:
     dispute: str | None = None
     group: int | None = None
 
+    @property
+    def source(self) -> str:
+        """Left to itself, SQLite would walk the whole comparison in its stored order."""
+        index = "dispute_alike" if self.group is not None else self.dispute and "dispute_id"
+        table = f"dispute INDEXED BY {index}" if index else "dispute"
+        return f"{table} LEFT JOIN standing ON standing.place = dispute.id"
+
     def where(self) -> tuple[str, list[Any]]:
         where, found = matching(self.concepts, self.kinds)
         values: list[Any] = [self.comparison, *found]
@@ -54,7 +60,7 @@ class Entry:
 def tally(db: Connection, query: Query) -> dict[str | None, int]:
     """How many disputes have each status. None is open."""
     where, values = query.where()
-    total = db.execute(f"SELECT count(*) FROM {_FROM} WHERE {where}", values).fetchone()[0]
+    total = count(db, query)
     # Starting from the decisions spares a look-up for every open dispute.
     decided = f"""SELECT standing.status, count(*) FROM standing
         CROSS JOIN dispute INDEXED BY dispute_id ON standing.place = dispute.id
@@ -65,7 +71,9 @@ def tally(db: Connection, query: Query) -> dict[str | None, int]:
 
 def entries(db: Connection, query: Query, limit: int = -1) -> list[Entry]:
     where, values = query.where()
-    return _entries(db, f"{where} ORDER BY dispute.document, position LIMIT ?", [*values, limit])
+    return _entries(
+        db, query, f"{where} ORDER BY dispute.document, position LIMIT ?", [*values, limit]
+    )
 
 
 def next_entries(
@@ -80,25 +88,27 @@ def next_entries(
     if by_group:
         order = "GROUP BY alike ORDER BY count(*) DESC, min(dispute.document), alike"
     fresh = _entries(
-        db, f"{where} AND NOT EXISTS ({_PASSED}) {order} LIMIT ?", [*values, reviewer, limit]
+        db, query, f"{where} AND NOT EXISTS ({_PASSED}) {order} LIMIT ?", [*values, reviewer, limit]
     )
     again = f"{where} AND EXISTS ({_PASSED}) ORDER BY ({_PASSED}) LIMIT ?"
-    return fresh or _entries(db, again, [*values, reviewer, reviewer, limit])
+    return fresh or _entries(db, query, again, [*values, reviewer, reviewer, limit])
 
 
 def count_documents(db: Connection, query: Query, at_most: int) -> int:
     where, values = query.where()
-    some = f"SELECT DISTINCT dispute.document FROM {_FROM} WHERE {where} LIMIT ?"
+    some = f"SELECT DISTINCT dispute.document FROM {query.source} WHERE {where} LIMIT ?"
     return int(db.execute(f"SELECT count(*) FROM ({some})", [*values, at_most]).fetchone()[0])
 
 
-def group_size(db: Connection, query: Query) -> int:
+def count(db: Connection, query: Query) -> int:
     where, values = query.where()
-    return int(db.execute(f"SELECT count(*) FROM {_FROM} WHERE {where}", values).fetchone()[0])
+    return int(
+        db.execute(f"SELECT count(*) FROM {query.source} WHERE {where}", values).fetchone()[0]
+    )
 
 
 def unsettled_documents(db: Connection, comparison: int) -> dict[int, int]:
-    query = f"""SELECT dispute.document, count(*) FROM {_FROM}
+    query = f"""SELECT dispute.document, count(*) FROM {Query(comparison).source}
         WHERE comparison = ? AND standing.status IS NOT 'settled' GROUP BY dispute.document"""
     return dict(db.execute(query, [comparison]))
 
@@ -127,6 +137,6 @@ def forget_passed(db: Connection, action: int) -> None:
     db.execute("DELETE FROM passed WHERE turn = ?", [action])
 
 
-def _entries(db: Connection, rest: str, values: Sequence[Any]) -> list[Entry]:
-    query = f"SELECT dispute.document, dispute.id, alike FROM {_FROM} WHERE {rest}"
-    return [Entry(*row) for row in db.execute(query, values)]
+def _entries(db: Connection, query: Query, rest: str, values: Sequence[Any]) -> list[Entry]:
+    select = f"SELECT dispute.document, dispute.id, alike FROM {query.source} WHERE {rest}"
+    return [Entry(*row) for row in db.execute(select, values)]

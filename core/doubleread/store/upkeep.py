@@ -123,8 +123,8 @@ def exclude(db: Connection, ids: Iterable[str], excluded: bool) -> None:
 
 
 def excluded(db: Connection) -> list[str]:
-    query = "SELECT id FROM document WHERE hidden AND excluded ORDER BY id"
-    return [name for (name,) in db.execute(query)]
+    query = "SELECT id FROM document WHERE hidden AND excluded"
+    return sorted(name for (name,) in db.execute(query))
 
 
 def field_values(db: Connection) -> dict[str, Counter[str]]:

@@ -18,12 +18,10 @@ def tags_of(units: int, tokens: int) -> Tags:
     return token * (BEGIN + separator_before)
 
 
-def joined(tags: Tags, starts: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """Whether the separator before each token is covered. I after O opens a mention."""
-    covered = np.zeros(len(tags) + 1, dtype=np.bool_)
-    covered[1:-1] = (tags[1:] == INSIDE) & (tags[:-1] != OUTSIDE)
-    covered[starts] = False
-    return covered[:-1]
+def _continues(tags: Tags, places: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Whether the separator before each of these tokens is covered. I after O opens a mention."""
+    covered: NDArray[np.bool_] = (tags[places] == INSIDE) & (tags[places - 1] != OUTSIDE)
+    return covered & (places > 0)
 
 
 def count_errors(truth: Tags, predicted: Tags, starts: NDArray[np.int64]) -> NDArray[np.int32]:
@@ -31,21 +29,24 @@ def count_errors(truth: Tags, predicted: Tags, starts: NDArray[np.int64]) -> NDA
 
     The tags are those of several documents end to end; document i has starts[i]:starts[i + 1].
     """
-    true = np.stack([truth != OUTSIDE, joined(truth, starts)])
-    found = np.stack([predicted != OUTSIDE, joined(predicted, starts)])
+    places = np.flatnonzero((truth | predicted) != OUTSIDE)  # most tokens are O in both
+    documents = np.searchsorted(starts, places, side="right") - 1
+    has_separator = places > starts[documents]
+    true, found = (
+        np.stack([tags[places] != OUTSIDE, _continues(tags, places) & has_separator])
+        for tags in (truth, predicted)
+    )
     counts = np.empty((len(starts) - 1, 3), dtype=np.int32)
     for column, units in enumerate((true & found, found & ~true, true & ~found)):
-        places = np.concatenate([np.flatnonzero(units[0]), np.flatnonzero(units[1])])
-        documents = np.searchsorted(starts, places, side="right") - 1
-        counts[:, column] = np.bincount(documents, minlength=len(counts))
+        counts[:, column] = np.bincount(documents, units.sum(axis=0), minlength=len(counts))
     return counts
 
 
 def fragments_of(tags: Tags, tokens: Tokens) -> list[Fragment]:
     """The mentions that one document's tags describe."""
-    continues = joined(tags, np.array([0]))
+    places = np.flatnonzero(tags)
     fragments: list[Fragment] = []
-    for i in np.flatnonzero(tags):
-        start = fragments.pop()[0] if continues[i] else tokens.starts[i]
+    for i, continues in zip(places, _continues(tags, places), strict=True):
+        start = fragments.pop()[0] if continues else tokens.starts[i]
         fragments.append((start, tokens.ends[i]))
     return fragments

@@ -17,7 +17,7 @@ from doubleread.store.connection import Connection
 from doubleread.workflows.browsing import DocumentView, views
 from doubleread.workflows.comparing import CHUNK, comparison
 from doubleread.workflows.progress import collector_paused
-from doubleread.workflows.projects import shared_documents
+from doubleread.workflows.projects import default_pair
 
 _CODERS, _STAMP = "review coders", "adjudicated up to"
 
@@ -37,7 +37,7 @@ def fix_coders(db: Connection, names: Sequence[str]) -> None:
 def review_coders(path: Path) -> tuple[str, ...]:
     with connection.reading(path) as db:
         chosen = chosen_coders(db)
-    found = chosen or next(iter(shared_documents(path)), ())
+    found = chosen or default_pair(path)
     if not found:
         raise DoublereadError("Only coders have disputes, and there are not two. Import another.")
     return found

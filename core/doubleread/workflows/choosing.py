@@ -9,7 +9,7 @@ from doubleread.formats.parsed import clean_name
 from doubleread.report.words import counted
 from doubleread.store import catalogue, connection, readings
 from doubleread.workflows import adjudicating, selecting
-from doubleread.workflows.projects import shared_documents
+from doubleread.workflows.projects import default_pair
 
 
 def choose_layers(path: Path, names: Sequence[str] | None) -> tuple[str, ...]:
@@ -20,7 +20,7 @@ def choose_layers(path: Path, names: Sequence[str] | None) -> tuple[str, ...]:
         known = catalogue.layers(db)
     listed = ", ".join(known) or "none"
     if not names:
-        if pair := next(iter(shared_documents(path)), None):
+        if pair := default_pair(path):
             return pair
         remedy = "Name the two layers to compare." if len(known) > 1 else "Import a second coder."
         raise DoublereadError(f"Two coders are needed, and the layers here are: {listed}. {remedy}")

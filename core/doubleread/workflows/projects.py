@@ -64,10 +64,12 @@ def past_imports(path: Path) -> list[Import]:
         return catalogue.imports(db)
 
 
-def shared_documents(path: Path) -> dict[tuple[str, str], int]:
-    """How many documents each two coders share, the most first."""
+def default_pair(path: Path) -> tuple[str, ...]:
+    """The two coders who share most documents. Empty if there are not two."""
     with connection.reading(path) as db:
         coders = [layer for layer in catalogue.layers(db).values() if layer.kind == "coder"]
-        read = {layer.name: readings.current(db, layer).keys() for layer in coders}
-    shared = {(a, b): len(read[a] & read[b]) for a, b in combinations(read, 2)}
-    return dict(sorted(shared.items(), key=lambda item: -item[1]))
+        if len(coders) == 2:
+            return tuple(layer.name for layer in coders)
+        hidden = documents.hidden(db)
+        read = {layer.name: readings.current(db, layer).keys() - hidden for layer in coders}
+    return max(combinations(read, 2), key=lambda two: len(read[two[0]] & read[two[1]]), default=())

@@ -73,7 +73,7 @@ def group_members(path: Path, sitting: Sitting, dispute: str) -> Record:
         query = replace(query, group=found[0].group if found else -1)
         entries = queue.entries(db, query, GROUP_SHOWN)
         by_pk = {view.pk: view for view in views(db, coders, [entry.document for entry in entries])}
-        size = queue.group_size(db, query)
+        size = queue.count(db, query)
     members = []
     for entry in entries:
         view = by_pk[entry.document]
@@ -121,7 +121,7 @@ def _item(
         "status": view.status(entry.id),
         "seen": standing.pk if standing else None,
         "history": [_past(one, one.place == entry.id, blind) for one in here],
-        "alike": queue.group_size(db, alike),
+        "alike": queue.count(db, alike),
         "elsewhere": _elsewhere(db, query.comparison, view, entry.id),
     }
 
