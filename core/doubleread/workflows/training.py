@@ -36,9 +36,11 @@ def train(attempt: Attempt, workers: Workers) -> None:
         runs.set_basis(db, attempt.job, asdict(basis))
         kept = {row[0]: TaskResult(*row) for row in runs.checkpoints(db, attempt.job)}
     if not workers.scheduler:
-        attempt.report("Preparing the learner (the first time, it is compiled for this machine)")
-        # The first learner's points need not wait for the second's kernels.
-        load_engine(study.settings.learners[0], study.settings.engine)
+        attempt.report(
+            "Preparing the learners (the first time, they are compiled for this machine)"
+        )
+        for learner in study.settings.learners:
+            load_engine(learner, study.settings.engine)
 
     wanted = stages(study)
     l2 = _regularisation(attempt, workers, study, wanted, kept)
