@@ -34,8 +34,7 @@ def render(project: OpenProject) -> None:
         st.info("Clear the search or a filter." if narrowed else "Import documents that both read.")
         return
     _show(view, listed, wanted)
-    reviewable = view.disputes and set(pair) <= set(project.overview.coders)
-    reviewable = reviewable and set(pair) <= set(adjudicating.review_coders(project.path))
+    reviewable = view.disputes and adjudicating.are_under_review(project.path, pair)
     if reviewable and st.button("Review this document", icon=":material/rule:"):
         go("Review", document=view.document.id)
 

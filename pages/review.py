@@ -3,6 +3,7 @@
 import streamlit as st
 
 from doubleread.disputes import Kind
+from doubleread.errors import DoublereadError
 from doubleread.report.review import queue_headline
 from doubleread.report.words import KINDS
 from doubleread.workflows import adjudicating, queueing
@@ -11,8 +12,8 @@ from doubleread.workflows.serving import Sitting
 from pages.widgets import identity, url
 from pages.widgets.frame import OpenProject, ask_for_coders, make_ready, state_basis
 from pages.widgets.review import show_queue
-from pages.widgets.review_tools import VIEWS
-from pages.widgets.text import aside, lead, plain, say
+from pages.widgets.review_tools import VIEWS, choose_coders
+from pages.widgets.text import aside, lead, plain, refuse, say
 
 _STATUSES = {
     "open": "Open",
@@ -28,7 +29,12 @@ _ONE_DISPUTE = ("dispute",)
 def render(project: OpenProject) -> None:
     if len(project.overview.coders) < 2:
         ask_for_coders()
-    make_ready(project, adjudicating.review_coders(project.path))
+    try:
+        make_ready(project, adjudicating.review_coders(project.path))
+    except DoublereadError as error:
+        refuse(error)
+        choose_coders(project, ())
+        return
     bar = st.container(horizontal=True, vertical_alignment="center")
     with bar:
         names = {"queue": "Queue"} | {key: name for key, (name, _) in VIEWS.items()}

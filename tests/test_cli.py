@@ -37,7 +37,7 @@ def test_the_pair_is_the_two_coders_who_share_most(cli, team):
 def test_coders_may_be_named_before_or_after_the_data(cli, team):
     after = cli("agreement", team, "--coders", "gold", "ana", "--json")
     assert after["coders"] == ["gold", "ana"]
-    assert cli("agreement", "--coders", "gold", "ana", team, "--json") == after
+    assert cli("agreement", "--unit", "t-unit", "--coders", "gold", "ana", team, "--json") == after
 
 
 def test_disputes_of_three_coders(cli, team):

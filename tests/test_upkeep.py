@@ -110,8 +110,10 @@ def test_decisions_survive_undoing_and_repeating_their_import(reviewed, files):
     whole = result(reviewed)
     assert reviewed.undo_import() == 3
     assert len(reviewed.review.history()) == 3
+    assert reviewed.info().empty
     reviewed.import_files(*files)
     assert result(reviewed) == whole
+    assert reviewed.review.history().in_force.all()
 
 
 def test_one_filter_holds_for_figures_review_and_export(project, jsonl, cli):
@@ -146,3 +148,45 @@ def test_the_commands(reviewed, cli):
     assert reviewed.info().attrs["concepts"] == ["DRUG", "SIGN"]
     (undone,) = cli("imports", reviewed.path, "--undo", "--json")
     assert undone["undone"]
+
+
+def test_nobody_takes_the_place_of_a_coder_who_is_left_out(reviewed, jsonl):
+    whole = result(reviewed)
+    reviewed.import_files(jsonl("cy", {"d1": (TEXT, [])}))
+    reviewed.rename_layer("ben", None)
+    with pytest.raises(DoublereadError, match="Bring them back"):
+        reviewed.disputes()
+    assert list(reviewed.info().layer) == ["ana", "cy"]
+    reviewed.rename_layer("ben", "ben")
+    assert result(reviewed) == whole
+
+
+def test_what_was_decided_while_a_concept_was_out_stands_on_its_return(reviewed):
+    reviewed.rename_concept("DRUG", None)
+    reviewed.review.decide(reviewed.disputes().id[1], reviewer="Kim")
+    reviewed.rename_concept("DRUG", "DRUG")
+    assert result(reviewed) == {"d1": [[*FEVER, "SIGN"]]}
+
+
+def test_merging_keeps_a_span_that_was_kept_under_either_name(project, jsonl):
+    ana = jsonl("ana", {"d": (TEXT, [[*FEVER, "X"], [*FEVER, "Y"]])})
+    project.import_files(ana, jsonl("ben", {"d": (TEXT, [])}))
+    as_x, as_y = project.disputes().id
+    project.review.decide(as_x, take="ana", reviewer="Kim")
+    project.review.decide(as_y, reviewer="Kim")
+    project.rename_concept("X", "Y", merge=True)
+    assert result(project) == {"d": [[*FEVER, "Y"]]}
+
+
+def test_an_undo_follows_its_decisions_through_a_merge(reviewed):
+    reviewed.rename_concept("Drug", "DRUG", merge=True)
+    assert reviewed.review.undo(reviewer="Kim") == 2
+    assert set(reviewed.disputes().status) == {"open"}
+
+
+def test_an_undone_import_frees_its_ids_and_names(reviewed, jsonl):
+    reviewed.import_files(*(jsonl(coder, {"d9": ("wrong", [])}) for coder in ("ana", "ben", "cy")))
+    assert "d9" in result(reviewed)
+    reviewed.rename_layer("cy", None)
+    reviewed.undo_import()
+    assert list(reviewed.import_files(jsonl("cy", {"d9": ("right", [[0, 5, "SIGN"]])})).new) == [1]

@@ -56,18 +56,9 @@ class Review:
         """Put a dispute in the tie-break list."""
         reviewing.decide(self._path, [dispute], new_action(reviewer, "flag", comment))
 
-    def add_span(
-        self,
-        document: str,
-        span: SpanLike,
-        *,
-        reviewer: str,
-        comment: str = "",
-        overrule: bool = False,
-    ) -> None:
+    def add_span(self, document: str, span: SpanLike, *, reviewer: str, comment: str = "") -> None:
         """Add a span that all coders missed."""
-        action = new_action(reviewer, "add", comment)
-        reviewing.mark(self._path, document, span_from(span), action, overrule)
+        reviewing.mark(self._path, document, span_from(span), new_action(reviewer, "add", comment))
 
     def remove_span(
         self,

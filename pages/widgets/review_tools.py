@@ -1,6 +1,8 @@
 """The manager's side of the review. Unlike the queue, it names the coders."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import cast
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -33,9 +35,12 @@ def merge_rules(project: OpenProject, sitting: Sitting) -> None:
     )
     aside(RULES[name], "A rule never changes what a person has decided.")
     with st.container(horizontal=True):
-        if st.button(f"Settle {counted(settled, 'dispute')}", type="primary", disabled=not settled):
-            reviewing.merge(project.path, rule, proposals, sitting.reviewer)
-            st.rerun()
+        # As a callback it applies the preview that was on screen, not a newer one.
+        apply = partial(reviewing.merge, project.path, rule, proposals, sitting.reviewer)
+        label = f"Settle {counted(settled, 'dispute')}"
+        st.button(
+            label, type="primary", disabled=not settled, on_click=cast(Callable[[], None], apply)
+        )
         if last := reviewing.last_merge(project.path):
             label = plain(f"Undo “{last.rule}”, which settled {last.decisions:,}")
             if st.button(label, icon=":material/undo:"):
@@ -60,15 +65,7 @@ def history(project: OpenProject, sitting: Sitting) -> None:
 
 def set_up(project: OpenProject, sitting: Sitting) -> None:
     _link(project, sitting)
-    st.subheader("Whose work is reviewed", anchor=False)
-    coders = adjudicating.review_coders(project.path)
-    chosen = st.multiselect("Coders", project.overview.coders, coders, width=540)
-    if set(chosen) != set(coders) and len(chosen) > 1:
-        lost = reviewing.choose_coders(project.path, chosen, dry_run=True)
-        say(f"This reopens {counted(lost, 'decision')}. They hold again if you change it back.")
-        if st.button("Review these coders", type="primary"):
-            reviewing.choose_coders(project.path, chosen)
-            st.rerun()
+    choose_coders(project, adjudicating.review_coders(project.path))
     st.subheader("Guidelines", anchor=False)
     guidelines = {concept.name: concept.guideline for concept in project.overview.concepts}
     if concept := st.selectbox("Concept", list(guidelines), width=260):
@@ -80,6 +77,17 @@ def set_up(project: OpenProject, sitting: Sitting) -> None:
             on_change=lambda: reviewing.set_guideline(project.path, concept, st.session_state[key]),
         )
         aside("It is saved when you leave the box.")
+
+
+def choose_coders(project: OpenProject, coders: Sequence[str]) -> None:
+    st.subheader("Whose work is reviewed", anchor=False)
+    chosen = st.multiselect("Coders", project.overview.coders, coders, width=540)
+    if set(chosen) != set(coders) and len(chosen) > 1:
+        lost = reviewing.choose_coders(project.path, chosen, dry_run=True)
+        say(f"This reopens {counted(lost, 'decision')}. They hold again if you change it back.")
+        if st.button("Review these coders", type="primary"):
+            reviewing.choose_coders(project.path, chosen)
+            st.rerun()
 
 
 def _link(project: OpenProject, sitting: Sitting) -> None:

@@ -18,7 +18,7 @@ def test_filtering_merging_and_undoing(server, page, jsonl):
     expect(page.get_by_text(stated)).to_be_visible()
 
     page.get_by_text("Rename, merge or leave out").click()
-    expect(page.get_by_text("“DRUG” and “Drug” are spelled almost alike")).to_be_visible()
+    expect(page.get_by_test_id("stAlertContentWarning")).to_contain_text("“DRUG” and “Drug”")
     page.get_by_role("textbox", name="Its new name").last.fill("Drug")
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Merge into “Drug”").click()

@@ -74,7 +74,9 @@ def test_a_killed_run_stops_showing_as_running_and_repeats_no_work(notes, monkey
         patch.setattr(stored_jobs, "SILENT_SECONDS", 0)
         assert notes.runs().state[0] == "interrupted"
         patch.setattr(execution, "run_task", lambda m, t: repeated.append(t.name) or run_task(m, t))
+        notes.rename_concept("DRUG", "TREATMENT")  # which changes the concepts' order by name
         notes.resume(1)
+        notes.rename_concept("TREATMENT", "DRUG")
     assert repeated
     assert kept.isdisjoint(repeated)
     assert_same_as_undisturbed(notes, 1)

@@ -197,3 +197,56 @@ def test_an_export_overwrites_no_project_and_mixes_with_no_old_files(pair, tmp_p
         pair.export(pair.path, layer="ana", format="jsonl")
     with pytest.raises(DoublereadError, match="new or empty folder"):
         pair.export(tmp_path, layer="ana", format="brat")
+
+
+def test_agreeing_first_is_no_way_to_overwrite(pair):
+    boundary, _ = settle(pair)
+    pair.review.decide(boundary, take="ben", reviewer="Lee")
+    with pytest.raises(DoublereadError, match="Kim answered differently"):
+        pair.review.decide(boundary, reviewer="Lee")
+
+
+def test_the_later_word_on_an_added_span_stands(pair, jsonl, adjudicated):
+    pair.review.add_span("d2", COUGH, reviewer="Kim")
+    pair.import_files(jsonl("ana", {"d2": (TEXT, [DRUG, COUGH])}))
+    pair.review.decide(pair.disputes().id[2], reviewer="Lee")
+    assert adjudicated(pair)["d2"] == [DRUG]
+
+
+def test_a_removal_lapses_when_the_agreed_span_changes(pair, jsonl, adjudicated):
+    pair.review.remove_span("d2", DRUG, reviewer="Kim")
+    given = {"start": 0, "end": 7, "label": "DRUG", "attributes": {"given": "yes"}}
+    files = [jsonl(coder, {"d2": (TEXT, [given])}) for coder in ("ana", "ben")]
+    assert pair.import_files(*files).attrs["reopened"] == 1
+    assert len(adjudicated(pair)["d2"]) == 1
+    pair.review.remove_span("d2", DRUG, reviewer="Lee")
+    assert adjudicated(pair)["d2"] == []
+
+
+def test_a_concept_that_was_corrected_away_keeps_its_figures(pair, jsonl):
+    pair.import_files(jsonl("ana", {"d2": (TEXT, [DRUG, [31, 36, "ZED"]])}))
+    before = pair.agreement()
+    pair.review.decide(pair.disputes().id[2], reviewer="Kim")
+    pair.import_files(jsonl("ana", {"d2": (TEXT, [DRUG])}))
+    assert pair.agreement().equals(before)
+
+
+def test_a_correction_stays_one_after_an_undo_or_under_another_name(pair, jsonl):
+    before = pair.agreement().kappa[0]
+    pair.review.decide(pair.disputes().id[0], reviewer="Kim")
+    pair.review.undo(reviewer="Kim")
+    pair.import_files(jsonl("ana", {"d1": (TEXT, [DRUG, MILD_FEVER, COUGH])}))
+    pair.import_files(jsonl("ben again", {"d1": (TEXT, [DRUG, MILD_FEVER, COUGH])}))
+    pair.rename_layer("ben again", "ben", merge=True)
+    assert (pair.agreement().kappa[0], pair.agreement(after_correction=True).kappa[0]) == (
+        before,
+        1,
+    )
+
+
+def test_measuring_other_pairs_does_not_choose_the_reviews_coders(pair, jsonl):
+    pair.import_files(jsonl("cy", {"d1": (TEXT, [DRUG, MILD_FEVER])}))
+    dispute = pair.disputes().id[0]
+    pair.agreement(["ana", "cy"])
+    pair.review.decide(dispute, take="ana", reviewer="Kim")
+    assert pair.review.progress()["coders"] == ["ana", "ben"]

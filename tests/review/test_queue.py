@@ -8,6 +8,7 @@ import pytest
 from doubleread.workflows import outbox, queueing, serving
 from doubleread.workflows.queueing import Part
 from doubleread.workflows.serving import Sitting
+from tests.review.conftest import TEXT
 
 tokens = count()
 
@@ -128,3 +129,32 @@ def test_a_clash_over_an_agreed_span_reaches_the_tie_break_list(pair, adjudicate
     (clash,) = items(pair, "Pat", Part("tie-break"))
     send(pair, event("take", clash, clash["versions"][0]["spans"], "third"), reviewer="Pat")
     assert adjudicated(pair) == {"d2": [[0, 7, "DRUG"]]}
+
+
+def test_a_flagged_span_clash_is_served_until_the_span_is_gone(pair, jsonl):
+    pair.review.remove_span("d2", (0, 7, "DRUG"), reviewer="Kim")
+    place = pair.review.history().place[0]
+    drawn = {"fragments": [[0, 11]], "concept": "DRUG", "attributes": []}
+    send(
+        pair, event("edit", {"document": "d2", "id": place, "seen": None}, [drawn]), reviewer="Lee"
+    )
+    send(pair, event("flag", items(pair, "Pat", Part("tie-break"))[0], client="b"), reviewer="Pat")
+    (flagged,) = items(pair, "Max", Part("tie-break"))
+    assert len(flagged["versions"]) == 2
+    pair.import_files(*(jsonl(coder, {"d2": (TEXT, [])}) for coder in ("ana", "ben")))
+    assert (items(pair, "Max", Part("tie-break")), pair.review.progress()["tie_break"]) == ([], 0)
+
+
+def test_adding_and_removing_beside_a_changed_span(pair, adjudicated):
+    (mark,) = serving.serve(pair.path, Sitting("Kim", Part(document="d2")))["documents"]["d2"][
+        "marks"
+    ]
+    item = {"document": "d2", "id": mark["place"], "seen": None}
+    send(
+        pair,
+        event("edit", item, [mark | {"concept": "SIGN"}]),
+        event("add", item | {"id": None}, [mark]),
+    )
+    assert adjudicated(pair)["d2"] == [[0, 7, "DRUG"], [0, 7, "SIGN"]]
+    pair.review.remove_span("d2", (0, 7, "SIGN"), reviewer="Kim")
+    assert adjudicated(pair)["d2"] == [[0, 7, "DRUG"]]

@@ -5,6 +5,8 @@ import signal
 import sys
 import traceback
 from collections.abc import Callable
+from itertools import pairwise
+from typing import Any
 
 import typer
 
@@ -48,6 +50,14 @@ def main() -> None:
         sys.exit(OUR_FAULT)
 
 
+def _has_files(arguments: list[str]) -> bool:
+    group: Any = typer.main.get_command(app)
+    command = group.commands.get(next(iter(arguments), ""))
+    options = [one for one in getattr(command, "params", []) if not getattr(one, "is_flag", True)]
+    with_value = {name for option in options for name in option.opts}
+    return any(not (b.startswith("--") or a in with_value) for a, b in pairwise(arguments))
+
+
 def _one_value_each(arguments: list[str]) -> list[str]:
     """Turns `--coders A B` into `--coders A --coders B`, since an option takes a fixed number."""
     if "--coders" not in arguments:
@@ -55,7 +65,7 @@ def _one_value_each(arguments: list[str]) -> list[str]:
     start = arguments.index("--coders") + 1
     rest = arguments[start:]
     count = next((i for i, value in enumerate(rest) if value.startswith("--")), len(rest))
-    if all(value.startswith("--") for value in arguments[1:start]):
+    if not _has_files(arguments[: start - 1]):
         count = min(count, 2)  # no file came before the names, so the files follow a pair
     names = [f"--coders={name}" for name in rest[:count]] or ["--coders"]
     return [*arguments[: start - 1], *names, *rest[count:]]

@@ -82,6 +82,19 @@ def choose_design(wanted: str | None, coders: Sequence[str], own: Sequence[int])
     return wanted, f"{who} has only {fewest} test documents, so the scores are uncertain."
 
 
+def check_enough(coders: Sequence[str], design: str, shared: int) -> None:
+    if not shared:
+        raise DoublereadError(
+            f"{coders[0]} and {coders[1]} have read no document in common, so there is nothing to "
+            "train on. Import documents that both read."
+        )
+    if design == "cv" and shared < FOLDS:
+        raise DoublereadError(
+            f"Cross-validation needs {FOLDS} different documents that both coders read. Import "
+            "more."
+        )
+
+
 def divide(
     coders: Sequence[str], texts: Sequence[str], read: NDArray[np.bool_], settings: Settings
 ) -> Division:
@@ -89,21 +102,12 @@ def divide(
     numbers: dict[str, int] = {}
     groups = np.array([numbers.setdefault(" ".join(t.split()), len(numbers)) for t in texts], int)
     shared = np.flatnonzero(read[FIRST] & read[SECOND])
-    if not len(shared):
-        raise DoublereadError(
-            f"{coders[0]} and {coders[1]} have read no document in common, so there is nothing to "
-            "train on. Import documents that both read."
-        )
     unseen = ~np.isin(groups, groups[shared])
     own = (np.flatnonzero(read[FIRST] & unseen), np.flatnonzero(read[SECOND] & unseen))
     design, notice = choose_design(settings.design, coders, [len(found) for found in own])
+    check_enough(coders, design, len(np.unique(groups[shared])))
     notices = [notice] if notice else []
     if design == "cv":
-        if len(np.unique(groups[shared])) < FOLDS:
-            raise DoublereadError(
-                f"Cross-validation needs {FOLDS} different documents that both coders read. "
-                "Import more."
-            )
         splits = folds(shared, groups, FOLDS, settings.seed)
     else:
         splits = (Split(shared, own),)

@@ -43,10 +43,11 @@ def is_span_place(place: str) -> bool:
     return place.startswith(_SPAN_PLACE)
 
 
-def holds(decision: Decision, disputes: Collection[str], agreed: Collection[str]) -> bool:
+def holds(decision: Decision, disputes: Collection[str], agreed: Mapping[str, Span]) -> bool:
     """An added span always stands. Any other decision does while its options are unchanged."""
     if is_span_place(decision.place):
-        return decision.place in agreed or not any(decision.options.values())
+        options = as_result(span for spans in decision.options.values() for span in spans)
+        return not options or options == (agreed.get(decision.place),)
     return decision.place in disputes
 
 
@@ -60,4 +61,18 @@ def adjudicate(
     if any(one.status != "settled" for one in holding.values()):
         return None
     untouched = (span for place, span in agreed.items() if place not in holding)
-    return as_result([*untouched, *(span for one in holding.values() for span in one.spans)])
+    # A span that was added, and has since become a dispute's option, is as that was decided.
+    judged = {
+        span.mention: one.pk
+        for place, one in holding.items()
+        if place in disputes
+        for spans in one.options.values()
+        for span in spans
+    }
+    decided = (
+        span
+        for place, one in holding.items()
+        for span in one.spans
+        if place in disputes or judged.get(span.mention, 0) < one.pk
+    )
+    return as_result([*untouched, *decided])

@@ -18,11 +18,11 @@ class Carried:
     sources: Sequence[Decision]
 
 
-def carry(lapsed: Sequence[Decision], places: Mapping[str, _Options]) -> Iterator[Carried]:
-    """Answers for today's undecided places, where earlier decisions cover all the spans there."""
+def carry(earlier: Sequence[Decision], places: Mapping[str, _Options]) -> Iterator[Carried]:
+    """Answers for today's places, where earlier decisions cover all the spans there."""
     for place, options in places.items():
         here = _mentions(options)
-        sources = [one for one in lapsed if _mentions(one.options) & here]
+        sources = [one for one in earlier if _mentions(one.options) & here]
         if sources and here <= set().union(*(_mentions(one.options) for one in sources)):
             spans = as_result(
                 span

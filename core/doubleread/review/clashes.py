@@ -10,7 +10,7 @@ from doubleread.errors import DoublereadError
 def status_of(
     action: Action, spans: tuple[Span, ...], standing: Sequence[Decision], seen: int | None
 ) -> Status:
-    """`standing` is the decision in force and, if that is a clash, the others that are party to it.
+    """`standing` is the decision in force and those under it that it clashes or agrees with.
 
     `seen` is the decision that was in force on the reviewer's screen.
     """
@@ -18,7 +18,8 @@ def status_of(
     if not standing or not standing[0].action.by_person:
         return wanted
     latest = standing[0]
-    aware = seen == latest.pk or (bool(action.client) and action.client == latest.action.client)
+    same_tab = bool(action.client) and all(one.action.client == action.client for one in standing)
+    aware = seen == latest.pk or same_tab
     if latest.status == "clash":
         others = [one for one in standing if one.action.reviewer != action.reviewer]
         is_party = 0 < len(others) < len(standing)

@@ -90,6 +90,10 @@ def layer_pks(db: Connection) -> dict[str, int]:
 
 
 def ensure_layer(db: Connection, name: str, kind: LayerKind) -> Layer:
+    """One whose only import was undone comes back, and is the same to the review as before."""
+    revive = """UPDATE OR IGNORE layer SET name = :name, kind = :kind, left_out = 0
+        WHERE left_out AND name = :name || ' (former ' || pk || ')'"""
+    db.execute(revive, {"name": name, "kind": kind})
     db.execute("INSERT OR IGNORE INTO layer (name, kind) VALUES (?, ?)", [name, kind])
     return layers(db)[name]
 

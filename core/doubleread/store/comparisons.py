@@ -94,13 +94,6 @@ def settled_phrases(db: Connection, comparison: int, words: int) -> list[tuple[i
     return db.execute(query, [comparison, words]).fetchall()
 
 
-def layers_with(db: Connection, dispute: str) -> list[str]:
-    """The identities of the comparisons that have this dispute."""
-    query = """SELECT layers FROM dispute JOIN comparison ON pk = comparison
-        WHERE id = ? ORDER BY pk DESC"""
-    return [layers for (layers,) in db.execute(query, [dispute])]
-
-
 def counts(db: Connection, comparison: int) -> list[tuple[int, int, bytes]]:
     """Each document's tokens, characters and counts, in the order of their ids."""
     query = """SELECT tokens, characters, counts

@@ -32,8 +32,8 @@ class Done:
 
 def add_action(db: Connection, action: Action, outcome: str = "", undoes: int | None = None) -> int:
     query = """INSERT INTO action (at, reviewer, kind, token, client, comment, cause, rule, outcome,
-        undoes) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
-    said = (action.comment, action.cause, action.rule, outcome, undoes)
+        undoes, after_import) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+    said = (action.comment, action.cause, action.rule, outcome, undoes, catalogue.last_import(db))
     sender = (action.reviewer, action.kind, action.token, action.client)
     return insert(db, query, [action.at or now(), *sender, *said])
 
@@ -55,10 +55,9 @@ def append(db: Connection, action: int, decisions: Sequence[Decision]) -> None:
                 "SELECT supersedes FROM decision WHERE pk = ?", [one.supersedes]
             ).fetchone()[0]
         db.execute("DELETE FROM standing WHERE place = ?", [one.place])
-        db.execute(
-            "INSERT INTO standing SELECT place, document, pk, status FROM decision WHERE pk = ?",
-            [pk],
-        )
+        stand = """INSERT INTO standing SELECT place, document, pk, status FROM decision
+            WHERE pk = ? AND place = ?"""
+        db.execute(stand, [pk, one.place])
 
 
 def action_with(db: Connection, token: str) -> Done | None:
@@ -100,17 +99,23 @@ def in_force_at(db: Connection, places: Iterable[str]) -> dict[str, Decision]:
     return {one.place: one for one in _decisions(db, rows)}
 
 
+def any_in_force(db: Connection) -> bool:
+    return db.execute("SELECT 1 FROM standing").fetchone() is not None
+
+
 def reviewed_documents(db: Connection) -> set[int]:
     return {pk for (pk,) in db.execute("SELECT DISTINCT document FROM standing")}
 
 
 def with_rivals(db: Connection, decision: Decision | None) -> list[Decision]:
-    """The decision and, if it is a clash, those that it clashes with."""
+    """The decision, and those under it that it clashes or agrees with."""
     found = [decision] if decision else []
-    while found and found[-1].status == "clash":
-        found += _decisions(
-            db, db.execute(f"{_SELECT} WHERE decision.pk = ?", [found[-1].supersedes])
-        )
+    while found and (last := found[-1]).supersedes:
+        (under,) = _decisions(db, db.execute(f"{_SELECT} WHERE decision.pk = ?", [last.supersedes]))
+        agrees = (under.status, under.spans) == (last.status, last.spans) and under.action.by_person
+        if last.status != "clash" and not agrees:
+            break
+        found.append(under)
     return found
 
 

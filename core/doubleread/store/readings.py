@@ -47,20 +47,40 @@ def add(
     concepts = {concept.name: concept.pk for concept in catalogue.concepts(db)}
     earlier = current_of(db, layer, readings)
     old = load(db, earlier.values())
-    reviewed = rows_in(db, "SELECT document FROM standing WHERE document IN ({})", earlier)
-    corrected = {pk for (pk,) in reviewed} if layer.kind == "coder" else set()
     db.executemany(
         "UPDATE reading SET superseded_by = ? WHERE pk = ?", ((imported, pk) for pk in old)
     )
     db.executemany(
-        """INSERT INTO reading (layer, document, import, correction, labels, spans)
-        VALUES (?, ?, ?, ?, ?, ?)""",
+        """INSERT INTO reading (layer, document, import, labels, spans)
+        VALUES (?, ?, ?, ?, ?)""",
         (
-            (layer.pk, document, imported, document in corrected, *_encoded(new, concepts))
+            (layer.pk, document, imported, *_encoded(new, concepts))
             for document, new in sorted(readings.items())
         ),
     )
+    if earlier and layer.kind == "coder":
+        mark_corrections(db, layer.pk)
     _recount(db, layer, readings.values(), old.values())
+
+
+def mark_corrections(db: Connection, layer: int) -> None:
+    """A document is reviewed from a person's first decision on it, or a rule's that stands."""
+    db.execute(
+        """UPDATE reading SET correction = 1 WHERE layer = ? AND NOT correction
+        AND document IN (SELECT document FROM decision)
+        AND EXISTS (SELECT 1 FROM reading earlier WHERE earlier.document = reading.document
+            AND earlier.layer = reading.layer AND earlier.pk < reading.pk)
+        AND EXISTS (SELECT 1 FROM decision JOIN action ON action.pk = decision.action
+            LEFT JOIN standing ON standing.place = decision.place
+                AND standing.decision = decision.pk
+            WHERE decision.document = reading.document AND after_import < reading.import
+            AND kind != 'undo' AND (rule = '' OR standing.place NOT NULL))""",
+        [layer],
+    )
+
+
+def contents(db: Connection, pks: Iterable[int]) -> list[tuple[int, str]]:
+    return sorted(rows_in(db, "SELECT document, spans FROM reading WHERE pk IN ({})", pks))
 
 
 def discard(db: Connection, layer: Layer, documents: Iterable[int]) -> None:

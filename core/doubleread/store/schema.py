@@ -62,7 +62,7 @@ _VERSION_1 = (
         document INTEGER NOT NULL REFERENCES document,
         import INTEGER REFERENCES import,
         superseded_by INTEGER REFERENCES import,
-        correction INTEGER NOT NULL,  -- a coder's change to a document that was under review
+        correction INTEGER NOT NULL DEFAULT 0,  -- a coder's change once the review had begun
         labels TEXT NOT NULL,   -- JSON list
         spans TEXT NOT NULL     -- JSON list of [concept pk, fragments, attributes, note]
     )""",
@@ -81,6 +81,7 @@ _VERSION_1 = (
         cause TEXT NOT NULL,
         rule TEXT NOT NULL,
         outcome TEXT NOT NULL,
+        after_import INTEGER NOT NULL,  -- the latest at the time
         undoes INTEGER UNIQUE REFERENCES action
     )""",
     """CREATE TABLE decision (

@@ -10,37 +10,91 @@ from pathlib import Path
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.corpus.model import Reading, Span
 from doubleread.errors import DoublereadError
-from doubleread.review.adjudication import Coverage, adjudicate, span_place
+from doubleread.review.adjudication import Coverage, adjudicate, holds, span_place
 from doubleread.review.choices import as_result
-from doubleread.store import catalogue, comparisons, connection, decisions, queue, readings
+from doubleread.store import catalogue, comparisons, connection, decisions, queue, readings, upkeep
 from doubleread.store.connection import Connection
 from doubleread.workflows.browsing import DocumentView, views
 from doubleread.workflows.comparing import CHUNK, comparison
 from doubleread.workflows.progress import collector_paused
 from doubleread.workflows.projects import default_pair
 
-_CODERS, _STAMP = "review coders", "adjudicated up to"
+_CODERS, _LISTED, _STAMP = "review coders", "coders last listed", "adjudicated up to"
 
 
 def chosen_coders(db: Connection) -> tuple[str, ...]:
-    """Empty until the manager, or the first decision, has fixed them."""
-    chosen = json.loads(catalogue.setting(db, _CODERS) or "[]")
-    names = tuple(name for name, layer in catalogue.layers(db).items() if layer.pk in chosen)
+    """Empty until the manager or the first decision fixes them, and while two are not here."""
+    return _coders_in(db, _CODERS)
+
+
+def listed_coders(db: Connection) -> tuple[str, ...]:
+    return _coders_in(db, _LISTED)
+
+
+def _coders_in(db: Connection, setting: str) -> tuple[str, ...]:
+    pks = json.loads(catalogue.setting(db, setting) or "[]")
+    names = tuple(name for name, layer in catalogue.layers(db).items() if layer.pk in pks)
     return names if len(names) > 1 else ()
 
 
-def fix_coders(db: Connection, names: Sequence[str]) -> None:
+def is_fixed(db: Connection) -> bool:
+    """Decisions that wait for a coder's return keep anyone else from taking that coder's place."""
+    return bool(chosen_coders(db)) or decisions.any_in_force(db)
+
+
+def fix_coders(db: Connection, names: Sequence[str], setting: str = _CODERS) -> None:
     layers = catalogue.layers(db)
-    catalogue.set_setting(db, _CODERS, json.dumps(sorted(layers[name].pk for name in names)))
+    catalogue.set_setting(db, setting, json.dumps(sorted(layers[name].pk for name in names)))
+
+
+def note_listed(path: Path, names: Sequence[str]) -> None:
+    with connection.reading(path) as db:
+        layers = catalogue.layers(db)
+        coders = [name for name, layer in layers.items() if layer.kind == "coder"]
+        if is_fixed(db) or len(coders) == 2 or not set(names) <= set(coders):
+            return
+    with connection.writing(path) as db:
+        fix_coders(db, names, _LISTED)
 
 
 def review_coders(path: Path) -> tuple[str, ...]:
     with connection.reading(path) as db:
-        chosen = chosen_coders(db)
+        chosen, fixed = chosen_coders(db), is_fixed(db)
+    if fixed and not chosen:
+        raise DoublereadError(
+            "A coder whose work is under review is no longer in the project. Bring them back, or "
+            "choose other coders for the review."
+        )
     found = chosen or default_pair(path)
     if not found:
         raise DoublereadError("Only coders have disputes, and there are not two. Import another.")
     return found
+
+
+def are_under_review(path: Path, names: Sequence[str]) -> bool:
+    try:
+        return set(names) <= set(review_coders(path))
+    except DoublereadError:
+        return False
+
+
+def withdraw(db: Connection) -> None:
+    """Take the adjudicated layer away until it is next wanted. It is all derived."""
+    if layer := catalogue.layers(db).get(ADJUDICATED):
+        readings.discard(db, layer, readings.current(db, layer))
+        upkeep.leave_out_layer(db, ADJUDICATED, True)
+        catalogue.set_setting(db, _STAMP, None)
+
+
+def span_clashes(db: Connection, coders: Sequence[str]) -> dict[str, int]:
+    """The unsettled decisions without a dispute that still hold, each with its document."""
+    found, keys = queue.span_clashes(db), concept_keys(db)
+    return {
+        place: view.pk
+        for view in views(db, coders, sorted(set(found.values())))
+        for place, one in view.standing.items()
+        if place in found and holds(one, view.disputes, agreed_by_place(view, keys))
+    }
 
 
 def concept_keys(db: Connection) -> dict[str, str]:
@@ -54,10 +108,10 @@ def agreed_by_place(view: DocumentView, keys: Mapping[str, str]) -> dict[str, Sp
 
 def coverage(path: Path) -> Coverage:
     refresh(path, create=True)
-    with comparison(path, review_coders(path)) as (db, compared):
-        unsettled = sum(queue.unsettled_documents(db, compared).values()) + len(
-            queue.span_clashes(db)
-        )
+    coders = review_coders(path)
+    with comparison(path, coders) as (db, compared):
+        unsettled = sum(queue.unsettled_documents(db, compared).values())
+        unsettled += len(span_clashes(db, coders))
         shared = len(comparisons.compared_readings(db, compared))
         return Coverage(catalogue.layers(db)[ADJUDICATED].documents, shared, unsettled)
 
@@ -73,6 +127,9 @@ def refresh(path: Path, create: bool = False) -> None:
     except DoublereadError:
         if create:
             raise
+        if exists:
+            with connection.writing(path) as db:
+                withdraw(db)
         return
     while not _refreshed(path, coders):
         pass
@@ -114,6 +171,7 @@ def _refreshed(path: Path, coders: Sequence[str]) -> bool:
         with connection.writing(path) as db:
             if catalogue.setting(db, _STAMP) != before or _stamp(db, coders)[1] != stamp[1]:
                 return False
+            upkeep.leave_out_layer(db, ADJUDICATED, False)
             layer = catalogue.ensure_layer(db, ADJUDICATED, "adjudicated")
             if gone or changed:
                 readings.discard(db, layer, gone)

@@ -42,7 +42,9 @@ def choose_pair(path: Path, names: Sequence[str] | None) -> tuple[str, str]:
 
 def choose_disputants(path: Path, names: Sequence[str] | None) -> tuple[str, ...]:
     """The layers named, or else the coders under review."""
-    return choose_layers(path, names) if names else adjudicating.review_coders(path)
+    chosen = choose_layers(path, names) if names else adjudicating.review_coders(path)
+    adjudicating.note_listed(path, chosen)
+    return chosen
 
 
 def caveats(path: Path, names: Sequence[str], latest: bool | None = None) -> list[str]:

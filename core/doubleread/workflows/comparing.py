@@ -55,7 +55,7 @@ def pair_counts(
 ) -> PairCounts:
     with comparison(path, pair, progress, latest) as (db, compared):
         a, b = _in_stored_order(db, pair)
-        concepts = [concept for concept in catalogue.concepts(db) if concept.in_use]
+        known = catalogue.concepts(db)
         found = comparisons.counts(db, compared)
         hidden = documents.hidden(db)
         read_a, read_b = (
@@ -63,6 +63,9 @@ def pair_counts(
         )
     width = 1 + len(COLUMNS)
     rows = np.frombuffer(b"".join(row[2] for row in found), _COUNT).reshape(-1, width)
+    # A reading from before a correction may hold a concept that no current one does.
+    counted = set(np.unique(rows[:, 0]).tolist())
+    concepts = [concept for concept in known if concept.in_use or concept.pk in counted]
     positions = np.zeros(max((concept.pk for concept in concepts), default=0) + 1, np.int64)
     positions[[concept.pk for concept in concepts]] = range(len(concepts))
     rows_each = [len(row[2]) // (width * _COUNT.itemsize) for row in found]

@@ -66,13 +66,20 @@ def record(db: Connection, coders: Sequence[str], action: Action, answers: Seque
                 f"Document “{answer.document}” was not read by two of the coders."
             )
         spans = as_result(checked(span, view.document.text, keys) for span in answer.spans)
-        place, options, seen = _locate(view, answer, spans, keys)
-        standing = decisions.with_rivals(db, view.standing.get(place))
+        place, options = _locate(view, answer, spans, keys)
+        earlier, seen = view.standing.get(place), answer.seen
+        holding = earlier if earlier and _holds(earlier, view, keys) else None
+        if answer.place is None and holding and holding.status == "settled":
+            # Adding takes nothing from what is there, so it can clash with nobody.
+            kept = (one for one in holding.spans if one.mention != spans[0].mention)
+            spans, seen = as_result([*kept, *spans]), holding.pk
+        standing = decisions.with_rivals(db, holding)
         status = status_of(action, spans, standing, seen)
-        earlier = standing[0].pk if standing else None
-        made[place] = Decision(view.pk, place, options, spans, status, action, earlier)
+        supersedes = earlier.pk if earlier else None
+        made[place] = Decision(view.pk, place, options, spans, status, action, supersedes)
         if status == "clash":
-            rivals.add(standing[0].action.reviewer)
+            others = {one.action.reviewer for one in standing} - {action.reviewer}
+            rivals |= others or {action.reviewer}
     outcome = ""
     if rivals:
         outcome = (
@@ -98,20 +105,26 @@ def undo(db: Connection, action: Action, token: str) -> tuple[int, str]:
     if target.reviewer != action.reviewer and target.kind != "rule":
         raise DoublereadError(f"Only {target.reviewer} can undo that. Decide it anew instead.")
     made = decisions.of_action(db, target.pk)
-    by_document = decisions.in_force(db, {one.document for one in made}).values()
-    in_force = [one for by_place in by_document for one in by_place.values()]
-    # One that was carried over to a redrawn dispute has been followed too.
-    standing = {one.pk for one in in_force} - {one.supersedes for one in in_force}
+    pks = {one.document for one in made}
+    standing = {
+        d.pk for by_place in decisions.in_force(db, pks).values() for d in by_place.values()
+    }
+    # What was carried over from these decisions to a redrawn dispute goes with them.
+    family = {one.pk: one for one in made}
+    for one in decisions.of_documents(db, pks):
+        if one.action.kind == "carried" and one.supersedes in family:
+            family[one.pk] = one
     undone = [
         replace(one, spans=(), status="undone", action=action, supersedes=one.pk)
-        for one in made
+        for one in family.values()
         if one.pk in standing
     ]
-    left = len(made) - len(undone)
+    carried_on = {one.supersedes for one in family.values() if one.pk in standing}
+    left = sum(one.pk not in standing and one.pk not in carried_on for one in made)
     outcome = f"Not undone, because another decision has followed since: {left:,}." if left else ""
     decisions.append(db, decisions.add_action(db, action, outcome, undoes=target.pk), undone)
     queue.forget_passed(db, target.pk)
-    return len(undone), outcome
+    return len(made) - left, outcome
 
 
 def _checked_action(action: Action) -> Action:
@@ -122,24 +135,25 @@ def _checked_action(action: Action) -> Action:
     return replace(action, reviewer=clean_name(action.reviewer))
 
 
+def _holds(decision: Decision, view: DocumentView, keys: Mapping[str, str]) -> bool:
+    return decision.place in view.disputes or holds(decision, (), agreed_by_place(view, keys))
+
+
 def _locate(
     view: DocumentView, answer: Answer, spans: tuple[Span, ...], keys: Mapping[str, str]
-) -> tuple[str, _Options, int | None]:
-    """The answer's place, the coders' spans there, and the decision that the reviewer knew of."""
-    if answer.place is not None and answer.place in view.disputes:
-        return answer.place, view.disputes[answer.place].options, answer.seen
-    place, seen = answer.place, answer.seen
+) -> tuple[str, _Options]:
+    """The answer's place, and the coders' spans there."""
+    place = answer.place
     if place is None:
         if len(spans) != 1:
             raise DoublereadError("Add one span at a time.")
         place = span_place(spans[0], view.key, keys)
-        # Adding again what was visibly removed is a change of mind, not a clash.
-        if place in view.standing and not view.standing[place].spans:
-            seen = view.standing[place].pk
-    agreed = agreed_by_place(view, keys)
-    if place in agreed:
-        return place, dict.fromkeys(view.readings, (agreed[place],)), seen
-    earlier = view.standing.get(place)
-    if answer.place is None or (earlier and holds(earlier, view.disputes, agreed)):
-        return place, dict.fromkeys(view.readings, ()), seen
+    if place in view.disputes:
+        return place, view.disputes[place].options
+    if agreed := agreed_by_place(view, keys).get(place):
+        return place, dict.fromkeys(view.readings, (agreed,))
+    if answer.place is None or (
+        place in view.standing and _holds(view.standing[place], view, keys)
+    ):
+        return place, dict.fromkeys(view.readings, ())
     raise DoublereadError("The coders' spans there have changed since. Look at it again.")

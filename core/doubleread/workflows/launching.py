@@ -10,7 +10,7 @@ from doubleread.errors import DoublereadError
 from doubleread.experiment.duration import expected_seconds
 from doubleread.experiment.execution import Workers, cores
 from doubleread.experiment.settings import Settings
-from doubleread.experiment.study import choose_design
+from doubleread.experiment.study import check_enough, choose_design
 from doubleread.store import catalogue, connection, jobs, runs
 from doubleread.taggers.parts_of_speech import choose_tagger
 from doubleread.workflows import adjudicating, training
@@ -32,6 +32,7 @@ class Forecast:
 def forecast(path: Path, pair: tuple[str, str], settings: Settings) -> Forecast:
     counts = pair_counts(path, pair)
     design, notice = choose_design(settings.design, pair, counts.single_coded)
+    check_enough(pair, design, len(counts.tokens))
     concepts = int(np.count_nonzero(counts.documents_with()[:-1]))
     seconds = expected_seconds(settings, design, int(counts.tokens.sum()), concepts, cores())
     return Forecast(design, notice, len(counts.tokens), counts.single_coded, seconds)
@@ -52,7 +53,8 @@ def new_run(path: Path, pair: tuple[str, str], settings: Settings) -> tuple[int,
                 )
         read = versions(db, pair).values()
         own = [sum(found.keys() == {name} for found in read) for name in pair]
-        choose_design(settings.design, pair, own)
+        design, _ = choose_design(settings.design, pair, own)
+        check_enough(pair, design, len(read) - sum(own))
         number = jobs.add(db)
         used = readings_hash(db, [*pair, *settings.other_layers], settings.after_correction)
         runs.add(db, number, (layers[pair[0]].pk, layers[pair[1]].pk), asdict(settings), used)

@@ -13,7 +13,7 @@ from doubleread.review.progress import Tally
 from doubleread.store import catalogue, connection, decisions, documents, queue
 from doubleread.store.connection import Connection
 from doubleread.store.queue import STATUSES, Entry, Query
-from doubleread.workflows.adjudicating import review_coders
+from doubleread.workflows.adjudicating import review_coders, span_clashes
 from doubleread.workflows.comparing import comparison
 
 # Sent ahead, so that the browser never waits for the server between two key presses.
@@ -53,12 +53,13 @@ def query_for(db: Connection, compared: int, part: Part) -> Query:
 
 def tally(path: Path, part: Part) -> Tally:
     """Of every status, whichever the part asks for."""
-    with comparison(path, review_coders(path)) as (db, compared):
+    coders = review_coders(path)
+    with comparison(path, coders) as (db, compared):
         whole = Part("all", part.concepts, part.kinds, part.document, part.dispute)
         counts = queue.tally(db, query_for(db, compared, whole))
         tie_break = counts.get("flagged", 0) + counts.get("clash", 0)
         if whole == Part("all"):
-            tie_break += len(queue.span_clashes(db))
+            tie_break += len(span_clashes(db, coders))
         return Tally(counts[None], tie_break, counts.get("settled", 0), _pace(db))
 
 

@@ -10,7 +10,7 @@ from doubleread.corpus.model import Document, Reading, Span
 from doubleread.disputes import dispute_id, find_differences
 from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
-from doubleread.review.adjudication import holds, span_place
+from doubleread.review.adjudication import holds
 from doubleread.review.rules import Proposal, Rule
 from doubleread.store import catalogue, comparisons, connection, decisions, documents, queue
 from doubleread.store.connection import Connection
@@ -100,7 +100,7 @@ def decide(
     """As one action, give these disputes the spans of the coders in `take`, and `spans`."""
     if not ids or (spans and len(ids) > 1):
         raise DoublereadError("Name a dispute; only one, if you give spans of your own.")
-    coders = _coders_for(path, ids[0], take)
+    coders = _coders_for(path)
     with comparison(path, coders) as (db, compared):
         holders = {key: comparisons.document_of(db, compared, key) for key in ids}
     with deciding.reviewing(path, coders) as (db, coders):
@@ -118,7 +118,7 @@ def decide(
                 raise DoublereadError(f"“{coder}” is no party to it. Choose: {', '.join(options)}.")
             result = (*(span for coder in take for span in options[coder]), *spans)
             answers.append(
-                Answer(view.document.id, key, result, _seen(view, key, action, overrule))
+                Answer(view.document.id, key, result, _seen(db, view, key, action, overrule))
             )
         clash = deciding.record(db, coders, action, answers)
     if clash:
@@ -128,28 +128,39 @@ def decide(
 def mark(path: Path, document: str, span: Span, action: Action, overrule: bool = False) -> None:
     """Add a span that all coders missed or, if the action is "remove", take out one that stands."""
     with deciding.reviewing(path) as (db, coders):
-        view, keys = (
-            _views_by_id(db, coders, [document]).get(document),
-            adjudicating.concept_keys(db),
-        )
-        place = span_place(span, view.key, keys) if view and span.concept in keys else ""
-        seen = _seen(view, place, action, overrule) if view else None
-        answer = Answer(document, None, (span,), seen)
-        if action.kind == "remove":
-            if view and place not in {*view.standing, *adjudicating.agreed_by_place(view, keys)}:
-                raise DoublereadError("That span is neither agreed nor added. Check its offsets.")
-            answer = Answer(document, place, (), seen)
+        view = _views_by_id(db, coders, [document]).get(document)
+        answer = Answer(document, None, (span,))
+        if view and action.kind == "remove":
+            place, rest = _place_of(span, view, adjudicating.concept_keys(db))
+            answer = Answer(document, place, rest, _seen(db, view, place, action, overrule))
         clash = deciding.record(db, coders, action, [answer])
     if clash:
         raise DoublereadError(clash)
 
 
-def _seen(view: DocumentView, place: str, action: Action, overrule: bool) -> int | None:
+def _place_of(
+    span: Span, view: DocumentView, keys: Mapping[str, str]
+) -> tuple[str, tuple[Span, ...]]:
+    """Where an agreed, changed or added span stands, and the other spans there."""
+    agreed = adjudicating.agreed_by_place(view, keys)
+    there = {place: (one,) for place, one in agreed.items()} | {
+        place: one.spans for place, one in view.standing.items() if holds(one, (), agreed)
+    }
+    for place, spans in there.items():
+        if any(one.mention == span.mention for one in spans):
+            return place, tuple(one for one in spans if one.mention != span.mention)
+    raise DoublereadError("That span is neither agreed nor added. Check its offsets.")
+
+
+def _seen(
+    db: Connection, view: DocumentView, place: str, action: Action, overrule: bool
+) -> int | None:
     """A program has no screen. It is taken to know of its reviewer's own work and of tie-breaks."""
     earlier = view.standing.get(place)
     if earlier is None:
         return None
-    own = earlier.action.reviewer == clean_name(action.reviewer)
+    reviewers = {one.action.reviewer for one in decisions.with_rivals(db, earlier)}
+    own = reviewers == {clean_name(action.reviewer)}
     return earlier.pk if overrule or own or earlier.status != "settled" else None
 
 
@@ -160,17 +171,11 @@ def _views_by_id(
     return {view.document.id: view for view in views(db, coders, pks)}
 
 
-def _coders_for(path: Path, dispute: str, take: Sequence[str]) -> Sequence[str]:
-    """The first decision fixes the coders: those among whom its dispute was last listed."""
+def _coders_for(path: Path) -> Sequence[str]:
+    """The first decision fixes the coders: those whose disputes were last listed."""
     with connection.reading(path) as db:
-        if chosen := adjudicating.chosen_coders(db):
-            return chosen
-        coders = {str(x.pk): name for name, x in catalogue.layers(db).items() if x.kind == "coder"}
-        for identity in comparisons.layers_with(db, dispute):
-            names = [coders.get(pk, "") for pk in identity.split(",")]
-            if all(names) and set(take) <= set(names):
-                return names
-    return adjudicating.review_coders(path)
+        listed = () if adjudicating.is_fixed(db) else adjudicating.listed_coders(db)
+    return listed or adjudicating.review_coders(path)
 
 
 def propose(path: Path, rule: Rule, part: Part) -> list[Proposal]:

@@ -19,7 +19,7 @@ from doubleread.experiment.results import Basis, Outcome, Series, Trial
 from doubleread.experiment.settings import Settings, make_settings
 from doubleread.experiment.significance import loss_and_variance, randomisation_test
 from doubleread.experiment.verdict import Comparison, costs
-from doubleread.store import catalogue, connection, documents, jobs, runs
+from doubleread.store import catalogue, connection, documents, jobs, readings, runs
 from doubleread.store.connection import Connection
 from doubleread.store.jobs import Job
 from doubleread.taggers.batch import STEP_LIMIT
@@ -92,11 +92,12 @@ def delete_run(path: Path, number: int) -> None:
 
 
 def readings_hash(db: Connection, names: Sequence[str], latest: bool) -> str:
-    """Readings never change, so their numbers stand for their content."""
-    used = sorted(
-        pk for read in versions(db, names, latest=latest).values() for pk in read.values()
-    )
-    return hashlib.sha256(json.dumps([used, catalogue.concept_changes(db)]).encode()).hexdigest()
+    """An imported reading never changes, so its number stands for it. Derived ones come and go."""
+    used = versions(db, names, latest=latest).values()
+    imported = sorted(pk for read in used for name, pk in read.items() if name != ADJUDICATED)
+    derived = readings.contents(db, (read[ADJUDICATED] for read in used if ADJUDICATED in read))
+    described = json.dumps([imported, derived, catalogue.concept_changes(db)])
+    return hashlib.sha256(described.encode()).hexdigest()
 
 
 def current_hash(path: Path, names: Sequence[str], latest: bool) -> str | None:

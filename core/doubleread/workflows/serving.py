@@ -42,7 +42,7 @@ def serve(path: Path, sitting: Sitting) -> Record:
     entries = claim_next(path, coders, sitting.reviewer, part, sitting.by_group, sitting.shared)
     with comparison(path, coders) as (db, compared):
         query = query_for(db, compared, part)
-        clashes = queue.span_clashes(db) if part == Part("tie-break") else {}
+        clashes = adjudicating.span_clashes(db, coders) if part == Part("tie-break") else {}
         pks = [*(entry.document for entry in entries), *clashes.values(), query.document or 0]
         shown = [
             view for view in views(db, coders, list(dict.fromkeys(pks))) if len(view.readings) > 1
@@ -54,7 +54,9 @@ def serve(path: Path, sitting: Sitting) -> Record:
             for entry in entries
             if entry.id in found[entry.document].disputes
         ]
-        items += [_span_clash(db, found[pk], place) for place, pk in clashes.items() if pk in found]
+        items += filter(
+            None, (_span_clash(found[pk], p, past) for p, pk in clashes.items() if pk in found)
+        )
         last = decisions.last_undoable(db, sitting.reviewer)
         return {
             "items": items,
@@ -126,20 +128,22 @@ def _item(
     }
 
 
-def _span_clash(db: Connection, view: DocumentView, place: str) -> Record:
+def _span_clash(view: DocumentView, place: str, past: Sequence[Decision]) -> Record | None:
     """Two reviewers differ over an agreed or added span. Their answers are the versions."""
-    rivals = decisions.with_rivals(db, view.standing[place])[::-1]
+    rivals = [one for one in past if one.place == place]
     before = (spans for one in rivals for spans in one.options.values())
     versions = sorted({spans for spans in (*(one.spans for one in rivals), *before) if spans})
     spans = [span for version in versions for span in version]
+    if not spans:  # their concept is left out
+        return None
     return {
         "id": place,
         "document": view.document.id,
         "extent": [min(span.start for span in spans), max(span.end for span in spans)],
         "kind": "reviewers differ",
         "versions": [{"spans": list(map(span_data, one)), "notes": []} for one in versions],
-        "status": "clash",
-        "seen": rivals[-1].pk,
+        "status": view.standing[place].status,
+        "seen": view.standing[place].pk,
         "history": [_past(one, True, blind=True) for one in rivals],
         "alike": 0,
         "elsewhere": [],

@@ -72,6 +72,8 @@ def load_study(attempt: Attempt) -> tuple[Study, Basis]:
     concepts = sorted(
         {s.concept for layer in layers[:2] for spans in layer.values() for s in spans}
     )
+    if run.basis:  # finished work goes by position, which a renaming must not shift
+        concepts = run.basis.concepts
     tags, read_by = tag_sources(layers, tokens, concepts)
     division = divide(run.coders, texts, read_by, settings)
     if not tags[:2].any():

@@ -48,6 +48,8 @@ def rename_layer(path: Path, old: str, new: str | None, merge: bool = False) -> 
             if old in chosen:
                 adjudicating.fix_coders(db, list({*chosen, new} - {old}))
             upkeep.merge_layer(db, layers[old].pk, layers[new].pk)
+            if layers[new].kind == "coder":
+                readings.mark_corrections(db, layers[new].pk)
         elif new is not None:
             upkeep.rename_layer(db, old, new)
         _remember(db, CODER_NAMES, old, new)
@@ -85,7 +87,11 @@ def undo_import(path: Path, dry_run: bool = False) -> tuple[Import, int]:
         if last is None:
             raise DoublereadError("There is no import to undo.")
         before = reviewing.holding_places(db)
+        out = upkeep.left_out_layers(db)
+        adjudicating.withdraw(db)
         upkeep.undo_import(db, last.pk)
+        for gone in set(out).difference(upkeep.left_out_layers(db)):
+            _remember(db, CODER_NAMES, gone, gone)
         for name, earlier, later in upkeep.replaced_settings(db, last.pk):
             catalogue.set_setting(db, name, _reverted(catalogue.setting(db, name), earlier, later))
         documents.apply_filter(db)
@@ -139,7 +145,7 @@ def _remember(db: Connection, setting: str, old: str, new: str | None) -> None:
 
 @contextmanager
 def _carrying_decisions(db: Connection) -> Iterator[None]:
-    before = reviewing.holding_places(db)
+    before, visible = reviewing.holding_places(db), adjudicating.concept_keys(db)
     yield
     coders, keys = adjudicating.chosen_coders(db), adjudicating.concept_keys(db)
     for view in views(db, coders, sorted(decisions.reviewed_documents(db))):
@@ -149,14 +155,21 @@ def _carrying_decisions(db: Connection) -> Iterator[None]:
         held = [one for place, one in view.standing.items() if place in before]
         if all(holds(one, view.disputes, agreed) for one in held):
             continue
-        for one in carry(held, {key: o for key, o in places.items() if key not in view.standing}):
+        # Of a decision that comes back with a concept, only that concept's spans are still news.
+        returned = [
+            replace(one, spans=tuple(span for span in one.spans if span.concept not in visible))
+            for place, one in view.standing.items()
+            if place in places and place not in before
+        ]
+        for one in carry([*held, *returned], places):
             source = max(one.sources, key=lambda decision: decision.pk)
             settled = all(decision.status == "settled" for decision in one.sources)
-            if settled and one.place in agreed and one.spans == (agreed[one.place],):
-                continue  # the coders now agree on just what was decided
-            action = replace(
-                source.action, kind="carried", token=new_action("", "").token, at="", client=""
-            )
+            own = view.standing.get(one.place)
+            stands = own.spans if own else (agreed[one.place],) if one.place in agreed else None
+            if (settled and one.spans == stands) or (own and len(one.sources) == 1):
+                continue
+            fresh = new_action("", "carried")
+            action = replace(source.action, kind=fresh.kind, token=fresh.token, at="", client="")
             status: Status = "settled" if settled else "flagged"
             decision = Decision(
                 view.pk, one.place, one.options, one.spans, status, action, source.pk
