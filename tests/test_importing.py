@@ -265,3 +265,49 @@ def test_undoing_an_import_forgets_its_renamings(project):
     imported(project, files, rename_coders={"admin": "ana"})
     upkeep.undo_import(project.path)
     assert list(marked(imported(project, files))) == ["admin"]
+
+
+def test_bare_offsets_may_name_a_document_by_its_other_id(project):
+    imported(project, {"ana.jsonl": lines(answer(FEVER))})
+    imported(project, {"ben.jsonl": work(a=(FEVER,))})
+    plan = imported(project, {"cy.csv": "document,start,end,concept\na,0,5,S\n"})
+    assert (plan.documents, plan.new_documents, plan.layers[0].spans) == (1, [], 1)
+
+
+MAE = f"<Task><TEXT>{FEVER}</TEXT><TAGS></TAGS></Task>"
+GATE = f"<GateDocument><TextWithNodes>{FEVER}</TextWithNodes></GateDocument>"
+SPELLED = {
+    "zeros dropped": {"ben.csv": f"document,start,end,concept,text\n12,0,5,S,{FEVER}\n"},
+    "the file's name": {"ben.json": json.dumps([task(1, FEVER, annotation(1), file="0012.txt")])},
+    "a counter in the task": {"ben.json": json.dumps([task(1, FEVER, annotation(1), id=0)])},
+    "a counter in meta": {"ben.jsonl": lines(answer(FEVER, meta={"id": 0}))},
+    "MedTator": {"ben/B_0012.txt.xml": MAE},
+    "MAE": {"ben/0012_a2.xml": MAE},
+    "GATE": {"ben/0012.txt_0002A.xml": GATE},
+}
+
+
+@pytest.mark.parametrize("kind", SPELLED)
+def test_an_id_that_a_tool_respelled_names_the_same_document(kind, project):
+    ana = {"ana.jsonl": work(**{"0012": (FEVER, FIRST_WORD)})}
+    assert [list(read) for read in marked(planned(ana | SPELLED[kind])).values()] == [["0012"]] * 2
+    imported(project, ana)
+    assert planned(SPELLED[kind], project.path).new_documents == []
+
+
+def test_similar_ids_stay_apart_in_one_coders_work_or_with_other_texts():
+    assert planned({"ana.jsonl": work(**{"07": (FEVER,), "7": (FEVER,)})}).documents == 2
+    assert planned({"ana/A_1.txt": FEVER, "ana/B_1.txt": FEVER}).documents == 2
+    files = {"ana.jsonl": work(**{"07": (FEVER,)}), "ben.jsonl": work(**{"7": (COUGH,)})}
+    assert planned(files).documents == 2
+
+
+@pytest.mark.parametrize(
+    ("other", "alike"),
+    [("ANA B", True), ("ana_b", True), ("ana b.", True), ("\uff41na b", True), ("ana c", False)],
+)
+def test_coders_with_nearly_one_name_are_pointed_out(other, alike):
+    table = f"document,coder,start,end,concept,text\na,ana b,0,5,S,{FEVER}\na,{other},,,,\n"
+    plan = planned({"spans.csv": table})
+    assert len(plan.layers) == 2
+    assert any("almost alike" in warning for warning in plan.warnings) == alike

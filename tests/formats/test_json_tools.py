@@ -10,6 +10,7 @@ from doubleread.errors import SourceError
 from tests.formats.helpers import (
     annotation,
     answer,
+    imported,
     lines,
     marked,
     planned,
@@ -168,3 +169,79 @@ def test_a_converted_file_may_carry_its_first_tools_keys(kept):
     record = {"id": "d", "text": "fever", "label": [[0, 5, "S"]], **kept}
     for files in ({"ana.jsonl": lines(record)}, {"ana.json": json.dumps([record])}):
         assert marked(planned(files)) == {"ana": {"d": FOUND}}
+
+
+def exported(day, *results):
+    return json.dumps(
+        [task(1, "fever", annotation(1, *results, created_at=f"2024-01-0{day}T10:00:00Z"))]
+    )
+
+
+def test_two_people_who_are_user_1_stay_apart_from_week_to_week(project):
+    weeks = [
+        ("w1", exported(1, FEVER)),
+        ("ben", exported(2)),
+        ("w2", exported(2, FEVER)),
+        ("w3", exported(1)),
+    ]
+    found = [imported(project, {f"{name}.json": export}).layers for name, export in weeks]
+    assert [(one.name, len(one.new), len(one.changed)) for (one,) in found] == [
+        ("user 1", 1, 0),
+        ("ben", 1, 0),
+        ("ben", 0, 1),
+        ("user 1", 0, 1),
+    ]
+    assert planned({"w4.json": exported(1)}, project.path).changes_nothing
+
+
+def test_a_remembered_name_for_user_1_is_not_given_to_another(project):
+    imported(project, {"w1.json": exported(1, FEVER)}, rename_coders={"user 1": "ana"})
+    assert [one.name for one in planned({"w2.json": exported(2)}, project.path).layers] == ["w2"]
+    imported(project, {"w2.json": exported(2)}, rename_coders={"user 1": "ben"})
+    project.rename_layer("ana", "Ana Ruiz")
+    assert [one.name for one in imported(project, {"w3.json": exported(1)}).layers] == ["Ana Ruiz"]
+
+
+@pytest.mark.parametrize(
+    ("name", "members", "coders"),
+    [
+        ("export", ["ana", "ben"], ["ana", "ben"]),
+        ("0b7e1c52-3f0a-4d1e-9a55-6c1f2e8d7b90", ["ana"], ["ana"]),
+        ("ana", ["admin"], ["ana"]),
+    ],
+)
+def test_doccanos_members_are_coders_even_if_they_share_no_document(name, members, coders):
+    files = {
+        f"{one}.jsonl": lines(
+            {"id": i, "text": f"fever {i}", "label": [[0, 5, "S"]], "Comments": []}
+        )
+        for i, one in enumerate(members)
+    }
+    assert list(marked(planned({f"{name}.zip": zipped(files)}))) == coders
+
+
+def test_an_idle_member_of_doccano_1_7_is_no_coder():
+    files = {
+        "ana.jsonl": lines({"id": 1, "text": "fever", "label": [[0, 5, "S"]]}),
+        "admin.jsonl": lines({"id": 1, "text": "fever", "label": []}),
+    }
+    assert marked(planned({"export.zip": zipped(files)})) == {"ana": {"1": FOUND}}
+
+
+def test_spans_under_an_unknown_key_are_not_taken_for_nothing_found():
+    line = {"id": "a", "text": "fever", "label": []}
+    spans = [{"start": 0, "end": 5, "label": "S"}]
+    with pytest.raises(SourceError, match="stand under “ents”"):
+        planned({"ana.jsonl": lines(line | {"ents": spans})})
+    assert marked(planned({"ana.jsonl": lines(line | {"predictions": spans})})) == {
+        "ana": {"a": []}
+    }
+
+
+def test_neither_a_classification_nor_an_older_answer_replaces_prodigys_spans():
+    answers = lines(
+        answer("fever", (0, 5, "S"), id="a", _timestamp="20"),
+        answer("fever", id="a", _timestamp="9"),
+        answer("fever", id="a", _timestamp=30, _view_id="classification"),
+    )
+    assert marked(planned({"ana.jsonl": answers})) == {"ana": {"a": FOUND}}

@@ -22,6 +22,7 @@ MESSY = {
     "title and blank rows": "Week 3, final\n\n" + CLEAN.replace("\n", "\n,,,,,\n\n"),
     "spaces after commas": CLEAN.replace(",", ", ").replace("cough", '"cough"'),
     "decimals": CLEAN.replace(",3,9,", ",3.0,9.0,"),
+    "annotated by": CLEAN.replace("coder", "Annotated by"),
     "quotes under “text”": CLEAN.replace("quote", "text"),
     "ids with a suffix": CLEAN.replace("007", "007.txt"),
     "from 1, end included": CLEAN.replace(",3,", ",4,").replace(",15,", ",16,"),
@@ -50,6 +51,7 @@ def test_excels_unicode_text_is_found_by_its_content():
         (CLEAN.replace("quote", "start"), "Two columns are called “start”"),
         (CLEAN.replace("concept", "what"), "no column “concept”"),
         (CLEAN.replace("cough", "dry, cough"), "line 3: The row has 7 cells"),
+        (CLEAN + "Total,,18,29,,\n", "line 4: The row names no coder.*a total or a footer"),
         (CLEAN.replace("cough", '"cough'), "line 3: The row's double quotes"),
     ],
 )
@@ -114,3 +116,26 @@ def test_an_old_workbook_gets_a_remedy():
 def test_a_note_with_a_list_of_drugs_is_no_table():
     plan = planned({"d.txt": "Drug\tStart\tStop\tType\naspirin\tMay\tJune\toral\n"})
     assert [document.id for document in plan.new_documents] == ["d"]
+
+
+@pytest.mark.parametrize("last", ["Total,,,,", "Exported on 3 May"])
+def test_a_total_or_a_footer_is_no_document(last):
+    with pytest.raises(SourceError, match=r"line 3: .*a total or a footer"):
+        planned({"ana.csv": f"document,start,end,concept,text\nd1,0,5,S,fever\n{last}\n"})
+
+
+@pytest.mark.parametrize(("second", "ids"), [("13.0", ["12", "13"]), ("12.1", ["12.0", "12.1"])])
+def test_ids_lose_their_decimal_only_if_all_are_whole(second, ids):
+    table = f"document,coder,start,end,concept,text\n12.0,1.0,0,5,S,fever\n{second},1.0,,,,cough\n"
+    assert list(marked(planned({"spans.csv": table}))["1"]) == ids
+
+
+def test_rs_na_is_an_empty_cell_only_where_there_is_no_span():
+    table = "document,start,end,concept,text\nd1,NA,NA,NA,fever\nd2,0,6,NA,sodium\n"
+    assert marked(planned({"ana.csv": table})) == {"ana": {"d1": [], "d2": [("sodium", "NA")]}}
+
+
+def test_an_id_that_numbers_the_spans_names_no_document():
+    files = {"ana.csv": "id,start,end,label,text\n1,0,3,S,dry cough\n2,4,9,T,dry cough\n"}
+    assert list(marked(planned(files))["ana"].values()) == [[("dry", "S"), ("cough", "T")]]
+    assert list(marked(planned(files, columns={"id": "document"}))["ana"]) == ["1", "2"]

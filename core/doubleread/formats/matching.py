@@ -22,6 +22,7 @@ MATCHED_BY = "matched by"
 OTHER_ID = "other id"
 _TEXT_ID = re.compile(r"text-[0-9a-f]{12}(-\d+)?")
 _ID_SPELLING = re.compile(r"^0+(?=[0-9]+(\.0|\.txt)?$)|(?<=[0-9])\.0$|(?<=.)\.txt$")
+_CODERS_MARK = re.compile(r"^[A-Z]_(?=.)|(?<=.)_a[0-9]$")  # as MedTator and MAE name their files
 _Key = Callable[[str], str]
 
 
@@ -64,21 +65,21 @@ def ids_of(stored: Iterable[Document]) -> dict[str, Document]:
 def _with_one_spelling(
     copies: Sequence[Copy], stored: Sequence[Document], key: _Key, notices: list[Notice]
 ) -> Sequence[Copy]:
-    """0012, 12, 12.0 and 12.txt are one document if they have one text and no file has two."""
-    named = [(c.place.file, c.document) for c in copies if not c.row_number]
+    """0012, 12, 12.0, 12.txt and A_12 are one document if they have one text and nobody has two."""
+    named = [(_holder(c), c.document) for c in copies if not c.row_number]
     alike: dict[str, list[tuple[str, Document]]] = defaultdict(list)
     for file, document in [*(("", one) for one in stored if not _nameless(one)), *named]:
-        alike[_ID_SPELLING.sub("", document.id)].append((file, document))
-    moved = {}
+        alike[_ID_SPELLING.sub("", _CODERS_MARK.sub("", document.id))].append((file, document))
+    moved: dict[str, str] = {}
     for found in alike.values():
         ids = {one.id for _, one in found}
         if len(ids) == 1 or len({key(one.text) for _, one in found}) > 1:
             continue
         if len({(file, one.id) for file, one in found}) == len({file for file, _ in found}):
             held = [one.id for file, one in found if not file]
-            best = min(held or ids, key=lambda name: (name.count("."), -len(name), name))
+            best = min(held or ids, key=_least_mangled)
             moved |= dict.fromkeys(ids - {best}, best)
-    what = "Ids that differ only as 0012, 12, 12.0 and 12.txt do, with one text, are one document."
+    what = "Ids that differ only as 0012, 12, 12.txt and A_12 do, with one text, are one document."
     result = []
     for copy in copies:
         if not copy.row_number and copy.document.id in moved:
@@ -86,6 +87,16 @@ def _with_one_spelling(
             copy = _renamed(copy, moved[copy.document.id], {})
         result.append(copy)
     return result
+
+
+def _holder(copy: Copy) -> str:
+    """The file that holds the copy, or the folder where each document is a file."""
+    folder, _, name = copy.place.file.rpartition("/")
+    return f"{folder}/" if name.startswith(f"{copy.document.id}.") else copy.place.file
+
+
+def _least_mangled(name: str) -> tuple[bool, int, int, str]:
+    return bool(_CODERS_MARK.search(name)), name.count("."), -len(name), name
 
 
 def _with_numbers_exposed(

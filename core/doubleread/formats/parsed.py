@@ -1,7 +1,8 @@
 """What a reader finds in a file, before any offset is checked."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import groupby, islice
 from pathlib import PurePosixPath
@@ -13,7 +14,8 @@ from doubleread.errors import Place, Problem
 Unit = Literal["code points", "UTF-16 units", "UTF-8 bytes"]
 # "unsure": the format cannot tell "read, nothing found" from "never opened".
 Status = Literal["finished", "unsure", "unfinished", "rejected", "skipped", "unopened", "machine"]
-RELATIONS = "Relations are left out: only spans are compared."
+EXPORT_AGAIN = "Check that the file was not cut short or edited, and export it again."
+RELATIONS = "Relations and links are left out: only spans are compared."
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +95,15 @@ class BadRecordError(Exception):
 
     def at(self, place: Place) -> Problem:
         return Problem(place, self.what, self.remedy)
+
+
+@contextmanager
+def trying(parsed: Parsed, place: Place) -> Iterator[None]:
+    """Notes a bad record as a problem at this place, so that reading goes on with the next."""
+    try:
+        yield
+    except BadRecordError as error:
+        parsed.problems.append(error.at(place))
 
 
 def clean_name(name: str) -> str:

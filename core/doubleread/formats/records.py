@@ -1,6 +1,7 @@
 """What the readers of JSON records share: the records with their lines, and their values."""
 
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -10,7 +11,7 @@ from doubleread.errors import Place
 from doubleread.formats.columns import HEADINGS, plain_heading
 from doubleread.formats.decoding import BOM, decode
 from doubleread.formats.interface import Context
-from doubleread.formats.parsed import BadRecordError, Parsed, clean_name, excerpt
+from doubleread.formats.parsed import EXPORT_AGAIN, BadRecordError, Parsed, clean_name, excerpt
 from doubleread.formats.sources import SourceFile
 
 Record = dict[str, Any]
@@ -20,7 +21,7 @@ TRIPLES = re.compile(r'"(label|labels|entities)"\s*:\s*\[\s*\[')
 _BETWEEN = re.compile(rf"[\s,\x1a{BOM}]*")
 _HALF_CHARACTER = re.compile(r"\\u[dD][89a-fA-F]")
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T _]\d\d[-:]\d\d.*")
-_WHOLE = "Check that the file was not cut short, and export it again."
+_WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,12})(\.0+)?")
 
 
 def json_records(
@@ -49,7 +50,7 @@ def json_records(
             if in_list and isinstance(error, json.JSONDecodeError):
                 line += text.count(line_end, counted, error.pos)
             what = f"This is not valid JSON ({reason.removesuffix(' starting').lower()})."
-            parsed.problems.append(BadRecordError(what, _WHOLE).at(Place(name, line)))
+            parsed.problems.append(BadRecordError(what, EXPORT_AGAIN).at(Place(name, line)))
             at = text.find(line_end, at)
             if in_list or at < 0 or not text.startswith("{", at + 1):
                 return  # only in JSON Lines is it known where the next record starts
@@ -57,7 +58,7 @@ def json_records(
             yield Place(name, line), {key.strip(): value for key, value in record.items()}
     if in_list:
         what = "The JSON list is not closed."
-        parsed.problems.append(BadRecordError(what, _WHOLE).at(Place(name, line)))
+        parsed.problems.append(BadRecordError(what, EXPORT_AGAIN).at(Place(name, line)))
 
 
 def _skip(text: str, at: int) -> int:
@@ -67,7 +68,7 @@ def _skip(text: str, at: int) -> int:
 
 def _check(record: object, written: str) -> None:
     if not isinstance(record, dict):
-        raise BadRecordError(f"{excerpt(written)} is not a JSON object.", _WHOLE)
+        raise BadRecordError(f"{excerpt(written)} is not a JSON object.", EXPORT_AGAIN)
     check_characters(record, written)
 
 
@@ -102,7 +103,8 @@ def as_name(value: object) -> str:
         return clean_name(value)
     if type(value) is int or (isinstance(value, float) and value.is_integer()):
         return str(int(value))
-    return "" if value is None else json.dumps(value, ensure_ascii=False)
+    missing = value is None or (isinstance(value, float) and math.isnan(value))  # from pandas
+    return "" if missing else json.dumps(value, ensure_ascii=False)
 
 
 def as_coder(value: object) -> str | None:
@@ -120,9 +122,10 @@ def as_user(value: object) -> str | None:
 def as_offset(value: object) -> int:
     if type(value) is int:
         return value
-    if re.fullmatch(r"[0-9]{1,12}", written := as_name(value)):
-        return int(written)
-    what = "A span lacks an offset." if value is None else f"{shown(value)} is not an offset."
+    if match := _WHOLE_NUMBER.fullmatch(as_name(value)):
+        return int(match[1])
+    wrong = f"An offset is {shown(value)}, which is not a whole number."
+    what = "A span lacks an offset." if value is None else wrong
     raise BadRecordError(what, "Give each span its start and end as whole numbers.")
 
 

@@ -26,6 +26,7 @@ from doubleread.formats.parsed import (
     RawText,
     clean_name,
     excerpt,
+    trying,
 )
 from doubleread.formats.records import (
     as_name,
@@ -41,6 +42,7 @@ _PLAIN_NUMBER = re.compile(r"\+?(-?[0-9]{1,12})(?:[.,]0+)?")
 _GROUPED_NUMBER = re.compile(r"([1-9][0-9]{0,2}(?:[.,'’\s][0-9]{3}){1,3})(?:[.,]00?)?")
 _AS_DECIMAL = re.compile(r"[0-9]+[.,]0")
 _MISSING = {"NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "None"}
+_FILL_IN = "Fill that in for every row. If the row is a total or a footer, remove it."
 _SAY_WHICH = "Say which column holds what (--column HEADING=ROLE), or correct the header."
 
 
@@ -180,23 +182,19 @@ def _with_text_settled(rows: list[_Row]) -> list[_Row]:
 
 def _read_texts(rows: list[_Row], parsed: Parsed) -> None:
     for row in rows:
-        try:
+        with trying(parsed, row.place):
             text = RawText(row.place, _document(row), row.cells["text"], row.named("field:"))
             parsed.texts.append(text)
-        except BadRecordError as error:
-            parsed.problems.append(error.at(row.place))
 
 
 def _read_spans(rows: list[_Row], heading: str, parsed: Parsed) -> None:
     """`heading` is that of the column which was guessed to name the documents."""
     groups: dict[tuple[str, str], list[_Row]] = {}
     for row in rows:
-        try:
+        with trying(parsed, row.place):
             if "coder" in row.cells and not row.get("coder"):
-                raise BadRecordError("The row names no coder.", "Fill in the coder in every row.")
+                raise BadRecordError("The row names no coder.", _FILL_IN)
             groups.setdefault((_document(row), row.get("coder")), []).append(row)
-        except BadRecordError as error:
-            parsed.problems.append(error.at(row.place))
     readings = [_reading(*key, group, heading, parsed) for key, group in groups.items()]
     parsed.readings += readings
     parsed.texts += [
@@ -217,12 +215,10 @@ def _reading(
 ) -> RawReading:
     spans, labels = [], set()
     for row in rows:
-        try:
+        with trying(parsed, row.place):
             if any(row.get(role) for role in (*_SPAN_ROLES, "quote")):
                 spans.append(_span(row))
             labels |= _labels(row)
-        except BadRecordError as error:
-            parsed.problems.append(error.at(row.place))
     texts = {row.cells["text"]: row.place for row in rows if row.cells.get("text")}
     if len(texts) > 1:
         what = f"The rows of document {excerpt(document)} hold different texts."
@@ -245,7 +241,7 @@ def _document(row: _Row) -> str:
     if "document" not in row.cells and row.get("text"):
         return text_id(row.cells["text"])
     if not row.get("document"):
-        raise BadRecordError("The row names no document.", "Fill in the document in every row.")
+        raise BadRecordError("The row names no document.", _FILL_IN)
     return row.get("document")
 
 

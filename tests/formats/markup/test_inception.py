@@ -94,6 +94,8 @@ def test_a_zip_of_nested_xmi_zips(folder, imported):
         (("IN_PROGRESS", None), "unfinished"),
         (("IGNORE", "FINISHED"), "skipped"),
         (("NEW", None), "unopened"),
+        ((None, None), "unfinished"),
+        (("SUBMITTED", None), "unfinished"),
     ],
 )
 def test_statuses(states, status, raw):

@@ -3,12 +3,12 @@
 import re
 
 from doubleread.formats.interface import Context, Format
-from doubleread.formats.parsed import Parsed
-from doubleread.formats.records import Record, json_records, object_in, objects_in
+from doubleread.formats.parsed import Parsed, trying
+from doubleread.formats.records import Record, as_offset, json_records, object_in, objects_in
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common.bioc_documents import Annotation, BiocDocument, add_readings
 from doubleread.formats.tools.common.pieces import Piece
-from doubleread.formats.tools.common.values import offset, record, scalar
+from doubleread.formats.tools.common.values import scalar
 
 _KEYS = [re.compile(rf'(?<!\\)"{key}"\s*:\s*\[') for key in ("documents", "passages")]
 
@@ -21,7 +21,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
     parsed = Parsed(origin=file.path)
     documents: list[BiocDocument] = []
     for place, collection in json_records(file, parsed, context):  # NCBI's services give a list
-        with record(parsed, place):
+        with trying(parsed, place):
             documents += map(_document, objects_in(collection, "documents"))
     if not parsed.problems:
         add_readings(documents, file, parsed, context.concept_from)
@@ -35,7 +35,7 @@ def _document(document: Record) -> BiocDocument:
         holders += [passage, *sentences]
         for i, one in enumerate([passage] if passage.get("text") else sentences):
             passages.append(
-                Piece(offset(one.get("offset")), scalar(one.get("text")), " " if i else "\n")
+                Piece(as_offset(one.get("offset")), scalar(one.get("text")), " " if i else "\n")
             )
     annotations = [
         _annotation(one) for holder in holders for one in objects_in(holder, "annotations")
@@ -47,7 +47,7 @@ def _document(document: Record) -> BiocDocument:
 
 def _annotation(annotation: Record) -> Annotation:
     fragments = tuple(
-        (start := offset(one.get("offset")), start + offset(one.get("length")))
+        (start := as_offset(one.get("offset")), start + as_offset(one.get("length")))
         for one in objects_in(annotation, "locations")
     )
     return Annotation(0, fragments, scalar(annotation.get("text")), _infons(annotation))

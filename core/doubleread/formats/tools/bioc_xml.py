@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from doubleread.corpus.model import Document, Reading
 from doubleread.formats import safe_xml
 from doubleread.formats.interface import Context, Format, Written
-from doubleread.formats.parsed import Parsed
+from doubleread.formats.parsed import Parsed, trying
+from doubleread.formats.records import as_offset
 from doubleread.formats.safe_xml import Element, escaped
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import flatten
@@ -17,7 +18,6 @@ from doubleread.formats.tools.common.bioc_documents import (
     add_readings,
 )
 from doubleread.formats.tools.common.pieces import Piece
-from doubleread.formats.tools.common.values import offset, record
 from doubleread.formats.writing import file_name
 
 
@@ -38,7 +38,7 @@ def _document(element: Element, file: SourceFile, parsed: Parsed) -> BiocDocumen
     passages, annotations, has_relations = [], [], False
     for one in element.descendants():
         has_relations |= one.tag == "relation"
-        with record(parsed, file.place(one.line)):
+        with trying(parsed, file.place(one.line)):
             if one.tag == "annotation":
                 annotations.append(_annotation(one))
             elif one.tag == "passage" and one.child("text").text:
@@ -51,12 +51,12 @@ def _document(element: Element, file: SourceFile, parsed: Parsed) -> BiocDocumen
 
 
 def _piece(element: Element, filler: str) -> Piece:
-    return Piece(offset(element.child("offset").text), element.child("text").text, filler)
+    return Piece(as_offset(element.child("offset").text), element.child("text").text, filler)
 
 
 def _annotation(element: Element) -> Annotation:
     located = (
-        (offset(one.get("offset")), offset(one.get("length")))
+        (as_offset(one.get("offset")), as_offset(one.get("length")))
         for one in element.children("location")
     )
     fragments = tuple((start, start + length) for start, length in located)

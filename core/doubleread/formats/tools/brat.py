@@ -19,6 +19,7 @@ from doubleread.formats.parsed import (
     Status,
     clean_name,
     excerpt,
+    trying,
 )
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools import plain
@@ -65,10 +66,8 @@ def read(file: SourceFile, context: Context) -> Parsed:
         return parsed
     found = _Lines()
     for number, line in enumerate(lines, start=1):
-        try:
+        with trying(parsed, file.place(number)):
             _read_line(line.lstrip(BOM).strip(), number, found)
-        except BadRecordError as error:
-            parsed.problems.append(error.at(file.place(number)))
     if parsed.problems:
         return parsed
     spans = _with_details(found, file, parsed)

@@ -12,17 +12,19 @@ from doubleread.formats import safe_xml
 from doubleread.formats.decoding import head_of
 from doubleread.formats.interface import Context, Format, Written
 from doubleread.formats.parsed import (
+    EXPORT_AGAIN,
     BadRecordError,
     Notice,
     Parsed,
     RawReading,
     RawSpan,
     clean_name,
+    trying,
 )
 from doubleread.formats.safe_xml import Element, escaped
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, flatten, pieces, whose
-from doubleread.formats.tools.common.values import EXPORT_AGAIN, document_id, record, refusal
+from doubleread.formats.tools.common.values import document_id, refusal
 
 _ID = "doubleread.id"  # the feature that holds an id which the file's name cannot
 _MARKUP = "Original markups"
@@ -120,7 +122,7 @@ def _spans(
     spans = []
     for one in annotations:
         place = file.place(one.line)
-        with record(parsed, place):
+        with trying(parsed, place):
             start, end = (nodes.get(one.get(key).strip()) for key in ("StartNode", "EndNode"))
             if start is None or end is None or not one.get("Type").strip():
                 what = "The annotation has no type, or points at a node that is not in the text."

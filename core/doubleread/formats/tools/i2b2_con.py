@@ -17,10 +17,11 @@ from doubleread.formats.parsed import (
     RawSpan,
     clean_name,
     excerpt,
+    trying,
 )
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts
-from doubleread.formats.tools.common.values import record, refusal
+from doubleread.formats.tools.common.values import refusal
 from doubleread.formats.tools.common.whose import once_per_source, with_spans
 
 _FOLDERS = ("concept", "concepts", "ast")
@@ -94,7 +95,7 @@ def _spans(
     spans = {}
     for number, line in enumerate(lines_of(decode(file, parsed.notices)), start=1):
         if line := line.lstrip(BOM).strip():
-            with record(parsed, file.place(number)):
+            with trying(parsed, file.place(number)):
                 span = _span(line, number, text, words)
                 spans[span.fragments, span.concept] = span
     return spans

@@ -85,6 +85,9 @@ def _read_work(
     if status is None:
         what = "No exportedproject.json says whether this work is finished, so it counts as such."
         parsed.notices.append(Notice(file.place(), what))
+    elif status == "unopened" and reading.spans:
+        what = "Spans in a document that the project lists as new are no reading, and are left out."
+        parsed.notices.append(Notice(file.place(), what))
     parsed.readings.append(replace(reading, status=status or reading.status))
 
 
@@ -140,9 +143,9 @@ def _status(document: str, user: str, export: Export) -> Status | None:
     # A manager may close what the coder never finished, so the lesser of the two states holds.
     if "IGNORE" in states:
         return "skipped"
-    if "IN_PROGRESS" in states:
-        return "unfinished"
-    return "finished" if "FINISHED" in states and "NEW" not in states else "unopened"
+    if "NEW" in states and "IN_PROGRESS" not in states:
+        return "unopened"
+    return "finished" if set(states) - {""} == {"FINISHED"} else "unfinished"
 
 
 FORMAT = Format("inception", "INCEpTION or WebAnno project", claims, read, rank=0)

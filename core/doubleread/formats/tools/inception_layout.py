@@ -98,7 +98,7 @@ def _described(export: Export, file: SourceFile | None) -> Export:
         project = json_object(file, Parsed(file.path), Context({}))
         states: dict[str, dict[str, tuple[str, str]]] = defaultdict(dict)
         for one in objects_in(project, "annotation_documents"):
-            both = _name(one, "state"), _name(one, "annotatorState")
+            both = _name(one, "state").upper(), _name(one, "annotatorState").upper()
             states[_name(one)][_name(one, "user")] = both
         documents = objects_in(project, "source_documents")
         return replace(

@@ -8,17 +8,21 @@ from pathlib import PurePosixPath
 from doubleread.formats import safe_xml
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import (
+    EXPORT_AGAIN,
+    RELATIONS,
     BadRecordError,
     Notice,
     Parsed,
     RawReading,
     RawSpan,
     clean_name,
+    trying,
 )
+from doubleread.formats.records import as_offset
 from doubleread.formats.safe_xml import Element
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, whose
-from doubleread.formats.tools.common.values import EXPORT_AGAIN, document_id, offset, record
+from doubleread.formats.tools.common.values import document_id
 
 _SUFFIX = ".knowtator.xml"
 _SCHEMA = "eHOST_Project_Configure"
@@ -76,7 +80,7 @@ def _spans_by_coder(
 ) -> whose.SpansByCoder:
     mentions = {one.get("id"): one for one in root.children() if one.tag.endswith("Mention")}
     if root.children("complexSlotMention"):
-        parsed.notices.append(Notice(file.place(), concepts.RELATIONS))
+        parsed.notices.append(Notice(file.place(), RELATIONS))
     if adjudicated and root.children("adjudicating"):
         what = "eHOST's working copies of the spans under adjudication are left out."
         parsed.notices.append(Notice(file.place(), what))
@@ -86,7 +90,7 @@ def _spans_by_coder(
         if not annotation.children("span"):
             parsed.notices.append(Notice(place, "Annotations without a span are left out."))
             continue
-        with record(parsed, place):
+        with trying(parsed, place):
             span = _span(annotation, mentions)
             coder = whose.CURATED if adjudicated else _coder(annotation)
             found[coder] += concepts.finished_spans(span, context.concept_from, place, parsed)
@@ -104,7 +108,7 @@ def _span(annotation: Element, mentions: Mapping[str, Element]) -> RawSpan:
             name = slot.child("mentionSlot").get("id")
             features += [(name, one.get("value")) for one in slot.children(f"{slot.tag}Value")]
     pairs = ((one.get("start"), one.get("end")) for one in annotation.children("span"))
-    fragments = tuple((offset(start), offset(end)) for start, end in pairs)
+    fragments = tuple((as_offset(start), as_offset(end)) for start, end in pairs)
     quote = annotation.child("spannedText").text or None
     return concepts.tagged_span(annotation.line, fragments, concept, quote, features)
 

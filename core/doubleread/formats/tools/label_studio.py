@@ -22,6 +22,7 @@ from doubleread.formats.parsed import (
     RawReading,
     RawSpan,
     clean_name,
+    trying,
 )
 from doubleread.formats.records import (
     TRIPLES,
@@ -82,11 +83,9 @@ def read(file: SourceFile, context: Context) -> Parsed:
     records = json_records if is_json else _csv_records
     tasks = []
     for place, record in records(file, parsed, context):
-        try:
+        with trying(parsed, place):
             full = isinstance(record.get("data"), dict)
             tasks.append(_task(record if full else _as_task(record, place, parsed), place, parsed))
-        except BadRecordError as error:
-            parsed.problems.append(error.at(place))
     key = _text_key(tasks)
     for task in tasks:
         if not isinstance(task.data.get(key), str):

@@ -15,6 +15,7 @@ from doubleread.formats.parsed import (
     RawReading,
     RawSpan,
     Status,
+    trying,
 )
 from doubleread.formats.records import (
     TRIPLES,
@@ -41,6 +42,7 @@ _ANSWERS: dict[str, Status] = {
 }
 _YES_OR_NO = ("ner", "spans", "classification")  # views in which nothing can be marked
 _OWN_KEYS = {"text", "answer", "view_id", "html", "label", "flagged"}
+_SECONDS = re.compile(r"[0-9]+(\.[0-9]+)?")
 _SIGNS = re.compile(r'"(_input_hash|_task_hash)"\s*:|"answer"\s*:\s*"(accept|reject|ignore)"')
 
 
@@ -51,10 +53,8 @@ def claims(file: SourceFile, head: str, context: Context) -> bool:
 def read(file: SourceFile, context: Context) -> Parsed:
     parsed = Parsed(origin=file.path)
     for place, record in json_records(file, parsed, context):
-        try:
+        with trying(parsed, place):
             parsed.readings.append(_reading(record, place, parsed))
-        except BadRecordError as error:
-            parsed.problems.append(error.at(place))
     if key := id_field((one.fields, one.text or "") for one in parsed.readings):
         parsed.readings = [
             replace(
@@ -88,7 +88,7 @@ def _reading(record: Record, place: Place, parsed: Parsed) -> RawReading:
     own = {k: v for k, v in record.items() if k not in _OWN_KEYS and not k.startswith("_")}
     single = {k: v for k, v in own.items() if not isinstance(v, list | dict)}
     coder = as_coder(record.get("_annotator_id")) or as_coder(record.get("_session_id"))
-    saved, choices = record.get("_timestamp"), record.get("accept")
+    saved, choices = as_name(record.get("_timestamp")), record.get("accept")
     return RawReading(
         place,
         text_id(text),
@@ -100,7 +100,7 @@ def _reading(record: Record, place: Place, parsed: Parsed) -> RawReading:
         status=status,
         reference=view == "review",
         row_number=True,
-        saved=saved if isinstance(saved, int | float) else 0,
+        saved=float(saved) if _SECONDS.fullmatch(saved) else 0,
     )
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from doubleread.formats.decoding import BOM, decode, lines_of
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import (
+    EXPORT_AGAIN,
+    RELATIONS,
     BadRecordError,
     Notice,
     Parsed,
@@ -13,10 +15,11 @@ from doubleread.formats.parsed import (
     RawSpan,
     clean_name,
     excerpt,
+    trying,
 )
+from doubleread.formats.records import as_offset
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, pieces
-from doubleread.formats.tools.common.values import EXPORT_AGAIN, offset, record
 from doubleread.formats.tools.common.whose import with_spans
 
 _TEXT = re.compile(r"([^|\t\n]{1,200})\|([ta])\|(.*)", re.S)
@@ -39,7 +42,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
     documents: list[_Document] = []
     for number, written in enumerate(lines_of(decode(file, parsed.notices)), start=1):
         line, place = written.lstrip(BOM), file.place(number)
-        with record(parsed, place):
+        with trying(parsed, place):
             match = _TEXT.fullmatch(line)
             if match and match[2] == "t":
                 documents.append(_Document(number, clean_name(match[1]), [match[3]]))
@@ -53,7 +56,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
                         span, context.concept_from, place, parsed
                     )
                 else:
-                    parsed.notices.append(Notice(place, concepts.RELATIONS))
+                    parsed.notices.append(Notice(place, RELATIONS))
     for one in documents:
         blank = RawReading(file.place(one.line), one.id, (), _text(one))
         parsed.readings.append(with_spans(blank, one.spans))
@@ -82,7 +85,9 @@ def _span(cells: list[str], line: int) -> RawSpan | None:
         raise BadRecordError("The row lacks its start, end, quote or type.", EXPORT_AGAIN)
     start, end, quote, concept, *rest = cells
     features = [("detail" if i else "identifier", cell) for i, cell in enumerate(rest)]
-    return concepts.tagged_span(line, ((offset(start), offset(end)),), concept, quote, features)
+    return concepts.tagged_span(
+        line, ((as_offset(start), as_offset(end)),), concept, quote, features
+    )
 
 
 FORMAT = Format("pubtator", "PubTator", claims, read)

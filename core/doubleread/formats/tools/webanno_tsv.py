@@ -7,12 +7,20 @@ from dataclasses import dataclass, field, replace
 from doubleread.errors import SourceError
 from doubleread.formats.decoding import decode, lines_of
 from doubleread.formats.interface import Context, Format
-from doubleread.formats.parsed import BadRecordError, Notice, Parsed, Unit, excerpt
+from doubleread.formats.parsed import (
+    EXPORT_AGAIN,
+    RELATIONS,
+    BadRecordError,
+    Notice,
+    Parsed,
+    Unit,
+    excerpt,
+    trying,
+)
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import pieces
-from doubleread.formats.tools.common.concepts import RELATIONS
 from doubleread.formats.tools.common.uima import Annotation, Cas, add_lone_reading
-from doubleread.formats.tools.common.values import EXPORT_AGAIN, record, refusal
+from doubleread.formats.tools.common.values import refusal
 from doubleread.formats.tools.webanno_tsv_writer import write
 
 _VERSION = re.compile(r"#FORMAT=WebAnno TSV 3(?:\.([0-9]))?")
@@ -73,7 +81,7 @@ def parse(file: SourceFile, parsed: Parsed, original: str | None = None) -> Cas:
         raise refusal(file.place(1), what, "Export it again as WebAnno TSV 3.")
     content = _Content()
     for number, line in enumerate(lines, start=1):
-        with record(parsed, file.place(number)):
+        with trying(parsed, file.place(number)):
             _read_line(line, number, content, java_escapes=(version[1] or "0") < "2")
     if parsed.problems:
         raise SourceError(*parsed.problems)

@@ -8,6 +8,7 @@ from itertools import product
 
 from doubleread.corpus.model import Fragments
 from doubleread.formats.parsed import (
+    RELATIONS,
     BadRecordError,
     Notice,
     Parsed,
@@ -16,10 +17,10 @@ from doubleread.formats.parsed import (
     Status,
     Unit,
     clean_name,
+    trying,
 )
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, pieces, whose
-from doubleread.formats.tools.common.values import record
 
 RESERVED_INFONS = ("type", "annotator", "updated_at")
 _PRE_ANNOTATION = "Initial"
@@ -56,8 +57,8 @@ def add_readings(
     for number, document in enumerate(documents, start=1):
         place = file.place(document.line)
         if document.has_relations:
-            parsed.notices.append(Notice(place, concepts.RELATIONS))
-        with record(parsed, place):
+            parsed.notices.append(Notice(place, RELATIONS))
+        with trying(parsed, place):
             text = _text(document, parsed.unit, crlf)
             blank = RawReading(
                 place,

@@ -9,7 +9,6 @@ from doubleread.formats.parsed import Notice, Parsed, RawSpan, clean_name
 
 NOTE = "comment"  # the feature that is read and written as a span's note
 BY_LAYER = "layer"  # as the user's choice of feature: none, but the layer's or tag's own name
-RELATIONS = "Relations and links are left out: only spans are compared."
 ZERO_LENGTH = "Annotations of no length are left out: they mark no text."
 
 

@@ -7,23 +7,21 @@ from dataclasses import replace
 from doubleread.corpus.model import Fragments
 from doubleread.formats import safe_xml
 from doubleread.formats.parsed import (
+    EXPORT_AGAIN,
+    RELATIONS,
     BadRecordError,
     Notice,
     Parsed,
     RawReading,
     RawSpan,
     clean_name,
+    trying,
 )
+from doubleread.formats.records import as_offset
 from doubleread.formats.safe_xml import Element
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, whose
-from doubleread.formats.tools.common.values import (
-    EXPORT_AGAIN,
-    document_id,
-    offset,
-    record,
-    refusal,
-)
+from doubleread.formats.tools.common.values import document_id, refusal
 
 _NO_FEATURES = {"id", "spans", "start", "end", "text", "_annotator"}
 
@@ -45,14 +43,14 @@ def readings_in(file: SourceFile, parsed: Parsed, feature: str | None) -> list[R
     labels: dict[str | None, set[str]] = defaultdict(set)
     for tag in root.child("TAGS").descendants():
         place, coder = file.place(tag.line), clean_name(tag.get("_annotator")) or None
-        with record(parsed, place):
+        with trying(parsed, place):
             if fragments := _fragments(tag):
                 features = (pair for pair in tag.attributes.items() if pair[0] not in _NO_FEATURES)
                 quote = tag.get("text") or None
                 span = concepts.tagged_span(tag.line, fragments, tag.tag, quote, features)
                 spans[coder] += concepts.finished_spans(span, feature, place, parsed)
             elif _is_link(tag):
-                parsed.notices.append(Notice(place, concepts.RELATIONS))
+                parsed.notices.append(Notice(place, RELATIONS))
             else:
                 what = (
                     "Tags of the whole document are kept as its labels, without their attributes."
@@ -80,7 +78,7 @@ def _fragments(tag: Element) -> Fragments:
         return ()
     if any(len(pair) != 2 for pair in pairs):
         raise BadRecordError("The tag's “spans” are not of the form 3~8,12~15.", EXPORT_AGAIN)
-    fragments = tuple((offset(start), offset(end)) for start, end in pairs)
+    fragments = tuple((as_offset(start), as_offset(end)) for start, end in pairs)
     return () if fragments == ((-1, -1),) else fragments
 
 

@@ -7,10 +7,20 @@ from dataclasses import dataclass, field, replace
 
 from doubleread.corpus.model import Attributes
 from doubleread.formats.interface import Context
-from doubleread.formats.parsed import Notice, Parsed, RawReading, RawSpan, Unit, clean_name
+from doubleread.formats.parsed import (
+    RELATIONS,
+    Notice,
+    Parsed,
+    RawReading,
+    RawSpan,
+    Unit,
+    clean_name,
+    trying,
+)
+from doubleread.formats.records import as_offset
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, pieces
-from doubleread.formats.tools.common.values import document_id, offset, record, refusal
+from doubleread.formats.tools.common.values import document_id, refusal
 from doubleread.formats.tools.common.whose import CURATED, with_spans
 
 CURATOR, AS_UPLOADED = "CURATION_USER", "INITIAL_CAS"
@@ -77,10 +87,10 @@ def cas_of(structures: Sequence[Structure], file: SourceFile, parsed: Parsed) ->
             raise refusal(place, "An annotation belongs to none of the texts in the CAS.")
         left_out = _why_no_span(one, sofa)
         if left_out or one.links:
-            parsed.notices.append(Notice(place, left_out or concepts.RELATIONS))
+            parsed.notices.append(Notice(place, left_out or RELATIONS))
         if not left_out:
-            with record(parsed, place):
-                start, end = offset(one.values.get("begin", 0)), offset(one.values["end"])
+            with trying(parsed, place):
+                start, end = as_offset(one.values.get("begin", 0)), as_offset(one.values["end"])
                 features = (*(p for p in one.values.items() if p[0] not in _PLACING), *one.lists)
                 annotations.append(Annotation(one.line, one.type, start, end, features))
     about = next((one.values for one in structures if one.type.endswith(".DocumentMetaData")), {})
@@ -91,7 +101,7 @@ def _why_no_span(one: Structure, sofa: Structure) -> str | None:
     if one.values["sofa"] != sofa.id:
         return "Annotations of other views than the document's text are left out."
     if not _LINKING.isdisjoint(one.values):
-        return concepts.RELATIONS
+        return RELATIONS
     if "end" not in one.values:
         return "Annotations without offsets, such as those of a whole document, are left out."
     return None

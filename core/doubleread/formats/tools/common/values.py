@@ -1,38 +1,21 @@
 """Numbers, names and JSON from files that may hold anything in their place."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from doubleread.errors import Place, Problem, SourceError
 from doubleread.formats.interface import Context
-from doubleread.formats.parsed import BadRecordError, Parsed, clean_name, excerpt
+from doubleread.formats.parsed import EXPORT_AGAIN, Parsed, clean_name
 from doubleread.formats.records import Record, json_records
 from doubleread.formats.sources import SourceFile
 
-EXPORT_AGAIN = "Check that the file was not cut short or edited, and export it again."
-_WHOLE_NUMBER = re.compile(r"\s*(-?[0-9]{1,12})(\.0+)?\s*")
-_EXTENSIONS = re.compile(r"(?<=.)(\.(txt|xml|xmi|json|tsv|conll|iob|bio|knowtator))+$", re.I)
-
-
-@contextmanager
-def record(parsed: Parsed, place: Place) -> Iterator[None]:
-    """Notes a bad record as a problem at this place, so that reading goes on with the next."""
-    try:
-        yield
-    except BadRecordError as error:
-        parsed.problems.append(error.at(place))
+# GATE numbers the files that it loads, as in note.txt_0002A, and differently each time.
+_EXTENSIONS = re.compile(
+    r"(?<=.)(\.(txt|xml|xmi|json|tsv|conll|iob|bio|knowtator)(_0[0-9A-F]{4})?)+$", re.I
+)
 
 
 def refusal(place: Place, what: str, remedy: str = EXPORT_AGAIN) -> SourceError:
     return SourceError(Problem(place, what, remedy))
-
-
-def offset(value: object) -> int:
-    if match := _WHOLE_NUMBER.fullmatch(scalar(value)):
-        return int(match[1])
-    shown = excerpt(scalar(value))
-    raise BadRecordError(f"An offset is {shown}, which is not a whole number.", EXPORT_AGAIN)
 
 
 def document_id(file_name: str) -> str:
