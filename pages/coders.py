@@ -8,7 +8,8 @@ from doubleread.report.words import counted
 from doubleread.workflows import measuring
 from pages.widgets import url
 from pages.widgets.chart import show_chart
-from pages.widgets.frame import OpenProject, need_pair, state_basis
+from pages.widgets.context import OpenProject
+from pages.widgets.frame import need_pair, state_basis
 from pages.widgets.table import offer_csv, show_grid
 from pages.widgets.text import aside, lead, plain, say
 

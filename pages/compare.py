@@ -9,7 +9,8 @@ from doubleread.report.words import KINDS, counted
 from doubleread.workflows import adjudicating, browsing
 from doubleread.workflows.browsing import DocumentView, Filter
 from pages.widgets import url
-from pages.widgets.frame import OpenProject, go, need_pair, state_basis
+from pages.widgets.context import OpenProject
+from pages.widgets.frame import go, need_pair, state_basis
 from pages.widgets.text import aside, lead, plain
 from pages.widgets.viewer import Stepping, show_document
 

@@ -13,7 +13,8 @@ from doubleread.taggers.engines import LEARNER_NAMES
 from doubleread.workflows import launching, runs
 from doubleread.workflows.runs import Run
 from pages.widgets import run_curves, url
-from pages.widgets.frame import OpenProject, need_pair
+from pages.widgets.context import OpenProject
+from pages.widgets.frame import need_pair
 from pages.widgets.launch_form import launch_form
 from pages.widgets.run_details import VIEWS, Shown
 from pages.widgets.table import offer_csv

@@ -7,8 +7,9 @@ from doubleread.report.grids import layers_grid
 from doubleread.report.words import counted
 from doubleread.workflows import choosing, jobs, projects, workspace
 from pages.widgets import launch_form
+from pages.widgets.context import OpenProject
 from pages.widgets.export_form import export_form
-from pages.widgets.frame import OpenProject, go, open_project
+from pages.widgets.frame import go, open_project
 from pages.widgets.import_form import import_form
 from pages.widgets.table import show_grid
 from pages.widgets.text import aside, lead, plain, refuse, say

@@ -10,7 +10,8 @@ from doubleread.workflows import adjudicating, queueing
 from doubleread.workflows.queueing import Part
 from doubleread.workflows.serving import Sitting
 from pages.widgets import identity, url
-from pages.widgets.frame import OpenProject, ask_for_coders, make_ready, state_basis
+from pages.widgets.context import OpenProject
+from pages.widgets.frame import ask_for_coders, make_ready, state_basis
 from pages.widgets.review import show_queue
 from pages.widgets.review_tools import VIEWS, choose_coders
 from pages.widgets.text import aside, lead, plain, refuse, say

@@ -311,3 +311,16 @@ def test_coders_with_nearly_one_name_are_pointed_out(other, alike):
     plan = planned({"spans.csv": table})
     assert len(plan.layers) == 2
     assert any("almost alike" in warning for warning in plan.warnings) == alike
+
+
+def test_a_table_of_spans_can_be_taken_as_read_throughout(project, tmp_path):
+    rows = ["d1,ana,0,5,X,fever", "d1,ben,0,5,X,fever", "d2,ana,0,4,X,rash"]
+    table = tmp_path / "spans.csv"
+    table.write_text(
+        "\n".join(["document,coder,start,end,concept,text", *(f"{r} today" for r in rows)])
+    )
+    assert any("--all-read" in notice for notice in project.import_files(table).attrs["notices"])
+    assert project.agreement().f1[0] == 1
+    assert list(project.import_files(table, all_read=True).new) == [0, 1]
+    assert project.agreement().f1[0] == 2 / 3
+    assert list(project.import_files(table, all_read=True).new) == [0, 0]

@@ -61,6 +61,7 @@ class Project:
         concept_from: str | None = None,
         keep_unsure: bool = True,
         keep_unfinished: bool | None = None,
+        all_read: bool = False,
         skip_bad_spans: bool = False,
         dry_run: bool = False,
     ) -> pd.DataFrame:
@@ -78,6 +79,7 @@ class Project:
             concept_from=concept_from,
             keep_unsure=keep_unsure,
             keep_unfinished=keep_unfinished,
+            all_read=all_read,
             skip_bad_spans=skip_bad_spans,
         )
         paths = map(Path, sources)

@@ -8,7 +8,8 @@ from starlette.routing import Route
 
 from doubleread.report.plotting import Figure, with_footnote
 from pages.widgets.component import mount
-from pages.widgets.frame import OpenProject, open_disputes
+from pages.widgets.context import OpenProject
+from pages.widgets.frame import open_disputes
 
 
 async def _plotly_script(request: Request) -> FileResponse:

@@ -7,7 +7,7 @@ import streamlit as st
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.report.words import counted
 from doubleread.workflows import exporting
-from pages.widgets.frame import OpenProject
+from pages.widgets.context import OpenProject
 from pages.widgets.text import plain
 
 

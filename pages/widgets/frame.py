@@ -1,11 +1,10 @@
 """What surrounds every page: navigation, the open project, and the two coders."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar, cast
+from typing import NoReturn
 
 import streamlit as st
 from streamlit import net_util
@@ -13,12 +12,11 @@ from streamlit import net_util
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.errors import DoublereadError
 from doubleread.report.words import SYNTHETIC
-from doubleread.workflows import adjudicating, choosing, comparing, projects, runs, workspace
-from doubleread.workflows.projects import Overview
+from doubleread.workflows import adjudicating, choosing, comparing, projects, workspace
 from pages.widgets import url
+from pages.widgets.context import OpenProject
 from pages.widgets.text import plain, refuse
 
-T = TypeVar("T")
 _ICONS = {
     "Project": "folder_open",
     "Compare": "difference",
@@ -27,56 +25,6 @@ _ICONS = {
     "Review": "rule",
     "Experiments": "monitoring",
 }
-
-
-@dataclass(frozen=True)
-class OpenProject:
-    name: str
-    path: Path
-    overview: Overview
-    pair: tuple[str, str] | None
-    caveats: tuple[str, ...] = ()
-    latest: bool = False  # whether figures are of the readings after correction
-
-    @property
-    def short_guidelines(self) -> dict[str, str]:
-        """Where a guideline opens with a name and a colon, that name explains a concept's code."""
-        found = (
-            (c.name, re.match(r"([^:\n]{1,50}):", c.guideline)) for c in self.overview.concepts
-        )
-        return {name: match[1] for name, match in found if match}
-
-    @property
-    def footnotes(self) -> list[str]:
-        return [SYNTHETIC] * self.overview.synthetic + list(self.caveats)
-
-    def file_name(self, content: str) -> str:
-        mark = "synthetic" if self.overview.synthetic else ""
-        return "-".join(re.findall(r"\w+", f"{self.name} {mark} {content}"))
-
-    def has_outdated(self, run: runs.Run) -> bool:
-        return (
-            self.cached(runs.current_hash, run.layers, run.settings.after_correction)
-            != run.readings
-        )
-
-    def cached(self, compute: Callable[..., T], *arguments: Any) -> T:
-        """`compute(path, *arguments)`, kept until a layer changes."""
-        # Decisions change the adjudicated layer all the time, and must empty no other figure.
-        layers = self.overview.layers.values()
-        revisions = [
-            x.revision for x in layers if x.name != ADJUDICATED or ADJUDICATED in repr(arguments)
-        ]
-        name = f"{compute.__module__}.{compute.__name__}"
-        key = repr((self.path, self.overview.identity, self.overview.last_import, revisions))
-        return cast(
-            T, _remember(key, name, repr(arguments), partial(compute, self.path, *arguments))
-        )
-
-
-@st.cache_resource(max_entries=200, show_spinner="Calculating…")
-def _remember(project: str, name: str, arguments: str, _compute: Callable[[], object]) -> object:
-    return _compute()
 
 
 def navigate(renderers: Mapping[str, Callable[[OpenProject], None]]) -> None:

@@ -12,7 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 from doubleread.corpus.model import Layer, LayerKind
 from doubleread.formats.columns import ROLES
 from doubleread.formats.copies import Loaded, Part
-from doubleread.formats.parsed import clean_name
+from doubleread.formats.parsed import ONLY_MARKED, clean_name
 from doubleread.formats.registry import format_named
 from doubleread.formats.sources import LOOSE_FILES
 from doubleread.report.words import counted
@@ -113,6 +113,9 @@ def what_to_import(
         label = f"Count documents that are not marked as finished ({number:,})"
         if st.checkbox(label, guess) != guess:
             choices = replace(choices, keep_unfinished=not guess)
+    if any(notice.what == ONLY_MARKED for notice in loaded.notices):
+        label = "Every coder read every document, also where they marked nothing"
+        choices = replace(choices, all_read=st.checkbox(label))
     choices = _who_coded(loaded, choices, names.coders, layers)
     concepts = _concepts(loaded, names.concepts)
     help_ = "New documents get this as their field “batch”, by which you can filter them."

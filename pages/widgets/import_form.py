@@ -21,7 +21,8 @@ from doubleread.workflows.import_layers import WrongSpansError
 from doubleread.workflows.importing import ImportPlan
 from doubleread.workflows.progress import Progress
 from pages.widgets import import_choices
-from pages.widgets.frame import OpenProject, open_project
+from pages.widgets.context import OpenProject
+from pages.widgets.frame import open_project
 from pages.widgets.import_choices import without_options
 from pages.widgets.table import show_grid
 from pages.widgets.text import aside, plain, refuse, say

@@ -12,7 +12,7 @@ from doubleread.taggers.engines import LEARNER_NAMES
 from doubleread.taggers.features import LANGUAGES
 from doubleread.workflows import choosing, jobs, launching, runs
 from pages.widgets import url
-from pages.widgets.frame import OpenProject
+from pages.widgets.context import OpenProject
 from pages.widgets.text import aside, refuse
 
 _PRESETS = {"Quick": QUICK, "Full": FULL}

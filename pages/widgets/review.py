@@ -11,7 +11,7 @@ from doubleread.workflows import outbox, queueing, serving
 from doubleread.workflows.serving import Sitting
 from pages.widgets import identity
 from pages.widgets.component import mount
-from pages.widgets.frame import OpenProject
+from pages.widgets.context import OpenProject
 
 _KEY = "review"
 

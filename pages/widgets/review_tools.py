@@ -13,7 +13,7 @@ from doubleread.review.rules import RULES, Rule
 from doubleread.workflows import adjudicating, queueing, reviewing
 from doubleread.workflows.serving import Sitting
 from pages.widgets import url
-from pages.widgets.frame import OpenProject
+from pages.widgets.context import OpenProject
 from pages.widgets.table import offer_csv, show_grid
 from pages.widgets.text import aside, lead, plain, say
 

@@ -14,7 +14,7 @@ from doubleread.workflows import jobs, runs
 from doubleread.workflows.runs import Run
 from pages.widgets import url
 from pages.widgets.chart import show_chart
-from pages.widgets.frame import OpenProject
+from pages.widgets.context import OpenProject
 from pages.widgets.table import show_grid
 from pages.widgets.text import aside, plain
 

@@ -16,7 +16,7 @@ from doubleread.workflows import browsing, launching, runs
 from doubleread.workflows.runs import Run
 from pages.widgets import url
 from pages.widgets.chart import show_chart
-from pages.widgets.frame import OpenProject
+from pages.widgets.context import OpenProject
 from pages.widgets.run_curves import WIDTH, choose_learner
 from pages.widgets.table import offer_csv, show_grid
 from pages.widgets.text import aside

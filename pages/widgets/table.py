@@ -9,7 +9,8 @@ import streamlit as st
 from doubleread.report.grids import Grid
 from doubleread.report.tables import to_csv
 from pages.widgets.component import mount
-from pages.widgets.frame import OpenProject, open_disputes
+from pages.widgets.context import OpenProject
+from pages.widgets.frame import open_disputes
 
 
 def show_grid(grid: Grid, label: str, project: OpenProject | None = None) -> None:

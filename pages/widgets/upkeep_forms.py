@@ -7,7 +7,7 @@ from doubleread.errors import DoublereadError
 from doubleread.report.words import counted
 from doubleread.workflows import projects, selecting, upkeep
 from doubleread.workflows.import_layers import look_alikes
-from pages.widgets.frame import OpenProject
+from pages.widgets.context import OpenProject
 from pages.widgets.text import aside, plain, refuse, say
 
 # A field with more values than this is an identifier, not something to filter by from a menu.

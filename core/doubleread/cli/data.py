@@ -61,6 +61,9 @@ def import_(
             help="Work not marked as finished; else kept only if nothing is finished.",
         ),
     ] = None,
+    all_read: Annotated[
+        bool, typer.Option("--all-read", help="Every coder read every document in the sources.")
+    ] = False,
     skip_bad_spans: Annotated[
         bool, typer.Option("--skip-bad-spans", help="Leave out spans that do not fit their text.")
     ] = False,
@@ -76,6 +79,7 @@ def import_(
         concept_from=concept_from,
         keep_unsure=keep_unsure,
         keep_unfinished=keep_unfinished,
+        all_read=all_read,
         skip_bad_spans=skip_bad_spans,
     )
     with progress_bar() as progress:

@@ -16,6 +16,10 @@ Unit = Literal["code points", "UTF-16 units", "UTF-8 bytes"]
 Status = Literal["finished", "unsure", "unfinished", "rejected", "skipped", "unopened", "machine"]
 EXPORT_AGAIN = "Check that the file was not cut short or edited, and export it again."
 RELATIONS = "Relations and links are left out: only spans are compared."
+ONLY_MARKED = (
+    "The file lists spans, not who read what, so a coder counts as reading only the documents that "
+    "they marked. If every coder read every document, say so (--all-read)."
+)
 
 
 @dataclass(frozen=True, slots=True)

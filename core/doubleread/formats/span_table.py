@@ -17,6 +17,7 @@ from doubleread.formats.columns import (
     roles_of,
 )
 from doubleread.formats.parsed import (
+    ONLY_MARKED,
     BadRecordError,
     Column,
     Notice,
@@ -203,11 +204,7 @@ def _read_spans(rows: list[_Row], heading: str, parsed: Parsed) -> None:
         if one.text is not None and not one.row_number
     ]
     if all(reading.spans for reading in readings):
-        what = (
-            "A coder counts as reading only the documents that have a row of theirs. For one that "
-            "was read with nothing found, add a row with no start, end or concept."
-        )
-        parsed.notices.append(Notice(Place(rows[0].place.file), what))
+        parsed.notices.append(Notice(Place(rows[0].place.file), ONLY_MARKED))
 
 
 def _reading(

@@ -25,6 +25,7 @@ class Choices:
     concept_from: str | None = None
     keep_unsure: bool = True
     keep_unfinished: bool | None = None  # else only where nothing at all is finished
+    all_read: bool = False  # a document that a coder has no record of was read, with nothing found
     skip_bad_spans: bool = False
     # These hold for one import only: the coder of a part, by its origin, and a layer's kind.
     coders: Names = field(default_factory=dict)

@@ -1,6 +1,6 @@
 """The one import path: read, plan (which matches and aligns), preview the plan, apply it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
@@ -13,7 +13,7 @@ from doubleread.formats.detection import parse_source, share_of
 from doubleread.formats.interface import Context
 from doubleread.formats.loading import load
 from doubleread.formats.matching import ids_of, matched
-from doubleread.formats.parsed import clean_name, summarise
+from doubleread.formats.parsed import ONLY_MARKED, clean_name, summarise
 from doubleread.formats.sources import Source, source_at
 from doubleread.report.words import counted
 from doubleread.store import catalogue, connection, documents, readings
@@ -180,6 +180,9 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
         raise WrongSpansError(wrong)
 
     pks = documents.pks(db, stored)
+    if choices.all_read:
+        findings.remarks = [*findings.remarks, *_count_as_read(db, work, found, kept, pks)]
+        findings.notices = [one for one in findings.notices if one.what != ONLY_MARKED]
     layers = [_plan_layer(db, name, work[name].kind, found[name], pks) for name in work]
     declared = set(filter(None, (renamed(old, names.concepts, in_use) for old in loaded.concepts)))
     used = {span.concept for read in found.values() for one in read.values() for span in one.spans}
@@ -231,6 +234,25 @@ def _match(
     for name, one in work.items():
         one.copies = import_documents.one_each(name, [next(found) for _ in one.copies], findings)
     return list(found)
+
+
+def _count_as_read(
+    db: Connection,
+    work: Mapping[str, Work],
+    found: Mapping[str, dict[str, Reading]],
+    ids: Iterable[str],
+    pks: Mapping[str, int],
+) -> Iterator[str]:
+    """Gives each coder an empty reading where neither the files nor the project say otherwise."""
+    layers = catalogue.layers(db)
+    for name, one in work.items():
+        stored = readings.current(db, layers[name]) if name in layers else {}
+        recorded = {copy.document.id for copy in one.copies}
+        absent = [id_ for id_ in ids if id_ not in recorded and pks.get(id_) not in stored]
+        if one.kind == "coder" and absent:
+            found[name].update(dict.fromkeys(absent, Reading()))
+            these = counted(len(absent), "more document")
+            yield f"As chosen, “{name}” counts as having read {these} and found nothing."
 
 
 def _plan_layer(

@@ -11,7 +11,15 @@ from doubleread.corpus.model import Document, Reading, Span
 from doubleread.errors import Place, Problem
 from doubleread.formats.alignment import text_id
 from doubleread.formats.interface import Context, Format, Written
-from doubleread.formats.parsed import RELATIONS, BadRecordError, Notice, Parsed, RawReading, RawSpan
+from doubleread.formats.parsed import (
+    ONLY_MARKED,
+    RELATIONS,
+    BadRecordError,
+    Notice,
+    Parsed,
+    RawReading,
+    RawSpan,
+)
 from doubleread.formats.records import (
     Record,
     as_coder,
@@ -92,8 +100,7 @@ def _settle_unmarked(file: SourceFile, parsed: Parsed, any_lists: bool, by_user:
     """Decide where a line without spans is no reading at all."""
     marked = any(one.spans or one.labels for one in parsed.readings)
     if by_user:
-        what = "Coders are named span by span, so each counts as reading only what they marked."
-        parsed.notices.append(Notice(file.place(), what))
+        parsed.notices.append(Notice(file.place(), ONLY_MARKED))
     # Version 1.7 writes none of doccano's own keys, but its zip and its numbers show it.
     numbered = all(one.maybe_row_number for one in parsed.readings)
     by_doccano = parsed.unit == "UTF-16 units" or (numbered and file.path.parent.suffix == ".zip")

@@ -1,0 +1,67 @@
+"""The open project, as a page is given it, with its cache of figures."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import streamlit as st
+
+from doubleread.corpus.decisions import ADJUDICATED
+from doubleread.report.words import SYNTHETIC
+from doubleread.workflows import runs
+from doubleread.workflows.projects import Overview
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class OpenProject:
+    name: str
+    path: Path
+    overview: Overview
+    pair: tuple[str, str] | None
+    caveats: tuple[str, ...] = ()
+    latest: bool = False  # whether figures are of the readings after correction
+
+    @property
+    def short_guidelines(self) -> dict[str, str]:
+        """Where a guideline opens with a name and a colon, that name explains a concept's code."""
+        found = (
+            (c.name, re.match(r"([^:\n]{1,50}):", c.guideline)) for c in self.overview.concepts
+        )
+        return {name: match[1] for name, match in found if match}
+
+    @property
+    def footnotes(self) -> list[str]:
+        return [SYNTHETIC] * self.overview.synthetic + list(self.caveats)
+
+    def file_name(self, content: str) -> str:
+        mark = "synthetic" if self.overview.synthetic else ""
+        return "-".join(re.findall(r"\w+", f"{self.name} {mark} {content}"))
+
+    def has_outdated(self, run: runs.Run) -> bool:
+        return (
+            self.cached(runs.current_hash, run.layers, run.settings.after_correction)
+            != run.readings
+        )
+
+    def cached(self, compute: Callable[..., T], *arguments: Any) -> T:
+        """`compute(path, *arguments)`, kept until a layer changes."""
+        # Decisions change the adjudicated layer all the time, and must empty no other figure.
+        layers = self.overview.layers.values()
+        revisions = [
+            x.revision for x in layers if x.name != ADJUDICATED or ADJUDICATED in repr(arguments)
+        ]
+        name = f"{compute.__module__}.{compute.__name__}"
+        key = repr((self.path, self.overview.identity, self.overview.last_import, revisions))
+        return cast(
+            T, _remember(key, name, repr(arguments), partial(compute, self.path, *arguments))
+        )
+
+
+@st.cache_resource(max_entries=200, show_spinner="Calculating…")
+def _remember(project: str, name: str, arguments: str, _compute: Callable[[], object]) -> object:
+    return _compute()
