@@ -71,16 +71,20 @@ def _overall(result: Agreement) -> None:
     figures: list[tuple[str, Estimate, str]] = [
         ("κ", overall.kappa, "Agreement beyond chance: 1 is perfect, and 0 no better than chance."),
         (
-            "Mean κ of concepts",
+            "Mean κ",
             result.mean_kappa,
-            "Here a rare concept counts as much as a common one.",
+            "The mean of the concepts’ κ, in which a rare concept counts as much as a common one.",
         ),
         ("F1", overall.f1, "The share of the marked text that both marked, with the same concept."),
-        ("Mention F1, exact", overall.exact_f1, "The share of spans that the other has exactly."),
         (
-            "Mention F1, overlap",
+            "Exact spans, F1",
+            overall.exact_f1,
+            "Mention F1: the share of spans that the other has exactly.",
+        ),
+        (
+            "Overlaps, F1",
             overall.overlap_f1,
-            "The share of spans that overlap one of the other’s.",
+            "Mention F1: the share of spans that overlap one of the other’s.",
         ),
     ]
     for column, (name, estimate, meaning) in zip(st.columns(len(figures)), figures, strict=True):

@@ -14,7 +14,7 @@ from doubleread.workflows import launching, runs
 from doubleread.workflows.runs import Run
 from pages.widgets import run_curves, url
 from pages.widgets.context import OpenProject
-from pages.widgets.frame import need_pair
+from pages.widgets.frame import need_pair, state_basis
 from pages.widgets.launch_form import launch_form
 from pages.widgets.run_details import VIEWS, Shown
 from pages.widgets.table import offer_csv
@@ -46,11 +46,11 @@ def render(project: OpenProject) -> None:
             "other’s (λ = 0) to all (λ = 100), and tests them against each coder in turn. It goes "
             "on if you close this tab."
         )
+    state_basis(project, pair)
     launch_form(project, pair)
     if not stored:
         return
-    menu, views = st.columns([4, 5], vertical_alignment="center")
-    with menu:
+    with st.container(horizontal=True, vertical_alignment="center"):
         chosen = url.choice(
             st.selectbox,
             "Run",
@@ -60,7 +60,6 @@ def render(project: OpenProject) -> None:
             format_func=lambda key: f"Run {key} · {run_curves.describe(stored[key])}",
             label_visibility="collapsed",
         )
-    with views:
         names = {"curves": "Curves"} | {key: name for key, (name, _) in VIEWS.items()}
         view = url.view(names)
     run = stored.pop(chosen)
@@ -131,9 +130,17 @@ def _answer(shown: Shown) -> None:
                 lead(sentences.cost_sentence(cost, beta))
                 if cost.withheld_because:
                     aside(f"There is no verdict, because {cost.withheld_because}.")
+                elif cost.verdict(shown.tolerance) == "too little data to tell":
+                    aside(
+                        f"The loss may be under or over the {shown.tolerance:g} points that you "
+                        "tolerate."
+                    )
                 continue
             st.markdown(heading)
             ends = [shown.findings.at(learner, alpha, share) for share in (0, 100)]
+            if not any(ends) and run.job.state == "running":
+                lead("The first taggers are being trained…")
+                continue
             own, other = (number(end.score(MICRO, "f1")) if end else "…" for end in ends)
             lead(f"Micro F1 is {own} when trained on {coder}’s labels, and {other} on {beta}’s.")
     if costs:

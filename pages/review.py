@@ -14,7 +14,7 @@ from pages.widgets.context import OpenProject
 from pages.widgets.frame import ask_for_coders, make_ready, state_basis
 from pages.widgets.review import show_queue
 from pages.widgets.review_tools import VIEWS, choose_coders
-from pages.widgets.text import aside, lead, plain, refuse, say
+from pages.widgets.text import lead, plain, refuse, say
 
 _STATUSES = {
     "open": "Open",
@@ -31,7 +31,8 @@ def render(project: OpenProject) -> None:
     if len(project.overview.coders) < 2:
         ask_for_coders()
     try:
-        make_ready(project, adjudicating.review_coders(project.path))
+        coders = adjudicating.review_coders(project.path)
+        make_ready(project, coders)
     except DoublereadError as error:
         refuse(error)
         choose_coders(project, ())
@@ -48,12 +49,19 @@ def render(project: OpenProject) -> None:
             shown = url.choice(
                 st.selectbox, "Coders’ names", "names", list(_NAMES), format_func=_NAMES.get
             )
-        narrowed = [*part.concepts, *(KINDS[Kind(kind)] for kind in part.kinds), part.document]
-        if any(narrowed):
-            aside("Only:", ", ".join(filter(None, narrowed)))
-        if part.dispute:
-            st.button("Go on to the whole queue", on_click=url.put, args=["dispute", None])
+        if part != Part():
+            st.button(
+                plain(f"Only {_in_words(part)}"),
+                icon=":material/close:",
+                on_click=_unfilter,
+                help="Show the whole queue",
+            )
     state_basis(project, [])
+    if len(coders) < len(project.overview.coders):
+        these = f"{len(coders)} of the {len(project.overview.coders)} coders"
+        bar.caption(
+            f"{these} are compared", help="Set-up chooses whose work is reviewed.", width="content"
+        )
     if not identity.is_known():
         lead(queue_headline(queueing.tally(project.path, part), part.status))
         say("You see one disagreement at a time, and answer with one key.")
@@ -66,6 +74,19 @@ def render(project: OpenProject) -> None:
         show_queue(project, sitting)
     else:
         VIEWS[view][1](project, sitting)
+
+
+def _in_words(part: Part) -> str:
+    if part.dispute:
+        return "one dispute"
+    kinds = (KINDS[Kind(kind)] for kind in part.kinds)
+    status = {"open": "", "all": "of any status"}.get(part.status, part.status)
+    return ", ".join(filter(None, [*part.concepts, *kinds, part.document, status]))
+
+
+def _unfilter() -> None:
+    for name in ("status", "concept", "kind", "document", "dispute"):
+        url.put(name, None)
 
 
 def _part(project: OpenProject) -> Part:

@@ -54,7 +54,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
       showSendToCloud: false,
       modeBarButtons: [["zoom2d", "pan2d", "autoScale2d"]],
     };
-    await Plotly.react(plot, structuredClone(data.figure.data), { ...layout, uirevision: data.view }, config);
+    const blank = data.figure.data.every((trace) => !trace.y?.length);
+    await Plotly.react(plot, structuredClone(data.figure.data), { ...layout, uirevision: `${data.view} ${blank}` }, config);
     plot.removeAllListeners("plotly_click");
     plot.on("plotly_click", ({ points: [point] }) => {
       if (point.customdata !== undefined) setTriggerValue("picked", { concept: point.customdata || null });

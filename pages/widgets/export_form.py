@@ -16,7 +16,13 @@ def export_form(project: OpenProject) -> None:
     titles = exporting.format_titles()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         layer = st.selectbox("Layer", layers, width=260)
-        chosen = st.selectbox("Format", list(titles), format_func=titles.__getitem__, width=300)
+        chosen = st.selectbox(
+            "Format",
+            list(titles),
+            list(titles).index("jsonl"),
+            format_func=titles.__getitem__,
+            width=300,
+        )
         single = layer == ADJUDICATED and st.checkbox("Add documents that one coder alone read")
         if not st.button("Prepare the export"):
             return
@@ -33,7 +39,7 @@ def export_form(project: OpenProject) -> None:
         f"Download {counted(exported.documents, 'document')} with "
         f"{counted(exported.spans, 'span')}",
         content,
-        project.file_name(layer) + suffix,
+        project.file_name(layer + " partly reviewed" * exported.partial) + suffix,
         type="primary",
         icon=":material/download:",
         on_click="ignore",

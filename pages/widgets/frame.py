@@ -14,9 +14,11 @@ from doubleread.errors import DoublereadError
 from doubleread.report.words import SYNTHETIC
 from doubleread.workflows import adjudicating, choosing, comparing, projects, workspace
 from pages.widgets import url
+from pages.widgets.component import mount
 from pages.widgets.context import OpenProject
 from pages.widgets.text import plain, refuse
 
+_NOT_VIEW = ("project", "a", "b", "dispute")
 _ICONS = {
     "Project": "folder_open",
     "Compare": "difference",
@@ -43,6 +45,7 @@ def navigate(renderers: Mapping[str, Callable[[OpenProject], None]]) -> None:
 
 
 def go(title: str, **view: str | list[str]) -> NoReturn:
+    st.session_state["views"].pop(title, None)
     st.switch_page(st.session_state["pages"][title], query_params=view)
 
 
@@ -54,6 +57,7 @@ def open_project(name: str) -> None:
     st.session_state.pop("a", None)
     st.session_state.pop("b", None)
     st.session_state["project"] = name
+    st.session_state.get("views", {}).clear()
     st.query_params.clear()
 
 
@@ -117,6 +121,7 @@ def keep_offline() -> None:
 
 def _show(title: str, render: Callable[[OpenProject], None]) -> None:
     st.html(Path(__file__).with_name("frame.css"))
+    views = _restore_view(title)
     with st.sidebar:
         name = _choose_project()
     with st.spinner("Opening the project…"):
@@ -129,11 +134,29 @@ def _show(title: str, render: Callable[[OpenProject], None]) -> None:
     with st.sidebar:
         # Review is blind, so the coders' names stay out of its menu and its address.
         pair = None if title == "Review" else _choose_pair(OpenProject(name, path, overview, None))
+    with st.sidebar:
+        mount("frame", "frame", {})
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.title(title, anchor=False, width="content")
         if overview.synthetic:
             st.badge(SYNTHETIC, icon=":material/science:", color="violet")
-    render(OpenProject(name, path, overview, pair))
+    try:
+        render(OpenProject(name, path, overview, pair))
+    finally:
+        view = {
+            key: st.query_params.get_all(key) for key in st.query_params if key not in _NOT_VIEW
+        }
+        views[title] = view
+
+
+def _restore_view(title: str) -> dict[str, dict[str, list[str]]]:
+    """A page that is reached through the menu opens as it was left. Returns all pages' views."""
+    views: dict[str, dict[str, list[str]]] = st.session_state.setdefault("views", {})
+    if st.session_state.get("page") != title and not st.query_params:
+        for key, values in views.get(title, {}).items():
+            url.put(key, values)
+    st.session_state["page"] = title
+    return views
 
 
 def _lasting(name: str) -> str | None:

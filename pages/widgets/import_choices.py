@@ -29,11 +29,6 @@ _KINDS: dict[str, LayerKind | None] = {
 _MOST_ROWS = 200  # of controls; with more, the page would crawl
 
 
-def without_options(message: str) -> str:
-    """Messages name the command's options, for which the page has controls."""
-    return re.sub(r" \(--[a-z][^)]*\)", "", message)
-
-
 def _unseen(label: str) -> str:
     """A hidden label is read aloud as it is written, so it gets neither Markdown nor escapes."""
     return " ".join(re.findall(r"[^\W_]+", label))

@@ -23,9 +23,8 @@ from doubleread.workflows.progress import Progress
 from pages.widgets import import_choices
 from pages.widgets.context import OpenProject
 from pages.widgets.frame import open_project
-from pages.widgets.import_choices import without_options
 from pages.widgets.table import show_grid
-from pages.widgets.text import aside, plain, refuse, say
+from pages.widgets.text import aside, plain, refuse, say, without_options
 
 T = TypeVar("T")
 _FORMATS = (
@@ -98,7 +97,7 @@ def _refuse(error: DoublereadError) -> None:
         _list([f"{one.place}: {one.what}" for one in error.problems])
         aside("Nothing was imported. Correct the files, or import the rest.")
     else:
-        refuse(DoublereadError(without_options(str(error))))
+        refuse(error)
         aside("Nothing was imported.")
 
 

@@ -42,7 +42,12 @@ def launch_form(project: OpenProject, pair: tuple[str, str]) -> None:
         jobs.stand_by()
     with st.container(horizontal=True, vertical_alignment="center"):
         preset = st.segmented_control(
-            "Preset", list(_PRESETS), default="Quick", required=True, label_visibility="collapsed"
+            "Preset",
+            list(_PRESETS),
+            default="Quick",
+            required=True,
+            label_visibility="collapsed",
+            **_kept("preset"),
         )
         with st.popover("Settings", icon=":material/tune:"):
             settings = _settings(project, pair, preset or "Quick")
@@ -55,7 +60,7 @@ def launch_form(project: OpenProject, pair: tuple[str, str]) -> None:
             url.put("run", str(_launch(project, pair, settings)))
             st.rerun()
         aside(
-            f"About {duration(forecast.seconds)}, for {' and '.join(pair)} on",
+            f"A new run takes about {duration(forecast.seconds)}, for {' and '.join(pair)} on",
             f"{counted(forecast.shared, 'shared document')}.",
             forecast.notice,
         )
@@ -79,12 +84,14 @@ def _settings(project: OpenProject, pair: tuple[str, str], preset: str) -> Setti
             LANGUAGES.index(base.language),
             format_func=str.capitalize,
             help="For stemming. English also gets parts of speech.",
+            **_kept("language"),
         )
         given["l2"] = _select(
-            "Regularisation (l2)", _L2 | {x: f"{x:g}" for x in (0.01, 0.1, 1.0, 10.0)}
+            "Regularisation (l2): how cautiously it learns",
+            _L2 | {x: f"{x:g}" for x in (0.01, 0.1, 1.0, 10.0)},
         )
         given["engine"] = _select("Engine", _ENGINES)
-        given["seed"] = st.number_input("Seed", 0, 2**31, base.seed)
+        given["seed"] = st.number_input("Seed", 0, 2**31, base.seed, **_kept("seed"))
     with right:
         given["learners"] = (
             st.pills(
@@ -93,28 +100,41 @@ def _settings(project: OpenProject, pair: tuple[str, str], preset: str) -> Setti
                 selection_mode="multi",
                 default=base.learners,
                 format_func=LEARNER_NAMES.__getitem__,
-                key=f"learners-{preset}",
+                **_kept(f"learners-{preset}"),
             )
             or base.learners
         )
-        given["repeats"] = st.number_input("Repeats", 1, 100, base.repeats, key=f"repeats-{preset}")
-        verdict = st.checkbox("Verdict (99 refits)", bool(base.refits), key=f"verdict-{preset}")
+        given["repeats"] = st.number_input(
+            "Repeats", 1, 100, base.repeats, **_kept(f"repeats-{preset}")
+        )
+        verdict = st.checkbox(
+            "Verdict: is the difference more than luck?",
+            bool(base.refits),
+            **_kept(f"verdict-{preset}"),
+        )
         given["refits"] = FULL.refits if verdict else 0
         for name, label in (
             ("combinations", "Union, intersection and both copies"),
             ("learning_curve", "Learning curves"),
             ("self_consistency", "Self-consistency (20 folds)"),
         ):
-            given[name] = st.checkbox(label, getattr(base, name), key=f"{name}-{preset}")
+            given[name] = st.checkbox(label, getattr(base, name), **_kept(f"{name}-{preset}"))
         if project.cached(choosing.count_corrections, pair):
             given["after_correction"] = st.checkbox(
                 "After correction: include changes made since the review"
             )
         if others := [name for name in project.overview.layers if name not in pair]:
-            given["other_layers"] = st.multiselect("Other layers, as reference lines", others)
+            given["other_layers"] = st.multiselect(
+                "Other layers, as reference lines", others, **_kept(f"others-{others}")
+            )
     return make_settings(**given)
 
 
 def _select(label: str, options: dict[Any, str]) -> Any:
-    chosen = st.selectbox(label, list(options.values()))
+    chosen = st.selectbox(label, list(options.values()), **_kept(label))
     return next(value for value, words in options.items() if words == chosen)
+
+
+def _kept(name: str) -> dict[str, Any]:
+    """A setting lasts while the user visits other pages."""
+    return {"key": f"setting-{name}", "persist_state": "session"}

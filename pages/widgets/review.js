@@ -3,6 +3,7 @@
 
 const AROUND = 170;
 const SLOW = 1500;
+const TYPING = 700;
 
 function documentOf(review, name) {
   const found = review.data.documents[name] ?? review.current.source;
@@ -18,6 +19,7 @@ function show(review, item) {
   const source = item && (review.data.documents[item.document] ?? item.source);
   Object.assign(review, { current: item && { ...item, source }, draft: null, group: null, wide: false });
   review.comment.value = review.cause.value = "";
+  review.why.hidden = true;
   render(review);
 }
 
@@ -39,14 +41,21 @@ function say(review, message, lasting = false) {
 function submit(review, kind, answers, words) {
   const extras = { comment: review.comment.value.trim(), cause: review.cause.value };
   const event = review.outbox.add({ kind, answers, ...extras });
-  review.trail.push({ token: event.token, item: review.current });
+  review.trail.push({ token: event.token, item: review.current, words });
+  review.said[event.token] = words;
   say(review, words);
 }
 
+// Exceptions are remembered, so that an undo does not tick them again.
+const ticked = (review) => review.group?.members?.filter((member) => !review.unticked.has(member.id));
+
 function answer(review, kind, spans, words) {
   const { current, group } = review;
+  if (kind === "skip" && (review.comment.value.trim() || review.cause.value)) {
+    return say(review, "Not skipped: a comment is kept only with an answer. Press F to flag it with your comment.");
+  }
   const own = { document: current.document, place: current.id, spans, seen: current.seen };
-  const members = group?.members?.filter((member) => !member.unticked);
+  const members = ticked(review);
   if (group && !members?.length) return say(review, "Nothing was decided: no place is ticked yet.");
   const moved = (by) => spans.map((span) => ({ ...span, fragments: span.fragments.map(([s, e]) => [s + by, e + by]) }));
   const answers = members?.map((member) => ({
@@ -64,7 +73,7 @@ function undo(review) {
   const undoes = last?.token ?? (review.outbox.pending.length ? unsaved(review).at(-1)?.token : review.data.undoable);
   if (!undoes) return say(review, "There is nothing to undo.");
   review.outbox.add({ kind: "undo", undoes });
-  say(review, "Undone.");
+  say(review, last ? `Undone: ${last.words}` : "Undone.");
   // Without a trail, the dispute comes back from the server, at the head of the queue.
   review.awaitsUndo = !last;
   show(review, last?.item ?? null);
@@ -87,7 +96,7 @@ function saveDraft(review, spans = review.draft.spans) {
 }
 
 function toggleGroup(review) {
-  review.group = review.group ? null : { of: review.current.id, changed: () => renderQuestion(review) };
+  review.group = review.group ? null : { of: review.current.id, unticked: review.unticked, changed: () => renderQuestion(review) };
   if (review.group) review.outbox.ask({ group: review.current.id, token: (review.group.token = token()) });
   render(review);
 }
@@ -111,7 +120,11 @@ function commands(review) {
           b: [spans.length > 2 ? "Keep all" : "Keep both", choose("both", spans.flat(), `Kept all versions of ${about}`)],
           n: [spans.length > 2 ? "None of them" : "Neither", choose("neither", [], `Dropped ${about}`)],
         };
-  const comment = { c: ["Comment", () => review.comment.focus()] };
+  const explain = () => {
+    review.why.hidden = false;
+    review.comment.focus();
+  };
+  const comment = { c: ["Comment or cause", explain] };
   if (group) return { answers, others: { g: [null, () => toggleGroup(review)], ...comment, ...always } };
   const widen = () => render(Object.assign(review, { wide: !review.wide }));
   const repeated = current.alike > 1 && current.status === "open";
@@ -145,7 +158,11 @@ function press(review, key, event) {
   const command = { ...answers, ...others }[key.toLowerCase()];
   // A key that is held down must not settle disputes that nobody saw.
   if (event.repeat) return true;
-  if (command) command[1]();
+  // Someone who types a sentence here must not settle a dispute with each N in it.
+  if (event.timeStamp < review.typingUntil || (!command && /[^ynbgsfeawcu0-9]/i.test(key))) {
+    review.typingUntil = event.timeStamp + TYPING;
+    say(review, "That looks like typing, so these keys decide nothing. Press C to write a comment.");
+  } else if (command) command[1]();
   else {
     review.refused += !review.current;
     say(review, review.current ? `${key.toUpperCase()} does nothing here, so nothing was decided.` : "");
@@ -154,12 +171,18 @@ function press(review, key, event) {
   return true;
 }
 
+const isEditable = (mark) => mark.state === "agreed" || mark.state === "added";
+
 function selected(review, event) {
   const { current, draft } = review;
   const range = review.drawn?.selection();
   const { chars, marks } = documentOf(review, current.document);
   const fragment = range && tidied(chars, range.map((at) => at + review.from), !event.altKey);
-  const clicked = marks.find((mark) => mark.place === event.target.closest(".ribbon")?.dataset.key);
+  const ribbon = event.target.closest(".ribbon");
+  const at = range && range[0] + review.from;
+  const clicked = marks
+    .filter(isEditable)
+    .find((mark) => (ribbon ? mark.place === ribbon.dataset.key : mark.fragments.some(([s, e]) => s < at && at < e)));
   if (review.group || (!fragment && (!clicked || draft))) return;
   if (!fragment) return edit(review, "span", marks.filter((mark) => mark.place === clicked.place), clicked);
   const rival = current.versions.flatMap((v) => v.spans).find((span) => span.fragments.some(([s, e]) => s < fragment[1] && e > fragment[0]));
@@ -184,7 +207,7 @@ function renderText(review) {
     ...current.versions.flatMap((version, i) => version.spans.map((span) => ribbon(span, `side-${i % 4}`, number(i) + describe(span), i))),
     ...marks
       .filter((mark) => mark.place !== current.id)
-      .map((mark) => ribbon(mark, "agreed", `${describe(mark)} · ${mark.state}`, 99, mark.state !== "settled" && mark.place)),
+      .map((mark) => ribbon(mark, "agreed", `${describe(mark)} · ${mark.state}`, 99, isEditable(mark) && mark.place)),
   ];
   const lead = from ? "… " : "";
   review.from = from - lead.length;
@@ -214,23 +237,25 @@ function renderQuestion(review) {
     const waiting = review.outbox.pending.length > 0;
     return review.question.replaceChildren(element("p", { class: "ask" }, waiting ? "Loading the next disputes…" : data.finished));
   }
-  const { chars } = documentOf(review, current.document);
+  const { chars, marks, held_by: other } = documentOf(review, current.document);
   if (draft) {
     const handlers = {
       changed: () => render(review),
       save: (spans) => saveDraft(review, spans),
       cancel: () => render(Object.assign(review, { draft: null })),
     };
-    return review.question.replaceChildren(editorPanel(draft, chars, Object.keys(data.guidelines), handlers));
+    const overlaps = (mark) => draft.spans.some((span) => span.fragments.some(([s, e]) => mark.fragments.some(([t, f]) => s < f && t < e)));
+    const own = draft.kind === "edit" ? current.id : draft.mark?.place;
+    const crossed = marks.filter((mark) => mark.place !== own && overlaps(mark));
+    return review.question.replaceChildren(editorPanel(draft, chars, Object.keys(data.guidelines), crossed, handlers));
   }
   if (!current.id) {
     const words = "Nothing is waiting in this document. Select words to add a span, or click a span to change or remove it.";
     return review.question.replaceChildren(element("p", { class: "ask" }, words));
   }
-  const ticked = review.group?.members?.filter((member) => !member.unticked).length;
-  const ask = (current.versions.length === 1 ? "Keep it" : "Which is right") + (review.group ? `, in ${plural(ticked ?? 0, "place")}?` : "?");
+  const ask = (current.versions.length === 1 ? "Keep it" : "Which is right") + (review.group ? `, in ${plural(ticked(review)?.length ?? 0, "place")}?` : "?");
   const silent = current.silent && current.versions.length > 1 ? `${plural(current.silent, "coder")} marked nothing` : "";
-  const facts = [current.kind, silent, current.document, current.status !== "open" && current.status].filter(Boolean);
+  const facts = [current.kind, silent, current.document, current.status !== "open" && current.status, other && `${other} is in this document too`].filter(Boolean);
   review.question.replaceChildren(
     element("p", { class: "ask" }, ask, " ", element("bdi", { class: "muted" }, facts.join(" · "))),
     ...current.versions.map((_, i) => versionRow(current, chars, i, answers[i + 1]?.[1])),
@@ -254,10 +279,12 @@ function render(review) {
   const { current, data, group } = review;
   review.root.dataset.dispute = current?.id ?? "";
   review.root.classList.toggle("empty", !current);
-  if (current) renderText(review);
+  review.root.classList.toggle("grouped", Boolean(group));
+  if (current && !group) renderText(review);
   renderQuestion(review);
   const context = current?.id ? contextPanels(current, documentOf(review, current.document).chars, data.guidelines) : [];
-  review.context.replaceChildren(...context.filter(Boolean));
+  const tip = "Select words in the text to draw a span of your own. Click an agreed span to change or remove it.";
+  review.context.replaceChildren(...context.filter(Boolean), current ? element("p", { class: "muted" }, tip) : "");
   if (!group || group.drawn !== Boolean(group.members)) review.members.replaceChildren(group ? groupPanel(group, () => toggleGroup(review)) : "");
   if (group) group.drawn = Boolean(group.members);
   renderStatus(review);
@@ -265,7 +292,7 @@ function render(review) {
 }
 
 function build(parentElement, data) {
-  const review = { chars: {} };
+  const review = { chars: {}, said: {}, unticked: new Set() };
   const part = (name, tag, attributes = {}, ...children) => (review[name] = element(tag, { class: name, ...attributes }, children));
   const causes = data.causes.map((cause) => element("option", {}, cause));
   part(
@@ -278,13 +305,14 @@ function build(parentElement, data) {
       "div",
       { class: "work" },
       part("text", "div", { role: "region", tabindex: 0, "aria-label": "The document" }),
-      part("question", "div", { "aria-live": "polite" }),
       part("members", "div", { class: "group" }),
+      part("question", "div", { "aria-live": "polite" }),
       element("p", { class: "muted said" }, part("hint", "span", { role: "status" }), " ", part("dropped", "b")),
       part("others", "div", { class: "keys" }),
-      element(
+      part(
+        "why",
         "div",
-        { class: "why" },
+        {},
         part("comment", "input", { "aria-label": "Comment", placeholder: "A comment to go with your next answer (optional)" }),
         part("cause", "select", { "aria-label": "Cause" }, element("option", { value: "" }, "Cause (optional)"), causes),
       ),
@@ -301,7 +329,7 @@ function build(parentElement, data) {
     if (review.draft) press(review, event.key, event);
   };
   onKeys(review.root, (key, event) => press(review, key, event));
-  new ResizeObserver(() => review.current && renderText(review)).observe(review.text);
+  new ResizeObserver(() => review.current && !review.group && renderText(review)).observe(review.text);
   document.fonts.ready.then(() => review.current && renderText(Object.assign(review, { picture: null })));
   const timer = setInterval(() => {
     if (!review.root.isConnected) return clearInterval(timer);
@@ -321,7 +349,7 @@ export default function ({ data, parentElement, setStateValue }) {
     document.cookie = `${data.cookie}=${encodeURIComponent(data.reviewer)}; path=/; max-age=31536000; samesite=strict`;
   }
   for (const [event, outcome] of review.outbox.acknowledge(data.receipts, data.flight)) {
-    if (outcome) say(review, `${event.answers ? `In ${event.answers[0].document}: ` : ""}${outcome}`, true);
+    if (outcome) say(review, [event.answers && `In ${event.answers[0].document}:`, review.said[event.token], outcome].filter(Boolean).join(" "), true);
   }
   if (data.group && data.group.token === review.group?.token && !review.group.members) {
     const taken = new Set(unsaved(review).flatMap((event) => event.answers.map((one) => one.place)));

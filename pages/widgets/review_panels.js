@@ -63,7 +63,7 @@ function contextPanels(item, chars, guidelines) {
   const concepts = [...new Set(item.versions.flatMap((version) => version.spans.map((span) => span.concept)))];
   const section = (title, lines) => element("section", {}, element("h2", {}, title), element("ul", {}, lines));
   const guideline = (name) =>
-    element("li", {}, element("b", {}, name), " ", guidelines[name] || element("span", { class: "muted" }, "has none yet."));
+    element("li", {}, element("b", {}, name), " ", guidelines[name] || element("span", { class: "muted" }, "· no guideline has been written yet"));
   const elsewhere = item.elsewhere.map((row) => {
     const counts = { agreed: row.agreed, "kept in review": row.kept, "dropped in review": row.dropped, "in dispute": row.open };
     const said = Object.entries(counts).filter(([, count]) => count).map(([what, count]) => `${count} ${what}`);
@@ -82,13 +82,13 @@ function groupPanel(group, close) {
   const rows = group.members.map((member) => {
     const [before, words, after] = member.words;
     const tick = (event) => {
-      member.unticked = !event.target.checked;
+      group.unticked[event.target.checked ? "delete" : "add"](member.id);
       group.changed();
     };
     return element(
       "label",
       { class: "member" },
-      element("input", { type: "checkbox", checked: !member.unticked, onchange: tick }),
+      element("input", { type: "checkbox", checked: !group.unticked.has(member.id), onchange: tick }),
       element("span", { dir: "auto" }, "…", before, element("mark", {}, words), after, "…"),
       element("bdi", { class: "muted" }, member.document),
     );

@@ -22,9 +22,13 @@ _HISTORY_SHOWN = 200
 
 def merge_rules(project: OpenProject, sitting: Sitting) -> None:
     coders = adjudicating.review_coders(project.path)
+    # Between two coders there is no majority.
+    offered = [
+        name for name in sorted(RULES, reverse=True) if name != "majority" or len(coders) > 2
+    ]
     with st.container(horizontal=True):
         name = url.choice(
-            st.selectbox, "Rule", "rule", list(RULES), format_func=str.capitalize, width=260
+            st.selectbox, "Rule", "rule", offered, format_func=str.capitalize, width=260
         )
         rule = Rule(name, st.selectbox("Coder", coders, width=260) if name == "prefer" else None)
     proposals = reviewing.propose(project.path, rule, sitting.part)

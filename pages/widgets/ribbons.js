@@ -158,11 +158,11 @@ function drawText(box, text, marks) {
       }
       return found[0]?.line.row;
     },
-    // The selected stretch of the text as [start, end], or null.
+    // The selected stretch of the text as [start, end], which a click makes equal; or null.
     selection() {
       const all = getSelection();
       const [range] = all.getComposedRanges?.({ shadowRoots: [box.getRootNode()] }) ?? [all.rangeCount && all.getRangeAt(0)];
-      if (!range || range.collapsed) return null;
+      if (!range) return null;
       const place = (node, offset) => {
         const line = lines.find((one) => one.row.contains(node));
         if (!line) return node === box ? (lines[offset]?.start ?? text.length) : null;

@@ -8,7 +8,7 @@ from doubleread.experiment.curves import MACRO, MICRO
 from doubleread.experiment.findings import Findings
 from doubleread.report import grids
 from doubleread.report.study_figures import curves_figure, live_panels
-from doubleread.report.words import duration
+from doubleread.report.words import counted, duration
 from doubleread.taggers.engines import LEARNER_NAMES
 from doubleread.workflows import jobs, runs
 from doubleread.workflows.runs import Run
@@ -85,7 +85,9 @@ def describe(run: Run) -> str:
     parts = [
         " and ".join(run.coders),
         learners,
-        run.basis.design if run.basis else "",
-        run.settings.features,
+        counted(run.settings.repeats, "repeat"),
+        "cross-validation" if run.settings.design == "cv" else "",
+        "with context" if run.settings.features == "context" else "",
     ]
-    return " · ".join([*filter(None, parts), f"{run.at[:16].replace('T', ' ')} UTC"])
+    stopped = "" if run.job.state in ("running", "finished") else run.job.state
+    return " · ".join(filter(None, [stopped, *parts, f"{run.at[:16].replace('T', ' ')} UTC"]))

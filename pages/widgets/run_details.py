@@ -85,7 +85,7 @@ def one_document(shown: Shown) -> None:
             "Test document, the most harmed first",
             "document",
             list(errors)[:_IN_MENU],
-            format_func=lambda one: f"{one} · {signed(errors[one], 0)} wrong t-units at λ = 100",
+            format_func=lambda one: f"{one} · {signed(errors[one], 0)} errors with β’s labels",
         )
     with right:
         step = url.choice(st.select_slider, "λ", "lambda", steps) if len(steps) > 1 else steps[0]

@@ -25,7 +25,7 @@ function nudge(chars, span, edge, by) {
   }
 }
 
-function editorPanel(draft, chars, concepts, { changed, save, cancel }) {
+function editorPanel(draft, chars, concepts, crossed, { changed, save, cancel }) {
   const rows = draft.spans.map((span, i) => {
     const pick = (event) => {
       span.concept = event.target.value;
@@ -52,10 +52,10 @@ function editorPanel(draft, chars, concepts, { changed, save, cancel }) {
     return element(
       "div",
       { class: `draft-row ${i === draft.active ? "current" : ""}` },
-      element("button", { class: "quote", dir: "auto", onclick: activate }, quoteOf(chars, span)),
+      element("button", { class: "quote", dir: "auto", onclick: activate }, element("q", {}, quoteOf(chars, span))),
       element("select", { "aria-label": "Concept", onchange: pick }, choices),
-      element("input", { "aria-label": "Attributes", placeholder: "Attributes, as in side: left", value: attributes, oninput: retype }),
-      draft.kind !== "add" && element("button", { onclick: drop }, "Remove"),
+      element("input", { "aria-label": "Attributes", placeholder: "Details, such as “side: left”", value: attributes, oninput: retype }),
+      (draft.kind === "edit" || draft.spans.length > 1) && element("button", { onclick: drop }, "Leave out"),
     );
   });
   const another = () => {
@@ -73,6 +73,8 @@ function editorPanel(draft, chars, concepts, { changed, save, cancel }) {
     { class: "panel" },
     element("b", {}, titles[draft.kind]),
     rows,
+    crossed.length > 0 &&
+      element("p", { class: "late" }, `This overlaps ${[...new Set(crossed.map((mark) => `${describe(mark)} (${mark.state})`))].join(" and ")}. Both can end up in the result.`),
     element("p", { class: "muted" }, hint),
     element(
       "div",

@@ -15,6 +15,11 @@ def plain(text: str) -> str:
     return _PUNCTUATION.sub(r"\\\g<0>", _ACTIVE.sub("\u2060", " ".join(text.split())))
 
 
+def without_options(notice: str) -> str:
+    """The command line's option, which a notice names in brackets, is of no use on a page."""
+    return re.sub(r" \(--[a-z][^()]*\)", "", notice)
+
+
 def lead(sentence: str) -> None:
     """A page's answer, before the picture and the table."""
     st.html(f'<p class="lead">{html.escape(sentence)}</p>')
@@ -29,4 +34,4 @@ def aside(*sentences: str) -> None:
 
 
 def refuse(error: Exception) -> None:
-    st.error("\n\n".join(map(plain, str(error).split("\n"))))
+    st.error("\n\n".join(map(plain, without_options(str(error)).split("\n"))))

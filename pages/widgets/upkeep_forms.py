@@ -8,7 +8,7 @@ from doubleread.report.words import counted
 from doubleread.workflows import projects, selecting, upkeep
 from doubleread.workflows.import_layers import look_alikes
 from pages.widgets.context import OpenProject
-from pages.widgets.text import aside, plain, refuse, say
+from pages.widgets.text import aside, plain, refuse, say, without_options
 
 # A field with more values than this is an identifier, not something to filter by from a menu.
 _MOST_VALUES = 500
@@ -43,7 +43,7 @@ def names_form(project: OpenProject) -> None:
     layers = [name for name in project.overview.layers if name != ADJUDICATED]
     concepts = [concept.name for concept in project.overview.concepts]
     for warning in look_alikes("concepts", set(concepts), set()):
-        st.warning(plain(warning))
+        st.warning(plain(without_options(warning)))
     aside("Decisions are kept, and later imports follow the new names.")
     layers_out, concepts_out = upkeep.left_out(project.path)
     left, right = st.columns(2, gap="large")
@@ -60,6 +60,7 @@ def _rename(project: OpenProject, what: str, names: list[str], left_out: list[st
         if st.button(plain(label), key=f"{what} {label}", disabled=new == old and old in names):
             try:
                 change(project.path, old, new, merge)
+                st.toast(plain(f"“{old}” is " + (f"now “{new}”." if new else "left out.")))
             except DoublereadError as error:
                 refuse(error)
             else:
@@ -100,4 +101,4 @@ def past_imports(project: OpenProject) -> None:
         undone = " (undone)" if past.undone else ""
         say(f"{past.at[:16].replace('T', ' ')} UTC: {', '.join(past.sources)}{undone}")
         for notice in past.notices:
-            aside(notice)
+            aside(without_options(notice))

@@ -34,7 +34,7 @@ def choice(
     chosen = value if value is not None and value in options else options[0]
     if control is st.segmented_control:
         more["required"] = True
-    control(label, options, **_bound(name, chosen, resets), **more)
+    control(label, options, **_bound(name, chosen, resets, _labels(options, more)), **more)
     return chosen
 
 
@@ -48,7 +48,7 @@ def choices(
     label: str, name: str, options: Sequence[str], resets: Sequence[str] = (), **more: Any
 ) -> list[str]:
     chosen = [value for value in dict.fromkeys(st.query_params.get_all(name)) if value in options]
-    st.multiselect(label, options, **_bound(name, chosen, resets), **more)
+    st.multiselect(label, options, **_bound(name, chosen, resets, _labels(options, more)), **more)
     return chosen
 
 
@@ -58,8 +58,13 @@ def words(label: str, name: str, resets: Sequence[str] = (), **more: Any) -> str
     return typed.strip()
 
 
-def _bound(name: str, value: object, resets: Sequence[str]) -> dict[str, Any]:
-    key = f"url-{name}"
+def _labels(options: Sequence[str], more: Mapping[str, Any]) -> int:
+    return hash(tuple(map(more.get("format_func", str), options)))
+
+
+def _bound(name: str, value: object, resets: Sequence[str], labels: int = 0) -> dict[str, Any]:
+    # The browser reports a choice by its label, so other labels need another control.
+    key = f"url-{name}-{labels}"
 
     def changed() -> None:
         put(name, st.session_state[key])

@@ -49,7 +49,7 @@ def test_upload_compare_measure_and_watch(server, page, neurotrialner):
     go_to(page, "Experiments")
     page.get_by_role("button", name="Settings").click()
     choose(page, "Engine", "CRFsuite")
-    expect(page.get_by_text(re.compile(r"About \d+ minute"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"about \d+ minute"))).to_be_visible()
     page.get_by_role("button", name="Settings").click()
     page.get_by_role("button", name="Launch").click()
     expect(page.locator(POINTS).first).to_be_attached(timeout=180_000)
@@ -119,6 +119,16 @@ def test_the_views_of_a_finished_run(server, page, jsonl, request):
     picture = download.value.path().read_text("utf-8")
     assert "micro F1" in picture
     assert "Synthetic data" in picture
+
+    page.get_by_role("radio", name="Full").click()
+    go_to(page, "Coders")
+    page.go_back()
+    expect(page.get_by_role("radio", name="For a paper")).to_be_checked()
+    expect(page.get_by_role("radio", name="Full")).to_be_checked()
+    page.get_by_role("button", name="Launch").click()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_role("button", name="Resume")).to_be_visible()
+    assert "run=3" in page.url
 
     project.import_files(jsonl("coder-A", {"one more": ("No finding.", [])}))
     page.reload()

@@ -174,8 +174,7 @@ def test_two_browsers_on_one_dispute_make_a_clash_and_lose_nothing(server, new_p
 def test_the_managers_tools(server, page, small):
     begin(server, page, small, kind="boundary")
     page.get_by_role("radio", name="Merge rules").click()
-    page.get_by_role("combobox", name="Rule").click()
-    page.get_by_role("option", name="Union").click()
+    expect(page.get_by_text("Conflicts of concept stay open")).to_be_visible()
     page.get_by_role("button", name="Settle 3 disputes").click()
     undo = page.get_by_role("button", name="Undo “union”")
     expect(undo).to_be_visible()

@@ -29,6 +29,7 @@ def test_only_fully_settled_documents_are_adjudicated(pair, adjudicated, tmp_pat
     (notice,) = pair.export(tmp_path / "gold.jsonl", layer="adjudicated", format="jsonl")
     assert "1 fully settled documents of the 2" in notice
     assert "favours easy documents" in notice
+    assert "1 of 2 documents" in json.loads((tmp_path / "gold.jsonl").read_text())["coverage"]
     assert pair.agreement(["adjudicated", "ana"]).attrs["notices"] == [notice]
     pair.review.flag(alone, reviewer="Kim")
     assert adjudicated(pair) == {"d2": [DRUG]}

@@ -5,6 +5,8 @@ from doubleread.corpus.model import Span
 from doubleread.disputes import find_differences
 from doubleread.review.choices import group_key, versions_of
 from doubleread.review.rules import Rule
+from doubleread.workflows import reviewing
+from doubleread.workflows.queueing import Part
 from tests.strategies import readings
 
 
@@ -87,3 +89,7 @@ def test_one_undo_takes_a_whole_rule_back(pair):
     pair.review.merge("union", reviewer="Kim")
     assert pair.review.undo(reviewer="Kim") == 2
     assert pair.review.progress()["open"] == 2
+
+
+def test_a_rule_finds_nothing_in_a_filter_without_open_disputes(pair):
+    assert reviewing.propose(pair.path, Rule("union"), Part("tie-break")) == []

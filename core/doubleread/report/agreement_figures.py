@@ -8,7 +8,15 @@ from doubleread.agreement.amounts import Amounts, Marking
 from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS, Estimate
 from doubleread.agreement.scores import Agreement
 from doubleread.report.grids import OVERALL
-from doubleread.report.plotting import CODER_COLOURS, NEUTRAL, Figure, Trace, as_text, figure
+from doubleread.report.plotting import (
+    CODER_COLOURS,
+    NEUTRAL,
+    Figure,
+    Trace,
+    as_text,
+    figure,
+    translucent,
+)
 from doubleread.report.words import interval, number
 
 _FEW = f"Fewer than {RELIABLE_DOCUMENTS} documents: interval unreliable"
@@ -54,13 +62,13 @@ def amounts_figure(result: Amounts, measure: str = "tokens") -> Figure:
     named = [marking.marks_more if measure == "tokens" else None for _, marking in ranked]
     unnamed = "No clear difference" if measure == "tokens" else "Ratio with its 95% interval"
     groups = [
-        (f"{a} marks more", CODER_COLOURS[0], "", result.coders[0], True),
-        (f"{b} marks more", CODER_COLOURS[1], "", result.coders[1], True),
-        (unnamed, NEUTRAL, "/", None, True),
-        (_FEW, NEUTRAL, ".", None, False),
+        (f"{a} marks more", CODER_COLOURS[0], result.coders[0], True),
+        (f"{b} marks more", CODER_COLOURS[1], result.coders[1], True),
+        (unnamed, translucent(NEUTRAL, 0.6), None, True),
+        (_FEW, translucent(NEUTRAL, 0.25), None, False),
     ]
     traces, reach = [], 1.0
-    for name, colour, pattern, coder, reliable in groups:
+    for name, colour, coder, reliable in groups:
         entries = [
             (i, concept, ratio(marking))
             for i, (concept, marking) in enumerate(ranked)
@@ -69,7 +77,7 @@ def amounts_figure(result: Amounts, measure: str = "tokens") -> Figure:
         logs = [(i, concept, _logarithm(estimate)) for i, concept, estimate in entries]
         ends = [(e.low, e.value, e.high) if reliable else (e.value,) for *_, e in logs]
         reach = max([reach, *(abs(end or 0) for three in ends for end in three)])
-        marker = {"color": colour, "pattern": {"shape": pattern}}
+        marker = {"color": colour}
         trace = {"type": "bar", "orientation": "h", "x": [e.value for *_, e in logs], "width": 0.6}
         traces.append(
             trace | {"marker": marker} | _points(entries, name, 2) | _whiskers(logs, None)
@@ -117,7 +125,12 @@ def _whiskers(entries: Sequence[_Entry], colour: str | None) -> Trace:
 def _by_concept(traces: Sequence[Trace], concepts: Sequence[str | None], **layout: Any) -> Figure:
     # Rows go by number, so that concepts named like numbers or dates stay names.
     labels = [as_text(name) if name else f"<b>{OVERALL}</b>" for name in concepts]
-    axis = {"tickvals": list(range(len(labels))), "ticktext": labels, "automargin": True}
+    axis = {
+        "tickvals": list(range(len(labels))),
+        "ticktext": labels,
+        "automargin": True,
+        "ticklabelstandoff": 12,
+    }
     axis |= {"range": [len(labels) - 0.4, -0.6], "fixedrange": True, "zeroline": False}
     shown = [trace for trace in traces if trace["y"]]
     return figure(shown, 130 + 28 * len(labels), yaxis=axis, showlegend=True, **layout)

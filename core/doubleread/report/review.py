@@ -17,8 +17,19 @@ from doubleread.review.rules import Proposal
 
 HISTORY_COLUMNS = (
     *("decision", "at", "reviewer", "action", "rule", "document", "place", "status", "in_force"),
-    *("result", "spans", "options", "cause", "comment", "supersedes"),
+    *("words", "result", "spans", "options", "cause", "comment", "supersedes"),
 )
+_ACTIONS = {
+    "take": "kept a version",
+    "neither": "dropped it",
+    "both": "kept all versions",
+    "edit": "edited it",
+    "add": "added it",
+    "remove": "removed it",
+    "flag": "flagged it",
+    "undo": "undid it",
+    "carried": "carried over",
+}
 EXAMPLES = 30
 # Each decision with its document, and whether it is in force.
 History = Sequence[tuple[Document, Decision, bool]]
@@ -65,6 +76,7 @@ def history_records(history: History) -> list[Record]:
             "place": one.place,
             "status": one.status,
             "in_force": in_force,
+            "words": _words(document, one),
             "result": _result(document, one),
             "spans": list(map(span_record, one.spans)),
             "options": {c: list(map(span_record, spans)) for c, spans in one.options.items()},
@@ -91,9 +103,15 @@ def history_grid(history: History) -> Grid:
         why = ": ".join(filter(None, [action.cause, action.comment]))
         status = one.status if in_force or one.status == "undone" else "no longer in force"
         cells = [action.at[:19].replace("T", " "), action.reviewer, document.id]
-        rows.append(Row([*cells, action.rule or action.kind, _result(document, one), why, status]))
-    headings = ["When (UTC)", "Who", "Document", "Action", "Result", "Why", "Status"]
+        cells += [_words(document, one), action.rule or _ACTIONS[action.kind]]
+        rows.append(Row([*cells, _result(document, one), why, status]))
+    headings = ["When (UTC)", "Who", "Document", "Words", "Action", "Result", "Why", "Status"]
     return Grid(headings, rows, text_columns=list(range(len(headings))))
+
+
+def _words(document: Document, decision: Decision) -> str:
+    start, end = decision.extent
+    return " ".join(document.text[start:end].split())
 
 
 def _result(document: Document, decision: Decision) -> str:

@@ -214,6 +214,8 @@ def _side_by_side(
             "autorangeoptions": {"include": _wide_enough(traces)},
             "tickformat": ".2f",
         }
+        if not any(trace["y"] for trace in traces):  # Plotly would make up a range of its own
+            layout[f"xaxis{n}"]["range"], layout[f"yaxis{n}"]["range"] = [0, 100], [0, 1]
         where = {"xref": f"x{n} domain", "yref": f"y{n} domain", "x": 0, "y": 1}
         where |= {"xanchor": "left", "yanchor": "bottom", "showarrow": False}
         layout["annotations"].append(where | {"text": f"<b>{as_text(title)}</b>"})

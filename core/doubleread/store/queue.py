@@ -128,6 +128,11 @@ def claim(db: Connection, reviewer: str, status: str, documents: Iterable[int]) 
     db.executemany("INSERT OR IGNORE INTO claim VALUES (?, ?, ?, ?)", rows)
 
 
+def held_by_others(db: Connection, reviewer: str, status: str) -> dict[int, str]:
+    query = "SELECT document, reviewer FROM claim WHERE status = ? AND reviewer != ? AND until > ?"
+    return dict(db.execute(query, [status, reviewer, time.time()]))
+
+
 def note_passed(db: Connection, reviewer: str, places: Iterable[str], action: int) -> None:
     rows = ((reviewer, place, action) for place in places)
     db.executemany("INSERT OR REPLACE INTO passed VALUES (?, ?, ?)", rows)

@@ -4,7 +4,7 @@ import io
 import tempfile
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from doubleread.corpus.decisions import ADJUDICATED
@@ -26,6 +26,7 @@ class Export:
     documents: int
     spans: int
     notices: list[str]
+    partial: bool
 
     def zipped(self) -> bytes:
         buffer = io.BytesIO()
@@ -56,6 +57,10 @@ def export(path: Path, layer: str, format_name: str, single_coded: bool = False)
             loaded = load_versions(db, versions(db, [layer]) | alone)
         readings = [(stored.document, one) for stored, read in loaded for one in read.values()]
         readings.sort(key=lambda pair: pair[0].id)
+        if partial := _partial(path, layer):
+            readings = [
+                (replace(d, fields={**d.fields, "coverage": partial}), r) for d, r in readings
+            ]
         written = chosen.write(layer, readings)
     if single_coded:
         notices.append(
@@ -65,7 +70,18 @@ def export(path: Path, layer: str, format_name: str, single_coded: bool = False)
         f"Not kept in this format: {what} ({n:,})." for what, n in written.losses.items() if n
     ]
     spans = sum(len(reading.spans) for _, reading in readings)
-    return Export(written.files, chosen.folder, len(readings), spans, notices)
+    files = dict(written.files)
+    if partial and chosen.folder:
+        files.setdefault("README.md", "\n\n".join(notices).encode())
+    return Export(files, chosen.folder, len(readings), spans, notices, bool(partial))
+
+
+def _partial(path: Path, layer: str) -> str:
+    """For the files themselves to say, since they travel without the page that made them."""
+    if layer != ADJUDICATED or not (covered := adjudicating.coverage(path)).unsettled_disputes:
+        return ""
+    settled = f"{covered.settled_documents} of {covered.documents} documents"
+    return f"Partly reviewed ({settled}), which favours easy documents"
 
 
 def save(exported: Export, out: Path) -> None:

@@ -183,6 +183,8 @@ def propose(path: Path, rule: Rule, part: Part) -> list[Proposal]:
     coders = adjudicating.review_coders(path)
     if rule.coder is not None and rule.coder not in coders:
         raise DoublereadError(f"“{rule.coder}” is not under review. Choose: {', '.join(coders)}.")
+    if part.status not in ("open", "all"):
+        return []
     with comparison(path, coders) as (db, compared):
         entries = queue.entries(db, query_for(db, compared, replace(part, status="open")))
     wanted, pks = {entry.id for entry in entries}, sorted({entry.document for entry in entries})

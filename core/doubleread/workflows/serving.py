@@ -12,7 +12,7 @@ from doubleread.corpus.model import Span, distinct_mentions
 from doubleread.report.records import Record
 from doubleread.report.words import KINDS
 from doubleread.review.adjudication import holds, is_span_place
-from doubleread.review.choices import extent_of, phrase_key, versions_of
+from doubleread.review.choices import as_result, extent_of, phrase_key, versions_of
 from doubleread.store import catalogue, comparisons, decisions, queue
 from doubleread.store.connection import Connection
 from doubleread.store.queue import Entry, Query
@@ -57,10 +57,13 @@ def serve(path: Path, sitting: Sitting) -> Record:
         items += filter(
             None, (_span_clash(found[pk], p, past) for p, pk in clashes.items() if pk in found)
         )
+        others = queue.held_by_others(db, sitting.reviewer, part.status)
         last = decisions.last_undoable(db, sitting.reviewer)
         return {
             "items": items,
-            "documents": {view.document.id: _document(view, keys) for view in shown},
+            "documents": {
+                view.document.id: _document(view, keys, others.get(view.pk)) for view in shown
+            },
             "guidelines": {c.name: c.guideline for c in catalogue.concepts(db) if c.in_use},
             "undoable": last.token if last and last.kind != "rule" else None,
         }
@@ -197,8 +200,8 @@ def _elsewhere(db: Connection, compared: int, view: DocumentView, key: str) -> l
     return found
 
 
-def _document(view: DocumentView, keys: Mapping[str, str]) -> Record:
-    """The text, and the spans that stand in it so far."""
+def _document(view: DocumentView, keys: Mapping[str, str], held_by: str | None) -> Record:
+    """The text, with the spans that stand in it so far and those still in dispute."""
     agreed = adjudicating.agreed_by_place(view, keys)
     holding = {p: one for p, one in view.standing.items() if holds(one, view.disputes, agreed)}
     marks = [
@@ -210,4 +213,8 @@ def _document(view: DocumentView, keys: Mapping[str, str]) -> Record:
         state = "added" if is_span_place(place) else "settled"
         shown = one.spans if one.status == "settled" else ()
         marks += [span_data(s) | {"place": place, "seen": one.pk, "state": state} for s in shown]
-    return {"text": view.document.text, "marks": marks}
+    for place, dispute in view.disputes.items():
+        if view.status(place) != "settled":
+            spans = as_result(dispute.spans)
+            marks += [span_data(span) | {"place": place, "state": "in dispute"} for span in spans]
+    return {"text": view.document.text, "marks": marks, "held_by": held_by}
