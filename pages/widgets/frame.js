@@ -1,11 +1,17 @@
 // Streamlit adds a step to the browser's history whenever the address changes, which here is at
-// every key press. Back should lead to the page before.
+// every key press. Back should lead to the page before, as it was left.
 if (!window.doublereadHistory) {
   window.doublereadHistory = true;
   const push = history.pushState.bind(history);
+  let left = new URL(location.href);
+  for (const gesture of ["pointerdown", "keydown"]) {
+    addEventListener(gesture, () => (left = new URL(location.href)), true);
+  }
   history.pushState = (state, title, address) => {
-    const samePage = new URL(address, location.href).pathname === location.pathname;
-    return samePage ? history.replaceState(state, title, address) : push(state, title, address);
+    if (new URL(address, location.href).pathname === location.pathname) return history.replaceState(state, title, address);
+    // By now Streamlit has written the new page's view into the old page's address.
+    if (left.pathname === location.pathname) history.replaceState(history.state, "", left);
+    return push(state, title, address);
   };
 }
 export default function () {}

@@ -60,7 +60,7 @@ def scores_grid(result: Agreement) -> Grid:
         elif not scores.reliable:
             notes[f"† {UNRELIABLE}"] = None
         if scores.kappa.value is not None and scores.kappa.dropped:
-            left_out = f"κ is undefined in {scores.kappa.dropped:,} of the random draws behind its interval."
+            left_out = f"κ is undefined in {scores.kappa.dropped:,} of its interval’s random draws."
             notes[f"{name or OVERALL}: {left_out}"] = None
         rows.append(Row([name or OVERALL, f"{scores.documents:,}", *cells], name, name is None))
     headings = ["Concept", "Documents", "κ", "F1", "Mention F1\nexact", "Mention F1\noverlap"]
