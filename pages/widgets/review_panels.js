@@ -89,7 +89,7 @@ function groupPanel(group, close) {
       "label",
       { class: "member" },
       element("input", { type: "checkbox", checked: !group.unticked.has(member.id), onchange: tick }),
-      element("span", { dir: "auto" }, "…", before, element("mark", {}, words), after, "…"),
+      element("span", { dir: "auto" }, "… ", before.replace(/^\S{1,20}\s(?=.{30})/s, ""), element("mark", {}, words), after.replace(/(?<=.{30})\s\S{1,20}$/s, ""), " …"),
       element("bdi", { class: "muted" }, member.document),
     );
   });
@@ -97,7 +97,7 @@ function groupPanel(group, close) {
   return element(
     "div",
     { class: "panel" },
-    element("span", {}, element("b", {}, "The same dispute elsewhere."), ` Untick the exceptions, then answer for the rest.${rest}`),
+    element("span", {}, element("b", {}, `The same dispute in ${plural(group.members.length, "place")}.`), ` Read them all, untick the exceptions, then answer for the rest.${rest}`),
     element("div", { class: "members side-0" }, rows),
     element("div", { class: "keys" }, keyButton("G", "Back to this one alone", close)),
   );

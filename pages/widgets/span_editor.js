@@ -64,7 +64,7 @@ function editorPanel(draft, chars, concepts, crossed, { changed, save, cancel })
   };
   const hint = draft.spans[draft.active]
     ? "Select words in the text to set its boundaries; with Ctrl, to add a fragment; with Alt, to cut inside a word. " +
-      "← and → move its end, and with Shift its start. ↑ and ↓ change its concept."
+      "The keys ← and → move its end, and with Shift its start. ↑ and ↓ change its concept."
     : "Select the words of the new span in the text.";
   const titles = { add: "Add a span that all coders missed", edit: "Your own version", span: "Change this span" };
   const saving = draft.spans.length || draft.kind === "add" ? "Save" : "Save, with no span here";

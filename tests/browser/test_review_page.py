@@ -153,6 +153,21 @@ def test_a_group_is_settled_without_its_exceptions_and_undone_at_once(server, pa
     page.keyboard.press("u")
     all_saved(page)
     assert set(small.disputes().status) == {"open"}
+    page.keyboard.press("g")
+    expect(page.locator(".ask")).to_contain_text("in 2 places")
+
+
+def test_typing_decides_nothing_and_a_skip_drops_no_comment(server, page, small):
+    begin(server, page, small, kind="one-only")
+    page.keyboard.type("doesn’t fit any")
+    expect(page.get_by_text("That looks like typing")).to_be_visible()
+    page.get_by_role("button", name="Comment or cause").click()
+    page.keyboard.type("ask Lee\n")
+    page.get_by_role("button", name="Skip").click()
+    expect(page.get_by_text("Not skipped")).to_be_visible()
+    page.get_by_role("button", name="Flag").click()
+    all_saved(page)
+    assert list(small.review.history().comment) == ["ask Lee"]
 
 
 def test_two_browsers_on_one_dispute_make_a_clash_and_lose_nothing(server, new_page, small):

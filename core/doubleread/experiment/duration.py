@@ -6,10 +6,10 @@ from doubleread.experiment.trials import LEARNING_REPEATS, SELF_FOLDS
 from doubleread.experiment.tuning import INNER_FOLDS
 from doubleread.taggers.engines import L2_CHOICES, uses_crfsuite
 
-START_SECONDS = 1.5
-# Seconds of one core for one fit on a million training tokens, of the order measured in
-# docs/benchmarks.md.
-_PACE = {"crfsuite": 60.0, "crf": 0.55, "hmsvm": 2.5}
+START_SECONDS = 2.0
+# Seconds of one core for one fit on a million training tokens, of the order measured on
+# corpora with short and with long spans.
+_PACE = {"crfsuite": 60.0, "crf": 0.8, "hmsvm": 2.5}
 _CONTEXT = 1.6
 
 
