@@ -63,15 +63,17 @@ def render(project: OpenProject) -> None:
         names = {"curves": "Curves"} | {key: name for key, (name, _) in VIEWS.items()}
         view = url.view(names)
     run = stored.pop(chosen)
-    live = run.job.state == "running"
-    show = st.fragment(_run, run_every=run_curves.POLL_SECONDS if live else None)
-    show(project, run.number, live, view, list(stored.values()))
+    poll = run_curves.poll_seconds(run)
+    st.fragment(_run, run_every=poll)(project, run.number, poll, view, list(stored.values()))
 
 
-def _run(project: OpenProject, number: int, live: bool, view: str, others: Sequence[Run]) -> None:
+def _run(
+    project: OpenProject, number: int, poll: float | None, view: str, others: Sequence[Run]
+) -> None:
     run = runs.get_run(project.path, number)
-    if live and run.job.state != "running":
-        st.rerun()  # which stops the polling
+    if poll != run_curves.poll_seconds(run):
+        st.rerun()  # only the whole page can change the pace
+    live = poll is not None
     finished = run.job.state == "finished"
     findings = (
         project.cached(runs.run_findings, run) if finished else runs.run_findings(project.path, run)

@@ -18,7 +18,7 @@ from pages.widgets.context import OpenProject
 from pages.widgets.table import show_grid
 from pages.widgets.text import aside, plain
 
-POLL_SECONDS = 0.3
+_EAGER_SECONDS = 8
 WIDTH = 260  # of a menu
 _AVERAGES = {"micro": "Micro: all concepts pooled", "macro": "Macro: the mean of the concepts"}
 _TERMS = (
@@ -27,6 +27,13 @@ _TERMS = (
     "repeats. Precision is the share of the tagger’s marks that α has too; recall, the share of "
     "α’s that it found."
 )
+
+
+def poll_seconds(run: Run) -> float | None:
+    """Often while the first points are awaited. Later, drawing would only slow the training."""
+    if run.job.state != "running":
+        return None
+    return 0.3 if run.job.seconds < _EAGER_SECONDS else 1.5
 
 
 def progress(project: OpenProject, run: Run) -> None:

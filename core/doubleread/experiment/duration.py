@@ -9,7 +9,7 @@ from doubleread.taggers.engines import L2_CHOICES, uses_crfsuite
 START_SECONDS = 2.0
 # Seconds of one core for one fit on a million training tokens, of the order measured on
 # corpora with short and with long spans.
-_PACE = {"crfsuite": 60.0, "crf": 0.8, "hmsvm": 2.5}
+_PACE = {"crfsuite": 60.0, "crf": 0.8, "hmsvm": 3.5}
 _CONTEXT = 1.6
 
 
