@@ -2,7 +2,18 @@
 
 import streamlit as st
 
-from pages import agreement, coders, compare, experiments, project, review
+from pages import (
+    agreement,
+    candidates,
+    coders,
+    compare,
+    diagnosis,
+    experiments,
+    lexicons,
+    project,
+    review,
+    risk_factors,
+)
 from pages.widgets import chart, frame
 
 
@@ -14,8 +25,12 @@ def main() -> None:
             "Compare": compare.render,
             "Agreement": agreement.render,
             "Coders": coders.render,
+            "Diagnosis": diagnosis.render,
             "Review": review.render,
             "Experiments": experiments.render,
+            "Lexicons": lexicons.render,
+            "Candidates": candidates.render,
+            "Risk factors": risk_factors.render,
         }
     )
 

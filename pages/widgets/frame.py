@@ -24,9 +24,15 @@ _ICONS = {
     "Compare": "difference",
     "Agreement": "handshake",
     "Coders": "group",
+    "Diagnosis": "troubleshoot",
     "Review": "rule",
     "Experiments": "monitoring",
+    "Lexicons": "dictionary",
+    "Candidates": "checklist",
+    "Risk factors": "cardiology",
 }
+# The second paper's pages stand in a section apart, and compare no pair of coders.
+_APART = ("Lexicons", "Candidates", "Risk factors")
 
 
 def navigate(renderers: Mapping[str, Callable[[OpenProject], None]]) -> None:
@@ -35,13 +41,14 @@ def navigate(renderers: Mapping[str, Callable[[OpenProject], None]]) -> None:
             partial(_show, title, render),
             title=title,
             icon=f":material/{_ICONS[title]}:",
-            url_path=title.lower(),
+            url_path=title.lower().replace(" ", "-"),
             default=title == "Project",
         )
         for title, render in renderers.items()
     }
     st.session_state["pages"] = pages
-    st.navigation(list(pages.values())).run()
+    main = [page for title, page in pages.items() if title not in _APART]
+    st.navigation({"": main, "Fine-grained": [pages[title] for title in _APART]}).run()
 
 
 def go(title: str, **view: str | list[str]) -> NoReturn:
@@ -133,7 +140,8 @@ def _show(title: str, render: Callable[[OpenProject], None]) -> None:
         overview = projects.overview(path)
     with st.sidebar:
         # Review is blind, so the coders' names stay out of its menu and its address.
-        pair = None if title == "Review" else _choose_pair(OpenProject(name, path, overview, None))
+        unpaired = title in ("Review", *_APART)
+        pair = None if unpaired else _choose_pair(OpenProject(name, path, overview, None))
     with st.sidebar:
         mount("frame", "frame", {})
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):

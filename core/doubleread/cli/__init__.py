@@ -10,7 +10,18 @@ from typing import Any
 
 import typer
 
-from doubleread.cli import data, measures, review, serve, sweep, upkeep
+from doubleread.cli import (
+    data,
+    labelling,
+    measures,
+    review,
+    risk,
+    safekeeping,
+    serve,
+    suspects,
+    sweep,
+    upkeep,
+)
 from doubleread.cli.output import warn
 from doubleread.errors import DoublereadError
 
@@ -31,6 +42,8 @@ COMMANDS: tuple[Callable[..., None], ...] = (
 )
 for command in COMMANDS:
     app.command(command.__name__.rstrip("_"))(command)
+for module in (suspects, labelling, risk, safekeeping):
+    module.add_to(app)
 
 
 def main() -> None:

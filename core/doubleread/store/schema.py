@@ -7,6 +7,8 @@ same in every project made from the same files, so that ids derived from it are 
 
 from collections.abc import Sequence
 
+from doubleread.store import tables_labelling, tables_risk, tables_suggest
+
 APPLICATION_ID = int.from_bytes(b"DblR")
 
 _VERSION_1 = (
@@ -81,6 +83,7 @@ _VERSION_1 = (
         cause TEXT NOT NULL,
         rule TEXT NOT NULL,
         outcome TEXT NOT NULL,
+        suggestion_shown INTEGER NOT NULL DEFAULT 0,
         after_import INTEGER NOT NULL,  -- the latest at the time
         undoes INTEGER UNIQUE REFERENCES action
     )""",
@@ -209,6 +212,9 @@ _VERSION_1 = (
         tags TEXT NOT NULL,
         PRIMARY KEY (tagger, document)
     ) WITHOUT ROWID""",
+    *tables_suggest.TABLES,
+    *tables_labelling.TABLES,
+    *tables_risk.TABLES,
 )
 
 MIGRATIONS: Sequence[Sequence[str]] = (_VERSION_1,)

@@ -10,7 +10,7 @@ import pandas as pd
 from doubleread.experiment.execution import Workers
 from doubleread.experiment.settings import make_settings
 from doubleread.experiment.verdict import TOLERANCE, check_tolerance
-from doubleread.project_review import Review, listed
+from doubleread.project.review import Review, listed
 from doubleread.report import records, study, tables
 from doubleread.workflows import (
     adjudicating,

@@ -1,0 +1,7 @@
+"""The commands that list likely errors."""
+
+import typer
+
+
+def add_to(app: typer.Typer) -> None:
+    pass

@@ -1,0 +1,3 @@
+"""The tables for lexicons, candidates and judgements."""
+
+TABLES: tuple[str, ...] = ()

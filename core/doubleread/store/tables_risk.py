@@ -1,0 +1,3 @@
+"""The tables for the risk-factor extractor."""
+
+TABLES: tuple[str, ...] = ()

@@ -1,0 +1,3 @@
+"""The tables for suggested sides and likely errors."""
+
+TABLES: tuple[str, ...] = ()
