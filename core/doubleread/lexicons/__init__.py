@@ -1,0 +1,1 @@
+"""Matching lexicons to text, their files, and what is built on their matches."""

@@ -1,0 +1,200 @@
+"""Lexicons as a CSV table that a spreadsheet can edit: one row for each term.
+
+A row whose role is "value" makes its concept a measurement. Its term is "number" or
+"number/number", and it fills in lowest, highest, decimals and reach. Every column that is not
+named here is an attribute, and " | " parts several values in one cell.
+"""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from doubleread.corpus.lexicons import ROLES, VALUE_PATTERNS, Lexicon, Measurement, Term
+from doubleread.errors import Place, Problem, SourceError
+from doubleread.lexicons.matching import term_key
+
+_NUMBERS = ("lowest", "highest", "decimals", "reach")
+_COLUMNS = ("concept", "role", "term", "low precision", "note", *_NUMBERS)
+_ATTRIBUTE = "attribute:"  # needed only before a name that is also one of our columns
+_YES = {"yes", "y", "true", "1", "x", "wahr", "vrai"}
+_NO = {"", "no", "n", "false", "0", "falsch", "faux"}
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+_HEADER_WITHIN = 20
+_EXAMPLE = "The first row should name the columns, such as: concept, role, term."
+
+
+class _RowError(Exception):
+    """What is wrong with a row, and the remedy."""
+
+
+def parse_lexicons(text: str, file: str = "The lexicon file") -> tuple[Lexicon, ...]:
+    """Raises a SourceError that lists every bad row. `file` is the name to use in it."""
+    terms: dict[str, dict[tuple[str, str], Term]] = {}
+    measurements: dict[str, Measurement] = {}
+    problems = []
+    for line, cells, attributes in _rows(text, file):
+        try:
+            if cells["extra"]:
+                raise _RowError(
+                    f"“{cells['extra']}” stands in a column that has no heading.",
+                    "Name the column, or put quotes around a term that holds a comma.",
+                )
+            if not cells["concept"]:
+                raise _RowError("The concept is empty.", "Give it on every row.")
+            own = terms.setdefault(cells["concept"], {})
+            if _plain(cells["role"]) == "value":
+                measurement = _measurement(cells)
+                if measurements.setdefault(cells["concept"], measurement) != measurement:
+                    raise _RowError("The concept already has a “value” row.", "Keep one of them.")
+                continue
+            term = _term(cells, attributes)
+            first = own.setdefault((term.role, term.text.casefold()), term)
+            if replace(first, text=term.text, note=term.note) != term:
+                raise _RowError(
+                    f"“{term.text}” is listed twice, with different settings.", "Keep one row."
+                )
+        except _RowError as error:
+            problems.append(Problem(Place(file, line), *error.args))
+    if not problems and not terms:
+        problems.append(Problem(Place(file), "There are no terms.", "Add a row for each term."))
+    if problems:
+        raise SourceError(*problems)
+    return tuple(
+        Lexicon(concept, tuple(own.values()), measurements.get(concept))
+        for concept, own in terms.items()
+    )
+
+
+def write_lexicons(lexicons: Iterable[Lexicon]) -> str:
+    """Save it as "utf-8-sig", so that Excel shows accents rightly."""
+    lexicons = list(lexicons)
+    names = sorted({name for lx in lexicons for term in lx.terms for name, _ in term.attributes})
+    headings = [_ATTRIBUTE + name if _plain(name) in _PLAIN_COLUMNS else name for name in names]
+    numbers = _NUMBERS if any(lexicon.measurement for lexicon in lexicons) else ()
+    rows = [["concept", "role", "term", *headings, "low precision", *numbers, "note"]]
+    for lexicon in lexicons:
+        if value := lexicon.measurement:
+            figures = [f"{getattr(value, name):.15g}" for name in _NUMBERS]
+            rows.append(
+                [lexicon.concept, "value", value.pattern, *[""] * len(names), "", *figures, ""]
+            )
+        for term in lexicon.terms:
+            cells = [" | ".join(v for n, v in term.attributes if n == name) for name in names]
+            cells += ["yes" if term.low_precision else "", *[""] * len(numbers), term.note]
+            rows.append([lexicon.concept, term.role, term.text, *cells])
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    # The apostrophe keeps a spreadsheet from running a cell as a formula.
+    writer.writerows([f"'{cell}" if _FORMULA.match(cell) else cell for cell in row] for row in rows)
+    return out.getvalue()
+
+
+def _plain(word: str) -> str:
+    return re.sub(r"[\s_-]+", "", word).casefold()
+
+
+_PLAIN_COLUMNS = {_plain(column): column for column in _COLUMNS}
+
+
+def _rows(text: str, file: str) -> Iterator[tuple[int, dict[str, str], list[tuple[str, str]]]]:
+    """Each row's line, its cells by our column names, and its attributes."""
+    lines = io.StringIO(text.removeprefix("\ufeff").removesuffix("\x1a"), newline=None).readlines()
+    skipped, delimiter = _header(lines, file)
+    reader = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = skipped + 1
+    try:
+        headings = [_cell(heading) for heading in next(reader)]
+        named = [_plain(heading) for heading in headings if heading]
+        if twice := next((heading for heading in named if named.count(heading) > 1), None):
+            what = f"There are two columns “{twice}”."
+            raise SourceError(Problem(Place(file, line), what, "Keep one of them."))
+        line = skipped + reader.line_num + 1
+        for row in reader:
+            cells = dict.fromkeys([*_COLUMNS, "extra"], "")
+            attributes = []
+            row = [_cell(cell) for cell in row]
+            for heading, cell in zip(headings + [""] * len(row), row, strict=False):
+                if column := _PLAIN_COLUMNS.get(_plain(heading)):
+                    cells[column] = cell
+                elif heading:
+                    name = heading.removeprefix(_ATTRIBUTE)
+                    attributes += [(name, v.strip()) for v in cell.split(" | ") if v.strip()]
+                elif cell:
+                    cells["extra"] = cell
+            if any(row) and row != headings:
+                yield line, cells, attributes
+            line = skipped + reader.line_num + 1
+    except csv.Error as error:
+        what = f"The row cannot be read ({error})."
+        raise SourceError(Problem(Place(file, line), what, "Check its quotation marks.")) from None
+
+
+def _header(lines: list[str], file: str) -> tuple[int, str]:
+    """How many lines stand above the headings, and what parts the columns."""
+    for number, line in enumerate(lines[:_HEADER_WITHIN]):
+        for delimiter in ",;\t|":
+            if {"concept", "term"} <= {_plain(cell).strip('"') for cell in line.split(delimiter)}:
+                return number, delimiter
+    what = "No row has the headings “concept” and “term”."
+    raise SourceError(Problem(Place(file), what, f"{_EXAMPLE} Save the sheet as CSV."))
+
+
+def _cell(cell: str) -> str:
+    cell = cell.strip()
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _term(cells: dict[str, str], attributes: list[tuple[str, str]]) -> Term:
+    text = " ".join(cells["term"].split())
+    if not term_key(text):
+        raise _RowError("The term is empty.", "Fill it in, or delete the row.")
+    role = {_plain(role): role for role in ROLES}.get(_plain(cells["role"]) or "base")
+    if role is None:
+        raise _RowError(f"“{cells['role']}” is not a role.", f"Use {', '.join(ROLES)} or value.")
+    flag = cells["low precision"].casefold()
+    if flag not in _YES | _NO:
+        raise _RowError(
+            f"Low precision is “{cells['low precision']}”.", "Write yes, or leave it empty."
+        )
+    if filled := next((name for name in _NUMBERS if cells[name]), None):
+        raise _RowError(
+            f"A term's row has “{cells[filled]}” under {filled}.",
+            "Only a row whose role is “value” takes it.",
+        )
+    return Term(text, role, tuple(sorted(set(attributes))), flag in _YES, cells["note"])
+
+
+def _measurement(cells: dict[str, str]) -> Measurement:
+    pattern = {p: p for p in VALUE_PATTERNS}.get(_plain(cells["term"]) or "number")  # type: ignore[call-overload]
+    if pattern is None:
+        raise _RowError(
+            f"“{cells['term']}” is not a kind of value.", "Write number, or number/number."
+        )
+    usual = Measurement()
+    lowest, highest, decimals, reach = (
+        _number(name, cells[name]) if cells[name] else getattr(usual, name) for name in _NUMBERS
+    )
+    if lowest > highest:
+        raise _RowError(f"Lowest, {lowest:g}, is above highest, {highest:g}.", "Correct the range.")
+    for name, number in ("decimals", decimals), ("reach", reach):
+        if number != int(number):
+            raise _RowError(f"“{cells[name]}” under {name} is not whole.", "Write 0, 1, 2 or so.")
+    return Measurement(pattern, lowest, highest, int(decimals), int(reach))
+
+
+def _number(name: str, cell: str) -> float:
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
+        raise _RowError(
+            f"“{cell}” under {name} could hold thousands or decimals.",
+            "Write it without a thousands mark, and with fewer than three decimals.",
+        )
+    try:
+        number = float(cell.replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not 0 <= number < math.inf:
+        raise _RowError(f"“{cell}” under {name} is not a number from 0 up.", "Write one like 6.5.")
+    return number
