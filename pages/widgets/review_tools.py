@@ -10,7 +10,7 @@ import streamlit as st
 from doubleread.report import review
 from doubleread.report.words import counted
 from doubleread.review.rules import RULES, Rule
-from doubleread.workflows import adjudicating, queueing, reviewing
+from doubleread.workflows import adjudicating, pairs, queueing, reviewing
 from doubleread.workflows.serving import Sitting
 from pages.widgets import url
 from pages.widgets.context import OpenProject
@@ -18,6 +18,19 @@ from pages.widgets.table import offer_csv, show_grid
 from pages.widgets.text import aside, lead, plain, say
 
 _HISTORY_SHOWN = 200
+
+
+def choose_review(project: OpenProject) -> int:
+    """Whose differences are reviewed: an assignment's number, or 0 for the project's coders."""
+    assigned = pairs.assignments_of(project.path)
+    if not assigned:
+        return 0
+    # By number, since the page is blind.
+    names = {"": "The imported coders’ spans"} if len(project.overview.coders) > 1 else {}
+    names |= {str(number): f"Candidates of assignment {number}" for number in assigned}
+    look = {"format_func": names.get, "label_visibility": "collapsed", "width": 300}
+    resets = ("concept", "kind", "document", "dispute")
+    return int(url.choice(st.selectbox, "Review", "assignment", list(names), resets, **look) or 0)
 
 
 def merge_rules(project: OpenProject, sitting: Sitting) -> None:

@@ -8,7 +8,8 @@ Fragment = tuple[int, int]
 Fragments = tuple[Fragment, ...]
 Attributes = tuple[tuple[str, str], ...]
 Mention = tuple[Fragments, str]
-LayerKind = Literal["coder", "reference", "adjudicated"]
+# A derived layer is snapped, or the outcome of labelling. For judged ones, see workflows/pairs.py.
+LayerKind = Literal["coder", "reference", "adjudicated", "derived", "judged"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from doubleread.corpus.model import Concept, Layer, LayerKind
+from doubleread.errors import DoublereadError
 from doubleread.store.connection import Connection, insert, now
 
 IMPORT_SUMMARY = ("import", "at", "sources", "notices", "undone")
@@ -48,6 +49,10 @@ def concepts(db: Connection) -> list[Concept]:
     ]
 
 
+def concept_pks(db: Connection) -> dict[str, int]:
+    return {concept.name: concept.pk for concept in concepts(db)}
+
+
 def concept_names(db: Connection) -> dict[int, str]:
     """The name that each stored concept goes by. One that is left out has none."""
     query = """SELECT stored.pk, shown.name FROM concept stored
@@ -78,10 +83,15 @@ def set_guideline(db: Connection, concept: str, guideline: str) -> None:
     db.execute("UPDATE concept SET guideline = ? WHERE name = ?", [guideline, concept])
 
 
-def layers(db: Connection) -> dict[str, Layer]:
+def layers(db: Connection, judged: bool = False) -> dict[str, Layer]:
+    """Only with `judged`, also those that serve to review a pair's labels."""
     query = """SELECT pk, name, kind, revision, documents, spans FROM layer
-        WHERE NOT left_out ORDER BY name"""
-    return {row[1]: Layer(*row) for row in db.execute(query)}
+        WHERE NOT left_out AND (? OR kind != 'judged') ORDER BY name"""
+    return {row[1]: Layer(*row) for row in db.execute(query, [judged])}
+
+
+def judged_layers(db: Connection) -> set[str]:
+    return {name for (name,) in db.execute("SELECT name FROM layer WHERE kind = 'judged'")}
 
 
 def layer_pks(db: Connection) -> dict[str, int]:
@@ -91,11 +101,27 @@ def layer_pks(db: Connection) -> dict[str, int]:
 
 def ensure_layer(db: Connection, name: str, kind: LayerKind) -> Layer:
     """One whose only import was undone comes back, and is the same to the review as before."""
+    made = "SELECT 1 FROM layer WHERE name = ? AND kind IN ('derived', 'judged')"
+    if db.execute(made, [name]).fetchone():
+        raise DoublereadError(
+            f"Doubleread makes the layer “{name}” itself. Import under another name."
+        )
     revive = """UPDATE OR IGNORE layer SET name = :name, kind = :kind, left_out = 0
         WHERE left_out AND name = :name || ' (former ' || pk || ')'"""
     db.execute(revive, {"name": name, "kind": kind})
     db.execute("INSERT OR IGNORE INTO layer (name, kind) VALUES (?, ?)", [name, kind])
     return layers(db)[name]
+
+
+def add_layer(db: Connection, name: str, kind: LayerKind) -> Layer:
+    db.execute("INSERT INTO layer (name, kind) VALUES (?, ?)", [name, kind])
+    return layers(db, judged=True)[name]
+
+
+def free_layer_name(db: Connection, wanted: str) -> str:
+    taken = {name.casefold() for name in layer_pks(db)}
+    names = (wanted, *(f"{wanted} {i}" for i in range(2, len(taken) + 3)))
+    return next(name for name in names if name.casefold() not in taken)
 
 
 def imports(db: Connection) -> list[Import]:

@@ -9,6 +9,10 @@ from doubleread.corpus.model import Layer, Reading, Span
 from doubleread.store import catalogue
 from doubleread.store.connection import Connection, rows_in
 
+# True of a decision in the review of the project's coders, and not of one on a pair's labels.
+OF_CODERS = """NOT EXISTS (SELECT 1 FROM json_each(decision.options) AS option
+    JOIN layer ON layer.pk = option.key WHERE layer.kind = 'judged')"""
+
 
 def current(db: Connection, layer: Layer) -> dict[int, int]:
     """The layer's reading of each document, both by pk."""
@@ -66,17 +70,23 @@ def add(
 def mark_corrections(db: Connection, layer: int) -> None:
     """A document is reviewed from a person's first decision on it, or a rule's that stands."""
     db.execute(
-        """UPDATE reading SET correction = 1 WHERE layer = ? AND NOT correction
+        f"""UPDATE reading SET correction = 1 WHERE layer = ? AND NOT correction
         AND document IN (SELECT document FROM decision)
         AND EXISTS (SELECT 1 FROM reading earlier WHERE earlier.document = reading.document
             AND earlier.layer = reading.layer AND earlier.pk < reading.pk)
         AND EXISTS (SELECT 1 FROM decision JOIN action ON action.pk = decision.action
             LEFT JOIN standing ON standing.place = decision.place
                 AND standing.decision = decision.pk
-            WHERE decision.document = reading.document AND after_import < reading.import
+            WHERE {OF_CODERS} AND decision.document = reading.document
+            AND after_import < reading.import
             AND kind != 'undo' AND (rule = '' OR standing.place NOT NULL))""",
         [layer],
     )
+
+
+def coders_under_review(db: Connection) -> bool:
+    query = f"SELECT 1 FROM standing JOIN decision ON decision.pk = decision WHERE {OF_CODERS}"
+    return db.execute(query).fetchone() is not None
 
 
 def contents(db: Connection, pks: Iterable[int]) -> list[tuple[int, str]]:

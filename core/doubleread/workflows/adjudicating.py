@@ -14,6 +14,7 @@ from doubleread.review.adjudication import Coverage, adjudicate, holds, span_pla
 from doubleread.review.choices import as_result
 from doubleread.store import catalogue, comparisons, connection, decisions, queue, readings, upkeep
 from doubleread.store.connection import Connection
+from doubleread.workflows import pairs
 from doubleread.workflows.browsing import DocumentView, views
 from doubleread.workflows.comparing import CHUNK, comparison
 from doubleread.workflows.progress import collector_paused
@@ -39,7 +40,7 @@ def _coders_in(db: Connection, setting: str) -> tuple[str, ...]:
 
 def is_fixed(db: Connection) -> bool:
     """Decisions that wait for a coder's return keep anyone else from taking that coder's place."""
-    return bool(chosen_coders(db)) or decisions.any_in_force(db)
+    return bool(chosen_coders(db)) or readings.coders_under_review(db)
 
 
 def fix_coders(db: Connection, names: Sequence[str], setting: str = _CODERS) -> None:
@@ -57,7 +58,19 @@ def note_listed(path: Path, names: Sequence[str]) -> None:
         fix_coders(db, names, _LISTED)
 
 
-def review_coders(path: Path) -> tuple[str, ...]:
+def hold_coders(db: Connection, coders: Sequence[str]) -> Sequence[str]:
+    """Whose work a decision is about. From now on, further coders reopen nothing."""
+    if pairs.assignment_of(db, coders):
+        return coders
+    if not chosen_coders(db):
+        fix_coders(db, coders)
+    return chosen_coders(db)
+
+
+def review_coders(path: Path, assignment: int = 0) -> tuple[str, ...]:
+    """The project's coders who are under review, or else the layers of an assignment's pair."""
+    if assignment:
+        return pairs.layers_of(path, assignment)
     with connection.reading(path) as db:
         chosen, fixed = chosen_coders(db), is_fixed(db)
     if fixed and not chosen:
@@ -120,7 +133,8 @@ def refresh(path: Path, create: bool = False) -> None:
     """Unless asked to, this creates the layer only once there is a decision."""
     with connection.reading(path) as db:
         exists = ADJUDICATED in catalogue.layers(db)
-        if not (exists or create or decisions.last_action(db)):
+        begun = catalogue.setting(db, _CODERS) and decisions.last_action(db)
+        if not (exists or create or begun):
             return
     try:
         coders = review_coders(path)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -86,7 +87,7 @@ def versions(
     db: Connection, names: Sequence[str], among: Sequence[int] | None = None, latest: bool = True
 ) -> Versions:
     """Of the given documents, or else of all that the project's filter lets through."""
-    layers = catalogue.layers(db)
+    layers = catalogue.layers(db, judged=True)
     hidden = documents.hidden(db) if among is None else set()
     found: Versions = defaultdict(dict)
     for name in names:
@@ -106,6 +107,10 @@ def load_versions(
 ) -> list[tuple[StoredDocument, dict[str, Reading]]]:
     stored = documents.by_pk(db, wanted)
     loaded = readings.load(db, (pk for read in wanted.values() for pk in read.values()))
+    # A pair's review has places of its own, which no decision in another review can take.
+    if judged := catalogue.judged_layers(db).intersection(next(iter(wanted.values()), ())):
+        own = min(catalogue.layer_pks(db)[name] for name in judged)
+        stored = {pk: replace(one, key=f"{one.key} {own}") for pk, one in stored.items()}
     return [
         (stored[document], {name: loaded[pk] for name, pk in read.items()})
         for document, read in wanted.items()
@@ -169,7 +174,7 @@ def _compare(
 
 
 def _in_stored_order(db: Connection, names: Sequence[str]) -> list[Layer]:
-    layers = catalogue.layers(db)
+    layers = catalogue.layers(db, judged=True)
     return sorted((layers[name] for name in names), key=lambda layer: layer.pk)
 
 

@@ -6,16 +6,25 @@ from pathlib import Path
 from typing import Any
 
 from doubleread.corpus.decisions import Action, Decision
+from doubleread.corpus.labelling import Assignment
 from doubleread.corpus.model import Document, Reading, Span
 from doubleread.disputes import dispute_id, find_differences
 from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
 from doubleread.review.adjudication import holds
 from doubleread.review.rules import Proposal, Rule
-from doubleread.store import catalogue, comparisons, connection, decisions, documents, queue
+from doubleread.store import (
+    assignments,
+    catalogue,
+    comparisons,
+    connection,
+    decisions,
+    documents,
+    queue,
+)
 from doubleread.store.connection import Connection
-from doubleread.workflows import adjudicating, deciding
-from doubleread.workflows.browsing import DocumentView, views
+from doubleread.workflows import adjudicating, deciding, pairs
+from doubleread.workflows.browsing import DocumentView, document_of, views
 from doubleread.workflows.comparing import CHUNK, comparison
 from doubleread.workflows.deciding import Answer
 from doubleread.workflows.queueing import Part, query_for, tally
@@ -29,7 +38,8 @@ def choose_coders(path: Path, names: Sequence[str], dry_run: bool = False) -> in
         if len(names) < 2 or not set(names) <= set(coders):
             raise DoublereadError(f"Choose two or more of the coders: {', '.join(coders)}.")
         reviewed = sorted(decisions.reviewed_documents(db))
-        lost = len(holding_places(db) - _holding(db, names, reviewed, {}))
+        before = _holding(db, adjudicating.chosen_coders(db), reviewed, {})
+        lost = len(before - _holding(db, names, reviewed, {}))
     if not dry_run:
         with connection.writing(path) as db:
             adjudicating.fix_coders(db, names)
@@ -45,10 +55,14 @@ def decisions_reopened(path: Path, readings: Mapping[str, Mapping[str, Reading]]
         return len(_holding(db, coders, touched, {}) - _holding(db, coders, touched, readings))
 
 
+def reviews(db: Connection) -> list[Sequence[str]]:
+    """The layers of each review: the project's coders, and then each assignment's pair."""
+    return [adjudicating.chosen_coders(db), *(one.layers for one in assignments.every(db).values())]
+
+
 def holding_places(db: Connection) -> set[str]:
-    return _holding(
-        db, adjudicating.chosen_coders(db), sorted(decisions.reviewed_documents(db)), {}
-    )
+    reviewed = sorted(decisions.reviewed_documents(db))
+    return {place for coders in reviews(db) for place in _holding(db, coders, reviewed, {})}
 
 
 def _holding(
@@ -96,11 +110,18 @@ def decide(
     take: Sequence[str] = (),
     spans: Sequence[Span] = (),
     overrule: bool = False,
-) -> None:
-    """As one action, give these disputes the spans of the coders in `take`, and `spans`."""
+) -> int:
+    """As one action, give these disputes the spans of the coders in `take`, and `spans`.
+
+    Returns the assignment whose differences they are, or 0 for the project's coders.
+    """
     if not ids or (spans and len(ids) > 1):
         raise DoublereadError("Name a dispute; only one, if you give spans of your own.")
-    coders = _coders_for(path)
+    assignment = _assignment_with(path, ids[0])
+    coders: Sequence[str] = assignment.layers if assignment else _coders_for(path)
+    if assignment:
+        seats = ((name, assignment.seat_of(name)) for name in take)
+        take = [name if seat is None else coders[seat] for name, seat in seats]
     with comparison(path, coders) as (db, compared):
         holders = {key: comparisons.document_of(db, compared, key) for key in ids}
     with deciding.reviewing(path, coders) as (db, coders):
@@ -123,6 +144,14 @@ def decide(
         clash = deciding.record(db, coders, action, answers)
     if clash:
         raise DoublereadError(clash)
+    return assignment.number if assignment else 0
+
+
+def _assignment_with(path: Path, dispute: str) -> Assignment | None:
+    for number, assignment in pairs.assignments_of(path).items():
+        if document_of(path, pairs.layers_of(path, number), dispute):
+            return assignment
+    return None
 
 
 def mark(path: Path, document: str, span: Span, action: Action, overrule: bool = False) -> None:
@@ -217,9 +246,9 @@ def merge(path: Path, rule: Rule, proposals: Sequence[Proposal], reviewer: str) 
     return len(answers)
 
 
-def last_merge(path: Path) -> decisions.Done | None:
+def last_merge(path: Path, coders: Sequence[str] = ()) -> decisions.Done | None:
     with connection.reading(path) as db:
-        return decisions.last_undoable(db, None, rules_only=True)
+        return pairs.own_action(db, coders, decisions.last_undoable(db, None, rules_only=True))
 
 
 def undo(path: Path, reviewer: str, token: str | None = None) -> tuple[int, str]:
@@ -230,13 +259,21 @@ def undo(path: Path, reviewer: str, token: str | None = None) -> tuple[int, str]
         return deciding.undo(db, deciding.new_action(reviewer, "undo"), token)
 
 
-def history(path: Path, count: int | None = None) -> list[tuple[Document, Decision, bool]]:
-    """The latest decisions first, each with its document and whether it is in force."""
+def history(
+    path: Path, count: int | None = None, coders: Sequence[str] | None = None
+) -> list[tuple[Document, Decision, bool]]:
+    """The latest decisions first, each with its document and whether it is in force.
+
+    They are those of every review, unless `coders` says whose.
+    """
     with connection.reading(path) as db:
-        made = decisions.latest(db, count)
+        if coders is None or not assignments.every(db):
+            made = decisions.latest(db, count)
+        else:
+            made = pairs.own_decisions(db, coders, decisions.latest(db, None))[:count]
         pks = sorted({one.document for one in made})
         stored = documents.by_pk(db, pks)
-        holding = _holding(db, adjudicating.chosen_coders(db), pks, {})
+        holding = {place for layers in reviews(db) for place in _holding(db, layers, pks, {})}
         in_force = {one.pk for one in decisions.in_force_at(db, holding).values()}
     return [(stored[one.document].document, one, one.pk in in_force) for one in made]
 

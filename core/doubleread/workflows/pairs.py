@@ -1,0 +1,120 @@
+"""How a pair's differences over candidates become ordinary disputes.
+
+Each coder of an assignment has a layer of the kind “judged”, which no list of layers shows. The
+two hold the same spans, those that both have labelled, so they can differ only in attributes.
+Comparing them is a review of its own, beside that of the project's coders and of other pairs.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from doubleread.corpus.decisions import Decision
+from doubleread.corpus.labelling import Assignment
+from doubleread.corpus.model import Layer, Mention, Reading, Span
+from doubleread.errors import DoublereadError
+from doubleread.review.labels import check_answer
+from doubleread.store import assignments, candidates, catalogue, connection, decisions, readings
+from doubleread.store.connection import Connection
+from doubleread.store.decisions import Done
+
+
+def assignments_of(path: Path) -> dict[int, Assignment]:
+    with connection.reading(path) as db:
+        return assignments.every(db)
+
+
+def assignment_in(db: Connection, number: int) -> Assignment:
+    known = assignments.every(db)
+    if number not in known:
+        remedy = f"Choose from: {', '.join(map(str, known))}." if known else "Make one first."
+        raise DoublereadError(f"There is no assignment {number}. {remedy}")
+    return known[number]
+
+
+def assignment_of(db: Connection, layers: Iterable[str]) -> Assignment | None:
+    """None for layers that belong to no pair."""
+    names = set(layers)
+    return next((one for one in assignments.every(db).values() if names & {*one.layers}), None)
+
+
+def own_decisions(
+    db: Connection, layers: Iterable[str], made: Iterable[Decision]
+) -> list[Decision]:
+    """Those that were made in the review of these layers."""
+    judged = catalogue.judged_layers(db)
+    own = judged.intersection(layers)
+    return [one for one in made if judged.intersection(one.options) == own]
+
+
+def standing_in(
+    db: Connection, layers: Iterable[str], documents: Iterable[int]
+) -> dict[int, dict[str, Decision]]:
+    """The decisions in force in the review of these layers, by document and place."""
+    in_force = decisions.in_force(db, documents).values()
+    found: dict[int, dict[str, Decision]] = {}
+    for one in own_decisions(db, layers, (one for here in in_force for one in here.values())):
+        found.setdefault(one.document, {})[one.place] = one
+    return found
+
+
+def own_action(db: Connection, layers: Iterable[str], action: Done | None) -> Done | None:
+    """The action, unless it belongs to another review."""
+    if action is None or not catalogue.judged_layers(db):
+        return action
+    return action if own_decisions(db, layers, decisions.of_action(db, action.pk)) else None
+
+
+def check_labels(db: Connection, layers: Iterable[str], made: Iterable[Decision]) -> None:
+    """A reviewer settles a pair's difference with an answer that either coder could have given."""
+    if assignment := assignment_of(db, layers):
+        for span in (span for one in made for span in one.spans):
+            if span.concept not in assignment.asked:
+                raise DoublereadError(
+                    f"“{span.concept}” is not in this assignment. Choose from: "
+                    f"{', '.join(assignment.asked)}."
+                )
+            check_answer(span.attributes, assignment.asked[span.concept])
+
+
+def layers_of(path: Path, number: int) -> tuple[str, str]:
+    """The assignment's two layers, brought up to date."""
+    with connection.reading(path) as db:
+        assignment, behind = assignment_in(db, number), assignments.lagging(db, False)
+    if behind:
+        with connection.writing(path) as db:
+            catch_up(db)
+    return assignment.layers
+
+
+def catch_up(db: Connection) -> None:
+    """Rewrite the pairs' readings of the documents in which something has changed."""
+    behind = assignments.lagging(db, False)
+    found: dict[tuple[int, int], dict[Mention, tuple[Span, Span]]] = {}
+    for one in candidates.of_documents(db, behind):
+        if versions := one.versions:
+            # Merging two concepts can leave two candidates at one place. The older one counts.
+            here = found.setdefault((one.assignment, one.document), {})
+            here.setdefault(one.span.mention, versions)
+    layers = catalogue.layers(db, judged=True)
+    for number, assignment in assignments.every(db).items():
+        for seat, name in enumerate(assignment.layers):
+            # A reading stays when its last span goes, since a reviewer may be looking at it.
+            wanted = dict.fromkeys(readings.current_of(db, layers[name], behind), Reading())
+            for (owner, document), here in found.items():
+                if owner == number:
+                    wanted[document] = Reading(tuple(sorted(two[seat] for two in here.values())))
+            rewrite(db, layers[name], behind, wanted)
+    assignments.caught_up(db, outcome_too=False)
+
+
+def rewrite(
+    db: Connection, layer: Layer, documents: Sequence[int], wanted: Mapping[int, Reading]
+) -> None:
+    """Give a derived layer these readings of the documents, and no others. What is right stays."""
+    held = readings.current_of(db, layer, documents)
+    stored = readings.load(db, held.values())
+    now = {document: stored[pk] for document, pk in held.items()}
+    if gone := [document for document in now if wanted.get(document) != now[document]]:
+        readings.discard(db, layer, gone)
+    if new := {pk: reading for pk, reading in wanted.items() if now.get(pk) != reading}:
+        readings.add(db, layer, new, None)
