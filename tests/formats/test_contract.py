@@ -54,6 +54,7 @@ HARD = {
     "fields": layer(PAIN, fields={"ward": "@4", "text": "a", "label": "b"}),
 }
 HOLD_EVERYTHING = ("jsonl", "csv", "xlsx")
+SPAN_WRITERS = [name for name, one in writable_formats().items() if one.writes_spans]
 
 
 def written_files(name, readings):
@@ -86,7 +87,7 @@ def comes_back(files, readings, exact):
     return len(plan.layers) == 1 and both[0] == both[1]
 
 
-@pytest.mark.parametrize("name", writable_formats())
+@pytest.mark.parametrize("name", SPAN_WRITERS)
 def test_plain_spans_come_back(name):
     files, _ = written_files(name, PLAIN)
     assert comes_back(files, PLAIN, exact=name in (*HOLD_EVERYTHING, "brat", "label-studio"))
@@ -94,7 +95,7 @@ def test_plain_spans_come_back(name):
 
 
 @pytest.mark.parametrize("case", HARD)
-@pytest.mark.parametrize("name", writable_formats())
+@pytest.mark.parametrize("name", SPAN_WRITERS)
 def test_a_writer_keeps_it_or_counts_it_as_lost(name, case):
     files, losses = written_files(name, HARD[case])
     assert all(count > 0 for count in losses.values())

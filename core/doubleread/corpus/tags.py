@@ -39,6 +39,8 @@ DRUG_CLASSES = (
 )
 # The task's scorer knows these too, but the extractor does not look for them.
 OTHER_DRUG_CLASSES = ("GLP1 agonists", "meglitinides", "obesity")
+# A label of a reading whose spans leave no mention out, so that any other candidate is invalid.
+EVERY_MENTION = "every mention is labelled"
 # For each element, the attributes that tell its tags apart.
 ATTRIBUTES = {
     **dict.fromkeys(INDICATORS, ("time", "indicator")),

@@ -7,9 +7,9 @@ from itertools import combinations
 from pathlib import PurePosixPath
 
 from doubleread.formats.parsed import clean_name
-from doubleread.formats.sources import Source
+from doubleread.formats.sources import Source, is_archive, stem
 
-_FILE_SUFFIXES = {".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".xml", ".conll", ".zip"}
+_FILE_SUFFIXES = {".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".xml", ".conll"}
 _RANDOM_NAME = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _Paths = Collection[PurePosixPath]
 _Documents = Mapping[PurePosixPath, set[str]]
@@ -62,4 +62,5 @@ def share_documents(sets: list[set[str]]) -> bool:
 
 def _without_suffix(part: str) -> str:
     path = PurePosixPath(part)
-    return clean_name(path.stem if path.suffix.lower() in _FILE_SUFFIXES else part)
+    is_file = is_archive(path) or path.suffix.lower() in _FILE_SUFFIXES
+    return clean_name(stem(path) if is_file else part)

@@ -41,3 +41,4 @@ class Format:
     # Lower ranks are asked first: 0 for a project's layout, 1 for a tool's file, 2 for the general.
     rank: int = 1
     has_features: bool = True  # its reader heeds `concept_from`
+    writes_spans: bool = True  # else only the documents and their labels

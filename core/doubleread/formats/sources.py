@@ -1,7 +1,10 @@
-"""Files, folders, zips and uploads, all presented as lists of named files."""
+"""Files, folders, archives and uploads, all presented as lists of named files."""
 
+import gzip
 import io
 import os
+import re
+import tarfile
 import unicodedata
 import zipfile
 import zlib
@@ -23,6 +26,7 @@ _LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 # Uploaded loose, these make sense only together.
 _COMPANIONS = (".txt", ".ann", ".conf", ".con", ".ast", ".knowtator.xml")
 LOOSE_FILES = "upload"
+_TAR = re.compile(r"(?<=.)\.(tar|tar\.gz|tgz)$", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +61,7 @@ def source_at(path: Path) -> Source:
         if path.is_dir():
             files = [_on_disk(file, _clean(file.as_posix())) for file in _walk(path)]
             return _source(shown, _clean(path.resolve().name).name, files)
-        return _source(shown, shown.stem, [_on_disk(path, shown)])
+        return _source(shown, stem(shown), [_on_disk(path, shown)])
     except OSError as error:
         raise _unreadable(error.filename or path, error) from error
 
@@ -74,16 +78,25 @@ def uploaded_sources(uploads: Iterable[tuple[str, bytes]]) -> list[Source]:
             groups.setdefault(path.parts[0], []).append(file)
     return [
         _source(
-            PurePosixPath(top), top if len(files[0].path.parts) > 1 else files[0].path.stem, files
+            PurePosixPath(top), top if len(files[0].path.parts) > 1 else stem(files[0].path), files
         )
         for top, files in sorted(groups.items())
     ]
 
 
+def stem(path: PurePosixPath) -> str:
+    """The name without its suffix, of which .tar.gz is one."""
+    return _TAR.sub("", path.name) if _TAR.search(path.name) else path.stem
+
+
+def is_archive(path: PurePosixPath) -> bool:
+    return path.suffix.lower() == ".zip" or bool(_TAR.search(path.name))
+
+
 def _source(path: PurePosixPath, name: str, files: list[SourceFile]) -> Source:
     unpacked, size, seen = [], 0, 0
     for file in _unpacked(files, depth=0):
-        if file.suffix != ".zip":
+        if not is_archive(file.path):
             unpacked.append(file)
         size, seen = size + file.size, seen + 1
         if seen > MAX_FILES or size > MAX_UNPACKED_BYTES:
@@ -98,10 +111,11 @@ def _unpacked(files: Iterable[SourceFile], depth: int) -> Iterator[SourceFile]:
             limit = f"{MAX_FILE_BYTES // 10**9} GB"
             raise _refusal(file.path, f"The file is larger than {limit}.", "Split it.")
         yield file  # a zip too, since it counts towards the limits
-        if file.suffix == ".zip":
+        if is_archive(file.path):
             if depth == MAX_ZIP_DEPTH:
                 raise _refusal(file.path, "Zips are nested too deeply.", "Unpack them first.")
-            yield from _unpacked(_members(file), depth + 1)
+            members = _members(file) if file.suffix == ".zip" else _tar_members(file)
+            yield from _unpacked(members, depth + 1)
 
 
 def check_zip_member(member: zipfile.ZipInfo, path: PurePosixPath) -> None:
@@ -124,14 +138,43 @@ def _members(file: SourceFile) -> Iterator[SourceFile]:
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise _damaged_zip(file.path) from error
     for member in archive.infolist():
-        parts = [
-            part for part in _clean(_member_name(member)).parts if part not in ("/", "//", "..")
-        ]
-        if parts and not member.filename.endswith(("/", "\\")) and not any(map(_is_litter, parts)):
+        parts = _inner_parts(_member_name(member))
+        if parts and not member.filename.endswith(("/", "\\")):
             path = file.path.joinpath(*parts)
             check_zip_member(member, path)
             peek = partial(_read_member, archive, member, path)
             yield SourceFile(path, member.file_size, partial(peek, member.file_size + 1), peek)
+
+
+def _tar_members(file: SourceFile) -> list[SourceFile]:
+    """A tar has no index, so it is unpacked at once, and never beyond the limit."""
+    limit = min(MAX_FILE_BYTES, max(_SMALL_MEMBER_BYTES, MAX_ZIP_RATIO * file.size))
+    unpack = "Unpack it and import the folder."
+    too_large = _refusal(file.path, "It would unpack to a great many times its size.", unpack)
+    content, found = file.read(), []
+    try:
+        if content.startswith(b"\x1f\x8b"):  # some browsers unpack it and keep the name
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1)
+        if len(content) > limit:
+            raise too_large
+        for member in tarfile.open(fileobj=io.BytesIO(content), mode="r:"):  # noqa: SIM115
+            if member.isdir() or not (parts := _inner_parts(member.name)):
+                continue
+            path = file.path.joinpath(*parts)
+            if not member.isfile() or member.issparse():
+                raise _refusal(path, "It is not an ordinary file.", unpack)
+            inside = content[member.offset_data : member.offset_data + member.size]
+            found.append(SourceFile(path, len(inside), partial(bytes, inside)))
+    except (tarfile.TarError, zlib.error, EOFError, OSError, ValueError) as error:
+        what = "The archive is damaged or of an unusual kind."
+        raise _refusal(file.path, what, "Download or pack it again.") from error
+    return found
+
+
+def _inner_parts(name: str) -> list[str]:
+    """A member's path inside its archive. Empty for litter."""
+    parts = [part for part in _clean(name).parts if part not in ("/", "//", "..")]
+    return [] if any(map(_is_litter, parts)) else parts
 
 
 def _member_name(member: zipfile.ZipInfo) -> str:

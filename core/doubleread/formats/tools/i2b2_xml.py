@@ -6,7 +6,7 @@ from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import Notice, Parsed
 from doubleread.formats.safe_xml import root_name
 from doubleread.formats.sources import SourceFile
-from doubleread.formats.tools.common.text_and_tags import has_the_layout, readings_in
+from doubleread.formats.tools.common.text_and_tags import has_the_layout, readings_in, tags_part
 
 _ROOTS = ("deIdi2b2", "NGRID_deId", "root")
 _START = re.compile(rb"""\sstart=["']""")
@@ -16,7 +16,7 @@ _TYPE = re.compile(rb"""\sTYPE=["']""")
 def claims(file: SourceFile, head: str, context: Context) -> bool:
     if not has_the_layout(head):
         return False
-    tags = _tags(file)
+    tags = tags_part(file)
     return b" spans=" not in tags and (
         root_name(head) in _ROOTS or bool(_START.search(tags) and _TYPE.search(tags))
     )
@@ -25,17 +25,12 @@ def claims(file: SourceFile, head: str, context: Context) -> bool:
 def read(file: SourceFile, context: Context) -> Parsed:
     parsed = Parsed(origin=file.path.parent)
     feature = context.concept_from
-    if feature is None and _TYPE.search(_tags(file)):
+    if feature is None and _TYPE.search(tags_part(file)):
         feature = "TYPE"
         what = "The concept is taken to be a tag's “TYPE”, and not the tag's own name."
         parsed.notices.append(Notice(file.place(), what))
     parsed.readings = readings_in(file, parsed, feature)
     return parsed
-
-
-def _tags(file: SourceFile) -> bytes:
-    """The end of the file, with UTF-16 made searchable too."""
-    return file.read().replace(b"\0", b"").rpartition(b"<TAGS")[2]
 
 
 FORMAT = Format("i2b2-xml", "i2b2 XML", claims, read)

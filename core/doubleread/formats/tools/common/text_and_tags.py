@@ -35,6 +35,11 @@ def has_the_layout(head: str) -> bool:
     return "<TEXT" in head and ("<TAGS" in head or bool(first))
 
 
+def tags_part(file: SourceFile) -> bytes:
+    """The end of the file, with UTF-16 made searchable too."""
+    return file.read().replace(b"\0", b"").rpartition(b"<TAGS")[2]
+
+
 def readings_in(file: SourceFile, parsed: Parsed, feature: str | None) -> list[RawReading]:
     root = safe_xml.parse(file, parsed.notices)
     if not root.children("TEXT") or not root.children("TAGS"):
