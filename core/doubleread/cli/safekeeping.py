@@ -1,7 +1,36 @@
 """The commands that back a project up and check it."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
+
+from doubleread.cli.arguments import Json, ProjectFile
+from doubleread.cli.output import print_json, say
+from doubleread.errors import ProjectError
+from doubleread.workflows import safekeeping
+
+
+def backup(
+    project: ProjectFile,
+    out: Annotated[Path, typer.Argument(help="A new file, or a folder for a dated one.")],
+) -> None:
+    """Copy a project, even while it is in use, and check the copy."""
+    say(f"Wrote {safekeeping.backup(project, out)}, and found it sound.")
+
+
+def check(project: ProjectFile, json: Json = False) -> None:
+    """Look for damage in a project, without changing it."""
+    problems = safekeeping.check(project)
+    if json:
+        print_json({"problems": problems})
+    if problems:
+        verdict = f"{project} is damaged. Restore it from a backup."
+        raise ProjectError("\n".join([verdict, *problems]))
+    if not json:
+        say(f"{project} is sound.")
 
 
 def add_to(app: typer.Typer) -> None:
-    pass
+    for command in (backup, check):
+        app.command()(command)

@@ -1,0 +1,62 @@
+"""Backing a project up, and checking one. Both work while it is in use, and never change it."""
+
+import errno
+import os
+import tempfile
+from datetime import UTC, datetime
+from pathlib import Path
+
+from doubleread.errors import DoublereadError, ProjectError
+from doubleread.store import checking, copies, opening
+from doubleread.store.connection import Connection
+from doubleread.workflows.projects import SUFFIX
+
+_DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES)
+
+
+def backup(path: Path, out: Path) -> Path:
+    """The file that was written, once it has passed `check`. In a folder, it gets a dated name."""
+
+    def vet(copy: Connection) -> None:
+        if found := checking.problems(copy):
+            raise ProjectError(
+                f"{path} is damaged, so no backup was made. {found[0]} Keep your earlier "
+                "backups, and restore the latest."
+            )
+
+    opening.require_file(path)
+    if os.path.isdir(out):  # noqa: PTH112 (Path's raises in a closed folder)
+        out = out / backup_name(path)
+    if os.path.lexists(out):
+        raise DoublereadError(f"{out} already exists. Choose a new name, or give a folder.")
+    copies.save(path, out, vet)
+    return out
+
+
+def backup_name(path: Path) -> str:
+    return f"{path.stem}-{datetime.now(UTC):%Y%m%dT%H%M%SZ}{SUFFIX}"
+
+
+def backup_bytes(path: Path) -> bytes:
+    with tempfile.TemporaryDirectory(prefix="doubleread-") as folder:
+        return backup(path, Path(folder)).read_bytes()
+
+
+def check(path: Path) -> list[str]:
+    """What is wrong with the project: nothing, if it is sound. A file that is none raises."""
+    opening.require_file(path)
+    try:
+        with copies.in_memory(path) as copy:
+            return checking.problems(copy)
+    except opening.DamageError:
+        return ["SQLite cannot read the file: it is cut short, or its start is overwritten."]
+
+
+def disk_trouble(error: Exception) -> DoublereadError | None:
+    """A full or closed folder: the user can put it right, and it is not our fault."""
+    if not isinstance(error, OSError) or error.errno not in _DISK_ERRORS:
+        return None
+    return DoublereadError(
+        f"{error.filename or 'A file'} cannot be used ({error.strerror}). Check the permissions "
+        "and the free space there."
+    )

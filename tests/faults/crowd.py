@@ -1,0 +1,27 @@
+"""A reviewer's process, which does what the Review page does at each key press."""
+
+import uuid
+
+from doubleread import Project
+from doubleread.workflows import outbox, queueing, serving
+
+
+def review(path, name, start, presses):
+    """Returns the spans of each answer that was acknowledged, by dispute."""
+    sitting, answered = serving.Sitting(name, queueing.Part(), shared=False), {}
+    start.wait()
+    while len(answered) < presses:
+        Project(path)
+        item = serving.serve(path, sitting)["items"][0]
+        spans = item["versions"][0]["spans"] if len(answered) % 2 else []
+        answer = {"document": item["document"], "place": item["id"], "seen": item["seen"]}
+        event = {"kind": "take" if spans else "neither", "token": uuid.uuid4().hex, "client": name}
+        receipts = outbox.receive(path, name, [event | {"answers": [answer | {"spans": spans}]}])
+        assert receipts == {event["token"]: ""}
+        queueing.tally(path, sitting.part)
+        answered[item["id"]] = len(spans)
+    return answered
+
+
+def sweep(path):
+    Project(path).sweep(part_of_speech="none", design="cv", repeats=100, refits=0, jobs=1)
