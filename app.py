@@ -14,6 +14,7 @@ from pages import (
     review,
     risk_factors,
 )
+from pages.access import start
 from pages.widgets import chart, frame
 
 
@@ -35,6 +36,7 @@ def main() -> None:
     )
 
 
-frame.keep_offline()
 # Given a function, Streamlit does not serve the files in pages/ behind its back.
-app = st.App(main, routes=[chart.PLOTLY_ROUTE], on_script_error=frame.show_bad_input)
+app = st.App(
+    main, routes=[chart.PLOTLY_ROUTE], on_script_error=frame.show_bad_input, **start.guarded()
+)

@@ -5,12 +5,13 @@ import streamlit as st
 from doubleread.errors import DoublereadError
 from doubleread.report.grids import layers_grid
 from doubleread.report.words import counted
-from doubleread.workflows import choosing, jobs, projects, workspace
+from doubleread.workflows import choosing, jobs, projects, safekeeping, workspace
 from pages.widgets import launch_form
 from pages.widgets.context import OpenProject
 from pages.widgets.export_form import export_form
-from pages.widgets.frame import go, open_project
+from pages.widgets.frame import go
 from pages.widgets.import_form import import_form
+from pages.widgets.sidebar import open_project
 from pages.widgets.table import show_grid
 from pages.widgets.text import aside, lead, plain, refuse, say
 from pages.widgets.upkeep_forms import filter_form, names_form, past_imports
@@ -35,6 +36,9 @@ def render(project: OpenProject) -> None:
     if project.overview.layers:
         st.header("Export", anchor=False)
         export_form(project)
+    if project.overview.documents:
+        st.header("Backup", anchor=False)
+        _backup(project)
     st.header("Projects", anchor=False)
     _projects(project)
 
@@ -71,6 +75,21 @@ def _summary(project: OpenProject) -> None:
                 go("Experiments", run=str(launch_form.launch_quickly(project, project.pair)))
     show_grid(layers_grid(overview.layers), "Layers")
     aside(*choosing.caveats(project.path, list(overview.layers)))
+
+
+def _backup(project: OpenProject) -> None:
+    aside("One file with the texts, every reading, the decisions and the runs. Others can work on.")
+    if st.button("Prepare a backup"):
+        with st.spinner("Copying the project, and checking the copy…"):
+            content = safekeeping.backup_bytes(project.path)
+        st.download_button(
+            "Download the backup",
+            content,
+            safekeeping.backup_name(project.path),
+            type="primary",
+            icon=":material/download:",
+            on_click="ignore",
+        )
 
 
 def _projects(project: OpenProject) -> None:

@@ -1,4 +1,4 @@
-"""What surrounds every page: navigation, the open project, and the two coders."""
+"""What surrounds every page: navigation, who may see it, and the open project."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import NoReturn
 
 import streamlit as st
-from streamlit import net_util
 
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.errors import DoublereadError
 from doubleread.report.words import SYNTHETIC
-from doubleread.workflows import adjudicating, choosing, comparing, projects, workspace
-from pages.widgets import url
+from doubleread.workflows import adjudicating, choosing, comparing, projects, safekeeping, workspace
+from pages.widgets import identity, sidebar, url
 from pages.widgets.component import mount
 from pages.widgets.context import OpenProject
 from pages.widgets.text import plain, refuse
@@ -33,6 +32,8 @@ _ICONS = {
 }
 # The second paper's pages stand in a section apart, and compare no pair of coders.
 _APART = ("Lexicons", "Candidates", "Risk factors")
+# Every other page names coders, imports, exports or deletes.
+_FOR_REVIEWERS = ("Review", "Candidates")
 
 
 def navigate(renderers: Mapping[str, Callable[[OpenProject], None]]) -> None:
@@ -43,6 +44,7 @@ def navigate(renderers: Mapping[str, Callable[[OpenProject], None]]) -> None:
             icon=f":material/{_ICONS[title]}:",
             url_path=title.lower().replace(" ", "-"),
             default=title == "Project",
+            visibility="visible" if _may_see(title) else "hidden",
         )
         for title, render in renderers.items()
     }
@@ -52,20 +54,12 @@ def navigate(renderers: Mapping[str, Callable[[OpenProject], None]]) -> None:
 
 
 def go(title: str, **view: str | list[str]) -> NoReturn:
-    st.session_state["views"].pop(title, None)
+    st.session_state.get("views", {}).pop(title, None)
     st.switch_page(st.session_state["pages"][title], query_params=view)
 
 
 def open_disputes(concept: str | None) -> NoReturn:
     go("Compare", concept=[concept] if concept else [])
-
-
-def open_project(name: str) -> None:
-    st.session_state.pop("a", None)
-    st.session_state.pop("b", None)
-    st.session_state["project"] = name
-    st.session_state.get("views", {}).clear()
-    st.query_params.clear()
 
 
 def need_pair(project: OpenProject) -> tuple[str, str]:
@@ -77,6 +71,9 @@ def need_pair(project: OpenProject) -> tuple[str, str]:
 
 
 def ask_for_coders() -> NoReturn:
+    if not identity.is_manager():
+        st.info("This project has nothing to review yet. Choose another, or ask a manager.")
+        st.stop()
     st.info("This page compares two coders, and the project has fewer. Import their work first.")
     if st.button("Go to import", type="primary"):
         go("Project")
@@ -115,33 +112,49 @@ def state_basis(
 
 
 def show_bad_input(error: Exception) -> bool:
-    if isinstance(error, DoublereadError):
-        refuse(error)
-    return isinstance(error, DoublereadError)
+    worded = error if isinstance(error, DoublereadError) else safekeeping.disk_trouble(error)
+    if worded:
+        refuse(worded)
+    return worded is not None
 
 
-def keep_offline() -> None:
-    """Streamlit would ask a web service for our address when a foreign page tries to connect."""
-    for lookup in ("get_external_ip", "get_internal_ip"):
-        setattr(net_util, lookup, lambda: None)
+def _may_see(title: str) -> bool:
+    return identity.is_manager() or title in _FOR_REVIEWERS
+
+
+def _turn_away(title: str) -> NoReturn:
+    if title != "Project":  # which is where the bare address leads
+        st.title(title, anchor=False)
+        st.info("This page is for managers, so that your review stays blind.")
+        if not st.button("Go to Review", type="primary"):
+            st.stop()
+    go("Review", project=st.query_params.get_all("project"))
 
 
 def _show(title: str, render: Callable[[OpenProject], None]) -> None:
     st.html(Path(__file__).with_name("frame.css"))
+    if identity.is_signed_in():
+        with st.sidebar:
+            sidebar.show_user(identity.reviewer())
+    if not _may_see(title):
+        _turn_away(title)
     views = _restore_view(title)
     with st.sidebar:
-        name = _choose_project()
+        name = sidebar.choose_project()
     with st.spinner("Opening the project…"):
         path = workspace.open_named(name)
         # Compare and Review stay quick on a large corpus while others are deciding.
-        shows_result = title != "Compare" or ADJUDICATED in (_lasting("a"), _lasting("b"))
+        shows_result = title != "Compare" or ADJUDICATED in (
+            sidebar.lasting("a"),
+            sidebar.lasting("b"),
+        )
         if shows_result and title != "Review":
             adjudicating.refresh(path)
         overview = projects.overview(path)
     with st.sidebar:
         # Review is blind, so the coders' names stay out of its menu and its address.
         unpaired = title in ("Review", *_APART)
-        pair = None if unpaired else _choose_pair(OpenProject(name, path, overview, None))
+        pair = None if unpaired else sidebar.choose_pair(OpenProject(name, path, overview, None))
     with st.sidebar:
         mount("frame", "frame", {})
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
@@ -165,49 +178,3 @@ def _restore_view(title: str) -> dict[str, dict[str, list[str]]]:
             url.put(key, values)
     st.session_state["page"] = title
     return views
-
-
-def _lasting(name: str) -> str | None:
-    """A click in the menu empties the address, so the session remembers too."""
-    return url.get(name) or st.session_state.get(name)
-
-
-def _keep(name: str, value: str) -> None:
-    st.session_state[name] = value
-    url.put(name, value)
-
-
-def _choose_project() -> str:
-    names = list(workspace.projects())
-    name = _lasting("project") or workspace.first_project()
-    _keep("project", name)
-    st.session_state["project-list"] = name if name in names else None
-    st.selectbox(
-        "Project",
-        names,
-        key="project-list",
-        on_change=lambda: open_project(st.session_state["project-list"] or name),
-    )
-    return name
-
-
-def _choose_pair(project: OpenProject) -> tuple[str, str] | None:
-    layers = list(project.overview.layers)
-    if len(layers) < 2:
-        return None
-    a, b = _lasting("a") or "", _lasting("b") or ""
-    if a == b or a not in layers or b not in layers:
-        by_kind = sorted(layers, key=lambda name: name not in project.overview.coders)
-        a, b = project.cached(projects.default_pair) or by_kind[:2]
-
-    def changed() -> None:
-        first, second = st.session_state["first-coder"], st.session_state["second-coder"]
-        # Choosing the other one's name exchanges the two.
-        for name, value in zip("ab", (b, a) if first == second else (first, second), strict=True):
-            _keep(name, value)
-
-    for name, key, value in (("a", "first-coder", a), ("b", "second-coder", b)):
-        _keep(name, value)
-        st.session_state[key] = value
-        st.selectbox(key.replace("-", " ").capitalize(), layers, key=key, on_change=changed)
-    return a, b

@@ -1,17 +1,35 @@
-"""Who is using the page."""
+"""Who is using the page, and in which role."""
 
+import os
 from urllib.parse import unquote
 
 import streamlit as st
 
+from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
+from doubleread.workflows import team
+from pages.access import gate
 
 # A cookie rather than the address, so that a link that is sent on carries nobody's name.
 COOKIE = "doubleread_reviewer"
 
 
+def is_signed_in() -> bool:
+    """Whether the app serves a team, so that the name comes from a sign-in and cannot change."""
+    return team.FILE_VARIABLE in os.environ
+
+
+def is_manager() -> bool:
+    """Only a manager may unblind, import, export, delete or set work up for others."""
+    return not is_signed_in() or st.user.get(gate.ROLE) == gate.MANAGER
+
+
 def reviewer() -> str:
     """The name that decisions will carry. Until there is one, the page ends by asking for it."""
+    if is_signed_in():
+        if not (signed_in := st.user.get(gate.NAME)):
+            raise DoublereadError("You are no longer signed in. Reload the page.")
+        return unquote(str(signed_in))
     if "reviewer" not in st.session_state:
         st.session_state["reviewer"] = clean_name(unquote(st.context.cookies.get(COOKIE, "")))
     if not st.session_state["reviewer"]:
@@ -25,13 +43,8 @@ def reviewer() -> str:
 
 
 def is_known() -> bool:
-    return bool(st.session_state.get("reviewer", st.context.cookies.get(COOKIE)))
+    return is_signed_in() or bool(st.session_state.get("reviewer", st.context.cookies.get(COOKIE)))
 
 
 def forget() -> None:
     st.session_state["reviewer"] = ""
-
-
-def is_manager() -> bool:
-    """Only a manager may unblind, import, export, delete or set work up for others."""
-    return True

@@ -22,7 +22,7 @@ from doubleread.workflows.importing import ImportPlan
 from doubleread.workflows.progress import Progress
 from pages.widgets import import_choices
 from pages.widgets.context import OpenProject
-from pages.widgets.frame import open_project
+from pages.widgets.sidebar import open_project
 from pages.widgets.table import show_grid
 from pages.widgets.text import aside, plain, refuse, say, without_options
 

@@ -1,0 +1,1 @@
+"""Who gets in. Every request passes the gate before Streamlit sees it."""

@@ -1,0 +1,72 @@
+"""Sets the server up for one person or for a team, or refuses to start."""
+
+import sys
+from typing import Any
+
+import streamlit as st
+import uvicorn.config
+from starlette.middleware import Middleware
+from streamlit import config, net_util
+from streamlit.errors import StreamlitSecretNotFoundError
+
+from doubleread.errors import DoublereadError
+from doubleread.workflows.team import FILE_VARIABLE, Oidc, Team, team_for
+from pages.access import gate, oidc
+
+_BAD_INPUT = 2
+
+
+def guarded() -> dict[str, Any]:
+    """The arguments that put `st.App` behind the gate."""
+    # Streamlit would ask a web service for our address when a foreign page tries to connect.
+    for lookup in ("get_external_ip", "get_internal_ip"):
+        setattr(net_util, lookup, lambda: None)
+    # Uvicorn would take the peer's address from a header, which the peer can write.
+    setattr(uvicorn.config, "ProxyHeadersMiddleware", lambda app, **_: app)  # noqa: B010
+    try:
+        team = team_for(config.get_option("server.address"))
+        if team is None:
+            _refuse_sign_in_without_team()
+        else:
+            _share(team)
+    except DoublereadError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(_BAD_INPUT)
+    return {
+        "middleware": [Middleware(gate.Gate, team)],
+        "secrets": oidc.secrets(team) if team and isinstance(team.sign_in, Oidc) else None,
+    }
+
+
+def _refuse_sign_in_without_team() -> None:
+    """Whoever set these up believes that the app is closed."""
+    try:
+        has_provider = "auth" in st.secrets
+    except StreamlitSecretNotFoundError as error:
+        if error.error_id != "no-secrets-found":
+            raise DoublereadError(
+                "Streamlit's secrets.toml cannot be read, and may ask for sign-in. Correct it, "
+                "or take it away."
+            ) from error
+        has_provider = False
+    if has_provider or config.get_option("server.trustedUserHeaders"):
+        raise DoublereadError(
+            "Streamlit's own settings ask for sign-in, but nothing says who may use the app. "
+            f"Move them to a team file, and name it with --team or {FILE_VARIABLE}: see "
+            "“Running for a team” in the manual."
+        )
+
+
+def _share(team: Team) -> None:
+    if config.get_option("server.baseUrlPath"):
+        raise DoublereadError("A shared app needs a host name of its own. Drop server.baseUrlPath.")
+    options: dict[str, object] = {
+        # With these in st.user, nobody can resume a session of another person or role.
+        "server.trustedUserHeaders": {gate.NAME: gate.NAME, gate.ROLE: gate.ROLE},
+        # A proxy may pass any Host. The gate checks the page's origin instead.
+        "server.allowedHosts": ["*"],
+        "server.corsAllowedOrigins": [team.url],
+        "client.showErrorDetails": "none",  # a traceback might name a coder
+    }
+    for key, value in options.items():
+        config.set_option(key, value)
