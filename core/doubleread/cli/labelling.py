@@ -1,7 +1,195 @@
 """The commands that work with lexicons and candidates."""
 
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
 import typer
+
+from doubleread.cli.arguments import Json, ProjectFile
+from doubleread.cli.output import note, print_grid, print_json, say, warn
+from doubleread.errors import DoublereadError
+from doubleread.report import labelling as worded
+from doubleread.report.grids import records_grid
+from doubleread.report.records import Record
+from doubleread.report.words import SYNTHETIC, counted
+from doubleread.workflows import (
+    assigning,
+    choosing,
+    label_figures,
+    lexicon_editing,
+    outcome,
+    projects,
+    snapping,
+)
+from doubleread.workflows.assigning import Share
+
+Argument, Option = typer.Argument, typer.Option
+Concepts = Annotated[list[str] | None, Option("--concept", help="Only this one; repeatable.")]
+Layer = Annotated[str, Argument(help="A coder, a reference or a derived layer.")]
 
 
 def add_to(app: typer.Typer) -> None:
-    pass
+    groups = {
+        "lexicon": ("Keep, build and try lexicons.", (add, export, build, precision, snap)),
+        "candidates": ("Have pairs label the lexicons' matches.", (assign, update, list_, report)),
+    }
+    for name, (purpose, commands) in groups.items():
+        group = typer.Typer(help=purpose, no_args_is_help=True)
+        for command in commands:
+            group.command(command.__name__.rstrip("_"))(command)
+        app.add_typer(group, name=name)
+
+
+def add(
+    project: ProjectFile,
+    file: Annotated[Path | None, Argument(help="A CSV file; else the shipped lexicons.")] = None,
+) -> None:
+    """Put lexicons into the project. A file replaces those of its concepts."""
+    _open(project)
+    changed = lexicon_editing.add(project, file)
+    say(f"New or changed: {', '.join(changed) or 'none'}.")
+
+
+def export(
+    project: ProjectFile,
+    out: Annotated[Path, Argument(help="A CSV file.")],
+    concept: Concepts = None,
+) -> None:
+    """Write the lexicons as a table that a spreadsheet can edit."""
+    _open(project)
+    say(
+        f"Wrote {counted(lexicon_editing.export(project, out, concept or ()), 'lexicon')} to {out}."
+    )
+
+
+def build(
+    project: ProjectFile,
+    layer: Layer,
+    concept: Concepts = None,
+    min_count: Annotated[int, Option(help="How often the words must be marked.")] = 1,
+) -> None:
+    """Add the words of a layer's spans to the lexicons."""
+    _open(project)
+    for name, gained in lexicon_editing.build(project, layer, concept or (), min_count).items():
+        say(f"{name}: {counted(gained, 'new term')}.")
+
+
+def precision(
+    project: ProjectFile, layer: Layer, concept: Concepts = None, json: Json = False
+) -> None:
+    """For each term, how many of its matches a layer marks."""
+    _open(project)
+    tried = lexicon_editing.try_on(project, layer, concept or ())
+    note(*choosing.caveats(project, [layer]))
+    scores = {name: own for name, (own, _) in tried.items()}
+    if json:
+        print_json(worded.term_records(scores))
+        return
+    for name, own in scores.items():
+        say(f"{name}: {worded.precision_headline(own, layer)}")
+        print_grid(worded.terms_grid(one for one in own if one.matches))
+
+
+def snap(
+    project: ProjectFile,
+    layer: Layer,
+    name: Annotated[str | None, Option(help="Of the new layer; else “LAYER snapped”.")] = None,
+    concept: Concepts = None,
+    drop_unsnapped: Annotated[
+        bool, Option("--drop-unsnapped", help="Leave out the spans that fit no match.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Make a layer whose boundaries are the lexicons', and list what could not be snapped."""
+    _open(project)
+    done = snapping.snap_layer(project, layer, name, concept or (), drop_unsnapped)
+    note(f"Made the layer “{done.layer}”. {done}")
+    _print(worded.missed_records(done.missed), worded.MISSED_COLUMNS, json)
+
+
+def assign(
+    project: ProjectFile,
+    coders: Annotated[tuple[str, str], Argument(metavar="A B", help="The two coders' names.")],
+    concept: Concepts = None,
+    share: Annotated[str, Option(help="all, odd or even documents.")] = "all",
+    field: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="Only these documents; repeatable.")
+    ] = None,
+    highlights: Annotated[
+        str | None, Option(metavar="LAYER", help="Its spans start as positive.")
+    ] = None,
+    no_time: Annotated[bool, Option("--no-time", help="Ask for the label alone.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Count, but write nothing.")] = False,
+) -> None:
+    """Give documents and concepts to a pair, who label on the Candidates page."""
+    _open(project)
+    fields: dict[str, list[str]] = {}
+    for name, sign, value in (given.partition("=") for given in field or ()):
+        if not sign:
+            raise DoublereadError(f"“{name}” names no value. Write --field NAME=VALUE.")
+        fields.setdefault(name, []).append(value)
+    chosen = Share(share, fields)
+    done = assigning.assign(
+        project, coders, concept or (), chosen, highlights, not no_time, dry_run
+    )
+    note(*done.notices)
+    say(f"Would assign {done}" if dry_run else f"Assignment {done.number}: {done}")
+
+
+def update(project: ProjectFile, assignment: Annotated[int, Argument(help="Its number.")]) -> None:
+    """Follow changed lexicons and highlights. Judged candidates stay."""
+    _open(project)
+    came, went = assigning.update(project, assignment)
+    say(f"Put up {counted(came, 'candidate')}, and withdrew {went:,}.")
+
+
+def list_(
+    project: ProjectFile,
+    assignment: Annotated[int | None, Option(help="Only this one.")] = None,
+    json: Json = False,
+) -> None:
+    """List the candidates with both answers. “decide” settles a difference by its dispute."""
+    _open(project)
+    records = worded.candidate_records(label_figures.listed(project, assignment))
+    shown = ("candidate", "document", "concept", "words", "status", "answer_a", "answer_b")
+    _print(records, (*shown, "dispute"), json)
+
+
+def report(project: ProjectFile, json: Json = False) -> None:
+    """Show progress, each pair's accuracy and κ, and what labelling changed."""
+    _open(project)
+    progress = label_figures.progress(project)
+    measured, changes = label_figures.agreement(project), label_figures.changes(project)
+    note(*choosing.caveats(project, []))
+    if json:
+        print_json(
+            {
+                "progress": worded.progress_records(progress),
+                "agreement": worded.agreement_records(measured),
+                "changes": worded.change_records(changes),
+            }
+        )
+    elif not progress:
+        say("Nothing is assigned yet. Use “candidates assign”.")
+    else:
+        say(str(outcome.coverage(project)))
+        print_grid(worded.progress_grid(progress))
+        say(worded.agreement_headline(measured))
+        print_grid(worded.agreement_grid(measured))
+        if changes:
+            say(f"\n{worded.changes_headline(changes)}")
+            print_grid(worded.changes_grid(changes))
+
+
+def _open(project: Path) -> None:
+    projects.open_project(project)
+    if projects.overview(project).synthetic:
+        warn(SYNTHETIC)
+
+
+def _print(records: Sequence[Record], columns: Sequence[str], json: bool) -> None:
+    if json:
+        print_json(records)
+    elif records:
+        print_grid(records_grid(records, columns))

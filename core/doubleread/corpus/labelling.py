@@ -51,6 +51,10 @@ class Candidate:
         return None if self.is_highlight or first is None or second is None else (first, second)
 
     @property
+    def differs(self) -> bool:
+        return len(set(self.compared or ())) > 1
+
+    @property
     def versions(self) -> tuple[Span, Span] | None:
         """The span as each coder has it. None until both have it."""
         if self.is_highlight:

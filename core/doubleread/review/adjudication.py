@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from doubleread.corpus.decisions import Decision
@@ -39,6 +39,13 @@ def span_place(span: Span, document_key: str, concept_keys: Mapping[str, str]) -
     return _SPAN_PLACE + hashlib.sha256(mention.encode()).hexdigest()[:16]
 
 
+def agreed_places(
+    agreed: Iterable[Mapping[str, Span]], document_key: str, concept_keys: Mapping[str, str]
+) -> dict[str, Span]:
+    spans = as_result(next(iter(copies.values())) for copies in agreed)
+    return {span_place(span, document_key, concept_keys): span for span in spans}
+
+
 def is_span_place(place: str) -> bool:
     return place.startswith(_SPAN_PLACE)
 
@@ -60,6 +67,14 @@ def adjudicate(
         return None
     if any(one.status != "settled" for one in holding.values()):
         return None
+    return settled_so_far(disputes, agreed, standing)
+
+
+def settled_so_far(
+    disputes: Collection[str], agreed: Mapping[str, Span], standing: Mapping[str, Decision]
+) -> tuple[Span, ...]:
+    """The agreed spans and the decisions, without whatever is open, flagged or in a clash."""
+    holding = {place: one for place, one in standing.items() if holds(one, disputes, agreed)}
     untouched = (span for place, span in agreed.items() if place not in holding)
     # A span that was added, and has since become a dispute's option, is as that was decided.
     judged = {
@@ -73,6 +88,6 @@ def adjudicate(
         span
         for place, one in holding.items()
         for span in one.spans
-        if place in disputes or judged.get(span.mention, 0) < one.pk
+        if one.status == "settled" and (place in disputes or judged.get(span.mention, 0) < one.pk)
     )
     return as_result([*untouched, *decided])

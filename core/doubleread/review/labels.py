@@ -1,9 +1,19 @@
-"""What may be said about a candidate."""
+"""What may be said about a candidate, and how far a pair has come."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
-from doubleread.corpus.labelling import LABEL, LABELS, POSITIVE, STATUS, TIME, values_of
-from doubleread.corpus.model import Attributes
+from doubleread.corpus.labelling import (
+    LABEL,
+    LABELS,
+    POSITIVE,
+    STATUS,
+    TIME,
+    Assignment,
+    Candidate,
+    values_of,
+)
+from doubleread.corpus.model import Attributes, Document
 from doubleread.corpus.tags import AFTER, BEFORE, DURING, STATUSES, TIMES
 from doubleread.errors import DoublereadError
 
@@ -12,6 +22,34 @@ CHOICES: dict[str, tuple[tuple[str, ...], ...]] = {
     TIME: ((BEFORE,), (DURING,), (AFTER,), TIMES, TIMES[:2], TIMES[1:], (BEFORE, AFTER)),
     STATUS: tuple((status,) for status in STATUSES if status != "unknown"),
 }
+
+
+@dataclass(frozen=True)
+class LabelProgress:
+    assignment: Assignment
+    documents: int
+    highlights: int
+    candidates: int  # the others, which the coders are asked about
+    labelled: tuple[int, int]  # by seat
+    compared: int
+    unsettled: int
+
+
+@dataclass(frozen=True)
+class Listed:
+    candidate: Candidate
+    document: Document
+    coders: tuple[str, str]
+    dispute: str = ""
+    dispute_status: str = ""
+
+    @property
+    def status(self) -> str:
+        if self.candidate.is_highlight:
+            return "highlight"
+        if self.candidate.compared is None:
+            return "waiting"
+        return (self.dispute_status or "open") if self.candidate.differs else "agreed"
 
 
 def answer(label: str, attribute: str = "", values: Iterable[str] = ()) -> Attributes:

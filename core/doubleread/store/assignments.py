@@ -1,5 +1,6 @@
 """Assignments, with their documents and concepts."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -67,6 +68,12 @@ def remove(db: Connection, number: int) -> None:
     own = "SELECT pk FROM candidate WHERE assignment = ?"
     db.execute(f"DELETE FROM judgement WHERE candidate IN ({own})", [number])
     db.execute("DELETE FROM assignment WHERE pk = ?", [number])
+
+
+def listed_documents(db: Connection) -> list[tuple[int, str, dict[str, str]]]:
+    """Each document's pk, id and fields, in the order of import."""
+    rows = db.execute("SELECT pk, id, fields FROM document ORDER BY pk")
+    return [(pk, name, json.loads(fields)) for pk, name, fields in rows]
 
 
 def scope(db: Connection, number: int | None = None) -> dict[int, set[int]]:

@@ -81,6 +81,12 @@ def judged(db: Connection, assignment: int) -> set[int]:
     return {pk for (pk,) in db.execute(query, [assignment])}
 
 
+def any_labelled(db: Connection, assignment: int) -> bool:
+    query = """SELECT 1 FROM judgement JOIN candidate ON candidate.pk = candidate
+        WHERE assignment = ? AND kind = 'label'"""
+    return db.execute(query, [assignment]).fetchone() is not None
+
+
 def append(db: Connection, new: Judgement) -> None:
     db.execute(
         """INSERT INTO judgement (candidate, seat, coder, kind, answer, token, outcome, undoes, at)

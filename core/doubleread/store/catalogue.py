@@ -90,6 +90,12 @@ def layers(db: Connection, judged: bool = False) -> dict[str, Layer]:
     return {row[1]: Layer(*row) for row in db.execute(query, [judged])}
 
 
+def layer_kind(db: Connection, name: str) -> LayerKind | None:
+    """Also of one that is left out."""
+    row = db.execute("SELECT kind FROM layer WHERE name = ?", [name]).fetchone()
+    return row[0] if row else None
+
+
 def judged_layers(db: Connection) -> set[str]:
     return {name for (name,) in db.execute("SELECT name FROM layer WHERE kind = 'judged'")}
 
@@ -101,8 +107,7 @@ def layer_pks(db: Connection) -> dict[str, int]:
 
 def ensure_layer(db: Connection, name: str, kind: LayerKind) -> Layer:
     """One whose only import was undone comes back, and is the same to the review as before."""
-    made = "SELECT 1 FROM layer WHERE name = ? AND kind IN ('derived', 'judged')"
-    if db.execute(made, [name]).fetchone():
+    if layer_kind(db, name) in ("derived", "judged"):
         raise DoublereadError(
             f"Doubleread makes the layer “{name}” itself. Import under another name."
         )

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 
-from doubleread.store import catalogue
+from doubleread.store import assignments, catalogue
 from doubleread.store.connection import Connection, now
 
 
@@ -39,6 +39,7 @@ def leave_out_concept(db: Connection, name: str, left_out: bool) -> None:
 def merge_concept(db: Connection, old: int, into: int) -> None:
     """No reading is rewritten: the concept just counts as the other from now on."""
     pks = {"old": old, "into": into}
+    assignments.merge_concept(db, old, into)
     db.execute("UPDATE concept SET counts_as = :into WHERE :old IN (pk, counts_as)", pks)
     db.execute("UPDATE concept SET name = name || ' (merged ' || pk || ')' WHERE pk = :old", pks)
     db.execute(
@@ -57,15 +58,28 @@ def merge_layer(db: Connection, old: int, into: int) -> None:
     superseded = [(by, pk) for pk, by in db.execute(both, pks)]
     db.executemany("UPDATE reading SET superseded_by = ? WHERE pk = ?", superseded)
     db.execute("UPDATE reading SET layer = :into WHERE layer = :old", pks)
+    assignments.merge_layer(db, old, into)
     _retire(db, old)
 
 
 def undo_import(db: Connection, imported: int) -> None:
-    """Its readings go, and those that they superseded come back. Decisions keep their documents."""
+    """Its readings go, and those that they superseded come back.
+
+    Decisions and judgements keep their documents. What was snapped from its readings goes too.
+    """
     layers = [
         pk
         for (pk,) in db.execute("SELECT DISTINCT layer FROM reading WHERE import = ?", [imported])
     ]
+    layers += [pk for (pk,) in db.execute("SELECT layer FROM snapped")]
+    db.execute(
+        """WITH RECURSIVE outdated (layer, document) AS (
+            SELECT layer, document FROM reading WHERE import = ?
+            UNION SELECT snapped.layer, document
+            FROM snapped JOIN outdated ON source = outdated.layer
+        ) DELETE FROM reading WHERE import IS NULL AND (layer, document) IN outdated""",
+        [imported],
+    )
     db.execute("DELETE FROM reading WHERE import = ?", [imported])
     db.execute(
         """UPDATE reading SET superseded_by = NULL WHERE pk IN (
@@ -73,11 +87,12 @@ def undo_import(db: Connection, imported: int) -> None:
             HAVING min(superseded_by IS NOT NULL))""",
     )
     db.execute("DELETE FROM comparison")  # a document's pk may be used again
-    db.execute(
-        """DELETE FROM document WHERE import = ? AND pk NOT IN (SELECT document FROM decision)
-        AND pk NOT IN (SELECT document FROM reading)""",
-        [imported],
-    )
+    unused = """SELECT pk FROM document WHERE import = ?
+        AND pk NOT IN (SELECT document FROM decision)
+        AND pk NOT IN (SELECT document FROM reading WHERE import NOT NULL)
+        AND pk NOT IN (SELECT document FROM candidate JOIN judgement ON candidate = candidate.pk)"""
+    db.execute(f"DELETE FROM reading WHERE document IN ({unused})", [imported])
+    db.execute(f"DELETE FROM document WHERE pk IN ({unused})", [imported])
     earlier = "SELECT earlier, name FROM replaced WHERE import = ? AND what = 'fields'"
     db.executemany(
         "UPDATE document SET fields = ? WHERE id = ?", db.execute(earlier, [imported]).fetchall()
@@ -86,6 +101,7 @@ def undo_import(db: Connection, imported: int) -> None:
     for pk in layers:
         if not db.execute("SELECT 1 FROM reading WHERE layer = ?", [pk]).fetchone():
             _retire(db, pk)
+            db.execute("DELETE FROM snapped WHERE layer = ?", [pk])
     db.execute("UPDATE import SET undone = ? WHERE pk = ?", [now(), imported])
 
 
@@ -99,7 +115,7 @@ def recount(db: Connection) -> None:
     """Counts the layers' documents and spans afresh, and marks every figure as out of date."""
     names = catalogue.concept_names(db)
     total: Counter[str] = Counter()
-    for layer in catalogue.layers(db).values():
+    for layer in catalogue.layers(db, judged=True).values():
         query = "SELECT spans FROM reading WHERE layer = ? AND superseded_by IS NULL"
         documents, spans = 0, Counter[str]()
         for (encoded,) in db.execute(query, [layer.pk]):

@@ -10,11 +10,10 @@ from pathlib import Path
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.corpus.model import Reading, Span
 from doubleread.errors import DoublereadError
-from doubleread.review.adjudication import Coverage, adjudicate, holds, span_place
-from doubleread.review.choices import as_result
+from doubleread.review.adjudication import Coverage, adjudicate, agreed_places, holds
 from doubleread.store import catalogue, comparisons, connection, decisions, queue, readings, upkeep
 from doubleread.store.connection import Connection
-from doubleread.workflows import pairs
+from doubleread.workflows import outcome, pairs
 from doubleread.workflows.browsing import DocumentView, views
 from doubleread.workflows.comparing import CHUNK, comparison
 from doubleread.workflows.progress import collector_paused
@@ -40,7 +39,15 @@ def _coders_in(db: Connection, setting: str) -> tuple[str, ...]:
 
 def is_fixed(db: Connection) -> bool:
     """Decisions that wait for a coder's return keep anyone else from taking that coder's place."""
-    return bool(chosen_coders(db)) or readings.coders_under_review(db)
+    ever_fixed = catalogue.setting(db, _CODERS) is not None
+    return bool(chosen_coders(db)) or (ever_fixed and readings.coders_under_review(db))
+
+
+def decided_coders(db: Connection) -> tuple[str, ...]:
+    """Whose spans the decisions are about. Correcting a project's only coder fixes nobody."""
+    if is_fixed(db):
+        return chosen_coders(db)
+    return tuple(name for name, layer in catalogue.layers(db).items() if layer.kind == "coder")
 
 
 def fix_coders(db: Connection, names: Sequence[str], setting: str = _CODERS) -> None:
@@ -54,7 +61,7 @@ def note_listed(path: Path, names: Sequence[str]) -> None:
         coders = [name for name, layer in layers.items() if layer.kind == "coder"]
         if is_fixed(db) or len(coders) == 2 or not set(names) <= set(coders):
             return
-    with connection.writing(path) as db:
+    with connection.writing(connection.for_caches(path)) as db:
         fix_coders(db, names, _LISTED)
 
 
@@ -115,8 +122,7 @@ def concept_keys(db: Connection) -> dict[str, str]:
 
 
 def agreed_by_place(view: DocumentView, keys: Mapping[str, str]) -> dict[str, Span]:
-    spans = as_result(next(iter(copies.values())) for copies in view.agreed)
-    return {span_place(span, view.key, keys): span for span in spans}
+    return agreed_places(view.agreed, view.key, keys)
 
 
 def coverage(path: Path) -> Coverage:
@@ -130,12 +136,17 @@ def coverage(path: Path) -> Coverage:
 
 
 def refresh(path: Path, create: bool = False) -> None:
-    """Unless asked to, this creates the layer only once there is a decision."""
+    """Unless asked to, this creates the layer only once there is a decision.
+
+    The outcome of labelling follows from decisions too, and is brought up to date with it.
+    """
+    outcome.refresh(path)
     with connection.reading(path) as db:
         exists = ADJUDICATED in catalogue.layers(db)
         begun = catalogue.setting(db, _CODERS) and decisions.last_action(db)
         if not (exists or create or begun):
             return
+    path = connection.for_caches(path)
     try:
         coders = review_coders(path)
     except DoublereadError:

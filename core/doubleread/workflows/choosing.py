@@ -8,7 +8,7 @@ from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
 from doubleread.report.words import counted
 from doubleread.store import catalogue, connection, readings
-from doubleread.workflows import adjudicating, selecting
+from doubleread.workflows import adjudicating, outcome, selecting
 from doubleread.workflows.projects import default_pair
 
 
@@ -50,6 +50,9 @@ def choose_disputants(path: Path, names: Sequence[str] | None) -> tuple[str, ...
 def caveats(path: Path, names: Sequence[str], latest: bool | None = None) -> list[str]:
     """`latest` is given for figures that can be of the readings before or after correction."""
     said = [str(adjudicating.coverage(path))] if ADJUDICATED in names else []
+    if outcome.name_of(path) in names:
+        outcome.refresh(path)
+        said.append(str(outcome.coverage(path)))
     if filtered := str(selecting.selection(path)):
         said.append(filtered)
     if latest is not None and (corrected := count_corrections(path, names)):

@@ -43,7 +43,7 @@ def comparison(
                 yield db, found
                 return
         with collector_paused():
-            _refresh(path, names, progress, latest)
+            _refresh(connection.for_caches(path), names, progress, latest)
 
 
 def up_to_date(db: Connection, names: Sequence[str], latest: bool = True) -> int | None:

@@ -10,9 +10,8 @@ from pathlib import Path
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.errors import DoublereadError
 from doubleread.formats.writing import writable_formats
-from doubleread.report.words import counted
 from doubleread.store import catalogue, connection
-from doubleread.workflows import adjudicating
+from doubleread.workflows import adjudicating, correcting, outcome
 from doubleread.workflows.choosing import caveats
 from doubleread.workflows.comparing import load_versions, versions
 from doubleread.workflows.progress import collector_paused
@@ -47,25 +46,26 @@ def export(path: Path, layer: str, format_name: str, single_coded: bool = False)
         raise DoublereadError(f"There is no format “{format_name}”. Choose: {', '.join(formats)}.")
     if single_coded and layer != ADJUDICATED:
         raise DoublereadError(f"Only the layer “{ADJUDICATED}” leaves out single-coded documents.")
-    notices = caveats(path, [layer])
-    coders = adjudicating.review_coders(path) if single_coded else ()
+    # With one coder nothing is adjudicated: the result is that coder's work, as corrected.
+    alone = layer == ADJUDICATED and correcting.has_only_coder(path)
+    layers = [] if alone else [layer]
+    notices = caveats(path, layers)
     with collector_paused():
         with connection.reading(path) as db:
-            if layer not in (known := catalogue.layers(db)):
+            if layer not in (known := catalogue.layers(db)) and not alone:
                 raise DoublereadError(f"There is no layer “{layer}”. Choose: {', '.join(known)}.")
-            alone = {pk: read for pk, read in versions(db, coders).items() if len(read) == 1}
-            loaded = load_versions(db, versions(db, [layer]) | alone)
+            loaded = load_versions(db, versions(db, layers))
         readings = [(stored.document, one) for stored, read in loaded for one in read.values()]
+        if layer == ADJUDICATED:
+            added = correcting.single_coded(path, single_coded or alone)
+            readings += added.readings
+            notices += filter(None, [added.notice])
         readings.sort(key=lambda pair: pair[0].id)
-        if partial := _partial(path, layer):
+        if partial := "" if alone else _partial(path, layer):
             readings = [
                 (replace(d, fields={**d.fields, "coverage": partial}), r) for d, r in readings
             ]
         written = chosen.write(layer, readings)
-    if single_coded:
-        notices.append(
-            f"Added, unreviewed: {counted(len(alone), 'document')} that one coder alone read."
-        )
     notices += [
         f"Not kept in this format: {what} ({n:,})." for what, n in written.losses.items() if n
     ]
@@ -78,6 +78,8 @@ def export(path: Path, layer: str, format_name: str, single_coded: bool = False)
 
 def _partial(path: Path, layer: str) -> str:
     """For the files themselves to say, since they travel without the page that made them."""
+    if layer == outcome.name_of(path):
+        return outcome.coverage(path).shortfall
     if layer != ADJUDICATED or not (covered := adjudicating.coverage(path)).unsettled_disputes:
         return ""
     settled = f"{covered.settled_documents} of {covered.documents} documents"

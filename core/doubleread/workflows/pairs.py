@@ -81,7 +81,7 @@ def layers_of(path: Path, number: int) -> tuple[str, str]:
     with connection.reading(path) as db:
         assignment, behind = assignment_in(db, number), assignments.lagging(db, False)
     if behind:
-        with connection.writing(path) as db:
+        with connection.writing(connection.for_caches(path)) as db:
             catch_up(db)
     return assignment.layers
 

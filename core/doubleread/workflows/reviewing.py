@@ -38,7 +38,7 @@ def choose_coders(path: Path, names: Sequence[str], dry_run: bool = False) -> in
         if len(names) < 2 or not set(names) <= set(coders):
             raise DoublereadError(f"Choose two or more of the coders: {', '.join(coders)}.")
         reviewed = sorted(decisions.reviewed_documents(db))
-        before = _holding(db, adjudicating.chosen_coders(db), reviewed, {})
+        before = _holding(db, adjudicating.decided_coders(db), reviewed, {})
         lost = len(before - _holding(db, names, reviewed, {}))
     if not dry_run:
         with connection.writing(path) as db:
@@ -49,7 +49,7 @@ def choose_coders(path: Path, names: Sequence[str], dry_run: bool = False) -> in
 def decisions_reopened(path: Path, readings: Mapping[str, Mapping[str, Reading]]) -> int:
     """How many decisions would cease to hold with these readings, by layer and document id."""
     with connection.reading_or_empty(path) as db:
-        coders = adjudicating.chosen_coders(db)
+        coders = adjudicating.decided_coders(db)
         ids = {name for coder in coders for name in readings.get(coder, ())}
         touched = sorted(decisions.reviewed_documents(db) & set(documents.pks(db, ids).values()))
         return len(_holding(db, coders, touched, {}) - _holding(db, coders, touched, readings))
@@ -57,7 +57,10 @@ def decisions_reopened(path: Path, readings: Mapping[str, Mapping[str, Reading]]
 
 def reviews(db: Connection) -> list[Sequence[str]]:
     """The layers of each review: the project's coders, and then each assignment's pair."""
-    return [adjudicating.chosen_coders(db), *(one.layers for one in assignments.every(db).values())]
+    return [
+        adjudicating.decided_coders(db),
+        *(one.layers for one in assignments.every(db).values()),
+    ]
 
 
 def holding_places(db: Connection) -> set[str]:
@@ -82,8 +85,7 @@ def _holding(
         found = find_differences({coder: one.spans for coder, one in read.items()})
         disputes = {dispute_id(one, view.key, keys) for one in found.disputes}
         agreed = adjudicating.agreed_by_place(replace(view, agreed=found.agreed), keys)
-        if len(read) > 1:
-            places |= {p for p, one in view.standing.items() if holds(one, disputes, agreed)}
+        places |= {p for p, one in view.standing.items() if holds(one, disputes, agreed)}
     return places
 
 

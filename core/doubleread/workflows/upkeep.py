@@ -4,7 +4,7 @@ No decision is lost by any of them, and later imports follow the new names.
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,10 +14,19 @@ from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
 from doubleread.review.adjudication import holds
 from doubleread.review.carrying import carry
-from doubleread.store import catalogue, connection, decisions, documents, readings, upkeep
+from doubleread.store import (
+    assignments,
+    catalogue,
+    connection,
+    decisions,
+    documents,
+    lexicons,
+    readings,
+    upkeep,
+)
 from doubleread.store.catalogue import Import
 from doubleread.store.connection import Connection
-from doubleread.workflows import adjudicating, reviewing
+from doubleread.workflows import adjudicating, pairs, reviewing
 from doubleread.workflows.browsing import views
 from doubleread.workflows.deciding import new_action
 from doubleread.workflows.import_choices import CODER_NAMES, CONCEPT_NAMES
@@ -39,10 +48,13 @@ def rename_layer(path: Path, old: str, new: str | None, merge: bool = False) -> 
             raise DoublereadError(
                 f"The name “{new}” is kept for the review's result. Choose another."
             )
+        if new in catalogue.judged_layers(db):
+            raise DoublereadError(f"The name “{new}” is kept for an assignment. Choose another.")
         _check("layer", old, new, list(layers), out, merge)
         upkeep.leave_out_layer(db, old, new is None)
         if new is not None and new != old and new in layers:
-            if old not in layers or layers[old].kind != layers[new].kind:
+            kind = layers[new].kind
+            if old not in layers or layers[old].kind != kind or kind == "derived":
                 raise DoublereadError("Only two coders, or two references, can be merged.")
             chosen = adjudicating.chosen_coders(db)
             if old in chosen:
@@ -52,7 +64,9 @@ def rename_layer(path: Path, old: str, new: str | None, merge: bool = False) -> 
                 readings.mark_corrections(db, layers[new].pk)
         elif new is not None:
             upkeep.rename_layer(db, old, new)
-        _remember(db, CODER_NAMES, old, new)
+        # No import can bring a derived layer, so its old name is free for one.
+        if catalogue.layer_kind(db, new or old) != "derived":
+            _remember(db, CODER_NAMES, old, new)
         upkeep.recount(db)
 
 
@@ -67,15 +81,20 @@ def rename_concept(path: Path, old: str, new: str | None, merge: bool = False) -
     old, new = clean_name(old), _new_name(new)
     with connection.writing(path) as db, _carrying_decisions(db):
         concepts = {concept.name: concept.pk for concept in catalogue.concepts(db)}
-        in_use = [concept.name for concept in catalogue.concepts(db) if concept.in_use]
+        assigned = (name for one in assignments.every(db).values() for name in one.asked)
+        used = (concept.name for concept in catalogue.concepts(db) if concept.in_use)
+        in_use = sorted({*used, *assigned, *lexicons.versions(db)})
         _check("concept", old, new, in_use, upkeep.left_out_concepts(db), merge)
         upkeep.leave_out_concept(db, old, new is None)
         if new is not None and new != old and new in concepts:
             (pk,) = (concept.pk for concept in catalogue.concepts(db) if concept.name == old)
+            lexicons.merge_concept(db, old, new)
             upkeep.merge_concept(db, pk, concepts[new])
         elif new is not None:
             upkeep.rename_concept(db, old, new)
         _remember(db, CONCEPT_NAMES, old, new)
+        assignments.mark_all_lagging(db)
+        pairs.catch_up(db)
         upkeep.empty_comparisons(db)
         upkeep.recount(db)
 
@@ -145,14 +164,25 @@ def _remember(db: Connection, setting: str, old: str, new: str | None) -> None:
 
 @contextmanager
 def _carrying_decisions(db: Connection) -> Iterator[None]:
+    pairs.catch_up(db)
     before, visible = reviewing.holding_places(db), adjudicating.concept_keys(db)
     yield
-    coders, keys = adjudicating.chosen_coders(db), adjudicating.concept_keys(db)
+    for coders in reviewing.reviews(db):
+        _carry(db, coders, before, visible)
+
+
+def _carry(
+    db: Connection, coders: Sequence[str], before: Collection[str], visible: Collection[str]
+) -> None:
+    """`before` has the places whose decisions held, and `visible` the concepts of that time."""
+    keys, of_pair = adjudicating.concept_keys(db), pairs.assignment_of(db, coders)
     for view in views(db, coders, sorted(decisions.reviewed_documents(db))):
         agreed = adjudicating.agreed_by_place(view, keys)
         places = {key: dispute.options for key, dispute in view.disputes.items()}
         places |= {key: dict.fromkeys(view.readings, (span,)) for key, span in agreed.items()}
         held = [one for place, one in view.standing.items() if place in before]
+        if of_pair:  # of two candidates that a merge put at one place, only one is left
+            held = [one for one in held if one.options in places.values()]
         if all(holds(one, view.disputes, agreed) for one in held):
             continue
         # Of a decision that comes back with a concept, only that concept's spans are still news.

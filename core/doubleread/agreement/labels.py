@@ -1,0 +1,84 @@
+"""Agreement on candidates. The items are given, so this is Cohen's κ in its classic form."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS, Estimate, Ledger, estimate
+from doubleread.agreement.coefficients import ratio
+from doubleread.corpus.labelling import LABEL, POSITIVE, Candidate, values_of
+
+# A document, and the category that each of the two coders chose for an item in it.
+Item = tuple[int, Hashable, Hashable]
+
+
+@dataclass(frozen=True)
+class ItemAgreement:
+    items: int
+    agreed: int
+    documents: int
+    kappa: Estimate
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.agreed / self.items if self.items else None
+
+    @property
+    def reliable(self) -> bool:
+        return self.documents >= RELIABLE_DOCUMENTS
+
+    @property
+    def undefined_because(self) -> str | None:
+        if self.kappa.value is not None:
+            return None
+        return "both always gave one answer" if self.items else "nothing to compare"
+
+
+@dataclass(frozen=True)
+class LabelAgreement:
+    concept: str
+    coders: tuple[str, str]
+    candidates: int
+    label: ItemAgreement  # validity and polarity
+    attribute: str  # the time, or a smoker's status; empty if neither was asked
+    value: ItemAgreement
+
+
+def measure_items(items: Sequence[Item]) -> ItemAgreement:
+    """κ = (observed − chance) / (1 − chance), undefined where chance agreement is 1."""
+    if not items:
+        return ItemAgreement(0, 0, 0, Estimate(None))
+    rows = {document: i for i, document in enumerate(sorted({item[0] for item in items}))}
+    ledger = Ledger()
+    for (document, a, b), count in Counter(items).items():
+        for name in ("items", (0, a), (1, b), *["agreed"] * (a == b)):
+            ledger.add(rows[document], name, count)
+    sums = ledger.resampled(len(rows))
+    total, categories = sums["items"], {item[1] for item in items}
+    chance = np.sum([sums[0, category] * sums[1, category] for category in categories], axis=0)
+    kappa = ratio(total * sums["agreed"] - chance, total * total - chance)
+    return ItemAgreement(len(items), int(sums["agreed"][0]), len(rows), estimate(kappa))
+
+
+def measure_labels(
+    concept: str, coders: tuple[str, str], attribute: str, candidates: Iterable[Candidate]
+) -> LabelAgreement:
+    """Labels are compared where both coders gave one, and times where both said positive.
+
+    A set of times is one category, so “before” and “before and during” simply differ.
+    """
+    asked = [one for one in candidates if not one.is_highlight]
+    labels: list[Item] = []
+    values: list[Item] = []
+    for one in asked:
+        if both := one.compared:
+            a, b = (values_of(answer, LABEL) for answer in both)
+            labels.append((one.document, a, b))
+            first, second = (values_of(answer, attribute) for answer in both)
+            if a == b == (POSITIVE,) and first and second:
+                values.append((one.document, first, second))
+    return LabelAgreement(
+        concept, coders, len(asked), measure_items(labels), attribute, measure_items(values)
+    )

@@ -1,0 +1,76 @@
+"""Moving spans' boundaries to those of a lexicon's matches."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from doubleread.corpus.labelling import LABEL, STATUS, TIME
+from doubleread.corpus.model import Span, distinct_mentions, shared_length
+
+NO_MATCH = "no term of the lexicon is there"
+NO_VALUE = "it holds none of the measurement’s values"
+OTHER_ATTRIBUTES = "the lexicon gives those words other attributes"
+# A person's word on these overrides the lexicon's.
+_JUDGED = (LABEL, TIME, STATUS)
+_IN_A_DATE = re.compile(r"(?<=\d/)|\d+/\d")
+
+
+@dataclass(frozen=True)
+class Snapped:
+    spans: tuple[Span, ...]  # one for each match that a span was moved to
+    missed: tuple[tuple[Span, str], ...]  # each with the reason
+    moved: int  # spans whose boundaries changed
+
+
+def snap(text: str, spans: Iterable[Span], candidates: Sequence[Span]) -> Snapped:
+    """Move each span to the candidate of its concept that it overlaps most.
+
+    It keeps its attributes and note, and gains the candidate's attributes. Spans that land on one
+    candidate become one. A measurement is the first value that the span holds.
+    """
+    landed, missed, moved = [], [], 0
+    for span in spans:
+        touched = [one for one in candidates if one.concept == span.concept and _shared(one, span)]
+        valued = [one for one in touched if is_at(one, span)]
+        fitting = [one for one in valued if _agree(one, span)]
+        if not fitting:
+            reason = OTHER_ATTRIBUTES if valued else NO_VALUE if touched else NO_MATCH
+            missed.append((span, reason))
+            continue
+        best = min(fitting, key=lambda one: _misfit(text, one, span))
+        moved += best.fragments != span.fragments
+        landed.append(_landed(span, best))
+    return Snapped(tuple(sorted(distinct_mentions(landed).values())), tuple(missed), moved)
+
+
+def is_at(candidate: Span, span: Span) -> bool:
+    """Whether the span touches the candidate or, if that is a measurement, its value."""
+    return bool(shared_length(candidate.fragments[-1:], span.fragments))
+
+
+def _shared(a: Span, b: Span) -> int:
+    return shared_length(a.fragments, b.fragments) if a.start < b.end and b.start < a.end else 0
+
+
+def _agree(candidate: Span, span: Span) -> bool:
+    """One value in common will do: a combination drug is marked once for each of its classes."""
+    names = {name for name, _ in candidate.attributes}.difference(_JUDGED)
+    given = {value.casefold() for name, value in span.attributes if name in names}
+    own = {value.casefold() for name, value in candidate.attributes if name in names}
+    return not given or bool(given & own)
+
+
+def _misfit(text: str, candidate: Span, span: Span) -> tuple[int, ...]:
+    differs = candidate.fragments != span.fragments
+    if len(candidate.fragments) == 1:
+        return differs, -_shared(candidate, span), candidate.start
+    start, end = candidate.fragments[-1]
+    in_a_date = "/" not in text[start:end] and bool(_IN_A_DATE.match(text, start))
+    return differs, in_a_date, start
+
+
+def _landed(span: Span, candidate: Span) -> Span:
+    said = {name for name, _ in span.attributes}.intersection(_JUDGED)
+    gained = [pair for pair in candidate.attributes if pair[0] not in said]
+    kept = [pair for pair in span.attributes if pair[0] not in dict(gained)]
+    return replace(span, fragments=candidate.fragments, attributes=tuple(sorted([*kept, *gained])))

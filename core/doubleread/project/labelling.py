@@ -1,0 +1,160 @@
+"""`Project.labelling`: lexicons, and the labelling of their candidates, from a program."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from doubleread.corpus.labelling import STATUS, TIME
+from doubleread.errors import DoublereadError
+from doubleread.project.review import listed
+from doubleread.report import labelling as worded
+from doubleread.report.tables import frame
+from doubleread.workflows import (
+    assigning,
+    choosing,
+    judging,
+    label_figures,
+    lexicon_editing,
+    snapping,
+)
+from doubleread.workflows.assigning import Share
+
+Names = str | Iterable[str]
+Numbers = int | Iterable[int]
+
+
+class Labelling:
+    """Wherever `concepts` is left out, all that have a lexicon are meant.
+
+    A pair's differences are settled with `Project.review.decide`, by the ids in `candidates`. The
+    outcome is the layer `labelled`.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def add_lexicons(self, file: str | PathLike[str] | None = None) -> list[str]:
+        """A CSV file's, or else the shipped ones. Returns the concepts whose lexicon changed.
+
+        A file replaces the lexicons of its concepts. The shipped ones replace none.
+        """
+        return lexicon_editing.add(self._path, None if file is None else Path(file))
+
+    def export_lexicons(self, out: str | PathLike[str], *, concepts: Names = ()) -> None:
+        """As a CSV file that `add_lexicons` reads."""
+        lexicon_editing.export(self._path, Path(out), listed(concepts))
+
+    def remove_lexicon(self, concept: str) -> None:
+        lexicon_editing.remove(self._path, concept)
+
+    def build_lexicons(
+        self, layer: str, *, concepts: Names = (), min_count: int = 1
+    ) -> dict[str, int]:
+        """Add the words of a layer's spans as terms. Returns how many each concept gained."""
+        return lexicon_editing.build(self._path, layer, listed(concepts), min_count)
+
+    def term_precision(self, layer: str, *, concepts: Names = ()) -> pd.DataFrame:
+        """For each base term, how many of its matches the layer marks."""
+        tried = lexicon_editing.try_on(self._path, layer, listed(concepts))
+        scores = {concept: own for concept, (own, _) in tried.items()}
+        return self._noted(frame(worded.term_records(scores), worded.TERM_COLUMNS))
+
+    def snap(
+        self,
+        layer: str,
+        *,
+        name: str | None = None,
+        concepts: Names = (),
+        drop_unsnapped: bool = False,
+    ) -> pd.DataFrame:
+        """Make a layer whose boundaries are the lexicons'. Returns what could not be snapped.
+
+        `attrs` has the new `layer`, and a summary in `notices`.
+        """
+        done = snapping.snap_layer(self._path, layer, name, listed(concepts), drop_unsnapped)
+        table = frame(worded.missed_records(done.missed), worded.MISSED_COLUMNS)
+        table.attrs |= {"layer": done.layer, "notices": [str(done)]}
+        return table
+
+    def assign(
+        self,
+        coders: Sequence[str],
+        *,
+        concepts: Names = (),
+        share: str = "all",
+        fields: Mapping[str, object] | None = None,
+        documents: Names | None = None,
+        highlights: str | None = None,
+        time: bool = True,
+    ) -> int:
+        """Put the lexicons' matches up for two coders. Returns the assignment's number.
+
+        `share` is all, odd or even. The spans of the layer `highlights` start as positive. With
+        `time`, a positive candidate is also given its time.
+        """
+        wanted = {name: listed(values) for name, values in (fields or {}).items()}
+        chosen = Share(share, wanted, None if documents is None else listed(documents))
+        return assigning.assign(
+            self._path, listed(coders), listed(concepts), chosen, highlights, time
+        ).number
+
+    def update(self, assignment: int) -> tuple[int, int]:
+        """Follow changed lexicons and highlights. Returns how many candidates came, and went."""
+        return assigning.update(self._path, int(assignment))
+
+    def unassign(self, assignment: int) -> None:
+        """Remove an assignment in which no coder has labelled."""
+        assigning.remove(self._path, int(assignment))
+
+    def candidates(self, assignment: int | None = None) -> pd.DataFrame:
+        """A row for each candidate, with both coders' answers and its dispute's id."""
+        found = label_figures.listed(self._path, None if assignment is None else int(assignment))
+        return frame(worded.candidate_records(found), worded.CANDIDATE_COLUMNS)
+
+    def label(
+        self, candidates: Numbers, label: str, *, coder: str, time: Names = (), status: str = ""
+    ) -> None:
+        """Positive, negative or invalid. It replaces the coder's earlier answer."""
+        values = {TIME: listed(time), STATUS: [status] * bool(status)}
+        answer = judging.answer_from(label, values)
+        judging.label(self._path, coder, dict.fromkeys(_numbers(candidates), answer))
+
+    def undo(self, assignment: int, *, coder: str) -> int:
+        """Take back the coder's latest judgement. Returns its candidate."""
+        return judging.undo(self._path, int(assignment), coder)
+
+    def drop_highlights(self, candidates: Numbers, *, reviewer: str, restore: bool = False) -> None:
+        """Wrong highlights cease to be positive, and go to the two coders."""
+        judging.drop_highlights(self._path, _numbers(candidates), reviewer, restore)
+
+    def history(self) -> pd.DataFrame:
+        """Every judgement ever made, the latest first."""
+        return worded.history_table(label_figures.history(self._path))
+
+    def progress(self) -> pd.DataFrame:
+        """A row for each assignment."""
+        found = worded.progress_records(label_figures.progress(self._path))
+        return self._noted(frame(found, worded.PROGRESS_COLUMNS))
+
+    def agreement(self) -> pd.DataFrame:
+        """Accuracy and Cohen's κ by concept and pair, `on` the label and on the time or status."""
+        found = worded.agreement_records(label_figures.agreement(self._path))
+        return self._noted(frame(found, worded.AGREEMENT_COLUMNS))
+
+    def changes(self) -> pd.DataFrame:
+        """Document-level annotations in the original highlights only, in both, and new only."""
+        found = worded.change_records(label_figures.changes(self._path))
+        return self._noted(frame(found, worded.CHANGE_COLUMNS))
+
+    def _noted(self, table: pd.DataFrame) -> pd.DataFrame:
+        table.attrs["notices"] = choosing.caveats(self._path, [])
+        return table
+
+
+def _numbers(candidates: Numbers) -> list[int]:
+    try:
+        return [int(one) for one in listed(candidates)]
+    except ValueError as error:
+        raise DoublereadError("A candidate is named by its number. List the candidates.") from error

@@ -1,0 +1,215 @@
+"""Lexicons and candidate labelling in words and tables."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+
+import pandas as pd
+
+from doubleread.agreement.labels import ItemAgreement, LabelAgreement
+from doubleread.corpus.labelling import LABEL, STATUS, TIME, Candidate, Judgement, values_of
+from doubleread.corpus.model import Attributes, Document, Span
+from doubleread.corpus.tags import TIMES
+from doubleread.lexicons.building import TermScore
+from doubleread.lexicons.changes import Change
+from doubleread.report.grids import Grid, Row
+from doubleread.report.records import Record
+from doubleread.report.sentences import UNRELIABLE
+from doubleread.report.tables import frame
+from doubleread.report.words import counted, interval, number
+from doubleread.review.labels import LabelProgress, Listed
+
+_PLACE = ("document", "concept", "start", "end", "words")
+_FIGURES = ("compared", "documents", "accuracy", "kappa", "kappa_low", "kappa_high")
+TERM_COLUMNS = ("concept", "term", "matches", "marked", "precision")
+MISSED_COLUMNS = (*_PLACE, "reason")
+CANDIDATE_COLUMNS = (
+    *("candidate", "assignment", *_PLACE, "fragments"),
+    *("status", "coder_a", "answer_a", "coder_b", "answer_b", "dispute"),
+)
+HISTORY_COLUMNS = ("judgement", "at", "coder", "action", "answer", "undone", "candidate", *_PLACE)
+PROGRESS_COLUMNS = (
+    *("assignment", "coder_a", "coder_b", "documents", "concepts", "highlights", "candidates"),
+    *("labelled_a", "labelled_b", "compared", "unsettled"),
+)
+AGREEMENT_COLUMNS = ("concept", "coder_a", "coder_b", "on", *_FIGURES, "undefined_because")
+CHANGE_COLUMNS = ("concept", "documents", "unfinished", "original_only", "both", "new_only")
+
+
+def answer_words(answer: Attributes) -> str:
+    times = sorted(values_of(answer, TIME), key=lambda x: TIMES.index(x) if x in TIMES else 3)
+    values = [*(time.removesuffix(" DCT") for time in times), *values_of(answer, STATUS)]
+    return ", ".join(filter(None, [*values_of(answer, LABEL), " + ".join(values)]))
+
+
+def _place(document: Document, span: Span) -> Record:
+    values = (document.id, span.concept, span.start, span.end, span.text_in(document.text))
+    return dict(zip(_PLACE, values, strict=True))
+
+
+def term_records(scores: Mapping[str, Sequence[TermScore]]) -> list[Record]:
+    return [
+        {"concept": concept, **asdict(one), "precision": one.precision}
+        for concept, own in scores.items()
+        for one in own
+    ]
+
+
+def terms_grid(scores: Iterable[TermScore]) -> Grid:
+    rows = [
+        Row([one.term, f"{one.matches:,}", f"{one.marked:,}", number(one.precision, 2)], one.term)
+        for one in scores
+    ]
+    return Grid(["Term", "Matches", "Marked", "Precision"], rows)
+
+
+def precision_headline(scores: Sequence[TermScore], layer: str) -> str:
+    matches, marked = sum(one.matches for one in scores), sum(one.marked for one in scores)
+    if not matches:
+        return f"No term of this lexicon has a match in the documents of “{layer}”."
+    share = f"{marked / matches:.0%}"
+    return f"“{layer}” marks {marked:,} of this lexicon’s {matches:,} matches ({share})."
+
+
+def missed_records(missed: Iterable[tuple[Document, Span, str]]) -> list[Record]:
+    return [_place(document, span) | {"reason": reason} for document, span, reason in missed]
+
+
+def candidate_records(listed: Iterable[Listed]) -> list[Record]:
+    found = []
+    for row in listed:
+        one = row.candidate
+        record = {
+            "candidate": one.pk,
+            "assignment": one.assignment,
+            **_place(row.document, one.span),
+        }
+        record |= {"fragments": [list(pair) for pair in one.span.fragments], "status": row.status}
+        for side, coder, answer in zip("ab", row.coders, one.answers, strict=True):
+            record |= {f"coder_{side}": coder, f"answer_{side}": answer_words(answer or ())}
+        found.append(record | {"dispute": row.dispute})
+    return found
+
+
+def history_table(history: Iterable[tuple[Judgement, Candidate, Document]]) -> pd.DataFrame:
+    rows = (
+        [
+            *(one.pk, one.at, one.coder, one.kind, answer_words(one.answer), bool(one.undone)),
+            *(of.pk, *_place(document, of.span).values()),
+        ]
+        for one, of, document in history
+    )
+    return frame((dict(zip(HISTORY_COLUMNS, row, strict=True)) for row in rows), HISTORY_COLUMNS)
+
+
+def progress_records(progress: Iterable[LabelProgress]) -> list[Record]:
+    rows = (
+        [
+            *(one.assignment.number, *one.assignment.coders, one.documents),
+            *(list(one.assignment.asked), one.highlights, one.candidates, *one.labelled),
+            *(one.compared, one.unsettled),
+        ]
+        for one in progress
+    )
+    return [dict(zip(PROGRESS_COLUMNS, row, strict=True)) for row in rows]
+
+
+def progress_grid(progress: Iterable[LabelProgress]) -> Grid:
+    rows = []
+    for one in progress:
+        assignment, names = one.assignment, list(one.assignment.asked)
+        concepts = ", ".join(names) if len(names) < 4 else counted(len(names), "concept")
+        cells = [f"{assignment.number}\n{concepts}", f"{one.documents:,}\n{assignment.documents}"]
+        cells += [f"{one.highlights:,}", f"{one.candidates:,}"]
+        cells += [
+            f"{n:,}\n{coder}" for n, coder in zip(one.labelled, assignment.coders, strict=True)
+        ]
+        rows.append(Row([*cells, f"{one.compared:,}", f"{one.unsettled:,}"]))
+    headings = ["Assignment", "Documents", "Highlights", "Other\ncandidates"]
+    headings += ["Labelled\nby the first", "Labelled\nby the second", "Labelled\nby both"]
+    return Grid([*headings, "Differences\nto settle"], rows)
+
+
+def agreement_records(measured: Iterable[LabelAgreement]) -> list[Record]:
+    rows = (
+        [
+            *(one.concept, *one.coders, on, part.items, part.documents, part.accuracy),
+            *(part.kappa.value, part.kappa.low, part.kappa.high, part.undefined_because),
+        ]
+        for one in measured
+        for on, part in ((LABEL, one.label), (one.attribute, one.value))
+        if on
+    )
+    return [dict(zip(AGREEMENT_COLUMNS, row, strict=True)) for row in rows]
+
+
+def agreement_headline(measured: Sequence[LabelAgreement]) -> str:
+    items, agreed = (sum(getattr(x.label, name) for x in measured) for name in ("items", "agreed"))
+    if not items:
+        return "No candidate has been labelled by both of its coders yet."
+    said = f"Of {counted(items, 'candidate')} that both coders labelled, {agreed / items:.1%} got "
+    said += "the same label."
+    if timed := [one.value for one in measured if one.attribute == TIME and one.value.items]:
+        items, agreed = sum(one.items for one in timed), sum(one.agreed for one in timed)
+        said += f" Of {items:,} that both called positive, {agreed / items:.1%} got the same time."
+    return said
+
+
+def agreement_grid(measured: Sequence[LabelAgreement]) -> Grid:
+    timed = any(one.attribute for one in measured)
+    rows = []
+    for one in measured:
+        cells = [one.concept, " and ".join(one.coders), *_cells(one.label)]
+        cells[2] += f"\nof {one.candidates:,}" * (one.label.items < one.candidates)
+        if timed:
+            cells += _cells(one.value) if one.attribute else ["not asked", "", ""]
+            cells[5] += "\nstatus" * (one.attribute == STATUS)
+        rows.append(Row(cells, one.concept))
+    headings = [
+        "Concept",
+        "Pair",
+        "Compared",
+        "Accuracy\nvalidity/polarity",
+        "κ\nvalidity/polarity",
+    ]
+    headings += ["Both\npositive", "Accuracy\ntime", "κ\ntime"] * timed
+    notes = ["Under each κ is its 95% interval, from resampled documents."]
+    notes += [f"† {UNRELIABLE}"] * any("†" in cell for row in rows for cell in row.cells[2:])
+    return Grid(headings, rows, notes, (0, 1))
+
+
+def _cells(part: ItemAgreement) -> list[str]:
+    under = part.undefined_because or interval(part.kappa, 2) + " †" * (not part.reliable)
+    return [f"{part.items:,}", number(part.accuracy, 2), f"{number(part.kappa.value, 2)}\n{under}"]
+
+
+def change_records(changes: Iterable[Change]) -> list[Record]:
+    return [asdict(one) for one in changes]
+
+
+def changes_headline(changes: Sequence[Change]) -> str:
+    if not any(one.documents for one in changes):
+        return "No document has all its candidates of a concept labelled and settled yet."
+    gone, new = sum(x.original_only for x in changes), sum(x.new_only for x in changes)
+    return f"Labelling added {counted(new, 'document-level annotation')} and removed {gone:,}."
+
+
+def changes_grid(changes: Sequence[Change]) -> Grid:
+    def row(name: str, documents: str, among: Sequence[Change], total: bool = False) -> Row:
+        sums = (sum(getattr(one, column) for one in among) for column in CHANGE_COLUMNS[3:])
+        return Row([name, documents, *(f"{count:,}" for count in sums)], total=total)
+
+    rows = [
+        row(
+            x.concept,
+            f"{x.documents:,}" + f"\n{x.unfinished:,} unfinished" * bool(x.unfinished),
+            [x],
+        )
+        for x in changes
+    ]
+    notes = ["Counts are by document and time, and by class for drugs; not by mention."]
+    if any(one.unfinished for one in changes):
+        notes.append(
+            "Unfinished documents do not count yet, which favours those with little to label."
+        )
+    headings = ["Concept", "Documents", "Original only", "Both", "New only"]
+    return Grid(headings, [*rows, row("Total", "", changes, total=True)], notes)

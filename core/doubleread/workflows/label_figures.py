@@ -1,0 +1,159 @@
+"""How far the labelling is, how well each pair agrees, and what it changed."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from doubleread.agreement.labels import LabelAgreement, measure_labels
+from doubleread.corpus.labelling import Assignment, Candidate, Judgement
+from doubleread.corpus.model import Document, Span
+from doubleread.lexicons.changes import Change, count_changes
+from doubleread.review.labels import LabelProgress, Listed
+from doubleread.store import (
+    assignments,
+    candidates,
+    catalogue,
+    connection,
+    documents,
+    lexicons,
+    readings,
+)
+from doubleread.store.connection import Connection
+from doubleread.workflows import outcome, pairs
+from doubleread.workflows.browsing import views
+
+
+def progress(path: Path) -> list[LabelProgress]:
+    found = []
+    for number, assignment in pairs.assignments_of(path).items():
+        unsettled = outcome.unsettled_in(path, number)
+        with connection.reading(path) as db:
+            rows = candidates.counts(db, number).values()
+            shown = len(assignments.scope(db, number).keys() - documents.hidden(db))
+        highlights, asked, a, b, both = (sum(row[i] for row in rows) for i in range(5))
+        found.append(LabelProgress(assignment, shown, highlights, asked, (a, b), both, unsettled))
+    return found
+
+
+def agreement(path: Path) -> list[LabelAgreement]:
+    """By concept and pair. Two coders are one pair in all their assignments."""
+    with connection.reading(path) as db:
+        assigned, found = assignments.every(db), candidates.selected(db)
+    known: dict[frozenset[str], Assignment] = {}
+    for one in assigned.values():
+        known.setdefault(_pair(one), one)
+    groups: dict[tuple[str, int], list[Candidate]] = defaultdict(list)
+    asked: dict[tuple[str, int], str] = {}
+    for candidate in found:
+        own = assigned[candidate.assignment]
+        first, concept = known[_pair(own)], candidate.span.concept
+        if first.seat_of(own.coders[0]):
+            candidate = replace(candidate, answers=(candidate.answers[1], candidate.answers[0]))
+        key = (concept, first.number)
+        groups[key].append(candidate)
+        asked[key] = asked.get(key) or own.asked[concept]
+    measured = (
+        measure_labels(concept, assigned[number].coders, asked[concept, number], group)
+        for (concept, number), group in sorted(groups.items())
+    )
+    return [one for one in measured if one.candidates]
+
+
+def _pair(assignment: Assignment) -> frozenset[str]:
+    return frozenset(map(str.casefold, assignment.coders))
+
+
+@dataclass
+class _Sides:
+    original: dict[int, Sequence[Span]]
+    new: dict[int, Sequence[Span]]
+    asked: str = ""
+    unfinished: int = 0
+
+
+def changes(path: Path) -> list[Change]:
+    """Of the assignments that began from highlights, in the documents that those cover.
+
+    A document counts for a concept once all its candidates of it are labelled and settled.
+    """
+    outcome.refresh(path)
+    sides: dict[str, _Sides] = defaultdict(lambda: _Sides({}, {}))
+    with connection.reading(path) as db:
+        for assignment in assignments.every(db).values():
+            _enter(db, assignment, sides)
+        kinds = {
+            concept: {name for term in lexicon.terms for name, _ in term.attributes}
+            for concept, lexicon in lexicons.current(db).items()
+        }
+    return [
+        count_changes(c, x.original, x.new, x.asked, kinds.get(c, set()) - {x.asked}, x.unfinished)
+        for c, x in sorted(sides.items())
+    ]
+
+
+def _enter(db: Connection, assignment: Assignment, sides: dict[str, _Sides]) -> None:
+    layers, sources = catalogue.layers(db), lexicons.snapped_from(db)
+    source = assignment.highlights
+    while sources.get(source or "") in layers:
+        source = sources[source or ""]
+    if source not in layers:
+        return
+    scope, names = assignments.scope(db, assignment.number), catalogue.concept_names(db)
+    held = readings.current_of(db, layers[source], scope.keys() - documents.hidden(db))
+    original, stored = readings.load(db, held.values()), documents.by_pk(db, held)
+    own = [x for x in candidates.of_documents(db, held) if x.assignment == assignment.number]
+    highlights = {(one.document, one.span.mention) for one in own if one.is_highlight}
+    new, unfinished = outcome.state(db, assignment, list(held), own)
+    for pk, reading in held.items():
+        for concept in (names[one] for one in scope[pk]):
+            side = sides[concept]
+            side.asked = side.asked or assignment.asked[concept]
+            if (pk, concept) in unfinished:
+                side.unfinished += 1
+                continue
+            side.original[pk] = [s for s in original[reading].spans if s.concept == concept]
+            side.new[pk] = [
+                span
+                for span in new.get(pk, ())
+                if span.concept == concept
+                and ((pk, span.mention) in highlights or _is_risk(stored[pk].document, span))
+            ]
+
+
+def _is_risk(document: Document, span: Span) -> bool:
+    """Every real value is labelled positive, while highlights mark only those that are high."""
+    return True
+
+
+def listed(path: Path, number: int | None = None) -> list[Listed]:
+    """The candidates of one assignment or of all, each with its dispute if it has one."""
+    for each in pairs.assignments_of(path) if number is None else [number]:
+        pairs.layers_of(path, each)
+    with connection.reading(path) as db:
+        assigned, found = assignments.every(db), candidates.selected(db, number)
+        stored = documents.by_pk(db, {one.document for one in found})
+        disputes = {}
+        for each, assignment in assigned.items():
+            differing = (x for x in found if x.assignment == each and x.differs)
+            for view in views(db, assignment.layers, sorted({x.document for x in differing})):
+                for place, dispute in view.disputes.items():
+                    disputes[each, view.pk, dispute.spans[0].mention] = place, view.status(place)
+    return [
+        Listed(one, stored[one.document].document, assigned[one.assignment].coders, *dispute)
+        for one in found
+        for dispute in [disputes.get((one.assignment, one.document, one.span.mention), ())]
+    ]
+
+
+def history(path: Path) -> list[tuple[Judgement, Candidate, Document]]:
+    """Every judgement, the latest first."""
+    with connection.reading(path) as db:
+        made = candidates.history(db)
+        found = candidates.by_pk(db, {one.candidate or 0 for one in made})
+        stored = documents.by_pk(db, {one.document for one in found.values()})
+    return [
+        (one, found[pk], stored[found[pk].document].document)
+        for one in made
+        if (pk := one.candidate or 0) in found
+    ]
