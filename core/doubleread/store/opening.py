@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from doubleread.store import schema
 
 Connection = sqlite3.Connection
 WAIT_SECONDS = 120
+_TRY_MILLISECONDS = 8
 NO_PROJECT = "is not a Doubleread project. Choose a .doubleread file, or a new name."
 DAMAGED = "is damaged, and was left as it is. Restore it from a backup."
 UNWRITABLE = (
@@ -42,10 +44,10 @@ def connect(path: Path, mode: str = "rw") -> Iterator[Connection]:
         worded(path),
         closing(sqlite3.connect(uri, WAIT_SECONDS, isolation_level=None, uri=True)) as db,
     ):
+        # Deleting the journal is the commit. By default, a power cut could bring it back.
+        _in_turn(db, "PRAGMA synchronous = EXTRA")
         db.execute("PRAGMA foreign_keys = ON")
         db.execute("PRAGMA cache_size = -200000")  # a large change then keeps readers out less
-        # Deleting the journal is the commit. By default, a power cut could bring it back.
-        db.execute("PRAGMA synchronous = EXTRA")
         yield db
 
 
@@ -68,8 +70,9 @@ def worded(path: Path) -> Iterator[None]:
 @contextmanager
 def transaction(db: Connection, kind: str) -> Iterator[None]:
     # Python's own handling would leave CREATE TABLE and PRAGMA outside the transaction.
-    db.execute(f"BEGIN {kind}")
+    _in_turn(db, f"BEGIN {kind}")
     try:
+        _in_turn(db, "PRAGMA user_version")  # a reader takes its lock only when it first reads
         yield
         db.commit()
     except BaseException:
@@ -114,3 +117,17 @@ def migrate(db: Connection, version: int, target: int | None = None) -> None:
             db.execute(statement)
     db.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
     db.execute(f"PRAGMA user_version = {version + len(steps)}")
+
+
+def _in_turn(db: Connection, statement: str) -> None:
+    """SQLite tries less often the longer it has waited, so newcomers would keep overtaking."""
+    deadline = time.monotonic() + WAIT_SECONDS
+    db.execute(f"PRAGMA busy_timeout = {_TRY_MILLISECONDS}")
+    while True:
+        try:
+            db.execute(statement).fetchall()
+            break
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+    db.execute(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000:.0f}")
