@@ -1,0 +1,60 @@
+"""What the extractor says about one note."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from doubleread.corpus.model import Fragment, Span
+from doubleread.corpus.tags import Tag
+
+Stage = Literal["validity", "polarity", "threshold", "time"]
+
+
+@dataclass(frozen=True, slots=True)
+class Objection:
+    """Why a candidate does not count, and the words in the note that show it, if any."""
+
+    reason: str
+    cue: Fragment | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One risk factor, with a tag for each of its times.
+
+    Each span of the evidence has its own times as attributes, and may explain itself in its note.
+    """
+
+    factor: str
+    tags: tuple[Tag, ...]
+    evidence: tuple[Span, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Rejection:
+    span: Span
+    stage: Stage
+    reason: str  # a sentence for a clinician; it may quote the note
+    cue: Fragment | None = None
+    by_model: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Extraction:
+    """The tags hold exactly one smoking status and one family history, even with no finding."""
+
+    tags: frozenset[Tag]
+    findings: tuple[Finding, ...]
+    rejections: tuple[Rejection, ...]
+    on_rules: tuple[str, ...]  # the parts that this note needed and that had no training data
+    trained: bool
+
+    @property
+    def basis(self) -> str:
+        if not self.trained:
+            return "No trained model was given, so rules made every decision."
+        if not self.on_rules:
+            return "The trained model made the decisions; family history is always a rule."
+        return (
+            "The trained model was used. For lack of training data, rules decided: "
+            f"{'; '.join(self.on_rules)}."
+        )

@@ -1,0 +1,1 @@
+"""What the extractor decides without training data, each decision with its reason."""

@@ -1,0 +1,73 @@
+"""A test counts only if it showed coronary disease, and chest pain only if it is like angina."""
+
+import re
+
+from doubleread.corpus.model import Fragment, Span
+from doubleread.risk.findings import Objection
+from doubleread.risk.text.note import Note
+
+_ABNORMAL = re.compile(
+    r"\b(?:ischa?emi[ac]|stenos[ie]s|stenotic|occlu(?:sion|ded)s?|lesions?|blockages?|narrowing"
+    r"|(?:reversible|perfusion) (?:\w+ )?defects?|(?:vessel|coronary|artery|main) disease|cad"
+    r"|[123]vd|positive|abnormal|st[ -](?:segment )?depressions?|(?:[5-9]\d"
+    r"|100) ?% (?=(?:\w+ ){0,2}(?:lad|rca|lcx|circ|om|left main)))"
+)
+_NOT_CORONARY = re.compile(r"(?:aortic|mitral|valv\w+|spinal|carotid|renal(?: artery)?) $")
+_ECG = re.compile(r"e[ck]g$|electrocardiogram")
+_ISCHEMIC = re.compile(r"ischa?emi|st[ -]")
+_REPORTS = re.compile(
+    r"\W*(?:it|this|that|which|the (?:study|test)|results?|findings|impression)\b"
+)
+_NOT_ANGINA = re.compile(
+    r"\b(?:atypical|non-?cardiac|non-?anginal|pleuritic|musculoskeletal|reproducible|costochondr\w+"
+    r"|chest wall|(?:with|on|when) (?:\w+ )?(?:cough\w*|palpation|inspiration|breath\w*"
+    r"|swallowing))"
+)
+_LIKE_ANGINA = re.compile(
+    r"\b(?:angina\w*|exertion\w*|substernal|retrosternal|sscp|crushing|squeezing|diaphore\w+"
+    r"|chest (?:pressure|heaviness)|radiat\w+ (?:\w+ ){1,4}(?:arms?|jaw|neck|shoulder)|nitro\w*|ntg"
+    r"|(?:relieved|resolves?|improves?) (?:by|with) rest|(?:with|when|while|on) (?:\w+ )?"
+    r"(?:exercis\w+|walk\w*|climb\w*|stairs|activity))"
+)
+
+
+def result_objection(note: Note, span: Span) -> Objection | None:
+    if abnormal_result(note, span):
+        return None
+    return Objection("The note gives no result of this test that shows ischemia or stenosis.")
+
+
+def abnormal_result(note: Note, span: Span) -> Fragment | None:
+    """In the test's sentence, or in the next if that goes on about it."""
+    start, end = note.sentence(span.start, span.end)
+    if _REPORTS.match(note.lower, end) or note.lower[span.end : end].strip().endswith(":"):
+        end = note.sentence(end, end)[1]
+    for found in _ABNORMAL.finditer(note.lower, start, end):
+        if (
+            found.start() < span.start
+            and (found[0] not in ("positive", "abnormal") or span.start - found.end() > 1)
+            and not re.fullmatch(
+                r"(?: \w+)? (?:on|by|at) (?:\w+ )?", note.lower[found.end() : span.start]
+            )
+        ):
+            continue  # what stands before a test is usually the reason for it
+        if _ECG.match(note.lower[span.start : span.end]) and not _ISCHEMIC.match(found[0]):
+            continue
+        if note.is_fact(found.span()) and not note.find_before(_NOT_CORONARY, found.start()):
+            return found.span()
+    return None
+
+
+def symptom_objection(note: Note, span: Span, *, known_cad: bool) -> Objection | None:
+    if "angina" in note.lower[span.start : span.end] or not note.is_fact(span.fragments[0]):
+        return None  # if it is denied, that is the better reason to give
+    start, end = note.sentence(span.start, span.end)
+    for found in _NOT_ANGINA.finditer(note.lower, start, end):
+        if note.is_fact(found.span()):
+            cue = found.span()
+            return Objection(f"The pain is not described like angina ({note.quote(cue)}).", cue)
+    end = note.sentence(end, end)[1]
+    like = _LIKE_ANGINA.finditer(note.lower, start, end)
+    if known_cad or any(note.is_fact(found.span()) for found in like):
+        return None
+    return Objection("Nothing describes this as angina, and the note names no coronary disease.")

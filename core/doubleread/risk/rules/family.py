@@ -1,0 +1,124 @@
+"""Family history: early coronary disease in a parent, sibling or child. It is always a rule."""
+
+import re
+
+from doubleread.corpus.model import Fragment, Span, united
+from doubleread.corpus.tags import FAMILY_HIST
+from doubleread.risk.concepts import CAD, EVENT
+from doubleread.risk.findings import Rejection
+from doubleread.risk.rules.validity import other_sense
+from doubleread.risk.text.note import Note
+from doubleread.risk.text.triggers import OTHER_PEOPLE
+
+WINDOW = 10  # words
+EARLY_BELOW = {"male": 55, "female": 65, "either": 55}
+
+_PERSON = re.compile(rf"\b(?:{'|'.join(sorted(OTHER_PEOPLE))})\b")
+_DISTANT_BEFORE = re.compile(rf"(?:\b(?:step|half|grand|great|foster)[ -]?|{_PERSON.pattern}'s )$")
+_DISTANT_AFTER = re.compile(rf"^(?:[ -]in[ -]law|'s (?:side|family|{_PERSON.pattern}))")
+_DECADES = {"twenties": 20, "thirties": 30, "forties": 40, "fifties": 50, "sixties": 60}
+_DECADES |= {"seventies": 70, "eighties": 80, "nineties": 90}
+_AGE = re.compile(
+    r"(?:(?P<bound>before|under|<|younger than|prior to) ?(?:the )?(?:age (?:of )?)?"
+    r"|(?P<part>early|mid|late)[ -]?)?"
+    rf"(?:(?<![\d/.x-])(?P<years>[1-9]\d)(?P<decade>'?s)?|(?P<word>{'|'.join(_DECADES)}))"
+    r"(?![\d/%]|\.\d| ?(?:years?|yrs?|months?) ago| ?(?:mg|pack))"
+)
+_AGE_NOW = re.compile(r"\b(?:is|now|alive(?: at)?|living(?: at)?|currently)(?: age)? $")
+_EARLY = re.compile(r"\b(?:premature|early|young)\b")
+
+
+def family_history(note: Note, candidates: list[Span]) -> tuple[list[Span], list[Rejection]]:
+    """The evidence for it, and each relative's coronary disease that does not count."""
+    family = [span for span in candidates if span.concept == FAMILY_HIST]
+    evidence, rejections = [], []
+    for disease in candidates:
+        if disease.concept not in (CAD, EVENT) or other_sense(note, disease):
+            continue
+        context = note.context(disease.fragments[0])
+        if not context.other and note.section(disease.start).kind != "family":
+            continue
+        places: list[Fragment]
+        if context.negated:
+            present, words, places = False, f"It is denied ({note.quote(context.negated)}).", []
+        else:
+            present, words, places = _judged(note, disease, family)
+        fragments = united([*disease.fragments, *places])
+        if present:
+            evidence.append(Span(fragments, FAMILY_HIST, (("indicator", "present"),), words))
+        else:
+            span = Span(fragments, FAMILY_HIST)
+            rejections.append(
+                Rejection(span, "polarity" if context.negated else "threshold", words)
+            )
+    return evidence, rejections
+
+
+def _judged(note: Note, disease: Span, family: list[Span]) -> tuple[bool, str, list[Fragment]]:
+    person = _person(note, disease)
+    places = []
+    sex = "either"
+    if person:
+        places.append(person)
+        listed = next((s for s in family if s.start <= person[0] < s.end and s.attributes), None)
+        distant = note.find_before(_DISTANT_BEFORE, person[0])
+        if not listed or distant or note.find_after(_DISTANT_AFTER, person[1]):
+            return False, "The relative is not a parent, sibling or child.", places
+        sex = dict(listed.attributes).get("sex", "either")
+    limit = EARLY_BELOW.get(sex, EARLY_BELOW["either"])
+    if age := _age(note, disease, person):
+        years, place = age
+        verdict = "is" if years < limit else "is not"
+        words = f"The age, {note.quote(place)}, {verdict} under {limit}."
+        return years < limit, words, [*places, place]
+    early = _EARLY.search(note.lower, max(0, disease.start - 12), disease.end + 16)
+    if early:
+        return True, f"It is called early ({note.quote(early.span())}).", places
+    for phrase in family:
+        if not phrase.attributes and _distance(note, phrase.fragments[0], disease) <= WINDOW:
+            words = "A family history is stated, with no age."
+            return True, words, [*places, phrase.fragments[0]]
+    return False, "No age is given, so it is not known to be early.", places
+
+
+def _person(note: Note, disease: Span) -> Fragment | None:
+    """Whom the disease is said of: "MI in her father", or else the last person named before it."""
+    start, end = note.sentence(disease.start, disease.end)
+    cue = note.context(disease.fragments[0]).other
+    after = _PERSON.search(note.lower, disease.end, end)
+    if after and re.search(
+        r"(?:\bin (?:\w+ ){0,2}|\( ?)$", note.lower[disease.end : after.start()]
+    ):
+        return after.span() if _distance(note, after.span(), disease) <= WINDOW else None
+    if not cue:  # under the heading, "Father died at 50. He had an MI."
+        start = max(note.section(disease.start).start, disease.start - 150)
+    earlier = [found.span() for found in _PERSON.finditer(note.lower, start, disease.start)]
+    if earlier:
+        return earlier[-1]
+    return after.span() if after and _distance(note, after.span(), disease) <= 3 else None
+
+
+def _age(note: Note, disease: Span, person: Fragment | None) -> tuple[float, Fragment] | None:
+    """The age nearest to the disease, short of the next relative. A decade counts as its middle."""
+    start, end = note.sentence(disease.start, disease.end)
+    if person and person[0] < disease.start:
+        start = max(person[1], disease.start - 150)
+    following = _PERSON.search(note.lower, max(disease.end, person[1] if person else 0), end)
+    ages = []
+    for found in _AGE.finditer(note.lower, start, following.start() if following else end):
+        distance = _distance(note, found.span(), disease)
+        if distance > WINDOW or note.find_before(_AGE_NOW, found.start()):
+            continue
+        if not person and found.start() < disease.start:
+            continue  # the patient's own: "a 45-year-old with a family history of CAD"
+        years = float(found["years"] or _DECADES[found["word"]])
+        if found["bound"]:
+            years -= 1
+        elif found["decade"] or found["word"]:
+            years += {"early": 2, "late": 8}.get(found["part"], 5)
+        ages.append((distance, found.start() < disease.start, years, found.span()))
+    return min(ages)[2:] if ages else None
+
+
+def _distance(note: Note, place: Fragment, disease: Span) -> int:
+    return len(note.words(min(place[1], disease.end), max(place[0], disease.start)))

@@ -1,0 +1,97 @@
+"""Is a valid candidate a fact about the patient?"""
+
+import re
+
+from doubleread.corpus.model import Fragment, Span
+from doubleread.corpus.tags import MEDICATION
+from doubleread.risk.concepts import DISEASES, EVENT, MEASUREMENTS, TEST
+from doubleread.risk.features import name_and_value
+from doubleread.risk.findings import Objection
+from doubleread.risk.rules.drugs import drug_objection
+from doubleread.risk.text.note import Note
+from doubleread.risk.text.triggers import TARGET_WORDS
+
+_OWNED = re.compile(r"\b(?:his|her|your|patient's|known)\s+$")
+_TARGET = re.compile(
+    rf"\b(?:{'|'.join(sorted(TARGET_WORDS - {'objective'}))}|should be|would like|like to see"
+    rf"|get)\b"
+)
+_MET_OR_MISSED = re.compile(
+    r"\b(?:at|above|below|over|within|off|near|to|of|met|meets?)\s+(?:\w+ )?$"
+)
+_TARGET_AFTER = re.compile(r"^\s*%?\s*(?:(?:is|as|would be) (?:\w+ ){0,2})(?:goal|target|ideal)\b")
+_BOUND = re.compile(r"(?:<=?|≤|\b(?:less than|lower than|below|under))\s*$")
+_INSTRUCTION = re.compile(r"\b(?:if|unless|hold|call|notify|sliding scale)\b")
+_NEW_RESULT = re.compile(r"\b(?:but|now|currently|today|was|however|actual|last)\b|;")
+_PLANNED = re.compile(
+    r"\b(?:schedul\w+|plan(?:s|ned|ning)?|consider\w*|candidate|refer\w*|recommend\w*|await\w*"
+    r"|needs?|require|will|may|might|declin\w+|refus\w+|discuss\w*|order\w*)\b(?: (?!for his"
+    r"|for her)[\w-]+){0,4} $"
+)
+_HAPPENED = re.compile(
+    r"\b(?:had|underwent|after|since|following|prior|previous|history|recent|his|her)\b"
+)
+
+
+def polarity_objection(note: Note, span: Span) -> Objection | None:
+    context = note.context(span.fragments[0])
+    section = note.section(span.start)
+    owned = span.concept in DISEASES and note.find_before(_OWNED, span.start)
+    if context.other:
+        return _because(note, "It is about someone else", context.other)
+    if section.kind == "family" and not re.search(
+        r"\b(?:patient|personal)\b", note.before(span.start)
+    ):
+        return Objection("It stands in the family history, so it is a relative's.")
+    if span.concept == MEDICATION:
+        return drug_objection(note, span)
+    if span.concept in MEASUREMENTS:
+        return _not_a_result(note, span)
+    if owned:  # "denies symptoms from her diabetes" does not deny the diabetes
+        return None
+    if context.negated and span.concept != TEST and not _is_over(note, context.negated):
+        return _because(note, "It is denied or ruled out", context.negated)
+    if context.hypothetical:
+        return _because(note, "It is a risk or a condition, not a fact", context.hypothetical)
+    if context.uncertain:
+        return _because(note, "It is only suspected or being looked for", context.uncertain)
+    planned = span.concept in (EVENT, TEST) and note.find_before(_PLANNED, span.start)
+    if planned and not _HAPPENED.search(note.lower, *planned):
+        return _because(note, "It is only planned or considered", planned)
+    return None
+
+
+def _is_over(note: Note, cue: Fragment) -> bool:
+    """What has resolved did happen, before the note."""
+    return bool(re.search("resol|subsided|disappear", note.lower[slice(*cue)]))
+
+
+def _not_a_result(note: Note, span: Span) -> Objection | None:
+    parts = name_and_value(note, span)
+    if parts is None:
+        return None
+    name, value = parts
+    goal = "It is a goal, not a result"
+    if cue := note.find_before(_TARGET, value[0]):
+        gap = note.lower[cue[1] : value[0]]
+        before_name = note.lower[cue[1] : name[0]]
+        near = len(note.words(cue[1], name[0])) <= 5 and not re.search(r"\d|[,;]", before_name)
+        another_value = re.search(r"(?<![a-z])\d[\d./]*%?(?:,|\)| \()", gap)
+        judged = note.find_before(_MET_OR_MISSED, cue[0]) and not re.fullmatch(
+            r"\W*(?:of )?\W*", gap
+        )
+        judged = judged and note.lower[slice(*cue)] in ("goal", "target")
+        if near and not (another_value or judged or _NEW_RESULT.search(gap)):
+            return _because(note, goal, cue)
+    if cue := note.find_after(_TARGET_AFTER, value[1]):
+        return _because(note, goal, cue)
+    if cue := note.find_before(_BOUND, value[0]):
+        return _because(note, "It is an upper limit, not a result", cue)
+    cue = note.find_before(_INSTRUCTION, value[0])
+    if cue and not _NEW_RESULT.search(note.lower, cue[1], value[0]):
+        return _because(note, "It is part of an instruction, not a result", cue)
+    return None
+
+
+def _because(note: Note, reason: str, cue: Fragment) -> Objection:
+    return Objection(f"{reason} ({note.quote(cue)}).", cue)

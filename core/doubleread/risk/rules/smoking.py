@@ -1,0 +1,114 @@
+"""Smoking status. Someone who stopped less than a year ago still counts as a current smoker."""
+
+import re
+
+from doubleread.corpus.model import Span
+from doubleread.risk.findings import Objection
+from doubleread.risk.text.note import Note
+
+# Where a note says several things: "does not smoke; quit in 1990" is past.
+PRECEDENCE = ("current", "past", "ever", "never", "unknown")
+
+_QUIT = re.compile(
+    r"\b(?:quit|quitting|stopped|gave (?:it )?up|given up|discontinued|no longer|used to|former\w*"
+    r"|ex|remote|distant|previous\w*|prior|in the past|past(?! medical| \d| few| year)|reformed"
+    r"|until|abstinen\w+|any ?more|(?:none|not smoked|n't smoked)(?: \w+)? (?:since|for|in))\b"
+)
+_NOT_YET = re.compile(
+    r"\b(?:to|not|n't|never|will|should|must|about|on|of|in|\w+ing|discussed"
+    r"|recommend\w*) (?:\w+ly )?$"
+)
+_RECENTLY = re.compile(
+    r"\b(?:(?:\d+|an?|one|two|three|four|five|six|few|several|couple(?: of)?) (?:day|week|wk)s?"
+    r"|(?:\d|1[01]|an?|one|two|three|four|five|six|seven|eight|nine|ten|eleven|few|several"
+    r"|couple(?: of)?) (?:month|mo)s?|last (?:week|month)|yesterday|recently|this (?:year|month"
+    r"|week)|just)\b"
+)
+_STILL = re.compile(
+    r"\b(?:smokes|still|continu\w+|current(?:ly)?|active(?:ly)?|resumed|restarted|relapsed|again"
+    r"|is (?:an? )?(?:\w+ )?smok(?:er|ing)|cut(?:ting)? (?:down|back)|down to|every day)\b"
+)
+_ADVICE = re.compile(
+    r"\b(?:cessation|quit|quitting|stop|counsel\w*|patch|gum|chantix|varenicline)\b"
+)
+_HISTORY = re.compile(r"\b(?:history|hx|h/o|smoked|pack[ -]?(?:year|yr)s?|pk[ -]?yrs?)\b")
+_NEVER = re.compile(r"\b(?:never|non)(?![a-z])|nonsmok")
+_UNKNOWN = re.compile(r"\b(?:unknown|unclear|not (?:known|assessed|asked|on file|documented))\b")
+_OTHER_HABIT = re.compile(
+    r"\b(?:alcohol|etoh|drink\w*|drank|drugs?|cocaine|marijuana|ivdu|beer|wine)\b"
+)
+_GENERAL = re.compile(r"\b(?:avoid\w*|such as|including|risk factors? (?:for|like))\b")
+_LABEL = re.compile(r"^(?: (?:use|status|history|hx))?\s*[:?-]\s*")
+_NO = re.compile(r"(?:no|none|never|denie[sd]|neg|negative|nil|0|n)\b(?![./]\w)")
+
+
+def smoker_objection(note: Note, span: Span) -> Objection | None:
+    if cue := note.context(span.fragments[0]).other:
+        return Objection(f"It is about someone else ({note.quote(cue)}).", cue)
+    section = note.section(span.start)
+    if section.kind == "family" and re.search(
+        r"\bsmok(?:ers|ed)\b", note.lower[span.start : span.end]
+    ):
+        return Objection("It stands in the family history, so it is a relative's.")
+    return None
+
+
+def note_status(note: Note, spans: list[Span]) -> str:
+    """What is said outright outweighs what is only implied, as by "1 ppd" or advice to stop."""
+    said = [_status(note, span) for span in spans]
+    outright = {status for status, sure in said if sure}
+    implied = {status for status, sure in said if not sure}
+    if outright == {"never"} and "ever" in implied:  # "30 pack-years. Does not smoke."
+        return "past"
+    return next((s for group in (outright, implied) for s in PRECEDENCE if s in group), "unknown")
+
+
+def _status(note: Note, span: Span) -> tuple[str, bool]:
+    """One mention's status, and whether it is said outright."""
+    start, end = _clause(note, span)
+    clause, own = note.lower[start:end], note.lower[span.start : span.end]
+    context = note.context(span.fragments[0])
+    label = _LABEL.match(note.lower[span.end : span.end + 30])
+    answered_no = label and _NO.match(note.lower, span.end + label.end())
+    negated = context.negated or answered_no or _NEVER.search(own)
+    if _UNKNOWN.search(clause):
+        return "unknown", False
+    for found in _QUIT.finditer(note.lower, start, end):
+        verb = found[0].startswith(("quit", "stop"))
+        if verb and note.find_before(_NOT_YET, found.start()):
+            return "current", False
+        if negated and not verb and not re.search("longer|more|since|for|in$", found[0]):
+            continue  # "no prior tobacco use"
+        still = _STILL.search(note.lower, found.end(), end)
+        if (still and note.is_fact(still.span())) and not negated:
+            return "current", True
+        return "current" if _RECENTLY.search(note.lower, found.start(), end) else "past", True
+    if negated:
+        return "never", True
+    if context.hypothetical or note.find_before(_GENERAL, span.start):
+        return "unknown", False
+    if _STILL.search(clause):
+        return "current", True
+    nearby = _HISTORY.search(note.lower, max(start, span.start - 25), min(end, span.end + 25))
+    if nearby and not _ADVICE.search(clause):
+        return "ever", False
+    return "current", False
+
+
+def _clause(note: Note, span: Span) -> tuple[int, int]:
+    """The sentence, with the next if that says when they stopped, less what is on other habits."""
+    start, end = note.sentence(span.start, span.end)
+    following = note.lower[end : end + 40]
+    if re.match(r"(?:(?:he|she|but|patient|has|then) )*(?:quit|stopped)\b", following) or (
+        note.lower[span.end : end].strip() == ":"
+    ):
+        end = note.sentence(end, end)[1]
+    start = max(start, min(note.section(span.start).body, span.start))
+    for habit in _OTHER_HABIT.finditer(note.lower, start, end):
+        if habit.end() <= span.start:
+            cut = re.search(r"[,;]|\bbut\b", note.lower[habit.end() : span.start])
+            start = habit.end() + cut.end() if cut else start
+        else:
+            cuts = list(re.finditer(r"[,;.]|\b(?:but|and)\b", note.lower[span.end : habit.start()]))
+            return start, span.end + cuts[-1].start() if cuts else end
+    return start, end

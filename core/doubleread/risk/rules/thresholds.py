@@ -1,0 +1,56 @@
+"""Is a real value high enough? This is decided at prediction, with or without a model."""
+
+import re
+from dataclasses import dataclass
+
+from doubleread.corpus.model import Span
+from doubleread.risk import concepts as c
+from doubleread.risk.rules.units import quantity
+from doubleread.risk.settings import MEASURES, Settings
+from doubleread.risk.text.note import Note
+
+_THRESHOLDS = {
+    c.A1C: ("a1c",),
+    c.GLUCOSE: ("glucose",),
+    c.CHOLESTEROL: ("cholesterol",),
+    c.LDL: ("ldl",),
+    c.PRESSURE: ("systolic", "diastolic"),
+    c.BMI: ("bmi",),
+}
+_MAN = re.compile(r"\b(?:he|his|him|man|male|gentleman|mr)\b")
+_WOMAN = re.compile(r"\b(?:she|her|woman|female|lady|mrs|ms)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Compared:
+    passes: bool
+    words: str
+    values: tuple[float, ...] = ()
+
+
+def compared(note: Note, span: Span, settings: Settings) -> Compared:
+    found = quantity(note, span)
+    if found is None:
+        return Compared(False, "The number is not a possible value of this measurement.")
+    names = _THRESHOLDS.get(span.concept) or (_waist(note, settings),)
+    passed, failed = [], []
+    for name, value in zip(names, found.values, strict=True):
+        threshold = settings.thresholds[name]
+        called, unit = MEASURES[name]
+        amount = f"{value:g}{'' if unit == '%' else ' '}{unit}"
+        if found.converted_from:
+            amount += f" (from {found.converted_from})"
+        if threshold.passed_by(value):
+            passed.append(f"{called} of {amount} is {threshold}")
+        else:
+            failed.append(f"{called} of {amount} is not {threshold}")
+    words = ", and ".join(passed or failed)
+    return Compared(bool(passed), f"{words[0].upper()}{words[1:]}.", found.values)
+
+
+def _waist(note: Note, settings: Settings) -> str:
+    """The patient's sex is that of most of the note's words; if unknown, the higher bar holds."""
+    men, women = len(_MAN.findall(note.lower)), len(_WOMAN.findall(note.lower))
+    if men == women:
+        return max("waist-men", "waist-women", key=lambda name: settings.thresholds[name].value)
+    return "waist-men" if men > women else "waist-women"

@@ -1,0 +1,79 @@
+"""When did it hold: before the note's date, on it, or after it?"""
+
+import re
+
+from doubleread.corpus.model import Fragment, Span
+from doubleread.corpus.tags import BEFORE, DURING, MEDICATION
+from doubleread.risk import concepts as c
+from doubleread.risk.rules.drugs import Timing, drug_times
+from doubleread.risk.rules.values import MONTHS
+from doubleread.risk.text.note import Note
+
+_CUE = re.compile(
+    r"\b(?:(?P<now>today|this (?:morning|afternoon|evening|visit|admission)|now|currently"
+    r"|at present|on (?:arrival|admission|presentation|exam\w*)|in (?:the )?(?:office|clinic)|here)"
+    r"|(?P<date>\d\d?/\d\d?/\d{2,4}|\d{4}-\d\d-\d\d)"
+    r"|(?P<past>ago|last|previous\w*|prior|yesterday|earlier|recent\w*|at home|home|history|h/o|s/p"
+    r"|(?:up|down|improved|increased|decreased) from|ha(?:s|ve|d) been|in the past|outside"
+    rf"|(?:19|20)\d\d|(?:0?\d|1[0-2])/\d\d(?:\d\d)?|(?:in|on|from) (?:{MONTHS})))\b"
+)
+_FROM = re.compile(r"\bfrom (?:an? |\w+ of )?$")
+_RECORD_DATE = re.compile(
+    r"\b(?:record date|date of (?:visit|service)|visit date|date): *([\d/-]+)"
+)
+_CLAUSE_END = re.compile(r"[;,]|\b(?:but|and|from|compared)\b")
+_AT_THE_VISIT = (c.PRESSURE, c.BMI, c.WAIST, c.GLUCOSE)  # the others come back from a laboratory
+
+
+def rule_times(note: Note, spans: list[Span]) -> list[Timing]:
+    """For the accepted candidates of one note. All but drugs get exactly one time."""
+    drugs = iter(drug_times(note, [span for span in spans if span.concept == MEDICATION]))
+    return [next(drugs) if span.concept == MEDICATION else _one_time(note, span) for span in spans]
+
+
+def _one_time(note: Note, span: Span) -> Timing:
+    value = span.fragments[-1]
+    cue = note.find_before(_FROM, value[0]) if span.concept in c.MEASUREMENTS else None
+    if cue:
+        return Timing((BEFORE,), "It is the earlier of two values.")
+    if found := _nearest_cue(note, span):
+        if found["now"] or (found["date"] and _is_record_date(note, found["date"])):
+            return Timing((DURING,), f"It is from this visit ({note.quote(found.span())}).")
+        return Timing((BEFORE,), f"It is from before the visit ({note.quote(found.span())}).")
+    kind = note.section(span.start).kind
+    reported = kind in ("story", "past") and not re.search(r"\bis\b", note.before(value[0]))
+    return Timing((DURING,) if span.concept in _AT_THE_VISIT and not reported else (BEFORE,))
+
+
+def _nearest_cue(note: Note, span: Span) -> re.Match[str] | None:
+    """The nearest in the value's own clause, or else the last earlier one in the sentence."""
+    value = span.fragments[-1]
+    start, end = note.sentence(span.start, span.end)
+    stop = _CLAUSE_END.search(note.lower, value[1], end)
+    cues = [
+        found
+        for found in _CUE.finditer(note.lower, start, stop.start() if stop else end)
+        if not value[0] <= found.start() < value[1]
+    ]
+    if span.concept not in c.MEASUREMENTS:  # "seen today for her old MI" does not date the MI
+        cues = [found for found in cues if not found["now"] or _beside(note, found.span(), span)]
+    breaks = [found.end() for found in _CLAUSE_END.finditer(note.lower, start, value[0])]
+    own = [found for found in cues if found.start() >= max(breaks, default=start)]
+    return min(own or cues, key=lambda found: abs(found.start() - value[0]), default=None)
+
+
+def _beside(note: Note, cue: Fragment, span: Span) -> bool:
+    between = note.words(min(cue[1], span.end), max(cue[0], span.start))
+    return len(between) <= 3 and not {"for", "s/p", "post", "of"}.intersection(between)
+
+
+def _is_record_date(note: Note, written: str) -> bool:
+    header = _RECORD_DATE.search(note.lower, 0, 500)
+    return header is not None and _day(header[1]) == _day(written)
+
+
+def _day(written: str) -> tuple[int, ...]:
+    """Month, day and the year's last two digits."""
+    parts = re.findall(r"\d+", written)
+    ordered = parts[1:] + parts[:1] if parts and len(parts[0]) == 4 else parts
+    return tuple(int(part[-2:]) for part in ordered)

@@ -1,0 +1,51 @@
+"""Does a candidate refer to its concept at all?"""
+
+import re
+
+from doubleread.corpus.model import Span
+from doubleread.corpus.tags import SMOKER
+from doubleread.risk.concepts import EVENT, MEASUREMENTS, SYMPTOM, TEST
+from doubleread.risk.findings import Objection
+from doubleread.risk.rules.coronary import result_objection, symptom_objection
+from doubleread.risk.rules.senses import HEART, SENSES
+from doubleread.risk.rules.smoking import smoker_objection
+from doubleread.risk.rules.values import value_objection
+from doubleread.risk.text.note import Note
+
+_HEART = re.compile(rf"\b(?:{HEART})")
+_CORONARY = re.compile(r"\b(?:coronary|cad|lad|rca|n?stemi|myocardial|heart attack|angina|cabg)\b")
+_ANY_VESSEL = re.compile(r"(?:balloon )?(?:stent|bypass|angioplasty|atherectomy|revasculari)")
+
+
+def validity_objection(note: Note, span: Span) -> Objection | None:
+    if objection := other_sense(note, span):
+        return objection
+    if span.concept in MEASUREMENTS:
+        return value_objection(note, span)
+    if span.concept == EVENT and _ANY_VESSEL.match(note.lower, span.start):
+        if not note.find_around(_HEART, span) and not note.mentions(_CORONARY):
+            return Objection("Nothing in the note ties this procedure to the heart.")
+    elif span.concept == TEST:
+        return result_objection(note, span)
+    elif span.concept == SYMPTOM:
+        return symptom_objection(note, span, known_cad=note.mentions(_CORONARY))
+    elif span.concept == SMOKER:
+        return smoker_objection(note, span)
+    return None
+
+
+def other_sense(note: Note, span: Span) -> Objection | None:
+    start, end = span.fragments[0]
+    for sense in SENSES.get(span.concept, ()):
+        if not sense.term.search(note.lower[start:end]):
+            continue
+        cue = (
+            (sense.before and note.find_before(sense.before, start))
+            or (sense.after and note.find_after(sense.after, end))
+            or (sense.near and note.find_around(sense.near, span))
+        )
+        if cue:
+            return Objection(f"Here this is {sense.meaning} ({note.quote(cue)}).", cue)
+        if sense.unless and not note.find_around(sense.unless, span):
+            return Objection(f"Here this seems to be {sense.meaning}.")
+    return None

@@ -1,0 +1,162 @@
+"""Is this number the value of that measurement?"""
+
+import re
+
+from doubleread.corpus.model import Fragment, Span
+from doubleread.risk.concepts import A1C, PRESSURE, WAIST
+from doubleread.risk.features import name_and_value
+from doubleread.risk.findings import Objection
+from doubleread.risk.rules.units import quantity
+from doubleread.risk.text.note import Note
+
+MONTHS = (
+    r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+)
+_OTHER_UNIT = re.compile(
+    r"(?: ?(?:-|to) ?\d+)?[ -]?(?:(?:day|week|wk|month|mo|year|yr|hour|hr|minute|min|time|unit"
+    r"|pound|lb|point|tablet|pill)s?|kg|mcg|ml|mg(?! ?(?:/|%|per))|g(?!/)|[ap]\.?m|x|y/?o|st|nd"
+    r"|rd|th|bpm"
+    rf"|{MONTHS.replace('|may', '')})\b"
+)
+_OTHER_TEST = re.compile(
+    r"\b(?:a1c|hba1c|glucose|sugars?|chol|cholesterol|v?ldl|hdl|tg|trigs?|triglycerides?|ratio|bmi"
+    r"|bp|pulse|hr|heart rate|rr|temp|temperature|weight|wt|height|sat|spo2|creatinine|cr|bun|e?gfr"
+    r"|sodium|na|potassium|k|chloride|co2|calcium|wbc|hct|hematocrit|hemoglobin|platelets?|plt|tsh"
+    r"|alt|ast|inr|psa|microalbumin|eag|age|dose|metformin|insulin|lantus)\b"
+)
+# What may stand directly before a value. Any other word there is the name of something else.
+_LEADS_TO_VALUE = re.compile(
+    r"of|is|was|are|were|be|been|at|to|from|and|or|in|the|about|around|approximately|near|nearly"
+    r"|than|over|under|above|below|between|as|now|today|then|still|only|again|last|recently|high"
+    r"|low|elevated|normal|up|down|a?round|reads?|measur\w+|show\w+|reveal\w+|run\w*|ran|rang\w+"
+    r"|averag\w+|remain\w+|reach\w+|hit|back|repeat|recheck\w*|previous\w*|prior|was|level|value"
+    r"|result|goal|target|fasting|random|morning|am|pm|admission|arrival|home|office|clinic|here"
+    r"|visit|year|month|week|ago|yesterday|mid|upper|calc\w*|direct|total|stable|good|excellent"
+    r"|currently|usually|typically|initially|[hl]|mg|dl|mmol|mol|range|ref|since|on"
+    rf"|{MONTHS}"
+)
+_GOES_ON = re.compile(
+    r"\W*(?:it|this|that|repeat|recheck\w*|today|now|last|most recent|results?)\b"
+)
+_REFERENCE = re.compile(
+    r"(?:\b(?:ref|reference|normal range|nl|normal:)\b\D{0,14}(?:[\d.]+ ?- ?)?)$"
+)
+_RANGE = re.compile(r"(?<![\d.])[\d.]+ ?- ?[\d.]+|[<>]=? ?[\d.]+")
+_DATE_BEFORE = re.compile(rf"\b(?:{MONTHS})\.? (?:\d\d?, )?$")
+_CELL = re.compile(r"[^\s|]+(?: [^\s|]+)*")
+_WORD_CELL = re.compile(r"[^\s|]+")
+_SLASHED_NAMES = re.compile(
+    r"((?:[a-z][\w-]* ?/ ?)+[a-z][\w-]*)\W+(?:of |was |were )?((?:[\d.]+ ?/ ?)+[\d.]+)"
+)
+
+
+def value_objection(note: Note, span: Span) -> Objection | None:
+    parts = name_and_value(note, span)
+    if parts is None:
+        return Objection("No value is given.")
+    name, value = parts
+    if unit := _OTHER_UNIT.match(note.lower, value[1]):
+        cue = (value[0], unit.end())
+        return Objection(f"The number counts something else ({note.quote(cue)}).", cue)
+    placed = _in_its_column(note, name, value)
+    if placed is False:
+        return Objection("The number stands in another column of the table.")
+    objection = None if placed else _in_prose(note, span.concept, name, value)
+    if objection is None and quantity(note, span) is None:
+        return Objection("The number is not a possible value of this measurement.")
+    return objection
+
+
+def _in_prose(note: Note, concept: str, name: Fragment, value: Fragment) -> Objection | None:
+    text = note.lower
+    between = text[name[1] : value[0]]
+    if concept == PRESSURE:  # its form sets it apart, even in a row of vital signs
+        other = re.search(r"\b(?:vision|acuity|pa|pulmonary|insulin|novolog|humulin)\b", between)
+    else:
+        other = _OTHER_TEST.search(between)
+        if _is_date(text, value):
+            return Objection("The number is part of a date.")
+        if concept not in (A1C, WAIST) and text.startswith("%", value[1]):
+            return Objection("The number is a percentage.")
+    if other and not (concept == A1C and other[0] in ("a1c", "hba1c", "hemoglobin")):
+        cue = (name[1] + other.start(), name[1] + other.end())
+        return Objection(f"The number belongs to {note.quote(cue)}.", cue)
+    if _is_reference(note, name, value):
+        return Objection("The number is part of the laboratory's reference range.")
+    sentence_end = note.sentence(*name)[1]
+    if value[0] >= sentence_end and concept != PRESSURE:
+        bare = not re.search(r"\w", between) and not re.match(r"[.)]\s+[a-z]", text[value[1] :][:9])
+        if not bare and not _GOES_ON.match(text, sentence_end):
+            return Objection("The number stands in another sentence.")
+    last = re.search(r"([a-z]+)[\s:=]*$", between)
+    if last and concept != PRESSURE and not _LEADS_TO_VALUE.fullmatch(last[1]):
+        cue = (name[1] + last.start(1), name[1] + last.end(1))
+        return Objection(f"The number belongs to {note.quote(cue)}.", cue)
+    return None
+
+
+def _is_date(text: str, value: Fragment) -> bool:
+    start, end = value
+    written = text[start:end]
+    if "." in written:
+        return False
+    before, after = text[max(0, start - 16) : start], text[end : end + 6]
+    if re.fullmatch(r"(?:19|20)\d\d", written):
+        return True
+    if len(written) > 2:
+        return False
+    return bool(
+        _DATE_BEFORE.search(before)
+        or re.search(r"(?<![\d.])\d\d?/$", before)
+        or (int(written) <= 12 and re.match(r"/\d", after))
+    )
+
+
+def _is_reference(note: Note, name: Fragment, value: Fragment) -> bool:
+    """A range that is called so, or that stands in brackets or a column after the result."""
+    text = note.lower
+    if _REFERENCE.search(text[name[1] : value[0]]):
+        return True
+    for found in _RANGE.finditer(text, name[1], value[1] + 12):
+        if found.start() <= value[0] < found.end():
+            before = text[name[1] : found.start()]
+            after_result = re.search(r"\d[\s%*]*(?:[hl]|high|low|m\w+/\w+)?[\s|]+$", before)
+            return bool(after_result) or before.rstrip().endswith(("(", "["))
+    return False
+
+
+def _in_its_column(note: Note, name: Fragment, value: Fragment) -> bool | None:
+    """For names in one row and values in the next, or "HDL/LDL 40/160". None if it is neither."""
+    text = note.lower
+    line = _line(text, name[0])
+    if value[0] < line[1]:
+        for found in _SLASHED_NAMES.finditer(text, *line):
+            names, values = found[1].count("/"), found[2].count("/")
+            if (
+                names == values
+                and found.start() < name[1] <= found.end(1)
+                and value[0] < found.end()
+            ):
+                return text.count("/", found.start(), name[0]) == text.count(
+                    "/", found.start(2), value[0]
+                )
+        return None
+    row = _line(text, value[0])
+    if re.search(r"(?<![a-z])\d", text[slice(*line)]) or re.search(r"\w", text[line[1] : row[0]]):
+        return None
+    for cell in _CELL, _WORD_CELL:
+        heads = [found.end() for found in cell.finditer(text, *line)]
+        cells = list(cell.finditer(text, *row))
+        numeric = sum(found[0][0].isdigit() for found in cells)
+        if len(heads) == len(cells) > 1 and numeric > len(cells) / 2:
+            column = sum(end <= name[0] for end in heads)
+            return cells[column].start() <= value[0] < cells[column].end()
+    return None
+
+
+def _line(text: str, at: int) -> Fragment:
+    floor, ceiling = max(0, at - 300), min(len(text), at + 300)
+    start = max(text.rfind("\n", floor, at) + 1, text.rfind("\r", floor, at) + 1, floor)
+    ends = [end for mark in "\r\n" if (end := text.find(mark, at, ceiling)) >= 0]
+    return start, min(ends, default=ceiling)
