@@ -13,7 +13,7 @@ from pages.widgets import identity, url
 from pages.widgets.context import OpenProject
 from pages.widgets.frame import ask_for_coders, make_ready, state_basis
 from pages.widgets.review import show_queue
-from pages.widgets.review_tools import VIEWS, choose_coders
+from pages.widgets.review_tools import VIEWS, choose_coders, choose_review
 from pages.widgets.text import lead, plain, refuse, say
 
 _STATUSES = {
@@ -28,28 +28,30 @@ _ONE_DISPUTE = ("dispute",)
 
 
 def render(project: OpenProject) -> None:
-    if len(project.overview.coders) < 2:
+    assignment, manager = choose_review(project), identity.is_manager()
+    if len(project.overview.coders) < 2 and not assignment:
         ask_for_coders()
     try:
-        coders = adjudicating.review_coders(project.path)
+        coders = adjudicating.review_coders(project.path, assignment)
         make_ready(project, coders)
     except DoublereadError as error:
         refuse(error)
-        choose_coders(project, ())
+        if manager:
+            choose_coders(project, ())
         return
     bar = st.container(horizontal=True, vertical_alignment="center")
     with bar:
         names = {"queue": "Queue"} | {key: name for key, (name, _) in VIEWS.items()}
-        view = url.view(names)
+        view = url.view(names) if manager else "queue"
         with st.popover("Filter and order", icon=":material/filter_list:"):
-            part = _part(project)
+            part = _part(project, assignment)
             order = url.choice(
                 st.selectbox, "Order", "order", list(_ORDERS), format_func=_ORDERS.get
             )
-            shown = url.choice(
+            blind = not manager or url.choice(
                 st.selectbox, "Coders’ names", "names", list(_NAMES), format_func=_NAMES.get
-            )
-        if part != Part():
+            ) == "hidden"
+        if part != Part(assignment=assignment):
             st.button(
                 plain(f"Only {_in_words(part)}"),
                 icon=":material/close:",
@@ -57,7 +59,7 @@ def render(project: OpenProject) -> None:
                 help="Show the whole queue",
             )
     state_basis(project, [])
-    if len(coders) < len(project.overview.coders):
+    if manager and not assignment and len(coders) < len(project.overview.coders):
         these = f"{len(coders)} of the {len(project.overview.coders)} coders"
         bar.caption(
             f"{these} are compared", help="Set-up chooses whose work is reviewed.", width="content"
@@ -67,9 +69,10 @@ def render(project: OpenProject) -> None:
         say("You see one disagreement at a time, and answer with one key.")
         say("Each answer is saved at once, and can be undone.")
     reviewer = identity.reviewer()
-    bar.button(plain(f"Not {reviewer}?"), type="tertiary", on_click=identity.forget)
+    if not identity.is_signed_in():
+        bar.button(plain(f"Not {reviewer}?"), type="tertiary", on_click=identity.forget)
     shared = st.session_state.get("shared queue", False)
-    sitting = Sitting(reviewer, part, shown == "hidden", order == "groups", shared)
+    sitting = Sitting(reviewer, part, blind, order == "groups", shared)
     if view == "queue":
         show_queue(project, sitting)
     else:
@@ -89,7 +92,7 @@ def _unfilter() -> None:
         url.put(name, None)
 
 
-def _part(project: OpenProject) -> Part:
+def _part(project: OpenProject, assignment: int) -> Part:
     status = url.choice(
         st.selectbox, "Status", "status", list(_STATUSES), _ONE_DISPUTE, format_func=_STATUSES.get
     )
@@ -106,4 +109,6 @@ def _part(project: OpenProject) -> Part:
     )
     document = url.words("Document id", "document", _ONE_DISPUTE)
     dispute = url.get("dispute") or ""
-    return Part("all" if dispute else status, tuple(concepts), tuple(kinds), document, dispute)
+    return Part(
+        "all" if dispute else status, tuple(concepts), tuple(kinds), document, dispute, assignment
+    )

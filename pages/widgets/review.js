@@ -101,6 +101,13 @@ function toggleGroup(review) {
   render(review);
 }
 
+// A candidate cannot be both positive and negative.
+function exclusive(versions) {
+  const said = versions.flat().flatMap((span) => span.attributes.filter(([name]) => name === "label" || name === "status").map((pair) => [span.fragments, span.concept, ...pair]));
+  const distinct = (length) => new Set(said.map((one) => JSON.stringify(one.slice(0, length)))).size;
+  return distinct(3) < distinct(4);
+}
+
 // What can be done now: each has its key, its label and its effect.
 function commands(review) {
   const { current, group } = review;
@@ -117,7 +124,7 @@ function commands(review) {
       ? { y: ["Yes, keep it", choose("take", spans[0], `Kept ${about}`)], n: ["No, drop it", choose("neither", [], `Dropped ${about}`)] }
       : {
           ...Object.fromEntries(spans.map((one, i) => [i + 1, [null, choose("take", one, `Took version ${i + 1} of ${about}`)]])),
-          b: [spans.length > 2 ? "Keep all" : "Keep both", choose("both", spans.flat(), `Kept all versions of ${about}`)],
+          ...(!exclusive(spans) && { b: [spans.length > 2 ? "Keep all" : "Keep both", choose("both", spans.flat(), `Kept all versions of ${about}`)] }),
           n: [spans.length > 2 ? "None of them" : "Neither", choose("neither", [], `Dropped ${about}`)],
         };
   const explain = () => {

@@ -19,11 +19,13 @@ _KEY = "review"
 @st.fragment
 def show_queue(project: OpenProject, sitting: Sitting) -> None:
     # Events of another project or reviewer wait in the browser until their own turn comes.
-    name = f"{project.overview.identity} {sitting.reviewer.encode().hex()}"
+    assignment = sitting.part.assignment
+    review = project.overview.identity + (f"-{assignment}" if assignment else "")
+    name = f"{review} {sitting.reviewer.encode().hex()}"
     sent: dict[str, Any] = (st.session_state.get(_KEY) or {}).get("outbox") or {}
     sent = sent if sent.get("name") == name else {}
     events, request = sent.get("events"), sent.get("request")
-    receipts = outbox.receive(project.path, sitting.reviewer, events) if events else {}
+    receipts = outbox.receive(project.path, sitting.reviewer, events, assignment) if events else {}
     served, tally = serving.serve(project.path, sitting), queueing.tally(project.path, sitting.part)
     group = request and serving.group_members(project.path, sitting, request["group"]) | request
     held = not served["items"] and tally.waiting(sitting.part.status)
@@ -40,7 +42,7 @@ def show_queue(project: OpenProject, sitting: Sitting) -> None:
         "headline": queue_headline(tally, sitting.part.status),
         "settled": tally.settled,
         "total": tally.total,
-        "finished": "The rest are with other reviewers." if held else _finished(tally),
+        "finished": "The rest are with other reviewers." if held else _finished(tally, assignment),
     }
     parts = ("ribbons", "outbox", "review_panels", "span_editor")
     mount("review", _KEY, data, shares=parts, on_outbox_change=lambda: None)
@@ -49,7 +51,11 @@ def show_queue(project: OpenProject, sitting: Sitting) -> None:
         st.rerun()
 
 
-def _finished(tally: Tally) -> str:
+def _finished(tally: Tally, assignment: int) -> str:
     if tally.open or tally.tie_break:
         return "Nothing is left here. Change the filter to see the rest."
+    if not identity.is_manager():
+        return "All done. Thank you."
+    if assignment:
+        return "All done. The Candidates page has the outcome."
     return "All done. The result is the layer “adjudicated”, which the Project page exports."

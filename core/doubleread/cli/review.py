@@ -37,10 +37,10 @@ def decide(
         raise DoublereadError("Give one of --take CODER, --none and --flag.")
     projects.open_project(project)
     kind = "flag" if flag else reviewing.kind_of(take or (), ())
-    reviewing.decide(
+    assignment = reviewing.decide(
         project, ids, new_action(reviewer, kind, comment, cause), take or (), (), overrule
     )
-    say(worded.queue_headline(queueing.tally(project, Part()), "open"))
+    say(worded.queue_headline(queueing.tally(project, Part(assignment=assignment)), "open"))
 
 
 def merge(

@@ -23,6 +23,7 @@ class Action:
     cause: str = ""
     rule: str = ""
     at: str = ""
+    suggestion_shown: bool = False  # a model's opinion was on the reviewer's screen
 
     @property
     def by_person(self) -> bool:
@@ -41,8 +42,10 @@ class Decision:
     action: Action
     supersedes: int | None = None
     pk: int = 0
+    proposed: tuple[Span, ...] = ()  # what a model asked about, where no coder had a span
 
     @property
     def extent(self) -> tuple[int, int]:
-        spans = [*self.spans, *(span for option in self.options.values() for span in option)]
+        marked = (span for option in self.options.values() for span in option)
+        spans = [*self.spans, *marked] or self.proposed
         return min((s.start for s in spans), default=0), max((s.end for s in spans), default=0)

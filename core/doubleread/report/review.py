@@ -18,6 +18,7 @@ from doubleread.review.rules import Proposal
 HISTORY_COLUMNS = (
     *("decision", "at", "reviewer", "action", "rule", "document", "place", "status", "in_force"),
     *("words", "result", "spans", "options", "cause", "comment", "supersedes"),
+    "suggestion_shown",
 )
 _ACTIONS = {
     "take": "kept a version",
@@ -83,6 +84,7 @@ def history_records(history: History) -> list[Record]:
             "cause": one.action.cause,
             "comment": one.action.comment,
             "supersedes": one.supersedes,
+            "suggestion_shown": one.action.suggestion_shown,
         }
         for document, one, in_force in history
     ]
@@ -104,8 +106,10 @@ def history_grid(history: History) -> Grid:
         status = one.status if in_force or one.status == "undone" else "no longer in force"
         cells = [action.at[:19].replace("T", " "), action.reviewer, document.id]
         cells += [_words(document, one), action.rule or _ACTIONS[action.kind]]
-        rows.append(Row([*cells, _result(document, one), why, status]))
-    headings = ["When (UTC)", "Who", "Document", "Words", "Action", "Result", "Why", "Status"]
+        shown = "shown" if action.suggestion_shown else ""
+        rows.append(Row([*cells, _result(document, one), why, shown, status]))
+    headings = ["When (UTC)", "Who", "Document", "Words", "Action", "Result", "Why"]
+    headings += ["Suggestion", "Status"]
     return Grid(headings, rows, text_columns=list(range(len(headings))))
 
 

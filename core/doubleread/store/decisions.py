@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from doubleread.corpus.decisions import Action, Decision
@@ -10,9 +10,11 @@ from doubleread.store import catalogue
 from doubleread.store.connection import Connection, insert, now, rows_in
 from doubleread.store.readings import decode_spans, encode_spans
 
-_SELECT = """SELECT decision.pk, decision.document, decision.place, options, spans, decision.status,
-    supersedes, reviewer, kind, token, client, comment, cause, rule, at
-    FROM decision JOIN action ON action.pk = decision.action"""
+_SELECT = """SELECT decision.pk, decision.document, decision.place, options, decision.spans,
+    decision.status, supersedes, coalesce(proposal.spans, '[]'), suggestion_shown,
+    reviewer, kind, token, client, comment, cause, rule, at
+    FROM decision JOIN action ON action.pk = decision.action
+    LEFT JOIN proposal ON proposal.decision = decision.pk"""
 _IN_FORCE = f"{_SELECT} JOIN standing ON standing.decision = decision.pk"
 
 
@@ -32,10 +34,10 @@ class Done:
 
 def add_action(db: Connection, action: Action, outcome: str = "", undoes: int | None = None) -> int:
     query = """INSERT INTO action (at, reviewer, kind, token, client, comment, cause, rule, outcome,
-        undoes, after_import) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+        undoes, after_import, suggestion_shown) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
     said = (action.comment, action.cause, action.rule, outcome, undoes, catalogue.last_import(db))
     sender = (action.reviewer, action.kind, action.token, action.client)
-    return insert(db, query, [action.at or now(), *sender, *said])
+    return insert(db, query, [action.at or now(), *sender, *said, action.suggestion_shown])
 
 
 def append(db: Connection, action: int, decisions: Sequence[Decision]) -> None:
@@ -50,6 +52,9 @@ def append(db: Connection, action: int, decisions: Sequence[Decision]) -> None:
         pk = insert(
             db, query, [action, one.document, one.place, *spans, one.status, one.supersedes]
         )
+        if one.proposed:
+            proposed = json.dumps(encode_spans(one.proposed, concepts))
+            db.execute("INSERT INTO proposal VALUES (?, ?)", [pk, proposed])
         if one.status == "undone":
             pk = db.execute(
                 "SELECT supersedes FROM decision WHERE pk = ?", [one.supersedes]
@@ -97,10 +102,6 @@ def in_force(db: Connection, documents: Iterable[int]) -> dict[int, dict[str, De
 def in_force_at(db: Connection, places: Iterable[str]) -> dict[str, Decision]:
     rows = rows_in(db, f"{_IN_FORCE} WHERE standing.place IN ({{}})", places)
     return {one.place: one for one in _decisions(db, rows)}
-
-
-def any_in_force(db: Connection) -> bool:
-    return db.execute("SELECT 1 FROM standing").fetchone() is not None
 
 
 def reviewed_documents(db: Connection) -> set[int]:
@@ -155,9 +156,10 @@ def _decisions(db: Connection, rows: Iterable[Any]) -> list[Decision]:
             {layers[c]: decode_spans(spans, concepts) for c, spans in json.loads(options).items()},
             decode_spans(json.loads(result), concepts),
             status,
-            Action(*action),
+            replace(Action(*did), suggestion_shown=bool(shown)),
             supersedes,
             pk,
+            decode_spans(json.loads(asked), concepts),
         )
-        for pk, document, place, options, result, status, supersedes, *action in rows
+        for pk, document, place, options, result, status, supersedes, asked, shown, *did in rows
     ]

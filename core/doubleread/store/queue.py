@@ -33,6 +33,11 @@ class Query:
     group: int | None = None
 
     @property
+    def lane(self) -> str:
+        """Reviewers keep documents from each other only within one lane."""
+        return f"{self.comparison} {self.status}"
+
+    @property
     def source(self) -> str:
         """Left to itself, SQLite would walk the whole comparison in its stored order."""
         index = "dispute_alike" if self.group is not None else self.dispute and "dispute_id"
@@ -83,7 +88,7 @@ def next_entries(
     where, values = query.where()
     if not shared:
         where += f" AND dispute.document NOT IN ({_CLAIMED})"
-        values += [query.status, reviewer, time.time()]
+        values += [query.lane, reviewer, time.time()]
     order = "ORDER BY dispute.document, position"
     if by_group:
         order = "GROUP BY alike ORDER BY count(*) DESC, min(dispute.document), alike"
@@ -121,16 +126,16 @@ def span_clashes(db: Connection) -> dict[str, int]:
     return dict(db.execute(query))
 
 
-def claim(db: Connection, reviewer: str, status: str, documents: Iterable[int]) -> None:
+def claim(db: Connection, reviewer: str, lane: str, documents: Iterable[int]) -> None:
     """These, where free, take the place of the reviewer's earlier claims."""
     db.execute("DELETE FROM claim WHERE reviewer = ? OR until <= ?", [reviewer, time.time()])
-    rows = ((document, status, reviewer, time.time() + CLAIM_SECONDS) for document in documents)
+    rows = ((document, lane, reviewer, time.time() + CLAIM_SECONDS) for document in documents)
     db.executemany("INSERT OR IGNORE INTO claim VALUES (?, ?, ?, ?)", rows)
 
 
-def held_by_others(db: Connection, reviewer: str, status: str) -> dict[int, str]:
+def held_by_others(db: Connection, reviewer: str, lane: str) -> dict[int, str]:
     query = "SELECT document, reviewer FROM claim WHERE status = ? AND reviewer != ? AND until > ?"
-    return dict(db.execute(query, [status, reviewer, time.time()]))
+    return dict(db.execute(query, [lane, reviewer, time.time()]))
 
 
 def note_passed(db: Connection, reviewer: str, places: Iterable[str], action: int) -> None:

@@ -15,14 +15,10 @@ from doubleread.review.choices import as_result, checked
 from doubleread.review.clashes import status_of
 from doubleread.store import connection, decisions, documents, queue
 from doubleread.store.connection import Connection
-from doubleread.workflows.adjudicating import (
-    agreed_by_place,
-    chosen_coders,
-    concept_keys,
-    fix_coders,
-    review_coders,
-)
+from doubleread.workflows import pairs
+from doubleread.workflows.adjudicating import agreed_by_place, concept_keys, hold_coders
 from doubleread.workflows.browsing import DocumentView, views
+from doubleread.workflows.correcting import checked_coders
 
 _Options = Mapping[str, tuple[Span, ...]]
 
@@ -33,6 +29,7 @@ class Answer:
     place: str | None  # None adds a span that no coder marked
     spans: tuple[Span, ...] = ()
     seen: int | None = None  # the decision that was in force when the reviewer looked
+    proposed: Span | None = None  # what a model asked about, where no coder had a span
 
 
 def new_action(
@@ -44,11 +41,9 @@ def new_action(
 @contextmanager
 def reviewing(path: Path, coders: Sequence[str] = ()) -> Iterator[tuple[Connection, Sequence[str]]]:
     """A transaction, and the coders under review. From now on, further coders reopen nothing."""
-    coders = coders or review_coders(path)
+    coders = coders or checked_coders(path)
     with connection.writing(path) as db:
-        if not chosen_coders(db):
-            fix_coders(db, coders)
-        yield db, chosen_coders(db)
+        yield db, hold_coders(db, coders) if len(coders) > 1 else coders
 
 
 def record(db: Connection, coders: Sequence[str], action: Action, answers: Sequence[Answer]) -> str:
@@ -61,9 +56,9 @@ def record(db: Connection, coders: Sequence[str], action: Action, answers: Seque
     rivals = set()
     for answer in answers:
         view = by_id.get(answer.document)
-        if view is None or len(view.readings) < 2:
+        if view is None:
             raise DoublereadError(
-                f"Document “{answer.document}” was not read by two of the coders."
+                f"Document “{answer.document}” was read by no coder whose work is under review."
             )
         spans = as_result(checked(span, view.document.text, keys) for span in answer.spans)
         place, options = _locate(view, answer, spans, keys)
@@ -76,10 +71,14 @@ def record(db: Connection, coders: Sequence[str], action: Action, answers: Seque
         standing = decisions.with_rivals(db, holding)
         status = status_of(action, spans, standing, seen)
         supersedes = earlier.pk if earlier else None
-        made[place] = Decision(view.pk, place, options, spans, status, action, supersedes)
+        proposed = (answer.proposed,) if answer.proposed else ()
+        made[place] = Decision(
+            view.pk, place, options, spans, status, action, supersedes, proposed=proposed
+        )
         if status == "clash":
             others = {one.action.reviewer for one in standing} - {action.reviewer}
             rivals |= others or {action.reviewer}
+    pairs.check_labels(db, coders, made.values())
     outcome = ""
     if rivals:
         outcome = (
@@ -152,8 +151,11 @@ def _locate(
         return place, view.disputes[place].options
     if agreed := agreed_by_place(view, keys).get(place):
         return place, dict.fromkeys(view.readings, (agreed,))
-    if answer.place is None or (
-        place in view.standing and _holds(view.standing[place], view, keys)
+    proposed = answer.proposed and checked(answer.proposed, view.document.text, keys)
+    if (
+        answer.place is None
+        or (proposed and place == span_place(proposed, view.key, keys))
+        or (place in view.standing and _holds(view.standing[place], view, keys))
     ):
         return place, dict.fromkeys(view.readings, ())
     raise DoublereadError("The coders' spans there have changed since. Look at it again.")

@@ -1,6 +1,7 @@
 """Takes in what a browser has queued. A browser sends an event until it has its receipt."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,24 +11,28 @@ from doubleread.errors import DoublereadError
 from doubleread.store import decisions
 from doubleread.store.connection import Connection
 from doubleread.workflows import deciding
+from doubleread.workflows.adjudicating import review_coders
 from doubleread.workflows.deciding import Answer
 
 _KINDS = {"take", "neither", "both", "edit", "add", "remove", "flag", "skip", "undo"}
 Event = Mapping[str, Any]
 
 
-def receive(path: Path, reviewer: str, events: Sequence[Event]) -> dict[str, str]:
+def receive(
+    path: Path, reviewer: str, events: Sequence[Event], assignment: int = 0
+) -> dict[str, str]:
     """A receipt for each event, by its token: empty, or what the reviewer must be told.
 
     They are given only once all is on disk. A refusal is stored too, so that it stays one.
     """
     receipts = {}
-    with deciding.reviewing(path) as (db, coders):
+    layers = review_coders(path, assignment) if assignment else ()
+    with deciding.reviewing(path, layers) as (db, coders):
         for event in events:
             texts = (
                 str(event.get(key) or "") for key in ("kind", "token", "client", "comment", "cause")
             )
-            action = Action(reviewer, *texts)
+            action = replace(Action(reviewer, *texts), suggestion_shown=bool(event.get("shown")))
             if done := decisions.action_with(db, action.token):
                 receipts[action.token] = done.outcome
                 continue
@@ -43,18 +48,24 @@ def _apply(db: Connection, coders: Sequence[str], action: Action, event: Event) 
     if action.kind not in _KINDS:
         raise DoublereadError("The page sent something unknown. Reload it.")
     if action.kind == "undo":
-        return deciding.undo(db, action, str(event.get("undoes")))[1]
+        token = str(event.get("undoes"))
+        if (target := decisions.action_with(db, token)) and target.kind == "rule":
+            raise DoublereadError("A merge rule is undone in the view “Merge rules”.")
+        return deciding.undo(db, action, token)[1]
     try:
-        answers = [
-            Answer(str(one["document"]), one["place"], tuple(map(_span, one["spans"])), one["seen"])
-            for one in event["answers"]
-        ]
+        answers = list(map(_answer, event["answers"]))
     except (KeyError, TypeError, ValueError) as error:
         raise DoublereadError("The page sent a span that cannot be. Reload it.") from error
     if action.kind == "skip":
         deciding.skip(db, action, [str(answer.place) for answer in answers])
         return ""
     return deciding.record(db, coders, action, answers)
+
+
+def _answer(data: Event) -> Answer:
+    spans = tuple(map(_span, data["spans"]))
+    proposed = _span(data["proposed"]) if "proposed" in data else None
+    return Answer(str(data["document"]), data["place"], spans, data["seen"], proposed)
 
 
 def _span(data: Event) -> Span:

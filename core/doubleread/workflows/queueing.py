@@ -30,6 +30,7 @@ class Part:
     kinds: tuple[str, ...] = ()
     document: str = ""
     dispute: str = ""
+    assignment: int = 0  # whose differences: a pair's over candidates, or else the coders'
 
 
 def query_for(db: Connection, compared: int, part: Part) -> Query:
@@ -53,7 +54,7 @@ def query_for(db: Connection, compared: int, part: Part) -> Query:
 
 def tally(path: Path, part: Part) -> Tally:
     """Of every status, whichever the part asks for."""
-    coders = review_coders(path)
+    coders = review_coders(path, part.assignment)
     with comparison(path, coders) as (db, compared):
         whole = Part("all", part.concepts, part.kinds, part.document, part.dispute)
         counts = queue.tally(db, query_for(db, compared, whole))
@@ -75,7 +76,7 @@ def claim_next(
         # Near the end of the queue, half of it is left for whoever comes next.
         most = max(1, queue.count_documents(db, query, 2 * AHEAD) // 2)
         mine = list(dict.fromkeys(entry.document for entry in entries))[:most]
-        queue.claim(db, reviewer, part.status, mine)
+        queue.claim(db, reviewer, query.lane, mine)
     return [entry for entry in entries if entry.document in mine]
 
 

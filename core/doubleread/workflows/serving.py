@@ -16,7 +16,7 @@ from doubleread.review.choices import as_result, extent_of, phrase_key, versions
 from doubleread.store import catalogue, comparisons, decisions, queue
 from doubleread.store.connection import Connection
 from doubleread.store.queue import Entry, Query
-from doubleread.workflows import adjudicating
+from doubleread.workflows import adjudicating, pairs
 from doubleread.workflows.browsing import DocumentView, views
 from doubleread.workflows.comparing import comparison
 from doubleread.workflows.queueing import Part, claim_next, query_for
@@ -38,17 +38,16 @@ class Sitting:
 
 
 def serve(path: Path, sitting: Sitting) -> Record:
-    coders, part = adjudicating.review_coders(path), sitting.part
+    coders, part = adjudicating.review_coders(path, sitting.part.assignment), sitting.part
     entries = claim_next(path, coders, sitting.reviewer, part, sitting.by_group, sitting.shared)
     with comparison(path, coders) as (db, compared):
         query = query_for(db, compared, part)
-        clashes = adjudicating.span_clashes(db, coders) if part == Part("tie-break") else {}
+        whole_list = part == Part("tie-break", assignment=part.assignment)
+        clashes = adjudicating.span_clashes(db, coders) if whole_list else {}
         pks = [*(entry.document for entry in entries), *clashes.values(), query.document or 0]
-        shown = [
-            view for view in views(db, coders, list(dict.fromkeys(pks))) if len(view.readings) > 1
-        ]
+        shown = views(db, coders, list(dict.fromkeys(pks)))
         found, keys = {view.pk: view for view in shown}, adjudicating.concept_keys(db)
-        past = decisions.of_documents(db, found)
+        past = pairs.own_decisions(db, coders, decisions.of_documents(db, found))
         items = [
             _item(db, query, found[entry.document], entry, past, sitting.blind)
             for entry in entries
@@ -57,8 +56,8 @@ def serve(path: Path, sitting: Sitting) -> Record:
         items += filter(
             None, (_span_clash(found[pk], p, past) for p, pk in clashes.items() if pk in found)
         )
-        others = queue.held_by_others(db, sitting.reviewer, part.status)
-        last = decisions.last_undoable(db, sitting.reviewer)
+        others = queue.held_by_others(db, sitting.reviewer, query.lane)
+        last = pairs.own_action(db, coders, decisions.last_undoable(db, sitting.reviewer))
         return {
             "items": items,
             "documents": {
@@ -71,7 +70,7 @@ def serve(path: Path, sitting: Sitting) -> Record:
 
 def group_members(path: Path, sitting: Sitting, dispute: str) -> Record:
     """The open disputes that repeat this one, each with the words around it."""
-    coders = adjudicating.review_coders(path)
+    coders = adjudicating.review_coders(path, sitting.part.assignment)
     with comparison(path, coders) as (db, compared):
         query = replace(query_for(db, compared, sitting.part), status="open", dispute=None)
         found = queue.entries(db, Query(compared, dispute=dispute))
@@ -134,7 +133,7 @@ def _item(
 def _span_clash(view: DocumentView, place: str, past: Sequence[Decision]) -> Record | None:
     """Two reviewers differ over an agreed or added span. Their answers are the versions."""
     rivals = [one for one in past if one.place == place]
-    before = (spans for one in rivals for spans in one.options.values())
+    before = (spans for one in rivals for spans in (*one.options.values(), one.proposed))
     versions = sorted({spans for spans in (*(one.spans for one in rivals), *before) if spans})
     spans = [span for version in versions for span in version]
     if not spans:  # their concept is left out
