@@ -1,24 +1,32 @@
-"""How far two coders agree, overall and on each concept."""
+"""How far coders agree, overall and on each concept."""
+
+from collections.abc import Sequence
+from itertools import combinations
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from doubleread.agreement.bootstrap import Estimate
 from doubleread.agreement.counts import UNITS
 from doubleread.agreement.scores import Agreement
-from doubleread.report import grids, sentences, tables
+from doubleread.report import further, grids, sentences, tables
 from doubleread.report.agreement_figures import kappa_figure
 from doubleread.report.words import interval, number
 from doubleread.workflows import measuring
 from pages.widgets import url
 from pages.widgets.chart import show_chart
 from pages.widgets.context import OpenProject
-from pages.widgets.frame import need_pair, state_basis
+from pages.widgets.frame import make_ready, need_pair, state_basis
 from pages.widgets.table import offer_csv, show_grid
 from pages.widgets.text import aside, lead, say
 
 _UNITS = (
     "T-units are the words and the gaps between them, so one span over two words differs from two "
     "spans. Tokens are the words alone."
+)
+_COEFFICIENTS = (
+    "Like Cohen’s κ, these are 1 for perfect agreement and 0 for none beyond chance. They take any "
+    "number of coders, and documents that only some of them read."
 )
 _BY_HAND = """\
 With *n* = both + only one + only the other + neither:
@@ -35,7 +43,12 @@ Intervals hold the middle 95% of 2,000 resamples of the documents."""
 
 def render(project: OpenProject) -> None:
     pair = need_pair(project)
-    project = state_basis(project, pair, correctable=True)
+    views = {"pair": "These two", "all": "All coders", "more": "More measures"}
+    if len(project.overview.coders) < 3:
+        del views["all"]
+    view = url.view(views)
+    everyone = project.overview.coders if view == "all" else pair
+    project = state_basis(project, everyone, correctable=True)
     top = st.container()
     unit = url.choice(
         st.segmented_control,
@@ -45,6 +58,37 @@ def render(project: OpenProject) -> None:
         format_func=lambda name: f"{name.capitalize()}s",
         help=_UNITS,
     )
+    if view == "pair":
+        _of_pair(project, pair, unit, top)
+    else:
+        _further(project, everyone, unit, top)
+
+
+def _further(project: OpenProject, coders: Sequence[str], unit: str, top: DeltaGenerator) -> None:
+    for two in combinations(coders, 2):
+        make_ready(project, two)
+    pairs = project.cached(measuring.pairwise, coders, unit, project.latest)
+    group = project.cached(measuring.group, coders, unit, project.latest)
+    matches = []
+    with top:
+        lead(further.pairs_headline(pairs) if len(coders) > 2 else further.group_headline(group))
+    if len(coders) > 2:
+        show_grid(further.pairs_grid(coders, pairs), "Agreement of each pair")
+        st.header("All together", anchor=False)
+        say(further.group_headline(group))
+    aside(_COEFFICIENTS)
+    show_grid(further.group_grid(group), "Fleiss’ κ and Krippendorff’s α", project)
+    if len(coders) == 2:
+        matches = [project.cached(measuring.matches, pairs[0].coders, project.latest)]
+        st.header("Finding a span, and labelling it", anchor=False)
+        show_grid(further.matches_grid(matches[0], pairs[0]), "Mention F1")
+        if matches[0].attributes:
+            st.header("Attributes", anchor=False)
+            show_grid(further.attributes_grid(matches[0]), "Agreement on attributes")
+    offer_csv(project, "measures", lambda: further.measures_table(group, pairs, matches))
+
+
+def _of_pair(project: OpenProject, pair: tuple[str, str], unit: str, top: DeltaGenerator) -> None:
     result = project.cached(measuring.agreement, pair, unit, project.latest)
     with top:
         lead(sentences.agreement_headline(result))

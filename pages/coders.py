@@ -1,4 +1,4 @@
-"""Who marks more: over- and under-annotation."""
+"""Each coder's habits: who marks more, where spans end, and how they score."""
 
 import streamlit as st
 
@@ -6,7 +6,7 @@ from doubleread.report import grids, sentences, tables
 from doubleread.report.agreement_figures import amounts_figure
 from doubleread.report.words import counted
 from doubleread.workflows import measuring
-from pages.widgets import url
+from pages.widgets import habits, url
 from pages.widgets.chart import show_chart
 from pages.widgets.context import OpenProject
 from pages.widgets.frame import need_pair, state_basis
@@ -18,6 +18,10 @@ _MEANING = "Tokens are words marked. Mentions are spans. Tokens per mention is a
 
 
 def render(project: OpenProject) -> None:
+    _VIEWS[url.view({key: name for key, (name, _) in _VIEWS.items()})][1](project)
+
+
+def _amounts(project: OpenProject) -> None:
     pair = need_pair(project)
     project = state_basis(project, pair, correctable=True)
     result = project.cached(measuring.amounts, pair, project.latest)
@@ -51,3 +55,11 @@ def render(project: OpenProject) -> None:
     )
     show_grid(grids.amounts_grid(result), "Amounts by concept", project)
     offer_csv(project, "amounts", lambda: tables.amounts_table(result))
+
+
+_VIEWS = {
+    "amounts": ("Who marks more", _amounts),
+    "boundaries": ("Boundaries", habits.boundaries),
+    "consistency": ("Consistency", habits.consistency),
+    "scorecard": ("Scorecard", habits.scorecard),
+}

@@ -1,12 +1,15 @@
 """A document with both coders' spans, and every disagreement marked."""
 
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 import streamlit as st
 
 from doubleread.disputes import Kind
+from doubleread.report.diagnosis.causes import evidence_for
 from doubleread.report.words import KINDS, counted
-from doubleread.workflows import adjudicating, browsing
+from doubleread.workflows import adjudicating, browsing, choosing, diagnosing
 from doubleread.workflows.browsing import DocumentView, Filter
 from pages.widgets import url
 from pages.widgets.context import OpenProject
@@ -14,7 +17,7 @@ from pages.widgets.frame import go, need_pair, state_basis
 from pages.widgets.text import aside, lead, plain
 from pages.widgets.viewer import Stepping, show_document
 
-_PLACE = ("document", "dispute")
+_PLACE = ("document", "dispute", "at")
 _LAST = "last"
 _ORDERS = {"disputes": "Most disputes first", "id": "By document id"}
 # The menu holds this many documents around the open one; the search finds any other.
@@ -22,10 +25,17 @@ _IN_MENU = 500
 
 
 def render(project: OpenProject) -> None:
+    layers, document = list(project.overview.layers), url.get("document") or ""
+    # With a single coder there is nothing to compare, but a finding can still be looked at.
+    if len(layers) == 1 and (alone := browsing.view_document(project.path, layers, document)):
+        _show(alone, {}, Filter())
+        return
     pair = need_pair(project)
     state_basis(project, pair)
     headline = st.empty()
+    evidence = _evidence(project, pair)
     wanted, worst_first = _filters(project, project.cached(browsing.count_disputes, pair))
+    wanted = replace(wanted, disputes=evidence.disputes, field=evidence.field)
     listed = project.cached(browsing.list_documents, pair, wanted, worst_first)
     with headline:
         lead(_headline(pair, listed, wanted))
@@ -52,6 +62,42 @@ def _headline(pair: tuple[str, str], listed: Mapping[str, int], wanted: Filter) 
         return f"{both} agree on every span in {shared}."
     holding = sum(map(bool, listed.values()))
     return f"{both} differ in {counted(disputes, 'place')}, in {holding:,} of {shared}."
+
+
+def _evidence(project: OpenProject, pair: tuple[str, str]) -> Filter:
+    """What a link from a finding asks for."""
+    finding, field, value = url.get("finding"), url.get("field"), url.get("value") or ""
+    if field:
+        title, wanted = f"{field} is {value or 'not set'}", Filter(field=(field, value))
+    elif not finding:
+        return Filter()
+    elif found := _disputes_of(project, pair, finding):
+        title, wanted = found[0], Filter(disputes=found[1])
+    else:
+        st.warning("That finding is not one about these two coders, or it has since changed.")
+        _all_disputes()
+        return Filter()
+    st.button(
+        plain(f"Only: {title}"),
+        icon=":material/close:",
+        on_click=_all_disputes,
+        help="Show all disputes",
+    )
+    return wanted
+
+
+def _disputes_of(
+    project: OpenProject, pair: tuple[str, str], finding: str
+) -> tuple[str, frozenset[str]] | None:
+    versions = (False, True) if project.cached(choosing.count_corrections, pair) else (False,)
+    found = (evidence_for(project.cached(diagnosing.diagnosis, pair, v), finding) for v in versions)
+    # This page shows the latest readings, so their disputes are the ones that it can find.
+    return next(filter(None, reversed(list(found))), None)
+
+
+def _all_disputes() -> None:
+    for name in ("finding", "field", "value"):
+        url.put(name, None)
 
 
 def _filters(project: OpenProject, per_kind: Mapping[Kind, int]) -> tuple[Filter, bool]:
@@ -100,10 +146,18 @@ def _show(view: DocumentView, listed: Mapping[str, int], wanted: Filter) -> None
     document, ids = view.document, list(listed)
     position = ids.index(document.id) if document.id in listed else -1
     linked = url.get("dispute")
-    shown = {key: one for key, one in view.disputes.items() if wanted.admits(one) or key == linked}
+    shown = {
+        key: one for key, one in view.disputes.items() if wanted.admits(key, one) or key == linked
+    }
     keys = list(shown)
     selected = len(keys) - 1 if linked == _LAST else keys.index(linked) if linked in shown else 0
-    _move(document.id, keys[selected] if keys else None)
+    # A link to words that are in no dispute: they are what the reader came for.
+    at = None if linked else re.fullmatch(r"([0-9]{1,9})-([0-9]{1,9})", url.get("at") or "")
+    marked = (int(at[1]), int(at[2])) if at else None
+    if marked:
+        selected = -1
+    else:
+        _move(document.id, keys[selected] if keys else None)
 
     menu, about = st.columns([2, 5], vertical_alignment="center")
     with menu:
@@ -113,7 +167,7 @@ def _show(view: DocumentView, listed: Mapping[str, int], wanted: Filter) -> None
             "Document",
             "document",
             near if position >= 0 else [document.id, *near],
-            resets=["dispute"],
+            resets=["dispute", "at"],
             format_func=lambda one: f"{one} · {counted(listed.get(one, len(keys)), 'dispute')}",
             label_visibility="collapsed",
         )
@@ -139,6 +193,7 @@ def _show(view: DocumentView, listed: Mapping[str, int], wanted: Filter) -> None
         f"Only {next(iter(view.readings))} read this document." if alone else "No dispute here.",
         selected,
         wanted.search,
+        marked,
         Stepping(neighbour(ids[: max(position, 0)][::-1]), neighbour(ids[position + 1 :]), _move),
     )
     aside(
@@ -157,3 +212,4 @@ def _heading(view: DocumentView, key: str) -> str:
 def _move(document: str, dispute: str | None) -> None:
     url.put("document", document)
     url.put("dispute", dispute)
+    url.put("at", None)

@@ -1,7 +1,125 @@
-"""Why the coders differ, and what to fix."""
+"""Why two coders differ, and what to fix."""
 
+from collections.abc import Sequence
+
+import streamlit as st
+
+from doubleread.diagnosis.documents import WIDTH
+from doubleread.report.diagnosis import causes, documents, questions, tables
+from doubleread.workflows import diagnosing, measuring
+from pages.widgets import url
+from pages.widgets.chart import show_chart
 from pages.widgets.context import OpenProject
+from pages.widgets.findings import show_findings
+from pages.widgets.frame import need_pair, state_basis
+from pages.widgets.report_form import report_form
+from pages.widgets.table import offer_csv, show_grid
+from pages.widgets.text import aside, lead, say
+
+_ORDERS = {"gain": "Rise in κ", "count": "Number of places"}
+_WIDTHS = [f"{width:g}" for width in (WIDTH, 0.2, 0.1, 0.08, 0.04, 0.03, 0.02, 0.01)]
+_ALL = "all"
+_MENU = 240
 
 
 def render(project: OpenProject) -> None:
-    pass
+    pair = need_pair(project)
+    view = url.view({key: name for key, (name, _) in _VIEWS.items()})
+    project = state_basis(project, pair, correctable=True)
+    if not project.cached(measuring.agreement, pair, "t-unit", project.latest).documents:
+        lead(f"{' and '.join(pair)} have read no document in common.")
+        st.info("Import documents that both have read, or choose two other coders.")
+        return
+    _VIEWS[view][1](project, pair)
+
+
+def _questions(project: OpenProject, pair: tuple[str, str]) -> None:
+    diagnosis = project.cached(diagnosing.diagnosis, pair, project.latest)
+    lead(questions.questions_headline(diagnosis))
+    if not diagnosis.questions:
+        say(causes.causes_headline(diagnosis))
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        concept = _choose_concept(diagnosis.concepts)
+        order = url.choice(
+            st.segmented_control, "Order by", "order", list(_ORDERS), format_func=_ORDERS.get
+        )
+    chosen = [one for one in diagnosis.questions if concept in (None, *one.subject)]
+    if order == "count":
+        chosen.sort(key=lambda question: -len(question.differences))
+    if chosen:
+        found = [questions.question_finding(question, pair) for question in chosen]
+        show_findings(found, "Questions for the guideline")
+    else:
+        say(questions.NONE_RECURS)
+    aside(
+        "The rise is in the overall κ, had the two agreed in those places. It is the smaller of "
+        "two: agreeing as the one coder has it, or as the other."
+    )
+    offer_csv(project, "questions", lambda: tables.questions_table(diagnosis))
+
+
+def _causes(project: OpenProject, pair: tuple[str, str]) -> None:
+    diagnosis = project.cached(diagnosing.diagnosis, pair, project.latest)
+    lead(causes.causes_headline(diagnosis))
+    if diagnosis.disputes:
+        show_chart(project, causes.causes_figure(diagnosis), "disputes by kind", pair)
+    aside("Click a count to open its disputes.")
+    show_grid(causes.causes_grid(diagnosis), "Kinds of disagreement", project)
+    offer_csv(project, "causes", lambda: tables.pair_tables(diagnosis)["causes"])
+    st.header("Which concept is taken for which", anchor=False)
+    show_grid(causes.confusion_grid(diagnosis), "Confusion matrix")
+    offer_csv(project, "confusion", lambda: tables.pair_tables(diagnosis)["confusion"])
+
+
+def _documents(project: OpenProject, pair: tuple[str, str]) -> None:
+    result = project.cached(measuring.agreement, pair, "t-unit", project.latest)
+    if fields := project.cached(diagnosing.telling_fields, pair, project.latest):
+        top = st.container()
+        with st.container(horizontal=True):
+            field = url.choice(st.selectbox, "Split by", "by", fields, width=_MENU)
+            concept = _choose_concept([c for c, one in result.concepts.items() if one.documents])
+        drift = project.cached(diagnosing.drift, pair, field, project.latest)
+        with top:
+            lead(documents.drift_headline(drift, concept))
+        figure = documents.drift_figure(drift, concept)
+        show_chart(project, figure, "kappa by group", (pair, field, concept))
+        show_grid(documents.drift_grid(drift, concept), "Agreement by group")
+        offer_csv(project, "groups", lambda: tables.groups_table([drift]))
+    else:
+        st.info("To see drift, name a batch at each import, or give the documents a field.")
+
+    st.header("How many more to code twice", anchor=False)
+    top = st.container()
+    width = url.choice(
+        st.selectbox,
+        "Wanted width of κ’s 95% interval",
+        "width",
+        _WIDTHS,
+        width=_MENU,
+        help="From its lower end to its upper: 0.05 is about ± 0.025.",
+    )
+    with top:
+        say(documents.needed_headline(result, float(width)))
+    with st.expander("For each concept"):
+        show_grid(documents.needed_grid(result, float(width)), "Documents needed", project)
+
+    st.header("The worst documents", anchor=False)
+    worst = project.cached(diagnosing.worst, pair, project.latest)
+    say(documents.worst_headline(worst, result.documents))
+    if worst:
+        show_grid(documents.worst_grid(worst), "The worst documents")
+
+
+def _choose_concept(concepts: Sequence[str]) -> str | None:
+    names = {_ALL: None} | {f"concept {name}": name for name in concepts}
+    look = {"format_func": lambda key: names[key] or "All concepts", "width": _MENU}
+    return names[url.choice(st.selectbox, "Concept", "of", list(names), (), **look)]
+
+
+_VIEWS = {
+    "questions": ("Guideline questions", _questions),
+    "causes": ("Kinds and confusion", _causes),
+    "documents": ("Drift and documents", _documents),
+    "report": ("Report", report_form),
+}

@@ -58,7 +58,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     await Plotly.react(plot, structuredClone(data.figure.data), { ...layout, uirevision: `${data.view} ${blank}` }, config);
     plot.removeAllListeners("plotly_click");
     plot.on("plotly_click", ({ points: [point] }) => {
-      if (point.customdata !== undefined) setTriggerValue("picked", { concept: point.customdata || null });
+      if (point.customdata !== undefined) setTriggerValue("picked", { view: point.customdata });
     });
   });
 }

@@ -9,7 +9,7 @@ from starlette.routing import Route
 from doubleread.report.plotting import Figure, with_footnote
 from pages.widgets.component import mount
 from pages.widgets.context import OpenProject
-from pages.widgets.frame import open_disputes
+from pages.widgets.frame import go
 
 
 async def _plotly_script(request: Request) -> FileResponse:
@@ -31,4 +31,4 @@ def show_chart(project: OpenProject, figure: Figure, label: str, view: object = 
     }
     mounted = mount("chart", f"chart-{label}", data, isolated=False, on_picked_change=lambda: None)
     if mounted.picked:
-        open_disputes(mounted.picked["concept"])
+        go("Compare", **mounted.picked["view"])

@@ -2,24 +2,22 @@
 export default function ({ data, parentElement, setTriggerValue }) {
   const box = once(parentElement, () => parentElement.appendChild(element("div", { class: "doubleread" })));
   const kind = (column) => (data.text_columns.includes(column) ? "text" : "number");
-  const lines = (cell) => {
+  const lines = (cell, view) => {
     const [first, ...rest] = cell.split("\n");
-    return [element("bdi", {}, first), rest.map((line) => element("small", {}, line))];
+    const words = element("bdi", {}, first);
+    const open = () => setTriggerValue("picked", { view });
+    const link = view && element("button", { class: "link", title: "Open its disputes", onclick: open }, words);
+    return [link || words, rest.map((line) => element("small", {}, line))];
   };
-  const heading = (row) => {
-    if (!data.linked || (row.concept === null && !row.total)) return lines(row.cells[0]);
-    const open = () => setTriggerValue("picked", { concept: row.concept });
-    const link = element("button", { class: "link", title: data.linked, onclick: open }, row.cells[0]);
-    return [link, row.hint && element("small", {}, row.hint)];
+  const cell = (row, i) => {
+    const shade = row.shades[i] && `background: rgb(221 112 18 / ${0.4 * row.shades[i]})`;
+    const hint = !i && row.hint && element("small", {}, row.hint);
+    const look = { scope: !i && "row", class: kind(i), style: shade };
+    return element(i ? "td" : "th", look, lines(row.cells[i], row.links[i]), hint);
   };
-  const head = data.headings.map((cell, i) => element("th", { scope: "col", class: kind(i) }, lines(cell)));
+  const head = data.headings.map((words, i) => element("th", { scope: "col", class: kind(i) }, lines(words)));
   const body = data.rows.map((row) =>
-    element(
-      "tr",
-      { class: row.total && "total" },
-      element("th", { scope: "row", class: kind(0) }, heading(row)),
-      row.cells.slice(1).map((cell, i) => element("td", { class: kind(i + 1) }, lines(cell))),
-    ),
+    element("tr", { class: row.total && "total" }, row.cells.map((_, i) => cell(row, i))),
   );
   const table = element("table", {}, element("thead", {}, element("tr", {}, head)), element("tbody", {}, body));
   box.replaceChildren(

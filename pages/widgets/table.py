@@ -10,19 +10,21 @@ from doubleread.report.grids import Grid
 from doubleread.report.tables import to_csv
 from pages.widgets.component import mount
 from pages.widgets.context import OpenProject
-from pages.widgets.frame import open_disputes
+from pages.widgets.frame import go
 
 
 def show_grid(grid: Grid, label: str, project: OpenProject | None = None) -> None:
     """Given the project, a click on a concept opens its disputes."""
     data = asdict(grid)
-    data.update(label=label, linked="Open its disputes" if project else None)
+    data["label"] = label
     hints = project.short_guidelines if project else {}
     for row in data["rows"]:
         row["hint"] = hints.get(row["concept"])
+        if project and (row["concept"] is not None or row["total"]):
+            row["links"].setdefault(0, {"concept": [row["concept"]] if row["concept"] else []})
     picked = mount("table", f"table-{label}", data, on_picked_change=lambda: None).picked
     if picked:
-        open_disputes(picked["concept"])
+        go("Compare", **picked["view"])
 
 
 def offer_csv(project: OpenProject, name: str, table: Callable[[], pd.DataFrame]) -> None:

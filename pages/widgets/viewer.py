@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from doubleread.corpus.model import Document, Span
+from doubleread.corpus.model import Document, Fragment, Span
 from doubleread.disputes import Dispute
 from doubleread.workflows.serving import span_data
 from pages.widgets.component import mount
@@ -30,6 +30,7 @@ def show_document(
     nothing: str,
     selected: int = 0,
     search: str = "",
+    marked: Fragment | None = None,
     stepping: Stepping | None = None,
 ) -> None:
     """Each dispute comes with its id and its heading. `nothing` is said where there is none."""
@@ -50,7 +51,7 @@ def show_document(
         ],
         "nothing": nothing,
         "selected": selected,
-        "found": [match.span() for match in found],
+        "found": [marked] if marked else [match.span() for match in found],
         "keys": stepping is not None,
         "previous": stepping and stepping.previous,
         "next": stepping and stepping.next,

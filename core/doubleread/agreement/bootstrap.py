@@ -4,8 +4,10 @@ Documents are resampled, not tokens: the tokens of one note are correlated, and 
 ignored this would be too narrow.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,7 +49,7 @@ def resampled_sums(
 
     Sample 0 is the observed one.
     """
-    from scipy.sparse import csr_array
+    from scipy.sparse import csr_array, hstack
 
     documents, concepts = len(sizes), len(counts.concepts)
     cells = np.concatenate([i * concepts + counts.concept for i in range(len(columns))])
@@ -56,14 +58,45 @@ def resampled_sums(
         shape=(documents, len(columns) * concepts),
     )
     per_document.eliminate_zeros()
-    random = np.random.default_rng(SEED)
-    sums, totals = [], []
+    sums = _resampled(hstack([per_document, csr_array(sizes.reshape(-1, 1))], format="csr"))
+    shaped = sums[:, :-1].reshape(RESAMPLES + 1, len(columns), concepts)
+    return shaped.transpose(1, 0, 2), sums[:, -1]
+
+
+class Ledger:
+    """Amounts under any names, entered document by document, to be summed in each resample."""
+
+    def __init__(self) -> None:
+        self._entries: dict[Hashable, dict[int, float]] = defaultdict(dict)
+
+    def add(self, document: int, name: Hashable, amount: float = 1) -> None:
+        entries = self._entries[name]
+        entries[document] = entries.get(document, 0) + amount
+
+    def documents(self, *names: Hashable) -> int:
+        """How many have an entry under any of these names."""
+        return len({document for name in names for document in self._entries.get(name, ())})
+
+    def resampled(self, documents: int) -> dict[Hashable, Values]:
+        """For each name its observed sum, then the resampled ones. An unknown name has zeros."""
+        from scipy.sparse import csr_array
+
+        columns = self._entries.values()
+        amounts = np.array([amount for column in columns for amount in column.values()], float)
+        rows = np.array([document for column in columns for document in column], int)
+        places = np.repeat(np.arange(len(columns)), np.array(list(map(len, columns)), int))
+        sums = _resampled(csr_array((amounts, (rows, places)), shape=(documents, len(columns))))
+        return defaultdict(lambda: np.zeros(RESAMPLES + 1), zip(self._entries, sums.T, strict=True))
+
+
+def _resampled(per_document: Any) -> Values:
+    """Of a sparse [document, column], the sums as [sample, column]."""
+    documents, random = per_document.shape[0], np.random.default_rng(SEED)
+    sums = []
     for done in range(0, RESAMPLES + 1, _BLOCK):
         weights = document_weights(random, documents, _BLOCK) if done else np.ones((documents, 1))
         sums.append((per_document.T @ weights).T)
-        totals.append(sizes @ weights)
-    shaped = np.concatenate(sums).reshape(RESAMPLES + 1, len(columns), concepts)
-    return shaped.transpose(1, 0, 2), np.concatenate(totals)
+    return np.concatenate(sums)
 
 
 def document_weights(random: np.random.Generator, documents: int, resamples: int) -> Values:

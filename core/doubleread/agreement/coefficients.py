@@ -28,3 +28,15 @@ def f1(matches: Values, size_a: Values, size_b: Values) -> Values:
 
 def defined(value: float) -> float | None:
     return None if np.isnan(value) else float(value)
+
+
+def cohen_kappa(agreeing: Values, totals_a: Values, totals_b: Values) -> Values:
+    """For any number of categories, from each coder's totals as [category, ...]."""
+    items = totals_a.sum(axis=0)
+    by_chance = (totals_a * totals_b).sum(axis=0)
+    return ratio(agreeing * items - by_chance, items**2 - by_chance)
+
+
+def beyond_chance(observed: ArrayLike, expected: ArrayLike) -> Values:
+    """From observed and expected disagreement: the form of Fleiss' κ and of every α."""
+    return 1 - ratio(observed, expected)

@@ -61,6 +61,22 @@ class PairCounts:
         each = np.bincount(self.concept, minlength=len(self.concepts))
         return [*each.tolist(), len(np.unique(self.document))]
 
+    def of_documents(self, positions: Sequence[int]) -> "PairCounts":
+        """Of the documents at these positions alone. One that is named twice counts twice."""
+        chosen = np.asarray(positions, np.int64)
+        starts, ends = (np.searchsorted(self.document, chosen + step) for step in (0, 1))
+        sizes = ends - starts
+        rows = np.repeat(ends - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
+        return replace(
+            self,
+            tokens=self.tokens[chosen],
+            characters=self.characters[chosen],
+            document=np.repeat(np.arange(len(chosen)), sizes),
+            concept=self.concept[rows],
+            rows=self.rows[rows],
+            single_coded=(0, 0),
+        )
+
     def swapped(self) -> "PairCounts":
         return replace(
             self,

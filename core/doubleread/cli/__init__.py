@@ -12,6 +12,7 @@ import typer
 
 from doubleread.cli import (
     data,
+    diagnosis,
     labelling,
     measures,
     review,
@@ -37,6 +38,7 @@ app = typer.Typer(
 COMMANDS: tuple[Callable[..., None], ...] = (
     *(serve.app, data.import_, data.info, upkeep.imports, upkeep.rename, upkeep.select),
     *(measures.agreement, measures.disputes),
+    *(diagnosis.diagnose, diagnosis.scorecard, diagnosis.report),
     *(review.review, review.decide, review.merge, review.undo, review.history, review.export),
     *(sweep.sweep, sweep.runs),
 )

@@ -1,59 +1,77 @@
 """The commands that compare coders."""
 
-from itertools import combinations
 from typing import Annotated
 
 import typer
 
 from doubleread.agreement.amounts import Amounts
+from doubleread.agreement.further import GroupAgreement, Matches
 from doubleread.agreement.scores import Agreement
 from doubleread.cli.arguments import AfterCorrection, Coders, Data, Json, project_of
 from doubleread.cli.output import note, print_grid, print_json, progress_bar, say, warn
-from doubleread.report import grids, records, sentences
+from doubleread.report import further, grids, records, sentences
+from doubleread.report.tables import to_records
 from doubleread.report.words import KINDS, counted, number
 from doubleread.workflows import browsing, choosing, measuring, projects
 
 BELOW_MINIMUM = 1
+MinKappa = Annotated[
+    float | None, typer.Option(help="Exit with 1 if the overall κ is lower, or undefined.")
+]
 
 
 def agreement(
     data: Data,
     coders: Coders = None,
     unit: Annotated[str, typer.Option(help="t-unit, token or character.")] = "t-unit",
-    min_kappa: Annotated[
-        float | None, typer.Option(help="Exit with 1 if the overall κ is lower, or undefined.")
-    ] = None,
+    min_kappa: MinKappa = None,
+    all_measures: Annotated[
+        bool,
+        typer.Option("--all-measures", help="Also Fleiss' κ, Krippendorff's α and attributes."),
+    ] = False,
     after_correction: AfterCorrection = False,
     json: Json = False,
 ) -> None:
-    """Measure how far two coders agree, and who marks more."""
+    """Measure how far coders agree, and who marks more."""
     with project_of(data) as path, progress_bar() as progress:
         overview = projects.overview(path)
-        pair = choosing.choose_pair(path, coders)
+        pair, everyone = measuring.choose_group(path, coders)
         result = measuring.agreement(path, pair, unit, after_correction, progress)
         amounts = measuring.amounts(path, pair, after_correction)
-        notices = choosing.caveats(path, pair, after_correction)
-        everyone = overview.coders if len(overview.coders) > 2 and not coders else []
-        pairs = [
-            measuring.agreement(path, two, unit, after_correction, progress)
-            for two in combinations(everyone, 2)
-        ]
+        notices = choosing.caveats(path, everyone, after_correction)
+        pairs = [result]
+        if len(everyone) > 2:
+            pairs = measuring.pairwise(path, everyone, unit, after_correction, progress)
+        if all_measures:
+            group = measuring.group(path, everyone, unit, after_correction, progress)
+            matches = [measuring.matches(path, p.coders, after_correction, progress) for p in pairs]
     note(*notices)
     if json:
         record = records.agreement_record(result) | {"notices": notices}
         record |= {"amounts": records.amounts_record(amounts), "synthetic": overview.synthetic}
-        print_json(
-            record | ({"pairs": list(map(records.agreement_record, pairs))} if pairs else {})
-        )
+        if len(pairs) > 1:
+            record["pairs"] = list(map(records.agreement_record, pairs))
+        if all_measures:
+            record["measures"] = to_records(further.measures_table(group, pairs, matches))
+        print_json(record)
     else:
-        _print_agreement(result, amounts, pairs)
+        _print_agreement(result, amounts)
+        if len(pairs) > 1:
+            say(f"\n{further.pairs_headline(pairs)}")
+            print_grid(further.pairs_grid(everyone, pairs))
+        if all_measures:
+            _print_further(group, pairs, matches)
+    require_kappa(result, min_kappa)
+
+
+def require_kappa(result: Agreement, min_kappa: float | None) -> None:
     kappa = result.overall.kappa.value
     if min_kappa is not None and (kappa is None or not round(kappa, 6) >= min_kappa):
         warn(f"κ is {number(kappa, 6)}, which does not reach {min_kappa}.")
         raise typer.Exit(BELOW_MINIMUM)
 
 
-def _print_agreement(result: Agreement, amounts: Amounts, pairs: list[Agreement]) -> None:
+def _print_agreement(result: Agreement, amounts: Amounts) -> None:
     say(sentences.agreement_headline(result))
     say(" ".join(sentences.agreement_basis(result)))
     print_grid(grids.scores_grid(result))
@@ -66,8 +84,17 @@ def _print_agreement(result: Agreement, amounts: Amounts, pairs: list[Agreement]
             say(f"{concept}: {finding}")
     say(sentences.MORE_IS_NOT_WRONG)
     print_grid(grids.amounts_grid(amounts))
-    for other in pairs:
-        say(sentences.agreement_headline(other))
+
+
+def _print_further(group: GroupAgreement, pairs: list[Agreement], matches: list[Matches]) -> None:
+    say(f"\n{further.group_headline(group)}")
+    print_grid(further.group_grid(group))
+    for pair, matched in zip(pairs, matches, strict=True):
+        if pair.documents:
+            say(f"\n{' and '.join(pair.coders)}:")
+            print_grid(further.matches_grid(matched, pair))
+            if matched.attributes:
+                print_grid(further.attributes_grid(matched))
 
 
 def disputes(

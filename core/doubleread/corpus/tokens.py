@@ -32,6 +32,10 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.starts)
 
+    def within(self, start: int, end: int) -> Fragment:
+        """The first token that these characters overlap, and the one after the last."""
+        return bisect_right(self.ends, start), bisect_left(self.starts, end)
+
     def covered(self, fragments: Iterable[Fragment]) -> int:
         """The t-units of the tokens that the fragments overlap, and of the separators between."""
         units = 0

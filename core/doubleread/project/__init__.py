@@ -7,20 +7,25 @@ from typing import Any, Self
 
 import pandas as pd
 
+from doubleread.diagnosis.documents import WIDTH
 from doubleread.experiment.execution import Workers
 from doubleread.experiment.settings import make_settings
 from doubleread.experiment.verdict import TOLERANCE, check_tolerance
 from doubleread.project.review import Review, listed
-from doubleread.report import records, study, tables
+from doubleread.report import further, records, study, tables
+from doubleread.report.diagnosis.tables import scorecard_tables
+from doubleread.report.printing.material import survey_tables
 from doubleread.workflows import (
     adjudicating,
     browsing,
     choosing,
+    diagnosing,
     exporting,
     importing,
     launching,
     measuring,
     projects,
+    reporting,
     runs,
     selecting,
     upkeep,
@@ -152,6 +157,81 @@ class Project:
         table = tables.amounts_table(measuring.amounts(self._path, pair, after_correction))
         table.attrs["notices"] = choosing.caveats(self._path, pair, after_correction)
         return table
+
+    def measures(
+        self,
+        coders: Sequence[str] | None = None,
+        *,
+        unit: str = "t-unit",
+        after_correction: bool = False,
+    ) -> pd.DataFrame:
+        """Fleiss' κ and Krippendorff's α of all coders, then each pair's scores and attributes."""
+        _, everyone = measuring.choose_group(self._path, coders)
+        pairs = measuring.pairwise(self._path, everyone, unit, after_correction)
+        table = further.measures_table(
+            measuring.group(self._path, everyone, unit, after_correction),
+            pairs,
+            [measuring.matches(self._path, pair.coders, after_correction) for pair in pairs],
+        )
+        table.attrs["notices"] = choosing.caveats(self._path, everyone, after_correction)
+        return table
+
+    def diagnose(
+        self,
+        coders: Sequence[str] | None = None,
+        *,
+        by: str | Iterable[str] = (),
+        width: float = WIDTH,
+        after_correction: bool = False,
+    ) -> dict[str, pd.DataFrame]:
+        """Why two coders differ, as tables by name."""
+        pair = choosing.choose_pair(self._path, coders)
+        options = reporting.Options(by=listed(by), width=width, after_correction=after_correction)
+        found = survey_tables(reporting.survey(self._path, pair, options))
+        return self._with_notices(found, pair, after_correction)
+
+    def scorecard(
+        self,
+        coder: str,
+        *,
+        against: str | None = None,
+        out: str | PathLike[str] | None = None,
+        after_correction: bool = False,
+    ) -> dict[str, pd.DataFrame]:
+        """A coder's `scores`, and where they were `overruled`. `out` is an HTML file to write."""
+        pair = diagnosing.choose_scored(self._path, coder, against)
+        card = diagnosing.scorecard(self._path, pair, after_correction)
+        if out is not None:
+            reporting.check_html_name(Path(out))
+            reporting.save(reporting.scorecard_html(self._path, card, after_correction), Path(out))
+        return self._with_notices(scorecard_tables(card), pair, after_correction)
+
+    def report(
+        self,
+        out: str | PathLike[str],
+        coders: Sequence[str] | None = None,
+        *,
+        xlsx: str | PathLike[str] | None = None,
+        text: bool = True,
+        by: str | Iterable[str] = (),
+        width: float = WIDTH,
+        tolerance: float = TOLERANCE,
+        after_correction: bool = False,
+    ) -> None:
+        """Write the report as HTML, and its tables as a workbook if `xlsx` names one."""
+        options = reporting.Options(text, listed(by), width, tolerance, after_correction)
+        chosen = measuring.choose_group(self._path, coders)
+        reporting.write_report(
+            self._path, *chosen, options, Path(out), Path(xlsx) if xlsx else None
+        )
+
+    def _with_notices(
+        self, found: dict[str, pd.DataFrame], layers: Sequence[str], latest: bool
+    ) -> dict[str, pd.DataFrame]:
+        notices = choosing.caveats(self._path, layers, latest)
+        for table in found.values():
+            table.attrs["notices"] = notices
+        return found
 
     def disputes(self, coders: Sequence[str] | None = None) -> pd.DataFrame:
         """A row for each place where the spans of two or more coders differ."""

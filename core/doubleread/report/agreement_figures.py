@@ -1,4 +1,4 @@
-"""Figures of two coders' agreement and amounts. A point's `customdata` is its concept."""
+"""Figures of two coders' agreement and amounts."""
 
 import math
 from collections.abc import Sequence
@@ -7,17 +7,16 @@ from typing import Any
 from doubleread.agreement.amounts import Amounts, Marking
 from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS, Estimate
 from doubleread.agreement.scores import Agreement
-from doubleread.report.grids import OVERALL
 from doubleread.report.plotting import (
     CODER_COLOURS,
     NEUTRAL,
     Figure,
     Trace,
     as_text,
-    figure,
+    by_row,
     translucent,
 )
-from doubleread.report.words import interval, number
+from doubleread.report.words import OVERALL, interval, number
 
 _FEW = f"Fewer than {RELIABLE_DOCUMENTS} documents: interval unreliable"
 # Its place on the axis, its concept (None for all together), and its value.
@@ -103,7 +102,7 @@ def _points(entries: Sequence[_Entry], name: str, digits: int) -> Trace:
     return {
         "name": name,
         "y": [place for place, *_ in entries],
-        "customdata": [concept or "" for _, concept, _ in entries],
+        "customdata": [{"concept": [concept] if concept else []} for _, concept, _ in entries],
         "hovertext": [
             f"{as_text(concept or OVERALL)}: {number(e.value, digits)} ({interval(e, digits)})"
             for _, concept, e in entries
@@ -123,14 +122,5 @@ def _whiskers(entries: Sequence[_Entry], colour: str | None) -> Trace:
 
 
 def _by_concept(traces: Sequence[Trace], concepts: Sequence[str | None], **layout: Any) -> Figure:
-    # Rows go by number, so that concepts named like numbers or dates stay names.
     labels = [as_text(name) if name else f"<b>{OVERALL}</b>" for name in concepts]
-    axis = {
-        "tickvals": list(range(len(labels))),
-        "ticktext": labels,
-        "automargin": True,
-        "ticklabelstandoff": 12,
-    }
-    axis |= {"range": [len(labels) - 0.4, -0.6], "fixedrange": True, "zeroline": False}
-    shown = [trace for trace in traces if trace["y"]]
-    return figure(shown, 130 + 28 * len(labels), yaxis=axis, showlegend=True, **layout)
+    return by_row([trace for trace in traces if trace["y"]], labels, **layout)

@@ -13,11 +13,12 @@ from doubleread.experiment.results import Series
 from doubleread.experiment.verdict import Comparison
 from doubleread.report import words
 from doubleread.report.sentences import UNRELIABLE, verdict_words
-from doubleread.report.words import interval, number, p_value, signed
+from doubleread.report.words import OVERALL, interval, number, p_value, signed
 from doubleread.taggers.engines import LEARNER_NAMES
 
-OVERALL = "All concepts"
 PENDING = "…"
+# What to show on the Compare page, as the parts of its address.
+View = Mapping[str, str | list[str]]
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Row:
     cells: Sequence[str]  # after a line break comes smaller print, such as an interval
     concept: str | None = None
     total: bool = False
+    links: Mapping[int, View] = field(default_factory=dict)  # by column
+    shades: Mapping[int, float] = field(default_factory=dict)  # by column, from 0 to 1
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ def scores_grid(result: Agreement) -> Grid:
     notes: dict[str, None] = {}
     for name, scores in [*result.concepts.items(), (None, result.overall)]:
         estimates = (scores.kappa, scores.f1, scores.exact_f1, scores.overlap_f1)
-        cells = [_with_interval(one, scores.reliable) for one in estimates]
+        cells = [with_interval(one, scores.reliable) for one in estimates]
         if scores.undefined_because:
             cells[0] += f"\n{scores.undefined_because}"
         elif not scores.reliable:
@@ -88,7 +91,7 @@ def counts_grid(result: Agreement) -> Grid:
 
 def amounts_grid(result: Amounts) -> Grid:
     def cells(amount: Amount, digits: int, reliable: bool) -> list[str]:
-        ratio = _with_interval(amount.ratio, reliable, digits=2)
+        ratio = with_interval(amount.ratio, reliable, digits=2)
         return [number(amount.a, digits), number(amount.b, digits), ratio]
 
     a, b = result.coders
@@ -167,7 +170,7 @@ def concepts_grid(
         if cost := costs.get(name):
             loss = cost.loss
             low, high = (None if end is None else 100 * end for end in (loss.low, loss.high))
-            cells += [_with_interval(Estimate(100 * loss.value, low, high), True, digits=1)]
+            cells += [with_interval(Estimate(100 * loss.value, low, high), True, digits=1)]
             cells += [number(loss.p, 2), verdict_words(cost, tolerance).replace(": ", "\n")]
         rows.append(Row(cells, name, name is None))
     headings = ["Concept", *(f"F1\ntrained on {findings.coders[i]}" for i in (alpha, 1 - alpha))]
@@ -219,7 +222,7 @@ def others_grid(findings: Findings, series: Sequence[Series]) -> Grid:
     return Grid(headings, rows, text_columns=(0, 1, 2))
 
 
-def _with_interval(estimate: Estimate, reliable: bool, digits: int = 3) -> str:
+def with_interval(estimate: Estimate, reliable: bool, digits: int = 3) -> str:
     bounds = interval(estimate, digits)
     return number(estimate.value, digits) + (
         f"\n{bounds}{'' if reliable else ' †'}" if bounds else ""

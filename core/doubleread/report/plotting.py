@@ -1,4 +1,7 @@
-"""What all figures share. A figure is Plotly's plain dictionary, which is quick to build live."""
+"""What all figures share. A figure is Plotly's plain dictionary, which is quick to build live.
+
+A point's `customdata` is the view of the Compare page that a click on it opens.
+"""
 
 import html
 import textwrap
@@ -32,6 +35,18 @@ def figure(traces: Sequence[Trace], height: int, **layout: Any) -> Figure:
         "data": list(traces),
         "layout": {"height": height, "margin": margin, "legend": legend, **layout},
     }
+
+
+def by_row(traces: Sequence[Trace], labels: Sequence[str], **layout: Any) -> Figure:
+    # Rows go by number, so that names like numbers or dates stay names.
+    axis = {
+        "tickvals": list(range(len(labels))),
+        "ticktext": labels,
+        "automargin": True,
+        "ticklabelstandoff": 12,
+    }
+    axis |= {"range": [len(labels) - 0.4, -0.6], "fixedrange": True, "zeroline": False}
+    return figure(traces, 130 + 28 * len(labels), yaxis=axis, showlegend=True, **layout)
 
 
 def with_footnote(drawn: Figure, notes: Sequence[str]) -> Figure:

@@ -68,10 +68,10 @@ def dispute_record(key: str, document: Document, dispute: Dispute, status: str) 
 
 def scores_record(scores: Scores) -> Record:
     return {
-        **_estimate("kappa", scores.kappa),
-        **_estimate("f1", scores.f1),
-        **_estimate("exact_f1", scores.exact_f1),
-        **_estimate("overlap_f1", scores.overlap_f1),
+        **estimate_record("kappa", scores.kappa),
+        **estimate_record("f1", scores.f1),
+        **estimate_record("exact_f1", scores.exact_f1),
+        **estimate_record("overlap_f1", scores.overlap_f1),
         **{name: getattr(scores, name) for name in _COUNTS + _MENTIONS},
         "documents_holding": scores.documents,
         "reliable": scores.reliable,
@@ -88,7 +88,7 @@ def agreement_record(result: Agreement) -> Record:
         "unit": result.unit,
         "units": result.units,
         **scores_record(result.overall),
-        **_estimate("mean_kappa", result.mean_kappa),
+        **estimate_record("mean_kappa", result.mean_kappa),
         "mentions_without_tokens": result.tokenless,
         "concepts": {name: scores_record(scores) for name, scores in result.concepts.items()},
     }
@@ -101,7 +101,7 @@ def marking_record(marking: Marking) -> Record:
         whole = name != "length"
         for side, value in (("a", amount.a), ("b", amount.b)):
             record[f"{name}_{side}"] = int(value or 0) if whole else value
-        record |= _estimate(f"{name}_ratio", amount.ratio)
+        record |= estimate_record(f"{name}_ratio", amount.ratio)
     return record | {
         "documents_holding": marking.documents,
         "reliable": marking.reliable,
@@ -115,5 +115,5 @@ def amounts_record(result: Amounts) -> Record:
     return marking_record(result.overall) | {"concepts": concepts}
 
 
-def _estimate(name: str, estimate: Estimate) -> Mapping[str, float | None]:
+def estimate_record(name: str, estimate: Estimate) -> Record:
     return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}

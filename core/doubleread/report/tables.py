@@ -14,6 +14,7 @@ from doubleread.report.records import Record, marking_record, scores_record
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _WORDS = {"concept", "undefined_because", "marks_more", "authoritative", "verdict", "layer"}
 _WORDS |= {"design", "part_of_speech", "convention", "no_verdict_because", "sentence", "spans"}
+_WORDS |= {"attribute", "other", "words", "habit_of", "concept_a", "concept_b"}
 
 
 def frame(records: Iterable[Record], columns: Iterable[str] | None = None) -> pd.DataFrame:
@@ -60,10 +61,18 @@ def amounts_table(result: Amounts) -> pd.DataFrame:
     )
 
 
+def to_records(table: pd.DataFrame) -> list[Record]:
+    """For JSON, where undefined is null."""
+    plain = table.astype(object).where(table.notna(), None)
+    return [dict(zip(table.columns, row, strict=True)) for row in plain.to_numpy().tolist()]
+
+
 def to_csv(table: pd.DataFrame) -> bytes:
     """With the mark that tells Excel it is UTF-8, and no cell that it would take for a formula."""
 
     def as_text(cell: Any) -> Any:
+        if isinstance(cell, list):
+            cell = " ".join(map(str, cell))
         return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
     safe = table.astype(object).map(as_text).rename(columns=as_text)

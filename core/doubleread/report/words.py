@@ -1,9 +1,12 @@
 """Numbers and terms, worded the same everywhere."""
 
+from collections.abc import Sequence
+
 from doubleread.agreement.bootstrap import Estimate
 from doubleread.disputes import Kind
 
 UNDEFINED = "undefined"
+OVERALL = "All concepts"
 SYNTHETIC = "Synthetic data: generated reports and simulated coders."
 KINDS = {
     Kind.ONE_ONLY: "marked by one only",
@@ -38,6 +41,21 @@ def p_value(p: float | None) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def times(count: int) -> str:
+    return {0: "never", 1: "once", 2: "twice"}.get(count, f"{count:,} times")
+
+
+def percent(share: float) -> str:
+    """Never 0% for some, nor 100% for nearly all."""
+    if 0 < share < 0.01 or 0.99 < share < 1:
+        return "under 1%" if share < 0.5 else "over 99%"
+    return f"{share:.0%}"
+
+
+def listing(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def duration(seconds: float) -> str:

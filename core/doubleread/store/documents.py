@@ -44,6 +44,16 @@ def pks(db: Connection, ids: Iterable[str]) -> dict[str, int]:
     return dict(rows_in(db, "SELECT id, pk FROM document WHERE id IN ({})", ids))
 
 
+def in_order(db: Connection) -> list[int]:
+    """All pks, in the order of the ids."""
+    return [pk for (pk,) in db.execute("SELECT pk FROM document ORDER BY id")]
+
+
+def all_fields(db: Connection) -> dict[int, Mapping[str, str]]:
+    parsed = cache(json.loads)
+    return {pk: parsed(fields) for pk, fields in db.execute("SELECT pk, fields FROM document")}
+
+
 def add(db: Connection, documents: Iterable[Document]) -> None:
     """They belong to the latest import."""
     db.executemany(

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from doubleread.corpus.decisions import Decision
-from doubleread.corpus.model import Document, Reading, Span
+from doubleread.diagnosis.evidence import ComparedDocument
 from doubleread.disputes import Dispute, Kind, dispute_id, find_differences
-from doubleread.store import catalogue, comparisons, connection, decisions, documents
+from doubleread.store import catalogue, comparisons, connection, documents, evidence
 from doubleread.store.connection import Connection
+from doubleread.workflows import pairs
 from doubleread.workflows.comparing import CHUNK, comparison, load_versions, versions
 from doubleread.workflows.progress import Progress, silent
 
@@ -20,19 +21,20 @@ class Filter:
     concepts: tuple[str, ...] = ()
     kinds: tuple[Kind, ...] = ()
     search: str = ""
+    # The evidence for a finding: these disputes alone, or the documents with this value of a field.
+    disputes: frozenset[str] | None = None
+    field: tuple[str, str] | None = None
 
-    def admits(self, dispute: Dispute) -> bool:
-        return (not self.kinds or dispute.kind in self.kinds) and (
-            not self.concepts or any(name in self.concepts for name in dispute.concepts)
+    def admits(self, key: str, dispute: Dispute) -> bool:
+        return (
+            (not self.kinds or dispute.kind in self.kinds)
+            and (not self.concepts or any(name in self.concepts for name in dispute.concepts))
+            and (self.disputes is None or key in self.disputes)
         )
 
 
 @dataclass(frozen=True)
-class DocumentView:
-    document: Document
-    readings: Mapping[str, Reading]
-    agreed: Sequence[Mapping[str, Span]]
-    disputes: Mapping[str, Dispute]  # by id, in the order of the text
+class DocumentView(ComparedDocument):
     standing: Mapping[str, Decision]  # by place, whether or not they still hold
     pk: int
     key: str
@@ -52,11 +54,16 @@ def list_documents(
     with comparison(path, names, progress) as (db, compared):
         concepts = [c.pk for c in catalogue.concepts(db) if c.name in wanted.concepts]
         ids = comparisons.documents(db, compared)
-        disputes = comparisons.disputes_per_document(
-            db, compared, concepts if wanted.concepts else None, wanted.kinds or None
-        )
-        found = documents.containing(db, wanted.search) if wanted.search else ids
-    narrowed = disputes if wanted.concepts or wanted.kinds else ids
+        matching = (concepts if wanted.concepts else None, wanted.kinds or None)
+        if wanted.disputes is None:
+            disputes = comparisons.disputes_per_document(db, compared, *matching)
+        else:
+            disputes = evidence.disputes_per_document(db, compared, wanted.disputes, *matching)
+        found = documents.containing(db, wanted.search) if wanted.search else set(ids)
+        if wanted.field:
+            (name, value), fields = wanted.field, documents.all_fields(db)
+            found = {pk for pk in found if fields[pk].get(name, "") == value}
+    narrowed = disputes if wanted.concepts or wanted.kinds or wanted.disputes is not None else ids
     listed = {
         name: disputes.get(pk, 0) for pk, name in ids.items() if pk in found and pk in narrowed
     }
@@ -82,20 +89,25 @@ def view_document(path: Path, names: Sequence[str], document: str) -> DocumentVi
         return next(iter(views(db, names, list(documents.pks(db, [document]).values()))), None)
 
 
-def all_documents(path: Path, names: Sequence[str]) -> Iterator[DocumentView]:
+def all_documents(
+    path: Path, names: Sequence[str], latest: bool = True, progress: Progress = silent
+) -> Iterator[DocumentView]:
     """Each document that two or more of these layers read, in the order of the ids."""
-    with comparison(path, names) as (db, compared):
+    with comparison(path, names, progress, latest) as (db, compared):
         shared = list(comparisons.documents(db, compared))
     for start in range(0, len(shared), CHUNK):
+        progress("Going through the disputes", start / len(shared))
         with connection.reading(path) as db:
-            chunk = views(db, names, shared[start : start + CHUNK])
+            chunk = views(db, names, shared[start : start + CHUNK], latest)
         yield from chunk
 
 
-def views(db: Connection, names: Sequence[str], pks: Sequence[int]) -> list[DocumentView]:
+def views(
+    db: Connection, names: Sequence[str], pks: Sequence[int], latest: bool = True
+) -> list[DocumentView]:
     keys = {concept.name: concept.key for concept in catalogue.concepts(db)}
-    read = versions(db, names, pks)
-    standing = decisions.in_force(db, pks)
+    read = versions(db, names, pks, latest)
+    standing = pairs.standing_in(db, names, pks)
     found = []
     for stored, readings in load_versions(db, {pk: read[pk] for pk in pks if pk in read}):
         differences = find_differences({name: one.spans for name, one in readings.items()})

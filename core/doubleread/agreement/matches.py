@@ -1,0 +1,88 @@
+"""Finding a span apart from labelling it: mention F1 without the concept, and attributes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from doubleread.agreement.bootstrap import Ledger, estimate
+from doubleread.agreement.coefficients import cohen_kappa, ratio
+from doubleread.agreement.counts import overlap_matches
+from doubleread.agreement.measure import Measure
+from doubleread.corpus.model import Span, distinct_mentions
+
+# The two coders' spans in one document.
+Pair = tuple[Sequence[Span], Sequence[Span]]
+
+
+@dataclass(frozen=True)
+class AttributeScores:
+    spans: int  # that both marked alike, of the concepts that can carry the attribute
+    accuracy: Measure
+    kappa: Measure
+
+
+def measure_extents(documents: Sequence[Pair]) -> tuple[Measure, Measure]:
+    """Exact and overlapping mention F1, whatever concept each coder gave."""
+    ledger = Ledger()
+    for i, pair in enumerate(documents):
+        a, b = ([fragments for fragments, _ in distinct_mentions(spans)] for spans in pair)
+        if not (mentions := len(a) + len(b)):
+            continue
+        ledger.add(i, "mentions", mentions)
+        exact = (Counter(a) & Counter(b)).total()
+        overlap = exact if 2 * exact == mentions else overlap_matches(a, b)
+        for name, matches in (("exact", exact), ("overlap", overlap)):
+            if unmatched := mentions - 2 * matches:
+                ledger.add(i, name, unmatched)
+    sums = ledger.resampled(len(documents))
+    exactly, overlapping = (
+        Measure(
+            estimate(1 - ratio(sums[name], sums["mentions"])),
+            ledger.documents("mentions"),
+            ledger.documents(name),
+        )
+        for name in ("exact", "overlap")
+    )
+    return exactly, overlapping
+
+
+def measure_attributes(documents: Sequence[Pair]) -> dict[str, AttributeScores]:
+    """On mentions that both marked. No value is a value too, and so is each set of several."""
+    # Concepts that never carry an attribute would all agree on its absence.
+    carried: dict[str, set[str]] = defaultdict(set)
+    for span in (span for pair in documents for spans in pair for span in spans):
+        carried[span.concept].update(name for name, _ in span.attributes)
+    ledger = Ledger()
+    seen: dict[str, dict[tuple[str, ...], None]] = {n: {} for ns in carried.values() for n in ns}
+    for i, pair in enumerate(documents if seen else ()):
+        a, b = map(distinct_mentions, pair)
+        for mention in sorted(a.keys() & b.keys()):
+            for name in carried[a[mention].concept]:
+                values = [values_of(spans[mention], name) for spans in (a, b)]
+                ledger.add(i, (name, "spans"))
+                if values[0] != values[1]:
+                    ledger.add(i, (name, "differ"))
+                for side, value in enumerate(values):
+                    ledger.add(i, (name, side, value))
+                    seen[name][value] = None
+    sums = ledger.resampled(len(documents))
+    scores = {}
+    for name in sorted(seen):
+        spans = sums[name, "spans"]
+        agreeing = spans - sums[name, "differ"]
+        totals_a, totals_b = (
+            np.array([sums[name, side, value] for value in seen[name] or [()]]) for side in (0, 1)
+        )
+        basis = ledger.documents((name, "spans")), ledger.documents((name, "differ"))
+        scores[name] = AttributeScores(
+            int(spans[0]),
+            Measure(estimate(ratio(agreeing, spans)), *basis),
+            Measure(estimate(cohen_kappa(agreeing, totals_a, totals_b)), *basis),
+        )
+    return scores
+
+
+def values_of(span: Span, name: str) -> tuple[str, ...]:
+    return tuple(value for held, value in span.attributes if held == name)

@@ -1,0 +1,146 @@
+"""The commands that say why coders differ, and write it down."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from doubleread.cli.arguments import AfterCorrection, Coders, Data, Json, project_of
+from doubleread.cli.measures import MinKappa, require_kappa
+from doubleread.cli.output import note, print_grid, print_json, progress_bar, say
+from doubleread.diagnosis.documents import WIDTH
+from doubleread.experiment.verdict import TOLERANCE
+from doubleread.report import sentences
+from doubleread.report.diagnosis import causes, documents, questions, tables
+from doubleread.report.diagnosis import coder as of_coder
+from doubleread.report.diagnosis.findings import Finding
+from doubleread.report.printing.material import Survey, survey_tables
+from doubleread.report.tables import to_records
+from doubleread.workflows import choosing, diagnosing, measuring, projects, reporting
+
+By = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FIELD", help="Split agreement by this field of the documents."),
+]
+Width = Annotated[float, typer.Option(help="How wide you want κ's 95% interval to be.")]
+_PRINTED = 10
+
+
+def diagnose(
+    data: Data,
+    coders: Coders = None,
+    by: By = None,
+    width: Width = WIDTH,
+    after_correction: AfterCorrection = False,
+    json: Json = False,
+) -> None:
+    """Say why two coders differ, and what to fix."""
+    options = reporting.Options(by=by, width=width, after_correction=after_correction)
+    with project_of(data) as path, progress_bar() as progress:
+        pair = choosing.choose_pair(path, coders)
+        survey = reporting.survey(path, pair, options, progress)
+        notices = choosing.caveats(path, pair, after_correction)
+        synthetic = projects.overview(path).synthetic
+    note(*notices)
+    if json:
+        basis = {"coders": pair, "documents": survey.agreement.documents, "notices": notices}
+        found = {name: to_records(table) for name, table in survey_tables(survey).items()}
+        print_json(basis | {"synthetic": synthetic} | found)
+    else:
+        _print_survey(survey)
+
+
+def scorecard(
+    data: Data,
+    coder: Annotated[str, typer.Option(help="Whose work is scored.")],
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="LAYER", help="Else the largest reference, or adjudicated."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Write it as HTML, to hand to the coder.")
+    ] = None,
+    after_correction: AfterCorrection = False,
+    json: Json = False,
+) -> None:
+    """Score one coder against the adjudicated layer or a reference."""
+    if out:
+        reporting.check_html_name(out)
+    with project_of(data) as path, progress_bar() as progress:
+        pair = diagnosing.choose_scored(path, coder, against)
+        card = diagnosing.scorecard(path, pair, after_correction, progress)
+        notices = choosing.caveats(path, pair, after_correction)
+        synthetic = projects.overview(path).synthetic
+        if out:
+            reporting.save(reporting.scorecard_html(path, card, after_correction), out)
+    note(*notices)
+    if json:
+        found = {name: to_records(table) for name, table in tables.scorecard_tables(card).items()}
+        basis = {"coder": card.coder, "reference": card.reference, "documents": card.documents}
+        print_json(basis | {"notices": notices, "synthetic": synthetic} | found)
+        return
+    say(of_coder.scorecard_headline(card))
+    print_grid(of_coder.standings_grid(card))
+    _print_findings(of_coder.overruled_sentence(card), of_coder.overruled_findings(card))
+
+
+def report(
+    data: Data,
+    out: Annotated[Path, typer.Option(metavar="FILE.html", help="The report.")],
+    xlsx: Annotated[
+        Path | None, typer.Option(metavar="FILE.xlsx", help="Also write its tables as a workbook.")
+    ] = None,
+    no_text: Annotated[
+        bool, typer.Option("--no-text", help="Leave out documents' text, ids and quoted phrases.")
+    ] = False,
+    coders: Coders = None,
+    by: By = None,
+    width: Width = WIDTH,
+    tolerance: Annotated[
+        float, typer.Option(help="The loss, in F1 points, that the verdict tolerates.")
+    ] = TOLERANCE,
+    min_kappa: MinKappa = None,
+    after_correction: AfterCorrection = False,
+) -> None:
+    """Write the findings, the tables and the methods as one HTML file."""
+    options = reporting.Options(not no_text, by, width, tolerance, after_correction)
+    with project_of(data) as path, progress_bar() as progress:
+        chosen = measuring.choose_group(path, coders)
+        material = reporting.write_report(path, *chosen, options, out, xlsx, progress)
+    note(*material.notices)
+    say(sentences.agreement_headline(material.survey.agreement))
+    say(f"Wrote {out}{f' and {xlsx}' if xlsx else ''}.")
+    require_kappa(material.survey.agreement, min_kappa)
+
+
+def _print_survey(survey: Survey) -> None:
+    diagnosis, coders = survey.diagnosis, survey.diagnosis.coders
+    say(sentences.agreement_headline(survey.agreement))
+    if not diagnosis.documents:
+        return
+    say(causes.causes_headline(diagnosis))
+    print_grid(causes.causes_grid(diagnosis))
+    _print_findings(
+        "Questions for the guideline:" if diagnosis.questions else questions.NONE_RECURS,
+        [questions.question_finding(one, coders) for one in diagnosis.questions],
+    )
+    print_grid(causes.confusion_grid(diagnosis))
+    _print_findings(
+        questions.edges_headline(diagnosis) or questions.NO_EDGE_HABIT,
+        [questions.edge_finding(one, coders) for one in diagnosis.edge_words],
+    )
+    for result in survey.consistencies:
+        found = list(map(of_coder.wavering_finding, result.phrases))
+        _print_findings(of_coder.consistency_headline(result), found)
+    for drift in survey.drifts:
+        say(f"\n{documents.drift_headline(drift)}")
+        print_grid(documents.drift_grid(drift))
+    say(f"\n{documents.worst_headline(survey.worst, diagnosis.documents)}")
+    print_grid(documents.worst_grid(survey.worst))
+    say(documents.needed_headline(survey.agreement, survey.width))
+
+
+def _print_findings(headline: str, findings: list[Finding]) -> None:
+    say(f"\n{headline}")
+    for rank, finding in enumerate(findings[:_PRINTED], start=1):
+        say(f"{rank:>3}. {finding.headline} {finding.detail}".rstrip())

@@ -1,0 +1,64 @@
+"""What kind of disagreement each concept has, and which concepts are taken for each other."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from doubleread.diagnosis.differences import Difference, Topic
+from doubleread.diagnosis.evidence import Example
+from doubleread.diagnosis.settling import Table, kappa_gain
+
+CAUSES = ("missed", "boundary", "concept", "attribute")
+_CAUSE_OF = {Topic.SPAN: "missed", Topic.CONCEPT: "concept", Topic.ATTRIBUTE: "attribute"}
+# The first coder's concept and the second's. None is “not marked”.
+Cell = tuple[str | None, str | None]
+
+
+@dataclass(frozen=True)
+class Cause:
+    disputes: Sequence[Example]
+    gain: float | None  # of the overall κ, if they were all settled
+
+
+@dataclass(frozen=True)
+class Confusion:
+    agreed: Mapping[str, int]
+    disputes: Mapping[Cell, Sequence[Example]]
+
+    def count(self, cell: Cell) -> int:
+        same = self.agreed.get(cell[0] or "", 0) if cell[0] == cell[1] else 0
+        return same + len(self.disputes.get(cell, ()))
+
+
+def causes_of(
+    differences: Sequence[Difference], concepts: Iterable[str], table: Table
+) -> dict[str | None, dict[str, Cause]]:
+    """By concept, and under None for all. A dispute between two concepts counts for both."""
+    sorted_out: dict[tuple[str | None, str], list[Difference]] = defaultdict(list)
+    for one in differences:
+        for concept in (None, *(one.subject if one.topic == Topic.CONCEPT else one.subject[:1])):
+            sorted_out[concept, _CAUSE_OF.get(one.topic, "boundary")].append(one)
+    return {
+        concept: {
+            cause: Cause(_disputes(found), kappa_gain(table, found))
+            for cause in CAUSES
+            for found in [sorted_out[concept, cause]]
+        }
+        for concept in (*concepts, None)
+    }
+
+
+def confusion_of(
+    differences: Sequence[Difference], agreed: Counter[str], coders: Sequence[str]
+) -> Confusion:
+    cells: dict[Cell, list[Example]] = defaultdict(list)
+    for example in _disputes(differences):
+        a, b = ({span.concept for span in example.options[coder]} for coder in coders)
+        for cell in product(a or [None], b or [None]):
+            cells[cell].append(example)
+    return Confusion(dict(agreed), dict(cells))
+
+
+def _disputes(differences: Iterable[Difference]) -> list[Example]:
+    return list({one.example.dispute: one.example for one in differences}.values())

@@ -1,0 +1,117 @@
+"""A dispute of two coders, taken apart into the single things that they did differently."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import pairwise
+
+from doubleread.agreement.matches import values_of
+from doubleread.corpus.model import Fragment, Fragments, Span, united
+from doubleread.corpus.tokens import Tokens, bits
+from doubleread.diagnosis.concordance import Phrase, words_in
+from doubleread.diagnosis.evidence import ComparedDocument, Example
+from doubleread.disputes import Kind
+
+# Sets of t-units, by coder (0 or 1) and concept.
+Units = Mapping[tuple[int, str], int]
+
+
+class Topic(StrEnum):
+    SPAN = "span"  # one marks it, and the other does not
+    LEADING = "leading"
+    TRAILING = "trailing"
+    INSIDE = "inside"  # words that one takes in, and the other skips
+    SPLIT = "split"
+    CONCEPT = "concept"
+    ATTRIBUTE = "attribute"
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    topic: Topic
+    # The concept. Or two rivals in order, or the concept and the attribute's name.
+    subject: tuple[str, ...]
+    # Who has more: the span, the words, the joined span, the first rival or the attribute.
+    side: int | None
+    words: Phrase
+    example: Example
+    units: Units  # that one coder alone marked, and that settling this would make agreed
+
+
+def differences_in(
+    compared: ComparedDocument, coders: Sequence[str], tokens: Tokens
+) -> Iterator[Difference]:
+    marked = _units([compared.readings[coder].spans for coder in coders], tokens)
+    for key, dispute in compared.disputes.items():
+        options = [dispute.options[coder] for coder in coders]
+        spans = dispute.spans
+        whole = spans[0].start, max(span.end for span in spans)
+        disputed = {
+            (side, concept): units & ~marked.get((1 - side, concept), 0)
+            for (side, concept), units in _units(options, tokens).items()
+        }
+        for topic, subject, side, (start, end) in _parts(
+            dispute.kind, options, whole, compared.document.text
+        ):
+            example = Example(compared.document, start, end, dispute.options, key)
+            # A stretch takes with it the separators on both sides.
+            first, after = tokens.within(start, end)
+            near = bits(max(0, 2 * first - 1), 2 * after)
+            units = {name: found & near for name, found in disputed.items() if found & near}
+            words = words_in(example.words) or (example.words,)
+            yield Difference(topic, subject, side, words, example, units)
+
+
+def _units(sides: Sequence[Sequence[Span]], tokens: Tokens) -> Units:
+    units: dict[tuple[int, str], int] = {}
+    for side, spans in enumerate(sides):
+        for span in spans:
+            name = side, span.concept
+            units[name] = units.get(name, 0) | tokens.covered(span.fragments)
+    return units
+
+
+_Part = tuple[Topic, tuple[str, ...], int | None, Fragment]
+
+
+def _parts(
+    kind: Kind, options: Sequence[Sequence[Span]], whole: Fragment, text: str
+) -> list[_Part]:
+    a, b = options
+    concept = (a or b)[0].concept
+    if kind == Kind.ONE_ONLY:
+        return [(Topic.SPAN, (concept,), int(not a), whole)]
+    if kind == Kind.ATTRIBUTE:
+        names = sorted({name for name, _ in {*a[0].attributes} ^ {*b[0].attributes}})
+        values = {name: (values_of(a[0], name), values_of(b[0], name)) for name in names}
+        return [
+            (Topic.ATTRIBUTE, (concept, name), None if x and y else int(not x), whole)
+            for name, (x, y) in values.items()
+        ]
+    if kind in (Kind.CONCEPT, Kind.CONCEPT_BOUNDARY):
+        rivals = sorted({(x.concept, y.concept) for x in a for y in b if x.concept != y.concept})
+        return [(Topic.CONCEPT, (min(x, y), max(x, y)), int(y < x), whole) for x, y in rivals]
+    covers = [united(f for span in option for f in span.fragments) for option in options]
+    parts: list[_Part] = [
+        (_where(piece, covers[1 - side], text), (concept,), side, piece)
+        for side in (0, 1)
+        for piece in _without(covers[side], covers[1 - side])
+    ]
+    # The same characters, in spans that touch or overlap.
+    return parts or [
+        (Topic.SPLIT, (concept,), None if len(a) == len(b) else len(b) < len(a), whole)
+    ]
+
+
+def _without(own: Fragments, other: Fragments) -> Iterator[Fragment]:
+    gaps = [(e, s) for (_, e), (s, _) in pairwise([(0, 0), *other, (own[-1][1], 0)])]
+    for start, end in own:
+        yield from ((max(start, s), min(end, e)) for s, e in gaps if max(start, s) < min(end, e))
+
+
+def _where(piece: Fragment, other: Fragments, text: str) -> Topic:
+    if piece[1] <= other[0][0]:
+        return Topic.LEADING
+    if piece[0] >= other[-1][1]:
+        return Topic.TRAILING
+    return Topic.INSIDE if words_in(text[piece[0] : piece[1]]) else Topic.SPLIT

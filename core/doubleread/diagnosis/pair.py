@@ -1,0 +1,65 @@
+"""The diagnosis of two coders, from one pass over the documents that both read."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from doubleread.agreement.counts import PairCounts
+from doubleread.corpus.tokens import tokenize
+from doubleread.diagnosis.boundaries import EDGES, Edge, edges_of
+from doubleread.diagnosis.causes import Cause, Confusion, causes_of, confusion_of
+from doubleread.diagnosis.concordance import Concordance, words_in
+from doubleread.diagnosis.differences import Difference, Topic, differences_in
+from doubleread.diagnosis.evidence import ComparedDocument
+from doubleread.diagnosis.recurring import Question, questions_in
+from doubleread.diagnosis.settling import overall_table
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    coders: tuple[str, str]
+    documents: int
+    concepts: Sequence[str]  # that either coder used
+    causes: Mapping[str | None, Mapping[str, Cause]]
+    confusion: Confusion
+    questions: Sequence[Question]
+    edges: Mapping[str | None, Mapping[Topic, Edge]]
+    edge_words: Sequence[Question]  # the most frequent first
+
+    @property
+    def disputes(self) -> int:
+        return sum(len(cause.disputes) for cause in self.causes[None].values())
+
+
+def diagnose(counts: PairCounts, documents: Iterable[ComparedDocument]) -> Diagnosis:
+    concordance, agreed = Concordance(), Counter[str]()
+    differences: list[Difference] = []
+    for compared in documents:
+        tokens = tokenize(compared.document.text)
+        concordance.add(compared.document, words_in(compared.document.text, tokens))
+        for side, coder in enumerate(counts.coders):
+            for span in compared.readings[coder].spans:
+                stretches = (tokens.within(*fragment) for fragment in span.fragments)
+                concordance.mark((side, span.concept), stretches)
+        agreed.update(copies[counts.coders[0]].concept for copies in compared.agreed)
+        differences += differences_in(compared, counts.coders, tokens)
+
+    table = overall_table(counts)
+    concepts = [c for c, n in zip(counts.concepts, counts.documents_with(), strict=False) if n]
+    edge_words = [
+        question
+        for topic in EDGES
+        for question in questions_in(
+            [d for d in differences if d.topic == topic], concordance, table
+        )
+    ]
+    return Diagnosis(
+        coders=counts.coders,
+        documents=len(counts.tokens),
+        concepts=concepts,
+        causes=causes_of(differences, concepts, table),
+        confusion=confusion_of(differences, agreed, counts.coders),
+        questions=questions_in(differences, concordance, table),
+        edges=edges_of(differences, concepts),
+        edge_words=sorted(edge_words, key=lambda question: -len(question.differences)),
+    )

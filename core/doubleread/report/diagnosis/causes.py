@@ -1,0 +1,150 @@
+"""The kinds of disagreement and the confusion of concepts: a sentence, a figure and two grids."""
+
+from collections.abc import Iterator, Sequence
+
+from doubleread.diagnosis.causes import CAUSES
+from doubleread.diagnosis.evidence import Example
+from doubleread.diagnosis.pair import Diagnosis
+from doubleread.report.diagnosis.findings import evidence_view
+from doubleread.report.diagnosis.questions import ENDS, asked, edge_finding, gain, question_view
+from doubleread.report.grids import Grid, Row, View
+from doubleread.report.plotting import CODER_COLOURS, NEUTRAL, Figure, as_text, by_row
+from doubleread.report.words import OVERALL, counted, percent
+
+NOT_MARKED = "Not marked"
+CAUSE_NAMES = {
+    "missed": "Missed spans",
+    "boundary": "Boundaries",
+    "concept": "Concepts",
+    "attribute": "Attributes",
+}
+_ABOUT = {
+    "missed": "spans that one coder alone marked",
+    "boundary": "where a span starts, ends or splits",
+    "concept": "which concept a span has",
+    "attribute": "the attributes of a span",
+}
+_LOOKS = zip((*CODER_COLOURS, "#1b9e77", NEUTRAL), ("", "/", ".", "x"), strict=True)
+_MARKERS = [
+    {"color": colour, "pattern": {"shape": shape, "fillmode": "overlay", "size": 6}}
+    for colour, shape in _LOOKS
+]
+
+
+def causes_headline(diagnosis: Diagnosis) -> str:
+    both, causes = " and ".join(diagnosis.coders), diagnosis.causes[None]
+    if not diagnosis.disputes:
+        shared = f"the {counted(diagnosis.documents, 'document')} that both read"
+        return f"{both} agree on every span in {shared}."
+    main = max(CAUSES, key=lambda cause: len(causes[cause].disputes))
+    share = percent(len(causes[main].disputes) / diagnosis.disputes)
+    said = (
+        f"{both} have {counted(diagnosis.disputes, 'dispute')}. The largest part, {share}, is "
+        f"about {_ABOUT[main]}."
+    )
+    costliest = max(CAUSES, key=lambda cause: causes[cause].gain or 0)
+    if not causes[costliest].gain:
+        return said
+    which = "those" if costliest == main else f"those about {_ABOUT[costliest]}"
+    return f"{said} Settling {which} would raise κ most, by {gain(causes[costliest].gain)}."
+
+
+def causes_figure(diagnosis: Diagnosis) -> Figure:
+    causes = diagnosis.causes
+    ranked = sorted(
+        diagnosis.concepts, key=lambda c: -sum(len(one.disputes) for one in causes[c].values())
+    )
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": CAUSE_NAMES[cause],
+            "x": counts,
+            "y": list(range(len(ranked))),
+            "customdata": [evidence_view(concept, cause) for concept in ranked],
+            "hovertext": [
+                f"{as_text(concept)}, {CAUSE_NAMES[cause].lower()}: {count:,}"
+                for concept, count in zip(ranked, counts, strict=True)
+            ],
+            "hoverinfo": "text",
+            "marker": marker,
+        }
+        for cause, marker in zip(CAUSES, _MARKERS, strict=True)
+        if any(counts := [len(causes[concept][cause].disputes) for concept in ranked])
+    ]
+    axis = {"title": {"text": "Disputes"}}
+    drawn = by_row(traces, list(map(as_text, ranked)), xaxis=axis, barmode="stack")
+    drawn["layout"]["legend"]["traceorder"] = "normal"
+    return drawn
+
+
+def causes_grid(diagnosis: Diagnosis) -> Grid:
+    rows = []
+    for concept, causes in diagnosis.causes.items():
+        total = sum(len(cause.disputes) for cause in causes.values())
+        cells, links = [concept or OVERALL, f"{total:,}"], {}
+        for name, cause in causes.items():
+            cell = f"{len(cause.disputes):,}"
+            if cause.disputes:
+                links[len(cells)] = evidence_view(concept, name)
+                cell += f"\n{percent(len(cause.disputes) / total)}"
+                cell += f" · κ +{gain(cause.gain)}" if (cause.gain or 0) >= 0.00005 else ""
+            cells.append(cell)
+        rows.append(Row(cells, concept, concept is None, links))
+    note = (
+        "Under each count are its share of the row, and how much the overall κ would rise if those "
+        "disputes were settled. A dispute between two concepts counts in both rows."
+    )
+    return Grid(["Concept", "Disputes", *CAUSE_NAMES.values()], rows, [note])
+
+
+def confusion_grid(diagnosis: Diagnosis) -> Grid:
+    confusion, names = diagnosis.confusion, [*diagnosis.concepts, None]
+    most = max((len(found) for (a, b), found in confusion.disputes.items() if a != b), default=0)
+    rows = []
+    for a in names:
+        cells, links, shades = [a or NOT_MARKED], {}, {}
+        for i, b in enumerate(names, start=1):
+            disputes = len(confusion.disputes.get((a, b), ()))
+            cells.append(f"{confusion.count((a, b)):,}" if a or b else "")
+            if disputes:
+                links[i] = evidence_view((a, b))
+                if a == b:
+                    cells[i] += f"\n{disputes:,} differ"
+                else:
+                    shades[i] = (disputes / most) ** 0.5
+        rows.append(Row(cells, a, links=links, shades=shades))
+    first, second = diagnosis.coders
+    note = (
+        f"Places, by {first}’s concept in the rows and {second}’s in the columns. On the diagonal, "
+        "“differ” counts those with the same concept but other boundaries or attributes."
+    )
+    return Grid([f"{first} ↓  {second} →", *diagnosis.concepts, NOT_MARKED], rows, [note])
+
+
+def evidence_for(diagnosis: Diagnosis, finding: str) -> tuple[str, frozenset[str]] | None:
+    """What a link's finding is about, and the ids of its disputes."""
+    for view, title, examples in _all_evidence(diagnosis):
+        if view["finding"] == finding:
+            return title, frozenset(example.dispute for example in examples)
+    return None
+
+
+def _all_evidence(diagnosis: Diagnosis) -> Iterator[tuple[View, str, Sequence[Example]]]:
+    coders = diagnosis.coders
+    for question in diagnosis.questions:
+        yield question_view(question), asked(question), [d.example for d in question.differences]
+    for question in diagnosis.edge_words:
+        found = edge_finding(question, coders)
+        yield found.view, found.headline, found.examples
+    for concept, causes in diagnosis.causes.items():
+        for name, cause in causes.items():
+            title = f"{concept or OVERALL}: {CAUSE_NAMES[name].lower()}"
+            yield evidence_view(concept, name), title, cause.disputes
+        for topic, edge in diagnosis.edges[concept].items():
+            for side, examples in enumerate(edge.further):
+                title = f"{concept or OVERALL}: {coders[side]} reaches further at the {ENDS[topic]}"
+                yield evidence_view(concept, topic.value, side), title, examples
+    for cell, examples in diagnosis.confusion.disputes.items():
+        sides = (f"{c}: {concept or 'not marked'}" for c, concept in zip(coders, cell, strict=True))
+        yield evidence_view(cell), "; ".join(sides), examples

@@ -1,0 +1,143 @@
+"""One coder's consistency and scorecard, in words and grids."""
+
+from collections import Counter, defaultdict
+
+from doubleread.diagnosis.consistency import Consistency, Wavering, Way
+from doubleread.diagnosis.scorecard import PROBLEMS, Overruling, Scorecard
+from doubleread.report.diagnosis.findings import Finding, marked_as, quoted
+from doubleread.report.grids import Grid, Row, View, with_interval
+from doubleread.report.sentences import UNRELIABLE
+from doubleread.report.words import OVERALL, counted, interval, listing, number, percent, times
+
+PROBLEM_NAMES = {
+    "missed": "Missed",
+    "extra": "Marked, but not kept",
+    "boundary": "Other boundaries",
+    "concept": "Other concept",
+    "attribute": "Other attributes",
+}
+CONTEXT_MATTERS = (
+    "Not every such case is a slip: the same words can mean different things, or be negated."
+)
+_KINDS = {
+    "missed": ["one-only"],
+    "extra": ["one-only"],
+    "boundary": ["boundary", "split-merge"],
+    "concept": ["concept", "concept-boundary"],
+    "attribute": ["attribute"],
+}
+
+
+def consistency_headline(result: Consistency) -> str:
+    read = f"In the {counted(result.documents, 'document')} that {result.coder} read"
+    if not result.repeated:
+        return f"{read}, no marked phrase occurs twice."
+    phrases = f"the {counted(result.repeated, 'marked phrase')} that recur"
+    if not result.wavering:
+        return f"{read}, each of {phrases} is always coded the same way."
+    share = percent(result.wavering / result.repeated)
+    return f"{read}, {result.wavering:,} of {phrases} ({share}) are coded in more than one way."
+
+
+def way_words(way: Way) -> str:
+    return " and ".join(way) or "not marked"
+
+
+def wavering_finding(phrase: Wavering) -> Finding:
+    ways = [f"{way_words(way)} {times(count)}" for way, count in phrase.ways.items()]
+    return Finding(f"{quoted(phrase.words)} is {listing(ways)}.", "", phrase.examples)
+
+
+def scorecard_headline(card: Scorecard) -> str:
+    overall = card.standings[None]
+    if not card.documents:
+        return f"{card.coder} has read no document of “{card.reference}”."
+    precision, recall = (
+        number(one.value) + (f" ({interval(one)})" if interval(one) else "")
+        for one in (overall.units.precision, overall.units.recall)
+    )
+    caveat = "" if overall.reliable else " With so few documents, the intervals are unreliable."
+    return (
+        f"Against “{card.reference}”, on {counted(card.documents, 'document')}, {card.coder} has "
+        f"a precision of {precision} and a recall of {recall}.{caveat}"
+    )
+
+
+def overruled_sentence(card: Scorecard) -> str:
+    if not card.overruled:
+        return f"{card.coder} was overruled nowhere."
+    problems = Counter(one.problem for one in card.overruled).most_common()
+    parts = [f"{PROBLEM_NAMES[name].lower()} {count:,}" for name, count in problems]
+    said = f"Overruled in {counted(len(card.overruled), 'place')}: {'; '.join(parts)}."
+    if causes := Counter(one.cause for one in card.overruled if one.cause).most_common():
+        said += f" Reviewers gave as the cause: {listing([f'{c} ({n:,})' for c, n in causes])}."
+    if ruled := sum(one.by_rule for one in card.overruled):
+        said += f" A merge rule, and not a person, settled {ruled:,}."
+    return said
+
+
+def standings_grid(card: Scorecard) -> Grid:
+    rows = []
+    for concept, one in card.standings.items():
+        scores = [s for on in (one.units, one.mentions) for s in (on.precision, on.recall, on.f1)]
+        cells = [with_interval(score, one.reliable) for score in scores]
+        link = {0: _view(card, concept)}
+        rows.append(
+            Row([concept or OVERALL, f"{one.documents:,}", *cells], concept, not concept, link)
+        )
+    headings = [
+        f"{measure}\n{unit}"
+        for unit in ("t-units", "exact spans")
+        for measure in ("Precision", "Recall", "F1")
+    ]
+    notes = [
+        f"Precision is the share of {card.coder}’s marks that “{card.reference}” has too; recall, "
+        f"the share of its marks that {card.coder} made. Under each is its 95% interval."
+    ]
+    notes += [] if all(one.reliable for one in card.standings.values()) else [f"† {UNRELIABLE}"]
+    return Grid(["Concept", "Documents", *headings], rows, notes)
+
+
+def overruled_findings(card: Scorecard) -> list[Finding]:
+    """One for each problem and concept, the most frequent first."""
+    groups: dict[tuple[str, str], list[Overruling]] = defaultdict(list)
+    for one in card.overruled:
+        groups[one.problem, concept_of(one, card)].append(one)
+    ranked = sorted(groups.items(), key=lambda item: (-len(item[1]), PROBLEMS.index(item[0][0])))
+    found = []
+    for (problem, concept), group in ranked:
+        phrases = Counter(one.example.words.lower() for one in group)
+        group.sort(key=lambda one: -phrases[one.example.words.lower()])
+        often = [f"{quoted(words)} ({n})" for words, n in phrases.most_common(3) if n > 1]
+        causes = Counter(one.cause for one in group if one.cause).most_common()
+        detail = f"Most often: {listing(often)}. " * bool(often)
+        detail += f"Cause: {listing([f'{cause} ({n})' for cause, n in causes])}." * bool(causes)
+        headline = f"{concept}, {PROBLEM_NAMES[problem].lower()}: {counted(len(group), 'place')}."
+        view = {**_view(card, concept), "kind": _KINDS[problem]}
+        examples = [one.example for one in group]
+        found.append(
+            Finding(headline, detail.strip(), examples, view, (card.coder, card.reference))
+        )
+    return found
+
+
+def overruled_grid(card: Scorecard) -> Grid:
+    rows = []
+    for one in card.overruled:
+        example = one.example
+        sides = (example.options[name] for name in (card.coder, card.reference))
+        why = "a merge rule" if one.by_rule else ": ".join(filter(None, [one.cause, one.comment]))
+        cells = [marked_as(spans, example.document.text) for spans in sides]
+        rows.append(Row([example.document.id, PROBLEM_NAMES[one.problem], *cells, why]))
+    headings = ["Document", "Problem", card.coder, card.reference, "Why"]
+    return Grid(headings, rows, text_columns=list(range(len(headings))))
+
+
+def concept_of(overruling: Overruling, card: Scorecard) -> str:
+    """The reference's concept there, or else the coder's."""
+    options = overruling.example.options
+    return (options[card.reference] or options[card.coder])[0].concept
+
+
+def _view(card: Scorecard, concept: str | None) -> View:
+    return {"a": card.coder, "b": card.reference, "concept": [concept] if concept else []}

@@ -1,0 +1,157 @@
+"""Drift, the worst documents and how many more to code, in words and grids."""
+
+from collections.abc import Sequence
+
+from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS
+from doubleread.agreement.scores import Agreement
+from doubleread.diagnosis.documents import Drift, WorstDocument, documents_needed, unevenness
+from doubleread.report.grids import Grid, Row, View, with_interval
+from doubleread.report.plotting import CODER_COLOURS, Figure, as_text, figure
+from doubleread.report.sentences import UNRELIABLE
+from doubleread.report.words import (
+    OVERALL,
+    UNDEFINED,
+    counted,
+    interval,
+    number,
+    percent,
+)
+
+
+def group_names(drift: Drift, text: bool = True) -> dict[str, str]:
+    """Any field but the batch may identify a patient."""
+    shown = text or drift.field == "batch"
+    return {
+        value: (value if shown else f"no. {i}") if value else "(none)"
+        for i, value in enumerate(drift.groups, start=1)
+    }
+
+
+def drift_headline(drift: Drift, concept: str | None = None, text: bool = True) -> str:
+    scores, names = drift.scores(concept), group_names(drift, text)
+    subject = f"Agreement on {concept}" if concept else "Agreement"
+    if (uneven := unevenness(scores)) is None:
+        return (
+            f"Whether {subject[0].lower()}{subject[1:]} differs by {drift.field} cannot be told: "
+            f"that takes two groups of {RELIABLE_DOCUMENTS} or more documents with spans."
+        )
+    names = {value: f"{drift.field} {n}" if n.isdigit() else n for value, n in names.items()}
+    low, high = (
+        f"{number(scores[value].kappa.value)} ({names[value]})"
+        for value in (uneven.lowest, uneven.highest)
+    )
+    p = "p < 0.001" if uneven.p < 0.001 else f"p = {number(uneven.p, 3)}"
+    verdict = "differs" if uneven.beyond_chance else "does not clearly differ"
+    return f"{subject} {verdict} by {drift.field} ({p}): κ runs from {low} to {high}."
+
+
+def drift_figure(drift: Drift, concept: str | None = None) -> Figure:
+    names, scores = group_names(drift), drift.scores(concept)
+    kappas = [one.kappa for one in scores.values()]
+    whiskers = {
+        "array": [(k.high or 0) - (k.value or 0) for k in kappas],
+        "arrayminus": [(k.value or 0) - (k.low or 0) for k in kappas],
+    }
+    symbols = ["circle" if one.reliable else "circle-open" for one in scores.values()]
+    trace = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": list(range(len(kappas))),
+        "y": [kappa.value for kappa in kappas],
+        "error_y": whiskers | {"type": "data", "thickness": 1.5, "color": CODER_COLOURS[0]},
+        "marker": {"symbol": symbols, "size": 11, "color": CODER_COLOURS[0]},
+        "customdata": [_view(drift, value, concept) for value in scores],
+        "hovertext": [
+            f"{as_text(names[value])}: {number(one.kappa.value)} ({interval(one.kappa)})"
+            for value, one in scores.items()
+        ],
+        "hoverinfo": "text",
+    }
+    across = {
+        "tickvals": trace["x"],
+        "ticktext": list(map(as_text, names.values())),
+        "title": {"text": as_text(drift.field)},
+        "automargin": True,
+        "zeroline": False,
+    }
+    lowest = min([0.0, *(kappa.low or 0 for kappa in kappas)])
+    up = {"title": {"text": "κ with its 95% interval"}, "range": [lowest - 0.02, 1.02]}
+    return figure([trace], 340, xaxis=across, yaxis=up, showlegend=False)
+
+
+def drift_grid(drift: Drift, concept: str | None = None, text: bool = True) -> Grid:
+    names, scores = group_names(drift, text), drift.scores(concept)
+    rows = [
+        Row(
+            [
+                names[value],
+                f"{drift.groups[value].documents:,}",
+                *(with_interval(e, one.reliable) for e in (one.kappa, one.f1, one.exact_f1)),
+            ],
+            links={0: _view(drift, value, concept)},
+        )
+        for value, one in scores.items()
+    ]
+    notes = [] if all(one.reliable for one in scores.values()) else [f"† {UNRELIABLE}"]
+    if drift.left_out:
+        notes.append(f"Left out: the {counted(drift.left_out, 'value')} with the fewest documents.")
+    return Grid(
+        [drift.field.capitalize(), "Documents", "κ", "F1", "Mention F1\nexact"], rows, notes
+    )
+
+
+def worst_headline(worst: Sequence[WorstDocument], shared: int) -> str:
+    if not worst:
+        return "In no document does one coder mark words that the other does not."
+    return (
+        f"The worst {len(worst):,} of the {counted(shared, 'document')} "
+        f"{'holds' if len(worst) == 1 else 'hold'} {percent(sum(one.share for one in worst))} of "
+        "all disagreement."
+    )
+
+
+def worst_grid(worst: Sequence[WorstDocument]) -> Grid:
+    rows = [
+        Row(
+            [one.id, f"{one.units:,}", f"{one.share:.1%}", number(one.f1)],
+            links={0: {"document": one.id}},
+        )
+        for one in worst
+    ]
+    return Grid(["Document", "Marked by one only\nt-units", "Share of all", "F1"], rows)
+
+
+def needed_headline(result: Agreement, width: float) -> str:
+    kappa = result.overall.kappa
+    needed = documents_needed(result.overall, result.documents, width)
+    if needed is None or kappa.low is None or kappa.high is None:
+        return "There are too few documents to tell how many more would narrow κ’s interval."
+    now = f"κ’s interval is {number(kappa.high - kappa.low)} wide"
+    rough = "" if result.overall.reliable else " With so few documents, that is a rough guess."
+    if not needed:
+        return f"{now}, which is within {width:g}.{rough}"
+    return (
+        f"{now}. To narrow it to {width:g}, both must read about "
+        f"{counted(_about(needed), 'more document')} like these.{rough}"
+    )
+
+
+def needed_grid(result: Agreement, width: float) -> Grid:
+    rows = []
+    for name, scores in [*result.concepts.items(), (None, result.overall)]:
+        needed, kappa = documents_needed(scores, result.documents, width), scores.kappa
+        now = None if kappa.low is None or kappa.high is None else kappa.high - kappa.low
+        more = UNDEFINED if needed is None else f"{_about(needed):,}" + " †" * (not scores.reliable)
+        cells = [name or OVERALL, with_interval(kappa, scores.reliable), number(now), more]
+        rows.append(Row(cells, name, name is None))
+    notes = [f"† {UNRELIABLE}"] * any("†" in row.cells[1] for row in rows)
+    return Grid(["Concept", "κ", "Width now", f"More documents\nfor {width:g}"], rows, notes)
+
+
+def _about(count: int) -> int:
+    """Two digits, since more would claim too much."""
+    return round(count, 2 - len(str(count)))
+
+
+def _view(drift: Drift, value: str, concept: str | None) -> View:
+    return {"field": drift.field, "value": value, "concept": [concept] if concept else []}

@@ -1,0 +1,161 @@
+"""Guideline questions, and habits at the edges of spans, in words."""
+
+from collections import Counter
+from statistics import mode
+
+from doubleread.diagnosis.differences import Topic
+from doubleread.diagnosis.pair import Diagnosis
+from doubleread.diagnosis.recurring import FEWEST_DOCUMENTS, Question
+from doubleread.report.diagnosis.findings import Finding, evidence_view, quoted
+from doubleread.report.grids import Grid, Row, View
+from doubleread.report.words import OVERALL, counted, listing, number, times
+
+NONE_RECURS = f"No disagreement recurs in {FEWEST_DOCUMENTS} or more documents."
+NO_EDGE_HABIT = "Neither coder clearly reaches further at the start or the end of spans."
+ENDS = {Topic.LEADING: "start", Topic.TRAILING: "end"}
+_OFTENEST = 3
+
+
+def question_view(question: Question, edge: bool = False) -> View:
+    return evidence_view(edge, question.topic.value, question.subject, question.words)
+
+
+def questions_headline(diagnosis: Diagnosis) -> str:
+    if not diagnosis.questions:
+        return NONE_RECURS
+    places = {d.example.dispute for question in diagnosis.questions for d in question.differences}
+    return (
+        f"{counted(len(diagnosis.questions), 'recurring question')} for the guideline "
+        f"{'touches' if len(diagnosis.questions) == 1 else 'touch'} {len(places):,} of the "
+        f"{counted(diagnosis.disputes, 'dispute')} between {listing(diagnosis.coders)}."
+    )
+
+
+def asked(question: Question, text: bool = True) -> str:
+    concept, words = question.subject[0], _wording(question, text)
+    return {
+        Topic.SPAN: f"Should {words} be marked as {concept}?",
+        Topic.LEADING: f"Does {words} belong at the start of a span of {concept}?",
+        Topic.TRAILING: f"Does {words} belong at the end of a span of {concept}?",
+        Topic.INSIDE: f"Should a span of {concept} skip over {words}?",
+        Topic.SPLIT: f"Are neighbouring mentions of {concept} one span, or several?",
+        Topic.CONCEPT: f"When is it {concept}, and when {question.subject[-1]}?",
+        Topic.ATTRIBUTE: f"Which “{question.subject[-1]}” does a span of {concept} get?",
+    }[question.topic]
+
+
+def question_finding(question: Question, coders: tuple[str, str], text: bool = True) -> Finding:
+    count = f"{counted(len(question.differences), 'place')} in {question.documents:,} documents."
+    detail = [count, _who(question, coders, text), gain_sentence(question)]
+    examples = [difference.example for difference in question.differences]
+    return Finding(asked(question, text), " ".join(detail), examples, question_view(question))
+
+
+def gain_sentence(question: Question) -> str:
+    if question.topic == Topic.ATTRIBUTE:
+        return "Attributes do not count in κ."
+    if question.gain is None or question.gain < 0.00005:
+        return "Settling it would hardly move κ, but would raise the exact mention F1."
+    return f"Settling it would raise κ by {gain(question.gain)}."
+
+
+def gain(value: float | None) -> str:
+    return number(value, 4 if value and abs(value) < 0.00995 else 3)
+
+
+def edge_finding(question: Question, coders: tuple[str, str], text: bool = True) -> Finding:
+    """As in: B includes a leading “mild” 41 times; A never does."""
+    side = _leader(question)
+    one, other, reverse = coders[side], coders[1 - side], question.by(1 - side)
+    words = quoted(question.words, text)
+    what = f"a {question.topic} {words if question.whole else 'passage with ' + words}"
+    said = f"{one} includes {what} in {question.subject[0]} {times(question.by(side))}"
+    if question.marked and not question.marked[1 - side]:
+        said += f"; {other} never does."
+    else:
+        said += f" where {other} leaves it out; the reverse {_happens(reverse)}."
+    examples = [difference.example for difference in question.differences]
+    return Finding(said, _agreed(question, text), examples, question_view(question, edge=True))
+
+
+def edges_headline(diagnosis: Diagnosis, concept: str | None = None) -> str | None:
+    """A sentence only where the data shows a habit."""
+    parts = [
+        f"{diagnosis.coders[side]} reaches further at the {ENDS[topic]} "
+        f"({len(edge.further[side]):,} disputes against {len(edge.further[1 - side]):,})"
+        for topic, edge in diagnosis.edges[concept].items()
+        if (side := edge.habit_of) is not None
+    ]
+    return f"Where their spans differ in length, {listing(parts)}." if parts else None
+
+
+def edges_grid(diagnosis: Diagnosis) -> Grid:
+    rows = []
+    for concept, edges in diagnosis.edges.items():
+        cells, links = [concept or OVERALL], {}
+        for topic, edge in edges.items():
+            for side, examples in enumerate(edge.further):
+                if examples:
+                    links[len(cells)] = evidence_view(concept, topic.value, side)
+                cells.append(f"{len(examples):,}" + "\na habit" * (edge.habit_of == side))
+        rows.append(Row(cells, concept, concept is None, links))
+    headings = [f"Further at the {end}\n{c}" for end in ENDS.values() for c in diagnosis.coders]
+    note = (
+        "Disputes in which that coder’s span of the same concept reaches further. A habit is named "
+        "where the gap is larger than chance would give (Holm’s correction)."
+    )
+    return Grid(["Concept", *headings], rows, [note])
+
+
+def _wording(question: Question, text: bool) -> str:
+    if question.whole:
+        return quoted(question.words, text)
+    typical = question.differences[0].example.words.strip(" ,;:.")
+    return f"wording like {quoted(typical, text)}"
+
+
+def _leader(question: Question) -> int:
+    return int(question.by(1) > question.by(0))
+
+
+def _happens(count: int) -> str:
+    return f"happens {times(count)}" if count else "never happens"
+
+
+def _who(question: Question, coders: tuple[str, str], text: bool) -> str:
+    side = _leader(question)
+    one, other = coders[side], coders[1 - side]
+    usual, reverse = times(question.by(side)), f"the reverse {_happens(question.by(1 - side))}."
+    if question.topic == Topic.CONCEPT:
+        first, second = question.subject
+        said = f"{one} has {first} where {other} has {second} {usual}; {reverse}"
+        return said + (_oftenest(question) if text else "")
+    if question.topic == Topic.SPLIT:
+        return f"{one} joins what {other} splits {usual}; {reverse}"
+    if question.topic == Topic.ATTRIBUTE:
+        parts = [
+            f"{coders[i]} alone gives a value {times(n)}" for i in (0, 1) if (n := question.by(i))
+        ]
+        parts += [f"their values differ {times(n)}"] if (n := question.by(None)) else []
+        return f"Of these, {listing(parts)}."
+    shared = "" if question.whole else f"All hold {quoted(question.words, text)}. "
+    said = f"{shared}{one} marks it {usual} where {other} does not; {reverse}"
+    return f"{said} {_agreed(question, text)}".strip()
+
+
+def _agreed(question: Question, text: bool) -> str:
+    if not question.marked or not question.marked[2]:
+        return ""
+    words = quoted(question.words, text)
+    often = times(question.marked[2])
+    return f"Elsewhere both have {words} in a span of {question.subject[0]} {often}."
+
+
+def _oftenest(question: Question) -> str:
+    often = Counter(difference.words for difference in question.differences).most_common(_OFTENEST)
+    named = [
+        f"{quoted(mode(d.example.words for d in question.differences if d.words == words))} ({n})"
+        for words, n in often
+        if n > 1
+    ]
+    return f" Most often: {listing(named)}." if named else ""

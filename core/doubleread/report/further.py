@@ -1,0 +1,170 @@
+"""More than two coders, and the further measures: sentences, grids and one table."""
+
+from collections.abc import Iterator, Sequence
+from statistics import mean
+
+import pandas as pd
+
+from doubleread.agreement.further import GroupAgreement, Matches
+from doubleread.agreement.measure import Measure
+from doubleread.agreement.scores import Agreement
+from doubleread.report.grids import Grid, Row, with_interval
+from doubleread.report.records import Record
+from doubleread.report.sentences import UNRELIABLE
+from doubleread.report.tables import frame
+from doubleread.report.words import OVERALL, counted, interval, listing, number
+
+COLUMNS = (
+    *("measure", "coders", "level", "concept", "attribute", "value", "low", "high"),
+    *("documents", "documents_holding", "reliable"),
+)
+
+
+def pairs_headline(pairs: Sequence[Agreement]) -> str:
+    kappas = {one.coders: k for one in pairs if (k := one.overall.kappa.value) is not None}
+    if len(kappas) < 2:
+        return "Fewer than two pairs of coders have marked documents in common."
+    low, high = (
+        f"{number(kappas[pair])} ({listing(pair)})"
+        for pair in (min(kappas, key=kappas.__getitem__), max(kappas, key=kappas.__getitem__))
+    )
+    return f"Over {len(kappas)} pairs of coders, κ runs from {low} to {high}."
+
+
+def pairs_grid(coders: Sequence[str], pairs: Sequence[Agreement]) -> Grid:
+    by_pair = {frozenset(one.coders): one for one in pairs if one.documents}
+    rows = []
+    for a in coders:
+        cells, links, kappas = [a], {}, []
+        for b in coders:
+            if (one := by_pair.get(frozenset((a, b)))) is None:
+                cells.append("" if a == b else "–\nnothing in common")
+                continue
+            links[len(cells)] = {"a": a, "b": b}
+            kappa = with_interval(one.overall.kappa, one.overall.reliable)
+            cells.append(f"{kappa}\n{counted(one.documents, 'document')}")
+            kappas += [] if one.overall.kappa.value is None else [one.overall.kappa.value]
+        rows.append(Row([*cells, number(mean(kappas) if kappas else None)], links=links))
+    notes = ["Cohen’s κ of each pair, on the documents that both read, with its 95% interval."]
+    notes += [] if all(one.overall.reliable for one in by_pair.values()) else [f"† {UNRELIABLE}"]
+    return Grid(["Coder", *coders, "Mean"], rows, notes)
+
+
+def group_headline(result: GroupAgreement) -> str:
+    alpha = result.alpha[None]
+    if alpha.estimate.value is None:
+        return f"Krippendorff’s α is undefined: {_why_undefined(result)}."
+    caveat = "" if alpha.reliable else ", unreliable"
+    said = (
+        f"{listing(result.coders)} have a Krippendorff’s α of {number(alpha.estimate.value)} (95% "
+        f"interval {interval(alpha.estimate)}{caveat}) on the "
+        f"{counted(result.documents, 'document')} that two or more of them read"
+    )
+    return said + (f"; all read {result.read_by_all:,}." if len(result.coders) > 2 else ".")
+
+
+def group_grid(result: GroupAgreement) -> Grid:
+    columns = (result.fleiss, result.alpha, result.unitizing)
+    concepts = sorted(result.alpha, key=lambda concept: concept is None)
+    rows = [
+        Row(
+            [c or OVERALL, f"{result.alpha[c].documents:,}", *(_cell(one[c]) for one in columns)],
+            c,
+            c is None,
+        )
+        for c in concepts
+    ]
+    headings = ["Fleiss’ κ", "Krippendorff’s α\nnominal", "Krippendorff’s α\nunitizing"]
+    notes = [
+        f"Counted in {result.unit}s. In the last row, chance is taken concept by concept, so it "
+        "tends to lie a little under the overall Cohen’s κ. Unitizing α weighs a span by its "
+        "length squared, and can rise when a match gets worse: do not report it alone."
+    ]
+    return Grid(["Concept", "Documents", *headings], rows, notes + _footnote(rows))
+
+
+def matches_grid(result: Matches, agreement: Agreement) -> Grid:
+    overall = agreement.overall
+    with_concept = (
+        with_interval(e, overall.reliable) for e in (overall.exact_f1, overall.overlap_f1)
+    )
+    rows = [
+        Row(["With the same concept", *with_concept]),
+        Row(["Whatever the concept", _cell(result.exact), _cell(result.overlap)]),
+    ]
+    note = "The second row scores finding a span; the gap to the first is the cost of labelling it."
+    return Grid(["Mention F1", "Exact", "Overlap"], rows, [note, *_footnote(rows)])
+
+
+def attributes_grid(result: Matches) -> Grid:
+    rows = [
+        Row([name, f"{one.spans:,}", _cell(one.accuracy), _cell(one.kappa)])
+        for name, one in result.attributes.items()
+    ]
+    notes = ["On spans that both marked with the same extent and concept. No value is a value too."]
+    if any(one.kappa.estimate.value is None for one in result.attributes.values()):
+        notes.append("κ is undefined where all such spans have the same value, or there are none.")
+    return Grid(["Attribute", "Spans", "Accuracy", "κ"], rows, notes + _footnote(rows))
+
+
+def measures_table(
+    group: GroupAgreement, pairs: Sequence[Agreement], matches: Sequence[Matches]
+) -> pd.DataFrame:
+    """A row for each figure: those of all coders together, then those of each pair."""
+    return frame(_records(group, pairs, matches), COLUMNS)
+
+
+def _records(
+    group: GroupAgreement, pairs: Sequence[Agreement], matches: Sequence[Matches]
+) -> Iterator[Record]:
+    named = {"fleiss_kappa": group.fleiss, "alpha": group.alpha, "unitizing_alpha": group.unitizing}
+    for name, by_concept in named.items():
+        yield from (_record(name, group, one, concept) for concept, one in by_concept.items())
+    for pair in pairs:
+        for name in ("kappa", "exact_f1", "overlap_f1"):
+            holding = pair.overall.documents
+            yield _record(name, pair, Measure(getattr(pair.overall, name), holding, holding))
+    for matched in matches:
+        yield _record("exact_f1_any_concept", matched, matched.exact)
+        yield _record("overlap_f1_any_concept", matched, matched.overlap)
+        for attribute, scores in matched.attributes.items():
+            yield _record("attribute_accuracy", matched, scores.accuracy, attribute=attribute)
+            yield _record("attribute_kappa", matched, scores.kappa, attribute=attribute)
+
+
+def _record(
+    name: str,
+    basis: GroupAgreement | Agreement | Matches,
+    measure: Measure,
+    concept: str | None = None,
+    attribute: str | None = None,
+) -> Record:
+    level = "concept" if concept else "attribute" if attribute else "overall"
+    value = measure.estimate
+    values = (
+        name,
+        list(basis.coders),
+        level,
+        concept,
+        attribute,
+        value.value,
+        value.low,
+        value.high,
+    )
+    return dict(
+        zip(COLUMNS, (*values, basis.documents, measure.documents, measure.reliable), strict=True)
+    )
+
+
+def _why_undefined(result: GroupAgreement) -> str:
+    if not result.documents:
+        return "no document was read twice"
+    return "all of the text was marked" if result.alpha[None].documents else "nothing was marked"
+
+
+def _cell(measure: Measure) -> str:
+    return with_interval(measure.estimate, measure.reliable)
+
+
+def _footnote(rows: Sequence[Row]) -> list[str]:
+    return [f"† {UNRELIABLE}"] * any(cell.endswith("†") for row in rows for cell in row.cells[1:])

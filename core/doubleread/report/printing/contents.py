@@ -1,0 +1,182 @@
+"""What the report and a scorecard say, section by section."""
+
+from collections.abc import Iterator, Sequence
+
+from doubleread.diagnosis.consistency import Consistency
+from doubleread.diagnosis.documents import unevenness
+from doubleread.diagnosis.scorecard import Scorecard
+from doubleread.report import further, grids, sentences
+from doubleread.report.diagnosis import causes, coder, documents, questions
+from doubleread.report.printing.drawing import curves_drawing, kappas_drawing
+from doubleread.report.printing.html import Block, Findings, Heading, Section, Summary
+from doubleread.report.printing.material import Experiment, Material
+from doubleread.report.printing.methods import methods
+from doubleread.report.records import Record
+from doubleread.report.words import OVERALL, counted, listing
+from doubleread.taggers.engines import LEARNER_NAMES
+
+AGREEMENT, WHY, DOCUMENTS, HABITS = "Agreement", "Why they differ", "By document", "Coder habits"
+REVIEW, EXPERIMENT = "Review progress", "What it costs a tagger"
+_FIRST, _LISTED = 3, 10  # findings of one kind: in the summary, and in their section
+_WIDEST_MATRIX = 15  # concepts that fit across a page
+_Blocks = Iterator[Block | None]
+
+
+def report_sections(material: Material) -> list[Section]:
+    sections = {
+        "Findings": [Summary([(said, source) for said, source in _summary(material) if said])],
+        AGREEMENT: _agreement(material),
+        WHY: _why(material),
+        DOCUMENTS: _documents(material),
+        HABITS: _habits(material),
+        REVIEW: [_review(material.review)],
+        EXPERIMENT: _experiment(material.experiment),
+        "Methods": methods(material),
+    }
+    return [Section(title, list(blocks)) for title, blocks in sections.items()]
+
+
+def scorecard_sections(card: Scorecard, own: Sequence[Block]) -> list[Section]:
+    """It names no other coder. `own` is about the coder's consistency."""
+    findings = Findings(coder.overruled_findings(card)[:_LISTED], with_examples=True)
+    return [
+        Section("Scores", [coder.scorecard_headline(card), coder.standings_grid(card)]),
+        Section("What to look at first", [coder.overruled_sentence(card), findings]),
+        Section("The same words, coded differently", own),
+        Section("Every place", [coder.overruled_grid(card) if card.overruled else "None."]),
+    ]
+
+
+def consistency_blocks(result: Consistency, text: bool = True) -> list[Block]:
+    found = [coder.wavering_finding(phrase) for phrase in result.phrases[:_LISTED] if text]
+    caveat = f" {coder.CONTEXT_MATTERS}" if result.wavering else ""
+    return [coder.consistency_headline(result) + caveat, Findings(found, with_examples=False)]
+
+
+def _summary(material: Material) -> Iterator[tuple[str | None, str]]:
+    survey, text = material.survey, material.text
+    diagnosis = survey.diagnosis
+    yield sentences.agreement_headline(survey.agreement), AGREEMENT
+    yield sentences.agreement_extremes(survey.agreement), AGREEMENT
+    if len(material.pairs) > 1:
+        yield further.pairs_headline(material.pairs), AGREEMENT
+    if diagnosis.documents:
+        yield causes.causes_headline(diagnosis), WHY
+        for question in diagnosis.questions[:_FIRST]:
+            count = counted(len(question.differences), "place")
+            asked = f"For the guideline: {questions.asked(question, text)}"
+            yield f"{asked} They differ in {count}. {questions.gain_sentence(question)}", WHY
+        yield sentences.marking_headline(material.amounts), HABITS
+        yield questions.edges_headline(diagnosis), HABITS
+        for drift in survey.drifts:
+            if (uneven := unevenness(drift.scores())) and uneven.beyond_chance:
+                yield documents.drift_headline(drift, text=text), DOCUMENTS
+    yield _review(material.review), REVIEW
+    if material.experiment:
+        yield from ((said, EXPERIMENT) for said in _verdicts(material.experiment))
+
+
+def _agreement(material: Material) -> _Blocks:
+    result = material.survey.agreement
+    yield " ".join([sentences.agreement_headline(result), *sentences.agreement_basis(result)])
+    used = [(name, scores) for name, scores in result.concepts.items() if scores.documents]
+    ranked = sorted(used, key=lambda pair: pair[1].kappa.value or 0)
+    yield kappas_drawing([*ranked, (OVERALL, result.overall)], "κ by concept")
+    yield from (grids.scores_grid(result), Heading("The counts behind them"))
+    yield grids.counts_grid(result)
+    if len(material.pairs) > 1:
+        yield from (Heading("All pairs"), further.pairs_headline(material.pairs))
+        yield further.pairs_grid(material.group.coders, material.pairs)
+    yield from (Heading("Further measures"), further.group_headline(material.group))
+    yield from (further.group_grid(material.group), further.matches_grid(material.matches, result))
+    yield further.attributes_grid(material.matches) if material.matches.attributes else None
+    yield from (Heading("The layers"), grids.layers_grid(material.layers))
+
+
+def _why(material: Material) -> _Blocks:
+    diagnosis, text = material.survey.diagnosis, material.text
+    yield from (causes.causes_headline(diagnosis), causes.causes_grid(diagnosis))
+    yield Heading("Questions for the guideline")
+    first = diagnosis.questions[:_LISTED]
+    if first:
+        yield f"The {len(first)} of {len(diagnosis.questions):,} that would raise κ most."
+        yield Findings([questions.question_finding(q, diagnosis.coders, text) for q in first], text)
+    else:
+        yield questions.NONE_RECURS
+    yield Heading("Which concept is taken for which")
+    if len(diagnosis.concepts) > _WIDEST_MATRIX:
+        yield "The matrix is too wide for a page. The workbook has all of its cells."
+    else:
+        yield causes.confusion_grid(diagnosis)
+
+
+def _documents(material: Material) -> _Blocks:
+    survey, text = material.survey, material.text
+    for drift in survey.drifts:
+        yield from (Heading(f"By {drift.field}"), documents.drift_headline(drift, text=text))
+        yield documents.drift_grid(drift, text=text)
+    yield Heading("The worst documents")
+    yield documents.worst_headline(survey.worst, survey.agreement.documents)
+    yield documents.worst_grid(survey.worst) if text and survey.worst else None
+    yield Heading("How many more to code twice")
+    yield documents.needed_headline(survey.agreement, survey.width)
+    yield documents.needed_grid(survey.agreement, survey.width)
+
+
+def _habits(material: Material) -> _Blocks:
+    diagnosis, text = material.survey.diagnosis, material.text
+    yield f"{sentences.marking_headline(material.amounts)} {sentences.MORE_IS_NOT_WRONG}"
+    yield from (grids.amounts_grid(material.amounts), Heading("Boundaries"))
+    yield from (questions.edges_headline(diagnosis), questions.edges_grid(diagnosis))
+    words = diagnosis.edge_words[:_LISTED] if text else []
+    yield Findings([questions.edge_finding(one, diagnosis.coders) for one in words], False)
+    for result in material.survey.consistencies:
+        yield Heading(f"{result.coder}: the same words, coded differently")
+        yield from consistency_blocks(result, text)
+    for card in material.scorecards:
+        yield Heading(f"{card.coder}: scorecard")
+        yield f"{coder.scorecard_headline(card)} {coder.overruled_sentence(card)}"
+        yield coder.standings_grid(card)
+
+
+def _review(progress: Record | None) -> str:
+    if progress is None:
+        return "No coders’ work is under review."
+    disputes = progress["open"] + progress["tie_break"] + progress["settled"]
+    between = f"{counted(disputes, 'dispute')} between {listing(progress['coders'])}"
+    if disputes == progress["open"]:
+        return f"The review of the {between} has not begun."
+    return (
+        f"Of the {between}, {progress['settled']:,} are settled, {progress['tie_break']:,} wait "
+        f"for a tie-break and {progress['open']:,} are open. Nothing is left to settle in "
+        f"{progress['settled_documents']:,} of the {counted(progress['documents'], 'document')}."
+    )
+
+
+def _verdicts(run: Experiment) -> Iterator[str]:
+    for one in run.comparisons:
+        alpha, beta = run.findings.coders[one.alpha], run.findings.coders[1 - one.alpha]
+        for cost in one.costs[:1]:
+            verdict = sentences.verdict_words(cost, run.tolerance)
+            yield (
+                f"Tested against {alpha}, with {LEARNER_NAMES[one.learner]}: "
+                f"{sentences.cost_sentence(cost, beta)} {verdict[0].upper()}{verdict[1:]}, given a "
+                f"tolerance of {run.tolerance:g} points."
+                + " The data has changed since this run."
+                * run.outdated
+            )
+
+
+def _experiment(run: Experiment | None) -> _Blocks:
+    if run is None:
+        yield "No experiment has finished yet."
+        return
+    yield f"Run {run.run}. {sentences.run_basis(run.findings.coders, run.settings, run.basis)}"
+    yield from run.basis.notices
+    yield "The readings or the document filter have changed since this run." * run.outdated
+    yield from list(_verdicts(run)) or ["It left out the coder test, so it gives no verdict."]
+    for learner in run.settings.learners:
+        yield Heading(LEARNER_NAMES[learner])
+        yield curves_drawing(run.findings, learner, f"Micro F1 over λ, {LEARNER_NAMES[learner]}")
+    yield grids.settings_grid(run.findings)
+    yield grids.tests_grid(run.findings, run.comparisons)

@@ -1,0 +1,47 @@
+"""Tables as one XLSX workbook, in which users' text is never a formula."""
+
+import io
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from doubleread.report.tables import to_records
+
+_WIDEST, _MOST_CHARACTERS, _MOST_ROWS = 70, 32_767, 1_048_575
+
+
+def to_workbook(about: Sequence[str], tables: Mapping[str, pd.DataFrame]) -> bytes:
+    """The first sheet says what must be known about the others. Undefined is an empty cell."""
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
+
+    def cell(sheet: Any, value: Any, heading: bool = False) -> Any:
+        if isinstance(value, list):
+            value = ", ".join(value)
+        if not isinstance(value, str):
+            return value
+        made = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value)[:_MOST_CHARACTERS])
+        made.data_type = "s"  # else “=…” would be a formula, and “#N/A” an error
+        if heading:
+            made.font = Font(bold=True)
+        return made
+
+    book = Workbook(write_only=True)
+    for name, table in {"about": pd.DataFrame({"about": about}), **tables}.items():
+        sheet = book.create_sheet(name)
+        sheet.freeze_panes = "A2"
+        records = to_records(table.head(_MOST_ROWS))
+        for i, column in enumerate(table.columns, start=1):
+            words = (one[column] for one in records if isinstance(one[column], str))
+            width = min(_WIDEST, max(10, len(column), *map(len, words)) + 2)
+            sheet.column_dimensions[get_column_letter(i)].width = width
+        sheet.append([cell(sheet, column, heading=True) for column in table.columns])
+        for record in records:
+            sheet.append([cell(sheet, value) for value in record.values()])
+    content = io.BytesIO()
+    book.save(content)
+    return content.getvalue()

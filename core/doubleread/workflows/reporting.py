@@ -1,0 +1,192 @@
+"""The report, its workbook and a coder's scorecard, as files."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from importlib.metadata import version
+from pathlib import Path
+
+from doubleread.corpus.decisions import ADJUDICATED
+from doubleread.diagnosis.documents import WIDTH
+from doubleread.diagnosis.scorecard import Scorecard
+from doubleread.errors import DoublereadError
+from doubleread.experiment.verdict import TOLERANCE, check_tolerance
+from doubleread.report.printing.contents import (
+    consistency_blocks,
+    report_sections,
+    scorecard_sections,
+)
+from doubleread.report.printing.html import to_html
+from doubleread.report.printing.material import Experiment, Material, Survey, report_tables
+from doubleread.report.printing.methods import methods
+from doubleread.report.printing.workbook import to_workbook
+from doubleread.report.records import Record
+from doubleread.report.words import SYNTHETIC, listing
+from doubleread.workflows import (
+    adjudicating,
+    choosing,
+    diagnosing,
+    measuring,
+    projects,
+    queueing,
+    reviewing,
+    runs,
+    selecting,
+)
+from doubleread.workflows.progress import Progress, silent
+
+_FIELDS = 3  # by which agreement is split, unless others are named
+_NO_TEXT = (
+    "No document’s text, id or quoted phrase is in this report. The names of coders, concepts, "
+    "attributes, fields and batches are."
+)
+
+
+@dataclass(frozen=True)
+class Options:
+    text: bool = True
+    by: Sequence[str] | None = None  # fields
+    width: float = WIDTH
+    tolerance: float = TOLERANCE
+    after_correction: bool = False
+
+
+def survey(
+    path: Path, pair: tuple[str, str], options: Options, progress: Progress = silent
+) -> Survey:
+    latest = options.after_correction
+    agreement = measuring.agreement(path, pair, "t-unit", latest, progress)
+    fields = diagnosing.telling_fields(path, pair, latest)[:_FIELDS]
+    return Survey(
+        agreement=agreement,
+        drifts=[diagnosing.drift(path, pair, field, latest) for field in options.by or fields],
+        diagnosis=diagnosing.diagnosis(path, pair, latest, progress),
+        consistencies=[diagnosing.consistency(path, coder, latest, progress) for coder in pair],
+        worst=diagnosing.worst(path, pair, latest),
+        width=options.width,
+    )
+
+
+def gather(
+    path: Path,
+    pair: tuple[str, str],
+    everyone: Sequence[str],
+    options: Options,
+    progress: Progress = silent,
+) -> Material:
+    check_tolerance(options.tolerance)
+    latest, overview = options.after_correction, projects.overview(path)
+    surveyed = survey(path, pair, options, progress)
+    reference = next(iter(diagnosing.references(path)), None)
+    scored = [(coder, reference) for coder in everyone if reference and coder in overview.coders]
+    cards = [diagnosing.scorecard(path, two, latest, progress) for two in scored]
+    layers = [*everyone, ADJUDICATED] if cards and reference == ADJUDICATED else everyone
+    return Material(
+        about=_about(),
+        notices=_notices(path, layers, latest, options.text),
+        text=options.text,
+        after_correction=latest,
+        layers=overview.layers,
+        survey=surveyed,
+        amounts=measuring.amounts(path, pair, latest),
+        pairs=measuring.pairwise(path, everyone, "t-unit", latest, progress),
+        group=measuring.group(path, everyone, "t-unit", latest, progress),
+        matches=measuring.matches(path, pair, latest, progress),
+        scorecards=[card for card in cards if card.documents],
+        review=_review(path),
+        experiment=_latest_experiment(path, options.tolerance),
+    )
+
+
+def report_html(material: Material) -> bytes:
+    title = f"Agreement report: {listing(material.survey.agreement.coders)}"
+    return to_html(title, material.about, material.notices, report_sections(material))
+
+
+def report_workbook(material: Material) -> bytes:
+    a, b = material.survey.agreement.coders
+    sides = f"In the names of columns, a is {a} and b is {b}. An empty cell is undefined."
+    about = [material.about, *material.notices, sides, *methods(material)]
+    return to_workbook(about, report_tables(material))
+
+
+def scorecard_html(path: Path, card: Scorecard, latest: bool = False) -> bytes:
+    own = consistency_blocks(diagnosing.consistency(path, card.coder, latest))
+    notices = _notices(path, [card.coder, card.reference], latest, text=True)
+    return to_html(f"Scorecard: {card.coder}", _about(), notices, scorecard_sections(card, own))
+
+
+def write_report(
+    path: Path,
+    pair: tuple[str, str],
+    everyone: Sequence[str],
+    options: Options,
+    out: Path,
+    workbook: Path | None,
+    progress: Progress = silent,
+) -> Material:
+    check_html_name(out)
+    if workbook:
+        _check_name(workbook, ".xlsx")
+    material = gather(path, pair, everyone, options, progress)
+    save(report_html(material), out)
+    if workbook:
+        save(report_workbook(material), workbook)
+    return material
+
+
+def check_html_name(out: Path) -> None:
+    _check_name(out, ".html", ".htm")
+
+
+def _check_name(out: Path, *suffixes: str) -> None:
+    """Before the work, and so that a slip of the hand overwrites no source or project."""
+    if out.suffix.lower() not in suffixes or out.is_dir():
+        raise DoublereadError(f"{out} is not a {suffixes[0]} file. Give a name that ends so.")
+
+
+def save(content: bytes, out: Path) -> None:
+    try:
+        out.absolute().parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=out.absolute().parent, prefix=".") as aside:
+            draft = Path(aside, "draft")
+            draft.write_bytes(content)
+            draft.replace(out)
+    except OSError as error:
+        what = f"{out} cannot be written ({error.strerror}). Close it, or choose another."
+        raise DoublereadError(what) from error
+
+
+def _about() -> str:
+    return f"Made on {date.today().isoformat()} with Doubleread {version('doubleread')}."
+
+
+def _notices(path: Path, layers: Sequence[str], latest: bool, text: bool) -> list[str]:
+    said = choosing.caveats(path, layers, latest)
+    if not text:
+        # The filter's values may be patients' numbers.
+        chosen = selecting.selection(path)
+        vague = f"A document filter leaves {chosen.selected:,} of {chosen.documents:,} documents."
+        said = [vague if one == str(chosen) else one for one in said] + [_NO_TEXT]
+    return [SYNTHETIC] * projects.overview(path).synthetic + said
+
+
+def _review(path: Path) -> Record | None:
+    overview = projects.overview(path)
+    if len(overview.coders) < 2:
+        return None
+    if ADJUDICATED in overview.layers:
+        return reviewing.progress(path)
+    # Asking for the progress would create that layer, and a report should change nothing.
+    coders, waiting = adjudicating.review_coders(path), queueing.tally(path, queueing.Part())
+    return {"coders": list(coders), "open": waiting.open, "tie_break": 0, "settled": 0}
+
+
+def _latest_experiment(path: Path, tolerance: float) -> Experiment | None:
+    for run in runs.list_runs(path):
+        if run.job.state == "finished" and run.basis:
+            results = runs.run_findings(path, run), runs.run_comparisons(path, run)
+            outdated = runs.is_outdated(path, run)
+            return Experiment(run.number, run.settings, run.basis, *results, tolerance, outdated)
+    return None

@@ -1,0 +1,99 @@
+"""The Coders page's views of boundaries, of a coder's consistency and of their scorecard."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import streamlit as st
+
+from doubleread.report.diagnosis import coder as of_coder
+from doubleread.report.diagnosis import questions, tables
+from doubleread.report.diagnosis.findings import Finding
+from doubleread.workflows import diagnosing, reporting
+from pages.widgets import url
+from pages.widgets.context import OpenProject
+from pages.widgets.findings import show_findings
+from pages.widgets.frame import ask_for_coders, go, make_ready, need_pair, state_basis
+from pages.widgets.table import offer_csv, show_grid
+from pages.widgets.text import aside, lead, plain, say
+
+_MENU = 240
+
+
+def boundaries(project: OpenProject) -> None:
+    pair = need_pair(project)
+    project = state_basis(project, pair, correctable=True)
+    diagnosis = project.cached(diagnosing.diagnosis, pair, project.latest)
+    lead(questions.edges_headline(diagnosis) or questions.NO_EDGE_HABIT)
+    show_grid(questions.edges_grid(diagnosis), "Who reaches further", project)
+    st.header("Which words", anchor=False)
+    if not diagnosis.edge_words:
+        say("No words recur at the disputed ends of spans.")
+        return
+    found = [questions.edge_finding(question, pair) for question in diagnosis.edge_words]
+    show_findings(found, "Words at the ends of spans")
+    offer_csv(project, "boundary words", lambda: tables.edge_words_table(diagnosis))
+
+
+def consistency(project: OpenProject) -> None:
+    top = st.container()
+    coder = _choose_coder(project, list(project.overview.layers))
+    with top:
+        project = state_basis(project, [coder], correctable=True)
+        result = project.cached(diagnosing.consistency, coder, project.latest)
+        lead(of_coder.consistency_headline(result))
+    if result.phrases:
+        aside(of_coder.CONTEXT_MATTERS, "Those with the most exceptions come first.")
+        found = [of_coder.wavering_finding(phrase) for phrase in result.phrases]
+        show_findings(_beside_another(project, coder, found), "Phrases coded in several ways")
+        offer_csv(project, "inconsistencies", lambda: tables.inconsistencies_table([result]))
+
+
+def scorecard(project: OpenProject) -> None:
+    references = diagnosing.references(project.path)
+    if not references or not project.overview.coders:
+        lead("A scorecard needs a coder, and a gold standard to score them against.")
+        st.info("Settle some documents’ disputes in Review, or import a reference.")
+        if st.button("Go to Review", type="primary"):
+            go("Review")
+        return
+    top = st.container()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        coder = _choose_coder(project, project.overview.coders)
+        pair = coder, url.choice(st.selectbox, "Against", "against", references, width=_MENU)
+        download = st.container(width="content")
+    with top:
+        make_ready(project, pair)
+        project = state_basis(project, pair, correctable=True)
+        card = project.cached(diagnosing.scorecard, pair, project.latest)
+        lead(of_coder.scorecard_headline(card))
+    if not card.documents:
+        return
+    download.download_button(
+        plain(f"Download it to hand to {coder}"),
+        lambda: reporting.scorecard_html(project.path, card, project.latest),
+        f"{project.file_name(f'scorecard {coder}')}.html",
+        "text/html",
+        icon=":material/download:",
+        on_click="ignore",
+        help="It quotes the documents, and names no other coder.",
+    )
+    show_grid(of_coder.standings_grid(card), "Precision and recall by concept")
+    st.header("Where they were overruled", anchor=False)
+    say(of_coder.overruled_sentence(card))
+    if card.overruled:
+        show_findings(of_coder.overruled_findings(card), "Where they were overruled")
+        offer_csv(project, "overruled places", lambda: tables.overruled_table(card))
+
+
+def _choose_coder(project: OpenProject, names: Sequence[str]) -> str:
+    if not names:
+        ask_for_coders()
+    first = sorted(names, key=lambda name: name not in project.overview.coders)
+    return url.choice(st.selectbox, "Coder", "coder", first, width=_MENU)
+
+
+def _beside_another(project: OpenProject, coder: str, found: list[Finding]) -> list[Finding]:
+    """Compare must show this coder, whoever is chosen in the menu."""
+    if project.pair is None or coder in project.pair:
+        return found
+    return [replace(one, pair=(coder, project.pair[0])) for one in found]

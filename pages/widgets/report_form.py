@@ -1,0 +1,48 @@
+"""Downloading the report and its workbook."""
+
+import streamlit as st
+
+from doubleread.workflows import reporting
+from pages.widgets.context import OpenProject
+from pages.widgets.text import lead, say
+
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+def report_form(project: OpenProject, pair: tuple[str, str]) -> None:
+    lead("One file with everything, which opens offline and prints.")
+    say(
+        "It has the findings first; then agreement, why the coders differ, their habits, the "
+        "review’s progress, the latest experiment’s verdict, and the methods, worded for a paper."
+    )
+    no_text = st.checkbox(
+        "Leave out all document text, so that it can leave the hospital",
+        help="No quoted phrase, document id or value of a field stays, except batches’ names. The "
+        "names of coders and concepts do.",
+    )
+    if not st.button("Write the report", type="primary", icon=":material/description:"):
+        return
+    bar = st.empty()
+
+    def progress(step: str, done: float) -> None:
+        bar.progress(done, step)
+
+    coders = project.overview.coders
+    everyone = coders if set(pair) <= set(coders) else pair
+    options = reporting.Options(not no_text, after_correction=project.latest)
+    material = reporting.gather(project.path, pair, everyone, options, progress)
+    name = project.file_name("report" + " without text" * no_text)
+    files = [
+        ("Download the report", reporting.report_html(material), "html", "text/html"),
+        ("Download its tables for Excel", reporting.report_workbook(material), "xlsx", _XLSX),
+    ]
+    with bar.container(horizontal=True):
+        for label, content, suffix, kind in files:
+            st.download_button(
+                label,
+                content,
+                f"{name}.{suffix}",
+                kind,
+                icon=":material/download:",
+                on_click="ignore",
+            )
