@@ -64,3 +64,23 @@ function openOutbox(name, send) {
   };
   return outbox;
 }
+
+const SLOW_SAVING = 1500;
+
+function showSaved(node, outbox) {
+  const waiting = outbox.pending.length;
+  const late = waiting && Date.now() - outbox.pending[0].order > SLOW_SAVING;
+  const kept = outbox.durable ? "They are kept in this browser, and are sent as soon as it does." : "Keep this tab open.";
+  node.textContent = !waiting ? "✓ All saved" : `${waiting} not yet saved${late ? `: the server has not answered. ${kept}` : "…"}`;
+  node.className = late ? "saved late" : "saved muted";
+}
+
+// For as long as the widget is on the page. It has a `root` and an `outbox`.
+function keepSending(widget, tick) {
+  const timer = setInterval(() => {
+    if (!widget.root.isConnected) return clearInterval(timer);
+    widget.outbox.flush();
+    tick();
+  }, 500);
+  addEventListener("beforeunload", (event) => widget.outbox.pending.length && !widget.outbox.durable && event.preventDefault());
+}

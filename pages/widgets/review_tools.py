@@ -34,11 +34,13 @@ def choose_review(project: OpenProject) -> int:
 
 
 def merge_rules(project: OpenProject, sitting: Sitting) -> None:
-    coders = adjudicating.review_coders(project.path)
+    coders = adjudicating.review_coders(project.path, sitting.part.assignment)
     # Between two coders there is no majority.
     offered = [
         name for name in sorted(RULES, reverse=True) if name != "majority" or len(coders) > 2
     ]
+    if sitting.part.assignment:
+        offered = ["prefer"]
     with st.container(horizontal=True):
         name = url.choice(
             st.selectbox, "Rule", "rule", offered, format_func=str.capitalize, width=260
@@ -53,12 +55,12 @@ def merge_rules(project: OpenProject, sitting: Sitting) -> None:
     aside(RULES[name], "A rule never changes what a person has decided.")
     with st.container(horizontal=True):
         # As a callback it applies the preview that was on screen, not a newer one.
-        apply = partial(reviewing.merge, project.path, rule, proposals, sitting.reviewer)
+        apply = partial(reviewing.merge, project.path, rule, proposals, sitting.reviewer, coders)
         label = f"Settle {counted(settled, 'dispute')}"
         st.button(
             label, type="primary", disabled=not settled, on_click=cast(Callable[[], None], apply)
         )
-        if last := reviewing.last_merge(project.path):
+        if last := reviewing.last_merge(project.path, coders):
             label = plain(f"Undo “{last.rule}”, which settled {last.decisions:,}")
             if st.button(label, icon=":material/undo:"):
                 _, outcome = reviewing.undo(project.path, sitting.reviewer, last.token)
@@ -71,18 +73,24 @@ def merge_rules(project: OpenProject, sitting: Sitting) -> None:
 
 
 def history(project: OpenProject, sitting: Sitting) -> None:
-    found = reviewing.history(project.path, _HISTORY_SHOWN)
+    coders = adjudicating.review_coders(project.path, sitting.part.assignment)
+    found = reviewing.history(project.path, _HISTORY_SHOWN, coders)
     if not found:
         st.info("Nothing has been decided yet. Start in the queue.")
         return
-    offer_csv(project, "the history", lambda: review.history_table(reviewing.history(project.path)))
+    offer_csv(
+        project,
+        "the history",
+        lambda: review.history_table(reviewing.history(project.path, None, coders)),
+    )
     aside(f"The latest {counted(len(found), 'decision')}. The download has them all.")
     show_grid(review.history_grid(found), "The history")
 
 
 def set_up(project: OpenProject, sitting: Sitting) -> None:
     _link(project, sitting)
-    choose_coders(project, adjudicating.review_coders(project.path))
+    if not sitting.part.assignment:
+        choose_coders(project, adjudicating.review_coders(project.path))
     st.subheader("Guidelines", anchor=False)
     guidelines = {concept.name: concept.guideline for concept in project.overview.concepts}
     if concept := st.selectbox("Concept", list(guidelines), width=260):
@@ -114,6 +122,7 @@ def _link(project: OpenProject, sitting: Sitting) -> None:
     view = {"project": project.name, "concept": part.concepts, "kind": part.kinds}
     view |= {"document": part.document, "status": "" if part.status == "open" else part.status}
     view["order"] = "groups" if sitting.by_group else ""
+    view["assignment"] = str(part.assignment or "")
     query = urlencode({name: value for name, value in view.items() if value}, doseq=True)
     st.code(f"{st.context.url}?{query}", language=None)
 

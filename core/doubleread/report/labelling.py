@@ -1,5 +1,6 @@
 """Lexicons and candidate labelling in words and tables."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 
@@ -7,6 +8,7 @@ import pandas as pd
 
 from doubleread.agreement.labels import ItemAgreement, LabelAgreement
 from doubleread.corpus.labelling import LABEL, STATUS, TIME, Candidate, Judgement, values_of
+from doubleread.corpus.lexicons import ROLES, Lexicon
 from doubleread.corpus.model import Attributes, Document, Span
 from doubleread.corpus.tags import TIMES
 from doubleread.lexicons.building import TermScore
@@ -39,6 +41,20 @@ def answer_words(answer: Attributes) -> str:
     times = sorted(values_of(answer, TIME), key=lambda x: TIMES.index(x) if x in TIMES else 3)
     values = [*(time.removesuffix(" DCT") for time in times), *values_of(answer, STATUS)]
     return ", ".join(filter(None, [*values_of(answer, LABEL), " + ".join(values)]))
+
+
+def both_answers(row: Listed) -> str:
+    said = zip(row.coders, row.candidate.answers, strict=True)
+    return " · ".join([*(f"{coder}: {answer_words(x or ())}" for coder, x in said), row.status])
+
+
+def lexicon_summary(lexicon: Lexicon) -> str:
+    roles = Counter(term.role for term in lexicon.terms)
+    parts = [counted(roles["base"], "base term")]
+    parts += [counted(roles[role], role) for role in ROLES[1:] if roles[role]]
+    value = lexicon.measurement
+    paired = f", paired with a value from {value.lowest:g} to {value.highest:g}" if value else ""
+    return f"{lexicon.concept} has {', '.join(parts)}{paired}."
 
 
 def _place(document: Document, span: Span) -> Record:

@@ -40,6 +40,7 @@ def remove(db: Connection, gone: Sequence[Candidate]) -> None:
 
 
 def by_pk(db: Connection, pks: Iterable[int]) -> dict[int, Candidate]:
+    pks = [pk for pk in pks if 0 < pk < 2**63]  # SQLite takes no larger number
     return {one.pk: one for one in _loaded(db, rows_in(db, f"{_SELECT} AND pk IN ({{}})", pks))}
 
 

@@ -123,15 +123,24 @@ def _enter(db: Connection, assignment: Assignment, sides: dict[str, _Sides]) -> 
 
 def _is_risk(document: Document, span: Span) -> bool:
     """Every real value is labelled positive, while highlights mark only those that are high."""
-    return True
+    # Imported here, since every command loads this module and the extractor is slow to load.
+    from doubleread.risk.extractor import Extractor
+
+    return len(span.fragments) == 1 or Extractor(()).passes_threshold(document.text, span)
 
 
-def listed(path: Path, number: int | None = None) -> list[Listed]:
+def is_untouched(path: Path, number: int) -> bool:
+    with connection.reading(path) as db:
+        return not candidates.any_labelled(db, number)
+
+
+def listed(path: Path, number: int | None = None, concept: str | None = None) -> list[Listed]:
     """The candidates of one assignment or of all, each with its dispute if it has one."""
     for each in pairs.assignments_of(path) if number is None else [number]:
         pairs.layers_of(path, each)
     with connection.reading(path) as db:
         assigned, found = assignments.every(db), candidates.selected(db, number)
+        found = [one for one in found if concept in (None, one.span.concept)]
         stored = documents.by_pk(db, {one.document for one in found})
         disputes = {}
         for each, assignment in assigned.items():

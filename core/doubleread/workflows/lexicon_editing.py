@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.corpus.lexicons import Lexicon
-from doubleread.errors import DoublereadError
+from doubleread.errors import DoublereadError, SourceError
 from doubleread.formats.decoding import decode
 from doubleread.formats.parsed import clean_name
 from doubleread.formats.sources import SourceFile
@@ -97,13 +97,31 @@ def save(path: Path, new: Iterable[Lexicon], overwrite: bool = True) -> list[str
 
 
 def edit(path: Path, lexicon: Lexicon, seen: int) -> None:
-    """`seen` is the version that was edited."""
+    """`seen` is the version that was edited. It is checked as a file's lexicon would be."""
+    if not any(term.role == "base" for term in lexicon.terms):
+        raise DoublereadError("A lexicon needs a base term. Add one, or remove the lexicon.")
+    try:
+        (checked,) = parse_lexicons(write_lexicons([lexicon]))
+    except SourceError as error:
+        said = dict.fromkeys(f"{problem.what} {problem.remedy}" for problem in error.problems)
+        raise DoublereadError("\n".join(said)) from error
     with connection.writing(path) as db:
         if lexicons.versions(db).get(lexicon.concept) != seen:
             raise DoublereadError(
                 "Someone changed this lexicon in the meantime. Look at it again, then edit it."
             )
-        lexicons.save(db, lexicon.concept, lexicon)
+        if lexicons.current(db)[lexicon.concept] != checked:
+            lexicons.save(db, lexicon.concept, checked)
+
+
+def without(lexicon: Lexicon, base_terms: Collection[str]) -> Lexicon:
+    kept = (term for term in lexicon.terms if term.role != "base" or term.text not in base_terms)
+    return replace(lexicon, terms=tuple(kept))
+
+
+def guideline(path: Path, concept: str) -> str:
+    with connection.reading(path) as db:
+        return next((one.guideline for one in catalogue.concepts(db) if one.name == concept), "")
 
 
 def previous(path: Path, concept: str) -> Lexicon | None:

@@ -211,7 +211,7 @@ def _coders_for(path: Path) -> Sequence[str]:
 
 def propose(path: Path, rule: Rule, part: Part) -> list[Proposal]:
     """Only for open disputes, so that a rule never overwrites a decision."""
-    coders = adjudicating.review_coders(path)
+    coders = adjudicating.review_coders(path, part.assignment)
     if rule.coder is not None and rule.coder not in coders:
         raise DoublereadError(f"“{rule.coder}” is not under review. Choose: {', '.join(coders)}.")
     if part.status not in ("open", "all"):
@@ -232,9 +232,11 @@ def propose(path: Path, rule: Rule, part: Part) -> list[Proposal]:
     return proposals
 
 
-def merge(path: Path, rule: Rule, proposals: Sequence[Proposal], reviewer: str) -> int:
+def merge(
+    path: Path, rule: Rule, proposals: Sequence[Proposal], reviewer: str, coders: Sequence[str] = ()
+) -> int:
     """Returns how many disputes it settled: not those that someone decided since the preview."""
-    with deciding.reviewing(path) as (db, coders):
+    with deciding.reviewing(path, coders) as (db, coders):
         decided = decisions.in_force_at(db, (one.id for one in proposals))
         answers = [
             Answer(one.document.id, one.id, one.spans)

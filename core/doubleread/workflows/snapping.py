@@ -29,10 +29,10 @@ class Snapping:
     drops_missed: bool
 
     def __str__(self) -> str:
-        said = f"{counted(self.snapped, 'span')} snapped, {self.moved:,} of them with a change."
+        said = f"{counted(self.snapped, 'span')} fit a match; {self.moved:,} get new boundaries."
         if self.missed:
             fate = "left out" if self.drops_missed else "kept unchanged"
-            said += f" Could not be snapped, and {fate}: {len(self.missed):,}."
+            said += f" Cannot be snapped, and {fate}: {len(self.missed):,}."
         if self.without_lexicon:
             said += f" Kept unchanged, for want of a lexicon: {self.without_lexicon:,}."
         return f"{said} Other matches, which can be put up as candidates: {self.other_matches:,}."
@@ -50,7 +50,8 @@ def snap_layer(
     source = lexicon_editing.ready_layer(path, source)
     name = f"{source} snapped" if name is None else clean_name(name)
     with connection.reading(path) as db, collector_paused():
-        _existing(db, name, source)
+        if not dry_run:
+            _existing(db, name, source)
         chosen = lexicon_editing.chosen(db, concepts)
         before = catalogue.layers(db)[source]
         loaded = load_versions(db, versions(db, [source]))
@@ -77,6 +78,11 @@ def snap_layer(
             lexicons.note_snapped(db, layer.pk, before.pk)
             pairs.rewrite(db, layer, sorted({*new, *readings.current(db, layer)}), new)
     return Snapping(name, snapped, moved, missed, without_lexicon, other_matches, drop_missed)
+
+
+def snapped_layers(path: Path) -> list[str]:
+    with connection.reading(path) as db:
+        return list(lexicons.snapped_from(db))
 
 
 def _existing(db: Connection, name: str, source: str) -> Layer | None:

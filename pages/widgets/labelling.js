@@ -1,0 +1,235 @@
+// The labelling widget. As in the review, the browser moves on by itself, so a key press belongs to
+// the candidate that is on screen, however far the server lags behind.
+
+const TYPING_PAUSE = 700;
+const MEANINGS = {
+  positive: "It is so.",
+  negative: "It is meant, but is denied, a goal, or someone else’s.",
+  invalid: "The words mean something else here, or the number is another.",
+};
+
+// The labels and skips that can be undone, the latest last.
+function trail(desk) {
+  const { pending } = desk.outbox;
+  const undone = new Set(pending.map((event) => event.undoes));
+  const saved = desk.data.trail.map(({ token, item }) => ({ token, candidate: item.id }));
+  const unsaved = pending.filter((event) => event.concept === desk.data.concept);
+  return [...saved, ...unsaved].filter((event) => !undone.has(event.token));
+}
+
+function show(desk, item) {
+  Object.assign(desk, { current: item ?? null, wide: false });
+  render(desk);
+}
+
+function advance(desk) {
+  const taken = new Set(trail(desk).flatMap((event) => (event.kind ? [event.candidate] : [])));
+  show(desk, desk.wanted ? null : desk.data.items.find((item) => !taken.has(item.id)));
+}
+
+const charsOf = (item) => (item.chars ??= Array.from(item.text));
+const inItem = (item, fragments) => fragments.map((pair) => pair.map((at) => at - item.offset));
+const wordsOf = (item) => `“${quoteOf(charsOf(item), { fragments: inItem(item, item.fragments) }).slice(0, 50)}”`;
+
+function submit(desk, kind, answer, words) {
+  const { current, data } = desk;
+  const event = desk.outbox.add({ kind, candidate: current.id, answer, concept: data.concept });
+  desk.said[event.token] = `${wordsOf(current)} in ${current.document}: ${words}.`;
+  desk.hint.replaceChildren(desk.said[event.token]);
+  advance(desk);
+}
+
+function undo(desk) {
+  const last = trail(desk).at(-1);
+  const item = desk.known.get(last?.candidate);
+  if (!item) return desk.hint.replaceChildren(desk.outbox.pending.length ? "Not undone: wait until all is saved." : "There is nothing to undo.");
+  desk.outbox.add({ kind: "undo", undoes: last.token });
+  desk.hint.replaceChildren(`Undone: ${desk.said[last.token] ?? wordsOf(item)}`);
+  show(desk, item);
+}
+
+function goTo(desk, concept) {
+  if (concept === desk.data.concept && !desk.wanted) return;
+  desk.outbox.ask({ concept: (desk.wanted = concept) });
+  desk.hint.replaceChildren();
+  show(desk, null);
+}
+
+function widen(desk) {
+  desk.wide = !desk.wide;
+  if (desk.wide && desk.whole?.id !== desk.current.id) desk.outbox.ask({ whole: desk.current.id });
+  render(desk);
+}
+
+// The keys mean other things for another concept, so the coder has to ask for it.
+function nextConcept(desk) {
+  const { progress, concept } = desk.data;
+  const at = progress.findIndex(([name]) => name === concept);
+  const waiting = desk.current || desk.wanted || desk.outbox.pending.length;
+  return !waiting && [...progress.slice(at + 1), ...progress].find(([, done, all]) => done < all)?.[0];
+}
+
+// What can be done now, by key: its label and its effect.
+function commands(desk) {
+  const always = desk.wanted ? {} : { u: ["Undo", () => undo(desk)] };
+  if (!desk.current) return { answers: {}, others: always };
+  const answers = desk.data.answers.map((one) => [one.key, [one.words, () => submit(desk, "label", one.answer, one.words)]]);
+  return {
+    answers: Object.fromEntries(answers),
+    others: {
+      s: ["Skip", () => submit(desk, "skip", [], "skipped")],
+      w: [desk.wide ? "Snippet" : "Whole document", () => widen(desk)],
+      ...always,
+    },
+  };
+}
+
+function press(desk, key, event) {
+  if (key === "Enter" && event.composedPath()[0].tagName !== "BUTTON" && nextConcept(desk)) {
+    goTo(desk, nextConcept(desk));
+    return true;
+  }
+  if (!/^[a-z0-9]$/i.test(key)) return false;
+  const { answers, others } = commands(desk);
+  const command = { ...answers, ...others }[key.toLowerCase()];
+  // A key that is held down must not label candidates that nobody saw.
+  if (event.repeat) return true;
+  // Nor must each I and N of a sentence that is typed here by mistake.
+  if (event.timeStamp < desk.typingUntil || /[^pniswu0-9]/i.test(key)) {
+    desk.typingUntil = event.timeStamp + TYPING_PAUSE;
+    desk.hint.replaceChildren("That looks like typing, so these keys label nothing.");
+  } else if (command) command[1]();
+  else {
+    desk.refused += !desk.current;
+    desk.hint.replaceChildren(desk.current ? `${key.toUpperCase()} does nothing here, so nothing was labelled.` : "");
+    renderStatus(desk);
+  }
+  return true;
+}
+
+function renderText(desk) {
+  const whole = desk.wide && desk.whole?.id === desk.current.id;
+  const item = whole ? desk.whole : desk.current;
+  const picture = JSON.stringify([item.id, whole, desk.text.clientWidth]);
+  if (picture === desk.picture) return;
+  desk.picture = picture;
+  const lead = item.offset ? "… " : "";
+  const placed = (fragments) => inItem({ offset: item.offset - lead.length }, fragments);
+  const label = describe({ concept: desk.data.concept, attributes: item.attributes });
+  const ribbons = [
+    { fragments: placed(item.fragments), look: "side-0 current", label, title: label, order: 0 },
+    ...item.marks.map((mark) => ({ ...mark, fragments: placed(mark.fragments), look: "agreed", title: mark.label, order: 1 })),
+  ];
+  desk.text.classList.toggle("whole", whole);
+  const drawn = drawText(desk.text, lead + item.text + (item.more ? " …" : ""), ribbons);
+  const line = drawn.shade(ribbons[0].fragments.map((pair) => [...pair, "side-0"]));
+  desk.text.scrollTop = (line?.offsetTop ?? 0) - desk.text.clientHeight / 2 + 20;
+}
+
+function renderQuestion(desk) {
+  const { current, data } = desk;
+  const { answers, others } = commands(desk);
+  desk.others.replaceChildren(...Object.entries(others).map(([key, [label, act]]) => keyButton(key.toUpperCase(), label, act)));
+  if (!current) {
+    const next = nextConcept(desk);
+    const loading = desk.wanted || desk.outbox.pending.length;
+    const words = loading ? "Loading the next candidates…" : next ? `You have labelled all of ${data.concept}.` : "You have labelled all your candidates.";
+    const onward = next && keyButton("Enter", `Go on to ${next}`, () => goTo(desk, next), "main");
+    return desk.question.replaceChildren(element("p", { class: "ask" }, words), element("div", { class: "keys" }, onward));
+  }
+  const rows = Object.entries(MEANINGS).map(([label, meaning]) => {
+    const own = data.answers.filter((one) => one.label === label);
+    const buttons = own.map((one) => keyButton(one.key.toUpperCase(), one.words.replace(`${label}, `, ""), answers[one.key][1], "main"));
+    const hint = own.length === 1 && element("span", { class: "muted" }, meaning);
+    return element("div", { class: "choice" }, element("span", {}, own.length > 1 ? `Positive, by ${data.asked}` : ""), element("div", { class: "keys" }, buttons, hint));
+  });
+  const facts = element("bdi", { class: "muted" }, current.document);
+  desk.question.replaceChildren(element("p", { class: "ask" }, element("bdi", {}, wordsOf(current)), " as ", element("bdi", {}, data.concept), "? ", facts), ...rows);
+}
+
+function renderContext(desk) {
+  const { progress, concept, guideline, asked } = desk.data;
+  const picture = JSON.stringify([progress, concept, guideline]);
+  if (picture === desk.listed) return;
+  desk.listed = picture;
+  const section = (title, lines, look) => element("section", {}, element("h2", {}, title), element("ul", { class: look }, lines));
+  const concepts = progress.map(([name, done, all]) => {
+    const look = { "aria-current": name === concept && "true", onclick: () => goTo(desk, name) };
+    const count = element("span", { class: "muted" }, done === all ? `✓ ${all}` : `${done} of ${all}`);
+    return element("li", {}, element("button", look, element("bdi", {}, name), count));
+  });
+  const times = asked === "time" && element("li", { class: "muted" }, "Times are before, during or after the day of the note.");
+  desk.context.replaceChildren(
+    section("Guideline", [element("li", { class: !guideline && "muted" }, guideline || "No guideline has been written yet."), times]),
+    section("Your concepts", concepts, "concepts"),
+  );
+}
+
+function renderStatus(desk) {
+  const [, done, all] = desk.data.progress.find(([name]) => name === desk.data.concept) ?? ["", 0, 0];
+  showSaved(desk.saved, desk.outbox);
+  desk.dropped.textContent = desk.refused ? `Refused, because no candidate was on screen: ${plural(desk.refused, "key")}.` : "";
+  desk.headline.textContent = `${desk.data.concept}: ${plural(all - done, "candidate")} to go, ${done.toLocaleString("en")} labelled.`;
+  Object.assign(desk.bar, { max: all || 1, value: done });
+}
+
+function render(desk) {
+  desk.root.dataset.candidate = desk.current?.id ?? "";
+  desk.root.classList.toggle("empty", !desk.current);
+  if (desk.current) renderText(desk);
+  else desk.picture = null;
+  renderQuestion(desk);
+  renderContext(desk);
+  renderStatus(desk);
+  if (!desk.root.getRootNode().activeElement && document.activeElement === document.body) desk.root.focus({ preventScroll: true });
+}
+
+function build(parentElement) {
+  const desk = { said: {} };
+  const part = (name, tag, attributes = {}, ...children) => (desk[name] = element(tag, { class: name, ...attributes }, children));
+  part(
+    "root",
+    "div",
+    { class: "doubleread queue labelling", tabindex: -1 },
+    element("div", { class: "top" }, part("headline", "b"), part("saved", "span"), part("bar", "progress", { "aria-label": "Labelled" })),
+    part("alerts", "div", { role: "alert" }),
+    element(
+      "div",
+      { class: "work" },
+      part("text", "div", { role: "region", tabindex: 0, "aria-label": "The document" }),
+      part("question", "div", { "aria-live": "polite" }),
+      element("p", { class: "muted said" }, part("hint", "span", { role: "status" }), " ", part("dropped", "b")),
+      part("others", "div", { class: "keys" }),
+    ),
+    part("context", "aside"),
+  );
+  parentElement.append(desk.root);
+  onKeys(desk.root, (key, event) => press(desk, key, event));
+  new ResizeObserver(() => desk.current && renderText(desk)).observe(desk.text);
+  document.fonts.ready.then(() => desk.current && renderText(Object.assign(desk, { picture: null })));
+  keepSending(desk, () => renderStatus(desk));
+  return desk;
+}
+
+export default function ({ data, parentElement, setStateValue }) {
+  const desk = once(parentElement, () => build(parentElement));
+  const before = desk.data;
+  Object.assign(desk, { data, send: (list) => setStateValue("outbox", list), whole: data.whole ?? desk.whole });
+  if (before?.outbox !== data.outbox) {
+    Object.assign(desk, { outbox: openOutbox(data.outbox, (list) => desk.send(list)), known: new Map(), refused: 0, wanted: null, whole: null, picture: null });
+    if (data.cookie) document.cookie = `${data.cookie}=${encodeURIComponent(data.coder)}; path=/; max-age=31536000; samesite=strict`;
+  }
+  for (const item of [...data.items, ...data.trail.map((past) => past.item)]) desk.known.set(item.id, item);
+  for (const [event, outcome] of desk.outbox.acknowledge(data.receipts, data.flight)) {
+    const line = element("p", {}, desk.said[event.token], " ", outcome, " ", element("button", { onclick: () => line.remove() }, "OK"));
+    if (outcome) desk.alerts.append(line);
+  }
+  if (data.answered === desk.wanted) desk.wanted = null;
+  if (!desk.wanted && (!desk.wide || desk.whole?.id === desk.current?.id)) desk.outbox.answered();
+
+  const changed = before?.outbox !== data.outbox || before?.concept !== data.concept;
+  if (changed) desk.root.focus({ preventScroll: true });
+  if (desk.current && !changed) render(desk);
+  else advance(desk);
+  desk.outbox.flush();
+}

@@ -1,0 +1,126 @@
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from doubleread.project.labelling import Labelling
+
+TEXT = "😀 Mild fever, no cough. <b>Took</b> aspirin for the fever."
+LEXICONS = "concept,role,term\nSIGN,,fever\nSIGN,,cough\nSIGN,pre-modifier,mild\nDRUG,,aspirin\n"
+# Notes which candidate is on screen at each key press, before the widget hears of the press.
+WITNESS = """
+addEventListener("keydown", (event) => {
+  const hosts = [...document.querySelectorAll("div")].filter((one) => one.shadowRoot);
+  const root = hosts.map((one) => one.shadowRoot.querySelector(".labelling")).find(Boolean);
+  const seen = JSON.parse(sessionStorage.seen ?? "[]");
+  sessionStorage.seen = JSON.stringify([...seen, [root?.dataset.candidate ?? "", event.key]]);
+}, true);
+"""
+ANSWERS = {
+    "n": "negative",
+    "i": "invalid",
+    "1": "positive, before",
+    "6": "positive, during + after",
+}
+
+
+@pytest.fixture
+def make(server, jsonl, tmp_path, request):
+    def project(documents):
+        notes = {f"d{i:03}": (TEXT, [[7, 12, "SIGN"]]) for i in range(documents)}
+        (tmp_path / "lexicons.csv").write_text(LEXICONS)
+        return server.project(request.node.name[5:40], jsonl("original", notes))
+
+    return project
+
+
+def begin(server, page, project, name, **view):
+    page.goto(server.url("candidates", project=project.path.stem, view="label", **view))
+    page.get_by_role("textbox", name="Your name").fill(name)
+    page.get_by_role("button", name="Start").click()
+    expect(page.locator(".ask")).to_be_visible()
+
+
+def all_saved(page):
+    expect(page.locator(".saved")).to_have_text("✓ All saved")
+
+
+def test_fast_keys_and_a_reload_each_count_once_for_what_was_on_screen(
+    server, page, make, tmp_path
+):
+    project = make(60)
+    labelling = Labelling(project.path)
+    labelling.add_lexicons(tmp_path / "lexicons.csv")
+    labelling.assign(["Kim", "Leopoldine"], concepts="SIGN")
+    labelling.label(labelling.candidates().candidate, "invalid", coder="Leopoldine")
+    received = []
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda f: received.append(f)))
+    page.add_init_script(WITNESS)
+    begin(server, page, project, "Kim")
+    for _ in range(2):
+        for key in list(ANSWERS) * 15:
+            page.keyboard.press(key)
+            page.wait_for_timeout(30)
+        page.reload()
+        expect(page.locator(".ask")).to_contain_text("as SIGN?")
+    all_saved(page)
+    pressed = page.evaluate("JSON.parse(sessionStorage.seen)")
+    expected = [[int(candidate), ANSWERS[key]] for candidate, key in pressed if candidate]
+    stored = labelling.history().query("coder == 'Kim'")[::-1]
+    assert stored[["candidate", "answer"]].values.tolist() == expected
+    assert len(dict(expected)) == len(expected) >= 100
+
+    page.keyboard.type("uu")
+    expect(page.locator(".labelling")).to_have_attribute("data-candidate", str(expected[-2][0]))
+    all_saved(page)
+    assert labelling.progress().labelled_a[0] == len(expected) - 2
+    assert b"aspirin" in b"".join(received)
+    assert b"Leopoldine" not in b"".join(received)
+
+
+def test_from_a_lexicon_file_to_a_settled_difference(server, page, make, tmp_path):
+    project = make(1)
+    labelling = Labelling(project.path)
+    page.goto(server.url("lexicons", project=project.path.stem))
+    page.locator("input[type=file]").set_input_files(tmp_path / "lexicons.csv")
+    page.get_by_role("button", name="Use this file").click()
+    expect(page.get_by_text("marks 0 of this lexicon’s 1 matches")).to_be_visible()
+    expect(page.get_by_text("<b>Took</b> aspirin")).to_be_visible()
+    page.get_by_role("radio", name="Snap a layer").click()
+    page.get_by_role("button", name="Make the snapped layer").click()
+    expect(page.get_by_text("Made the layer")).to_be_visible()
+    page.get_by_role("button", name="Put up the other matches").click()
+    for label, name in (("First coder", "Kim"), ("Second coder", "Lee")):
+        page.get_by_role("textbox", name=label).fill(name)
+        page.keyboard.press("Tab")
+    page.get_by_role("button", name="Assign", exact=True).click()
+    expect(page.get_by_text("Assignment 1: 3 candidates in 1 document")).to_be_visible()
+    labelling.label([2, 3, 4], "positive", coder="Lee")
+
+    page.goto(page.locator("code").inner_text())
+    page.get_by_role("textbox", name="Your name").fill("Kim")
+    page.get_by_role("button", name="Start").click()
+    expect(page.locator(".ask")).to_contain_text("“aspirin” as DRUG?")
+    page.keyboard.type("this is typing")
+    expect(page.get_by_text("That looks like typing")).to_be_visible()
+    page.get_by_role("button", name="P positive").click()
+    expect(page.locator(".ask")).to_have_text("You have labelled all of DRUG.")
+    page.wait_for_timeout(700)
+    page.keyboard.press("n")
+    expect(page.get_by_text("Refused, because no candidate was on screen: 1 key")).to_be_visible()
+    page.keyboard.press("Enter")
+    expect(page.locator(".ask")).to_contain_text("“cough” as SIGN?")
+    page.keyboard.type("spn")
+    page.get_by_role("button", name="Settle your differences").click()
+
+    negative = page.locator(".version", has_text="negative")
+    page.keyboard.press(negative.locator("kbd").inner_text())
+    expect(page.get_by_text("1 of 1 settled")).to_be_visible()
+    project.export(tmp_path / "out.jsonl", layer="labelled", format="jsonl")
+    written = json.dumps(json.loads((tmp_path / "out.jsonl").read_text("utf-8")))
+    assert re.findall("positive|negative", written) == ["positive", "negative"] + ["positive"] * 2
+    page.goto(server.url("candidates", project=project.path.stem, view="agreement"))
+    expect(page.get_by_text("66.7% got the same label")).to_be_visible()
+    page.get_by_role("button", name="SIGN").click()
+    expect(page.get_by_text("Kim: negative · Lee: positive · settled")).to_be_visible()
