@@ -51,9 +51,9 @@ _SMOKING = {
     ),
     "past": (
         "{Quit|Stopped|Gave up} [{smoking|tobacco|cigarettes}] {10|15|20|six} years ago.",
-        "{Former|Ex-|Remote} [smoker], {20|30|45} pack-years.",
+        "{Former|Ex-|Remote} [smoker], {20|30|45} [pack-years].",
         "[Tobacco]: quit in $year.",
-        "$he [smoked] {a pack|two packs} a day until $year.",
+        "$he [smoked] {a [pack a day]|two [packs a day]} until $year.",
         "No [tobacco] since $year.",
     ),
     "current": (
@@ -66,7 +66,7 @@ _SMOKING = {
     ),
     "ever": (
         "{History of|Positive for} [{tobacco use|smoking}].",
-        "{30|40} pack-year [smoking] hx.",
+        "{30|40} [pack-year] [smoking] hx.",
     ),
 }
 _SMOKE_OF_OTHERS = (

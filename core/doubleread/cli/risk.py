@@ -1,7 +1,199 @@
-"""The commands that extract, train and score risk factors."""
+"""The commands that extract, train and score risk factors.
+
+Each imports the extractor when it runs: compiling its patterns would slow every other command.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from doubleread.cli.arguments import Data, Json, project_of
+from doubleread.cli.output import note, print_grid, print_json, progress_bar, say, warn
+from doubleread.corpus.model import Document
+from doubleread.errors import DoublereadError
+from doubleread.formats.sources import source_at
+from doubleread.report import findings, risk_scores
+from doubleread.report.words import SYNTHETIC, counted
+from doubleread.workflows import projects, risk_scoring
+
+Preset = Annotated[
+    str, typer.Option(help="run1, or run2, which drops glucose and the imprecise terms.")
+]
+Thresholds = Annotated[
+    list[str] | None,
+    typer.Option(metavar="'a1c>=6.5'", help="In place of the task's. May be repeated."),
+]
+Layers = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="Of highlights or of fine-grained labels. May be repeated."),
+]
+Features = Annotated[
+    str, typer.Option(help="paper: its own alone. rules: the rules' answers are features too.")
+]
+
 
 def add_to(app: typer.Typer) -> None:
-    pass
+    risk = typer.Typer(
+        help=f"Find heart-disease risk factors in notes. {findings.RESEARCH_ONLY}",
+        no_args_is_help=True,
+        rich_markup_mode=None,
+    )
+    for command in (extract, train, score, ablate):
+        risk.command()(command)
+    app.add_typer(risk, name="risk")
+
+
+def extract(
+    notes: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="NOTES...", help="Text or i2b2 files, folders, archives; a project."
+        ),
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Write an i2b2 file for each note.")
+    ] = None,
+    preset: Preset = "run2",
+    threshold: Thresholds = None,
+    model: Annotated[Path | None, typer.Option(metavar="FILE", help="A trained model.")] = None,
+    project: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Use this project's lexicons and model.")
+    ] = None,
+    rules: Annotated[bool, typer.Option("--rules", help="Leave the project's model out.")] = False,
+    json: Json = False,
+) -> None:
+    """Find each note's risk factors, with a trained model or else by rules."""
+    from doubleread.workflows import risk_extracting
+
+    settings = risk_extracting.settings_of(preset, threshold or ())
+    if project:
+        projects.open_project(project)
+    documents, synthetic = _notes(notes)
+    project = project or next(filter(projects.is_project, notes), None)
+    trained = risk_extracting.choose_model(project, model, rules)
+    with progress_bar() as progress:
+        batch = risk_extracting.extract(documents, project, settings, trained, progress)
+    notices = [*batch.notices, *(risk_extracting.save(batch, out) if out else ())]
+    note(*notices, findings.RESEARCH_ONLY)
+    if json:
+        found = [findings.note_record(*one) for one in batch.found]
+        basis = {"trained": bool(trained), "notices": notices, "synthetic": synthetic}
+        print_json({"notes": found, **basis})
+    elif out:
+        say(f"Wrote {counted(len(documents), 'note')} to {out}.")
+    else:
+        print_grid(findings.findings_grid(batch.found))
+
+
+def train(
+    data: Data,
+    layer: Layers = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the model as JSON.")
+    ] = None,
+    features: Features = "rules",
+    json: Json = False,
+) -> None:
+    """Train on highlights, on fine-grained labels, or on both. A project keeps the model."""
+    from doubleread.risk.model import PRIVACY
+    from doubleread.workflows import risk_models
+
+    lasting = any(map(projects.is_project, data))
+    if not (lasting or out):
+        raise DoublereadError("Without a project, the model needs a file. Give --out model.json.")
+    with _labels_in(data, layer) as (path, layers), progress_bar() as progress:
+        trained = risk_models.train(path, layers, features, progress)
+        if out:
+            risk_models.save(trained, out)
+        if lasting:
+            risk_models.keep(path, trained)
+    note(*trained.origin.notices, *[PRIVACY] * bool(out))
+    if json:
+        print_json(trained.summary())
+        return
+    places = " and ".join(str(place) for place in (lasting and data[0], out) if place)
+    say(f"Saved {trained.origin} in {places}.")
+    if on_rules := trained.model.on_rules():
+        say(f"For lack of training data, rules will decide: {'; '.join(on_rules)}.")
+
+
+def score(
+    gold: Annotated[Path, typer.Argument(help="A folder or archive of i2b2 files.")],
+    system: Annotated[Path, typer.Argument(help="The same notes, as a system tagged them.")],
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="WORD", help="Only tags with this element or value. May be repeated."),
+    ] = None,
+    run: Annotated[
+        str | None, typer.Option(metavar="NAME", help="If the system's file names hold several.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Score as the i2b2 2014 task did, and report the notes that either side lacks."""
+    scored = risk_scoring.score_files(gold, system, only or (), run)
+    if scored.synthetic:
+        warn(SYNTHETIC)
+    note(*scored.notices, *risk_scores.gaps(scored.scores))
+    if json:
+        print_json(risk_scores.scores_record(scored.scores) | {"synthetic": scored.synthetic})
+        return
+    say(risk_scores.scores_sentence(scored.scores))
+    print_grid(risk_scores.averages_grid(scored.scores))
+    print_grid(risk_scores.factors_grid(scored.scores))
+
+
+def ablate(
+    data: Data,
+    layer: Layers = None,
+    preset: Preset = "run2",
+    threshold: Thresholds = None,
+    features: Features = "paper",
+    folds: Annotated[int, typer.Option(help="They share no patient.")] = 5,
+    seed: Annotated[int, typer.Option(help="It deals the patients into folds.")] = 0,
+    json: Json = False,
+) -> None:
+    """Cross-validate NONORM, NORM, GOLDNEG and RUN2, to learn what each kind of label is worth."""
+    from doubleread.report import ablation as worded
+    from doubleread.workflows import ablating
+
+    with _labels_in(data, layer) as (path, layers), progress_bar() as progress:
+        plan = ablating.Plan(layers, preset, threshold or (), features, folds, seed)
+        result = ablating.run_here(path, plan, progress)
+        synthetic = projects.overview(path).synthetic
+    note(*worded.basis(result), *[worded.ONLY_SIMULATED] * synthetic)
+    if json:
+        settings = list(worded.setting_records(result))
+        print_json({"settings": settings, **worded.about(result), "synthetic": synthetic})
+        return
+    say(worded.headline(result))
+    print_grid(worded.settings_grid(result))
+    last = list(result.scores)[-1]
+    say(f"{last} by risk factor:")
+    print_grid(risk_scores.factors_grid(result.scores[last]))
+
+
+def _notes(data: list[Path]) -> tuple[Sequence[Document], bool]:
+    """And whether they are synthetic."""
+    from doubleread.workflows import risk_extracting
+
+    if any(map(projects.is_project, data)):
+        with project_of(data) as path:
+            return risk_extracting.all_notes(path), projects.overview(path).synthetic
+    documents, remarks = risk_extracting.notes_in([source_at(path) for path in data])
+    note(*remarks)
+    if synthetic := any(one.fields.get("synthetic", "").lower() == "true" for one in documents):
+        warn(SYNTHETIC)
+    return documents, synthetic
+
+
+@contextmanager
+def _labels_in(data: list[Path], named: list[str] | None) -> Iterator[tuple[Path, list[str]]]:
+    """Whoever names files means all of them, while a project may hold a test set too."""
+    from doubleread.workflows import risk_labels
+
+    with project_of(data) as path:
+        everything = [] if path in data else list(risk_labels.teaching_layers(path))
+        yield path, named or everything

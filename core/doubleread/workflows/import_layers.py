@@ -129,7 +129,10 @@ def _kind(
 ) -> LayerKind:
     place, guess = Place(part.origin), guessed_kind(name, part, layers)
     chosen = choices.kinds.get(name) or choices.kinds.get(part.origin)
-    if name in layers and chosen not in (None, guess):
+    if guess == "derived":
+        what = f"Doubleread makes the layer “{name}” itself."
+        findings.problems.append(Problem(place, what, "Import under another name."))
+    elif name in layers and chosen not in (None, guess):
         what = f"“{name}” is already in the project as a {guess}."
         findings.problems.append(Problem(place, what, "Use another name."))
     elif name not in layers and chosen is None and guess == "reference":

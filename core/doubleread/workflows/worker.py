@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from doubleread.experiment.execution import Workers, cores
+from doubleread.store import connection, risk
 from doubleread.taggers.engines import load_engine
 from doubleread.workflows import jobs, training
 
@@ -28,8 +29,19 @@ def main() -> None:
     with suppress(Exception, KeyboardInterrupt):
         path, job, number = json.loads(order)
         with jobs.attempting(Path(path), job, number, on_cancel=_thread.interrupt_main) as attempt:
-            training.train(attempt, Workers())
+            _work(attempt)
     os._exit(0)  # without waiting for a cancelled run's threads
+
+
+def _work(attempt: jobs.Attempt) -> None:
+    with connection.reading(attempt.path) as db:
+        is_ablation = attempt.job in risk.ablations(db)
+    if is_ablation:
+        from doubleread.workflows import ablating  # a λ run need not wait for the extractor
+
+        ablating.work(attempt)
+    else:
+        training.train(attempt, Workers())
 
 
 def _warm_up() -> None:

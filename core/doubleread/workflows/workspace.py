@@ -1,10 +1,11 @@
-"""The folder in which the app keeps projects, and the demo. A browser reaches no other path."""
+"""The folder in which the app keeps projects, and the demos. A browser reaches no other path."""
 
 import json
 import os
 import re
 import tempfile
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 from doubleread.errors import DoublereadError, ProjectError
@@ -16,6 +17,7 @@ from doubleread.workflows.projects import SUFFIX
 FOLDER_VARIABLE = "DOUBLEREAD_WORKSPACE"
 PROJECT_VARIABLE = "DOUBLEREAD_PROJECT"
 DEMO = "Mammography demo"
+RISK_DEMO = "Risk factors demo"
 _NAME = re.compile(r"\w[\w ().,+-]{0,79}(?<![. ])")
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.I)
 _making_demo = threading.Lock()
@@ -40,11 +42,12 @@ def folder() -> Path:
 
 
 def projects() -> dict[str, Path]:
-    """By name: the one that the app was started on, the most recently changed, and the demo."""
+    """By name: the one that the app was started on, the most recently changed, and the demos."""
     files = [file for file in folder().glob(f"*{SUFFIX}") if file.is_file()]
     files.sort(key=lambda file: -file.stat().st_mtime)
     found: dict[str, Path] = {}
-    for file in [*filter(None, [_started_on()]), *files, folder() / f"{DEMO}{SUFFIX}"]:
+    demos = (folder() / f"{name}{SUFFIX}" for name in _DEMOS)
+    for file in [*filter(None, [_started_on()]), *files, *demos]:
         found.setdefault(file.stem, file)
     return found
 
@@ -59,8 +62,8 @@ def open_named(name: str) -> Path:
     if path is None:
         raise ProjectError(f"There is no project “{name}” here. Choose one from the list.")
     with _making_demo:
-        if name == DEMO and not connection.exists(path):
-            _make_demo(path)
+        if name in _DEMOS and not connection.exists(path):
+            _make_demo(path, _DEMOS[name])
     connection.upgrade(path)
     return path
 
@@ -85,15 +88,31 @@ def _started_on() -> Path | None:
     return Path(path) if path else None
 
 
-def _make_demo(path: Path) -> None:
+def _make_demo(path: Path, fill: Callable[[Path], None]) -> None:
     """Built aside and then moved, so that a half-made demo is never opened."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as aside:
+        fill(draft := Path(aside, path.name))
+        draft.replace(path)
+
+
+def _fill_mammography(path: Path) -> None:
     data = app_folder() / "data" / "mammography"
     guidelines = json.loads((data / "concepts.json").read_text(encoding="utf-8"))
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as aside:
-        draft = Path(aside, path.name)
-        apply_import(draft, plan_paths(draft, sorted(data.glob("*.jsonl"))))
-        with connection.writing(draft) as db:
-            catalogue.set_setting(db, "demo", "mammography")
-            for concept, guideline in guidelines.items():
-                catalogue.set_guideline(db, concept, guideline)
-        draft.replace(path)
+    apply_import(path, plan_paths(path, sorted(data.glob("*.jsonl"))))
+    with connection.writing(path) as db:
+        catalogue.set_setting(db, "demo", "mammography")
+        for concept, guideline in guidelines.items():
+            catalogue.set_guideline(db, concept, guideline)
+
+
+def _fill_risk(path: Path) -> None:
+    from doubleread.workflows.label_demo import prepare_demo  # it finds the lexicons through us
+
+    files = sorted((app_folder() / "data" / "risk").glob("*.jsonl"))
+    apply_import(path, plan_paths(path, files, reference=True))
+    prepare_demo(path)
+    with connection.writing(path) as db:
+        catalogue.set_setting(db, "demo", "risk")
+
+
+_DEMOS = {DEMO: _fill_mammography, RISK_DEMO: _fill_risk}

@@ -45,6 +45,7 @@ _OURS = re.compile(
 _NO_TAGS = re.compile(rb"\s*(/>|>\s*</TAGS)")
 # Fields that a file's name cannot carry. We write them on the root, which no scorer reads.
 _FIELDS = ("patient", "synthetic")
+LOST_FIELDS = "document fields"
 
 
 def claims(file: SourceFile, head: str, context: Context) -> bool:
@@ -157,7 +158,7 @@ def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
         losses["spans, since the gold form has no offsets"] += len(reading.spans)
         others = sum(tag_from_label(label) is None for label in reading.labels)
         losses["labels that are no risk factors"] += others
-        losses["document fields"] += len(document.fields.keys() - {*_FIELDS, "batch"})
+        losses[LOST_FIELDS] += len(document.fields.keys() - {*_FIELDS, "batch"})
         lines = [
             safe_xml.DECLARATION,
             f"<root{_written(_beyond_the_name(document, names[document.id]), losses)}>",

@@ -1,0 +1,117 @@
+"""What the risk-factor extractor found in a note, in words and as records."""
+
+from collections.abc import Iterable, Iterator
+
+from doubleread.corpus.model import Document, Span
+from doubleread.corpus.tags import MEDICATION, SMOKER, TIMES, Tag, labels_of
+from doubleread.report.grids import Grid, Row
+from doubleread.report.records import Record, span_record
+from doubleread.report.risk_scores import ELEMENTS
+from doubleread.report.words import counted
+from doubleread.risk.findings import Extraction, Finding, Rejection
+
+RESEARCH_ONLY = "This is a research tool, and not for diagnosis or for the care of patients."
+CANDIDATE_COLUMNS = ("document", "factor", "accepted", "start", "end", "quote", "times", "reason")
+_NAMES = {
+    "DIABETES A1C": "High A1c",
+    "DIABETES glucose": "High glucose",
+    "HYPERTENSION high bp": "High blood pressure",
+    "HYPERLIPIDEMIA high chol.": "High cholesterol",
+    "HYPERLIPIDEMIA high LDL": "High LDL",
+    "OBESE BMI": "High BMI",
+    "OBESE waist circum.": "Large waist",
+    "FAMILY_HIST": "Family history of early CAD",
+    "FAMILY_HIST present": "Family history of early CAD",
+}
+
+
+def factor_name(factor: str) -> str:
+    """For a clinician: “Diabetes”, “High A1c” or “Medication: statin”."""
+    element, _, value = factor.partition(" ")
+    if factor in _NAMES or value in ("", "mention"):
+        return _NAMES.get(factor, ELEMENTS[element])
+    return f"{ELEMENTS[element]}{':' * (element in (MEDICATION, SMOKER))} {value}"
+
+
+def rejected_factor(span: Span) -> str:
+    given = dict(span.attributes)
+    if span.concept != MEDICATION:
+        return span.concept
+    return Tag(MEDICATION, type1=given.get("type1", ""), type2=given.get("type2", "")).factor
+
+
+def when(finding: Finding) -> str:
+    times = [tag.time.removesuffix(" DCT") for tag in finding.tags if tag.time]
+    listed = " and ".join(filter(None, [", ".join(times[:-1]), *times[-1:]]))
+    return f"{listed.capitalize()} the visit" if times else ""
+
+
+def details(finding: Finding) -> str:
+    said = [f"{when(finding)}." if when(finding) else "", *(s.note for s in finding.evidence)]
+    return " ".join(dict.fromkeys(filter(None, said)))
+
+
+def why(rejection: Rejection) -> str:
+    named = "trained model" in rejection.reason or not rejection.by_model
+    return rejection.reason if named else f"The trained model rejects it. {rejection.reason}"
+
+
+def in_order(found: Extraction) -> list[Finding]:
+    """Diseases first and drugs last, as in the paper's tables."""
+    order = list(ELEMENTS)
+    return sorted(
+        found.findings,
+        key=lambda one: (order.index(one.tags[0].element), not one.factor.endswith("mention")),
+    )
+
+
+def note_sentence(found: Extraction) -> str:
+    drugs = [one for one in found.findings if one.factor.startswith(MEDICATION)]
+    others = [factor_name(one.factor) for one in in_order(found) if one not in drugs]
+    names = [name if name.startswith("CAD") else name[0].lower() + name[1:] for name in others]
+    names += [counted(len(drugs), "related medication")] * bool(drugs)
+    listed = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    rejected = len(found.rejections)
+    rest = f" It rejects {counted(rejected, 'candidate')}." * bool(rejected)
+    return f"The extractor finds {listed or 'no risk factor'}.{rest}"
+
+
+def note_record(note: Document, found: Extraction) -> Record:
+    def quoted(span: Span) -> Record:
+        return {**span_record(span), "quote": span.text_in(note.text)}
+
+    findings = [
+        {
+            "factor": one.factor,
+            "times": [tag.time for tag in one.tags if tag.time],
+            "evidence": [quoted(span) for span in one.evidence],
+        }
+        for one in in_order(found)
+    ]
+    rejected = [{**quoted(one.span), "reason": why(one)} for one in found.rejections]
+    tags = list(labels_of(found.tags))
+    return {"document": note.id, "tags": tags, "findings": findings, "rejected": rejected}
+
+
+def candidate_records(found: Iterable[tuple[Document, Extraction]]) -> Iterator[Record]:
+    """Flat, for a table: each piece of evidence and each rejected candidate."""
+    for note, one in found:
+        rows = [(span, f.factor, True, span.note) for f in one.findings for span in f.evidence]
+        rows += [(r.span, rejected_factor(r.span), False, why(r)) for r in one.rejections]
+        for span, factor, accepted, reason in sorted(rows):
+            times = ", ".join(time for time in TIMES if ("time", time) in span.attributes)
+            place = (span.start, span.end, span.text_in(note.text))
+            values = (note.id, factor, accepted, *place, times, reason)
+            yield dict(zip(CANDIDATE_COLUMNS, values, strict=True))
+
+
+def findings_grid(found: Iterable[tuple[Document, Extraction]]) -> Grid:
+    def quotes(finding: Finding, text: str) -> str:
+        return "; ".join(dict.fromkeys(" ".join(s.text_in(text).split()) for s in finding.evidence))
+
+    rows = [
+        Row([note.id, factor_name(one.factor), when(one), quotes(one, note.text)])
+        for note, extraction in found
+        for one in in_order(extraction)
+    ]
+    return Grid(["Note", "Risk factor", "When", "Evidence"], rows, text_columns=range(4))

@@ -1,0 +1,157 @@
+"""What each kind of label is worth: the paper's four settings, on the same notes and folds."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, astuple, dataclass
+from functools import cached_property
+from typing import Any
+
+from doubleread.corpus.lexicons import Lexicon
+from doubleread.corpus.model import Document, Reading
+from doubleread.corpus.tags import Tag, tags_in
+from doubleread.errors import DoublereadError
+from doubleread.risk.extractor import Extractor
+from doubleread.risk.paired import Paired, resample
+from doubleread.risk.regimes import (
+    FROM_HIGHLIGHTS,
+    REGIMES,
+    Annotated,
+    lesson_of,
+    teach,
+    widest_extractor,
+)
+from doubleread.risk.scoring import Counts, Scores, score
+from doubleread.risk.settings import Settings
+
+RULES = "RULES"  # no training: what every setting has to beat
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Ablation:
+    scores: Mapping[str, Scores]  # by setting, each with more labels than the one before
+    patients: Mapping[str, str]  # by note
+    folds: int
+    notices: Sequence[str]
+
+    @cached_property
+    def paired(self) -> Paired:
+        return resample(self.scores, self.patients)
+
+
+def usable(notes: Sequence[Annotated], folds: int) -> tuple[list[Annotated], list[str]]:
+    """The notes that every setting can use, and what must be said about the choice."""
+    kept = [one for one in notes if _gold(one)]
+    if not kept:
+        raise DoublereadError(
+            "The ablation needs a layer of highlights with document-level tags to score against, "
+            "such as the complete form of the i2b2 files."
+        )
+    fine = any(one.labelled for one in notes)
+    kept = [one for one in kept if one.labelled or not fine]
+    patients = {patient_of(one.document) for one in kept}
+    if not 2 <= folds <= len(patients):
+        raise DoublereadError(
+            f"There cannot be {folds} folds. It takes at least 2, and a patient for each; the "
+            f"notes with {'both kinds of label' if fine else 'tags'} are of {len(patients):,}."
+        )
+    said = [] if fine else ["GOLDNEG and RUN2 need fine-grained labels, and are left out."]
+    if left_out := len(notes) - len(kept):
+        lacking = "tags or fine-grained labels" if fine else "tags"
+        said.append(f"Notes without {lacking} are left out of every setting ({left_out:,}).")
+    if nameless := sum(not _stated_patient(one.document) for one in kept):
+        said.append(
+            f"Notes without the field “patient” count as a patient each ({nameless:,}). If some "
+            "are of one patient, the scores are too high."
+        )
+    return kept, said
+
+
+def ablate(
+    notes: Sequence[Annotated],
+    lexicons: Sequence[Lexicon],
+    settings: Settings,
+    *,
+    features: str,
+    folds: int = FOLDS,
+    seed: int = 0,
+    progress: Callable[[str, float], None] = lambda step, done: None,
+) -> Ablation:
+    """Each note is tagged by models that saw none of its patient's notes."""
+    notes, notices = usable(notes, folds)
+    regimes = REGIMES if notes[0].labelled else FROM_HIGHLIGHTS
+    patients = {one.document.id: patient_of(one.document) for one in notes}
+    fold_of = deal(patients.values(), folds, seed)
+    widest, by_rules = widest_extractor(lexicons), Extractor(lexicons, settings)
+    lessons, first_share = {}, 0.15
+    found: dict[str, dict[str, frozenset[Tag]]] = {name: {} for name in (RULES, *regimes)}
+    for done, one in enumerate(notes):
+        if not done % 25:
+            progress("Finding the candidates", first_share * done / len(notes))
+        lesson = lessons[one.document.id] = lesson_of(one, widest)
+        found[RULES][one.document.id] = by_rules.extract(lesson.note).tags
+    on_rules: dict[str, set[str]] = {}
+    tasks = [(fold, regime) for fold in range(folds) for regime in regimes]
+    for done, (fold, regime) in enumerate(tasks):
+        share = first_share + (1 - first_share) * done / len(tasks)
+        progress(f"Fold {fold + 1} of {folds}: {regime}", share)
+        tested = {name for name in lessons if fold_of[patients[name]] == fold}
+        model = teach(
+            (one for name, one in lessons.items() if name not in tested), regime, features
+        )
+        extractor = Extractor(lexicons, settings, model)
+        for name in tested:
+            extraction = extractor.extract(lessons[name].note)
+            found[regime][name] = extraction.tags
+            for part in extraction.on_rules:
+                on_rules.setdefault(part, set()).add(regime)
+    gold = {one.document.id: _gold(one) for one in notes}
+    scores = {name: score(gold, tags) for name, tags in found.items()}
+    return Ablation(scores, patients, folds, [*notices, *_stand_ins(on_rules)])
+
+
+def _stand_ins(on_rules: Mapping[str, set[str]]) -> list[str]:
+    parts = [
+        f"{part} ({', '.join(name for name in REGIMES if name in regimes)})"
+        for part, regimes in sorted(on_rules.items())
+    ]
+    said = f"Some folds lacked examples of both answers, so rules decided: {'; '.join(parts)}."
+    return [said] if parts else []
+
+
+def patient_of(document: Document) -> str:
+    return _stated_patient(document) or f"note {document.id}"
+
+
+def deal(patients: Iterable[str], folds: int, seed: int) -> dict[str, int]:
+    """Each patient's fold. A hash shuffles them alike in every version of every library."""
+    order = sorted(
+        set(patients), key=lambda name: hashlib.sha256(f"{seed}/{name}".encode()).digest()
+    )
+    return {name: i % folds for i, name in enumerate(order)}
+
+
+def as_data(result: Ablation) -> dict[str, Any]:
+    def plain(scores: Scores) -> dict[str, Any]:
+        factors = [[*row, *astuple(counts)] for row, counts in scores.factors.items()]
+        return {"notes": {k: astuple(v) for k, v in scores.notes.items()}, "factors": factors}
+
+    rest = asdict(Ablation({}, result.patients, result.folds, result.notices))
+    return rest | {"scores": {name: plain(scores) for name, scores in result.scores.items()}}
+
+
+def from_data(data: Mapping[str, Any]) -> Ablation:
+    def restored(notes: Mapping[str, Sequence[int]], factors: Sequence[Any]) -> Scores:
+        rows = {(element, value): Counts(*counts) for element, value, *counts in factors}
+        return Scores({name: Counts(*counts) for name, counts in notes.items()}, rows, {}, ())
+
+    scores = {name: restored(**plain) for name, plain in data["scores"].items()}
+    return Ablation(scores, data["patients"], data["folds"], data["notices"])
+
+
+def _gold(annotated: Annotated) -> frozenset[Tag]:
+    return tags_in((annotated.highlights or Reading()).labels)
+
+
+def _stated_patient(document: Document) -> str:
+    return next((v.strip() for k, v in document.fields.items() if k.lower() == "patient"), "")
