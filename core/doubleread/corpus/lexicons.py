@@ -7,8 +7,8 @@ from doubleread.corpus.model import Attributes
 
 Role = Literal["base", "pre-modifier", "post-modifier"]
 ROLES: tuple[Role, ...] = ("base", "pre-modifier", "post-modifier")
-ValuePattern = Literal["number", "number/number"]
-VALUE_PATTERNS: tuple[ValuePattern, ...] = ("number", "number/number")
+ValuePattern = Literal["number", "number/number", "number/number or number"]
+VALUE_PATTERNS: tuple[ValuePattern, ...] = ("number", "number/number", "number/number or number")
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -31,7 +31,8 @@ class Measurement:
     """Which numbers to the right of a base term may be its value.
 
     The range includes its ends, and holds for both halves of a value such as 140/90. The reach
-    is how many words may stand between the term and the value.
+    is how many words may stand between the term and the value. "number/number or number" takes
+    the first single number only where there is no pair.
     """
 
     pattern: ValuePattern = "number"

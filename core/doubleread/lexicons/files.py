@@ -1,7 +1,7 @@
 """Lexicons as a CSV table that a spreadsheet can edit: one row for each term.
 
-A row whose role is "value" makes its concept a measurement. Its term is "number" or
-"number/number", and it fills in lowest, highest, decimals and reach. Every column that is not
+A row whose role is "value" makes its concept a measurement. Its term is a value pattern such
+as "number", and it fills in lowest, highest, decimals and reach. Every column that is not
 named here is an attribute, and " | " parts several values in one cell.
 """
 
@@ -9,6 +9,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -34,6 +35,7 @@ def parse_lexicons(text: str, file: str = "The lexicon file") -> tuple[Lexicon, 
     """Raises a SourceError that lists every bad row. `file` is the name to use in it."""
     terms: dict[str, dict[tuple[str, str], Term]] = {}
     measurements: dict[str, Measurement] = {}
+    spellings: dict[str, str] = {}
     problems = []
     for line, cells, attributes in _rows(text, file):
         try:
@@ -44,7 +46,13 @@ def parse_lexicons(text: str, file: str = "The lexicon file") -> tuple[Lexicon, 
                 )
             if not cells["concept"]:
                 raise _RowError("The concept is empty.", "Give it on every row.")
-            own = terms.setdefault(cells["concept"], {})
+            concept = spellings.setdefault(_folded(cells["concept"]), cells["concept"])
+            if concept != cells["concept"]:
+                raise _RowError(
+                    f"The concept “{cells['concept']}” is written “{concept}” further up.",
+                    "Write it the same way on every row.",
+                )
+            own = terms.setdefault(concept, {})
             if _plain(cells["role"]) == "value":
                 measurement = _measurement(cells)
                 if measurements.setdefault(cells["concept"], measurement) != measurement:
@@ -92,11 +100,16 @@ def write_lexicons(lexicons: Iterable[Lexicon]) -> str:
     return out.getvalue()
 
 
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+
+
 def _plain(word: str) -> str:
-    return re.sub(r"[\s_-]+", "", word).casefold()
+    return re.sub(r"[\s_-]+", "", _folded(word))
 
 
 _PLAIN_COLUMNS = {_plain(column): column for column in _COLUMNS}
+_PLAIN_COLUMNS |= dict.fromkeys(("notes", "comment", "comments", "remark", "remarks"), "note")
 
 
 def _rows(text: str, file: str) -> Iterator[tuple[int, dict[str, str], list[tuple[str, str]]]]:
@@ -118,7 +131,7 @@ def _rows(text: str, file: str) -> Iterator[tuple[int, dict[str, str], list[tupl
             row = [_cell(cell) for cell in row]
             for heading, cell in zip(headings + [""] * len(row), row, strict=False):
                 if column := _PLAIN_COLUMNS.get(_plain(heading)):
-                    cells[column] = cell
+                    cells[column] = f"{cells[column]} {cell}".strip()
                 elif heading:
                     name = heading.removeprefix(_ATTRIBUTE)
                     attributes += [(name, v.strip()) for v in cell.split(" | ") if v.strip()]
@@ -143,7 +156,7 @@ def _header(lines: list[str], file: str) -> tuple[int, str]:
 
 
 def _cell(cell: str) -> str:
-    cell = cell.strip()
+    cell = unicodedata.normalize("NFC", cell).strip()
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
@@ -168,10 +181,11 @@ def _term(cells: dict[str, str], attributes: list[tuple[str, str]]) -> Term:
 
 
 def _measurement(cells: dict[str, str]) -> Measurement:
-    pattern = {p: p for p in VALUE_PATTERNS}.get(_plain(cells["term"]) or "number")  # type: ignore[call-overload]
+    pattern = {_plain(p): p for p in VALUE_PATTERNS}.get(_plain(cells["term"]) or "number")
     if pattern is None:
         raise _RowError(
-            f"“{cells['term']}” is not a kind of value.", "Write number, or number/number."
+            f"“{cells['term']}” is not a kind of value.",
+            f"Write one of: {', '.join(VALUE_PATTERNS)}.",
         )
     usual = Measurement()
     lowest, highest, decimals, reach = (

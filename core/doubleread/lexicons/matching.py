@@ -34,9 +34,10 @@ _VALUES = {
     "number/number": re.compile(
         rf"(?:{_DATE_OR_TIME})(?!\d)"
         rf"|(?P<value>(?:{_NUMBER})(?:'?s)?(?: ?[-\u2013] ?\d+(?:'?s)?)?"
-        rf"[ \t]*(?:/|over)[ \t]*(?:{_NUMBER}))|\d+"
+        rf"[ \t]*(?:/|over)[ \t]*(?:{_NUMBER})(?:[-\u2013]\d\d(?![\d/]))?)|\d+"
     ),
 }
+_PARAGRAPH_END = re.compile(r"(?<=\w\w)[.!?][ \t]*[\r\n]")
 # A word this long is still itself with a number stuck to it, as in "aspirin81mg".
 _LONG_WORD = 6
 
@@ -248,7 +249,7 @@ def _before(text: str, start: int, modifiers: dict[int, _Hit]) -> _Hit | None:
     while at and at not in modifiers and (text[at - 1].isspace() or text[at - 1] in _HYPHENS):
         at -= 1
     found = modifiers.get(at)
-    return found if found and _belongs(found, text[at:start]) else None
+    return found if found and _belongs(found, text[at:start], text[start]) else None
 
 
 def _after(text: str, end: int, modifiers: dict[int, _Hit]) -> _Hit | None:
@@ -256,11 +257,13 @@ def _after(text: str, end: int, modifiers: dict[int, _Hit]) -> _Hit | None:
     while at < len(text) and at not in modifiers and (text[at].isspace() or text[at] in _HYPHENS):
         at += 1
     found = modifiers.get(at)
-    return found if found and _belongs(found, text[end:at]) else None
+    return found if found and _belongs(found, text[end:at], text[at]) else None
 
 
-def _belongs(modifier: _Hit, gap: str) -> bool:
-    """A "2" or an "I" after a comma or on the next line starts something else."""
+def _belongs(modifier: _Hit, gap: str, following: str) -> bool:
+    """A capital on the next line starts something else, and so does a "2" after a comma."""
+    if following.isupper() and ("\n" in gap or "\r" in gap):
+        return False
     if modifier.end - modifier.start <= 2 and any(mark in gap for mark in ",\r\n"):
         return False
     return _joint(gap.lstrip(",")) != "break"
@@ -278,20 +281,33 @@ def _attributes(base: _Hit, parts: list[_Hit]) -> Attributes:
 def _with_values(
     text: str, places: list[Fragment], names: list[Match], measurement: Measurement
 ) -> Iterator[Match]:
-    """Each name with each fitting number in reach, up to the next name of the same lexicon."""
+    """Each name with each fitting number in reach, up to the next name or a paragraph's end."""
+    wanted, _, fallback = measurement.pattern.partition(" or ")
     for i, name in enumerate(names):
-        limit = names[i + 1].span.start if i + 1 < len(names) else len(text)
-        last_start = _end_of_reach(text, places, name.span.end, measurement.reach)
-        stop = min(limit, last_start + 40)
-        for found in _VALUES[measurement.pattern].finditer(text, name.span.end, stop):
-            start, end = found.span()
-            if start > last_start:
-                break
-            in_a_word = start > name.span.end and _inside_word(text, start)
-            if found["value"] and not in_a_word and _fits(found["value"], measurement):
-                fragments = (*name.span.fragments, (start, end))
-                span = Span(fragments, name.span.concept, name.span.attributes)
-                yield Match(span, name.term, name.base)
+        start = name.span.end
+        last_start = _end_of_reach(text, places, start, measurement.reach)
+        stop = min(names[i + 1].span.start if i + 1 < len(names) else len(text), last_start + 40)
+        if paragraph_end := _PARAGRAPH_END.search(text, start, stop):
+            stop = paragraph_end.start()
+        values = _values(text, wanted, (start, stop), last_start, measurement)
+        if fallback and not values:
+            values = _values(text, fallback, (start, stop), last_start, measurement)[:1]
+        for value in values:
+            span = Span((*name.span.fragments, value), name.span.concept, name.span.attributes)
+            yield Match(span, name.term, name.base)
+
+
+def _values(
+    text: str, pattern: str, within: Fragment, last_start: int, measurement: Measurement
+) -> list[Fragment]:
+    return [
+        found.span()
+        for found in _VALUES[pattern].finditer(text, *within)
+        if found["value"]
+        and found.start() <= last_start
+        and (found.start() == within[0] or not _inside_word(text, found.start()))
+        and _fits(found["value"], measurement)
+    ]
 
 
 def _end_of_reach(text: str, places: list[Fragment], start: int, reach: int) -> int:

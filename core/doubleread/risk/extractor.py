@@ -10,7 +10,7 @@ from doubleread.corpus.tags import FAMILY_HIST, MEDICATION, SMOKER, TIMES, Tag, 
 from doubleread.errors import DoublereadError
 from doubleread.lexicons.matching import Matcher
 from doubleread.risk import training
-from doubleread.risk.classifiers import RULE
+from doubleread.risk.classifiers import RULE, Linear
 from doubleread.risk.concepts import DISEASES, GLUCOSE, MEASUREMENTS, WAIST
 from doubleread.risk.findings import Extraction, Finding, Objection, Rejection, Stage
 from doubleread.risk.model import CLASSIFIED, Model
@@ -90,14 +90,7 @@ class _Work:
         if linear is None:
             self.on_rules.add(f"validity of {span.concept}")
             return self._passes(span, "validity", validity_objection(self.note, span))
-        one_stage = self.model.one_stage
-        if linear.margin(training.validity_row(self.note, span, one_stage=one_stage)) > 0:
-            return True
-        objection = validity_objection(self.note, span)
-        if one_stage:
-            objection = objection or polarity_objection(self.note, span)
-        fallback = Objection(_MODEL_SAYS["both" if one_stage else "validity"])
-        return self._passes(span, "validity", objection or fallback, by_model=True)
+        return self._model_passes(span, "validity", linear)
 
     def is_positive(self, span: Span) -> bool:
         if self.model.one_stage and span.concept in self.model.validity:
@@ -106,10 +99,7 @@ class _Work:
         if linear is None:
             self.on_rules.add(f"polarity of {span.concept}")
             return self._passes(span, "polarity", polarity_objection(self.note, span))
-        if linear.margin(training.polarity_row(self.note, span)) > 0:
-            return True
-        objection = polarity_objection(self.note, span) or Objection(_MODEL_SAYS["polarity"])
-        return self._passes(span, "polarity", objection, by_model=True)
+        return self._model_passes(span, "polarity", linear)
 
     def over_thresholds(self, spans: list[Span], settings: Settings) -> list[Span]:
         kept = []
@@ -161,6 +151,14 @@ class _Work:
         else:
             self.on_rules.add("smoking status")
         return [_with(span, "status", [status]) for span in spans]
+
+    def _model_passes(self, span: Span, stage: Stage, linear: Linear) -> bool:
+        """Where a rule objects too, its reason says more than the classifier can."""
+        if linear.margin(training.mention_row(self.note, span)) > 0:
+            return True
+        objection = validity_objection(self.note, span) or polarity_objection(self.note, span)
+        plain = Objection(_MODEL_SAYS["both" if self.model.one_stage else stage])
+        return self._passes(span, stage, objection or plain, by_model=True)
 
     def _learned_times(self, span: Span, row: frozenset[str]) -> tuple[str, ...]:
         margins = {time: self.model.times[time].margin(row) for time in TIMES}

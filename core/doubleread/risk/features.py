@@ -16,7 +16,8 @@ from doubleread.risk.text.triggers import (
 WIDTH = 5
 _CUE_WIDTH = 10
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
-_VALUE = re.compile(r"(?<![^\W\d])\d+(?:[.,/]\d+)*(?![^\W\d])")
+_NAME = re.compile(r"[^\W\d]+(?:\d[^\W\d]+)?")
+_VALUE = re.compile(r"(?<![aA\d])\d+(?:[.,/]\d+)*")  # not the 1 of "A1c"
 _DISTANCES = ((12, "12+"), (8, "8-11"), (5, "5-7"))
 
 
@@ -78,14 +79,12 @@ def name_and_value(note: Note, span: Span) -> tuple[Fragment, Fragment] | None:
     """A measurement's two parts. In a plain highlight, such as "A1c of 7.1", we look for them."""
     if len(span.fragments) > 1:
         return span.fragments[0], span.fragments[-1]
+    name = _NAME.search(note.text, span.start, span.end)
+    value = name and _VALUE.search(note.text, name.end(), span.end)
+    if name and value:
+        return name.span(), value.span()
     value = _VALUE.search(note.text, span.start, span.end)
-    if not value:
-        return None
-    first = note.token_range(span.start, value.start())
-    return (
-        span.start,
-        min(note.ends[first[0]], value.start()) if first else span.start,
-    ), value.span()
+    return ((span.start, span.start), value.span()) if value else None
 
 
 def _measurement(note: Note, span: Span) -> Iterator[str]:

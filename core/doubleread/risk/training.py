@@ -43,13 +43,11 @@ def train(
         documents += 1
         note = text if isinstance(text, Note) else Note(text)
         for span, label in labelled:
-            bare = _unlabelled(span)
             two_stages = polarity or span.concept == SMOKER
             passes = label != "invalid" if two_stages else label == "positive"
-            row = validity_row(note, bare, rules=rules, one_stage=not polarity)
+            row = mention_row(note, _unlabelled(span), rules=rules)
             valid[span.concept].append((row, passes))
             if polarity and passes and span.concept != SMOKER:
-                row = polarity_row(note, bare, rules=rules)
                 positive[span.concept].append((row, label == "positive"))
         spans = [s for s, label in labelled if label == "positive" and s.concept in TIMED]
         rows = time_rows(note, [_unlabelled(span) for span in spans], rules=rules)
@@ -75,23 +73,15 @@ def train(
     )
 
 
-def validity_row(
-    note: Note, span: Span, *, rules: bool = True, one_stage: bool = False
-) -> frozenset[str]:
+def mention_row(note: Note, span: Span, *, rules: bool = True) -> frozenset[str]:
+    """Both stages see both rules, since coders may draw the line between them elsewhere."""
     features = mention_features(note, span)
     if not rules:
         return features
-    objection = validity_objection(note, span)
-    if one_stage and span.concept != SMOKER:
-        objection = objection or polarity_objection(note, span)
-    return features | {RULE + ("reject" if objection else "accept")}
-
-
-def polarity_row(note: Note, span: Span, *, rules: bool = True) -> frozenset[str]:
-    features = mention_features(note, span)
-    if not rules:
-        return features
-    return features | {RULE + ("reject" if polarity_objection(note, span) else "accept")}
+    return features | {
+        RULE + ("invalid" if validity_objection(note, span) else "valid"),
+        RULE + ("negative" if polarity_objection(note, span) else "positive"),
+    }
 
 
 def time_rows(note: Note, spans: list[Span], *, rules: bool = True) -> list[frozenset[str]]:

@@ -5,25 +5,27 @@ import re
 from doubleread.corpus.model import Fragment, Span
 from doubleread.risk.findings import Objection
 from doubleread.risk.text.note import Note
+from doubleread.risk.text.patterns import pattern
 
-_ABNORMAL = re.compile(
+_ABNORMAL = pattern(
     r"\b(?:ischa?emi[ac]|stenos[ie]s|stenotic|occlu(?:sion|ded)s?|lesions?|blockages?|narrowing"
     r"|(?:reversible|perfusion) (?:\w+ )?defects?|(?:vessel|coronary|artery|main) disease|cad"
     r"|[123]vd|positive|abnormal|st[ -](?:segment )?depressions?|(?:[5-9]\d"
     r"|100) ?% (?=(?:\w+ ){0,2}(?:lad|rca|lcx|circ|om|left main)))"
 )
-_NOT_CORONARY = re.compile(r"(?:aortic|mitral|valv\w+|spinal|carotid|renal(?: artery)?) $")
-_ECG = re.compile(r"e[ck]g$|electrocardiogram")
-_ISCHEMIC = re.compile(r"ischa?emi|st[ -]")
-_REPORTS = re.compile(
-    r"\W*(?:it|this|that|which|the (?:study|test)|results?|findings|impression)\b"
-)
-_NOT_ANGINA = re.compile(
+_NOT_CORONARY = pattern(r"(?:aortic|mitral|valv\w+|spinal|carotid|renal(?: artery)?) $")
+_ECG = pattern(r"e[ck]g$|electrocardiogram")
+_ISCHEMIC = pattern(r"ischa?emi|st[ -]")
+_REPORTS = pattern(r"\W*(?:it|this|that|which|the (?:study|test)|results?|findings|impression)\b")
+_STILL_THE_PAIN = pattern(r"\W*(?:it|this|(?:\w+ ){0,3}(?:pain|discomfort|episodes?|symptoms))\b")
+_PAIN = pattern(r"\b(?:pain|discomfort|pressure|tightness|heaviness)")
+_BREATHLESS = pattern(r"dyspno?ea|\bdoe\b")
+_NOT_ANGINA = pattern(
     r"\b(?:atypical|non-?cardiac|non-?anginal|pleuritic|musculoskeletal|reproducible|costochondr\w+"
     r"|chest wall|(?:with|on|when) (?:\w+ )?(?:cough\w*|palpation|inspiration|breath\w*"
     r"|swallowing))"
 )
-_LIKE_ANGINA = re.compile(
+_LIKE_ANGINA = pattern(
     r"\b(?:angina\w*|exertion\w*|substernal|retrosternal|sscp|crushing|squeezing|diaphore\w+"
     r"|chest (?:pressure|heaviness)|radiat\w+ (?:\w+ ){1,4}(?:arms?|jaw|neck|shoulder)|nitro\w*|ntg"
     r"|(?:relieved|resolves?|improves?) (?:by|with) rest|(?:with|when|while|on) (?:\w+ )?"
@@ -62,11 +64,18 @@ def symptom_objection(note: Note, span: Span, *, known_cad: bool) -> Objection |
     if "angina" in note.lower[span.start : span.end] or not note.is_fact(span.fragments[0]):
         return None  # if it is denied, that is the better reason to give
     start, end = note.sentence(span.start, span.end)
+    own = note.lower[span.start : span.end]
+    pains = _PAIN.finditer(note.lower, start, end)
+    if own.endswith("chest") and not any(note.is_fact(found.span()) for found in pains):
+        return Objection("Here this is the chest, with no pain in it.")
+    if _BREATHLESS.search(own) and not known_cad:
+        return Objection("Breathlessness has many causes, and the note names no coronary disease.")
     for found in _NOT_ANGINA.finditer(note.lower, start, end):
         if note.is_fact(found.span()):
             cue = found.span()
             return Objection(f"The pain is not described like angina ({note.quote(cue)}).", cue)
-    end = note.sentence(end, end)[1]
+    if _STILL_THE_PAIN.match(note.lower, end):
+        end = note.sentence(end, end)[1]
     like = _LIKE_ANGINA.finditer(note.lower, start, end)
     if known_cad or any(note.is_fact(found.span()) for found in like):
         return None

@@ -7,29 +7,31 @@ from doubleread.corpus.model import Fragment, Span
 from doubleread.corpus.tags import AFTER, BEFORE, DURING, TIMES
 from doubleread.risk.findings import Objection
 from doubleread.risk.text.note import Note
+from doubleread.risk.text.patterns import pattern
 
 _DOSE = r"(?:\s+\(?(?:[\d.,/-]+|mg|mcg|units?|daily|bid|qd|po|therapy|dose|drip)\)?)*"
-_ALLERGY = re.compile(
+_ALLERGY = pattern(
     r"\b(?:allerg(?:y|ic|ies)(?: reactions?)? (?:to|include\w*)|intoleran(?:t|ce) (?:to|of)"
     r"|(?:reaction|sensitivity|anaphylaxis|angioedema) (?:to|with|from))\b"
     r"(?:(?!\b(?:but|takes?|taking|on|so|start\w*|continue\w*|switch\w*|now|will|use)\b)[^;])*$"
 )
-_NOT_FOR_THEM = re.compile(
+_NOT_FOR_THEM = pattern(
     r"^[\s-]*(?:allergy|intoleran\w+|(?:is |are |was )?(?:contraindicated|not indicated|declined))"
 )
-_NOT_TAKEN = re.compile(
+_NOT_TAKEN = pattern(
     r"\b(?:avoid\w*|declin\w+|refus\w+|(?:not|n't) (?:\w+ ){0,2}(?:start|begin|need|want|require"
     r"|prescribe|add|use|recommend)\w*|(?:cannot|can't|unable to|not) take|no (?:need"
     r"|indication) for|hold off on|defer\w*|not a candidate for|never (?:\w+ ){0,2}(?:on|taken"
-    r"|took|used|tried)|(?:not|n't) (?:currently |yet |been )?(?:on|taking|using)|no|without"
-    r"|denies(?: taking| using)?)(?: (?:to|take|taking|start|starting|any|an?|the|other|use|of"
-    r"|further|nsaids?,?|\w+,|\w+ or|or))* $"
+    r"|took|used|tried)|(?:not|n't) (?:currently |yet |been )?(?:on|taking|using|requiring)|no"
+    r"|without|denies(?: taking| using)?)(?: (?:to|take|taking|start|starting|any|an?|the|other"
+    r"|use|of|further|nsaids?(?: and)?|\w+,|\w+ or|or)){0,8} $"
 )
-_ONLY_CONSIDERED = re.compile(
+_ONLY_CONSIDERED = pattern(
     r"\b(?:consider\w*|(?:may|might|could|would) (?:\w+ )?(?:need|add|start|benefit|require|try"
-    r"|use)|option of|possib\w+|candidate for|discuss\w* (?:starting|adding))\b(?: [\w-]+){0,5} $"
+    r"|use)|option of|possib\w+|candidate for|discuss\w* (?:starting|adding)|benefits of)"
+    r"\b(?: [\w-]+){0,5} $"
 )
-_CONDITION = re.compile(r"\b(?:if|unless)\b")
+_CONDITION = pattern(r"\b(?:if|unless)\b")
 
 # The last of these before the drug says what happens to it.
 _ACTIONS = {
@@ -51,22 +53,29 @@ _ACTIONS = {
     r"|changed) from|(?:not|n't|unable to) tolerate|ran out of",
     "given": r"given|received|administered|gave|loaded with|bolus\w*",
 }
-_ACTION = re.compile(
-    "|".join(rf"\b(?P<{name.replace(' ', '_')}>{form})\b" for name, form in _ACTIONS.items())
+_ACTION = pattern(
+    "|".join(
+        rf"\b(?P<{name.replace(' ', '_')}>{form})(?: taking| using)?\b"
+        for name, form in _ACTIONS.items()
+    )
 )
 _ACTIONS_AFTER = {
-    "stopped": r"(?:was|were|has been|had been) (?:\w+ )?(?:stopped|discontinued|held|d/c'?e?d"
+    "stopped": r"(?:,? ?(?:which|(?:so|but|and) (?:it|this)) )?"
+    r"(?:was|were|has been|had been) (?:\w+ )?(?:stopped|discontinued|held|d/c'?e?d"
     r"|(?:changed|switched) to)|[(,:-]? ?(?:stopped|discontinued|d/c'?e?d)(?! \w+ing)|in the past",
     "stops": r"(?:will|should|to) be (?:stopped|discontinued|held)|(?:is )?on hold",
     "starts": r"(?:will|to) be (?:started|added|prescribed|initiated)|(?:was |is )?"
     r"(?:prescribed|started|added|ordered|provided) today",
     "given": r"(?:was|were) (?:given|administered)",
 }
-_ACTION_AFTER = re.compile(
+_ACTION_AFTER = pattern(
     rf"{_DOSE}\s*(?:{'|'.join(f'(?P<{name}>{form})' for name, form in _ACTIONS_AFTER.items())})\b"
 )
+_OBJECT = pattern(r"^(?: (?:him|her|them|the patient|patient|pt))?(?: back)? (?:on|with|to)\b")
+_NO_LONGER = pattern(r"(?:\bnot|n't) (?:been )?$")
+_OWN = pattern(r"\b(?:his|her) $")
 _ACTION_REACH = 8
-_EARLIER = re.compile(r"\b(?:ago|last|previous\w*|since|in (?:19|20)\d\d|yesterday|recently)\b")
+_EARLIER = pattern(r"\b(?:ago|last|previous\w*|since|in (?:19|20)\d\d|yesterday|recently)\b")
 _TIMES = {
     "goes_on": (TIMES, "It goes on"),
     "starts": ((AFTER,), "It starts with this visit"),
@@ -113,6 +122,9 @@ def drug_times(note: Note, spans: list[Span]) -> list[Timing]:
     for span, timing in zip(spans, stated, strict=True):
         if timing is None:
             known = by_class.get(_classes(span), TIMES)
+            in_use = note.section(span.start).kind == "story" or note.find_before(_OWN, span.start)
+            if in_use and known == {AFTER}:  # so the new prescription renews an old one
+                known = TIMES
             timing = Timing(tuple(time for time in TIMES if time in known))
         last = last_word.get(_name(note, span))
         if last and last.times == (BEFORE, DURING) and timing.times == TIMES:
@@ -153,7 +165,7 @@ def _action(note: Note, span: Span) -> tuple[str, Fragment] | None:
     before = note.before(span.start)
     shift = span.start - len(before)
     for found in reversed(list(_ACTION.finditer(before))):
-        gap = before[found.end() :]
+        gap = _OBJECT.sub("", before[found.end() :])
         name = found.lastgroup or ""
         if len(re.findall(r"[a-z]{3,}", gap)) > _ACTION_REACH or ";" in gap:
             return None
@@ -161,8 +173,10 @@ def _action(note: Note, span: Span) -> tuple[str, Fragment] | None:
             r"\b(?:not|n't|never) $", before[: found.start()]
         ):
             name = "goes_on"
+        elif found[0] == "taking" and _NO_LONGER.search(before, 0, found.start()):
+            name = "stopped"
         elif name != "goes_on" and re.search(
-            r"\b(?:on|with|while|for|despite|after|since|to)\b", gap[4:]
+            r"\b(?:on|with|while|for|despite|after|since|to)\b", gap
         ):
             return None  # the verb was about something else: "stopped smoking while on aspirin"
         return name, (shift + found.start(), shift + found.end())

@@ -8,24 +8,25 @@ from doubleread.risk.concepts import CAD, EVENT
 from doubleread.risk.findings import Rejection
 from doubleread.risk.rules.validity import other_sense
 from doubleread.risk.text.note import Note
+from doubleread.risk.text.patterns import pattern
 from doubleread.risk.text.triggers import OTHER_PEOPLE
 
 WINDOW = 10  # words
 EARLY_BELOW = {"male": 55, "female": 65, "either": 55}
 
-_PERSON = re.compile(rf"\b(?:{'|'.join(sorted(OTHER_PEOPLE))})\b")
-_DISTANT_BEFORE = re.compile(rf"(?:\b(?:step|half|grand|great|foster)[ -]?|{_PERSON.pattern}'s )$")
-_DISTANT_AFTER = re.compile(rf"^(?:[ -]in[ -]law|'s (?:side|family|{_PERSON.pattern}))")
+_PERSON = pattern(rf"\b(?:{'|'.join(sorted(OTHER_PEOPLE))})\b")
+_DISTANT_BEFORE = pattern(rf"(?:\b(?:step|half|grand|great|foster)[ -]?|{_PERSON.pattern}'s )$")
+_DISTANT_AFTER = pattern(rf"^(?:[ -]in[ -]law|'s (?:side|family|{_PERSON.pattern}))")
 _DECADES = {"twenties": 20, "thirties": 30, "forties": 40, "fifties": 50, "sixties": 60}
 _DECADES |= {"seventies": 70, "eighties": 80, "nineties": 90}
-_AGE = re.compile(
+_AGE = pattern(
     r"(?:(?P<bound>before|under|<|younger than|prior to) ?(?:the )?(?:age (?:of )?)?"
     r"|(?P<part>early|mid|late)[ -]?)?"
     rf"(?:(?<![\d/.x-])(?P<years>[1-9]\d)(?P<decade>'?s)?|(?P<word>{'|'.join(_DECADES)}))"
     r"(?![\d/%]|\.\d| ?(?:years?|yrs?|months?) ago| ?(?:mg|pack))"
 )
-_AGE_NOW = re.compile(r"\b(?:is|now|alive(?: at)?|living(?: at)?|currently)(?: age)? $")
-_EARLY = re.compile(r"\b(?:premature|early|young)\b")
+_AGE_NOW = pattern(r"\b(?:is|now|alive(?: at)?|living(?: at)?|currently)(?: age)? $")
+_EARLY = pattern(r"\b(?:premature|early|young)\b")
 
 
 def family_history(note: Note, candidates: list[Span]) -> tuple[list[Span], list[Rejection]]:

@@ -9,26 +9,31 @@ from doubleread.risk.features import name_and_value
 from doubleread.risk.findings import Objection
 from doubleread.risk.rules.drugs import drug_objection
 from doubleread.risk.text.note import Note
+from doubleread.risk.text.patterns import pattern
 from doubleread.risk.text.triggers import TARGET_WORDS
 
-_OWNED = re.compile(r"\b(?:his|her|your|patient's|known)\s+$")
-_TARGET = re.compile(
+_OWNED = pattern(r"\b(?:his|her|your|patient's|known)\s+$")
+_TARGET = pattern(
     rf"\b(?:{'|'.join(sorted(TARGET_WORDS - {'objective'}))}|should be|would like|like to see"
     rf"|get)\b"
 )
-_MET_OR_MISSED = re.compile(
-    r"\b(?:at|above|below|over|within|off|near|to|of|met|meets?)\s+(?:\w+ )?$"
-)
-_TARGET_AFTER = re.compile(r"^\s*%?\s*(?:(?:is|as|would be) (?:\w+ ){0,2})(?:goal|target|ideal)\b")
-_BOUND = re.compile(r"(?:<=?|≤|\b(?:less than|lower than|below|under))\s*$")
-_INSTRUCTION = re.compile(r"\b(?:if|unless|hold|call|notify|sliding scale)\b")
-_NEW_RESULT = re.compile(r"\b(?:but|now|currently|today|was|however|actual|last)\b|;")
-_PLANNED = re.compile(
+_MET_OR_MISSED = pattern(r"\b(?:at|above|below|over|within|off|near|to|of|met|meets?)\s+(?:\w+ )?$")
+_TARGET_AFTER = pattern(r"^\s*%?\s*(?:(?:is|as|would be) (?:\w+ ){0,2})(?:goal|target|ideal)\b")
+_BOUND = pattern(r"(?:<=?|≤|\b(?:less than|lower than|below|under))\s*$")
+_INSTRUCTION = pattern(r"\b(?:if|unless|hold|call|notify|sliding scale)\b")
+_NEW_RESULT = pattern(r"\b(?:but|now|currently|today|was|however|actual|last)\b|;")
+_PLANNED = pattern(
     r"\b(?:schedul\w+|plan(?:s|ned|ning)?|consider\w*|candidate|refer\w*|recommend\w*|await\w*"
     r"|needs?|require|will|may|might|declin\w+|refus\w+|discuss\w*|order\w*)\b(?: (?!for his"
     r"|for her)[\w-]+){0,4} $"
 )
-_HAPPENED = re.compile(
+_PLANNED_AFTER = pattern(
+    r"^ (?:(?:is|was|has been) )?(?:scheduled|planned|recommended|considered|declined|deferred)"
+    r"|^ (?:will|to) be\b"
+)
+_MINUS = pattern(r"(?<=[\s,/:])-$")
+_PLUS = pattern(r"(?<![\w+])\+[a-z]")
+_HAPPENED = pattern(
     r"\b(?:had|underwent|after|since|following|prior|previous|history|recent|his|her)\b"
 )
 
@@ -51,12 +56,16 @@ def polarity_objection(note: Note, span: Span) -> Objection | None:
         return None
     if context.negated and span.concept != TEST and not _is_over(note, context.negated):
         return _because(note, "It is denied or ruled out", context.negated)
+    if (minus := note.find_before(_MINUS, span.start)) and note.find_around(_PLUS, span):
+        return Objection("It has a minus sign, where others have a plus.", minus)
     if context.hypothetical:
         return _because(note, "It is a risk or a condition, not a fact", context.hypothetical)
     if context.uncertain:
         return _because(note, "It is only suspected or being looked for", context.uncertain)
     planned = span.concept in (EVENT, TEST) and note.find_before(_PLANNED, span.start)
     if planned and not _HAPPENED.search(note.lower, *planned):
+        return _because(note, "It is only planned or considered", planned)
+    if span.concept == EVENT and (planned := note.find_after(_PLANNED_AFTER, span.end)):
         return _because(note, "It is only planned or considered", planned)
     return None
 
@@ -76,7 +85,7 @@ def _not_a_result(note: Note, span: Span) -> Objection | None:
         gap = note.lower[cue[1] : value[0]]
         before_name = note.lower[cue[1] : name[0]]
         near = len(note.words(cue[1], name[0])) <= 5 and not re.search(r"\d|[,;]", before_name)
-        another_value = re.search(r"(?<![a-z])\d[\d./]*%?(?:,|\)| \()", gap)
+        another_value = re.search(r"(?<![a-z])\d[\d./]*%?(?:,|\)| \(| not)", gap)
         judged = note.find_before(_MET_OR_MISSED, cue[0]) and not re.fullmatch(
             r"\W*(?:of )?\W*", gap
         )

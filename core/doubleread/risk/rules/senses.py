@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from doubleread.corpus.tags import MEDICATION, SMOKER
 from doubleread.risk import concepts as c
+from doubleread.risk.text.patterns import pattern
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,12 +29,12 @@ def _sense(
     near: str = "",
     unless: str = "",
 ) -> Sense:
-    def compiled(pattern: str, frame: str) -> re.Pattern[str] | None:
-        return re.compile(frame.format(pattern)) if pattern else None
+    def compiled(source: str, frame: str) -> re.Pattern[str] | None:
+        return pattern(frame.format(source)) if source else None
 
     return Sense(
         meaning,
-        re.compile(term),
+        pattern(term),
         compiled(before, r"\b(?:{})[\s-]*$"),
         compiled(after, r"^[\s-]*(?:{})(?![^\W\d])"),
         compiled(near, r"\b(?:{})"),
@@ -113,11 +114,6 @@ SENSES: dict[str, tuple[Sense, ...]] = {
             before="congenital|valvular|rheumatic|hypertensive|structural",
         ),
         _sense("a risk score", after=r"(?:risk )?score|risk|equivalent"),
-        _sense(
-            "the arteries, not their disease",
-            "coronary$",
-            unless="stenos|occlu|lesion|blockage|disease",
-        ),
         _sense("computer-aided detection", "^cad$", near="mammogra|computer"),
     ),
     c.EVENT: (
@@ -161,7 +157,6 @@ SENSES: dict[str, tuple[Sense, ...]] = {
         _sense("a throat infection or bowel pain", before="ludwig'?s?|vincent'?s?|intestinal"),
         _sense("a kind of drug", before="anti"),
         _sense("cerebral palsy", "^cp$", near="palsy|spastic"),
-        _sense("the chest, with no pain in it", "chest$", unless="pain|discomfort|pressure|tight"),
     ),
     c.GLUCOSE: (
         _sense(
@@ -188,14 +183,14 @@ SENSES: dict[str, tuple[Sense, ...]] = {
             "^pressure",
             before=r"pa|pulmonary(?: artery)?|rv|lv|ventricular|wedge|intraocular|eye|bipap|airway",
         ),
-        _sense("“versus”", "^vs$", before=r"[a-z]+ "),
+        _sense("“versus”", "^vs$", unless=r"hr\b|pulse|temp|rr\b|afeb|[tp]:? ?\d"),
     ),
     MEDICATION: (
         _sense(
             "a nasogastric tube, or nanograms",
             "^ng$",
             after="tube|lavage|/ ?[md]?l|suction|output",
-            before=r"\d+|per|via",
+            before=r"[\d.]+|per|via",
             unless=_DOSE,
         ),
         _sense(

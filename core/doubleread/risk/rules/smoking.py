@@ -5,41 +5,41 @@ import re
 from doubleread.corpus.model import Span
 from doubleread.risk.findings import Objection
 from doubleread.risk.text.note import Note
+from doubleread.risk.text.patterns import pattern
 
 # Where a note says several things: "does not smoke; quit in 1990" is past.
 PRECEDENCE = ("current", "past", "ever", "never", "unknown")
 
-_QUIT = re.compile(
-    r"\b(?:quit|quitting|stopped|gave (?:it )?up|given up|discontinued|no longer|used to|former\w*"
-    r"|ex|remote|distant|previous\w*|prior|in the past|past(?! medical| \d| few| year)|reformed"
-    r"|until|abstinen\w+|any ?more|(?:none|not smoked|n't smoked)(?: \w+)? (?:since|for|in))\b"
+_QUIT = pattern(
+    r"\b(?:(?:was able|managed) to (?:quit|stop)|quit|quitting|stopped|gave (?:it )?up|given up"
+    r"|discontinued|no longer|used to|former\w*|ex|remote|distant|previous\w*|prior(?! to)"
+    r"|in the past|past(?= (?:smok|tob|cig|use|history of))|reformed|until|abstinen\w+|any ?more"
+    r"|(?:none|not smoked|n't smoked)(?: \w+)? (?:since|for|in))\b"
 )
-_NOT_YET = re.compile(
+_NOT_YET = pattern(
     r"\b(?:to|not|n't|never|will|should|must|about|on|of|in|\w+ing|discussed"
     r"|recommend\w*) (?:\w+ly )?$"
 )
-_RECENTLY = re.compile(
-    r"\b(?:(?:\d+|an?|one|two|three|four|five|six|few|several|couple(?: of)?) (?:day|week|wk)s?"
-    r"|(?:\d|1[01]|an?|one|two|three|four|five|six|seven|eight|nine|ten|eleven|few|several"
-    r"|couple(?: of)?) (?:month|mo)s?|last (?:week|month)|yesterday|recently|this (?:year|month"
-    r"|week)|just)\b"
+_FEW = r"an?|one|two|three|four|five|six|seven|eight|nine|ten|eleven|few|several|couple(?: of)?"
+_UNDER_A_YEAR = rf"(?:(?:\d+|{_FEW}) (?:day|week|wk)|(?<![\d.])(?:\d|1[01]|{_FEW}) (?:month|mo))s?"
+_RECENTLY = pattern(
+    rf"\b(?:{_UNDER_A_YEAR} ago|(?:for|in|x) {_UNDER_A_YEAR}|(?:last|this) (?:week|month)|this year"
+    r"|yesterday|recently|just)\b"
 )
-_STILL = re.compile(
+_STILL = pattern(
     r"\b(?:smokes|still|continu\w+|current(?:ly)?|active(?:ly)?|resumed|restarted|relapsed|again"
     r"|is (?:an? )?(?:\w+ )?smok(?:er|ing)|cut(?:ting)? (?:down|back)|down to|every day)\b"
 )
-_ADVICE = re.compile(
-    r"\b(?:cessation|quit|quitting|stop|counsel\w*|patch|gum|chantix|varenicline)\b"
-)
-_HISTORY = re.compile(r"\b(?:history|hx|h/o|smoked|pack[ -]?(?:year|yr)s?|pk[ -]?yrs?)\b")
-_NEVER = re.compile(r"\b(?:never|non)(?![a-z])|nonsmok")
-_UNKNOWN = re.compile(r"\b(?:unknown|unclear|not (?:known|assessed|asked|on file|documented))\b")
-_OTHER_HABIT = re.compile(
+_ADVICE = pattern(r"\b(?:cessation|quit|quitting|stop|counsel\w*|patch|gum|chantix|varenicline)\b")
+_HISTORY = pattern(r"\b(?:history|hx|h/o|smoked|pack[ -]?(?:year|yr)s?|pk[ -]?yrs?)\b")
+_NEVER = pattern(r"\b(?:never|non)(?![a-z])|nonsmok")
+_UNKNOWN = pattern(r"\b(?:unknown|unclear|not (?:known|assessed|asked|on file|documented))\b")
+_OTHER_HABIT = pattern(
     r"\b(?:alcohol|etoh|drink\w*|drank|drugs?|cocaine|marijuana|ivdu|beer|wine)\b"
 )
-_GENERAL = re.compile(r"\b(?:avoid\w*|such as|including|risk factors? (?:for|like))\b")
-_LABEL = re.compile(r"^(?: (?:use|status|history|hx))?\s*[:?-]\s*")
-_NO = re.compile(r"(?:no|none|never|denie[sd]|neg|negative|nil|0|n)\b(?![./]\w)")
+_GENERAL = pattern(r"\b(?:avoid\w*|such as)\b")
+_LABEL = pattern(r"^(?: (?:use|status|history|hx))?\s*[:?-]\s*")
+_NO = pattern(r"(?:no|none|never|denie[sd]|neg|negative|nil|0|n)\b(?![./]\w)")
 
 
 def smoker_objection(note: Note, span: Span) -> Objection | None:
@@ -82,7 +82,9 @@ def _status(note: Note, span: Span) -> tuple[str, bool]:
         still = _STILL.search(note.lower, found.end(), end)
         if (still and note.is_fact(still.span())) and not negated:
             return "current", True
-        return "current" if _RECENTLY.search(note.lower, found.start(), end) else "past", True
+        return "current" if _RECENTLY.search(
+            note.lower, max(start, found.start() - 10), end
+        ) else "past", True
     if negated:
         return "never", True
     if context.hypothetical or note.find_before(_GENERAL, span.start):

@@ -8,6 +8,7 @@ from doubleread.risk import concepts as c
 from doubleread.risk.rules.units import quantity
 from doubleread.risk.settings import MEASURES, Settings
 from doubleread.risk.text.note import Note
+from doubleread.risk.text.patterns import pattern
 
 _THRESHOLDS = {
     c.A1C: ("a1c",),
@@ -17,8 +18,9 @@ _THRESHOLDS = {
     c.PRESSURE: ("systolic", "diastolic"),
     c.BMI: ("bmi",),
 }
-_MAN = re.compile(r"\b(?:he|his|him|man|male|gentleman|mr)\b")
-_WOMAN = re.compile(r"\b(?:she|her|woman|female|lady|mrs|ms)\b")
+_MORE_THAN = pattern(r"(?:>|\b(?:over|above|(?:greater|higher|more) than)) ?$")
+_MAN = ("he", "his", "him", "man", "male", "gentleman", "mr")
+_WOMAN = ("she", "her", "woman", "female", "lady", "mrs", "ms")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,14 +35,20 @@ def compared(note: Note, span: Span, settings: Settings) -> Compared:
     if found is None:
         return Compared(False, "The number is not a possible value of this measurement.")
     names = _THRESHOLDS.get(span.concept) or (_waist(note, settings),)
+    before = note.lower[span.start : span.fragments[-1][0]]
+    if len(found.values) < len(names):  # half of a blood pressure
+        names = ("diastolic",) if re.search("dbp|diastolic", before) else ("systolic",)
+    at_least = len(names) == 1 and bool(_MORE_THAN.search(before))
     passed, failed = [], []
     for name, value in zip(names, found.values, strict=True):
         threshold = settings.thresholds[name]
         called, unit = MEASURES[name]
         amount = f"{value:g}{'' if unit == '%' else ' '}{unit}"
+        if at_least:
+            amount = f"more than {amount}"
         if found.converted_from:
             amount += f" (from {found.converted_from})"
-        if threshold.passed_by(value):
+        if threshold.passed_by(value) or (at_least and value == threshold.value):
             passed.append(f"{called} of {amount} is {threshold}")
         else:
             failed.append(f"{called} of {amount} is not {threshold}")
@@ -50,7 +58,7 @@ def compared(note: Note, span: Span, settings: Settings) -> Compared:
 
 def _waist(note: Note, settings: Settings) -> str:
     """The patient's sex is that of most of the note's words; if unknown, the higher bar holds."""
-    men, women = len(_MAN.findall(note.lower)), len(_WOMAN.findall(note.lower))
+    men, women = (sum(note.counts[word] for word in words) for words in (_MAN, _WOMAN))
     if men == women:
         return max("waist-men", "waist-women", key=lambda name: settings.thresholds[name].value)
     return "waist-men" if men > women else "waist-women"

@@ -8,8 +8,9 @@ from doubleread.risk import concepts as c
 from doubleread.risk.rules.drugs import Timing, drug_times
 from doubleread.risk.rules.values import MONTHS
 from doubleread.risk.text.note import Note
+from doubleread.risk.text.patterns import pattern
 
-_CUE = re.compile(
+_CUE = pattern(
     r"\b(?:(?P<now>today|this (?:morning|afternoon|evening|visit|admission)|now|currently"
     r"|at present|on (?:arrival|admission|presentation|exam\w*)|in (?:the )?(?:office|clinic)|here)"
     r"|(?P<date>\d\d?/\d\d?/\d{2,4}|\d{4}-\d\d-\d\d)"
@@ -17,11 +18,9 @@ _CUE = re.compile(
     r"|(?:up|down|improved|increased|decreased) from|ha(?:s|ve|d) been|in the past|outside"
     rf"|(?:19|20)\d\d|(?:0?\d|1[0-2])/\d\d(?:\d\d)?|(?:in|on|from) (?:{MONTHS})))\b"
 )
-_FROM = re.compile(r"\bfrom (?:an? |\w+ of )?$")
-_RECORD_DATE = re.compile(
-    r"\b(?:record date|date of (?:visit|service)|visit date|date): *([\d/-]+)"
-)
-_CLAUSE_END = re.compile(r"[;,]|\b(?:but|and|from|compared)\b")
+_FROM = pattern(r"\bfrom (?:an? |\w+ of )?$")
+_RECORD_DATE = pattern(r"\b(?:record date|date of (?:visit|service)|visit date|date): *([\d/-]+)")
+_CLAUSE_END = pattern(r"[;,]|\b(?:but|and|from|compared)\b")
 _AT_THE_VISIT = (c.PRESSURE, c.BMI, c.WAIST, c.GLUCOSE)  # the others come back from a laboratory
 
 

@@ -1,6 +1,5 @@
 """A measurement's value in the unit of its threshold."""
 
-import re
 from dataclasses import dataclass
 
 from doubleread.corpus.model import Span
@@ -8,6 +7,7 @@ from doubleread.lexicons.matching import numbers_in
 from doubleread.risk import concepts as c
 from doubleread.risk.features import name_and_value
 from doubleread.risk.text.note import Note
+from doubleread.risk.text.patterns import pattern
 
 _UNITS = {
     "mmol/mol": r"mmol ?/ ?mol",
@@ -20,8 +20,8 @@ _UNITS = {
 }
 # The unit follows the value, or the last of several: "8.1 and 9.4 mmol/L".
 _AFTER = r"(?:\s*(?:-|to|and|,)\s*[\d.]+)*\s*(?:[hl] )?\(?"
-_WRITTEN_AFTER = {unit: re.compile(f"{_AFTER}(?:{form})") for unit, form in _UNITS.items()}
-_WRITTEN_BEFORE = {unit: re.compile(rf"[(\[,] ?(?:{form})") for unit, form in _UNITS.items()}
+_WRITTEN_AFTER = {unit: pattern(f"{_AFTER}(?:{form})") for unit, form in _UNITS.items()}
+_WRITTEN_BEFORE = {unit: pattern(rf"[(\[,] ?(?:{form})") for unit, form in _UNITS.items()}
 # Slope and intercept. Those for A1c are the NGSP's equation; the others come from molar masses.
 _CONVERSIONS = {
     (c.A1C, "mmol/mol"): (0.09148, 2.152),
@@ -39,6 +39,7 @@ _POSSIBLE = {
     c.GLUCOSE: (15, 2700),
     c.CHOLESTEROL: (40, 2000),
     c.LDL: (8, 1200),
+    c.PRESSURE: (40, 320),
     c.BMI: (10, 150),
     c.WAIST: (15, 100),
 }
@@ -57,9 +58,8 @@ def quantity(note: Note, span: Span) -> Quantity | None:
         return None
     name, (start, end) = parts
     numbers = numbers_in(note.lower[start:end])
-    if span.concept == c.PRESSURE:
-        possible = len(numbers) == 2 and 50 <= numbers[0] > numbers[1] >= 20
-        return Quantity(numbers) if possible else None
+    if span.concept == c.PRESSURE and len(numbers) == 2:
+        return Quantity(numbers) if 50 <= numbers[0] > numbers[1] >= 20 else None
     if not numbers:
         return None
     number = numbers[0]

@@ -1,7 +1,5 @@
 """Does a candidate refer to its concept at all?"""
 
-import re
-
 from doubleread.corpus.model import Span
 from doubleread.corpus.tags import SMOKER
 from doubleread.risk.concepts import EVENT, MEASUREMENTS, SYMPTOM, TEST
@@ -11,10 +9,11 @@ from doubleread.risk.rules.senses import HEART, SENSES
 from doubleread.risk.rules.smoking import smoker_objection
 from doubleread.risk.rules.values import value_objection
 from doubleread.risk.text.note import Note
+from doubleread.risk.text.patterns import pattern
 
-_HEART = re.compile(rf"\b(?:{HEART})")
-_CORONARY = re.compile(r"\b(?:coronary|cad|lad|rca|n?stemi|myocardial|heart attack|angina|cabg)\b")
-_ANY_VESSEL = re.compile(r"(?:balloon )?(?:stent|bypass|angioplasty|atherectomy|revasculari)")
+_HEART = pattern(rf"\b(?:{HEART})")
+_CORONARY = pattern(r"\b(?:coronary|cad|lad|rca|n?stemi|myocardial|heart attack|angina|cabg)\b")
+_ANY_VESSEL = pattern(r"(?:balloon )?(?:stent|bypass|angioplasty|atherectomy|revasculari)")
 
 
 def validity_objection(note: Note, span: Span) -> Objection | None:

@@ -3,50 +3,50 @@
 import re
 
 from doubleread.corpus.model import Fragment, Span
+from doubleread.lexicons.matching import numbers_in
 from doubleread.risk.concepts import A1C, PRESSURE, WAIST
 from doubleread.risk.features import name_and_value
 from doubleread.risk.findings import Objection
 from doubleread.risk.rules.units import quantity
 from doubleread.risk.text.note import Note
+from doubleread.risk.text.patterns import pattern
 
 MONTHS = (
     r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 )
-_OTHER_UNIT = re.compile(
-    r"(?: ?(?:-|to) ?\d+)?[ -]?(?:(?:day|week|wk|month|mo|year|yr|hour|hr|minute|min|time|unit"
+_OTHER_UNIT = pattern(
+    r"(?: ?(?:-|to) ?\d+)?[ -]{0,2}(?:(?:day|week|wk|month|mo|year|yr|hour|hr|minute|min|time|unit"
     r"|pound|lb|point|tablet|pill)s?|kg|mcg|ml|mg(?! ?(?:/|%|per))|g(?!/)|[ap]\.?m|x|y/?o|st|nd"
     r"|rd|th|bpm"
     rf"|{MONTHS.replace('|may', '')})\b"
 )
-_OTHER_TEST = re.compile(
+_OTHER_TEST = pattern(
     r"\b(?:a1c|hba1c|glucose|sugars?|chol|cholesterol|v?ldl|hdl|tg|trigs?|triglycerides?|ratio|bmi"
     r"|bp|pulse|hr|heart rate|rr|temp|temperature|weight|wt|height|sat|spo2|creatinine|cr|bun|e?gfr"
     r"|sodium|na|potassium|k|chloride|co2|calcium|wbc|hct|hematocrit|hemoglobin|platelets?|plt|tsh"
     r"|alt|ast|inr|psa|microalbumin|eag|age|dose|metformin|insulin|lantus)\b"
 )
 # What may stand directly before a value. Any other word there is the name of something else.
-_LEADS_TO_VALUE = re.compile(
+_LEADS_TO_VALUE = pattern(
     r"of|is|was|are|were|be|been|at|to|from|and|or|in|the|about|around|approximately|near|nearly"
     r"|than|over|under|above|below|between|as|now|today|then|still|only|again|last|recently|high"
     r"|low|elevated|normal|up|down|a?round|reads?|measur\w+|show\w+|reveal\w+|run\w*|ran|rang\w+"
     r"|averag\w+|remain\w+|reach\w+|hit|back|repeat|recheck\w*|previous\w*|prior|was|level|value"
     r"|result|goal|target|fasting|random|morning|am|pm|admission|arrival|home|office|clinic|here"
     r"|visit|year|month|week|ago|yesterday|mid|upper|calc\w*|direct|total|stable|good|excellent"
-    r"|currently|usually|typically|initially|[hl]|mg|dl|mmol|mol|range|ref|since|on"
+    r"|currently|usually|typically|initially|[hl]|mg|dl|mmol|mol|range|ref|since|on|systolic"
+    r"|diastolic"
     rf"|{MONTHS}"
 )
-_GOES_ON = re.compile(
-    r"\W*(?:it|this|that|repeat|recheck\w*|today|now|last|most recent|results?)\b"
-)
-_REFERENCE = re.compile(
-    r"(?:\b(?:ref|reference|normal range|nl|normal:)\b\D{0,14}(?:[\d.]+ ?- ?)?)$"
-)
-_RANGE = re.compile(r"(?<![\d.])[\d.]+ ?- ?[\d.]+|[<>]=? ?[\d.]+")
-_DATE_BEFORE = re.compile(rf"\b(?:{MONTHS})\.? (?:\d\d?, )?$")
+_SAYS_BLOOD_PRESSURE = pattern(r"blood|b[./]?p|stolic")
+_GOES_ON = pattern(r"\W*(?:it|this|that|repeat|recheck\w*|today|now|last|most recent|results?)\b")
+_REFERENCE = pattern(r"(?:\b(?:ref|reference|normal range|nl|normal:)\b\D{0,14}(?:[\d.]+ ?- ?)?)$")
+_RANGE = pattern(r"(?<![\d.])[\d.]+ ?- ?[\d.]+|[<>]=? ?[\d.]+")
+_DATE_BEFORE = pattern(rf"\b(?:{MONTHS})\.? (?:\d\d?, )?$")
 _CELL = re.compile(r"[^\s|]+(?: [^\s|]+)*")
 _WORD_CELL = re.compile(r"[^\s|]+")
-_SLASHED_NAMES = re.compile(
+_SLASHED_NAMES = pattern(
     r"((?:[a-z][\w-]* ?/ ?)+[a-z][\w-]*)\W+(?:of |was |were )?((?:[\d.]+ ?/ ?)+[\d.]+)"
 )
 
@@ -71,7 +71,10 @@ def value_objection(note: Note, span: Span) -> Objection | None:
 def _in_prose(note: Note, concept: str, name: Fragment, value: Fragment) -> Objection | None:
     text = note.lower
     between = text[name[1] : value[0]]
-    if concept == PRESSURE:  # its form sets it apart, even in a row of vital signs
+    pair = concept == PRESSURE and len(numbers_in(text[slice(*value)])) == 2
+    if concept == PRESSURE and not pair and not _SAYS_BLOOD_PRESSURE.search(text, *name):
+        return Objection("Nothing says that this number is a blood pressure.")
+    if pair:  # its form sets it apart, even in a row of vital signs
         other = re.search(r"\b(?:vision|acuity|pa|pulmonary|insulin|novolog|humulin)\b", between)
     else:
         other = _OTHER_TEST.search(between)
@@ -85,12 +88,12 @@ def _in_prose(note: Note, concept: str, name: Fragment, value: Fragment) -> Obje
     if _is_reference(note, name, value):
         return Objection("The number is part of the laboratory's reference range.")
     sentence_end = note.sentence(*name)[1]
-    if value[0] >= sentence_end and concept != PRESSURE:
+    if value[0] >= sentence_end and not pair:
         bare = not re.search(r"\w", between) and not re.match(r"[.)]\s+[a-z]", text[value[1] :][:9])
         if not bare and not _GOES_ON.match(text, sentence_end):
             return Objection("The number stands in another sentence.")
     last = re.search(r"([a-z]+)[\s:=]*$", between)
-    if last and concept != PRESSURE and not _LEADS_TO_VALUE.fullmatch(last[1]):
+    if last and not pair and not _LEADS_TO_VALUE.fullmatch(last[1]):
         cue = (name[1] + last.start(1), name[1] + last.end(1))
         return Objection(f"The number belongs to {note.quote(cue)}.", cue)
     return None

@@ -21,6 +21,7 @@ _ANSWERS = frozenset({"no", "none", "denies", "denied", "never", "nil", "negativ
 _LINKS = frozenset(
     {"is", "was", "are", "were", "been", "has", "had", "have", "remained", "remains"}
 )
+_LIST_MARKS = frozenset({",", ":", "and", "include", "includes", "including", "are", "such"})
 _NEW_ITEM = frozenset({"history", "h/o", "hx", "s/p", "known", "has", "is", "on", "with", "and"})
 
 
@@ -51,7 +52,7 @@ def _phrases() -> tuple[dict[tuple[str, ...], frozenset[Role]], dict[str, int]]:
         "forward": triggers.FORWARD,
         "backward": triggers.BACKWARD,
         "stop": triggers.TERMINATORS,
-        "short": {"negated": triggers.SHORT_NEGATIONS},
+        "short": triggers.SHORT,
         "false": {"": triggers.FALSE_TRIGGERS},
     }
     for action, table in tables.items():
@@ -118,6 +119,8 @@ def _forward(tokens: list[str], cues: list[Cue], mention: range) -> Iterator[tup
                 continue
             if kind == "uncertain" and ("," in between or len(between) > _BACKWARD_REACH):
                 continue
+            if kind == "other" and triggers.NOT_THIS_PERSON.get(tokens[cue.first]) in between:
+                continue
             settled.add(kind)
             yield kind, cue.place
         settled |= {kind for action, kind in cue.roles if action == "stop"}
@@ -127,7 +130,7 @@ def _just_after(trigger: str, between: list[str]) -> bool:
     if trigger == "non":
         return between in ([], ["-"])
     reach = 1 if trigger in ("negative", "absent") else _SHORT_REACH
-    return len(between) <= reach and "," not in between and "and" not in between
+    return len(between) <= reach and _LIST_MARKS.isdisjoint(between)
 
 
 def _bracket_closes(between: list[str]) -> bool:

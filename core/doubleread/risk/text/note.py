@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from functools import cached_property
 
 from doubleread.corpus.model import Fragment, Span
@@ -10,7 +11,8 @@ from doubleread.risk.text.sections import Section, find_sections
 from doubleread.risk.text.sentences import sentence_starts
 
 _TOKEN = re.compile(r"\b[a-z]/[a-z]\b|[^\W_]+(?:'[a-z]+|(?<=\d)\.\d+)*|\S")
-_PLAIN = str.maketrans("\u2019\u2018\u00a0\u202f\u2010\u2011\u2013\u2014\u2212", "''  -----")
+# İ is the one letter that grows when it is lowered, which would shift the offsets.
+_PLAIN = str.maketrans("İ\u2019\u2018\u00a0\u202f\u2010\u2011\u2013\u2014\u2212", "I''  -----")
 _WINDOW = 250  # characters; it bounds the work on a note that has no full stops
 
 
@@ -19,15 +21,15 @@ class Note:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        # İ is the one letter that grows when it is lowered, which would shift the offsets.
-        self.lower = text.replace("İ", "I").lower().translate(_PLAIN)
+        plain = text.translate(_PLAIN)
+        self.lower = plain.lower()
         tokens = list(_TOKEN.finditer(self.lower))
         self.tokens = [token[0] for token in tokens]  # words and punctuation
         self.starts = [token.start() for token in tokens]
         self.ends = [token.end() for token in tokens]
-        self.sections = find_sections(text)
+        self.sections = find_sections(plain)
         self._section_starts = [section.start for section in self.sections]
-        self._sentence_starts = sorted({*sentence_starts(text), *self._section_starts})
+        self._sentence_starts = sorted({*sentence_starts(plain), *self._section_starts})
         self._contexts: dict[Fragment, Context] = {}
         self._mentioned: dict[re.Pattern[str], bool] = {}
         self.features: dict[tuple[str, Span], frozenset[str]] = {}
@@ -35,6 +37,10 @@ class Note:
     @cached_property
     def cues(self) -> list[Cue]:
         return find_cues(self.tokens, self.starts, self.ends)
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(self.tokens)
 
     def section(self, at: int) -> Section:
         return self.sections[bisect_right(self._section_starts, at) - 1]

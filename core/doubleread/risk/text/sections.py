@@ -40,17 +40,22 @@ _HEADING_WORD = re.compile(
     r"|discharge|discontinued|disposition|drugs?|exam|examination|factors|fam|family|fm?hx?|final"
     r"|findings|follow|food|habits|history|home|hospital|hpi|hx|illness|imaging|impressions?"
     r"|inactive|instructions?|interval|intolerances?|known|labs?|laboratory|lifestyle|list"
-    r"|medical|meds?|medications?|medicines|new|objective|ordered|orders|other|outpatient|past"
-    r"|patient|pex?|personal|pertinent|physical|plans?|p[ms]+hx?|prescribed|prescriptions"
-    r"|present|presenting|previous|prior|problems?|reactions?|reason|recent|recommendations?"
-    r"|regimen|relevant|results?|review|risk|ros|rx|sensitivities|shx?|signs|soc|social|started"
-    r"|stopped|studies|subjective|surgical|symptoms|systems|tests|transfer|tried|up|visit"
-    r"|vitals?|vs"
+    r"|medical|meds?|medications?|medicines|narrative|new|objective|ordered|orders|other"
+    r"|outpatient|past|patient|pex?|personal|pertinent|physical|plans?|p[ms]+hx?|prescribed"
+    r"|prescriptions|present|presenting|previous|prior|problems?|reactions?|reason|recent"
+    r"|recommendations?|regimen|relevant|results?|review|risk|ros|rx|sensitivities|shx?|signs"
+    r"|soc|social|started|stopped|studies|subjective|surgical|symptoms|systems|tests|transfer"
+    r"|tried|up|visit|vitals?|vs"
 )
 _LINE = re.compile(r"[^\r\n]+")
-_LABEL = re.compile(r"(?:^[\s#*•-]*|(?<=[.;])\s+|\s\s+)([^\W\d][\w &/'()-]{0,60}?)\**\s?:(?!\d)")
+_LABEL = re.compile(
+    r"(?:^[\s#*•-]*|(?<=[.;])\s+|(?<!\s)\s\s+)([^\W\d][\w &/'()-]{0,60}?)\**\s?:(?!\d)"
+)
 _NOTHING = re.compile(
     r"\W*(nkda|nka|none|no known[\w ]*|non-?contributory|n/?c|n/a)\b\.?\s*$", re.I
+)
+_TURNS_TO_DRUGS = re.compile(
+    r"\W*(?!.*allerg)(?:\w+ +){0,2}(?:meds|medications|prescriptions)\b(?!:)", re.I
 )
 _BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)[ \t]*[\r\n]")
 _RELATIVE = re.compile(
@@ -83,7 +88,7 @@ def find_sections(text: str) -> list[Section]:
             about_relative = current.kind == "family" and _RELATIVE.search(line[0][:40].lower())
             wrapped = line[0].lstrip()[0].islower()
             ended = apart and opened_inline and not about_relative and not wrapped
-            if ended or _NOTHING.match(body):
+            if ended or _NOTHING.match(body) or _TURNS_TO_DRUGS.match(line[0]):
                 sections.append(Section(line.start(), line.start(), "", "other"))
         for start, end, name, alone in _headings(line[0]):
             kind = _kind(name)
@@ -95,7 +100,9 @@ def find_sections(text: str) -> list[Section]:
             elif current.kind in ("allergies", "family") and not _RELATIVE.search(name):
                 has_body = previous_end > current.body
                 apart = _BLANK_LINE.search(text, previous_end, line.start())
-                kind = "other" if has_body and (apart or opened_inline) else None
+                # A drug in capitals on a line of its own looks just like a heading.
+                real = ":" in line[0] or any(map(_HEADING_WORD.fullmatch, name.split()))
+                kind = "other" if real and has_body and (apart or opened_inline) else None
             at = line.start()
             sections.append(Section(at + start, at + end, name, kind or current.kind))
         previous_end = line.end()

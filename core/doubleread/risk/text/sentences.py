@@ -2,7 +2,7 @@
 
 import re
 
-_STOP = re.compile(r"[.!?]+[\"')\]]*[ \t]+(?=\S)|[ \t]*[\r\n]\s*|•")
+_STOP = re.compile(r"(?<![.!?])[.!?]+[\"')\]]*[ \t]+(?=\S)|(?<![ \t])[ \t]*[\r\n]\s*|•")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:dr|mr|mrs|ms|vs|approx|st|e\.g|i\.e|prof|fig|pt|neg|pos|ant|inf|rev)|\b[a-z])$", re.I
 )

@@ -35,6 +35,11 @@ _BLOOD_RELATIVES = (
 _OTHERS = f"{_BLOOD_RELATIVES}|wife|husband|spouse|partner|boyfriend|girlfriend|friend|roommate"
 BLOOD_RELATIVES = frozenset(_BLOOD_RELATIVES.split("|"))
 OTHER_PEOPLE = frozenset(_OTHERS.split("|"))
+# A pronoun that cannot be the relative turns the sentence back to the patient.
+NOT_THIS_PERSON = {
+    **dict.fromkeys(("mother", "mom", "sister", "daughter", "wife", "aunt", "grandmother"), "he"),
+    **dict.fromkeys(("father", "dad", "brother", "son", "husband", "uncle", "grandfather"), "she"),
+}
 FAMILY_WORDS = OTHER_PEOPLE | {"family", "familial", "maternal", "paternal", "fh", "fhx"}
 
 # These hold for what follows them, up to a terminator or the end of the sentence.
@@ -56,7 +61,8 @@ FORWARD = {
     "hypothetical": phrases("""
         if, unless, in case, in the event, should he|she|you|they|there|the|any, return for|with,
         call for|with, watch|monitor|monitoring|look for, watch out for, as needed, prn,
-        p . r . n, risk|risks of|for, risk factor|factors for, chance|chances|likelihood of,
+        call also|us|back for,
+        p . r . n, risk|risks of|for, chance|chances|likelihood of,
         prevent|preventing|prevention, to avoid, prophylaxis for|against, screen|screening for,
         screened for, can|could|may|might cause|lead|develop|result, warning signs,
         precautions for, risks include|including|included, seek, come back for
@@ -66,15 +72,19 @@ FORWARD = {
         suspicion|suspicious of|for, concern|concerning|worrisome for, concerned about|for,
         rule|ruling out, r/o, to exclude, evaluate|evaluation|evaluated|assess|check|test for,
         tested|testing|workup|checked for, work up for, work - up for, differential, ddx, whether,
-        may|might|could have|be|represent, worried about, cannot|can't exclude, doubt
+        may|might|could have|be|represent, worried about, cannot|can't exclude, doubt,
+        thought|feared he|she|it was, thought|feared he|she had, thought|feared that
     """),
     "other": phrases(f"""
         {_OTHERS}, {_OTHERS.replace("|", "'s|")}'s, family history|hx|h/o|member|members, fh|fhx,
         fam hx, family medical history, familial history
     """),
 }
-# These negate only the next few words: "not tolerating food because of chest pain".
-SHORT_NEGATIONS = phrases(f"{_NOT}, isn't|wasn't|aren't|weren't, negative, absent, non, cannot")
+# These hold only for the next few words: "not tolerating food because of chest pain".
+SHORT = {
+    "negated": phrases(f"{_NOT}, isn't|wasn't|aren't|weren't, negative, absent, non, cannot"),
+    "hypothetical": phrases("risk factor|factors for"),  # those that are then listed are real
+}
 
 # These hold for what stands just before them.
 BACKWARD = {
@@ -88,7 +98,8 @@ BACKWARD = {
     "hypothetical": phrases("risk, prevention, prophylaxis, screening, screen, precautions"),
     "uncertain": phrases(f"""
         ?, {_BE} suspected|possible|considered|questioned, not|cannot be excluded,
-        not|cannot be ruled out, not been ruled out, not ruled out, not excluded, workup, vs, versus
+        not|cannot be ruled out, not been ruled out, not ruled out, not excluded, workup,
+        vs|versus, may|might|could be required|needed|necessary|present
     """),
     "other": phrases(f"""
         in {_OTHERS}, in his|her|the|a|both|two|their|patient's {_OTHERS}|family,
@@ -106,7 +117,8 @@ FALSE_TRIGGERS = phrases("""
     not at goal|target, gram negative, gram - negative, false negative, history of present illness,
     history of the present illness, history and physical, social history, history taking, prior to,
     day|days|week|weeks|hour|hours|month|months history, year|years old, year|years - old,
-    month|months|day|week - old, free air|fluid|water|text|wall, cardiac risk factors
+    month|months|day|week - old, free air|fluid|water|text|wall, cardiac risk factors,
+    secondary prevention, mother|father of one|two|three|four|five|1|2|3|4|5
 """)
 
 _NEW_CLAUSE = """
@@ -122,7 +134,7 @@ TERMINATORS = {
         cause|causes|source|etiology|reason|explanation of|for, positive for, ( + ), +, still,
         reports|endorses|admits|complains|presents|presented|continues|takes|remains|showed|revealed,
         and has|had|is|was|were|the|a|an|his|her|there, does have|report|endorse, only, distress,
-        side effects, complication|complications of|from, problems|issues|trouble|difficulty with,
+        side effects, complications|allergies, problems|issues|trouble|difficulty with,
         with a history, with known|history|h/o|hx, consistent with, control of
     """),
     "historical": phrases(f"""
@@ -131,7 +143,7 @@ TERMINATORS = {
     """),
     "hypothetical": phrases(f"""
         {_NEW_CLAUSE}, because, since, given, due|secondary to, who, in the setting|light of,
-        include|includes|including|are, with a history, with known|history|h/o, :, continue, then
+        with a history, with known|history|h/o, continue, then
     """),
     "uncertain": phrases(f"""
         {_NEW_CLAUSE}, because, since, given, due|secondary|related to, who, which, in, with, from,

@@ -1,0 +1,202 @@
+"""Invented sentences, each with the answer that a clinician would give."""
+
+import random
+
+import pytest
+
+from doubleread.corpus.lexicons import Lexicon, Term
+from doubleread.errors import DoublereadError
+from doubleread.risk.extractor import Extractor
+
+SHORT = {
+    "DM": "DIABETES mention",
+    "HTN": "HYPERTENSION mention",
+    "CAD": "CAD mention",
+    "obese": "OBESE mention",
+    "A1c": "DIABETES A1C",
+    "glucose": "DIABETES glucose",
+    "chol": "HYPERLIPIDEMIA high chol.",
+    "LDL": "HYPERLIPIDEMIA high LDL",
+    "BP": "HYPERTENSION high bp",
+    "BMI": "OBESE BMI",
+    "event": "CAD event",
+    "test": "CAD test",
+    "symptom": "CAD symptom",
+    "family": "FAMILY_HIST present",
+    **{status: f"SMOKER {status}" for status in ("current", "past", "ever", "never", "unknown")},
+}
+# After the arrow: the findings, each with its times if they are not the usual ones.
+CASES = """
+No DM/HTN/CAD. ->
+Denies diabetes or hypertension but is obese. -> obese
+CRF: +HTN, -DM -> HTN
+Diabetes: no  Hypertension: yes -> HTN
+CAD - stable, no angina. DM - no hypoglycemia. -> CAD, DM
+Type 2 diabetes without complications, hypertension. -> DM, HTN
+No acute distress, obese. -> obese
+Abd: soft, obese, NT. ->
+No improvement in hypertension. -> HTN
+She denies any symptoms from her diabetes. -> DM
+A non-diabetic woman at risk for hypertension. ->
+Risk factors for CAD include hypertension and diabetes. -> HTN, DM
+Pulmonary hypertension, pre-diabetes, gestational diabetes, diabetes insipidus. ->
+He lives with his wife and has diabetes. -> DM
+Her daughter reports that she has hypertension. -> HTN
+A mother of three with diabetes. -> DM
+His wife had a stroke and he had an MI in 2010. -> event b
+Family History: noncontributory|He has hypertension. -> HTN
+He ruled out for MI. ->
+Admitted for r/o MI. ->
+He thought he was having a heart attack. ->
+He presents now with an acute STEMI. -> event d
+Ureteral stent placed. s/p gastric bypass. ->
+Has CAD. CABG is scheduled for next week. -> CAD
+Has CAD. A stent may be required. -> CAD
+ETT was negative for ischemia. Cath: no significant stenosis. ->
+Stress test to evaluate for ischemia. ->
+Cath showed 90% LAD stenosis. -> test b
+Cath showed severe aortic stenosis. ->
+Chest pain after lifting a box. Endorses dyspnea on exertion. ->
+Has CAD. Pleuritic chest pain. -> CAD
+Has CAD. Denies chest pain other than his chest congestion. -> CAD
+Substernal chest pressure radiating to left arm. -> symptom b
+Call if any of the following are noted: angina, fever. ->
+A1c 8.2, goal <7. -> A1c b
+A1c above goal at 7.9 today. -> A1c d
+Goal LDL < 70, currently 130. -> LDL d
+HbA1c down from 9.1 to 6.2 today. -> A1c b
+A1c was higher than 6.5. -> A1c b
+Will check A1c in 9 months. Check A1c and TSH 8.5. A1c on 9/12 was 5.9. ->
+Record date: 2091-03-14||Labs 03/14/91 HbA1c 8.1 -> A1c d
+Chol 210, TG 300, HDL 35, LDL 115 -> LDL b
+LDL cholesterol 250. -> LDL b
+chol/HDL/LDL 250/40/90 -> chol b
+Cholesterol   185   100-250 mg/dl ->
+Glucose 7.8 mmol/L and 9.2 mmol/L. -> glucose d
+Glucose 6.9 and 7.0 mmol/L. Total cholesterol 5.2 mmol/L. HbA1c 42 mmol/mol. ->
+Total cholesterol 7.1 mmol/L. LDL 3,4. HbA1c 64. -> chol b, LDL b, A1c b
+Glucose 162. As noted, glucose was 162. Glucose 110. Urine glucose 500. ->
+Sliding scale: glucose 150-200 give 2 units ->
+VS: T 98.6 HR 88 BP 162/94 RR 18, BMI 33.4 -> BP d, BMI d
+BP last visit was 150/90, today 128/80. -> BP b
+BP 120-130/80-95 at home. -> BP b
+SBP 160s. -> BP d
+DBP 95. -> BP d
+Blood pressure is normal and pulse is 150. Call if BP > 180/100. ->
+Allergies: codeine|Home meds include aspirin. -> aspirin
+Allergies: NKDA|Zocor 20 mg daily -> statin
+All: PCN, ASA. Meds: Plavix -> thienopyridine
+She is allergic to aspirin and takes Plavix instead. -> thienopyridine
+Hyzaar, Janumet -> ARB + diuretic, DPP4 inhibitors + metformin
+lisinopril-HCTZ -> ACE inhibitor + diuretic
+lisinopril|HCTZ -> ACE inhibitor, diuretic
+Continue ASA, hold Plavix, start Crestor. -> aspirin, thienopyridine bd, statin a
+We will start him on hydrochlorothiazide. -> diuretic a
+Switch from atenolol to amlodipine. -> beta blocker bd, calcium channel blocker a
+Lipitor was discontinued due to myalgias. -> statin b
+She had a cough on lisinopril, so it was stopped. -> ACE inhibitor b
+She stopped taking metformin last year and is now on Lantus. -> metformin b, insulin
+Stop taking niacin. -> niacin bd
+Meds: HCTZ, Lasix|Plan: stop Lasix. -> diuretic
+Start metformin. Side effects of metformin were explained. -> metformin a
+He was given aspirin in the ED. -> aspirin d
+No chest pain on Imdur. Denies side effects from Zocor. -> nitrate, statin
+Not on aspirin. Will consider adding an ACE inhibitor. Avoid NSAIDs and niacin. ->
+If LDL remains high, will start a statin. ->
+Timolol eye drops. ASA class III. Silver nitrate applied. Insulin resistance. An ACE wrap. ->
+Denies tobacco, alcohol or drugs. -> never
+Tobacco: none. EtOH: quit 5 years ago. -> never
+Alcohol: never|Smoking: 1 ppd -> current
+He does not smoke. Wife smokes. -> never
+She has never smoked but has secondhand smoke exposure. -> never
+He no longer smokes. -> past
+He smoked 2 packs a day and was able to stop smoking 4 years ago. -> past
+30 pack-year history. He does not smoke. -> past
+Former smoker, quit 18 months ago. -> past
+Smoked 1 ppd x 30 yrs, quit 2 months ago. -> current
+Quit smoking 10 years ago but restarted last year. -> current
+Advised to quit smoking. -> current
+History of tobacco abuse. -> ever
+Smoking status: unknown -> unknown
+Smokes marijuana. PPD negative. ->
+Father had an MI at 54. -> family
+Father had an MI at 55. ->
+Her mother, who is 70, had a heart attack at 64. -> family
+Sister had CABG at age 65. ->
+FH: Mother had MI at 70, brother CABG at age 48. -> family
+Father died of an MI in his 60s. ->
+Brother had a heart attack in his forties. -> family
+Family history of CAD. -> family
+Family history significant for early MI in her father. -> family
+No family history of premature CAD. ->
+Family history of CAD, with mother having an MI at age 80. ->
+Family history is notable for a grandfather with MI at 45. ->
+His father-in-law had an MI at 45. His mother's brother had an MI at 40. ->
+His father had colon cancer at 50 and he has CAD. -> CAD
+"""
+ROWS = [line.replace("|", "\n").split(" ->") for line in CASES.strip().splitlines()]
+
+
+def expected(listed):
+    answers = {}
+    for answer in filter(None, listed.strip().split(", ")):
+        name, _, times = answer.rpartition(" ")
+        if times not in ("a", "b", "d", "bd"):
+            name, times = answer, "bda"
+        factor = SHORT.get(name, f"MEDICATION {name}")
+        answers[factor] = "" if factor.startswith(("SMOKER", "FAMILY")) else times
+    return answers
+
+
+@pytest.mark.parametrize(("text", "listed"), ROWS)
+def test_rules(found, text, listed):
+    assert found(text) == expected(listed)
+
+
+@pytest.mark.parametrize(
+    "retyped",
+    [
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: text.replace(" ", "  "),
+        lambda text: text.replace(" ", "\u00a0").replace("'", "’"),
+        lambda text: text.upper(),
+        lambda text: f"İ 😀.\n\n{text}\n",
+    ],
+)
+def test_the_way_a_note_is_typed_changes_nothing(found, retyped):
+    assert [text for text, listed in ROWS if found(retyped(text)) != expected(listed)] == []
+
+
+def test_a_wrapped_line_does_not_end_a_denial(found):
+    first = "She is doing well and has no known history of any heart problems or"
+    assert found(f"{first}\n\ndiabetes.") == {}
+    assert found("No asthma\nDiabetes") == {"DIABETES mention": "bda"}
+
+
+def test_every_candidate_is_evidence_or_rejected_in_any_jumble_of_words(run_1):
+    dice = random.Random(7)
+    words = [*CASES.split(), *"\n\n\r\t:()/-.,?", "\uff11\uff12", "٣", "²", "\0"] * 2
+    for _ in range(300):
+        text = dice.choice([" ", " ", "", "\n"]).join(dice.choices(words, k=40))
+        extraction = run_1.extract(text)
+        evidence = [span for finding in extraction.findings for span in finding.evidence]
+        settled = evidence + [rejection.span for rejection in extraction.rejections]
+        assert sorted(s.mention for s in settled if s.concept != "FAMILY_HIST") == sorted(
+            s.mention for s in run_1.candidates(text) if s.concept != "FAMILY_HIST"
+        )
+        elements = [tag.element for tag in extraction.tags]
+        assert elements.count("SMOKER") == elements.count("FAMILY_HIST") == 1
+        assert not any(tag.unknown_values() for tag in extraction.tags)
+
+
+@pytest.mark.parametrize(
+    ("lexicon", "words"),
+    [
+        (Lexicon("DIABETES A1C", (Term("A1c"),)), "no “value” row"),
+        (Lexicon("MEDICATION", (Term("newdrug"),)), "“newdrug” has no class"),
+    ],
+)
+def test_an_edited_lexicon_that_cannot_work_is_refused(lexicon, words):
+    with pytest.raises(DoublereadError, match=words):
+        Extractor([lexicon])
