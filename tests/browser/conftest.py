@@ -7,19 +7,25 @@ import subprocess
 import sys
 import time
 import urllib.request
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from doubleread import Project
+from doubleread import Project, ProjectError
 from doubleread.workflows import jobs, runs
 
 PATIENCE = 60_000
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 expect.set_options(timeout=PATIENCE)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 @dataclass
@@ -29,13 +35,11 @@ class Server:
     workspace: Path
     command: tuple = (sys.executable, "-m", "doubleread", "app", "--port")
     folder: Path | None = None
-    port: int = 0
+    port: int = field(default_factory=free_port)
+    environment: dict = field(default_factory=dict)
     process: subprocess.Popen | None = None
 
     def start(self):
-        if not self.port:
-            with socket.create_server(("127.0.0.1", 0)) as probe:
-                self.port = probe.getsockname()[1]
         settings = {
             "DOUBLEREAD_WORKSPACE": str(self.workspace),
             "STREAMLIT_SERVER_HEADLESS": "true",
@@ -43,7 +47,7 @@ class Server:
         self.process = subprocess.Popen(
             [*map(str, self.command), str(self.port)],
             cwd=self.folder or self.workspace,
-            env=os.environ | settings,
+            env=os.environ | settings | self.environment,
         )
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         for _ in range(600):
@@ -62,8 +66,9 @@ class Server:
     def close(self):
         self.kill()
         for path in self.workspace.glob("*.doubleread"):
-            for run in runs.list_runs(path):
-                jobs.cancel(path, run.number)
+            with suppress(ProjectError):  # some tests spoil their projects
+                for run in runs.list_runs(path):
+                    jobs.cancel(path, run.number)
 
     def url(self, page="", **view):
         return f"http://127.0.0.1:{self.port}/{page}?{urlencode(view, doseq=True)}"
@@ -117,15 +122,17 @@ def new_page(browser):
         trouble.append(f"A request for {route.request.url}")
         route.abort()
 
-    def open_page():
-        contexts.append(browser.new_context(viewport={"width": 1400, "height": 1000}))
+    def listen(said):
+        if "Component Error" in said.text or "Content Security Policy" in said.text:
+            trouble.append(said.text)
+
+    def open_page(**options):
+        contexts.append(browser.new_context(viewport={"width": 1400, "height": 1000}, **options))
         contexts[-1].route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), refuse)
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: trouble.append(str(error)))
-        page.on(
-            "console", lambda said: "Component Error" in said.text and trouble.append(said.text)
-        )
+        page.on("console", listen)
         return page
 
     yield open_page
