@@ -6,13 +6,17 @@ import streamlit as st
 
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.report.words import counted
-from doubleread.workflows import exporting
+from doubleread.workflows import correcting, exporting
 from pages.widgets.context import OpenProject
 from pages.widgets.text import plain
 
 
 def export_form(project: OpenProject) -> None:
     layers = sorted(project.overview.layers, key=lambda name: name != ADJUDICATED)
+    # A lone coder's work with its corrections can be exported, though it is not listed as a layer.
+    alone = correcting.has_only_coder(project.path)
+    if alone and ADJUDICATED not in layers:
+        layers.insert(0, ADJUDICATED)
     titles = exporting.format_titles()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         layer = st.selectbox("Layer", layers, width=260)
@@ -23,7 +27,11 @@ def export_form(project: OpenProject) -> None:
             format_func=titles.__getitem__,
             width=300,
         )
-        single = layer == ADJUDICATED and st.checkbox("Add documents that one coder alone read")
+        single = (
+            layer == ADJUDICATED
+            and not alone
+            and st.checkbox("Add documents that one coder alone read")
+        )
         if not st.button("Prepare the export"):
             return
     with st.spinner("Writing…"):
