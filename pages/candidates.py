@@ -61,6 +61,10 @@ def _label(project: OpenProject, assigned: list[Assignment], bar: DeltaGenerator
         if not identity.is_signed_in():
             st.button(plain(f"Not {coder}?"), type="tertiary", on_click=identity.forget)
     if number is None:
-        st.info(plain(f"Nothing is assigned to “{coder}”. Check the name with the manager."))
+        others = dict.fromkeys(name for one in assigned for name in one.coders)
+        remedy = (
+            f"The coders are: {', '.join(others)}." if identity.is_manager() else "Ask a manager."
+        )
+        st.info(plain(f"Nothing is assigned to “{coder}”. {remedy}"))
     else:
         show_candidates(project, int(number), coder)

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from doubleread.corpus.labelling import Assignment
+from doubleread.corpus.model import Document, Span
 from doubleread.errors import DoublereadError
 from doubleread.report import labelling as worded
 from doubleread.report.tables import frame
@@ -116,18 +117,20 @@ def agreement(project: OpenProject) -> None:
     lead(worded.agreement_headline(measured))
     aside(_KAPPA)
     if concept := url.get("differences"):
-        _differences(project, concept)
+        rows = (x for x in label_figures.listed(project.path, None, concept) if x.candidate.differs)
+        places = [(x.document, x.candidate.span, worded.both_answers(x)) for x in rows]
+        _places("differences", concept, "difference", places)
     pick_from(worded.agreement_grid(measured), "Agreement", "Show its differences", "differences")
     records = worded.agreement_records(measured)
     offer_csv(project, "the agreement", lambda: frame(records, worded.AGREEMENT_COLUMNS))
 
 
-def _differences(project: OpenProject, concept: str) -> None:
-    rows = [x for x in label_figures.listed(project.path, None, concept) if x.candidate.differs]
+def _places(name: str, concept: str, noun: str, places: list[tuple[Document, Span, str]]) -> None:
+    """What lies behind the row that the address has under this name."""
     with st.container(border=True):
-        close = plain(f"{concept}: {counted(len(rows), 'difference')}")
-        st.button(close, icon=":material/close:", on_click=url.put, args=("differences", None))
-        show_places([(x.document, x.candidate.span, worded.both_answers(x)) for x in rows])
+        close = plain(f"{concept}: {counted(len(places), noun)}")
+        st.button(close, icon=":material/close:", on_click=url.put, args=(name, None))
+        show_places(places)
 
 
 def changes(project: OpenProject) -> None:
@@ -136,7 +139,12 @@ def changes(project: OpenProject) -> None:
         st.info("This compares the outcome with the highlights that an assignment began from.")
         return
     lead(worded.changes_headline(found))
-    show_grid(worded.changes_grid(found), "What changed")
+    for one in found:
+        if one.concept == url.get("changed"):
+            _places(
+                "changed", one.concept, "change", label_figures.changed_places(project.path, one)
+            )
+    pick_from(worded.changes_grid(found), "What changed", "Show its changes", "changed")
     records = worded.change_records(found)
     offer_csv(project, "the changes", lambda: frame(records, worded.CHANGE_COLUMNS))
 

@@ -17,14 +17,22 @@ function trail(desk) {
   return [...saved, ...unsaved].filter((event) => !undone.has(event.token));
 }
 
+const progressOf = ({ data }) => data.progress.find(([name]) => name === data.concept).slice(1);
+
 function show(desk, item) {
   Object.assign(desk, { current: item ?? null, wide: false });
   render(desk);
 }
 
 function advance(desk) {
-  const taken = new Set(trail(desk).flatMap((event) => (event.kind ? [event.candidate] : [])));
-  show(desk, desk.wanted ? null : desk.data.items.find((item) => !taken.has(item.id)));
+  const { items } = desk.data;
+  const [done, all] = progressOf(desk);
+  const unsaved = trail(desk).filter((event) => event.kind);
+  const last = (item) => unsaved.findLastIndex((event) => event.candidate === item.id);
+  const skipped = items.filter((item) => unsaved[last(item)]?.kind === "skip").sort((a, b) => last(a) - last(b));
+  // What was skipped comes back only at the end, which is in sight once all the rest is here.
+  const next = items.find((item) => last(item) < 0) ?? (items.length === all - done ? skipped[0] : null);
+  show(desk, desk.wanted ? null : next);
 }
 
 const charsOf = (item) => (item.chars ??= Array.from(item.text));
@@ -166,7 +174,7 @@ function renderContext(desk) {
 }
 
 function renderStatus(desk) {
-  const [, done, all] = desk.data.progress.find(([name]) => name === desk.data.concept) ?? ["", 0, 0];
+  const [done, all] = progressOf(desk);
   showSaved(desk.saved, desk.outbox);
   desk.dropped.textContent = desk.refused ? `Refused, because no candidate was on screen: ${plural(desk.refused, "key")}.` : "";
   desk.headline.textContent = `${desk.data.concept}: ${plural(all - done, "candidate")} to go, ${done.toLocaleString("en")} labelled.`;

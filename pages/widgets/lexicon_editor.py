@@ -37,6 +37,8 @@ def edit_lexicon(project: OpenProject, lexicon: Lexicon, version: int) -> None:
     )
     st.session_state[key] = version
     with st.form(key + " form", border=False, enter_to_submit=False):
+        submitted = st.form_submit_button("Save the lexicon", type="primary")
+        trouble = st.container()
         table = st.data_editor(
             _table(lexicon),
             key=f"{key} {version}",
@@ -51,7 +53,6 @@ def edit_lexicon(project: OpenProject, lexicon: Lexicon, version: int) -> None:
         )
         measurement = _measurement(lexicon.measurement, f"{key} {version}")
         written = st.text_area("What coders are told about it", guideline, key=f"{key} guideline")
-        submitted = st.form_submit_button("Save the lexicon", type="primary")
     try:
         if submitted:
             rows = table.dropna(how="all").astype(object).where(table.notna(), "").values.tolist()
@@ -60,7 +61,8 @@ def edit_lexicon(project: OpenProject, lexicon: Lexicon, version: int) -> None:
             reviewing.set_guideline(project.path, concept, written)
             st.rerun()
     except DoublereadError as error:
-        refuse(error)
+        with trouble:
+            refuse(error)
     with st.container(horizontal=True):
         offer_lexicons(project, "Download this lexicon", concept)
         offer_lexicons(project, "Download all")

@@ -49,11 +49,11 @@ def offer_lexicons(project: OpenProject, label: str, concept: str | None = None)
 def _shipped(project: OpenProject) -> str | None:
     st.subheader("Take the shipped ones", anchor=False)
     aside("For heart-disease risk factors and their drugs, in English. Your own lexicons stay.")
-    shipped = {lexicon.concept: lexicon for lexicon in shipped_lexicons()}
-    wanted = st.multiselect("Risk factors", list(shipped), placeholder="All")
+    shipped = [lexicon.concept for lexicon in shipped_lexicons()]
+    wanted = st.multiselect("Risk factors", shipped, placeholder="All")
     if not st.button("Take them"):
         return None
-    new = lexicon_editing.save(project.path, map(shipped.__getitem__, wanted or shipped), False)
+    new = lexicon_editing.take_shipped(project.path, wanted)
     return f"Added {counted(len(new), 'lexicon')}."
 
 

@@ -1,6 +1,7 @@
 """Lists of spans in their context, and tables whose rows lead to such a list."""
 
 import html
+import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import pairwise
@@ -16,6 +17,7 @@ from pages.widgets.component import mount
 T = TypeVar("T")
 _PAGE = 25
 _AROUND = 70
+_CUT_START, _CUT_END = re.compile(r"^\S{1,20}\s"), re.compile(r"\s\S{1,20}\Z")
 _MARK = '<mark style="background:#2a85c74d;color:inherit;font-weight:600">{}</mark>'
 _LINE = (
     '<p dir="auto" style="margin:0 0 .5em;font-size:.92rem">{} '
@@ -58,6 +60,10 @@ def _line(document: Document, span: Span, remark: str) -> str:
     text = document.text
     edges = [max(0, span.start - _AROUND), *(at for pair in span.fragments for at in pair)]
     pieces = [html.escape(text[a:b]) for a, b in pairwise([*edges, span.end + _AROUND])]
+    if edges[0]:
+        pieces[0] = _CUT_START.sub("", pieces[0])
+    if span.end + _AROUND < len(text):
+        pieces[-1] = _CUT_END.sub("", pieces[-1])
     words = "".join(_MARK.format(piece) if i % 2 else piece for i, piece in enumerate(pieces))
     lead, tail = "… " * bool(edges[0]), " …" * (span.end + _AROUND < len(text))
     return _LINE.format(

@@ -186,5 +186,7 @@ function differingShades(options) {
 }
 
 function describe(span) {
-  return [span.concept, ...span.attributes.map(([name, value]) => `${name}: ${value}`)].join(" · ");
+  const names = [...new Set(span.attributes.map(([name]) => name))];
+  const values = (name) => span.attributes.flatMap((pair) => (pair[0] === name ? [pair[1]] : [])).join(", ");
+  return [span.concept, ...names.map((name) => `${name}: ${values(name)}`)].join(" · ");
 }

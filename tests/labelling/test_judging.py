@@ -1,9 +1,18 @@
 import json
+import re
 
 import pytest
 
 from doubleread import DoublereadError
-from doubleread.workflows import judging, label_serving, outbox, queueing, reviewing, serving
+from doubleread.workflows import (
+    exporting,
+    judging,
+    label_serving,
+    outbox,
+    queueing,
+    reviewing,
+    serving,
+)
 from doubleread.workflows.label_serving import Desk
 from doubleread.workflows.queueing import Part
 from doubleread.workflows.serving import Sitting
@@ -247,6 +256,28 @@ def test_a_smoker_is_given_a_status_that_the_lexicon_does_not_suggest(
     for coder in PAIR:
         labelling.label(item["id"], "positive", status="ever", coder=coder)
     assert exported() == {"n": {("ex-smoker", "SMOKER"): ["positive", "ever"]}}
+
+
+def test_labelling_adds_no_concept_to_the_coders_agreement(project, labelling, lexicon_file):
+    before = project.agreement()
+    labelling.add_lexicons(lexicon_file("concept,term\nVERB,took\n"))
+    labelling.assign(PAIR, highlights="ben")
+    differ(labelling, "Took")
+    assert project.agreement().equals(before)
+    project.rename_concept("VERB", "Verb")
+    assert project.agreement().equals(before)
+
+
+@pytest.mark.parametrize("name", exporting.format_titles())
+def test_no_export_passes_a_rejected_candidate_off_as_positive(project, assigned, name):
+    def written():
+        return b"".join(exporting.export(project.path, "labelled", name).files.values())
+
+    before = written()
+    for coder in PAIR:
+        assigned.label(find(assigned, "aspirin").candidate, "invalid", coder=coder)
+    assert b"DRUG" not in before
+    assert b"DRUG" not in written() or re.search(rb"\binvalid\b", written())
 
 
 class TestUpkeep:

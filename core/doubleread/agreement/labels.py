@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS, Estimate, Ledger, estimate
+from doubleread.agreement.bootstrap import Estimate, Ledger, estimate
 from doubleread.agreement.coefficients import ratio
 from doubleread.corpus.labelling import LABEL, POSITIVE, Candidate, values_of
 
@@ -24,10 +24,6 @@ class ItemAgreement:
     @property
     def accuracy(self) -> float | None:
         return self.agreed / self.items if self.items else None
-
-    @property
-    def reliable(self) -> bool:
-        return self.documents >= RELIABLE_DOCUMENTS
 
     @property
     def undefined_because(self) -> str | None:
@@ -49,7 +45,7 @@ class LabelAgreement:
 def measure_items(items: Sequence[Item]) -> ItemAgreement:
     """κ = (observed − chance) / (1 − chance), undefined where chance agreement is 1."""
     if not items:
-        return ItemAgreement(0, 0, 0, Estimate(None))
+        return ItemAgreement(0, 0, 0, Estimate(None, reliable=False))
     rows = {document: i for i, document in enumerate(sorted({item[0] for item in items}))}
     ledger = Ledger()
     for (document, a, b), count in Counter(items).items():
@@ -59,7 +55,9 @@ def measure_items(items: Sequence[Item]) -> ItemAgreement:
     total, categories = sums["items"], {item[1] for item in items}
     chance = np.sum([sums[0, category] * sums[1, category] for category in categories], axis=0)
     kappa = ratio(total * sums["agreed"] - chance, total * total - chance)
-    return ItemAgreement(len(items), int(sums["agreed"][0]), len(rows), estimate(kappa))
+    differing = len({document for document, a, b in items if a != b})
+    agreed = int(sums["agreed"][0])
+    return ItemAgreement(len(items), agreed, len(rows), estimate(kappa, len(rows), differing))
 
 
 def measure_labels(

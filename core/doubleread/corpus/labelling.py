@@ -90,4 +90,4 @@ def values_of(attributes: Attributes, name: str) -> tuple[str, ...]:
 
 def is_positive(span: Span) -> bool:
     """A span without a label is a plain annotation, which says that its concept is there."""
-    return values_of(span.attributes, LABEL) in ((), (POSITIVE,))
+    return {NEGATIVE, INVALID}.isdisjoint(values_of(span.attributes, LABEL))

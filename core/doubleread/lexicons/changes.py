@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from doubleread.corpus.labelling import is_positive, values_of
 from doubleread.corpus.model import Span
 
-Spans = Mapping[int, Sequence[Span]]  # of one concept, by document
+Spans = Mapping[str, Sequence[Span]]  # of one concept, by the document's id
+# A document, a span that says it, and the time or status that is said.
+Statement = tuple[str, Span, str]
 
 
 @dataclass(frozen=True)
@@ -14,9 +16,17 @@ class Change:
     concept: str
     documents: int
     unfinished: int  # documents that do not count yet
-    original_only: int
+    removed: Sequence[Statement]
     both: int
-    new_only: int
+    added: Sequence[Statement]
+
+    @property
+    def original_only(self) -> int:
+        return len(self.removed)
+
+    @property
+    def new_only(self) -> int:
+        return len(self.added)
 
 
 def count_changes(
@@ -31,9 +41,9 @@ def count_changes(
     if any(original.values()):
         asked, kinds = asked * (asked in used), () if used.isdisjoint(kinds) else kinds
 
-    def statements(spans: Spans) -> set[tuple[int, frozenset[str], str]]:
+    def statements(spans: Spans) -> dict[tuple[str, frozenset[str], str], Statement]:
         return {
-            (document, kind, value.casefold())
+            (document, kind, value.casefold()): (document, span, value)
             for document, own in spans.items()
             for span in filter(is_positive, own)
             for kind in [frozenset(v.casefold() for name, v in span.attributes if name in kinds)]
@@ -41,5 +51,6 @@ def count_changes(
         }
 
     before, after = statements(original), statements(new)
-    counts = len(before - after), len(before & after), len(after - before)
-    return Change(concept, len(new), unfinished, *counts)
+    removed = sorted(before[key] for key in before.keys() - after.keys())
+    added = sorted(after[key] for key in after.keys() - before.keys())
+    return Change(concept, len(new), unfinished, removed, len(before) - len(removed), added)

@@ -13,15 +13,22 @@ from doubleread.corpus.model import Attributes, Document, Span
 from doubleread.corpus.tags import TIMES
 from doubleread.lexicons.building import TermScore
 from doubleread.lexicons.changes import Change
-from doubleread.report.grids import Grid, Row
-from doubleread.report.records import Record
-from doubleread.report.sentences import UNRELIABLE
+from doubleread.report.grids import Grid, Row, unreliable_note, with_interval
+from doubleread.report.records import Record, estimate_record
 from doubleread.report.tables import frame
-from doubleread.report.words import counted, interval, number
+from doubleread.report.words import counted, number
 from doubleread.review.labels import LabelProgress, Listed
 
 _PLACE = ("document", "concept", "start", "end", "words")
-_FIGURES = ("compared", "documents", "accuracy", "kappa", "kappa_low", "kappa_high")
+_FIGURES = (
+    "compared",
+    "documents",
+    "accuracy",
+    "kappa",
+    "kappa_low",
+    "kappa_high",
+    "kappa_reliable",
+)
 TERM_COLUMNS = ("concept", "term", "matches", "marked", "precision")
 MISSED_COLUMNS = (*_PLACE, "reason")
 CANDIDATE_COLUMNS = (
@@ -149,7 +156,7 @@ def agreement_records(measured: Iterable[LabelAgreement]) -> list[Record]:
     rows = (
         [
             *(one.concept, *one.coders, on, part.items, part.documents, part.accuracy),
-            *(part.kappa.value, part.kappa.low, part.kappa.high, part.undefined_because),
+            *(*estimate_record("kappa", part.kappa).values(), part.undefined_because),
         ]
         for one in measured
         for on, part in ((LABEL, one.label), (one.attribute, one.value))
@@ -189,17 +196,17 @@ def agreement_grid(measured: Sequence[LabelAgreement]) -> Grid:
     ]
     headings += ["Both\npositive", "Accuracy\ntime", "κ\ntime"] * timed
     notes = ["Under each κ is its 95% interval, from resampled documents."]
-    notes += [f"† {UNRELIABLE}"] * any("†" in cell for row in rows for cell in row.cells[2:])
+    notes += unreliable_note(rows)
     return Grid(headings, rows, notes, (0, 1))
 
 
 def _cells(part: ItemAgreement) -> list[str]:
-    under = part.undefined_because or interval(part.kappa, 2) + " †" * (not part.reliable)
-    return [f"{part.items:,}", number(part.accuracy, 2), f"{number(part.kappa.value, 2)}\n{under}"]
+    why = f"\n{part.undefined_because}" if part.undefined_because else ""
+    return [f"{part.items:,}", number(part.accuracy, 2), with_interval(part.kappa, 2) + why]
 
 
 def change_records(changes: Iterable[Change]) -> list[Record]:
-    return [asdict(one) for one in changes]
+    return [{name: getattr(one, name) for name in CHANGE_COLUMNS} for one in changes]
 
 
 def changes_headline(changes: Sequence[Change]) -> str:
@@ -212,7 +219,9 @@ def changes_headline(changes: Sequence[Change]) -> str:
 def changes_grid(changes: Sequence[Change]) -> Grid:
     def row(name: str, documents: str, among: Sequence[Change], total: bool = False) -> Row:
         sums = (sum(getattr(one, column) for one in among) for column in CHANGE_COLUMNS[3:])
-        return Row([name, documents, *(f"{count:,}" for count in sums)], total=total)
+        return Row(
+            [name, documents, *(f"{count:,}" for count in sums)], None if total else name, total
+        )
 
     rows = [
         row(

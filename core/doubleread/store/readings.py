@@ -113,6 +113,20 @@ def decode_spans(rows: Iterable[Any], names: Mapping[int, str]) -> tuple[Span, .
     return tuple(sorted(spans))
 
 
+def count_derived(db: Connection, layer: Layer, growth: Mapping[str, int]) -> None:
+    if layer.kind in ("derived", "judged"):
+        query = """INSERT INTO derived_spans SELECT pk, ? FROM concept WHERE name = ?
+            ON CONFLICT (concept) DO UPDATE SET spans = spans + excluded.spans"""
+        db.executemany(query, ((change, name) for name, change in growth.items()))
+
+
+def only_derived(db: Connection) -> set[int]:
+    """The concepts that are in use only because of snapping or labelling."""
+    query = """SELECT pk FROM concept JOIN derived_spans ON concept = pk
+        WHERE NOT declared AND derived_spans.spans = concept.spans"""
+    return {pk for (pk,) in db.execute(query)}
+
+
 def _encoded(reading: Reading, concepts: Mapping[str, int]) -> tuple[str, str]:
     spans = json.dumps(encode_spans(reading.spans, concepts), separators=(",", ":"))
     return json.dumps(reading.labels), spans
@@ -127,6 +141,7 @@ def _recount(
         "UPDATE concept SET spans = spans + ? WHERE name = ?",
         ((change, name) for name, change in growth.items()),
     )
+    count_derived(db, layer, growth)
     db.execute(
         """UPDATE layer SET revision = revision + 1, documents = documents + ?, spans = spans + ?
         WHERE pk = ?""",

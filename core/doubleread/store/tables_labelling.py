@@ -12,6 +12,11 @@ TABLES: tuple[str, ...] = (
         layer INTEGER PRIMARY KEY REFERENCES layer,
         source INTEGER NOT NULL REFERENCES layer
     )""",
+    # How many of a concept's spans are in derived and judged layers.
+    """CREATE TABLE derived_spans (
+        concept INTEGER PRIMARY KEY REFERENCES concept,
+        spans INTEGER NOT NULL
+    )""",
     """CREATE TABLE assignment (
         pk INTEGER PRIMARY KEY AUTOINCREMENT,
         at TEXT NOT NULL,

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 
-from doubleread.store import assignments, catalogue
+from doubleread.store import assignments, catalogue, readings
 from doubleread.store.connection import Connection, now
 
 
@@ -115,6 +115,7 @@ def recount(db: Connection) -> None:
     """Counts the layers' documents and spans afresh, and marks every figure as out of date."""
     names = catalogue.concept_names(db)
     total: Counter[str] = Counter()
+    db.execute("DELETE FROM derived_spans")
     for layer in catalogue.layers(db, judged=True).values():
         query = "SELECT spans FROM reading WHERE layer = ? AND superseded_by IS NULL"
         documents, spans = 0, Counter[str]()
@@ -123,6 +124,7 @@ def recount(db: Connection) -> None:
             spans.update(names[row[0]] for row in json.loads(encoded) if row[0] in names)
         query = "UPDATE layer SET documents = ?, spans = ?, revision = revision + 1 WHERE pk = ?"
         db.execute(query, [documents, spans.total(), layer.pk])
+        readings.count_derived(db, layer, spans)
         total += spans
     counts = ((total[name], name) for name in set(names.values()))
     db.executemany("UPDATE concept SET spans = ? WHERE name = ?", counts)

@@ -28,7 +28,6 @@ from doubleread.store import (
 from doubleread.store.connection import Connection
 from doubleread.workflows import lexicon_editing, outcome, pairs
 from doubleread.workflows.comparing import CHUNK
-from doubleread.workflows.selecting import _check
 
 PARITIES = ("all", "odd", "even")
 _LAST_NUMBER = re.compile(r"(\d)\D*$")
@@ -97,7 +96,8 @@ def assign(
         number = assignments.add(db, names, asked, free, source, str(share))
         outcome.ensure_layer(db)
         *_, missed = _put_up(db, pairs.assignment_in(db, number))
-        counts = candidates.counts(db, number).values()
+        own = candidates.selected(db, number)
+        asks = pairs.assignment_in(db, number).asked
         if dry_run:
             db.rollback()
     notices = [f"Highlights that fit no match, and are left out: {missed:,}."] * bool(missed)
@@ -106,8 +106,12 @@ def assign(
             f"In {counted(len(elsewhere), 'document')}, concepts that another assignment already "
             "has stay with it."
         )
-    sizes = (sum(row[column] for row in counts) for column in (0, 1))
-    return Assigned(0 if dry_run else number, len(dict(free)), next(sizes), next(sizes), notices)
+    given = [(dict(one.highlight or ()), asks[one.span.concept]) for one in own if one.is_highlight]
+    if bare := sum(bool(name) and name not in attributes for attributes, name in given):
+        notices.append(f"Highlights that have no time or status, and stay without: {bare:,}.")
+    return Assigned(
+        0 if dry_run else number, len(dict(free)), len(given), len(own) - len(given), notices
+    )
 
 
 def update(path: Path, number: int) -> tuple[int, int]:
@@ -149,8 +153,10 @@ def _documents(db: Connection, share: Share) -> list[int]:
         raise DoublereadError(f"There is no share “{share.parity}”. Choose: {', '.join(PARITIES)}.")
     known = upkeep.field_values(db) if share.fields else {}
     for name, values in share.fields.items():
-        _check("field", [name], known)
-        _check(name, values, known[name])
+        for value in set(values).difference(known.get(name, ())):
+            there = f"Its values: {', '.join(sorted(known[name])[:20])}" if name in known else ""
+            there = there or f"The fields: {', '.join(known) or 'none'}"
+            raise DoublereadError(f"No document has “{value}” as its “{name}”. {there}.")
     listed, hidden = assignments.listed_documents(db), documents.hidden(db)
     ids = set(map(clean_name, share.ids or ()))
     for unknown in sorted(ids.difference(name for _, name, _ in listed)):

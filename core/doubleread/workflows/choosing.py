@@ -52,7 +52,9 @@ def caveats(path: Path, names: Sequence[str], latest: bool | None = None) -> lis
     said = [str(adjudicating.coverage(path))] if ADJUDICATED in names else []
     if outcome.name_of(path) in names:
         outcome.refresh(path)
-        said.append(str(outcome.coverage(path)))
+        said.append(
+            f"{outcome.coverage(path)} Negative and invalid candidates are spans in it too."
+        )
     if filtered := str(selecting.selection(path)):
         said.append(filtered)
     if latest is not None and (corrected := count_corrections(path, names)):

@@ -56,7 +56,7 @@ def pair_counts(
 ) -> PairCounts:
     with comparison(path, pair, progress, latest) as (db, compared):
         a, b = _in_stored_order(db, pair)
-        known = catalogue.concepts(db)
+        known, apart = catalogue.concepts(db), readings.only_derived(db)
         found = comparisons.counts(db, compared)
         hidden = documents.hidden(db)
         read_a, read_b = (
@@ -66,7 +66,7 @@ def pair_counts(
     rows = np.frombuffer(b"".join(row[2] for row in found), _COUNT).reshape(-1, width)
     # A reading from before a correction may hold a concept that no current one does.
     counted = set(np.unique(rows[:, 0]).tolist())
-    concepts = [concept for concept in known if concept.in_use or concept.pk in counted]
+    concepts = [c for c in known if (c.in_use and c.pk not in apart) or c.pk in counted]
     positions = np.zeros(max((concept.pk for concept in concepts), default=0) + 1, np.int64)
     positions[[concept.pk for concept in concepts]] = range(len(concepts))
     rows_each = [len(row[2]) // (width * _COUNT.itemsize) for row in found]

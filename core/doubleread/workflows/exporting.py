@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from doubleread.corpus.decisions import ADJUDICATED
+from doubleread.corpus.labelling import is_positive
 from doubleread.errors import DoublereadError
 from doubleread.formats.writing import writable_formats
 from doubleread.store import catalogue, connection
@@ -66,6 +67,13 @@ def export(path: Path, layer: str, format_name: str, single_coded: bool = False)
                 (replace(d, fields={**d.fields, "coverage": partial}), r) for d, r in readings
             ]
         written = chosen.write(layer, readings)
+        # Without its label, a rejected candidate would pass for a positive one.
+        if written.losses.get("attributes") and layer == outcome.name_of(path):
+            readings = [
+                (d, replace(r, spans=tuple(filter(is_positive, r.spans)))) for d, r in readings
+            ]
+            written = chosen.write(layer, readings)
+            notices.append("This format cannot hold labels, so only positive spans are written.")
     notices += [
         f"Not kept in this format: {what} ({n:,})." for what, n in written.losses.items() if n
     ]

@@ -4,8 +4,9 @@ import random
 from collections.abc import Sequence
 from pathlib import Path
 
-from doubleread.corpus.labelling import INVALID, LABEL, LABELS, POSITIVE, values_of
+from doubleread.corpus.labelling import INVALID, LABEL, LABELS, POSITIVE, STATUS, TIME, values_of
 from doubleread.corpus.model import Attributes, Span
+from doubleread.corpus.tags import TIMES
 from doubleread.lexicons.snapping import is_at
 from doubleread.review.labels import CHOICES, answer
 from doubleread.workflows import (
@@ -19,17 +20,17 @@ from doubleread.workflows import (
 )
 from doubleread.workflows.assigning import Share
 from doubleread.workflows.deciding import new_action
-from doubleread.workflows.shipped_lexicons import shipped_lexicons
 
 _PAIRS = {"odd": ("Simulated A", "Simulated B"), "even": ("Simulated C", "Simulated D")}
 _NOTES = 60
 _WRONG_LABEL, _WRONG_VALUE = 0.03, 0.08
 _LABELLED, _SETTLED = 0.85, 0.7  # the rest is left for the visitor
+_UNSAID = {TIME: TIMES, STATUS: ("ever",)}  # where the truth gives none
 
 
 def prepare_demo(path: Path, highlights: str = "highlights", truth: str = "fine-grained") -> None:
     """Two pairs label some notes, with seeded errors, and settle most of their differences."""
-    lexicon_editing.save(path, shipped_lexicons())
+    lexicon_editing.take_shipped(path)
     snapped = snapping.snap_layer(path, highlights).layer
     true = {document.id: spans for document, spans in lexicon_editing.marked_in(path, truth)}
     dice = random.Random(0)
@@ -67,7 +68,7 @@ def _true(candidate: Span, spans: Sequence[Span], asked: str) -> Attributes:
         return answer(label)
     values = values_of(attributes, asked)
     known = set(values) in map(set, CHOICES[asked])
-    return answer(label, asked, values if known else CHOICES[asked][3 if asked == "time" else 2])
+    return answer(label, asked, values if known else _UNSAID[asked])
 
 
 def _erring(right: Attributes, asked: str, dice: random.Random) -> Attributes:

@@ -66,8 +66,8 @@ def _pair(assignment: Assignment) -> frozenset[str]:
 
 @dataclass
 class _Sides:
-    original: dict[int, Sequence[Span]]
-    new: dict[int, Sequence[Span]]
+    original: dict[str, Sequence[Span]]
+    new: dict[str, Sequence[Span]]
     asked: str = ""
     unfinished: int = 0
 
@@ -92,6 +92,18 @@ def changes(path: Path) -> list[Change]:
     ]
 
 
+def changed_places(path: Path, change: Change) -> list[tuple[Document, Span, str]]:
+    """A span for each statement that only one side makes, with which side that is."""
+    sides = {"original only": change.removed, "new only": change.added}
+    with connection.reading(path) as db:
+        stored = documents.by_id(db, {name for own in sides.values() for name, _, _ in own})
+    return [
+        (stored[name].document, span, ", ".join(filter(None, [side, value])))
+        for side, own in sides.items()
+        for name, span, value in own
+    ]
+
+
 def _enter(db: Connection, assignment: Assignment, sides: dict[str, _Sides]) -> None:
     layers, sources = catalogue.layers(db), lexicons.snapped_from(db)
     source = assignment.highlights
@@ -112,12 +124,15 @@ def _enter(db: Connection, assignment: Assignment, sides: dict[str, _Sides]) -> 
             if (pk, concept) in unfinished:
                 side.unfinished += 1
                 continue
-            side.original[pk] = [s for s in original[reading].spans if s.concept == concept]
-            side.new[pk] = [
+            document = stored[pk].document
+            side.original[document.id] = [
+                s for s in original[reading].spans if s.concept == concept
+            ]
+            side.new[document.id] = [
                 span
                 for span in new.get(pk, ())
                 if span.concept == concept
-                and ((pk, span.mention) in highlights or _is_risk(stored[pk].document, span))
+                and ((pk, span.mention) in highlights or _is_risk(document, span))
             ]
 
 

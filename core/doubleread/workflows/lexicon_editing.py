@@ -21,6 +21,7 @@ from doubleread.workflows.comparing import load_versions, versions
 from doubleread.workflows.exporting import Export
 from doubleread.workflows.import_choices import CONCEPT_NAMES, renamed
 from doubleread.workflows.shipped_lexicons import shipped_lexicons
+from doubleread.workflows.workspace import app_folder
 
 
 def project_lexicons(path: Path) -> tuple[Lexicon, ...]:
@@ -43,14 +44,27 @@ def read_lexicons(name: str, content: bytes) -> tuple[Lexicon, ...]:
 
 
 def add(path: Path, file: Path | None = None) -> list[str]:
-    """A file's lexicons, or else the shipped ones, which leave what the user edited alone."""
+    """A file's lexicons, or else the shipped ones."""
     if file is None:
-        return save(path, shipped_lexicons(), overwrite=False)
+        return take_shipped(path)
     try:
         content = file.read_bytes()
     except OSError as error:
         raise DoublereadError(f"{file} cannot be read ({error.strerror}). Check it.") from error
     return save(path, read_lexicons(str(file), content))
+
+
+def take_shipped(path: Path, concepts: Collection[str] = ()) -> list[str]:
+    """With their guidelines. What the user has written of either stays."""
+    wanted = (one for one in shipped_lexicons() if not concepts or one.concept in concepts)
+    added = save(path, wanted, overwrite=False)
+    file = app_folder() / "data" / "lexicons" / "guidelines.json"
+    guidelines = json.loads(file.read_text(encoding="utf-8"))
+    with connection.writing(path) as db:
+        for concept in catalogue.concepts(db):
+            if concept.name in added and not concept.guideline:
+                catalogue.set_guideline(db, concept.name, guidelines.get(concept.key, ""))
+    return added
 
 
 def export(path: Path, out: Path, concepts: Collection[str] = ()) -> int:
