@@ -7,10 +7,16 @@ those that a crude word search picks out, a seeded draw gives 40 on which the ru
 and 20 others that a language model labelled, before the extractor's output on them was seen.
 """
 
+import argparse
 import json
 import random
 import re
 from pathlib import Path
+
+from doubleread.corpus.tags import Tag, tags_in
+from doubleread.risk.extractor import Extractor
+from doubleread.risk.settings import PRESETS
+from doubleread.workflows.shipped_lexicons import shipped_lexicons
 
 # It does not use the lexicons, so that a note that they would miss can still be drawn.
 PLAUSIBLE = re.compile(
@@ -18,6 +24,9 @@ PLAUSIBLE = re.compile(
 )
 SEED = 2014
 STUDIED, HELD_OUT = 40, 20
+REFERENCE = Path(__file__).with_name("risk_notes_model_labelled.json")
+# Saying nothing earns these, so they flatter any system.
+DEFAULTS = {Tag("SMOKER", status="unknown"), Tag("FAMILY_HIST", "not present")}
 
 
 def read_notes(path: Path) -> dict[str, str]:
@@ -29,3 +38,36 @@ def drawn(notes: dict[str, str]) -> tuple[list[str], list[str]]:
     pool = sorted(key for key, text in notes.items() if PLAUSIBLE.search(text))
     sample = random.Random(SEED).sample(pool, STUDIED + HELD_OUT)
     return sample[:STUDIED], sample[STUDIED:]
+
+
+def figures(gold: set, system: set) -> str:
+    right = len(gold & system)
+    return (
+        f"precision {right / len(system):.3f} ({right}/{len(system)}), "
+        f"recall {right / len(gold):.3f} ({right}/{len(gold)})"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("notes", type=Path)
+    notes = read_notes(parser.parse_args().notes)
+    reference = json.loads(REFERENCE.read_text(encoding="utf-8"))["notes"]
+    if set(reference) != set(drawn(notes)[1]):
+        raise SystemExit("These are not the notes that the reference was drawn from.")
+    gold = {(key, tag) for key, labels in reference.items() for tag in tags_in(labels)}
+    for name, settings in PRESETS.items():
+        extractor = Extractor(shipped_lexicons(), settings)
+        system = {(key, tag) for key in reference for tag in extractor.extract(notes[key]).tags}
+        stated = [{pair for pair in side if pair[1] not in DEFAULTS} for side in (gold, system)]
+        untimed = [{(key, tag.factor) for key, tag in side} for side in stated]
+        print(f"{name}, rules only, against the model-labelled reference")
+        print(f"  all tags:             {figures(gold, system)}")
+        print(f"  without the defaults: {figures(*stated)}")
+        print(f"  and without times:    {figures(*untimed)}")
+        for key, tag in sorted(gold ^ system):
+            print(f"    {'missed' if (key, tag) in gold else 'extra '} {key} {tag.label}")
+
+
+if __name__ == "__main__":
+    main()

@@ -5,28 +5,24 @@ finds "DM 2", and "a/b" finds "a-b". A space never splits a word, or "ASA" would
 """
 
 import re
-import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal
-
-import regex
 
 from doubleread.corpus.lexicons import Lexicon, Measurement, Term
 from doubleread.corpus.model import Attributes, Fragment, Span
-from doubleread.corpus.tokens import _UNSPACED
-
-_HYPHENS = "-\u2010\u2011\u2012\u2013\u2014\u2212\u00ad"
-_PIECE = regex.compile(
-    rf"{_UNSPACED}\p{{M}}*|[[\p{{L}}\p{{M}}]--{_UNSPACED}]+|\p{{N}}+(?:\.\p{{N}}+)*"
-    rf"|[^\s/\p{{Cf}}\{_HYPHENS}]",
-    regex.V1,
+from doubleread.lexicons.spelling import (
+    HYPHENS,
+    Joint,
+    inside_word,
+    joined,
+    joint,
+    pieces,
+    spelling,
+    written_so,
 )
-_ASCII_PIECE = re.compile(r"[A-Za-z]+|[0-9]+(?:\.[0-9]+)*|[^\s/-]")
-_UNSPACED_LETTER = regex.compile(_UNSPACED, regex.V1)
-_APOSTROPHES = str.maketrans("\u2019\u2018\u02bc", "'''")
+
 _NUMBER = r"\d,\d{3}(?![\d,])|\d+(?:\.\d+|,\d{1,2}(?!\d))?"
 _DATE_OR_TIME = r"\d\d?/\d\d?/\d{2,4}|\d\d?-\d\d?-\d{2,4}|\d{4}-\d\d-\d\d|\d\d?:\d\d"
 _VALUES = {
@@ -40,13 +36,6 @@ _VALUES = {
 _PARAGRAPH_END = re.compile(r"(?<=\w\w)[.!?][ \t]*[\r\n]")
 # A word this long is still itself with a number stuck to it, as in "aspirin81mg".
 _LONG_WORD = 6
-
-Joint = Literal["none", "hyphen", "space", "slash", "break"]
-_MAY_BE_WRITTEN: dict[Joint, tuple[Joint, ...]] = {
-    "none": ("none", "hyphen"),
-    "space": ("none", "hyphen", "space"),
-    "slash": ("slash", "hyphen"),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,9 +70,9 @@ class Matcher:
         self._entries: dict[str, list[_Entry]] = defaultdict(list)
         for number, lexicon in enumerate(self.lexicons):
             for term in lexicon.terms:
-                key, joints = _spelling(term.text)
+                key, joints = spelling(term.text)
                 if key and (low_precision or not term.low_precision):
-                    hyphen = term.text.rstrip()[-1] in _HYPHENS
+                    hyphen = term.text.rstrip()[-1] in HYPHENS
                     self._entries[key].append(_Entry(number, term, joints, hyphen))
         self._keys = [*sorted(self._entries), "\U0010ffff" * 2]
 
@@ -92,7 +81,7 @@ class Matcher:
 
     def matches(self, text: str) -> list[Match]:
         """In the order of the text."""
-        places, words = _pieces(text)
+        places, words = pieces(text)
         hits: dict[int, list[_Hit]] = defaultdict(list)
         for number, hit in self._hits(text, places, words):
             hits[number].append(hit)
@@ -118,25 +107,25 @@ class Matcher:
                     may_touch_number = len(words[last]) >= _LONG_WORD or bool(
                         self.lexicons[entry.lexicon].measurement
                     )
-                    if _inside_word(text, start) or not _written_so(entry.joints, joints):
+                    if inside_word(text, start) or not written_so(entry.joints, joints):
                         continue
-                    if _inside_word(text, end) and not (may_touch_number and text[end].isdigit()):
+                    if inside_word(text, end) and not (may_touch_number and text[end].isdigit()):
                         continue
                     if not entry.ends_in_hyphen:
                         yield entry.lexicon, _Hit(start, end, entry.term)
-                    elif text[end : end + 1] in set(_HYPHENS):
+                    elif text[end : end + 1] in set(HYPHENS):
                         yield entry.lexicon, _Hit(start, end + 1, entry.term)
                 last += 1
                 if last == len(words):
                     break
-                joints[len(key)] = _joint(text[end : places[last][0]])
-                key = _joined(key, words[last])
+                joints[len(key)] = joint(text[end : places[last][0]])
+                key = joined(key, words[last])
 
 
 def term_key(text: str) -> str:
     """Equal for terms that differ only in case, white space, hyphens or slashes."""
-    key = _spelling(text)[0]
-    return key + "-" if key and text.rstrip()[-1] in _HYPHENS else key
+    key = spelling(text)[0]
+    return key + "-" if key and text.rstrip()[-1] in HYPHENS else key
 
 
 def numbers_in(value: str) -> tuple[float, ...]:
@@ -147,63 +136,6 @@ def numbers_in(value: str) -> tuple[float, ...]:
 
 def _number(written: str) -> float:
     return float(re.sub(r",(?=\d{3})", "", written).replace(",", "."))
-
-
-def _pieces(text: str) -> tuple[list[Fragment], list[str]]:
-    """Runs of letters, numbers, and single symbols; hyphens and slashes lie between pieces."""
-    if text.isascii():
-        found = list(_ASCII_PIECE.finditer(text.lower()))
-        return [piece.span() for piece in found], [piece[0] for piece in found]
-    places = [piece.span() for piece in _PIECE.finditer(text)]
-    return places, [_folded(text[start:end]) for start, end in places]
-
-
-def _folded(piece: str) -> str:
-    if piece.isascii():
-        return piece.lower()
-    return unicodedata.normalize("NFKC", piece.casefold()).translate(_APOSTROPHES)
-
-
-def _joined(key: str, word: str) -> str:
-    return f"{key} {word}" if key[-1:].isdigit() and word[0].isdigit() else key + word
-
-
-def _spelling(term: str) -> tuple[str, dict[int, Joint]]:
-    places, words = _pieces(term)
-    key = ""
-    joints: dict[int, Joint] = {}
-    for i, word in enumerate(words):
-        if i:
-            # Pieces that touch, as in "DM2", may also be written apart.
-            slash = "/" in term[places[i - 1][1] : places[i][0]]
-            joints[len(key)] = "slash" if slash else "space"
-        key = _joined(key, word)
-    return key, joints
-
-
-def _joint(gap: str) -> Joint:
-    if not gap:
-        return "none"
-    if gap == " ":
-        return "space"
-    lines = re.split(r"\r\n|[\r\n]", gap)
-    if len(lines) > 2 or (len(lines) == 2 and lines[1].strip()):  # a blank line, or a bullet
-        return "break"
-    if "/" in gap:
-        return "slash"
-    return "hyphen" if gap[0] in _HYPHENS and (len(gap) == 1 or len(lines) == 2) else "space"
-
-
-def _written_so(wanted: dict[int, Joint], written: dict[int, Joint]) -> bool:
-    return all(
-        written.get(at, "none") in _MAY_BE_WRITTEN[wanted.get(at, "none")]
-        for at in wanted.keys() | written.keys()
-    )
-
-
-def _inside_word(text: str, at: int) -> bool:
-    pair = text[at - 1 : at + 1] if at else ""
-    return len(pair) == 2 and pair.isalnum() and not _UNSPACED_LETTER.search(pair)
 
 
 def _widened(text: str, concept: str, hits: list[_Hit]) -> list[Match]:
@@ -246,7 +178,7 @@ def _widened(text: str, concept: str, hits: list[_Hit]) -> list[Match]:
 
 def _before(text: str, start: int, modifiers: dict[int, _Hit]) -> _Hit | None:
     at = start
-    while at and at not in modifiers and (text[at - 1].isspace() or text[at - 1] in _HYPHENS):
+    while at and at not in modifiers and (text[at - 1].isspace() or text[at - 1] in HYPHENS):
         at -= 1
     found = modifiers.get(at)
     return found if found and _belongs(found, text[at:start], text[start]) else None
@@ -254,7 +186,7 @@ def _before(text: str, start: int, modifiers: dict[int, _Hit]) -> _Hit | None:
 
 def _after(text: str, end: int, modifiers: dict[int, _Hit]) -> _Hit | None:
     at = end + text.startswith(",", end)  # as in "diabetes, type 2"
-    while at < len(text) and at not in modifiers and (text[at].isspace() or text[at] in _HYPHENS):
+    while at < len(text) and at not in modifiers and (text[at].isspace() or text[at] in HYPHENS):
         at += 1
     found = modifiers.get(at)
     return found if found and _belongs(found, text[end:at], text[at]) else None
@@ -266,7 +198,7 @@ def _belongs(modifier: _Hit, gap: str, following: str) -> bool:
         return False
     if modifier.end - modifier.start <= 2 and any(mark in gap for mark in ",\r\n"):
         return False
-    return _joint(gap.lstrip(",")) != "break"
+    return joint(gap.lstrip(",")) != "break"
 
 
 def _attributes(base: _Hit, parts: list[_Hit]) -> Attributes:
@@ -305,7 +237,7 @@ def _values(
         for found in _VALUES[pattern].finditer(text, *within)
         if found["value"]
         and found.start() <= last_start
-        and (found.start() == within[0] or not _inside_word(text, found.start()))
+        and (found.start() == within[0] or not inside_word(text, found.start()))
         and _fits(found["value"], measurement)
     ]
 
@@ -314,7 +246,7 @@ def _end_of_reach(text: str, places: list[Fragment], start: int, reach: int) -> 
     """Where the word starts that has `reach` words between `start` and itself."""
     for i in range(bisect_left(places, (start, start)), len(places)):
         at = places[i][0]
-        if text[at].isalnum() and (at == start or not _inside_word(text, at)):
+        if text[at].isalnum() and (at == start or not inside_word(text, at)):
             if not reach:
                 return at
             reach -= 1

@@ -66,21 +66,18 @@ def _phrases() -> tuple[dict[tuple[str, ...], frozenset[Role]], dict[str, int]]:
 
 
 def find_cues(tokens: list[str], starts: list[int], ends: list[int]) -> list[Cue]:
-    """The longest trigger at each place. Terminators may overlap triggers, and hide none."""
+    """The longest trigger at each place. A terminator hides no trigger inside it."""
     roles, longest = _phrases()
     cues = []
     reached = 0
     for first, token in enumerate(tokens):
         for last in range(min(first + longest.get(token, 0), len(tokens)), first, -1):
             own = roles.get(tuple(tokens[first:last]))
-            if own is None:
+            if own is None or first < reached or _bystander(tokens, first):
                 continue
-            stops = frozenset(role for role in own if role[0] == "stop")
-            if first < reached or (own != stops and _bystander(tokens, first)):
-                own = stops if first >= reached else frozenset()
-            if own:
-                cues.append(Cue(first, last, (starts[first], ends[last - 1]), own))
-                reached = last if own != stops else reached
+            cues.append(Cue(first, last, (starts[first], ends[last - 1]), own))
+            if any(action != "stop" for action, _ in own):
+                reached = last
     return cues
 
 
