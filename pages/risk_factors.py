@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from doubleread.report.findings import RESEARCH_ONLY
+from doubleread.report.risk_findings import RESEARCH_ONLY
 from doubleread.workflows.workspace import RISK_DEMO
 from pages.widgets import url
 from pages.widgets.context import OpenProject
@@ -19,7 +19,7 @@ def render(project: OpenProject) -> None:
         st.markdown(f":orange[:material/warning:] {RESEARCH_ONLY}", width="content")
         if project.name != RISK_DEMO:
             st.button(
-                "Open the demo on synthetic notes",
+                "Open the risk demo",
                 icon=":material/science:",
                 on_click=_open_demo,
                 args=[view],

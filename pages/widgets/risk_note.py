@@ -7,7 +7,7 @@ import streamlit as st
 
 from doubleread.corpus.model import Document, Span
 from doubleread.formats.sources import uploaded_sources
-from doubleread.report import findings
+from doubleread.report import risk_findings
 from doubleread.report.tables import frame
 from doubleread.risk.findings import Extraction
 from doubleread.risk.model import CLASSIFIED
@@ -57,9 +57,9 @@ def show(project: OpenProject) -> None:
         return
     batch = risk_extracting.extract([note], project.path, settings, trained)
     found = batch.found[0][1]
-    lead(findings.note_sentence(found))
+    lead(risk_findings.note_sentence(found))
     aside(*batch.notices)
-    mount("findings", "findings", {"text": note.text, "items": _items(note, found)}, ("ribbons",))
+    mount("risk_note", "risk-note", {"text": note.text, "items": _items(note, found)}, ("ribbons",))
     if source == "project" and identity.is_manager():
         _offer_all(project, settings, trained)
 
@@ -113,7 +113,7 @@ def _uploaded() -> Document | None:
 
 def _items(note: Document, found: Extraction) -> list[dict[str, Any]]:
     def item(factor: str, detail: str, spans: Sequence[Span], rejected: bool) -> dict[str, Any]:
-        title = findings.factor_name(factor)
+        title = risk_findings.factor_name(factor)
         return {
             "title": title,
             "short": title.removeprefix("Medication: "),
@@ -123,9 +123,12 @@ def _items(note: Document, found: Extraction) -> list[dict[str, Any]]:
         }
 
     return [
-        *(item(f.factor, findings.details(f), f.evidence, False) for f in findings.in_order(found)),
         *(
-            item(findings.rejected_factor(one.span), findings.why(one), [one.span], True)
+            item(f.factor, risk_findings.details(f), f.evidence, False)
+            for f in risk_findings.in_order(found)
+        ),
+        *(
+            item(risk_findings.rejected_factor(one.span), risk_findings.why(one), [one.span], True)
             for one in found.rejections
         ),
     ]
@@ -140,7 +143,9 @@ def _offer_all(project: OpenProject, settings: Settings, trained: Trained | None
         offer_csv(
             project,
             "all notes’ candidates",
-            lambda: frame(findings.candidate_records(batch().found), findings.CANDIDATE_COLUMNS),
+            lambda: frame(
+                risk_findings.candidate_records(batch().found), risk_findings.CANDIDATE_COLUMNS
+            ),
         )
         st.download_button(
             "Download all notes as i2b2 files",

@@ -15,7 +15,7 @@ from doubleread.cli.output import note, print_grid, print_json, progress_bar, sa
 from doubleread.corpus.model import Document
 from doubleread.errors import DoublereadError
 from doubleread.formats.sources import source_at
-from doubleread.report import findings, risk_scores
+from doubleread.report import risk_findings, risk_scores
 from doubleread.report.words import SYNTHETIC, counted
 from doubleread.workflows import projects, risk_scoring
 
@@ -37,7 +37,7 @@ Features = Annotated[
 
 def add_to(app: typer.Typer) -> None:
     risk = typer.Typer(
-        help=f"Find heart-disease risk factors in notes. {findings.RESEARCH_ONLY}",
+        help=f"Find heart-disease risk factors in notes. {risk_findings.RESEARCH_ONLY}",
         no_args_is_help=True,
         rich_markup_mode=None,
     )
@@ -77,15 +77,15 @@ def extract(
     with progress_bar() as progress:
         batch = risk_extracting.extract(documents, project, settings, trained, progress)
     notices = [*batch.notices, *(risk_extracting.save(batch, out) if out else ())]
-    note(*notices, findings.RESEARCH_ONLY)
+    note(*notices, risk_findings.RESEARCH_ONLY)
     if json:
-        found = [findings.note_record(*one) for one in batch.found]
+        found = [risk_findings.note_record(*one) for one in batch.found]
         basis = {"trained": bool(trained), "notices": notices, "synthetic": synthetic}
         print_json({"notes": found, **basis})
     elif out:
         say(f"Wrote {counted(len(documents), 'note')} to {out}.")
     else:
-        print_grid(findings.findings_grid(batch.found))
+        print_grid(risk_findings.findings_grid(batch.found))
 
 
 def train(

@@ -13,7 +13,7 @@ import pandas as pd
 from doubleread.corpus.model import Document
 from doubleread.corpus.tags import labels_of
 from doubleread.project.review import listed
-from doubleread.report import findings, risk_scores
+from doubleread.report import risk_findings, risk_scores
 from doubleread.report.tables import frame
 from doubleread.workflows import risk_scoring
 
@@ -51,7 +51,7 @@ class Risk:
             texts = {"note": notes} if isinstance(notes, str) else notes
             documents = [Document(str(name), text) for name, text in texts.items()]
         batch = risk_extracting.extract(documents, self._path, settings, trained)
-        table = frame(findings.candidate_records(batch.found), findings.CANDIDATE_COLUMNS)
+        table = frame(risk_findings.candidate_records(batch.found), risk_findings.CANDIDATE_COLUMNS)
         table.attrs["tags"] = {note.id: list(labels_of(one.tags)) for note, one in batch.found}
         saved = risk_extracting.save(batch, Path(out)) if out else []
         table.attrs["notices"] = [*batch.notices, *saved]

@@ -10,7 +10,7 @@ from doubleread.report.risk_scores import ELEMENTS
 from doubleread.report.words import counted
 from doubleread.risk.findings import Extraction, Finding, Rejection
 
-RESEARCH_ONLY = "This is a research tool, and not for diagnosis or for the care of patients."
+RESEARCH_ONLY = "This is a research tool, and not for diagnosis."
 CANDIDATE_COLUMNS = ("document", "factor", "accepted", "start", "end", "quote", "times", "reason")
 _NAMES = {
     "DIABETES A1C": "High A1c",
@@ -20,6 +20,10 @@ _NAMES = {
     "HYPERLIPIDEMIA high LDL": "High LDL",
     "OBESE BMI": "High BMI",
     "OBESE waist circum.": "Large waist",
+    "SMOKER current": "Current smoker",
+    "SMOKER past": "Past smoker",
+    "SMOKER ever": "Smoker at some time",
+    "SMOKER never": "Never a smoker",
     "FAMILY_HIST": "Family history of early CAD",
     "FAMILY_HIST present": "Family history of early CAD",
 }
@@ -72,8 +76,8 @@ def note_sentence(found: Extraction) -> str:
     names += [counted(len(drugs), "related medication")] * bool(drugs)
     listed = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
     rejected = len(found.rejections)
-    rest = f" It rejects {counted(rejected, 'candidate')}." * bool(rejected)
-    return f"The extractor finds {listed or 'no risk factor'}.{rest}"
+    rest = f" Rejected: {counted(rejected, 'candidate')}." * bool(rejected)
+    return f"Found: {listed}.{rest}" if listed else f"No risk factor was found.{rest}"
 
 
 def note_record(note: Document, found: Extraction) -> Record:

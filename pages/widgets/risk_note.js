@@ -1,0 +1,95 @@
+// A note with its evidence and its rejected candidates, beside the list of both.
+
+const lookOf = (item) => (item.rejected ? "agreed" : "side-0");
+
+function marksOf(items) {
+  return items.flatMap((item, i) =>
+    item.evidence.map((one) => ({
+      fragments: one.fragments,
+      label: item.rejected ? `✕ ${item.short}` : item.short,
+      title: `${item.title}\n${item.detail}`,
+      look: lookOf(item),
+      order: i,
+      key: String(i),
+    })),
+  );
+}
+
+function card(view, item, i) {
+  return element(
+    "button",
+    { class: `card ${lookOf(item)}`, "data-key": String(i), onclick: () => select(view, i) },
+    element(
+      "span",
+      { class: "quotes" },
+      element("b", {}, item.title),
+      [...new Set(item.evidence.map((one) => one.quote))].map((quote) => element("q", { dir: "auto" }, quote)),
+    ),
+    element("span", { class: "muted" }, item.detail),
+  );
+}
+
+function reveal(box, row) {
+  const below = row && row.offsetTop + row.offsetHeight + 40 > box.scrollTop + box.clientHeight;
+  if (below || row?.offsetTop < box.scrollTop) box.scrollTop = row.offsetTop - box.clientHeight / 3;
+}
+
+// With no index, all the evidence is shaded.
+function select(view, index, scroll = true) {
+  view.index = index;
+  for (const one of view.root.querySelectorAll("[data-key]")) one.classList.toggle("current", one.dataset.key === String(index));
+  const shown = index === null ? view.items.filter((item) => !item.rejected) : [view.items[index]];
+  const shades = shown.flatMap((item) => item.evidence.flatMap((one) => one.fragments.map((at) => [...at, lookOf(item)])));
+  const row = view.drawn?.shade([...new Map(shades.map((shade) => [String(shade), shade])).values()]);
+  if (index === null || !scroll) return;
+  reveal(view.text, row);
+  reveal(view.list, view.list.querySelector(".current"));
+}
+
+function draw(view) {
+  view.width = view.text.clientWidth;
+  view.drawn = view.width ? drawText(view.text, view.note, marksOf(view.items)) : null;
+  select(view, view.index, false);
+}
+
+function build(parentElement) {
+  const view = {};
+  view.text = element("div", { class: "text", role: "region", tabindex: 0, "aria-label": "The note" });
+  view.list = element("div", { class: "list" });
+  const legend = element(
+    "span",
+    { class: "legend muted" },
+    element("span", { class: "swatch side-0" }, "evidence"),
+    element("span", { class: "swatch agreed" }, "✕ rejected"),
+    element("span", {}, element("kbd", {}, "←"), " ", element("kbd", {}, "→"), " step through them"),
+  );
+  view.root = element("div", { class: "doubleread risk-note" }, legend, view.text, view.list);
+  parentElement.append(view.root);
+  view.text.onclick = (event) => {
+    const key = event.target.closest(".ribbon")?.dataset.key;
+    select(view, key ? Number(key) : null);
+  };
+  onKeys(view.root, (key) => {
+    const by = { ArrowRight: 1, j: 1, ArrowLeft: -1, k: -1 }[key];
+    const next = Math.min((view.index ?? -1) + by, view.items.length - 1);
+    if (by) select(view, next < 0 ? null : next);
+    return by;
+  });
+  new ResizeObserver(() => view.text.clientWidth !== view.width && draw(view)).observe(view.text);
+  document.fonts.ready.then(() => draw(view));
+  return view;
+}
+
+export default function ({ data, parentElement }) {
+  const view = once(parentElement, () => build(parentElement));
+  const content = JSON.stringify(data);
+  if (content === view.content) return;
+  if (data.text !== view.note) view.text.scrollTop = view.list.scrollTop = 0;
+  Object.assign(view, { content, note: data.text, items: data.items, index: null });
+  const group = (title, rejected) => {
+    const cards = data.items.flatMap((item, i) => (item.rejected === rejected ? [card(view, item, i)] : []));
+    return cards.length ? [element("h3", {}, `${title} (${cards.length})`), ...cards] : [];
+  };
+  view.list.replaceChildren(...group("Findings", false), ...group("Rejected candidates", true));
+  draw(view);
+}
