@@ -1,4 +1,7 @@
-"""Settle the disputes, one at a time."""
+"""Settle the disputes and check the likely errors, one at a time."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
@@ -6,10 +9,11 @@ from doubleread.disputes import Kind
 from doubleread.errors import DoublereadError
 from doubleread.report.review import queue_headline
 from doubleread.report.words import KINDS
-from doubleread.workflows import adjudicating, queueing
+from doubleread.workflows import adjudicating, correcting, queueing
 from doubleread.workflows.queueing import Part
 from doubleread.workflows.serving import Sitting
 from pages.widgets import identity, url
+from pages.widgets.advice import show_learning
 from pages.widgets.context import OpenProject
 from pages.widgets.frame import ask_for_coders, make_ready, state_basis
 from pages.widgets.review import show_queue
@@ -23,17 +27,19 @@ _STATUSES = {
     "all": "All",
 }
 _ORDERS = {"documents": "Document by document", "groups": "Largest groups first"}
+_BY_CONFIDENCE = {"surest": "Surest suggestion first", "least-sure": "Least sure suggestion first"}
+_SUGGESTIONS = {"hidden": "No suggestions", "shown": "Show suggestions"}
 _NAMES = {"hidden": "Hidden (blind review)", "shown": "Shown"}
 _ONE_DISPUTE = ("dispute",)
 
 
 def render(project: OpenProject) -> None:
     assignment, manager = choose_review(project), identity.is_manager()
-    if len(project.overview.coders) < 2 and not assignment:
+    alone = not assignment and correcting.has_only_coder(project.path)
+    if len(project.overview.coders) < 2 and not (assignment or alone):
         ask_for_coders()
     try:
-        coders = adjudicating.review_coders(project.path, assignment)
-        make_ready(project, coders)
+        coders = project.overview.coders if alone else _ready(project, assignment)
     except DoublereadError as error:
         refuse(error)
         if manager:
@@ -41,16 +47,11 @@ def render(project: OpenProject) -> None:
         return
     bar = st.container(horizontal=True, vertical_alignment="center")
     with bar:
-        names = {"queue": "Queue"} | {key: name for key, (name, _) in VIEWS.items()}
-        view = url.view(names) if manager else "queue"
+        names = _views(assignment, alone, manager)
+        view = url.view(names) if len(names) > 1 else next(iter(names))
         with st.popover("Filter and order", icon=":material/filter_list:"):
-            part = _part(project, assignment)
-            order = url.choice(
-                st.selectbox, "Order", "order", list(_ORDERS), format_func=_ORDERS.get
-            )
-            blind = not manager or url.choice(
-                st.selectbox, "Coders’ names", "names", list(_NAMES), format_func=_NAMES.get
-            ) == "hidden"
+            sitting = _sitting(project, assignment, alone or view == "errors")
+        part = sitting.part
         if part != Part(assignment=assignment):
             st.button(
                 plain(f"Only {_in_words(part)}"),
@@ -58,6 +59,8 @@ def render(project: OpenProject) -> None:
                 on_click=_unfilter,
                 help="Show the whole queue",
             )
+        if view == "queue" and not assignment:
+            sitting = replace(sitting, with_suggestions=_wants_suggestions(sitting.blind))
     state_basis(project, [])
     if manager and not assignment and len(coders) < len(project.overview.coders):
         these = f"{len(coders)} of the {len(project.overview.coders)} coders"
@@ -65,18 +68,70 @@ def render(project: OpenProject) -> None:
             f"{these} are compared", help="Set-up chooses whose work is reviewed.", width="content"
         )
     if not identity.is_known():
-        lead(queue_headline(queueing.tally(project.path, part), part.status))
-        say("You see one disagreement at a time, and answer with one key.")
-        say("Each answer is saved at once, and can be undone.")
+        _welcome(project, sitting)
     reviewer = identity.reviewer()
     if not identity.is_signed_in():
         bar.button(plain(f"Not {reviewer}?"), type="tertiary", on_click=identity.forget)
-    shared = st.session_state.get("shared queue", False)
-    sitting = Sitting(reviewer, part, blind, order == "groups", shared)
-    if view == "queue":
-        show_queue(project, sitting)
-    else:
+    sitting = replace(sitting, reviewer=reviewer)
+    if view in VIEWS:
         VIEWS[view][1](project, sitting)
+        return
+    # Always there, so that the queue below it is never drawn anew when this comes or goes.
+    with st.container():
+        if sitting.errors:
+            show_learning(project, "suspect")
+        elif sitting.with_suggestions or sitting.by_confidence:
+            show_learning(project, "suggestion")
+    show_queue(project, sitting)
+
+
+def _ready(project: OpenProject, assignment: int) -> Sequence[str]:
+    coders = adjudicating.review_coders(project.path, assignment)
+    make_ready(project, coders)
+    return coders
+
+
+def _views(assignment: int, alone: bool, manager: bool) -> dict[str, str]:
+    """One coder has no disputes, and a pair's candidates have no likely errors."""
+    names = {} if alone else {"queue": "Queue"}
+    names |= {} if assignment else {"errors": "Likely errors"}
+    tools = {key: name for key, (name, _) in VIEWS.items() if not alone or key == "history"}
+    return names | tools if manager else names
+
+
+def _sitting(project: OpenProject, assignment: int, errors: bool) -> Sitting:
+    """As the address and its controls have it, but for the reviewer's name."""
+    part, shared = _part(project, assignment, errors), st.session_state.get("shared queue", False)
+    if errors:
+        return Sitting("", part, shared=shared, errors=True)
+    orders = _ORDERS if assignment else _ORDERS | _BY_CONFIDENCE
+    order = url.choice(st.selectbox, "Order", "order", list(orders), format_func=orders.get)
+    blind = True
+    if identity.is_manager():
+        names = url.choice(
+            st.selectbox, "Coders’ names", "names", list(_NAMES), format_func=_NAMES.get
+        )
+        blind = names == "hidden"
+    by_confidence = order if order in _BY_CONFIDENCE else ""
+    return Sitting("", part, blind, order == "groups", shared, by_confidence)
+
+
+def _wants_suggestions(blind: bool) -> bool:
+    """A blind review has none unless they are asked for."""
+    usual = "hidden" if blind else "shown"
+    options = sorted(_SUGGESTIONS, key=lambda one: one != usual)
+    look = {"format_func": _SUGGESTIONS.get, "label_visibility": "collapsed", "width": 200}
+    return url.choice(st.selectbox, "Suggestions", "suggestions", options, (), **look) == "shown"
+
+
+def _welcome(project: OpenProject, sitting: Sitting) -> None:
+    if sitting.errors:
+        lead("Check the spans that models think were missed or marked wrongly.")
+        say("You see one at a time, and answer with one key.")
+    else:
+        lead(queue_headline(queueing.tally(project.path, sitting.part), sitting.part.status))
+        say("You see one disagreement at a time, and answer with one key.")
+    say("Each answer is saved at once, and can be undone.")
 
 
 def _in_words(part: Part) -> str:
@@ -92,12 +147,14 @@ def _unfilter() -> None:
         url.put(name, None)
 
 
-def _part(project: OpenProject, assignment: int) -> Part:
+def _part(project: OpenProject, assignment: int, errors: bool) -> Part:
     status = url.choice(
         st.selectbox, "Status", "status", list(_STATUSES), _ONE_DISPUTE, format_func=_STATUSES.get
     )
     names = [concept.name for concept in project.overview.concepts]
     concepts = url.choices("Concept", "concept", names, _ONE_DISPUTE, placeholder="All")
+    if errors:
+        return Part(status, tuple(concepts), document=url.words("Document id", "document"))
     worded = {kind.value: words.capitalize() for kind, words in KINDS.items()}
     kinds = url.choices(
         "Kind of dispute",

@@ -39,7 +39,8 @@ function say(review, message, lasting = false) {
 }
 
 function submit(review, kind, answers, words) {
-  const extras = { comment: review.comment.value.trim(), cause: review.cause.value };
+  const shown = answers.some((one) => review.advised.has(review.group?.of ?? one.place));
+  const extras = { comment: review.comment.value.trim(), cause: review.cause.value, shown };
   const event = review.outbox.add({ kind, answers, ...extras });
   review.trail.push({ token: event.token, item: review.current, words });
   review.said[event.token] = words;
@@ -55,6 +56,7 @@ function answer(review, kind, spans, words) {
     return say(review, "Not skipped: a comment is kept only with an answer. Press F to flag it with your comment.");
   }
   const own = { document: current.document, place: current.id, spans, seen: current.seen };
+  if (current.suspect?.problem === "missed") own.proposed = current.versions[0].spans[0];
   const members = ticked(review);
   if (group && !members?.length) return say(review, "Nothing was decided: no place is ticked yet.");
   const moved = (by) => spans.map((span) => ({ ...span, fragments: span.fragments.map(([s, e]) => [s + by, e + by]) }));
@@ -119,14 +121,19 @@ function commands(review) {
   const { chars } = documentOf(review, current.document);
   const about = `“${quoteOf(chars, spans[0][0]).slice(0, 50)}”`;
   const choose = (kind, chosen, words) => () => answer(review, kind, chosen, words);
-  const answers =
+  const missed = current.suspect?.problem === "missed" && {
+    y: ["Yes, add it", choose("add", spans[0], `Added ${about}`)],
+    n: ["No, leave it out", choose("neither", [], `Left ${about} unmarked`)],
+  };
+  const disputed =
     spans.length === 1
       ? { y: ["Yes, keep it", choose("take", spans[0], `Kept ${about}`)], n: ["No, drop it", choose("neither", [], `Dropped ${about}`)] }
       : {
-          ...Object.fromEntries(spans.map((one, i) => [i + 1, [null, choose("take", one, `Took version ${i + 1} of ${about}`)]])),
+          ...Object.fromEntries(spans.map((one, i) => [i + 1, [null, choose(current.suspect && i ? "edit" : "take", one, `Took version ${i + 1} of ${about}`)]])),
           ...(!exclusive(spans) && { b: [spans.length > 2 ? "Keep all" : "Keep both", choose("both", spans.flat(), `Kept all versions of ${about}`)] }),
           n: [spans.length > 2 ? "None of them" : "Neither", choose("neither", [], `Dropped ${about}`)],
         };
+  const answers = missed || disputed;
   const explain = () => {
     review.why.hidden = false;
     review.comment.focus();
@@ -260,13 +267,17 @@ function renderQuestion(review) {
     const words = "Nothing is waiting in this document. Select words to add a span, or click a span to change or remove it.";
     return review.question.replaceChildren(element("p", { class: "ask" }, words));
   }
-  const ask = (current.versions.length === 1 ? "Keep it" : "Which is right") + (review.group ? `, in ${plural(ticked(review)?.length ?? 0, "place")}?` : "?");
+  const alone = current.suspect?.problem === "missed" ? "Add it" : "Keep it";
+  const ask = (current.versions.length === 1 ? alone : "Which is right") + (review.group ? `, in ${plural(ticked(review)?.length ?? 0, "place")}?` : "?");
   const silent = current.silent && current.versions.length > 1 ? `${plural(current.silent, "coder")} marked nothing` : "";
   const facts = [current.kind, silent, current.document, current.status !== "open" && current.status, other && `${other} is in this document too`].filter(Boolean);
+  // Once seen, it may have swayed the answer, even if it is hidden again before that.
+  if (current.suggestion || current.suspect) review.advised.add(current.id);
   review.question.replaceChildren(
     element("p", { class: "ask" }, ask, " ", element("bdi", { class: "muted" }, facts.join(" · "))),
     ...current.versions.map((_, i) => versionRow(current, chars, i, answers[i + 1]?.[1])),
     element("div", { class: "keys" }, buttons(answers, "main")),
+    adviceLine(current),
   );
 }
 
@@ -299,7 +310,7 @@ function render(review) {
 }
 
 function build(parentElement, data) {
-  const review = { chars: {}, said: {}, unticked: new Set() };
+  const review = { chars: {}, said: {}, unticked: new Set(), advised: new Set() };
   const part = (name, tag, attributes = {}, ...children) => (review[name] = element(tag, { class: name, ...attributes }, children));
   const causes = data.causes.map((cause) => element("option", {}, cause));
   part(
@@ -367,7 +378,7 @@ export default function ({ data, parentElement, setStateValue }) {
 
   // What is known about the dispute on screen may grow, but an unseen decision there stays unseen.
   const fresh = data.items.find((item) => item.id === review.current?.id);
-  if (fresh) Object.assign(review.current, { alike: fresh.alike, elsewhere: fresh.elsewhere });
+  if (fresh) Object.assign(review.current, { alike: fresh.alike, elsewhere: fresh.elsewhere, suggestion: fresh.suggestion });
   const changed = before?.sitting !== data.sitting || before?.outbox !== data.outbox;
   if (changed) review.root.focus({ preventScroll: true });
   if (review.awaitsUndo || (review.current && !changed)) render(review);

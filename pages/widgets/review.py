@@ -5,9 +5,10 @@ from typing import Any
 import streamlit as st
 
 from doubleread.corpus.decisions import CAUSES
+from doubleread.report.advice import errors_headline
 from doubleread.report.review import queue_headline
 from doubleread.review.progress import Tally
-from doubleread.workflows import outbox, queueing, serving
+from doubleread.workflows import checking, outbox, queueing, serving
 from doubleread.workflows.serving import Sitting
 from pages.widgets import identity
 from pages.widgets.component import mount
@@ -19,14 +20,19 @@ _KEY = "review"
 @st.fragment
 def show_queue(project: OpenProject, sitting: Sitting) -> None:
     # Events of another project or reviewer wait in the browser until their own turn comes.
-    assignment = sitting.part.assignment
+    part, assignment = sitting.part, sitting.part.assignment
     review = project.overview.identity + (f"-{assignment}" if assignment else "")
     name = f"{review} {sitting.reviewer.encode().hex()}"
     sent: dict[str, Any] = (st.session_state.get(_KEY) or {}).get("outbox") or {}
     sent = sent if sent.get("name") == name else {}
     events, request = sent.get("events"), sent.get("request")
     receipts = outbox.receive(project.path, sitting.reviewer, events, assignment) if events else {}
-    served, tally = serving.serve(project.path, sitting), queueing.tally(project.path, sitting.part)
+    if sitting.errors:
+        served, tally = checking.serve(project.path, sitting), checking.tally(project.path, part)
+        headline, finished = errors_headline(tally, part.status), _checked(tally)
+    else:
+        served, tally = serving.serve(project.path, sitting), queueing.tally(project.path, part)
+        headline, finished = queue_headline(tally, part.status), _finished(tally, assignment)
     group = request and serving.group_members(project.path, sitting, request["group"]) | request
     held = not served["items"] and tally.waiting(sitting.part.status)
     data = served | {
@@ -39,16 +45,24 @@ def show_queue(project: OpenProject, sitting: Sitting) -> None:
         "cookie": identity.COOKIE,
         "document": sitting.part.document,
         "causes": CAUSES,
-        "headline": queue_headline(tally, sitting.part.status),
+        "headline": headline,
         "settled": tally.settled,
         "total": tally.total,
-        "finished": "The rest are with other reviewers." if held else _finished(tally, assignment),
+        "finished": "The rest are with other reviewers." if held else finished,
     }
     parts = ("ribbons", "outbox", "review_panels", "span_editor")
     mount("review", _KEY, data, shares=parts, on_outbox_change=lambda: None)
     if held and st.button("Review them all the same"):
         st.session_state["shared queue"] = True
         st.rerun()
+
+
+def _checked(tally: Tally) -> str:
+    if not tally.total:
+        return "No likely errors are listed."
+    if tally.open or tally.tie_break:
+        return "Nothing is left here. Change the filter to see the rest."
+    return "All checked. The answers go into the export of the layer “adjudicated”."
 
 
 def _finished(tally: Tally, assignment: int) -> str:

@@ -37,7 +37,7 @@ function versionRow(item, chars, i, take) {
     ),
   );
   const several = item.silent + item.versions.reduce((sum, one) => sum + one.votes, 0) > 2;
-  const who = version.coders?.join(", ") ?? (several ? plural(version.votes, "coder") : "");
+  const who = version.label ?? version.coders?.join(", ") ?? (several ? plural(version.votes, "coder") : "");
   const body = element(
     "span",
     { class: "body" },
@@ -47,6 +47,17 @@ function versionRow(item, chars, i, take) {
   const look = { class: `version side-${i % 4}`, onclick: take };
   const key = take && element("kbd", {}, `${i + 1}`);
   return element(take ? "button" : "div", look, key, body, who && element("bdi", { class: "muted who" }, who));
+}
+
+// What a model thinks. It presses no key.
+function adviceLine({ suggestion, suspect, versions }) {
+  const line = (lead, detail, reason) =>
+    element("p", { class: "advice" }, element("b", {}, lead), " ", element("span", { class: "muted" }, `(${detail})`), " ", element("bdi", {}, reason));
+  if (suspect) return line(`A model thinks that this ${suspect.words}`, `score ${suspect.score.toFixed(2)}`, suspect.reason);
+  if (!suggestion) return "";
+  const { version, sure, reason } = suggestion;
+  const sides = versions.length === 1 ? ["no, drop it", "yes, keep it"] : ["none of them", `version ${version + 1}`];
+  return line(`Suggested: ${sides[Number(version !== null)]}`, sure, reason);
 }
 
 function pastLine(chars, past) {
@@ -64,7 +75,7 @@ function contextPanels(item, chars, guidelines) {
   const section = (title, lines) => element("section", {}, element("h2", {}, title), element("ul", {}, lines));
   const guideline = (name) =>
     element("li", {}, element("b", {}, name), " ", guidelines[name] || element("span", { class: "muted" }, "· no guideline has been written yet"));
-  const elsewhere = item.elsewhere.map((row) => {
+  const elsewhere = item.elsewhere?.map((row) => {
     const counts = { agreed: row.agreed, "kept in review": row.kept, "dropped in review": row.dropped, "in dispute": row.open };
     const said = Object.entries(counts).filter(([, count]) => count).map(([what, count]) => `${count} ${what}`);
     const words = row.words.length > 45 ? `${row.words.slice(0, 25)}…${row.words.slice(-18)}` : row.words;
@@ -73,7 +84,7 @@ function contextPanels(item, chars, guidelines) {
   return [
     item.history.length > 0 && section("Earlier decisions here", item.history.map((past) => pastLine(chars, past))),
     section("Guideline", concepts.map(guideline)),
-    section("These words elsewhere", elsewhere.length ? elsewhere : element("li", { class: "muted" }, "Marked nowhere else.")),
+    elsewhere && section("These words elsewhere", elsewhere.length ? elsewhere : element("li", { class: "muted" }, "Marked nowhere else.")),
   ];
 }
 

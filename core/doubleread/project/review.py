@@ -1,16 +1,18 @@
 """`Project.review`: settling disputes from a program."""
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from doubleread.report import advice
 from doubleread.report import review as worded
 from doubleread.report.records import span_from
 from doubleread.report.tables import frame
 from doubleread.review.rules import Rule
-from doubleread.workflows import reviewing
+from doubleread.workflows import advising, reviewing
 from doubleread.workflows.deciding import new_action
 from doubleread.workflows.queueing import Part
 
@@ -98,6 +100,21 @@ class Review:
     def history(self) -> pd.DataFrame:
         """Every decision ever made, the latest first."""
         return frame(worded.history_records(reviewing.history(self._path)), worded.HISTORY_COLUMNS)
+
+    def suggestions(self) -> pd.DataFrame:
+        """A suggested side for each dispute, learned from other documents. Nothing is decided."""
+        records = map(advice.suggestion_record, advising.suggestions(self._path))
+        return frame(records, advice.SUGGESTION_COLUMNS)
+
+    def suspects(self, coder: str | None = None) -> pd.DataFrame:
+        """Likely errors in any one layer, or else in the spans that nobody disputes; worst first.
+
+        Warns where the models could hardly learn the spans.
+        """
+        found, kappa = advising.suspects(self._path, coder)
+        if caveat := advice.skill_caveat(kappa):
+            warnings.warn(caveat, stacklevel=2)
+        return pd.DataFrame(map(advice.suspect_record, found), columns=advice.SUSPECT_COLUMNS)
 
     def set_guideline(self, concept: str, text: str) -> None:
         """What reviewers are told about a concept."""

@@ -80,6 +80,15 @@ def last_action(db: Connection) -> int:
     return int(db.execute("SELECT coalesce(max(pk), 0) FROM action").fetchone()[0])
 
 
+def settled_since(db: Connection, action: int) -> int:
+    """How many disputes stand as a person has settled them since."""
+    query = """SELECT count(*) FROM action CROSS JOIN decision ON decision.action = action.pk
+        CROSS JOIN standing ON standing.place = decision.place AND standing.decision = decision.pk
+        WHERE action.pk > ? AND rule = '' AND standing.status = 'settled'
+        AND standing.place NOT GLOB 'span-*'"""
+    return int(db.execute(query, [action]).fetchone()[0])
+
+
 def recent_times(db: Connection, count: int) -> list[tuple[str, str]]:
     """Who made the latest single decisions on the page, and when; the newest first."""
     query = "SELECT reviewer, at FROM action WHERE client != '' ORDER BY pk DESC LIMIT ?"

@@ -9,15 +9,16 @@ from doubleread.store.comparisons import matching
 from doubleread.store.connection import Connection
 
 CLAIM_SECONDS = 600
-_STATUSES = {
+CONDITIONS = {
     "open": "standing.status IS NULL",
     "tie-break": "standing.status IN ('flagged', 'clash')",
     "settled": "standing.status = 'settled'",
     "all": "1",
 }
-STATUSES = tuple(_STATUSES)
+STATUSES = tuple(CONDITIONS)
+_BY_CONFIDENCE = {"surest": "DESC", "least-sure": "ASC"}
 _PASSED = "SELECT turn FROM passed WHERE reviewer = ? AND passed.place = dispute.id"
-_CLAIMED = "SELECT document FROM claim WHERE status = ? AND reviewer != ? AND until > ?"
+CLAIMED = "SELECT document FROM claim WHERE status = ? AND reviewer != ? AND until > ?"
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Query:
             if value is not None:
                 where += f" AND dispute.{column} = ?"
                 values.append(value)
-        return f"comparison = ? {where} AND {_STATUSES[self.status]}", values
+        return f"comparison = ? {where} AND {CONDITIONS[self.status]}", values
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,19 +83,27 @@ def entries(db: Connection, query: Query, limit: int = -1) -> list[Entry]:
 
 
 def next_entries(
-    db: Connection, query: Query, reviewer: str, limit: int, by_group: bool, shared: bool
+    db: Connection, query: Query, reviewer: str, limit: int, order: str, shared: bool
 ) -> list[Entry]:
     """What the reviewer has not passed, then the rest. Unless `shared`, none that others hold."""
     where, values = query.where()
     if not shared:
-        where += f" AND dispute.document NOT IN ({_CLAIMED})"
+        where += f" AND dispute.document NOT IN ({CLAIMED})"
         values += [query.lane, reviewer, time.time()]
-    order = "ORDER BY dispute.document, position"
-    if by_group:
-        order = "GROUP BY alike ORDER BY count(*) DESC, min(dispute.document), alike"
-    fresh = _entries(
-        db, query, f"{where} AND NOT EXISTS ({_PASSED}) {order} LIMIT ?", [*values, reviewer, limit]
-    )
+    unpassed, bound = f"{where} AND NOT EXISTS ({_PASSED})", [*values, reviewer, limit]
+    fresh = []
+    if direction := _BY_CONFIDENCE.get(order):
+        # Walking the index reads one page of disputes, where sorting would read them all.
+        select = f"""SELECT dispute.document, dispute.id, alike
+            FROM suggestion INDEXED BY suggestion_confidence
+            CROSS JOIN dispute INDEXED BY dispute_id ON dispute.id = suggestion.dispute
+            LEFT JOIN standing ON standing.place = dispute.id WHERE {unpassed}
+            ORDER BY confidence {direction}, suggestion.dispute {direction} LIMIT ?"""
+        fresh = [Entry(*row) for row in db.execute(select, bound)]
+    by = "ORDER BY dispute.document, position"
+    if order == "groups":
+        by = "GROUP BY alike ORDER BY count(*) DESC, min(dispute.document), alike"
+    fresh = fresh or _entries(db, query, f"{unpassed} {by} LIMIT ?", bound)
     again = f"{where} AND EXISTS ({_PASSED}) ORDER BY ({_PASSED}) LIMIT ?"
     return fresh or _entries(db, query, again, [*values, reviewer, reviewer, limit])
 

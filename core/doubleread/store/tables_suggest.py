@@ -8,11 +8,15 @@ TABLES: tuple[str, ...] = (
     )""",
     # The rest are caches, which can be emptied at any time.
     """CREATE TABLE advice (
-        pk INTEGER PRIMARY KEY,
-        kind TEXT NOT NULL UNIQUE,  -- 'suggestion' or 'suspect'
+        kind TEXT PRIMARY KEY,      -- the table that it describes: 'suggestion' or 'suspect'
         basis TEXT NOT NULL,        -- whose readings, at which revision
-        decisions INTEGER NOT NULL, -- how many it learned from
-        action INTEGER NOT NULL     -- the latest at the time
+        action INTEGER NOT NULL,    -- the latest at the time
+        decisions INTEGER NOT NULL, -- how many were learned from
+        kappa REAL                  -- between the taggers and the coders
+    )""",
+    """CREATE TABLE advice_job (
+        kind TEXT PRIMARY KEY,
+        job INTEGER NOT NULL REFERENCES job ON DELETE CASCADE
     )""",
     """CREATE TABLE suggestion (
         dispute TEXT PRIMARY KEY,

@@ -1,7 +1,6 @@
 """Takes in what a browser has queued. A browser sends an event until it has its receipt."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +28,7 @@ def receive(
     layers = review_coders(path, assignment) if assignment else ()
     with deciding.reviewing(path, layers) as (db, coders):
         for event in events:
-            texts = (
-                str(event.get(key) or "") for key in ("kind", "token", "client", "comment", "cause")
-            )
-            action = replace(Action(reviewer, *texts), suggestion_shown=bool(event.get("shown")))
+            action = _action(reviewer, event)
             if done := decisions.action_with(db, action.token):
                 receipts[action.token] = done.outcome
                 continue
@@ -42,6 +38,14 @@ def receive(
                 receipts[action.token] = f"Not saved. {error}"
                 decisions.add_action(db, action, receipts[action.token])
     return receipts
+
+
+def _action(reviewer: str, event: Event) -> Action:
+    kind, token, client, comment, cause = (
+        str(event.get(key) or "") for key in ("kind", "token", "client", "comment", "cause")
+    )
+    shown = bool(event.get("shown"))
+    return Action(reviewer, kind, token, client, comment, cause, suggestion_shown=shown)
 
 
 def _apply(db: Connection, coders: Sequence[str], action: Action, event: Event) -> str:

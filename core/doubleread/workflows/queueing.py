@@ -1,7 +1,7 @@
 """Which disputes a reviewer gets next, and how much is left."""
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
@@ -65,19 +65,26 @@ def tally(path: Path, part: Part) -> Tally:
 
 
 def claim_next(
-    path: Path, coders: Sequence[str], reviewer: str, part: Part, by_group: bool, shared: bool
+    path: Path, coders: Sequence[str], reviewer: str, part: Part, order: str, shared: bool
 ) -> list[Entry]:
     """The next disputes, whose documents are then kept from other reviewers for a while."""
     shared = shared or bool(part.document or part.dispute)  # whoever names a place gets it
     with comparison(path, coders) as (db, compared):
         query = query_for(db, compared, part)
     with connection.writing(path) as db:
-        entries = queue.next_entries(db, query, reviewer, AHEAD, by_group, shared)
-        # Near the end of the queue, half of it is left for whoever comes next.
-        most = max(1, queue.count_documents(db, query, 2 * AHEAD) // 2)
-        mine = list(dict.fromkeys(entry.document for entry in entries))[:most]
-        queue.claim(db, reviewer, query.lane, mine)
+        entries = queue.next_entries(db, query, reviewer, AHEAD, order, shared)
+        waiting = queue.count_documents(db, query, 2 * AHEAD)
+        mine = claim_share(db, reviewer, query.lane, (one.document for one in entries), waiting)
     return [entry for entry in entries if entry.document in mine]
+
+
+def claim_share(
+    db: Connection, reviewer: str, lane: str, wanted: Iterable[int], waiting: int
+) -> list[int]:
+    """Near the end of the queue, half of the waiting documents are left for whoever comes next."""
+    mine = list(dict.fromkeys(wanted))[: max(1, waiting // 2)]
+    queue.claim(db, reviewer, lane, mine)
+    return mine
 
 
 def _pace(db: Connection) -> float | None:

@@ -7,13 +7,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from doubleread.corpus.advice import Suggestion
 from doubleread.corpus.decisions import Decision
-from doubleread.corpus.model import Span, distinct_mentions
+from doubleread.corpus.model import Fragment, Span, distinct_mentions
+from doubleread.report.advice import confidence_words
 from doubleread.report.records import Record
 from doubleread.report.words import KINDS
 from doubleread.review.adjudication import holds, is_span_place
 from doubleread.review.choices import as_result, extent_of, phrase_key, versions_of
-from doubleread.store import catalogue, comparisons, decisions, queue
+from doubleread.store import advice, catalogue, comparisons, decisions, queue
 from doubleread.store.connection import Connection
 from doubleread.store.queue import Entry, Query
 from doubleread.workflows import adjudicating, pairs
@@ -35,37 +37,59 @@ class Sitting:
     blind: bool = True
     by_group: bool = False
     shared: bool = False  # also documents that other reviewers hold
+    by_confidence: str = ""  # “surest” or “least-sure” first
+    with_suggestions: bool = False
+    errors: bool = False  # the queue of likely errors, in place of the disputes
+
+    @property
+    def order(self) -> str:
+        return self.by_confidence or ("groups" if self.by_group else "")
 
 
-def serve(path: Path, sitting: Sitting) -> Record:
-    coders, part = adjudicating.review_coders(path, sitting.part.assignment), sitting.part
-    entries = claim_next(path, coders, sitting.reviewer, part, sitting.by_group, sitting.shared)
-    with comparison(path, coders) as (db, compared):
-        query = query_for(db, compared, part)
-        whole_list = part == Part("tie-break", assignment=part.assignment)
-        clashes = adjudicating.span_clashes(db, coders) if whole_list else {}
-        pks = [*(entry.document for entry in entries), *clashes.values(), query.document or 0]
-        shown = views(db, coders, list(dict.fromkeys(pks)))
-        found, keys = {view.pk: view for view in shown}, adjudicating.concept_keys(db)
-        past = pairs.own_decisions(db, coders, decisions.of_documents(db, found))
-        items = [
-            _item(db, query, found[entry.document], entry, past, sitting.blind)
-            for entry in entries
-            if entry.id in found[entry.document].disputes
-        ]
-        items += filter(
-            None, (_span_clash(found[pk], p, past) for p, pk in clashes.items() if pk in found)
-        )
-        others = queue.held_by_others(db, sitting.reviewer, query.lane)
-        last = pairs.own_action(db, coders, decisions.last_undoable(db, sitting.reviewer))
+class Batch:
+    """Some documents with their past, and what is sent with any queue's items."""
+
+    def __init__(
+        self, db: Connection, coders: Sequence[str], pks: Sequence[int], with_clashes: bool
+    ) -> None:
+        self._db, self._coders = db, coders
+        self._clashes = adjudicating.span_clashes(db, coders) if with_clashes else {}
+        wanted = list(dict.fromkeys([*pks, *self._clashes.values()]))
+        self.views = {view.pk: view for view in views(db, coders, wanted)}
+        self.past = pairs.own_decisions(db, coders, decisions.of_documents(db, self.views))
+
+    def served(self, items: Sequence[Record], reviewer: str, lane: str) -> Record:
+        db, keys = self._db, adjudicating.concept_keys(self._db)
+        clashes = (_span_clash(self.views[pk], at, self.past) for at, pk in self._clashes.items())
+        others = queue.held_by_others(db, reviewer, lane)
+        last = pairs.own_action(db, self._coders, decisions.last_undoable(db, reviewer))
         return {
-            "items": items,
+            "items": [*items, *filter(None, clashes)],
             "documents": {
-                view.document.id: _document(view, keys, others.get(view.pk)) for view in shown
+                view.document.id: _document(view, keys, others.get(view.pk))
+                for view in self.views.values()
             },
             "guidelines": {c.name: c.guideline for c in catalogue.concepts(db) if c.in_use},
             "undoable": last.token if last and last.kind != "rule" else None,
         }
+
+
+def serve(path: Path, sitting: Sitting) -> Record:
+    coders, part = adjudicating.review_coders(path, sitting.part.assignment), sitting.part
+    entries = claim_next(path, coders, sitting.reviewer, part, sitting.order, sitting.shared)
+    with comparison(path, coders) as (db, compared):
+        query = query_for(db, compared, part)
+        pks = [*(entry.document for entry in entries), query.document or 0]
+        batch = Batch(db, coders, pks, part == Part("tie-break", assignment=part.assignment))
+        advised = sitting.with_suggestions and not part.assignment
+        suggested = advice.suggestions_for(db, (one.id for one in entries) if advised else ())
+        items = [
+            _item(db, query, view, entry, batch.past, sitting.blind)
+            | _suggested(view, entry.id, suggested.get(entry.id))
+            for entry in entries
+            if entry.id in (view := batch.views[entry.document]).disputes
+        ]
+        return batch.served(items, sitting.reviewer, query.lane)
 
 
 def group_members(path: Path, sitting: Sitting, dispute: str) -> Record:
@@ -93,6 +117,24 @@ def span_data(span: Span) -> Record:
     return {"fragments": span.fragments, "concept": span.concept, "attributes": span.attributes}
 
 
+def history_at(
+    view: DocumentView, place: str, extent: Fragment, past: Sequence[Decision], blind: bool
+) -> list[Record]:
+    here = (one for one in past if one.document == view.pk and _touches(one, *extent))
+    return [_past(one, one.place == place, blind) for one in here]
+
+
+def _suggested(view: DocumentView, key: str, suggestion: Suggestion | None) -> Record:
+    """It names a version by its place on the screen, or none to mark nothing."""
+    dispute = view.disputes[key]
+    if suggestion is None or suggestion.spans not in map(as_result, dispute.options.values()):
+        return {}
+    versions = [version.spans for version in versions_of(dispute, key)]
+    version = versions.index(suggestion.spans) if suggestion.spans else None
+    sure = confidence_words(suggestion)
+    return {"suggestion": {"version": version, "sure": sure, "reason": suggestion.reason}}
+
+
 def _item(
     db: Connection,
     query: Query,
@@ -105,7 +147,6 @@ def _item(
     start, end = extent_of(dispute)
     versions = versions_of(dispute, entry.id)
     holders = {coder for version in versions for coder in version.coders}
-    here = [one for one in past if one.document == view.pk and _touches(one, start, end)]
     alike = replace(query, status="open", dispute=None, group=entry.group)
     return {
         "id": entry.id,
@@ -124,7 +165,7 @@ def _item(
         "silent": len(dispute.options) - len(holders),
         "status": view.status(entry.id),
         "seen": standing.pk if standing else None,
-        "history": [_past(one, one.place == entry.id, blind) for one in here],
+        "history": history_at(view, entry.id, (start, end), past, blind),
         "alike": queue.count(db, alike),
         "elsewhere": _elsewhere(db, query.comparison, view, entry.id),
     }
@@ -142,13 +183,12 @@ def _span_clash(view: DocumentView, place: str, past: Sequence[Decision]) -> Rec
         "id": place,
         "document": view.document.id,
         "extent": [min(span.start for span in spans), max(span.end for span in spans)],
-        "kind": "reviewers differ",
+        "kind": "reviewers differ" if view.status(place) == "clash" else "for discussion",
         "versions": [{"spans": list(map(span_data, one)), "notes": []} for one in versions],
         "status": view.standing[place].status,
         "seen": view.standing[place].pk,
         "history": [_past(one, True, blind=True) for one in rivals],
         "alike": 0,
-        "elsewhere": [],
     }
 
 

@@ -1,0 +1,146 @@
+"""The spans that a reading might have had, and how likely it was to have each.
+
+This needs no truth: a model learns from the other documents when a candidate gets marked.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
+
+from doubleread.suggest.evidence import Evidence, Joint, log_odds
+from doubleread.suggest.texts import FOLDS, Mark
+from doubleread.suggest.usage import SAME, UNMARKED, Marked
+
+_LEAST = 0.03
+_ENOUGH = 20  # candidates on each side, for a model of when they are marked
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    mark: Mark
+    fate: int
+    proposed: bool  # it would be a candidate even if the reading lacked it
+    features: dict[str, float]
+
+
+def candidates_of(evidence: Evidence, reading: Marked, unknown: Marked) -> list[Candidate]:
+    """The reading's own spans, and those that a tagger or a repeated phrase proposes."""
+    text = evidence.text
+    proposed = {*evidence.beliefs.likely(_LEAST), *evidence.usage.known(text, _LEAST)}
+    for first, stop, concept in reading.marks:
+        others = (
+            at for at in text.places(text.words[first:stop]) if abs(at - first) >= stop - first
+        )
+        proposed.update((at, at + stop - first, concept) for at in others)
+    marks = {mark for mark in proposed if not unknown.overlapping(mark[0], mark[1])}
+    return [
+        Candidate(mark, reading.fate(mark), mark in proposed, _features(evidence, reading, mark))
+        for mark in sorted(marks.union(reading.marks))
+    ]
+
+
+class Expectations:
+    """For each fold, models of a candidate's fate that were trained on the other folds."""
+
+    def __init__(self, examples: Sequence[tuple[int, Candidate]]) -> None:
+        # A span that is a candidate only because it is marked would give its fate away.
+        fair = [(fold, one) for fold, one in examples if one.proposed]
+        table = _table([one for _, one in fair])
+        folds = np.array([fold for fold, _ in fair])
+        fates = np.array([one.fate for _, one in fair])
+        self._weights = {
+            (fold, fate): _fit(table[folds != fold], fates[folds != fold] == fate)
+            for fold in range(FOLDS)
+            for fate in (SAME, UNMARKED)
+        }
+
+    def odds(self, fold: int, candidates: Sequence[Candidate], fate: int) -> list[float]:
+        """The log-odds of that fate. With too little to learn from, the tagger's own."""
+        weights = self._weights[fold, fate]
+        if weights is None or not candidates:
+            name, sign = ("exact", 3) if fate == SAME else ("covered", -3)
+            return [sign * one.features[name] for one in candidates]
+        return list(np.clip(_table(candidates) @ weights[1:] + weights[0], -9, 9).tolist())
+
+
+def _table(candidates: Sequence[Candidate]) -> Floats:
+    return np.array([list(one.features.values()) for one in candidates], dtype=np.float64)
+
+
+def _fit(table: Floats, outcomes: NDArray[np.bool_]) -> Floats | None:
+    if min(outcomes.sum(), (~outcomes).sum()) < _ENOUGH:
+        return None
+    model = LogisticRegression(solver="newton-cholesky", tol=1e-3).fit(table, outcomes)
+    return np.concatenate([model.intercept_, model.coef_[0]])
+
+
+def _features(evidence: Evidence, reading: Marked, mark: Mark) -> dict[str, float]:
+    """None tells what the reading has at this very place."""
+    text, (first, stop, concept) = evidence.text, mark
+    phrase = text.words[first:stop]
+    exact = evidence.beliefs.exactly(mark)
+    covered, by_others = evidence.beliefs.cover(mark)
+    features = {
+        "chance": exact,
+        "exact": log_odds(exact) / 3,
+        "covered": log_odds(sum(covered) / len(covered)) / 3,
+        "least covered": log_odds(min(covered)) / 3,
+        "most covered": log_odds(max(covered)) / 3,
+        "other concepts": log_odds(by_others) / 3,
+    }
+    nearby = reading.uses(phrase, concept, first)
+    for where, uses in (("elsewhere", evidence.elsewhere(mark)), ("nearby", nearby)):
+        total = uses.total
+        values = (
+            *uses.odds(),
+            *((n + 0.25) / (total + 1) for n in uses),
+            total > 0,
+            log(1 + total),
+        )
+        features |= zip(_NAMES[where], values, strict=True)
+
+    there = reading.overlapping(first, stop)
+    beside = reading.overlapping(first - 1, stop + 1) - there
+    alike = reading.count(concept) - sum(one[2] == concept for one in there)
+    words = [evidence.elsewhere((at, at + 1, concept)) for at in range(first, stop)]
+    inner = [evidence.joint(at) for at in range(first + 1, stop)] or [Joint(0, 0, 0, 0)]
+    left, right = evidence.joint(first), evidence.joint(stop)
+    before, after = text.gap(first), text.gap(stop)
+    features |= zip(
+        _NAMES["inner"], (min(odds) / 2 for odds in zip(*inner, strict=True)), strict=True
+    )
+    return features | {
+        "length": log(stop - first),
+        "first of its kind": text.places(phrase)[0] == first,
+        "position": first / len(text.words),
+        "capital": text.is_capital(first),
+        "capital before": text.is_capital(first - 1) and not before,
+        "capital after": text.is_capital(stop) and not after,
+        "bracket before": before.endswith("("),
+        "hyphen before": before == "-",
+        "hyphen after": after == "-",
+        "punctuation before": bool(before),
+        "punctuation after": bool(after),
+        "span before": any(one[1] == first for one in beside),
+        "span after": any(one[0] == stop for one in beside),
+        "of this concept": log(1 + alike),
+        "density": log((1 + len(reading.marks) - len(there)) / len(text.words)) + 3,
+        "unmarked nearby": log(1 + nearby.unmarked),
+        "cuts words apart": max(left.words, right.words) / 2,
+        "usually starts earlier": left.before / 2,
+        "usually ends later": right.after / 2,
+        "odd word": max(log((w.unmarked + 1) / (w.total - w.unmarked + 1)) for w in words) / 2,
+        "words of another concept": sum(
+            log((w.other_concept + 0.5) / (w.same + w.other_boundary + 0.5)) for w in words
+        )
+        / (2 * len(words)),
+    }
+
+
+_NAMES = {where: [f"{where} {i}" for i in range(10)] for where in ("elsewhere", "nearby")}
+_NAMES["inner"] = [f"inner {name}" for name in Joint._fields]

@@ -1,0 +1,89 @@
+"""Texts as the models see them, the folds that keep them apart, and the sample to learn from."""
+
+import hashlib
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from doubleread.corpus.model import Span
+from doubleread.corpus.tokens import Tokens, tokenize
+
+FOLDS = 5
+# Training costs tokens times concepts. This allows eight concepts 200,000 tokens.
+TRAINING_BUDGET, LEAST_TOKENS = 1_600_000, 40_000
+Progress = Callable[[str, float], None]
+# The first token, the one after the last, and the concept.
+Mark = tuple[int, int, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    text: str
+    tokens: Tokens
+    words: tuple[str, ...]  # in lower case
+    digest: int
+
+    @property
+    def fold(self) -> int:
+        return self.digest % FOLDS
+
+    def mark(self, span: Span) -> Mark:
+        """From the span's first token to its last. Empty if it covers none, as “+” does."""
+        first = bisect_right(self.tokens.ends, span.start)
+        return first, max(first, bisect_left(self.tokens.starts, span.end)), span.concept
+
+    def marks(self, spans: Iterable[Span]) -> list[Mark]:
+        return sorted({mark for mark in map(self.mark, spans) if mark[0] < mark[1]})
+
+    def places(self, phrase: tuple[str, ...]) -> list[int]:
+        """Each token at which these words begin."""
+        starts = self._index.get(phrase[0], ()) if phrase else ()
+        return [at for at in starts if self.words[at : at + len(phrase)] == phrase]
+
+    @cached_property
+    def _index(self) -> dict[str, list[int]]:
+        index: dict[str, list[int]] = {}
+        for at, word in enumerate(self.words):
+            index.setdefault(word, []).append(at)
+        return index
+
+    def span(self, mark: Mark) -> Span:
+        return Span(((self.tokens.starts[mark[0]], self.tokens.ends[mark[1] - 1]),), mark[2])
+
+    def is_capital(self, at: int) -> bool:
+        return 0 <= at < len(self.words) and self.text[self.tokens.starts[at]].isupper()
+
+    def word(self, at: int) -> str:
+        return self.words[at] if 0 <= at < len(self.words) else ""
+
+    def gap(self, at: int) -> str:
+        """The punctuation before this token."""
+        start = self.tokens.ends[at - 1] if at else 0
+        end = self.tokens.starts[at] if at < len(self.words) else len(self.text)
+        return self.text[start:end].strip()[:3]
+
+
+def digest_of(text: str) -> int:
+    """The same for texts that differ only in case and spacing, which so share a fold."""
+    plain = " ".join(text.lower().split()).encode(errors="replace")
+    return int.from_bytes(hashlib.blake2b(plain, digest_size=7).digest())
+
+
+def prepared(text: str) -> Text:
+    tokens = tokenize(text)
+    words = (text[s:e].lower() for s, e in zip(tokens.starts, tokens.ends, strict=True))
+    return Text(text, tokens, tuple(words), digest_of(text))
+
+
+def sample(texts: Sequence[str], concepts: int) -> dict[int, Text]:
+    """Distinct texts to learn from, by position. Their order depends on their content alone."""
+    left = max(LEAST_TOKENS, TRAINING_BUDGET // max(concepts, 8))
+    distinct = {digest_of(text): i for i, text in reversed(list(enumerate(texts)))}
+    chosen: dict[int, Text] = {}
+    for digest in sorted(distinct):
+        if left <= 0 and len(chosen) >= 2 * FOLDS:
+            break
+        chosen[distinct[digest]] = text = prepared(texts[distinct[digest]])
+        left -= len(text.words)
+    return chosen

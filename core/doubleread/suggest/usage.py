@@ -1,0 +1,182 @@
+"""What became of a phrase, or of the joint between two words, at the other places it stands."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from math import log
+from typing import NamedTuple
+
+from doubleread.corpus.model import Span
+from doubleread.suggest.texts import Mark, Text
+
+Phrase = tuple[str, ...]
+# What can become of a phrase, given a concept. They are the fields of `Uses`.
+SAME, OTHER_BOUNDARY, OTHER_CONCEPT, UNMARKED = range(4)
+
+
+class Uses(NamedTuple):
+    """How often a phrase is marked just so, otherwise, or not at all."""
+
+    same: float = 0
+    other_boundary: float = 0
+    other_concept: float = 0
+    unmarked: float = 0
+
+    @property
+    def total(self) -> float:
+        return sum(self)
+
+    def odds(self) -> list[float]:
+        """Log-odds of “just so” against each other fate, and all of them. 0 without evidence."""
+        return [log((self.same + 0.5) / (n + 0.5)) for n in (*self[1:], self.total - self.same)]
+
+    def scaled(self, by: float) -> "Uses":
+        return Uses(*[count * by for count in self])
+
+
+def added(uses: Iterable[Uses]) -> Uses:
+    return Uses(*map(sum, zip(*uses, strict=True)))
+
+
+class Marked:
+    """One reading of a text."""
+
+    def __init__(self, text: Text, spans: Iterable[Span]) -> None:
+        self.text, self.spans = text, sorted(spans)
+        self.marks = text.marks(self.spans)
+        self._counts = Counter(concept for _, _, concept in self.marks)
+        self._over: dict[int, list[Mark]] = {}
+        for mark in self.marks:
+            for at in range(mark[0], mark[1]):
+                self._over.setdefault(at, []).append(mark)
+
+    def count(self, concept: str) -> int:
+        return self._counts[concept]
+
+    def overlapping(self, first: int, stop: int) -> set[Mark]:
+        return {mark for at in range(first, stop) for mark in self._over.get(at, ())}
+
+    def fate(self, mark: Mark) -> int:
+        there = self.overlapping(mark[0], mark[1])
+        if not there:
+            return UNMARKED
+        if mark in there:
+            return SAME
+        return OTHER_BOUNDARY if any(one[2] == mark[2] for one in there) else OTHER_CONCEPT
+
+    def uses(self, phrase: Phrase, concept: str, apart_from: int | None = None) -> Uses:
+        counts = [0] * 4
+        for at in self.text.places(phrase):
+            if apart_from is None or abs(at - apart_from) >= len(phrase):
+                counts[self.fate((at, at + len(phrase), concept))] += 1
+        return Uses(*counts)
+
+    @cached_property
+    def habits(self) -> set[tuple[object, bool]]:
+        """Each kind of joint that a span runs across or stops at, and edge that it has or shuns."""
+        text, found = self.text, set[tuple[object, bool]]()
+        for first, stop, _ in self.marks:
+            for at in range(first, stop + 1):
+                words, gap, before, after = joint(text, at)
+                keys = [words, gap, *[before] * (at < stop), *[after] * (at > first)]
+                found.update((key, first < at < stop) for key in keys)
+        for span in self.spans:
+            found.update(edges(text, span))
+        return found
+
+
+def joint(text: Text, at: int) -> tuple[object, ...]:
+    """The place before a token, by both its words, its punctuation, and each word with that."""
+    before, gap, after = text.word(at - 1), text.gap(at), text.word(at)
+    return ("words", before, after), ("gap", gap), ("before", before, gap), ("after", gap, after)
+
+
+def edges(text: Text, span: Span) -> Iterator[tuple[object, bool]]:
+    """Whether the span cuts a word, and takes in the character beside its first and last token."""
+    first, stop, _ = text.mark(span)
+    if first < stop:
+        start, end = text.tokens.starts[first], text.tokens.ends[stop - 1]
+        yield ("cut", span.concept), span.start > start or span.end < end
+        words = text.text[span.start : span.end]
+        beside = text.text[max(0, start - 1) : start], text.text[end : end + 1]
+        for side, inside in enumerate((span.start < start, span.end > end)):
+            # A bracket that is closed within the span belongs there.
+            if not (inside and beside[side] in "()[]" and is_balanced(words)):
+                yield ("edge", side, beside[side]), inside
+
+
+def is_balanced(words: str) -> bool:
+    return words.count("(") == words.count(")") and words.count("[") == words.count("]")
+
+
+class Usage:
+    """The readings of distinct texts. Every answer leaves out the text that it is for."""
+
+    def __init__(self, texts: Iterable[Sequence[Marked]]) -> None:
+        self._readings = {readings[0].text.digest: readings for readings in texts}
+        self._holding: dict[str, set[int]] = defaultdict(set)
+        self._marking: dict[str, set[int]] = defaultdict(set)
+        self._lexicon: dict[Phrase, set[str]] = defaultdict(set)
+        self._lengths: dict[str, set[int]] = defaultdict(set)
+        self._habits: Counter[tuple[object, bool]] = Counter()
+        self._totals: dict[tuple[Phrase, str, bool], Uses] = {}
+        for digest, readings in self._readings.items():
+            words = readings[0].text.words
+            for word in words:
+                self._holding[word].add(digest)
+            for reading in readings:
+                self._habits.update(reading.habits)
+                for first, stop, concept in reading.marks:
+                    self._lexicon[words[first:stop]].add(concept)
+                    self._lengths[words[first]].add(stop - first)
+                    for word in words[first:stop]:
+                        self._marking[word].add(digest)
+
+    def uses(self, text: Text, mark: Mark, by_text: bool = True) -> Uses:
+        """By text, all the places and readings of one text together count once."""
+        key = text.words[mark[0] : mark[1]], mark[2], by_text
+        if (total := self._totals.get(key)) is None:
+            total = self._total(*key)
+            if total.total:  # the sample bounds how many phrases that can be
+                self._totals[key] = total
+        if text.digest not in self._readings:
+            return total
+        own = self._in(text.digest, *key)
+        return Uses(*[max(0.0, round(a - b, 6)) for a, b in zip(total, own, strict=True)])
+
+    def habit(self, text: Text, key: object) -> float:
+        """The log-odds that a span takes in such a joint or edge."""
+        inside, outside = self._habits[key, True], self._habits[key, False]
+        if inside or outside:
+            for own in self._readings.get(text.digest, ()):
+                inside -= (key, True) in own.habits
+                outside -= (key, False) in own.habits
+        return log((inside + 0.5) / (outside + 0.5))
+
+    def spread(self, text: Text, word: str) -> int:
+        """How many texts hold the word."""
+        holders = self._holding.get(word, ())
+        return len(holders) - (text.digest in holders)
+
+    def known(self, text: Text, least: float) -> Iterator[Mark]:
+        """The places of the phrases that are marked in at least this share of their texts."""
+        for first, word in enumerate(text.words):
+            for length in self._lengths.get(word, ()):
+                if first + length <= len(text.words):
+                    for concept in self._lexicon.get(text.words[first : first + length], ()):
+                        uses = self.uses(text, mark := (first, first + length, concept))
+                        if uses.same > least * uses.total:
+                            yield mark
+
+    def _total(self, phrase: Phrase, concept: str, by_text: bool) -> Uses:
+        holders = sorted((self._holding.get(word, set()) for word in phrase), key=len)
+        digests, unmarked = set.intersection(*holders), 0
+        if by_text and len(phrase) == 1:  # most texts never mark a common word
+            unmarked = len(digests - self._marking[phrase[0]])
+            digests &= self._marking[phrase[0]]
+        found = [self._in(digest, phrase, concept, by_text) for digest in sorted(digests)]
+        return added([Uses(unmarked=unmarked), *found])
+
+    def _in(self, digest: int, phrase: Phrase, concept: str, by_text: bool) -> Uses:
+        uses = added([reading.uses(phrase, concept) for reading in self._readings[digest]])
+        return uses.scaled(1 / uses.total) if by_text and uses.total else uses
