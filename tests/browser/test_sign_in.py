@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from streamlit.web.server.starlette.starlette_app_utils import create_signed_value
 
 from doubleread import Project
+from doubleread.project.labelling import Labelling
 from tests.browser import mocks
 from tests.browser.conftest import Server
 from tests.browser.watching import WEBSOCKET, Watched, cold_session, fenced, fetch
@@ -17,6 +18,7 @@ from tests.faults.parts import ask, contents, fill, write_notes
 MANAGER, REVIEWER = "manager@example.org", "Reviewer@example.org"
 # Letters only, so that escaping for Markdown cannot hide them from a search.
 CODERS = {"ana": "FirstCodersName", "ben": "SecondCodersName"}
+PARTNER = "OtherLabellersName"
 COOKIE_SECRET = "made-up-for-the-tests-" * 2
 
 
@@ -29,6 +31,13 @@ def team(browser, tmp_path_factory):
     server.study = server.project("study")
     server.study.import_files(*write_notes(folder), rename_coders=CODERS)
     server.study.review.merge("prefer", coder=CODERS["ana"], reviewer="Kim", document="n0000")
+    server.study.review.suggestions()
+    server.study.review.suspects()
+    labelling = Labelling(server.study.path)
+    labelling.build_lexicons(CODERS["ana"])
+    labelling.assign([REVIEWER, PARTNER], time=False)
+    for coder, label in ((REVIEWER, "positive"), (PARTNER, "negative")):
+        labelling.label(1, label, coder=coder)
     with mocks.provider() as server.provider:
         server.file = folder / "team.toml"
         server.file.write_text(f"""
@@ -142,11 +151,14 @@ def test_what_a_manager_reaches_is_closed_to_the_others(team, new_page, jsonl, t
         manager.after(page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).click)
         links += [page.url for _ in manager.views()]
     assert any("view=history" in link for link in links)
+    for more in ({"assignment": 1}, {"suggestions": "shown", "order": "surest"}):
+        links.append(team.url("review", names="shown", **more))
     claimed = {"X-Doubleread-Role": "manager"}
     sent = b"".join(cold_session(link, cookies(reviewer.page) | claimed) for link in links)
     assert sent.count(b"This page is for managers") == len(menu) - 3
-    for closed in (*CODERS.values(), "workspace", "/media/", "Download"):
+    for closed in (*CODERS.values(), PARTNER, "workspace", "/media/", "Download"):
         assert closed.encode() not in sent + reviewer.received
+    assert PARTNER.encode() in manager.received
     unblinded = cold_session(team.url("review", names="shown"), cookies(page))
     assert CODERS["ana"].encode() in unblinded
 

@@ -12,6 +12,10 @@ from websockets.sync.client import connect
 
 WEBSOCKET = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
 WEBSOCKET["Sec-WebSocket-Key"] = "AAAAAAAAAAAAAAAAAAAAAA=="
+_WIDGETS_DRAWN = """() =>
+  [...document.querySelectorAll("#stMain [data-testid^=stBidiComponent]")].every((one) =>
+    (one.shadowRoot ?? one).querySelector(".doubleread, [data-testid^=stBidiComponent]"),
+  ) && !document.querySelector(".doubleread .plot:not(:has(svg))")"""
 
 
 def fenced(log, module="doubleread"):
@@ -83,6 +87,7 @@ class Watched:
         state = self.page.get_by_test_id("stApp")
         expect(state).to_have_attribute("data-test-script-state", "notRunning")
         expect(self.page.get_by_test_id("stSkeleton")).to_have_count(0)
+        self.page.wait_for_function(_WIDGETS_DRAWN)
 
     def open(self, url):
         self.after(lambda: self.page.goto(url))

@@ -1,0 +1,131 @@
+"""Users' text stays text on every page, in every view that the app has, and in its downloads."""
+
+import csv
+import json
+import random
+from urllib.parse import quote
+
+import pytest
+from playwright.sync_api import expect
+
+from doubleread.project.labelling import Labelling
+from doubleread.risk.model import CLASSIFIED
+from tests.browser import mocks
+from tests.browser.conftest import PATIENCE
+from tests.browser.watching import Watched, fenced
+
+# What the planted text would become, if it were read as HTML, Markdown or LaTeX.
+MADE = "[href$='/planted'], [src$=planted], .katex, marquee"
+
+
+@pytest.fixture
+def stranger():
+    with mocks.serving(mocks.Stranger) as server:
+        yield server
+
+
+def planted(name, stranger):
+    url = f"{stranger.url}/planted"
+    return f"={name} ![]({url}) <img src={url}> <a href={url}>a</a> $x^2$ <marquee> {url}"
+
+
+def fill(project, folder, plant):
+    """Synthetic notes in which everything that a user can name or write holds the planted text."""
+    coders, words = [plant(name) for name in "ABC"], [plant("w"), "fever", "rash", "diabetes"]
+    concepts = [plant("X"), plant("Y"), plant("X"), CLASSIFIED[0]]
+    for number, coder in enumerate(coders):
+        dice, lines = random.Random(number), []
+        for i in range(20):
+            text = f"{i}. {', then '.join(words)} and HbA1c 8.1."
+            spans = [
+                {"start": text.index(word), "end": text.index(word) + len(word), "label": concept}
+                | {"note": plant("note"), "attributes": {plant("key"): plant("value")}}
+                for word, concept in zip(words, concepts, strict=True)
+                if dice.random() < (0.95, 0.4, 0.8)[number]
+            ]
+            record = {"id": plant(i), "text": text, "label": spans, plant("field"): plant(i % 2)}
+            lines.append(json.dumps(record))
+        (folder / "coder.jsonl").write_text("\n".join(lines))
+        project.import_files(folder / "coder.jsonl", coder=coder, batch=plant("batch"))
+    project.import_files(folder / "coder.jsonl", coder=plant("R"), reference=True)
+    project.review.set_guideline(concepts[0], plant("guideline"))
+    disputes = project.disputes().id
+    project.review.decide(disputes[0], reviewer=plant("Kim"), comment=plant("comment"))
+    project.review.flag(disputes[1], reviewer=plant("Lee"), comment=plant("comment"))
+    project.select({plant("field"): [plant(0), plant(1)]}, exclude=plant(19))
+    project.review.suggestions()
+    project.review.suspects()
+    labelling = Labelling(project.path)
+    labelling.build_lexicons(coders[0])
+    labelling.assign([plant("Kim"), plant("Lee")], highlights=coders[1], time=False)
+    candidates = labelling.candidates()
+    first = candidates.candidate[candidates.status != "highlight"][:2]
+    labelling.label(first, "positive", coder=plant("Kim"))
+    labelling.label(first, "negative", coder=plant("Lee"))
+    project.sweep(lambdas=[0, 100], repeats=2, refits=0, part_of_speech="none", jobs=1, l2=1.0)
+
+
+def downloads(page):
+    for button in page.get_by_test_id("stDownloadButton").locator("button:visible").all():
+        with page.expect_download() as download:
+            button.click()
+        yield download.value
+
+
+def test_no_page_view_or_download_asks_another_host(own_server, browser, stranger, tmp_path):
+    server = own_server(command=(*fenced(tmp_path / "log"), "app", "--port"))
+    fill(server.project("planted"), tmp_path, lambda name: planted(name, stranger))
+    home, asked, seen, cells = f"http://127.0.0.1:{server.port}/", [], {}, []
+
+    def abort(route):
+        asked.append(route.request.url)
+        route.abort()
+
+    # The app's content security policy would hide what this test looks for.
+    with browser.new_context(bypass_csp=True, viewport={"width": 1400, "height": 2400}) as context:
+        context.set_default_timeout(PATIENCE)
+        context.route(lambda url: not url.startswith((home, "blob:", "data:", "file:")), abort)
+        name = quote(planted("Kim", stranger))
+        context.add_cookies([{"name": "doubleread_reviewer", "value": name, "url": home}])
+        watched = Watched(page := context.new_page())
+        watched.open(server.url(project="planted"))
+        upload = {"name": "![](planted) $x^2$ <marquee>.jsonl", "mimeType": "text/plain"}
+        upload["buffer"] = (tmp_path / "coder.jsonl").read_bytes()
+        page.locator("input[type=file]").first.set_input_files(upload)
+        expect(page.get_by_text("Read as:")).to_be_visible()
+        for i, title in enumerate(watched.menu()):
+            if i:
+                watched.after(page.get_by_test_id("stSidebarNavLink").nth(i).click)
+            for view in watched.views():
+                for closed in page.locator("details:not([open]) > summary:visible").all()[::-1]:
+                    closed.dispatch_event("click")
+                for download in downloads(page):
+                    download.save_as(file := tmp_path / download.suggested_filename)
+                    if file.suffix == ".csv":
+                        rows = csv.reader(file.read_text(encoding="utf-8-sig").splitlines())
+                        cells += [cell for row in rows for cell in row]
+                    elif file.suffix == ".html":
+                        with context.new_page() as report:
+                            report.goto(file.as_uri())
+                            assert report.locator(MADE).count() == 0, file.name
+                broken = page.get_by_test_id("stException").or_(page.locator(MADE))
+                assert (broken.all_inner_texts(), asked) == ([], []), (title, view)
+                seen[title, view] = page.get_by_role("main").get_by_text("<marquee>").count()
+        page.evaluate("url => { new Image().src = url; }", f"{stranger.url}/control")
+        page.wait_for_event("requestfailed")
+
+    assert asked == [f"{stranger.url}/control"], "only the control, which shows that we would see"
+    assert (stranger.asked, (tmp_path / "log").read_text()) == ([], "")
+    assert len(seen) > 20
+    assert {title for title, _ in seen} == {title for (title, _), count in seen.items() if count}
+    assert any(cell.startswith("'=") for cell in cells)
+    assert not [cell for cell in cells if cell.startswith("=")]
+
+
+def test_the_browser_is_told_to_refuse_other_hosts_as_well(server, browser, stranger):
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(server.url("_stcore/health"))
+        with page.expect_console_message(lambda said: "Content Security Policy" in said.text):
+            page.evaluate("url => { new Image().src = url; }", stranger.url)
+    assert stranger.asked == []

@@ -1,0 +1,45 @@
+"""A project file of each version of the schema is kept here, and must always open whole."""
+
+import json
+import shutil
+
+import pytest
+
+from doubleread import Project
+from doubleread.store import schema
+from doubleread.workflows import safekeeping
+from tests.faults.make_sample import FOLDER, what_it_holds
+from tests.faults.parts import ask, contents
+
+
+def cut_to(now, then):
+    """Later versions may add columns and keys."""
+    if isinstance(then, dict):
+        return {key: cut_to(now[key], then[key]) for key in then}
+    if isinstance(then, list):
+        return [cut_to(*pair) for pair in zip(now, then, strict=True)]
+    return now
+
+
+@pytest.mark.parametrize("version", range(1, len(schema.MIGRATIONS) + 1))
+def test_a_kept_project_opens_whole(project, tmp_path, version):
+    kept = FOLDER / f"version-{version}.doubleread"
+    path = shutil.copy(kept, tmp_path)
+    assert ask(path, "PRAGMA user_version") == [(version,)]
+    opened = Project(path)
+    assert sorted(map(str, contents(path)["schema"])) == sorted(
+        map(str, contents(project.path)["schema"])
+    ), "A released step of the schema was edited. Add a step instead."
+    assert safekeeping.check(opened.path) == []
+
+    held = what_it_holds(opened, tmp_path)
+    for name, recorded in json.loads(kept.with_suffix(".json").read_text()).items():
+        assert cut_to(held[name], recorded) == recorded, name
+
+    # These follow from what the script put in, not from the record.
+    assert [len(held[layer]) for layer in ("ana", "ben", "adjudicated")] == [21, 20, 3]
+    assert [len(document["label"]) for document in held["adjudicated"]] == [5, 3, 4]
+    assert (len(held["disputes"]), len(held["decisions"]), len(held["judgements"])) == (20, 7, 3)
+    assert {row["lambda"] for row in held["scores"]} == {0, 50, 100}
+    opened.review.merge("union", reviewer="reviewer 3")
+    assert opened.review.progress()["settled"] == 19, "and the work can go on"
