@@ -9,7 +9,6 @@ from typing import Any, TypeVar, cast
 
 import streamlit as st
 
-from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.report.words import SYNTHETIC
 from doubleread.workflows import runs
 from doubleread.workflows.projects import Overview
@@ -50,10 +49,11 @@ class OpenProject:
 
     def cached(self, compute: Callable[..., T], *arguments: Any) -> T:
         """`compute(path, *arguments)`, kept until a layer changes."""
-        # Decisions change the adjudicated layer all the time, and must empty no other figure.
-        layers = self.overview.layers.values()
+        # Decisions and judgements change their layers all the time, and must empty no other figure.
         revisions = [
-            x.revision for x in layers if x.name != ADJUDICATED or ADJUDICATED in repr(arguments)
+            layer.revision
+            for layer in self.overview.layers.values()
+            if layer.kind not in ("adjudicated", "derived") or repr(layer.name) in repr(arguments)
         ]
         name = f"{compute.__module__}.{compute.__name__}"
         key = repr((self.path, self.overview.identity, self.overview.last_import, revisions))
