@@ -136,5 +136,5 @@ def _overall(result: Agreement) -> None:
             st.metric(name, number(estimate.value), help=meaning)
             aside(
                 interval(estimate),
-                "" if overall.reliable or estimate.low is None else "(unreliable)",
+                "" if estimate.reliable or estimate.low is None else "(unreliable)",
             )

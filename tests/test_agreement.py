@@ -131,10 +131,21 @@ def test_swapping_reordering_and_renaming_change_no_figure(project, jsonl, corpu
 def test_a_rare_concept_is_unreliable_and_its_undefined_resamples_are_counted(project, jsonl):
     documents = {f"d{i}": ("fever today", [[0, 5, "COMMON"]]) for i in range(20)}
     documents["d0"][1].append([6, 11, "RARE"])
-    project.import_files(jsonl("ana", documents), jsonl("ben", documents))
+    half = {f"d{i}": ("fever today", []) for i in range(10, 20)}
+    project.import_files(jsonl("ana", documents), jsonl("ben", documents | half))
     table = project.agreement().set_index("concept")
-    assert (table.reliable["COMMON"], table.reliable["RARE"]) == (True, False)
+    assert (table.kappa_reliable["COMMON"], table.kappa_reliable["RARE"]) == (True, False)
     assert table.dropped_resamples["RARE"] == pytest.approx(2000 * 0.95**20, rel=0.1)
+
+
+def test_an_interval_that_rests_on_a_few_differences_is_unreliable(project, jsonl):
+    documents = {f"d{i}": ("high fever", [[0, 10, "X"]]) for i in range(200)}
+    shorter = {f"d{i}": ("high fever", [[5, 10, "X"]]) for i in range(10)}
+    project.import_files(jsonl("ana", documents), jsonl("ben", documents | shorter))
+    overall = project.agreement().iloc[0]
+    assert (overall.kappa_reliable, overall.overlap_f1_reliable) == (True, False)
+    project.select(exclude="d0")
+    assert not project.agreement().iloc[0].kappa_reliable
 
 
 def test_a_mention_without_a_token_counts_as_a_mention_only(jsonl, cli):

@@ -38,10 +38,6 @@ class Marking:
     p: float | None  # Holm-corrected for a concept; None with too few documents
     marks_more: str | None  # the over-annotator, where the data shows one
 
-    @property
-    def reliable(self) -> bool:
-        return self.documents >= RELIABLE_DOCUMENTS
-
 
 @dataclass(frozen=True)
 class Amounts:
@@ -57,6 +53,13 @@ def measure_amounts(counts: PairCounts) -> Amounts:
     mentions_a, mentions_b, tokens_a, tokens_b = with_total(sums)
     documents = counts.documents_with()
 
+    uneven = [counts.documents_with(b - a) for a, b in (columns[:2], columns[2:])]
+
+    def amount(i: int, a: Values, b: Values, differing: list[int]) -> Amount:
+        quotient = estimate(ratio(b[:, i], a[:, i]), documents[i], differing[i])
+        return Amount(defined(a[0, i]), defined(b[0, i]), quotient)
+
+    lengths = ratio(tokens_a, mentions_a), ratio(tokens_b, mentions_b)
     gaps = (columns[3] - columns[2]).astype(float)
     by_document = [gaps[counts.concept == i] for i in range(len(counts.concepts))]
     by_document.append(np.bincount(counts.document, gaps).astype(float))
@@ -69,11 +72,9 @@ def measure_amounts(counts: PairCounts) -> Amounts:
     *each, overall = (
         Marking(
             documents=documents[i],
-            mentions=_amount(mentions_a[:, i], mentions_b[:, i]),
-            tokens=_amount(tokens_a[:, i], tokens_b[:, i]),
-            length=_amount(
-                ratio(tokens_a[:, i], mentions_a[:, i]), ratio(tokens_b[:, i], mentions_b[:, i])
-            ),
+            mentions=amount(i, mentions_a, mentions_b, uneven[0]),
+            tokens=amount(i, tokens_a, tokens_b, uneven[1]),
+            length=amount(i, *lengths, uneven[1]),
             p=ps.get(i),
             marks_more=(
                 counts.coders[int(tokens_b[0, i] > tokens_a[0, i])]
@@ -102,7 +103,3 @@ def holm(ps: list[float]) -> list[float]:
     for rank, i in enumerate(sorted(range(len(ps)), key=ps.__getitem__)):
         corrected[i] = highest = min(1.0, max(highest, (len(ps) - rank) * ps[i]))
     return corrected
-
-
-def _amount(a: Values, b: Values) -> Amount:
-    return Amount(defined(a[0]), defined(b[0]), estimate(ratio(b, a)))

@@ -4,6 +4,7 @@ Documents are resampled, not tokens: the tokens of one note are correlated, and 
 ignored this would be too narrow.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ SEED = 0
 _BLOCK = 50  # resamples drawn at once, to bound memory
 # With fewer documents that hold the concept, a 95% interval covers the truth far less often.
 RELIABLE_DOCUMENTS = 20
+# So it does where the coders differ in only a few of them, however many there are.
+RELIABLE_DIFFERING = 10
 
 
 @dataclass(frozen=True)
@@ -30,16 +33,21 @@ class Estimate:
     low: float | None = None
     high: float | None = None
     dropped: int = 0  # resamples in which the value was undefined
+    reliable: bool = True  # whether the interval is
 
 
-def estimate(values: Values) -> Estimate:
-    """From the observed value followed by its resampled ones."""
+def estimate(values: Values, holding: float = math.inf, differing: float = math.inf) -> Estimate:
+    """From the observed value followed by its resampled ones.
+
+    `holding` documents hold what is measured, and in `differing` of them the coders differ on it.
+    """
+    reliable = bool(holding >= RELIABLE_DOCUMENTS and differing >= RELIABLE_DIFFERING)
     value, resampled = defined(values[0]), values[1:]
     kept = resampled[~np.isnan(resampled)]
     if value is None or not len(kept):
-        return Estimate(value, dropped=len(resampled) - len(kept))
+        return Estimate(value, dropped=len(resampled) - len(kept), reliable=False)
     low, high = np.percentile(kept, [2.5, 97.5])
-    return Estimate(value, float(low), float(high), len(resampled) - len(kept))
+    return Estimate(value, float(low), float(high), len(resampled) - len(kept), reliable)
 
 
 def resampled_sums(

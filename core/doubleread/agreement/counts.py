@@ -56,10 +56,14 @@ class PairCounts:
             return np.maximum(0, 2 * self.tokens - 1)
         return self.tokens if unit == "token" else self.characters
 
-    def documents_with(self) -> list[int]:
-        """How many documents hold each concept, and last how many hold any."""
-        each = np.bincount(self.concept, minlength=len(self.concepts))
-        return [*each.tolist(), len(np.unique(self.document))]
+    def documents_with(self, amounts: NDArray[np.int64] | None = None) -> list[int]:
+        """How many documents hold each concept, and last how many hold any.
+
+        Given an amount for each row, only the rows in which it is not zero count.
+        """
+        rows = slice(None) if amounts is None else amounts != 0
+        each = np.bincount(self.concept[rows], minlength=len(self.concepts))
+        return [*each.tolist(), int(np.count_nonzero(np.bincount(self.document[rows])))]
 
     def of_documents(self, positions: Sequence[int]) -> "PairCounts":
         """Of the documents at these positions alone. One that is named twice counts twice."""

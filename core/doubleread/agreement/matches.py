@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from doubleread.agreement.bootstrap import Ledger, estimate
+from doubleread.agreement.bootstrap import Ledger
 from doubleread.agreement.coefficients import cohen_kappa, ratio
 from doubleread.agreement.counts import overlap_matches
-from doubleread.agreement.measure import Measure
+from doubleread.agreement.measure import Measure, measured
 from doubleread.corpus.model import Span, distinct_mentions
 
 # The two coders' spans in one document.
@@ -38,8 +38,8 @@ def measure_extents(documents: Sequence[Pair]) -> tuple[Measure, Measure]:
                 ledger.add(i, name, unmatched)
     sums = ledger.resampled(len(documents))
     exactly, overlapping = (
-        Measure(
-            estimate(1 - ratio(sums[name], sums["mentions"])),
+        measured(
+            1 - ratio(sums[name], sums["mentions"]),
             ledger.documents("mentions"),
             ledger.documents(name),
         )
@@ -78,8 +78,8 @@ def measure_attributes(documents: Sequence[Pair]) -> dict[str, AttributeScores]:
         basis = ledger.documents((name, "spans")), ledger.documents((name, "differ"))
         scores[name] = AttributeScores(
             int(spans[0]),
-            Measure(estimate(ratio(agreeing, spans)), *basis),
-            Measure(estimate(cohen_kappa(agreeing, totals_a, totals_b)), *basis),
+            measured(ratio(agreeing, spans), *basis),
+            measured(cohen_kappa(agreeing, totals_a, totals_b), *basis),
         )
     return scores
 

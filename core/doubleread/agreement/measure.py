@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS, Estimate
+from doubleread.agreement.bootstrap import Estimate, estimate
+from doubleread.agreement.coefficients import Values
 from doubleread.agreement.counts import Unit
 from doubleread.corpus.model import Fragment, Span
 from doubleread.corpus.tokens import tokenize
@@ -16,11 +17,10 @@ Readers = Mapping[str, Sequence[Span]]
 class Measure:
     estimate: Estimate
     documents: int  # that hold what is measured
-    differing: int  # of those, the ones in which the coders differ on it
 
-    @property
-    def reliable(self) -> bool:
-        return self.documents >= RELIABLE_DOCUMENTS
+
+def measured(values: Values, holding: int, differing: int) -> Measure:
+    return Measure(estimate(values, holding, differing), holding)
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from itertools import combinations
 
 import numpy as np
 
-from doubleread.agreement.bootstrap import RESAMPLES, Ledger, estimate
+from doubleread.agreement.bootstrap import RESAMPLES, Ledger
 from doubleread.agreement.coefficients import Values, beyond_chance, ratio
-from doubleread.agreement.measure import Marked, Measure
+from doubleread.agreement.measure import Marked, Measure, measured
 from doubleread.corpus.tokens import bits
 
 # By concept; None is all together.
@@ -37,7 +37,7 @@ def measure_nominal(documents: Sequence[Marked]) -> tuple[ByConcept, ByConcept]:
     sums = ledger.resampled(len(documents))
     concepts = sorted({concept for document in documents for concept in document.stretches})
 
-    def measured(name: str, among: Sequence[str]) -> Measure:
+    def over(name: str, among: Sequence[str]) -> Measure:
         judgements = sums[name, "judgements"]
         # α draws the second judgement of a pair without putting the first one back.
         others = judgements - (name == "alpha")
@@ -48,14 +48,14 @@ def measure_nominal(documents: Sequence[Marked]) -> tuple[ByConcept, ByConcept]:
             observed = observed + sums[name, "clashes", concept]
             expected = expected + ratio(marked * (judgements - marked), others)
         # Thirds do not sum exactly, and a trace of expected disagreement would pass for some.
-        return Measure(
-            estimate(beyond_chance(observed, expected * (expected > 1e-6))),
+        return measured(
+            beyond_chance(observed, expected * (expected > 1e-6)),
             ledger.documents(*((name, "marked", concept) for concept in among)),
             ledger.documents(*((name, "clashes", concept) for concept in among)),
         )
 
     fleiss, alpha = (
-        {None: measured(name, concepts)} | {c: measured(name, [c]) for c in concepts}
+        {None: over(name, concepts)} | {c: over(name, [c]) for c in concepts}
         for name in ("fleiss", "alpha")
     )
     return fleiss, alpha

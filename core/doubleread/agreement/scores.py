@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from doubleread.agreement.bootstrap import (
-    RELIABLE_DOCUMENTS,
     Estimate,
     estimate,
     resampled_sums,
@@ -36,10 +35,6 @@ class Scores:
     overlap_f1: Estimate
     undefined_because: str | None
 
-    @property
-    def reliable(self) -> bool:
-        return self.documents >= RELIABLE_DOCUMENTS
-
 
 @dataclass(frozen=True)
 class Agreement:
@@ -62,6 +57,9 @@ def measure_agreement(counts: PairCounts, unit: Unit = "t-unit") -> Agreement:
     )
     both, only_a, only_b, mentions_a, mentions_b, exact, overlap = with_total(sums)
     documents = counts.documents_with()
+    marked = counts.column("mentions_a") + counts.column("mentions_b")
+    apart = counts.documents_with(counts.column(names[1]) + counts.column(names[2]))
+    inexact, unmatched = (counts.documents_with(marked - 2 * counts.column(n)) for n in names[-2:])
     # A concept that nobody used would add a whole table of agreement to the overall one.
     tables = np.append(np.ones(len(counts.concepts)), np.count_nonzero(documents[:-1]))
     neither = np.outer(units, tables) - both - only_a - only_b
@@ -88,10 +86,10 @@ def measure_agreement(counts: PairCounts, unit: Unit = "t-unit") -> Agreement:
             mentions_b=int(mentions_b[0, i]),
             exact_matches=int(exact[0, i]),
             overlap_matches=int(overlap[0, i]),
-            kappa=estimate(kappas[:, i]),
-            f1=estimate(f1s[:, i]),
-            exact_f1=estimate(exact_f1s[:, i]),
-            overlap_f1=estimate(overlap_f1s[:, i]),
+            kappa=estimate(kappas[:, i], documents[i], apart[i]),
+            f1=estimate(f1s[:, i], documents[i], apart[i]),
+            exact_f1=estimate(exact_f1s[:, i], documents[i], inexact[i]),
+            overlap_f1=estimate(overlap_f1s[:, i], documents[i], unmatched[i]),
             undefined_because=(
                 _why_undefined(len(counts.tokens), documents[i], both[0, i])
                 if np.isnan(kappas[0, i])
@@ -100,7 +98,7 @@ def measure_agreement(counts: PairCounts, unit: Unit = "t-unit") -> Agreement:
         )
         for i in range(len(documents))
     )
-    per_concept = kappas[:, :-1]
+    means = ratio(np.nansum(kappas[:, :-1], 1), np.isfinite(kappas[:, :-1]).sum(1))
     return Agreement(
         coders=counts.coders,
         unit=unit,
@@ -108,7 +106,8 @@ def measure_agreement(counts: PairCounts, unit: Unit = "t-unit") -> Agreement:
         units=int(units[0]),
         single_coded=counts.single_coded,
         overall=overall,
-        mean_kappa=estimate(ratio(np.nansum(per_concept, 1), np.isfinite(per_concept).sum(1))),
+        # A mean is no surer than the rarest concept in it.
+        mean_kappa=estimate(means, min(filter(None, documents), default=0), apart[-1]),
         concepts=dict(zip(counts.concepts, each, strict=True)),
         tokenless=int(counts.column("tokenless").sum()),
     )

@@ -11,9 +11,9 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from doubleread.agreement.bootstrap import RESAMPLES, Ledger, estimate
+from doubleread.agreement.bootstrap import RESAMPLES, Ledger
 from doubleread.agreement.coefficients import Values, beyond_chance
-from doubleread.agreement.measure import Marked, Measure
+from doubleread.agreement.measure import Marked, Measure, measured
 from doubleread.agreement.nominal import ByConcept
 from doubleread.corpus.model import Fragment, Fragments, overlapping_pairs
 
@@ -23,18 +23,18 @@ def measure_unitizing(documents: Sequence[Marked]) -> ByConcept:
     sums = ledger.resampled(len(documents))
     concepts = sorted({concept for document in documents for concept in document.stretches})
 
-    def measured(among: Sequence[str]) -> Measure:
+    def over(among: Sequence[str]) -> Measure:
         observed, expected = (
             sum((sums[name, concept] for concept in among), np.zeros(RESAMPLES + 1))
             for name in ("observed", "expected")
         )
-        return Measure(
-            estimate(beyond_chance(observed, expected)),
+        return measured(
+            beyond_chance(observed, expected),
             ledger.documents(*(("expected", concept) for concept in among)),
             ledger.documents(*(("observed", concept) for concept in among)),
         )
 
-    return {None: measured(concepts)} | {concept: measured([concept]) for concept in concepts}
+    return {None: over(concepts)} | {concept: over([concept]) for concept in concepts}
 
 
 def disagreements(documents: Sequence[Marked]) -> Ledger:

@@ -16,6 +16,7 @@ from doubleread.report.diagnosis import coder as of_coder
 from doubleread.report.diagnosis.findings import Finding
 from doubleread.report.printing.material import Survey, survey_tables
 from doubleread.report.tables import to_records
+from doubleread.report.words import SYNTHETIC
 from doubleread.workflows import choosing, diagnosing, measuring, projects, reporting
 
 By = Annotated[
@@ -107,7 +108,7 @@ def report(
     with project_of(data) as path, progress_bar() as progress:
         chosen = measuring.choose_group(path, coders)
         material = reporting.write_report(path, *chosen, options, out, xlsx, progress)
-    note(*material.notices)
+    note(*(notice for notice in material.notices if notice != SYNTHETIC))  # said already
     say(sentences.agreement_headline(material.survey.agreement))
     say(f"Wrote {out}{f' and {xlsx}' if xlsx else ''}.")
     require_kappa(material.survey.agreement, min_kappa)

@@ -1,5 +1,6 @@
 """A dispute of two coders, taken apart into the single things that they did differently."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -12,6 +13,9 @@ from doubleread.diagnosis.concordance import Phrase, words_in
 from doubleread.diagnosis.evidence import ComparedDocument, Example
 from doubleread.disputes import Kind
 
+_SENTENCE_END = re.compile(r"[.!?]\s+|\n\s*\n")
+_SHORTEST_SENTENCE = 4  # words
+_BETWEEN = " \t\r\n,;:."
 # Sets of t-units, by coder (0 or 1) and concept.
 Units = Mapping[tuple[int, str], int]
 
@@ -53,12 +57,13 @@ def differences_in(
         for topic, subject, side, (start, end) in _parts(
             dispute.kind, options, whole, compared.document.text
         ):
-            example = Example(compared.document, start, end, dispute.options, key)
+            place = _trimmed((start, end), compared.document.text)
+            example = Example(compared.document, *place, dispute.options, key)
             # A stretch takes with it the separators on both sides.
             first, after = tokens.within(start, end)
             near = bits(max(0, 2 * first - 1), 2 * after)
             units = {name: found & near for name, found in disputed.items() if found & near}
-            words = words_in(example.words) or (example.words,)
+            words = words_in(example.words) or (example.words or " ",)
             yield Difference(topic, subject, side, words, example, units)
 
 
@@ -80,7 +85,7 @@ def _parts(
     a, b = options
     concept = (a or b)[0].concept
     if kind == Kind.ONE_ONLY:
-        return [(Topic.SPAN, (concept,), int(not a), whole)]
+        return [(Topic.SPAN, (concept,), int(not a), one) for one in _sentences(whole, text)]
     if kind == Kind.ATTRIBUTE:
         names = sorted({name for name, _ in {*a[0].attributes} ^ {*b[0].attributes}})
         values = {name: (values_of(a[0], name), values_of(b[0], name)) for name in names}
@@ -93,14 +98,35 @@ def _parts(
         return [(Topic.CONCEPT, (min(x, y), max(x, y)), int(y < x), whole) for x, y in rivals]
     covers = [united(f for span in option for f in span.fragments) for option in options]
     parts: list[_Part] = [
-        (_where(piece, covers[1 - side], text), (concept,), side, piece)
+        (_where(piece, covers[1 - side], text), (concept,), side, sentence)
         for side in (0, 1)
         for piece in _without(covers[side], covers[1 - side])
+        for sentence in _sentences(piece, text)
     ]
     # The same characters, in spans that touch or overlap.
     return parts or [
         (Topic.SPLIT, (concept,), None if len(a) == len(b) else len(b) < len(a), whole)
     ]
+
+
+def _sentences(piece: Fragment, text: str) -> list[Fragment]:
+    """Each sentence of a long passage may raise a question of its own."""
+    start, end = piece
+    cuts = [start]
+    for match in _SENTENCE_END.finditer(text, start, end):
+        sides = text[cuts[-1] : match.end()], text[match.end() : end]
+        if min(len(side.split()) for side in sides) >= _SHORTEST_SENTENCE:  # not “St. John’s wort”
+            cuts.append(match.end())
+    return list(pairwise([*cuts, end]))
+
+
+def _trimmed(piece: Fragment, text: str) -> Fragment:
+    """Without what only parts it from its neighbours, unless that is all."""
+    start, words = piece[0], text[piece[0] : piece[1]]
+    if not (kept := words.strip(_BETWEEN)):
+        return piece
+    start += len(words) - len(words.lstrip(_BETWEEN))
+    return start, start + len(kept)
 
 
 def _without(own: Fragments, other: Fragments) -> Iterator[Fragment]:

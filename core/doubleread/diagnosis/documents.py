@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from doubleread.agreement.amounts import LEVEL
+from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS
 from doubleread.agreement.coefficients import defined, f1
 from doubleread.agreement.counts import PairCounts
 from doubleread.agreement.scores import Agreement, Scores, measure_agreement
@@ -62,14 +63,14 @@ def drift_over(counts: PairCounts, field: str, values: Sequence[str]) -> Drift:
 
 
 def unevenness(scores: Mapping[str, Scores]) -> Unevenness | None:
-    """Cochran's Q over the groups with reliable intervals. None unless there are two."""
+    """Cochran's Q over the groups with enough documents. None unless there are two."""
     from scipy.special import chdtrc
 
     usable = {
         value: (kappa.value, (kappa.high - kappa.low) / _INTERVAL_IN_ERRORS)
         for value, one in scores.items()
         for kappa in [one.kappa]
-        if one.reliable and kappa.value is not None
+        if one.documents >= RELIABLE_DOCUMENTS and kappa.value is not None
         if kappa.low is not None and kappa.high is not None
     }
     if len(usable) < 2:
@@ -101,7 +102,7 @@ def documents_needed(scores: Scores, shared: int, width: float) -> int | None:
     if not 0.001 <= width <= 1:
         raise DoublereadError(f"The width is {width:g}. Give one from 0.001 to 1, such as 0.05.")
     low, high = scores.kappa.low, scores.kappa.high
-    if low is None or high is None or (low == high and not scores.reliable):
+    if low is None or high is None or (low == high and scores.documents < RELIABLE_DOCUMENTS):
         return None
     return max(0, math.ceil(shared * ((high - low) / width) ** 2) - shared)
 

@@ -4,6 +4,7 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from statistics import fmean, mode
 
 from doubleread.corpus.tokens import tokenize
@@ -102,10 +103,16 @@ _Candidate = tuple[Phrase, float, list[int]]
 
 
 def _same_words(bucket: Sequence[Difference]) -> list[_Candidate]:
+    """But for their numbers: “image 7” and “image 12” raise the same question."""
     alike: dict[tuple[Phrase, Topic], list[int]] = defaultdict(list)
     for i, difference in enumerate(bucket):
-        alike[difference.words, difference.topic].append(i)
-    return [(words, 1, found) for (words, _), found in alike.items() if len(found) > 2]
+        blanked = tuple("" if word.isdigit() else word for word in difference.words)
+        alike[blanked if any(blanked) else difference.words, difference.topic].append(i)
+    return [
+        (max((tuple(run) for kept, run in groupby(words, bool) if kept), key=len), 1, found)
+        for (words, _), found in alike.items()
+        if len(found) > 2
+    ]
 
 
 def _shared_cues(bucket: Sequence[Difference], concordance: Concordance) -> list[_Candidate]:
@@ -173,7 +180,7 @@ def _usual_spelling(phrase: Phrase, members: Sequence[Difference]) -> str:
 def _as_written(phrase: Phrase, member: Difference) -> str:
     written = member.example.words
     if phrase == member.words:
-        return written.strip(" ,;:.") or written
+        return written
     tokens, start = tokenize(written), _start_of(phrase, member.words)
     return written[tokens.starts[start] : tokens.ends[start + len(phrase) - 1]]
 

@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from doubleread.agreement.bootstrap import (
-    RELIABLE_DOCUMENTS,
     Estimate,
     estimate,
     resampled_sums,
     with_total,
 )
-from doubleread.agreement.coefficients import Values, f1, ratio
+from doubleread.agreement.coefficients import f1, ratio
 from doubleread.agreement.counts import PairCounts
 from doubleread.corpus.decisions import Decision
 from doubleread.corpus.model import Span
@@ -42,10 +44,6 @@ class Standing:
     documents: int  # that hold it
     units: Accuracy
     mentions: Accuracy  # exact ones
-
-    @property
-    def reliable(self) -> bool:
-        return self.documents >= RELIABLE_DOCUMENTS
 
 
 @dataclass(frozen=True)
@@ -101,20 +99,25 @@ def _overrules(decision: Decision, dispute: Dispute, coder: str, reference: str)
 
 
 def _standings(counts: PairCounts) -> dict[str | None, Standing]:
-    names = ["t-unit both", "t-unit only_a", "t-unit only_b"]
-    names += ["exact_matches", "mentions_a", "mentions_b"]
-    sums, _ = resampled_sums(counts, list(map(counts.column, names)), counts.tokens)
-    both, extra, missed, *mentions = with_total(sums)
-    units = [both, both + extra, both + missed]
-
-    def accuracy(i: int, right: Values, given: Values, wanted: Values) -> Accuracy:
-        right, given, wanted = right[:, i], given[:, i], wanted[:, i]
-        scores = ratio(right, given), ratio(right, wanted), f1(right, given, wanted)
-        return Accuracy(*map(estimate, scores))
-
-    holding = zip([*counts.concepts, None], counts.documents_with(), strict=True)
+    units = [counts.column(f"t-unit {cell}") for cell in ("both", "only_a", "only_b")]
+    exact = counts.column("exact_matches")
+    mentions = [exact, *(counts.column(f"mentions_{side}") - exact for side in "ab")]
+    each = zip(_accuracies(counts, *units), _accuracies(counts, *mentions), strict=True)
+    holding = zip([*counts.concepts, None], counts.documents_with(), each, strict=True)
     return {
-        concept: Standing(documents, accuracy(i, *units), accuracy(i, *mentions))
-        for i, (concept, documents) in enumerate(holding)
+        concept: Standing(documents, *scores)
+        for concept, documents, scores in holding
         if documents or concept is None
     }
+
+
+def _accuracies(counts: PairCounts, *columns: NDArray[np.int64]) -> list[Accuracy]:
+    """From what is right, extra and missed: for each concept, and last for all."""
+    right, extra, missed = with_total(resampled_sums(counts, columns, counts.tokens)[0])
+    given, wanted = right + extra, right + missed
+    scores = ratio(right, given), ratio(right, wanted), f1(right, given, wanted)
+    erring = [counts.documents_with(wrong) for wrong in (*columns[1:], columns[1] + columns[2])]
+    return [
+        Accuracy(*(estimate(s[:, i], held, e[i]) for s, e in zip(scores, erring, strict=True)))
+        for i, held in enumerate(counts.documents_with())
+    ]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from doubleread.agreement.amounts import Amounts, Marking
-from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS, Estimate
+from doubleread.agreement.bootstrap import Estimate
 from doubleread.agreement.scores import Agreement
 from doubleread.report.plotting import (
     CODER_COLOURS,
@@ -18,7 +18,7 @@ from doubleread.report.plotting import (
 )
 from doubleread.report.words import OVERALL, interval, number
 
-_FEW = f"Fewer than {RELIABLE_DOCUMENTS} documents: interval unreliable"
+_FEW = "Too few documents or differences: interval unreliable"
 # Its place on the axis, its concept (None for all together), and its value.
 _Entry = tuple[int, str | None, Estimate]
 
@@ -28,7 +28,9 @@ def kappa_figure(result: Agreement) -> Figure:
     ranked = [*sorted(defined, key=lambda pair: pair[1].kappa.value or 0), (None, result.overall)]
     traces = []
     for reliable, name in ((True, "κ with its 95% interval"), (False, _FEW)):
-        entries = [(i, c, s.kappa) for i, (c, s) in enumerate(ranked) if s.reliable == reliable]
+        entries = [
+            (i, c, s.kappa) for i, (c, s) in enumerate(ranked) if s.kappa.reliable == reliable
+        ]
         marker = {"symbol": "circle" if reliable else "circle-open", "size": 11}
         colour = CODER_COLOURS[0] if reliable else NEUTRAL
         values = [estimate.value for *_, estimate in entries]
@@ -71,7 +73,8 @@ def amounts_figure(result: Amounts, measure: str = "tokens") -> Figure:
         entries = [
             (i, concept, ratio(marking))
             for i, (concept, marking) in enumerate(ranked)
-            if (named[i], marking.reliable) == (coder, reliable) and ratio(marking).value
+            if named[i] == coder and ratio(marking).value
+            if coder or ratio(marking).reliable == reliable
         ]
         logs = [(i, concept, _logarithm(estimate)) for i, concept, estimate in entries]
         ends = [(e.low, e.value, e.high) if reliable else (e.value,) for *_, e in logs]

@@ -8,9 +8,8 @@ import pandas as pd
 from doubleread.agreement.further import GroupAgreement, Matches
 from doubleread.agreement.measure import Measure
 from doubleread.agreement.scores import Agreement
-from doubleread.report.grids import Grid, Row, with_interval
+from doubleread.report.grids import Grid, Row, unreliable_note, with_interval
 from doubleread.report.records import Record
-from doubleread.report.sentences import UNRELIABLE
 from doubleread.report.tables import frame
 from doubleread.report.words import OVERALL, counted, interval, listing, number
 
@@ -41,12 +40,12 @@ def pairs_grid(coders: Sequence[str], pairs: Sequence[Agreement]) -> Grid:
                 cells.append("" if a == b else "–\nnothing in common")
                 continue
             links[len(cells)] = {"a": a, "b": b}
-            kappa = with_interval(one.overall.kappa, one.overall.reliable)
+            kappa = with_interval(one.overall.kappa)
             cells.append(f"{kappa}\n{counted(one.documents, 'document')}")
             kappas += [] if one.overall.kappa.value is None else [one.overall.kappa.value]
         rows.append(Row([*cells, number(mean(kappas) if kappas else None)], links=links))
     notes = ["Cohen’s κ of each pair, on the documents that both read, with its 95% interval."]
-    notes += [] if all(one.overall.reliable for one in by_pair.values()) else [f"† {UNRELIABLE}"]
+    notes += unreliable_note(rows)
     return Grid(["Coder", *coders, "Mean"], rows, notes)
 
 
@@ -54,7 +53,7 @@ def group_headline(result: GroupAgreement) -> str:
     alpha = result.alpha[None]
     if alpha.estimate.value is None:
         return f"Krippendorff’s α is undefined: {_why_undefined(result)}."
-    caveat = "" if alpha.reliable else ", unreliable"
+    caveat = "" if alpha.estimate.reliable else ", which is unreliable here"
     said = (
         f"{listing(result.coders)} have a Krippendorff’s α of {number(alpha.estimate.value)} (95% "
         f"interval {interval(alpha.estimate)}{caveat}) on the "
@@ -80,20 +79,18 @@ def group_grid(result: GroupAgreement) -> Grid:
         "tends to lie a little under the overall Cohen’s κ. Unitizing α weighs a span by its "
         "length squared, and can rise when a match gets worse: do not report it alone."
     ]
-    return Grid(["Concept", "Documents", *headings], rows, notes + _footnote(rows))
+    return Grid(["Concept", "Documents", *headings], rows, notes + unreliable_note(rows))
 
 
 def matches_grid(result: Matches, agreement: Agreement) -> Grid:
     overall = agreement.overall
-    with_concept = (
-        with_interval(e, overall.reliable) for e in (overall.exact_f1, overall.overlap_f1)
-    )
+    with_concept = (with_interval(e) for e in (overall.exact_f1, overall.overlap_f1))
     rows = [
         Row(["With the same concept", *with_concept]),
         Row(["Whatever the concept", _cell(result.exact), _cell(result.overlap)]),
     ]
     note = "The second row scores finding a span; the gap to the first is the cost of labelling it."
-    return Grid(["Mention F1", "Exact", "Overlap"], rows, [note, *_footnote(rows)])
+    return Grid(["Mention F1", "Exact", "Overlap"], rows, [note, *unreliable_note(rows)])
 
 
 def attributes_grid(result: Matches) -> Grid:
@@ -104,7 +101,7 @@ def attributes_grid(result: Matches) -> Grid:
     notes = ["On spans that both marked with the same extent and concept. No value is a value too."]
     if any(one.kappa.estimate.value is None for one in result.attributes.values()):
         notes.append("κ is undefined where all such spans have the same value, or there are none.")
-    return Grid(["Attribute", "Spans", "Accuracy", "κ"], rows, notes + _footnote(rows))
+    return Grid(["Attribute", "Spans", "Accuracy", "κ"], rows, notes + unreliable_note(rows))
 
 
 def measures_table(
@@ -123,7 +120,7 @@ def _records(
     for pair in pairs:
         for name in ("kappa", "exact_f1", "overlap_f1"):
             holding = pair.overall.documents
-            yield _record(name, pair, Measure(getattr(pair.overall, name), holding, holding))
+            yield _record(name, pair, Measure(getattr(pair.overall, name), holding))
     for matched in matches:
         yield _record("exact_f1_any_concept", matched, matched.exact)
         yield _record("overlap_f1_any_concept", matched, matched.overlap)
@@ -152,7 +149,7 @@ def _record(
         value.high,
     )
     return dict(
-        zip(COLUMNS, (*values, basis.documents, measure.documents, measure.reliable), strict=True)
+        zip(COLUMNS, (*values, basis.documents, measure.documents, value.reliable), strict=True)
     )
 
 
@@ -163,8 +160,4 @@ def _why_undefined(result: GroupAgreement) -> str:
 
 
 def _cell(measure: Measure) -> str:
-    return with_interval(measure.estimate, measure.reliable)
-
-
-def _footnote(rows: Sequence[Row]) -> list[str]:
-    return [f"† {UNRELIABLE}"] * any(cell.endswith("†") for row in rows for cell in row.cells[1:])
+    return with_interval(measure.estimate)

@@ -57,17 +57,15 @@ def scores_grid(result: Agreement) -> Grid:
     notes: dict[str, None] = {}
     for name, scores in [*result.concepts.items(), (None, result.overall)]:
         estimates = (scores.kappa, scores.f1, scores.exact_f1, scores.overlap_f1)
-        cells = [with_interval(one, scores.reliable) for one in estimates]
+        cells = [with_interval(one) for one in estimates]
         if scores.undefined_because:
             cells[0] += f"\n{scores.undefined_because}"
-        elif not scores.reliable:
-            notes[f"† {UNRELIABLE}"] = None
         if scores.kappa.value is not None and scores.kappa.dropped:
             left_out = f"κ is undefined in {scores.kappa.dropped:,} of its interval’s random draws."
             notes[f"{name or OVERALL}: {left_out}"] = None
         rows.append(Row([name or OVERALL, f"{scores.documents:,}", *cells], name, name is None))
     headings = ["Concept", "Documents", "κ", "F1", "Mention F1\nexact", "Mention F1\noverlap"]
-    return Grid(headings, rows, sorted(notes, reverse=True))
+    return Grid(headings, rows, [*unreliable_note(rows), *notes])
 
 
 def counts_grid(result: Agreement) -> Grid:
@@ -90,8 +88,8 @@ def counts_grid(result: Agreement) -> Grid:
 
 
 def amounts_grid(result: Amounts) -> Grid:
-    def cells(amount: Amount, digits: int, reliable: bool) -> list[str]:
-        ratio = with_interval(amount.ratio, reliable, digits=2)
+    def cells(amount: Amount, digits: int) -> list[str]:
+        ratio = with_interval(amount.ratio, digits=2)
         return [number(amount.a, digits), number(amount.b, digits), ratio]
 
     a, b = result.coders
@@ -104,16 +102,16 @@ def amounts_grid(result: Amounts) -> Grid:
             [
                 name or OVERALL,
                 f"{one.documents:,}",
-                *cells(one.tokens, 0, one.reliable),
-                *cells(one.mentions, 0, one.reliable),
-                *cells(one.length, 1, one.reliable),
+                *cells(one.tokens, 0),
+                *cells(one.mentions, 0),
+                *cells(one.length, 1),
             ],
             name,
             name is None,
         )
         for name, one in markings
     ]
-    notes = [] if all(one.reliable for _, one in markings) else [f"† {UNRELIABLE}"]
+    notes = unreliable_note(rows)
     if any(words.UNDEFINED in row.cells[2:] for row in rows):
         notes.append("A ratio is undefined where the coder that it divides by marked nothing.")
     return Grid(headings, rows, notes)
@@ -170,7 +168,7 @@ def concepts_grid(
         if cost := costs.get(name):
             loss = cost.loss
             low, high = (None if end is None else 100 * end for end in (loss.low, loss.high))
-            cells += [with_interval(Estimate(100 * loss.value, low, high), True, digits=1)]
+            cells += [with_interval(Estimate(100 * loss.value, low, high), digits=1)]
             cells += [number(loss.p, 2), verdict_words(cost, tolerance).replace(": ", "\n")]
         rows.append(Row(cells, name, name is None))
     headings = ["Concept", *(f"F1\ntrained on {findings.coders[i]}" for i in (alpha, 1 - alpha))]
@@ -222,11 +220,16 @@ def others_grid(findings: Findings, series: Sequence[Series]) -> Grid:
     return Grid(headings, rows, text_columns=(0, 1, 2))
 
 
-def with_interval(estimate: Estimate, reliable: bool, digits: int = 3) -> str:
+def with_interval(estimate: Estimate, digits: int = 3) -> str:
     bounds = interval(estimate, digits)
     return number(estimate.value, digits) + (
-        f"\n{bounds}{'' if reliable else ' †'}" if bounds else ""
+        f"\n{bounds}{'' if estimate.reliable else ' †'}" if bounds else ""
     )
+
+
+def unreliable_note(rows: Sequence[Row]) -> list[str]:
+    marked = any(" †" in cell for row in rows for cell in row.cells[1:])
+    return [f"† {UNRELIABLE}"] * marked
 
 
 def _batch(findings: Findings, alpha: int | None) -> str:

@@ -74,7 +74,6 @@ def scores_record(scores: Scores) -> Record:
         **estimate_record("overlap_f1", scores.overlap_f1),
         **{name: getattr(scores, name) for name in _COUNTS + _MENTIONS},
         "documents_holding": scores.documents,
-        "reliable": scores.reliable,
         "dropped_resamples": scores.kappa.dropped,
         "undefined_because": scores.undefined_because,
     }
@@ -104,7 +103,6 @@ def marking_record(marking: Marking) -> Record:
         record |= estimate_record(f"{name}_ratio", amount.ratio)
     return record | {
         "documents_holding": marking.documents,
-        "reliable": marking.reliable,
         "p": marking.p,
         "marks_more": marking.marks_more,
     }
@@ -116,4 +114,5 @@ def amounts_record(result: Amounts) -> Record:
 
 
 def estimate_record(name: str, estimate: Estimate) -> Record:
-    return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
+    bounds = {f"{name}_low": estimate.low, f"{name}_high": estimate.high}
+    return {name: estimate.value, **bounds, f"{name}_reliable": estimate.reliable}

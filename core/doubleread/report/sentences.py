@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from doubleread.agreement.amounts import Amounts, Marking
-from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS
+from doubleread.agreement.bootstrap import RELIABLE_DIFFERING, RELIABLE_DOCUMENTS
 from doubleread.agreement.scores import Agreement
 from doubleread.corpus.model import Span
 from doubleread.experiment.results import Basis
@@ -17,14 +17,17 @@ MORE_IS_NOT_WRONG = (
     "and Sebastiani (2017) found under-marking the costlier habit, since a tagger trained on it "
     "misses more."
 )
-UNRELIABLE = f"Fewer than {RELIABLE_DOCUMENTS} documents hold it, so its interval is unreliable."
+UNRELIABLE = (
+    f"The interval is unreliable: fewer than {RELIABLE_DOCUMENTS} documents hold it, or they "
+    f"differ on it in fewer than {RELIABLE_DIFFERING}."
+)
 
 
 def agreement_headline(result: Agreement) -> str:
     (a, b), overall = result.coders, result.overall
     if overall.kappa.value is None:
         return f"Agreement between {a} and {b} is undefined: {overall.undefined_because}."
-    caveat = "" if overall.reliable else ", unreliable with so few documents"
+    caveat = "" if overall.kappa.reliable else ", which is unreliable here"
     return (
         f"{a} and {b} agree with κ = {number(overall.kappa.value)} (95% interval "
         f"{interval(overall.kappa)}{caveat}) on the {counted(result.documents, 'document')} "
@@ -36,7 +39,7 @@ def agreement_extremes(result: Agreement) -> str | None:
     ranked = sorted(
         (scores.kappa.value, name)
         for name, scores in result.concepts.items()
-        if scores.reliable and scores.kappa.value is not None
+        if scores.documents >= RELIABLE_DOCUMENTS and scores.kappa.value is not None
     )
     if len(ranked) < 2 or ranked[0][0] == ranked[-1][0]:
         return None
@@ -66,7 +69,7 @@ def marking_headline(result: Amounts) -> str:
     a, b = result.coders
     return marking_finding(result, None) or (
         f"Overall, neither {a} nor {b} clearly marks more than the other."
-        if result.overall.reliable
+        if result.overall.documents >= RELIABLE_DOCUMENTS
         else f"Too few shared documents hold spans to tell whether {a} or {b} marks more "
         f"({result.overall.documents}; {RELIABLE_DOCUMENTS} are needed)."
     )

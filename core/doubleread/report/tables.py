@@ -9,7 +9,7 @@ import pandas as pd
 from doubleread.agreement.amounts import Amounts
 from doubleread.agreement.scores import Agreement
 from doubleread.corpus.model import Layer
-from doubleread.report.records import Record, marking_record, scores_record
+from doubleread.report.records import Record, estimate_record, marking_record, scores_record
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _WORDS = {"concept", "undefined_because", "marks_more", "authoritative", "verdict", "layer"}
@@ -33,11 +33,7 @@ def layers_table(layers: Mapping[str, Layer]) -> pd.DataFrame:
 
 def agreement_table(result: Agreement) -> pd.DataFrame:
     basis = _basis(result) | {"unit": result.unit, "units": result.units}
-    mean = {
-        "mean_kappa": result.mean_kappa.value,
-        "mean_kappa_low": result.mean_kappa.low,
-        "mean_kappa_high": result.mean_kappa.high,
-    }
+    mean = estimate_record("mean_kappa", result.mean_kappa)
     rows = [
         {"level": "concept", "concept": name, **scores_record(scores), **basis}
         for name, scores in result.concepts.items()

@@ -33,6 +33,8 @@ _MARKERS = [
 
 def causes_headline(diagnosis: Diagnosis) -> str:
     both, causes = " and ".join(diagnosis.coders), diagnosis.causes[None]
+    if not diagnosis.documents:
+        return f"{both} have read no document in common."
     if not diagnosis.disputes:
         shared = f"the {counted(diagnosis.documents, 'document')} that both read"
         return f"{both} agree on every span in {shared}."

@@ -4,9 +4,8 @@ from collections import Counter, defaultdict
 
 from doubleread.diagnosis.consistency import Consistency, Wavering, Way
 from doubleread.diagnosis.scorecard import PROBLEMS, Overruling, Scorecard
-from doubleread.report.diagnosis.findings import Finding, marked_as, quoted
-from doubleread.report.grids import Grid, Row, View, with_interval
-from doubleread.report.sentences import UNRELIABLE
+from doubleread.report.diagnosis.findings import Finding, evidence_view, marked_as, quoted
+from doubleread.report.grids import Grid, Row, View, unreliable_note, with_interval
 from doubleread.report.words import OVERALL, counted, interval, listing, number, percent, times
 
 PROBLEM_NAMES = {
@@ -20,8 +19,6 @@ CONTEXT_MATTERS = (
     "Not every such case is a slip: the same words can mean different things, or be negated."
 )
 _KINDS = {
-    "missed": ["one-only"],
-    "extra": ["one-only"],
     "boundary": ["boundary", "split-merge"],
     "concept": ["concept", "concept-boundary"],
     "attribute": ["attribute"],
@@ -53,13 +50,13 @@ def scorecard_headline(card: Scorecard) -> str:
     if not card.documents:
         return f"{card.coder} has read no document of “{card.reference}”."
     precision, recall = (
-        number(one.value) + (f" ({interval(one)})" if interval(one) else "")
+        number(one.value)
+        + (f" ({interval(one)}{'' if one.reliable else ', unreliable'})" * bool(interval(one)))
         for one in (overall.units.precision, overall.units.recall)
     )
-    caveat = "" if overall.reliable else " With so few documents, the intervals are unreliable."
     return (
         f"Against “{card.reference}”, on {counted(card.documents, 'document')}, {card.coder} has "
-        f"a precision of {precision} and a recall of {recall}.{caveat}"
+        f"a precision of {precision} and a recall of {recall}."
     )
 
 
@@ -80,7 +77,7 @@ def standings_grid(card: Scorecard) -> Grid:
     rows = []
     for concept, one in card.standings.items():
         scores = [s for on in (one.units, one.mentions) for s in (on.precision, on.recall, on.f1)]
-        cells = [with_interval(score, one.reliable) for score in scores]
+        cells = [with_interval(score) for score in scores]
         link = {0: _view(card, concept)}
         rows.append(
             Row([concept or OVERALL, f"{one.documents:,}", *cells], concept, not concept, link)
@@ -94,7 +91,7 @@ def standings_grid(card: Scorecard) -> Grid:
         f"Precision is the share of {card.coder}’s marks that “{card.reference}” has too; recall, "
         f"the share of its marks that {card.coder} made. Under each is its 95% interval."
     ]
-    notes += [] if all(one.reliable for one in card.standings.values()) else [f"† {UNRELIABLE}"]
+    notes += unreliable_note(rows)
     return Grid(["Concept", "Documents", *headings], rows, notes)
 
 
@@ -113,7 +110,9 @@ def overruled_findings(card: Scorecard) -> list[Finding]:
         detail = f"Most often: {listing(often)}. " * bool(often)
         detail += f"Cause: {listing([f'{cause} ({n})' for cause, n in causes])}." * bool(causes)
         headline = f"{concept}, {PROBLEM_NAMES[problem].lower()}: {counted(len(group), 'place')}."
-        view = {**_view(card, concept), "kind": _KINDS[problem]}
+        cell = {"missed": (None, concept), "extra": (concept, None)}.get(problem)
+        narrowed = evidence_view(cell) if cell else {"kind": _KINDS[problem]}
+        view = {**_view(card, concept), **narrowed}
         examples = [one.example for one in group]
         found.append(
             Finding(headline, detail.strip(), examples, view, (card.coder, card.reference))

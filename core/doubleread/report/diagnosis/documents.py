@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS
 from doubleread.agreement.scores import Agreement
 from doubleread.diagnosis.documents import Drift, WorstDocument, documents_needed, unevenness
-from doubleread.report.grids import Grid, Row, View, with_interval
+from doubleread.report.grids import Grid, Row, View, unreliable_note, with_interval
 from doubleread.report.plotting import CODER_COLOURS, Figure, as_text, figure
-from doubleread.report.sentences import UNRELIABLE
 from doubleread.report.words import (
     OVERALL,
     UNDEFINED,
@@ -52,7 +51,7 @@ def drift_figure(drift: Drift, concept: str | None = None) -> Figure:
         "array": [(k.high or 0) - (k.value or 0) for k in kappas],
         "arrayminus": [(k.value or 0) - (k.low or 0) for k in kappas],
     }
-    symbols = ["circle" if one.reliable else "circle-open" for one in scores.values()]
+    symbols = ["circle" if one.kappa.reliable else "circle-open" for one in scores.values()]
     trace = {
         "type": "scatter",
         "mode": "markers",
@@ -86,13 +85,13 @@ def drift_grid(drift: Drift, concept: str | None = None, text: bool = True) -> G
             [
                 names[value],
                 f"{drift.groups[value].documents:,}",
-                *(with_interval(e, one.reliable) for e in (one.kappa, one.f1, one.exact_f1)),
+                *(with_interval(e) for e in (one.kappa, one.f1, one.exact_f1)),
             ],
             links={0: _view(drift, value, concept)},
         )
         for value, one in scores.items()
     ]
-    notes = [] if all(one.reliable for one in scores.values()) else [f"† {UNRELIABLE}"]
+    notes = unreliable_note(rows)
     if drift.left_out:
         notes.append(f"Left out: the {counted(drift.left_out, 'value')} with the fewest documents.")
     return Grid(
@@ -127,7 +126,7 @@ def needed_headline(result: Agreement, width: float) -> str:
     if needed is None or kappa.low is None or kappa.high is None:
         return "There are too few documents to tell how many more would narrow κ’s interval."
     now = f"κ’s interval is {number(kappa.high - kappa.low)} wide"
-    rough = "" if result.overall.reliable else " With so few documents, that is a rough guess."
+    rough = "" if kappa.reliable else " The interval is unreliable, so that is a rough guess."
     if not needed:
         return f"{now}, which is within {width:g}.{rough}"
     return (
@@ -141,10 +140,10 @@ def needed_grid(result: Agreement, width: float) -> Grid:
     for name, scores in [*result.concepts.items(), (None, result.overall)]:
         needed, kappa = documents_needed(scores, result.documents, width), scores.kappa
         now = None if kappa.low is None or kappa.high is None else kappa.high - kappa.low
-        more = UNDEFINED if needed is None else f"{_about(needed):,}" + " †" * (not scores.reliable)
-        cells = [name or OVERALL, with_interval(kappa, scores.reliable), number(now), more]
+        more = UNDEFINED if needed is None else f"{_about(needed):,}" + " †" * (not kappa.reliable)
+        cells = [name or OVERALL, with_interval(kappa), number(now), more]
         rows.append(Row(cells, name, name is None))
-    notes = [f"† {UNRELIABLE}"] * any("†" in row.cells[1] for row in rows)
+    notes = unreliable_note(rows)
     return Grid(["Concept", "κ", "Width now", f"More documents\nfor {width:g}"], rows, notes)
 
 

@@ -67,25 +67,24 @@ def edge_finding(question: Question, coders: tuple[str, str], text: bool = True)
     """As in: B includes a leading “mild” 41 times; A never does."""
     side = _leader(question)
     one, other, reverse = coders[side], coders[1 - side], question.by(1 - side)
-    words = quoted(question.words, text)
-    what = f"a {question.topic} {words if question.whole else 'passage with ' + words}"
+    what = f"{'a ' * question.whole}{question.topic} {_wording(question, text)}"
     said = f"{one} includes {what} in {question.subject[0]} {times(question.by(side))}"
     if question.marked and not question.marked[1 - side]:
         said += f"; {other} never does."
     else:
         said += f" where {other} leaves it out; the reverse {_happens(reverse)}."
     examples = [difference.example for difference in question.differences]
-    return Finding(said, _agreed(question, text), examples, question_view(question, edge=True))
+    return Finding(said, _about_words(question, text), examples, question_view(question, edge=True))
 
 
 def edges_headline(diagnosis: Diagnosis, concept: str | None = None) -> str | None:
     """A sentence only where the data shows a habit."""
-    parts = [
-        f"{diagnosis.coders[side]} reaches further at the {ENDS[topic]} "
-        f"({len(edge.further[side]):,} disputes against {len(edge.further[1 - side]):,})"
-        for topic, edge in diagnosis.edges[concept].items()
-        if (side := edge.habit_of) is not None
-    ]
+    habits: dict[str, list[str]] = {}
+    for topic, edge in diagnosis.edges[concept].items():
+        if (side := edge.habit_of) is not None:
+            counts = f"{len(edge.further[side]):,} disputes against {len(edge.further[1 - side]):,}"
+            habits.setdefault(diagnosis.coders[side], []).append(f"at the {ENDS[topic]} ({counts})")
+    parts = [f"{coder} reaches further {listing(ends)}" for coder, ends in habits.items()]
     return f"Where their spans differ in length, {listing(parts)}." if parts else None
 
 
@@ -110,8 +109,7 @@ def edges_grid(diagnosis: Diagnosis) -> Grid:
 def _wording(question: Question, text: bool) -> str:
     if question.whole:
         return quoted(question.words, text)
-    typical = question.differences[0].example.words.strip(" ,;:.")
-    return f"wording like {quoted(typical, text)}"
+    return f"wording like {quoted(question.differences[0].example.words, text)}"
 
 
 def _leader(question: Question) -> int:
@@ -138,17 +136,18 @@ def _who(question: Question, coders: tuple[str, str], text: bool) -> str:
         ]
         parts += [f"their values differ {times(n)}"] if (n := question.by(None)) else []
         return f"Of these, {listing(parts)}."
-    shared = "" if question.whole else f"All hold {quoted(question.words, text)}. "
-    said = f"{shared}{one} marks it {usual} where {other} does not; {reverse}"
-    return f"{said} {_agreed(question, text)}".strip()
+    said = f"{one} marks it {usual} where {other} does not; {reverse}"
+    return f"{said} {_about_words(question, text)}".strip()
 
 
-def _agreed(question: Question, text: bool) -> str:
-    if not question.marked or not question.marked[2]:
-        return ""
-    words = quoted(question.words, text)
-    often = times(question.marked[2])
-    return f"Elsewhere both have {words} in a span of {question.subject[0]} {often}."
+def _about_words(question: Question, text: bool) -> str:
+    words, both = quoted(question.words, text), question.marked[2] if question.marked else 0
+    said = [] if question.whole else [f"All hold {words}."]
+    if both:
+        said.append(
+            f"Elsewhere both have {words} in a span of {question.subject[0]} {times(both)}."
+        )
+    return " ".join(said) if text else ""
 
 
 def _oftenest(question: Question) -> str:

@@ -19,7 +19,7 @@ from doubleread.report.tables import frame
 
 _QUESTION = ("sentence", "topic", "concept", "other", "words", "count", "documents")
 _QUESTION_COUNTS = ("count_a", "count_b", "kappa_gain", "disputes")
-_SCORES = ("kappa", "kappa_low", "kappa_high")
+_SCORES = ("kappa", "kappa_low", "kappa_high", "kappa_reliable")
 
 
 def pair_tables(diagnosis: Diagnosis, text: bool = True) -> dict[str, pd.DataFrame]:
@@ -77,7 +77,7 @@ def groups_table(drifts: Iterable[Drift], text: bool = True) -> pd.DataFrame:
     rows = (
         {"field": drift.field, "value": name, **_scope(concept), "documents": group.documents}
         | estimate_record("kappa", scores.kappa)
-        | {"documents_holding": scores.documents, "reliable": scores.reliable}
+        | {"documents_holding": scores.documents}
         for drift in drifts
         for name, group in zip(
             group_names(drift, text).values(), drift.groups.values(), strict=True
@@ -85,7 +85,7 @@ def groups_table(drifts: Iterable[Drift], text: bool = True) -> pd.DataFrame:
         for concept, scores in [(None, group.overall), *group.concepts.items()]
     )
     basis = ("field", "value", "level", "concept", "documents")
-    return frame(rows, (*basis, *_SCORES, "documents_holding", "reliable"))
+    return frame(rows, (*basis, *_SCORES, "documents_holding"))
 
 
 def worst_table(worst: Iterable[WorstDocument]) -> pd.DataFrame:
@@ -97,7 +97,7 @@ def needed_table(result: Agreement, width: float) -> pd.DataFrame:
     return frame(
         _scope(concept)
         | estimate_record("kappa", scores.kappa)
-        | {"reliable": scores.reliable, "width": width}
+        | {"width": width}
         | {"more_documents": documents_needed(scores, result.documents, width)}
         for concept, scores in [(None, result.overall), *result.concepts.items()]
     )
@@ -111,7 +111,7 @@ def standings_table(cards: Iterable[Scorecard]) -> pd.DataFrame:
                 for name in ("precision", "recall", "f1"):
                     record |= estimate_record(prefix + name, getattr(accuracy, name))
             basis = {"documents": card.documents, "documents_holding": one.documents}
-            yield record | basis | {"reliable": one.reliable}
+            yield record | basis
 
     return frame(row for card in cards for row in rows(card))
 

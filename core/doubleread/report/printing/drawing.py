@@ -49,7 +49,7 @@ def kappas_drawing(rows: Sequence[tuple[str, Scores]], label: str) -> Drawing:
         if kappa.low is not None and kappa.high is not None:
             shapes.append(_line(x(kappa.low), y, x(kappa.high), y, CODER_COLOURS[0]))
         if kappa.value is not None:
-            shapes.append(_point(x(kappa.value), y, CODER_COLOURS[0], scores.reliable))
+            shapes.append(_point(x(kappa.value), y, CODER_COLOURS[0], kappa.reliable))
     return Drawing(label, bottom + 42, shapes)
 
 

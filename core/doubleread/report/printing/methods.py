@@ -1,6 +1,6 @@
 """The methods, with the exact settings, as paragraphs that can go into a paper."""
 
-from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS, RESAMPLES, SEED
+from doubleread.agreement.bootstrap import RELIABLE_DIFFERING, RELIABLE_DOCUMENTS, RESAMPLES, SEED
 from doubleread.experiment.significance import SHUFFLES
 from doubleread.report.printing.material import Experiment, Material
 from doubleread.report.sentences import run_basis
@@ -33,7 +33,8 @@ def _agreement(material: Material) -> str:
         f"overall κ was {number(kappa.value)}{bounds}. Mention F1 used a one-to-one matching of "
         "identical or of overlapping spans of one concept. Intervals are 95% percentile intervals "
         f"from {RESAMPLES:,} bootstrap resamples of the documents (seed {SEED}), and are marked as "
-        f"unreliable where fewer than {RELIABLE_DOCUMENTS} documents hold the concept. A coder was "
+        f"unreliable where fewer than {RELIABLE_DOCUMENTS} documents hold the concept, or the "
+        f"coders differ on it in fewer than {RELIABLE_DIFFERING}. A coder was "
         "said to mark more where a two-sided sign-flip test of the documents’ token counts (normal "
         "approximation, Holm-corrected over concepts) gave p < 0.05."
     )
