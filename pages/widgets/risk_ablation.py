@@ -112,11 +112,13 @@ def _progress(project: OpenProject, number: int) -> None:
 def _result(project: OpenProject, one: Stored) -> None:
     result = project.cached(ablating.result_of, one.number)
     simulated = [worded.ONLY_SIMULATED] * project.overview.synthetic
-    project = replace(project, caveats=(worded.basis(result)[0], *simulated))
+    project = replace(project, caveats=(worded.extent(result),))
     if one.outdated:
         st.warning("The labels or lexicons have changed since. Run another for today’s figures.")
     lead(worded.headline(result))
-    aside(*worded.steps(result), *simulated)
+    st.markdown("\n".join(f"- {plain(step)}" for step in worded.steps(result)))
+    if simulated:
+        st.info(simulated[0], icon=":material/science:")
     show_chart(project, worded.settings_figure(result), "ablation", one.number)
     show_grid(worded.settings_grid(result), "The settings side by side")
     aside(*worded.basis(result))

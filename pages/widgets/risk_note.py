@@ -1,6 +1,7 @@
 """One note with its findings and its rejected candidates. Its text never enters the address."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -44,7 +45,8 @@ def show(project: OpenProject) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         source = _choose_source(project, ids)
         note = _from_project(project, ids) if source == "project" else None
-        settings = risk_extracting.settings_of(*choose_settings())
+        preset, thresholds = choose_settings()
+        settings = risk_extracting.settings_of(preset, thresholds)
         if trained:
             names = {"model": "Trained model", "rules": "Rules"}
             by = url.choice(
@@ -61,7 +63,11 @@ def show(project: OpenProject) -> None:
     aside(*batch.notices)
     mount("risk_note", "risk-note", {"text": note.text, "items": _items(note, found)}, ("ribbons",))
     if source == "project" and identity.is_manager():
-        _offer_all(project, settings, trained)
+        decided = f"Decided by {trained.origin if trained else 'rules'}"
+        basis = f"{', '.join([decided, f'with the preset {preset}', *thresholds])}."
+        _offer_all(
+            replace(project, caveats=(basis, risk_findings.RESEARCH_ONLY)), settings, trained
+        )
 
 
 def _choose_source(project: OpenProject, ids: Sequence[str]) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from doubleread.errors import DoublereadError
+from doubleread.report.risk_findings import for_lack_of_data
 from doubleread.risk.model import PRIVACY
 from doubleread.workflows import risk_models
 from doubleread.workflows.risk_models import Trained
@@ -28,7 +29,7 @@ def show(project: OpenProject) -> None:
         lead(f"The extractor uses {trained.origin}.")
         aside(_SETTINGS.get(trained.origin.setting, ""), *trained.origin.notices)
         if on_rules := trained.model.on_rules():
-            aside(f"For lack of training data, rules still decide: {'; '.join(on_rules)}.")
+            aside(for_lack_of_data(on_rules))
     if not identity.is_manager():
         return
     if trained:

@@ -117,7 +117,7 @@ def train(
     places = " and ".join(str(place) for place in (lasting and data[0], out) if place)
     say(f"Saved {trained.origin} in {places}.")
     if on_rules := trained.model.on_rules():
-        say(f"For lack of training data, rules will decide: {'; '.join(on_rules)}.")
+        say(risk_findings.for_lack_of_data(on_rules))
 
 
 def score(

@@ -51,14 +51,18 @@ def steps(result: Ablation) -> list[str]:
     ]
 
 
+def extent(result: Ablation) -> str:
+    patients = counted(len(set(result.patients.values())), "patient")
+    notes = counted(len(result.patients), "note")
+    return f"{notes} of {patients}, in {result.folds} folds that share no patient."
+
+
 def basis(result: Ablation) -> list[str]:
-    patients = len(set(result.patients.values()))
     said = [
-        f"{counted(len(result.patients), 'note')} of {counted(patients, 'patient')}, in "
-        f"{result.folds} folds that share no patient. The 95% intervals come from resampled "
-        "patients, and leave out how training would vary on other notes."
+        f"{extent(result)} The 95% intervals come from resampled patients, and leave out how "
+        "training would vary on other notes."
     ]
-    if patients < RELIABLE_DOCUMENTS:
+    if len(set(result.patients.values())) < RELIABLE_DOCUMENTS:
         said.append(f"With fewer than {RELIABLE_DOCUMENTS} patients the intervals are too narrow.")
     return [*said, *result.notices]
 

@@ -60,6 +60,11 @@ def why(rejection: Rejection) -> str:
     return rejection.reason if named else f"The trained model rejects it. {rejection.reason}"
 
 
+def for_lack_of_data(parts: Iterable[str]) -> str:
+    listed = "; ".join(parts).removesuffix(".")
+    return f"For lack of training data, rules decide: {listed}." if listed else ""
+
+
 def in_order(found: Extraction) -> list[Finding]:
     """Diseases first and drugs last, as in the paper's tables."""
     order = list(ELEMENTS)

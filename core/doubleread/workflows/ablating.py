@@ -55,7 +55,7 @@ def run_here(path: Path, plan: Plan, progress: Progress = silent) -> Ablation:
 
 
 def run_detached(path: Path, plan: Plan) -> int:
-    detach(path, number := new_ablation(path, plan), 0)
+    detach(path, number := new_ablation(path, plan), 0, taggers=False)
     return number
 
 

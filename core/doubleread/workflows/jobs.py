@@ -16,6 +16,7 @@ from doubleread.store.connection import Connection
 from doubleread.workflows.progress import Progress, silent
 
 BEAT_SECONDS = 0.5
+NO_TAGGERS = "--no-taggers"
 _waiting: list[subprocess.Popen[bytes]] = []  # the worker that stands by, if any
 _standing_by = threading.Lock()
 
@@ -103,14 +104,17 @@ def stand_by() -> None:
         _waiting[:] = [_take_worker()]
 
 
-def detach(path: Path, job: int, attempt: int) -> None:
-    """Hand the job to a worker that outlives the page, and the server, that asked for it."""
+def detach(path: Path, job: int, attempt: int, taggers: bool = True) -> None:
+    """Hand the job to a worker that outlives the page, and the server, that asked for it.
+
+    For a job without `taggers`, a new worker is spared compiling them.
+    """
     order = json.dumps([str(path.absolute()), job, attempt]).encode() + b"\n"
     with _standing_by:
         try:
-            _send(_take_worker(), order)
+            _send(_take_worker(taggers), order)
         except OSError:  # it tired of waiting just now
-            _send(_take_worker(), order)
+            _send(_take_worker(taggers), order)
 
 
 def _send(worker: subprocess.Popen[bytes], order: bytes) -> None:
@@ -118,7 +122,7 @@ def _send(worker: subprocess.Popen[bytes], order: bytes) -> None:
         pipe.write(order)
 
 
-def _take_worker() -> subprocess.Popen[bytes]:
+def _take_worker(taggers: bool = True) -> subprocess.Popen[bytes]:
     if _waiting and (worker := _waiting.pop()).poll() is None:
         return worker
     flags = 0
@@ -126,7 +130,7 @@ def _take_worker() -> subprocess.Popen[bytes]:
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
     worker = subprocess.Popen(
         # -P keeps files in the current folder from standing in for modules.
-        [sys.executable, "-P", "-m", "doubleread.workflows.worker"],
+        [sys.executable, "-P", "-m", "doubleread.workflows.worker", *[NO_TAGGERS] * (not taggers)],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

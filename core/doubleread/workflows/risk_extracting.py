@@ -10,6 +10,7 @@ from doubleread.corpus.tags import labels_of
 from doubleread.errors import DoublereadError
 from doubleread.formats.sources import Source
 from doubleread.formats.tools import i2b2_risk
+from doubleread.report.risk_findings import for_lack_of_data
 from doubleread.report.words import counted
 from doubleread.risk.extractor import Extractor
 from doubleread.risk.findings import Extraction
@@ -40,7 +41,7 @@ class Batch:
             return ["No trained model was used: rules made every decision."]
         said = [f"The extractor used {self.trained.origin}."]
         if self.on_rules:
-            said.append(f"For lack of training data, rules decided: {'; '.join(self.on_rules)}.")
+            said.append(for_lack_of_data(self.on_rules))
         if seen := len({d.id for d, _ in self.found}.intersection(self.trained.origin.notes)):
             these = "this note" if len(self.found) == 1 else f"{seen:,} of these notes"
             said.append(f"It was trained on {these}, and will do worse on new ones.")

@@ -1,5 +1,6 @@
 """Training the risk-factor extractor, and keeping the model in the project or in a file."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -17,7 +18,7 @@ from doubleread.workflows.progress import Progress, silent
 
 @dataclass(frozen=True)
 class Origin:
-    """What a model was trained on. Of one that came as a file, only the file's name is known."""
+    """What a model was trained on. Of one that came as a file, little is known."""
 
     layers: Sequence[str] = ()
     notes: Sequence[str] = ()
@@ -29,7 +30,8 @@ class Origin:
 
     def __str__(self) -> str:
         if self.file:
-            return f"the model from the file {self.file}"
+            made_up = ", which was trained on synthetic notes" * self.synthetic
+            return f"the model from the file {self.file}{made_up}"
         notes = counted(len(self.notes), "synthetic note" if self.synthetic else "note")
         return f"a model trained on {notes} of “{'” and “'.join(self.layers)}”"
 
@@ -109,7 +111,8 @@ def version(path: Path) -> int | None:
 
 
 def from_upload(name: str, content: bytes) -> Trained:
-    return Trained(model_from_json(content, name), Origin(file=name))
+    model = model_from_json(content, name)
+    return Trained(model, Origin(synthetic=json.loads(content).get("synthetic") is True, file=name))
 
 
 def from_file(file: Path) -> Trained:
@@ -120,7 +123,8 @@ def from_file(file: Path) -> Trained:
 
 
 def as_file(trained: Trained) -> bytes:
-    return model_to_json(trained.model).encode()
+    data = {"synthetic": trained.origin.synthetic, **json.loads(model_to_json(trained.model))}
+    return json.dumps(data, indent=1).encode()
 
 
 def save(trained: Trained, out: Path) -> None:

@@ -12,13 +12,14 @@ from pathlib import Path
 from doubleread.experiment.execution import Workers, cores
 from doubleread.store import connection, risk
 from doubleread.taggers.engines import load_engine
-from doubleread.workflows import jobs, training
+from doubleread.workflows import advising, jobs, training
 
 PATIENCE_SECONDS = 1800
 
 
 def main() -> None:
-    threading.Thread(target=_warm_up, daemon=True).start()
+    if jobs.NO_TAGGERS not in sys.argv:
+        threading.Thread(target=_warm_up, daemon=True).start()
     giving_up = threading.Timer(PATIENCE_SECONDS, os._exit, [0])
     giving_up.start()
     order = sys.stdin.readline()  # empty once the server has gone
@@ -40,6 +41,8 @@ def _work(attempt: jobs.Attempt) -> None:
         from doubleread.workflows import ablating  # a λ run need not wait for the extractor
 
         ablating.work(attempt)
+    elif advising.is_job(attempt):
+        advising.work(attempt)
     else:
         training.train(attempt, Workers())
 

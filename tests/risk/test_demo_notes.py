@@ -1,0 +1,65 @@
+"""The synthetic notes are what their generator writes, and their labels fit their texts."""
+
+import re
+from collections import Counter
+
+import pytest
+
+from doubleread.corpus.tags import tags_in, tags_of_span
+from doubleread.workflows import projects, risk_labels, workspace
+from tools.risk.corpus import FOLDER, corpus_files, draw_corpus
+
+LIMITS = {"DIABETES A1C": 6.5, "HYPERLIPIDEMIA high LDL": 100, "OBESE BMI": 30}
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    return draw_corpus()
+
+
+def test_the_files_are_what_the_generator_writes(corpus):
+    assert {file.name: file.read_bytes() for file in FOLDER.iterdir()} == corpus_files(corpus)
+
+
+def test_no_template_shows_through(corpus):
+    assert not [
+        one.document.id for one in corpus if re.search(r"[][{}|$«»\x01-\x03]", one.document.text)
+    ]
+    assert len({one.document.text for one in corpus}) == len(corpus)
+
+
+def test_a_measurements_tag_follows_from_the_number_in_the_text(corpus):
+    for one in corpus:
+        high = {
+            tag
+            for span in one.truth.spans
+            if span.concept in LIMITS
+            and float(one.document.text[slice(*span.fragments[1])]) > LIMITS[span.concept]
+            for tag in tags_of_span(span)
+        }
+        assert high == {tag for tag in tags_in(one.truth.labels) if tag.concept in LIMITS}
+
+
+def test_highlights_are_coarse_and_incomplete_and_labels_of_all_three_kinds(corpus):
+    labels = Counter(dict(span.attributes)["label"] for one in corpus for span in one.truth.spans)
+    assert min(labels[name] for name in ("positive", "negative", "invalid")) > 100
+    highlights = [(one, span) for one in corpus for span in one.highlights.spans]
+    assert len(highlights) < 0.75 * labels["positive"]
+    assert not any("label" in dict(span.attributes) for _, span in highlights)
+    exact = [
+        any((true.start, true.end) == (span.start, span.end) for true in one.truth.spans)
+        for one, span in highlights
+    ]
+    assert 0.3 < sum(exact) / len(exact) < 0.8
+    for one in corpus:
+        elements = Counter(tag.element for tag in tags_in(one.highlights.labels))
+        assert (elements["SMOKER"], elements["FAMILY_HIST"]) == (1, 1)
+
+
+def test_the_demo_project_is_synthetic_and_ready_to_train(tmp_path, monkeypatch):
+    monkeypatch.setenv(workspace.FOLDER_VARIABLE, str(tmp_path))
+    path = workspace.open_named(workspace.RISK_DEMO)
+    overview = projects.overview(path)
+    assert (overview.synthetic, overview.demo, overview.documents) == (True, True, 181)
+    chosen = risk_labels.choose_layers(path, ())
+    assert chosen == {"highlights": "highlights", "fine-grained": "labelled"}
