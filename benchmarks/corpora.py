@@ -1,12 +1,17 @@
 """Projects for the benchmarks, made from coders' JSON Lines files."""
 
 import json
+import zlib
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from doubleread import Project
+from doubleread.corpus.tokens import tokenize
 
+LONG = 20_000  # tokens
 Records = list[dict[str, Any]]
 
 
@@ -23,10 +28,44 @@ def grown(records: Records, times: int) -> Records:
     ]
 
 
-def project_of(coders: Mapping[str, Records], path: Path) -> Project:
-    files = [path.with_name(f"{coder}.jsonl") for coder in coders]
+def enlarged(coders: Mapping[str, Records], times: int, concepts: int) -> dict[str, Records]:
+    """Grown, with one long document more, and with the concepts split to make that many."""
+    first = next(iter(coders.values()))
+    shared = set.intersection(*({record["id"] for record in one} for one in coders.values()))
+    ids = [record["id"] for record in first if record["id"] in shared]
+    lengths = accumulate(len(tokenize(r["text"])) for r in first if r["id"] in shared)
+    parts = ids[: bisect_left(list(lengths), LONG) + 1]
+    names = sorted({span[2] for one in coders.values() for r in one for span in r["label"]})
+
+    def split(record: dict[str, Any]) -> dict[str, Any]:
+        # The same for both coders of a document, so that they agree where they did before.
+        turn = zlib.crc32(str(record["id"]).encode())
+        new = {
+            name: f"{name} {turn % len(range(i, concepts, len(names))) + 1}"
+            for i, name in enumerate(names)
+        }
+        return record | {"label": [[start, end, new[c]] for start, end, c in record["label"]]}
+
+    larger = {name: [*grown(one, times), _joined(one, parts)] for name, one in coders.items()}
+    return {name: list(map(split, one)) for name, one in larger.items()} if concepts else larger
+
+
+def _joined(records: Records, ids: list[str]) -> dict[str, Any]:
+    by_id, text, spans = {record["id"]: record for record in records}, "", []
+    for record in map(by_id.__getitem__, ids):
+        spans += [[len(text) + start, len(text) + end, c] for start, end, c in record["label"]]
+        text += record["text"] + "\n\n"
+    return {"id": "long", "text": text, "label": spans}
+
+
+def write_records(coders: Mapping[str, Records], folder: Path) -> list[Path]:
+    files = [folder / f"{coder}.jsonl" for coder in coders]
     for file, records in zip(files, coders.values(), strict=True):
         file.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
+    return files
+
+
+def project_of(coders: Mapping[str, Records], path: Path) -> Project:
     project = Project.create(path)
-    project.import_files(*files)
+    project.import_files(*write_records(coders, path.parent))
     return project

@@ -8,6 +8,7 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -99,17 +100,23 @@ class Ledger:
 
 def _resampled(per_document: Any) -> Values:
     """Of a sparse [document, column], the sums as [sample, column]."""
-    documents, random = per_document.shape[0], np.random.default_rng(SEED)
-    sums = []
-    for done in range(0, RESAMPLES + 1, _BLOCK):
-        weights = document_weights(random, documents, _BLOCK) if done else np.ones((documents, 1))
-        sums.append((per_document.T @ weights).T)
-    return np.concatenate(sums)
+    blocks = _draws(per_document.shape[0])
+    return np.concatenate([(per_document.T @ block.astype(float)).T for block in blocks])
 
 
-def document_weights(random: np.random.Generator, documents: int, resamples: int) -> Values:
+@lru_cache(maxsize=1)
+def _draws(documents: int) -> list[NDArray[np.uint8]]:
+    """Drawing takes longer than summing, and all figures on the same documents draw alike."""
+    random = np.random.default_rng(SEED)
+    drawn = (document_weights(random, documents, _BLOCK) for _ in range(RESAMPLES // _BLOCK))
+    return [np.ones((documents, 1), np.uint8), *drawn]
+
+
+def document_weights(
+    random: np.random.Generator, documents: int, resamples: int
+) -> NDArray[np.uint8]:
     """How often each document is drawn, as [document, resample]."""
-    weights = np.empty((resamples, documents))
+    weights = np.empty((resamples, documents), np.uint8)
     for row in weights:
         row[:] = np.bincount(
             random.integers(max(documents, 1), size=documents), minlength=documents

@@ -4,48 +4,54 @@ import io
 import signal
 import sys
 import traceback
-from collections.abc import Callable
+from importlib import import_module
 from itertools import pairwise
+from keyword import iskeyword
 from typing import Any
 
 import typer
 
-from doubleread.cli import (
-    data,
-    diagnosis,
-    labelling,
-    measures,
-    review,
-    risk,
-    safekeeping,
-    serve,
-    suspects,
-    sweep,
-    upkeep,
-)
 from doubleread.cli.output import warn
 from doubleread.errors import DoublereadError
 
 BAD_INPUT, OUR_FAULT = 2, 3
+# By the module that has them. Only the module of the command that is run gets loaded.
+COMMANDS = {
+    "serve": ("app",),
+    "data": ("import", "info"),
+    "upkeep": ("imports", "rename", "select"),
+    "measures": ("agreement", "disputes"),
+    "diagnosis": ("diagnose", "scorecard", "report"),
+    "review": ("review", "decide", "merge", "undo", "history", "export"),
+    "suspects": ("suggestions", "suspects"),
+    "sweep": ("sweep", "runs"),
+    "labelling": ("lexicon", "candidates"),
+    "risk": ("risk",),
+    "safekeeping": ("backup", "check"),
+}
 
-app = typer.Typer(
-    help="See where coders of clinical text differ, measure it, and learn what it costs.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-COMMANDS: tuple[Callable[..., None], ...] = (
-    *(serve.app, data.import_, data.info, upkeep.imports, upkeep.rename, upkeep.select),
-    *(measures.agreement, measures.disputes),
-    *(diagnosis.diagnose, diagnosis.scorecard, diagnosis.report),
-    *(review.review, review.decide, review.merge, review.undo, review.history, review.export),
-    *(sweep.sweep, sweep.runs),
-)
-for command in COMMANDS:
-    app.command(command.__name__.rstrip("_"))(command)
-for module in (suspects, labelling, risk, safekeeping):
-    module.add_to(app)
+
+def application(wanted: str = "") -> typer.Typer:
+    """With every command, unless `wanted` names one."""
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+
+    @app.callback()
+    def doubleread() -> None:
+        """See where coders of clinical text differ, measure it, and learn what it costs."""
+
+    for name in [name for name, commands in COMMANDS.items() if wanted in commands] or COMMANDS:
+        module = import_module(f"{__name__}.{name}")
+        if hasattr(module, "add_to"):
+            module.add_to(app)
+            continue
+        for command in COMMANDS[name]:
+            app.command(command)(getattr(module, command + "_" * iskeyword(command)))
+    return app
 
 
 def main() -> None:
@@ -55,17 +61,23 @@ def main() -> None:
     # Unwinding removes a temporary project, which holds patients' text.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        app(_one_value_each(sys.argv[1:]), prog_name="doubleread")
+        app = application(next(iter(sys.argv[1:]), ""))
+        app(_one_value_each(app, sys.argv[1:]), prog_name="doubleread")
     except DoublereadError as error:
         warn(f"Error: {error}")
         sys.exit(BAD_INPUT)
-    except Exception:
+    except Exception as error:
+        from doubleread.workflows.safekeeping import disk_trouble
+
+        if trouble := disk_trouble(error):
+            warn(f"Error: {trouble}")
+            sys.exit(BAD_INPUT)
         traceback.print_exc()
         warn("This is a fault in Doubleread, not in your files. Please report it.")
         sys.exit(OUR_FAULT)
 
 
-def _has_files(arguments: list[str]) -> bool:
+def _has_files(app: typer.Typer, arguments: list[str]) -> bool:
     group: Any = typer.main.get_command(app)
     command = group.commands.get(next(iter(arguments), ""))
     options = [one for one in getattr(command, "params", []) if not getattr(one, "is_flag", True)]
@@ -73,14 +85,14 @@ def _has_files(arguments: list[str]) -> bool:
     return any(not (b.startswith("--") or a in with_value) for a, b in pairwise(arguments))
 
 
-def _one_value_each(arguments: list[str]) -> list[str]:
+def _one_value_each(app: typer.Typer, arguments: list[str]) -> list[str]:
     """Turns `--coders A B` into `--coders A --coders B`, since an option takes a fixed number."""
     if "--coders" not in arguments:
         return arguments
     start = arguments.index("--coders") + 1
     rest = arguments[start:]
     count = next((i for i, value in enumerate(rest) if value.startswith("--")), len(rest))
-    if not _has_files(arguments[: start - 1]):
+    if not _has_files(app, arguments[: start - 1]):
         count = min(count, 2)  # no file came before the names, so the files follow a pair
     names = [f"--coders={name}" for name in rest[:count]] or ["--coders"]
     return [*arguments[: start - 1], *names, *rest[count:]]

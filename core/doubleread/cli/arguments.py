@@ -11,7 +11,7 @@ import typer
 from doubleread.cli.output import note, progress_bar, warn
 from doubleread.errors import DoublereadError
 from doubleread.report.words import SYNTHETIC
-from doubleread.workflows import adjudicating, importing, projects
+from doubleread.workflows import adjudicating, projects
 
 Data = Annotated[
     list[Path],
@@ -34,6 +34,8 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard
 def project_of(data: list[Path]) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="doubleread-") as folder:
         if not any(map(projects.is_project, data)):
+            from doubleread.workflows import importing  # which loads every format
+
             path = Path(folder, f"temporary{projects.SUFFIX}")
             with progress_bar() as progress:
                 plan = importing.plan_paths(path, data, progress=progress)

@@ -11,7 +11,7 @@ from doubleread.formats.columns import ROLES
 from doubleread.formats.registry import all_formats
 from doubleread.report.grids import layers_grid, records_grid
 from doubleread.report.words import counted
-from doubleread.workflows import importing, projects
+from doubleread.workflows import importing, measuring, projects
 from doubleread.workflows.import_choices import Choices, pairs
 
 _REMEMBERED = "May be repeated, and holds for later imports too."
@@ -95,6 +95,7 @@ def import_(
     if not dry_run:
         with progress_bar() as progress:
             importing.apply_import(project, plan, progress)
+            measuring.compare_ahead(project, progress)
     written = not dry_run and not plan.changes_nothing
     if json:
         found = {"documents": plan.documents, "concepts": plan.concepts, "layers": layers}

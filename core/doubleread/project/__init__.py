@@ -11,7 +11,9 @@ from doubleread.diagnosis.documents import WIDTH
 from doubleread.experiment.execution import Workers
 from doubleread.experiment.settings import make_settings
 from doubleread.experiment.verdict import TOLERANCE, check_tolerance
+from doubleread.project.labelling import Labelling
 from doubleread.project.review import Review, listed
+from doubleread.project.risk import Risk
 from doubleread.report import further, records, study, tables
 from doubleread.report.diagnosis.tables import scorecard_tables
 from doubleread.report.printing.material import survey_tables
@@ -27,6 +29,7 @@ from doubleread.workflows import (
     projects,
     reporting,
     runs,
+    safekeeping,
     selecting,
     upkeep,
 )
@@ -91,6 +94,7 @@ class Project:
         plan = importing.plan_paths(self._path, paths, coder, reference, format, choices)
         if not dry_run:
             importing.apply_import(self._path, plan)
+            measuring.compare_ahead(self._path)
         table = tables.frame((layer.summary() for layer in plan.layers), importing.SUMMARY)
         table.attrs["notices"] = list(plan.notices)
         table.attrs["reopened"] = plan.reopened
@@ -247,6 +251,24 @@ class Project:
     def review(self) -> Review:
         """Settles disputes. The result is the layer `adjudicated`."""
         return Review(self._path)
+
+    @property
+    def labelling(self) -> Labelling:
+        """Lexicons, and the candidates that they put up."""
+        return Labelling(self._path)
+
+    @property
+    def risk(self) -> Risk:
+        """The heart-disease risk-factor extractor."""
+        return Risk(self._path)
+
+    def backup(self, out: str | PathLike[str]) -> Path:
+        """Copy the project safely, even while others work in it. Returns the file written."""
+        return safekeeping.backup(self._path, Path(out))
+
+    def check(self) -> list[str]:
+        """What is wrong with the file. Empty if it is sound."""
+        return safekeeping.check(self._path)
 
     def export(
         self, out: str | PathLike[str], *, layer: str, format: str, single_coded: bool = False

@@ -1,9 +1,10 @@
 """More than two coders, and the further measures: sentences, grids and one table."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from statistics import mean
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from doubleread.agreement.further import GroupAgreement, Matches
 from doubleread.agreement.measure import Measure
@@ -12,6 +13,9 @@ from doubleread.report.grids import Grid, Row, unreliable_note, with_interval
 from doubleread.report.records import Record
 from doubleread.report.tables import frame
 from doubleread.report.words import OVERALL, counted, interval, listing, number
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 COLUMNS = (
     *("measure", "coders", "level", "concept", "attribute", "value", "low", "high"),

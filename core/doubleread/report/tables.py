@@ -1,15 +1,18 @@
 """Results as DataFrames, and DataFrames as files that a spreadsheet opens safely."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from doubleread.agreement.amounts import Amounts
 from doubleread.agreement.scores import Agreement
 from doubleread.corpus.model import Layer
 from doubleread.report.records import Record, estimate_record, marking_record, scores_record
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _WORDS = {"concept", "undefined_because", "marks_more", "authoritative", "verdict", "layer"}
@@ -19,6 +22,8 @@ _WORDS |= {"attribute", "other", "words", "habit_of", "concept_a", "concept_b"}
 
 def frame(records: Iterable[Record], columns: Iterable[str] | None = None) -> pd.DataFrame:
     """A column of numbers stays one even where all its values are undefined."""
+    import pandas as pd  # here, since most commands need none and it is slow to load
+
     table = pd.DataFrame(list(records), columns=None if columns is None else list(columns))
     empty = [
         name for name in table if len(table) and name not in _WORDS and table[name].isna().all()
@@ -27,8 +32,9 @@ def frame(records: Iterable[Record], columns: Iterable[str] | None = None) -> pd
 
 
 def layers_table(layers: Mapping[str, Layer]) -> pd.DataFrame:
-    rows = [(one.name, one.kind, one.documents, one.spans) for one in layers.values()]
-    return pd.DataFrame(rows, columns=["layer", "kind", "documents", "spans"])
+    columns = ("layer", "kind", "documents", "spans")
+    rows = ((one.name, one.kind, one.documents, one.spans) for one in layers.values())
+    return frame((dict(zip(columns, row, strict=True)) for row in rows), columns)
 
 
 def agreement_table(result: Agreement) -> pd.DataFrame:

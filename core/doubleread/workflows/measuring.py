@@ -12,7 +12,7 @@ from doubleread.agreement.scores import Agreement, measure_agreement
 from doubleread.errors import DoublereadError
 from doubleread.store import connection, documents
 from doubleread.workflows import choosing, projects
-from doubleread.workflows.comparing import CHUNK, load_versions, pair_counts, versions
+from doubleread.workflows.comparing import CHUNK, comparison, load_versions, pair_counts, versions
 from doubleread.workflows.progress import Progress, collector_paused, silent
 
 
@@ -20,6 +20,13 @@ def choose_group(path: Path, names: Sequence[str] | None) -> tuple[tuple[str, st
     """The pair in front, and all who count: the layers named, or else every coder."""
     a, b, *more = choosing.choose_layers(path, names)
     return (a, b), ((a, b, *more) if names else projects.overview(path).coders)
+
+
+def compare_ahead(path: Path, progress: Progress = silent) -> None:
+    """After an import, so that nobody who then asks for a figure or a dispute has to wait."""
+    if pair := projects.default_pair(path):
+        with comparison(path, pair, progress, latest=False):
+            pass
 
 
 def agreement(

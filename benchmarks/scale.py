@@ -1,0 +1,73 @@
+"""Import, agreement, disputes and export at 1, 10 and 100 times a corpus.
+
+python -m benchmarks.scale FIRST.jsonl SECOND.jsonl
+
+Each size also has a document of 20,000 tokens, and its concepts are split into 100. Every step is
+the real command, in a process of its own.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.corpora import enlarged, read_records, write_records
+
+PLAIN = [sys.executable, "-m", "benchmarks.plain_kappa"]
+OURS = [sys.executable, "-m", "doubleread"]
+
+
+def run(command: list[object], out: Path) -> tuple[float, float]:
+    """Its processor seconds, and its peak memory in GB."""
+    with out.open("wb") as printed:
+        process = subprocess.Popen(
+            list(map(str, command)), stdout=printed, stderr=subprocess.DEVNULL
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = status
+    if status:
+        sys.exit(f"{command} failed.")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2**20
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("coders", nargs=2, type=Path)
+    parser.add_argument("--sizes", nargs="+", type=int, default=[1, 10, 100])
+    parser.add_argument("--concepts", type=int, default=100, help="0 keeps the corpus's own")
+    parser.add_argument("--keep", type=Path, help="a folder in which the projects stay")
+    given = parser.parse_args()
+    records, before = read_records(given.coders), {}
+    for size in given.sizes:
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            files = write_records(enlarged(records, size, given.concepts), folder)
+            project = (given.keep or folder) / f"times {size}.doubleread"
+            export = ["--layer", files[0].stem, "--format", "jsonl"]
+            steps = {
+                "import": ["import", project, *files],
+                "agreement": ["agreement", project, "--json"],
+                "disputes": ["disputes", project, "--json"],
+                "export": ["export", project, folder / "out.jsonl", *export],
+            }
+            for step, arguments in steps.items():
+                seconds, memory = run([*OURS, *arguments], folder / step)
+                growth = f", {seconds / before[step]:.1f}× as long" if step in before else ""
+                print(f"{size}× {step}: {seconds:.1f} s, {memory:.2f} GB{growth}", flush=True)
+                before[step] = seconds
+            if size == 10:
+                seconds, _ = run([*PLAIN, *files], folder / "plain")
+                plain, ours = (
+                    json.loads((folder / n).read_bytes()) for n in ("plain", "agreement")
+                )
+                print(
+                    f"10× plain script: {seconds:.1f} s, {seconds / before['agreement']:.1f}× as "
+                    f"long as agreement; κ {plain['kappa']:.6f} against {ours['kappa']:.6f}"
+                )
+
+
+if __name__ == "__main__":
+    main()
