@@ -2,7 +2,6 @@
 // on screen, however far the server lags behind. Only the reviewer ever replaces that dispute.
 
 const AROUND = 170;
-const SLOW = 1500;
 const TYPING = 700;
 
 function documentOf(review, name) {
@@ -133,7 +132,15 @@ function commands(review) {
           ...(!exclusive(spans) && { b: [spans.length > 2 ? "Keep all" : "Keep both", choose("both", spans.flat(), `Kept all versions of ${about}`)] }),
           n: [spans.length > 2 ? "None of them" : "Neither", choose("neither", [], `Dropped ${about}`)],
         };
-  const answers = missed || disputed;
+  // Over a pair's candidates, the keys mean what they meant to the two coders.
+  const unlabelled = spans[0][0].attributes.filter(([name]) => !["label", "time", "status"].includes(name));
+  const as = (label) => choose("edit", [{ ...spans[0][0], attributes: [...unlabelled, ["label", label]] }], `Labelled ${about} ${label}`);
+  const labels = review.data.candidates && spans.length === 2 && {
+    n: ["Negative", as("negative")],
+    i: ["Invalid", as("invalid")],
+    x: ["Leave it out", choose("neither", [], `Left out ${about}`)],
+  };
+  const answers = missed || { ...disputed, ...labels };
   const explain = () => {
     review.why.hidden = false;
     review.comment.focus();
@@ -283,11 +290,7 @@ function renderQuestion(review) {
 
 function renderStatus(review) {
   const { outbox, data } = review;
-  const waiting = outbox.pending.length;
-  const late = waiting && Date.now() - outbox.pending[0].order > SLOW;
-  const kept = outbox.durable ? "They are kept in this browser, and are sent as soon as it does." : "Keep this tab open.";
-  review.saved.textContent = !waiting ? "✓ All saved" : `${waiting} not yet saved${late ? `: the server has not answered. ${kept}` : "…"}`;
-  review.saved.className = late ? "saved late" : "saved muted";
+  showSaved(review.saved, outbox);
   review.dropped.textContent = review.refused ? `Refused, because no dispute was on screen: ${plural(review.refused, "key")}.` : "";
   review.headline.textContent = data.headline;
   Object.assign(review.bar, { max: data.total || 1, value: data.settled });
@@ -316,7 +319,7 @@ function build(parentElement, data) {
   part(
     "root",
     "div",
-    { class: "doubleread review", tabindex: -1 },
+    { class: "doubleread queue review", tabindex: -1 },
     element("div", { class: "top" }, part("headline", "b"), part("saved", "span"), part("bar", "progress", { "aria-label": "Settled" })),
     part("alerts", "div", { role: "alert" }),
     element(
@@ -349,12 +352,7 @@ function build(parentElement, data) {
   onKeys(review.root, (key, event) => press(review, key, event));
   new ResizeObserver(() => review.current && !review.group && renderText(review)).observe(review.text);
   document.fonts.ready.then(() => review.current && renderText(Object.assign(review, { picture: null })));
-  const timer = setInterval(() => {
-    if (!review.root.isConnected) return clearInterval(timer);
-    review.outbox.flush();
-    renderStatus(review);
-  }, 500);
-  addEventListener("beforeunload", (event) => review.outbox.pending.length && !review.outbox.durable && event.preventDefault());
+  keepSending(review, () => renderStatus(review));
   return review;
 }
 

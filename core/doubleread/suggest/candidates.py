@@ -63,9 +63,14 @@ class Expectations:
         """The log-odds of that fate. With too little to learn from, the tagger's own."""
         weights = self._weights[fold, fate]
         if weights is None or not candidates:
-            name, sign = ("exact", 3) if fate == SAME else ("covered", -3)
-            return [sign * one.features[name] for one in candidates]
+            return [_by_tagger(one.features, fate) for one in candidates]
         return list(np.clip(_table(candidates) @ weights[1:] + weights[0], -9, 9).tolist())
+
+
+def _by_tagger(features: dict[str, float], fate: int) -> float:
+    if fate == SAME:
+        return 3 * features["exact"]
+    return -3 * max(features["covered"], features["other concepts"])
 
 
 def _table(candidates: Sequence[Candidate]) -> Floats:

@@ -18,7 +18,7 @@ def quoted(text: Text, mark: Mark) -> str:
 
 
 def times(count: float, total: float) -> str:
-    return f"{count:,.0f} of {total:,.0f} time{'s' * (total != 1)}"
+    return "once" if total == 1 else f"{count:,.0f} of {total:,.0f} times"
 
 
 def marked_so(evidence: Evidence, mark: Mark, nearby: bool) -> str:

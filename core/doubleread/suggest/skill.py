@@ -31,7 +31,7 @@ class Skill:
     @property
     def trust(self) -> float:
         """From 0 to 1. Where the taggers have learned little, their doubts mean little."""
-        return min(1.0, max(0.05, (self.kappa or 0) / LEARNABLE))
+        return min(1.0, max(0.2, (self.kappa or 0) / LEARNABLE)) ** 2
 
     def surprise(self, concept: str, chance: float) -> float:
         """Beyond what is usual for the concept, whose spans may all be long, or hard to learn."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from math import exp
 
 import numpy as np
 from scipy.special import expit
@@ -20,32 +19,33 @@ from doubleread.suggest.texts import Mark, Progress
 from doubleread.suggest.usage import SAME, UNMARKED, Marked
 
 LEAST_SCORE = 0.2
+_EACH_READER = 1.5  # log-odds: an error that a second coder shares is that much less likely
 # How much each sign adds to the log-odds of an error. No project has the truth that it would take
 # to learn these, so they are fixed. `python -m benchmarks.suspects --fit` derives them.
 WEIGHTS: Mapping[str, Mapping[str, float]] = {
     "marked": {
-        "always": -1.72,
-        "expected": -0.32,
-        "expected unmarked": -0.11,
-        "surprise": 0.08,
-        "other boundary": 1.38,
-        "other concept": 0.5,
-        "words of another concept": 0.49,
+        "always": -1.8,
+        "expected": -0.31,
+        "expected unmarked": -0.13,
+        "surprise": 0.07,
+        "other boundary": 1.35,
+        "other concept": 0.6,
+        "words of another concept": 0.41,
         "odd word": 0.3,
-        "ragged": 2.3,
-        "unbalanced": 1.41,
-        "length": -0.54,
+        "ragged": 2.61,
+        "unbalanced": 0.7,
+        "length": -0.62,
     },
     "missed": {
         "always": -1.69,
         "expected": 0.22,
         "expected unmarked": -0.25,
         "words of another concept": -0.59,
-        "unmarked nearby": 0.82,
-        "beside a span": -0.76,
-        "density": -0.43,
-        "inner gap": -1.0,
-        "length": 0.21,
+        "unmarked nearby": 0.79,
+        "beside a span": -0.73,
+        "density": -0.42,
+        "inner gap": -0.79,
+        "length": 0.2,
     },
 }
 
@@ -66,7 +66,8 @@ class Doubt:
     @property
     def score(self) -> float:
         weights = WEIGHTS[self.kind]
-        return 1 / (1 + exp(-sum(weights[name] * self.signs[name] for name in weights)))
+        odds = sum(weights[name] * self.signs[name] for name in weights)
+        return float(expit(odds - _EACH_READER * self.signs["further readers"]))
 
 
 @dataclass(frozen=True)
@@ -124,8 +125,9 @@ class Checker:
         same, unmarked = (
             self._expected.odds(text.fold, candidates, fate) for fate in (SAME, UNMARKED)
         )
+        shared = {"always": 1, "further readers": len(evidence.readings) - 1}
         signs = {
-            one.mark: one.features | {"always": 1, "expected": a, "expected unmarked": b}
+            one.mark: one.features | shared | {"expected": a, "expected unmarked": b}
             for one, a, b in zip(candidates, same, unmarked, strict=True)
         }
         rivals: dict[Mark, list[tuple[float, Mark]]] = {}

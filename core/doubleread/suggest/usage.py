@@ -12,6 +12,7 @@ from doubleread.suggest.texts import Mark, Text
 Phrase = tuple[str, ...]
 # What can become of a phrase, given a concept. They are the fields of `Uses`.
 SAME, OTHER_BOUNDARY, OTHER_CONCEPT, UNMARKED = range(4)
+_PAIRS = ("()", "[]", "{}", "（）", "«»", '"“”„', "'‘’")  # noqa: RUF001
 
 
 class Uses(NamedTuple):
@@ -100,9 +101,14 @@ def edges(text: Text, span: Span) -> Iterator[tuple[object, bool]]:
         words = text.text[span.start : span.end]
         beside = text.text[max(0, start - 1) : start], text.text[end : end + 1]
         for side, inside in enumerate((span.start < start, span.end > end)):
-            # A bracket that is closed within the span belongs there.
-            if not (inside and beside[side] in "()[]" and is_balanced(words)):
+            if not (inside and _has_partner(beside[side], words)):
                 yield ("edge", side, beside[side]), inside
+
+
+def _has_partner(character: str, words: str) -> bool:
+    """A bracket or quotation mark that is closed within the span belongs there."""
+    family = next((some for some in _PAIRS if character in some), "")
+    return sum(map(words.count, family)) > 1
 
 
 def is_balanced(words: str) -> bool:

@@ -64,7 +64,7 @@ def _item(view: DocumentView, placed: Placed, past: Sequence[Decision]) -> Recor
         "id": placed.place,
         "document": view.document.id,
         "extent": extent,
-        "kind": "read by one coder" if readers == 1 else f"{readers} coders agree",
+        "kind": "read by one coder" if readers == 1 else f"read alike by {readers} coders",
         "versions": [
             {"spans": [serving.span_data(span)], "notes": [], "label": label}
             for span, label in zip(spans, labels, strict=False)

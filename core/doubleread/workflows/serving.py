@@ -9,6 +9,7 @@ from pathlib import Path
 
 from doubleread.corpus.advice import Suggestion
 from doubleread.corpus.decisions import Decision
+from doubleread.corpus.labelling import is_positive
 from doubleread.corpus.model import Fragment, Span, distinct_mentions
 from doubleread.report.advice import confidence_words
 from doubleread.report.records import Record
@@ -61,14 +62,16 @@ class Batch:
     def served(self, items: Sequence[Record], reviewer: str, lane: str) -> Record:
         db, keys = self._db, adjudicating.concept_keys(self._db)
         clashes = (_span_clash(self.views[pk], at, self.past) for at, pk in self._clashes.items())
+        candidates = pairs.assignment_of(db, self._coders) is not None
         others = queue.held_by_others(db, reviewer, lane)
         last = pairs.own_action(db, self._coders, decisions.last_undoable(db, reviewer))
         return {
             "items": [*items, *filter(None, clashes)],
             "documents": {
-                view.document.id: _document(view, keys, others.get(view.pk))
+                view.document.id: _document(view, keys, others.get(view.pk), candidates)
                 for view in self.views.values()
             },
+            "candidates": candidates,
             "guidelines": {c.name: c.guideline for c in catalogue.concepts(db) if c.in_use},
             "undoable": last.token if last and last.kind != "rule" else None,
         }
@@ -239,21 +242,27 @@ def _elsewhere(db: Connection, compared: int, view: DocumentView, key: str) -> l
     return found
 
 
-def _document(view: DocumentView, keys: Mapping[str, str], held_by: str | None) -> Record:
-    """The text, with the spans that stand in it so far and those still in dispute."""
+def _document(
+    view: DocumentView, keys: Mapping[str, str], held_by: str | None, candidates: bool
+) -> Record:
+    """The text, with the spans that stand in it so far and those still in dispute.
+
+    Of a pair's candidates only the positive ones are shown, since the rest would bury them.
+    """
     agreed = adjudicating.agreed_by_place(view, keys)
     holding = {p: one for p, one in view.standing.items() if holds(one, view.disputes, agreed)}
     marks = [
         span_data(span) | {"place": place, "seen": None, "state": "agreed"}
         for place, span in agreed.items()
-        if place not in holding
+        if place not in holding and (is_positive(span) or not candidates)
     ]
     for place, one in holding.items():
         state = "added" if is_span_place(place) else "settled"
-        shown = one.spans if one.status == "settled" else ()
+        settled = one.spans if one.status == "settled" else ()
+        shown = filter(is_positive, settled) if candidates else settled
         marks += [span_data(s) | {"place": place, "seen": one.pk, "state": state} for s in shown]
     for place, dispute in view.disputes.items():
-        if view.status(place) != "settled":
+        if view.status(place) != "settled" and not candidates:
             spans = as_result(dispute.spans)
             marks += [span_data(span) | {"place": place, "state": "in dispute"} for span in spans]
     return {"text": view.document.text, "marks": marks, "held_by": held_by}
