@@ -53,17 +53,18 @@ def test_the_manuals_commands_for_the_i2b2_corpus(archives, records, cli, monkey
     assert (model["documents"], model["synthetic"]) == (len(records) - len(tested), True)
 
 
-def test_archives_train_without_a_project_but_the_gold_form_cannot(archives, cli, tmp_path):
+def test_archives_train_without_a_project(archives, cli, tmp_path):
     out = tmp_path / "model.json"
     sets = sorted(archives.glob("training-*-Complete-*"))
     trained = cli("risk", "train", *sets, "--out", out, "--json")
     assert trained["layers"] == [f"training-RiskFactors-Complete-Set{n}" for n in (1, 2)]
     assert trained["setting"] == "NORM"
-    gold = archives / "testing-RiskFactors-Gold.tar.gz"
-    assert "no highlights" in cli("risk", "train", gold, "--out", out, exit_code=2).stderr
 
 
-def test_a_project_with_a_test_set_is_not_trained_on_by_default(archives, project):
+def test_the_gold_form_and_a_possible_test_set_are_not_trained_on(archives, project):
+    project.import_files(archives / "testing-RiskFactors-Gold.tar.gz")
+    with pytest.raises(DoublereadError, match="gold form has no highlights"):
+        Risk(project.path).train()
     project.import_files(*archives.glob("*-Complete*"), reference=True)
     with pytest.raises(DoublereadError, match="Name the layers"):
         Risk(project.path).train()
@@ -73,8 +74,10 @@ def test_a_project_with_a_test_set_is_not_trained_on_by_default(archives, projec
 
 def test_text_files_by_rules_with_a_threshold(cli, tmp_path):
     (tmp_path / "visit.txt").write_bytes(NOTE.encode("utf-16"))
+    (tmp_path / "failed export.txt").touch()
     found = cli("risk", "extract", tmp_path, "--threshold", "a1c>=6.5", "--json")
-    (note,) = found["notes"]
+    _, note = found["notes"]
+    assert found["notices"][1] == "Notes without any text: 1, such as “failed export”."
     assert note["tags"] == ["DIABETES A1C, during DCT", *DIABETES, *DEFAULTS]
     assert [one["quote"] for one in note["rejected"]] == ["hypertension"]
     assert not found["trained"]

@@ -7,6 +7,7 @@ import pytest
 
 from doubleread import DoublereadError
 from doubleread.corpus.tags import Tag, tag_from_label, tags_in
+from doubleread.project.risk import Risk
 from doubleread.risk.scoring import Counts, score
 from doubleread.workflows.risk_scoring import score_files
 
@@ -88,12 +89,12 @@ def test_a_filter_looks_at_both_classes_and_at_times_in_any_case():
         score(gold, system, ["statins"])
 
 
-def test_missing_and_unexpected_notes_are_reported(cli, tmp_path):
+def test_missing_and_unexpected_notes_are_reported(cli, project, tmp_path):
     gold = write(tmp_path / "gold", n01="past", n02="never")
     system = write(tmp_path / "system", n01="past", n03="never")
     found = cli("risk", "score", gold, system, "--json")
     assert (found["missing"], found["unexpected"], found["micro"]["f1"]) == (["1-02"], ["1-03"], 1)
-    said = cli("risk", "score", gold, system).stderr
+    said = " ".join(Risk(project.path).score(gold, system).attrs["notices"])
     assert "no file for 1 gold note" in said
     assert "micro F1 would be 0.6667" in said
 

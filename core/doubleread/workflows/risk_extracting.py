@@ -8,6 +8,7 @@ from pathlib import Path
 from doubleread.corpus.model import Document, Reading
 from doubleread.corpus.tags import labels_of
 from doubleread.errors import DoublereadError
+from doubleread.formats.parsed import summarise
 from doubleread.formats.sources import Source
 from doubleread.formats.tools import i2b2_risk
 from doubleread.report.risk_findings import for_lack_of_data
@@ -37,9 +38,11 @@ class Batch:
     @property
     def notices(self) -> list[str]:
         """What decided, and what would flatter a score."""
+        empty = [note.id for note, _ in self.found if not note.text.strip()]
+        said = [f"Notes without any text: {len(empty):,}, such as “{empty[0]}”."] if empty else []
         if self.trained is None:
-            return ["No trained model was used: rules made every decision."]
-        said = [f"The extractor used {self.trained.origin}."]
+            return ["No trained model was used: rules made every decision.", *said]
+        said += [f"The extractor used {self.trained.origin}."]
         if self.on_rules:
             said.append(for_lack_of_data(self.on_rules))
         if seen := len({d.id for d, _ in self.found}.intersection(self.trained.origin.notes)):
@@ -86,11 +89,12 @@ def all_notes(path: Path) -> list[Document]:
 
 
 def notes_in(sources: Sequence[Source]) -> tuple[Sequence[Document], Sequence[str]]:
-    """The texts as an import would read them, and its remarks. Their spans play no part."""
+    """The texts as an import would read them, and what was assumed. Their spans play no part."""
     with tempfile.TemporaryDirectory() as empty:
         nowhere, choices = Path(empty, "none"), importing.Choices(skip_bad_spans=True)
-        plan = importing.plan_import(nowhere, importing.read_sources(nowhere, sources), choices)
-    return plan.new_documents, plan.remarks
+        loaded = importing.read_sources(nowhere, sources)
+        plan = importing.plan_import(nowhere, loaded, choices)
+    return plan.new_documents, summarise(loaded.notices)
 
 
 def extract(
