@@ -74,7 +74,9 @@ def _terms(project: OpenProject, lexicon: Lexicon, version: int, layer: str) -> 
             "Find a term", "find", label_visibility="collapsed", placeholder="Find a term"
         )
         found = [one for one in matched if words.casefold() in one.term.casefold()]
-        pick_from(worded.terms_grid(found[:_TERMS_SHOWN]), "Terms", "Show its matches", "term")
+        # In a box of its own, so that the matches are in sight whichever term is clicked.
+        with st.container(height=480 if len(found) > 12 else "content", border=False):
+            pick_from(worded.terms_grid(found[:_TERMS_SHOWN]), "Terms", "Show its matches", "term")
         aside(f"{len(found[:_TERMS_SHOWN]):,} of the {len(matched):,} terms that have a match.")
         records = worded.term_records({concept: scores})
         offer_csv(project, "the terms", lambda: frame(records, worded.TERM_COLUMNS))

@@ -1,13 +1,16 @@
 """The manager's side of labelling. Unlike a coder's own view, it shows both coders' work."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from urllib.parse import urlencode
 
 import streamlit as st
 
+from doubleread.agreement.labels import LabelAgreement
 from doubleread.corpus.labelling import Assignment
 from doubleread.corpus.model import Document, Span
 from doubleread.errors import DoublereadError
+from doubleread.lexicons.changes import Change
 from doubleread.report import labelling as worded
 from doubleread.report.tables import frame
 from doubleread.report.words import counted
@@ -113,7 +116,7 @@ def _keep(project: OpenProject, candidate: int, manager: str, key: str) -> None:
 
 
 def agreement(project: OpenProject) -> None:
-    measured = label_figures.agreement(project.path)
+    measured = project.cached(_agreement, label_figures.version(project.path))
     lead(worded.agreement_headline(measured))
     aside(_KAPPA)
     if concept := url.get("differences"):
@@ -127,14 +130,12 @@ def agreement(project: OpenProject) -> None:
 
 def _places(name: str, concept: str, noun: str, places: list[tuple[Document, Span, str]]) -> None:
     """What lies behind the row that the address has under this name."""
-    with st.container(border=True):
-        close = plain(f"{concept}: {counted(len(places), noun)}")
-        st.button(close, icon=":material/close:", on_click=url.put, args=(name, None))
-        show_places(places)
+    title = plain(f"{concept}: {counted(len(places), noun)}")
+    st.dialog(title, width="large", on_dismiss=lambda: url.put(name, None))(show_places)(places)
 
 
 def changes(project: OpenProject) -> None:
-    found = label_figures.changes(project.path)
+    found = project.cached(_changes, label_figures.version(project.path))
     if not found:
         st.info("This compares the outcome with the highlights that an assignment began from.")
         return
@@ -147,6 +148,14 @@ def changes(project: OpenProject) -> None:
     pick_from(worded.changes_grid(found), "What changed", "Show its changes", "changed")
     records = worded.change_records(found)
     offer_csv(project, "the changes", lambda: frame(records, worded.CHANGE_COLUMNS))
+
+
+def _agreement(path: Path, version: str) -> list[LabelAgreement]:
+    return label_figures.agreement(path)
+
+
+def _changes(path: Path, version: str) -> list[Change]:
+    return label_figures.changes(path)
 
 
 def _choose(assigned: Sequence[Assignment]) -> Assignment:

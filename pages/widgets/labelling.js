@@ -3,7 +3,7 @@
 
 const TYPING_PAUSE = 700;
 const MEANINGS = {
-  positive: "It is so.",
+  positive: "It is meant, and holds.",
   negative: "It is meant, but is denied, a goal, or someone else’s.",
   invalid: "The words mean something else here, or the number is another.",
 };
@@ -130,8 +130,10 @@ function renderText(desk) {
   ];
   desk.text.classList.toggle("whole", whole);
   const drawn = drawText(desk.text, lead + item.text + (item.more ? " …" : ""), ribbons);
-  const line = drawn.shade(ribbons[0].fragments.map((pair) => [...pair, "side-0"]));
-  desk.text.scrollTop = (line?.offsetTop ?? 0) - desk.text.clientHeight / 2 + 20;
+  // A measurement's value may be some lines below its name, and both should be in sight.
+  const shades = ribbons[0].fragments.map((pair) => [...pair, "side-0"]);
+  const [last, first] = [shades.slice(-1), shades].map((some) => drawn.shade(some)?.offsetTop ?? 0);
+  desk.text.scrollTop = (first + last - desk.text.clientHeight) / 2 + 20;
 }
 
 function renderQuestion(desk) {
@@ -149,7 +151,8 @@ function renderQuestion(desk) {
     const own = data.answers.filter((one) => one.label === label);
     const buttons = own.map((one) => keyButton(one.key.toUpperCase(), one.words.replace(`${label}, `, ""), answers[one.key][1], "main"));
     const hint = own.length === 1 && element("span", { class: "muted" }, meaning);
-    return element("div", { class: "choice" }, element("span", {}, own.length > 1 ? `Positive, by ${data.asked}` : ""), element("div", { class: "keys" }, buttons, hint));
+    const heading = data.asked && element("span", { class: "heading" }, own.length > 1 ? `Positive, by ${data.asked}` : "");
+    return element("div", { class: "choice" }, heading, element("div", { class: "keys" }, buttons, hint));
   });
   const facts = element("bdi", { class: "muted" }, current.document);
   desk.question.replaceChildren(element("p", { class: "ask" }, element("bdi", {}, wordsOf(current)), " as ", element("bdi", {}, data.concept), "? ", facts), ...rows);

@@ -13,7 +13,7 @@ from pages.widgets.text import aside, lead, refuse
 
 _COLUMNS = {"Term": "string", "Role": "string", "Attributes": "string"}
 _COLUMNS |= {"Low precision": "boolean", "Note": "string"}
-_VALUES = {"": "No value", "number": "A number", "number/number": "Two numbers, as in 140/90"}
+_VALUES = {"": "No value"} | {pattern: pattern.capitalize() for pattern in VALUE_PATTERNS}
 _HOW = (
     "A base term starts a match, and modifiers beside it widen the match. Case, spaces and hyphens "
     "may vary. Type in the last row to add a term. No change here loses a judgement."
@@ -52,7 +52,7 @@ def edit_lexicon(project: OpenProject, lexicon: Lexicon, version: int) -> None:
             },
         )
         measurement = _measurement(lexicon.measurement, f"{key} {version}")
-        written = st.text_area("What coders are told about it", guideline, key=f"{key} guideline")
+        written = st.text_area("What coders are told about it", guideline, key=f"{key} {guideline}")
     try:
         if submitted:
             rows = table.dropna(how="all").astype(object).where(table.notna(), "").values.tolist()

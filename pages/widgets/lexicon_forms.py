@@ -67,10 +67,11 @@ def _built(project: OpenProject) -> str | None:
     names = [concept.name for concept in project.overview.concepts]
     concepts = st.multiselect("Concepts", names, placeholder="All")
     least = st.number_input("Marked at least this often", 1, value=1, width=240)
+    share = st.slider("Marked in at least this share of its matches", 0.0, 1.0, 0.0, 0.05)
     if not st.button("Build"):
         return None
     with st.spinner("Collecting the terms…"):
-        gained = lexicon_editing.build(project.path, layer, concepts, least)
+        gained = lexicon_editing.build(project.path, layer, concepts, least, share)
     grown = counted(sum(map(bool, gained.values())), "lexicon")
     return f"Added {counted(sum(gained.values()), 'term')} to {grown}."
 

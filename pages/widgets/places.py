@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -27,9 +27,11 @@ _LINE = (
 
 def pick_from(grid: Grid, label: str, purpose: str, name: str) -> None:
     """A click on a row's heading puts it in the address, under this name."""
-    data = asdict(grid) | {"label": label, "linked": purpose}
+    data: dict[str, Any] = asdict(grid) | {"label": label, "purpose": purpose}
+    for row in data["rows"]:
+        row["links"] = {} if row["concept"] is None else {0: row["concept"]}
     if picked := mount("table", f"table-{label}", data, on_picked_change=lambda: None).picked:
-        url.put(name, picked["concept"])
+        url.put(name, picked["view"])
         url.put("page", None)
         st.rerun()
 

@@ -10,7 +10,7 @@ import streamlit as st
 from doubleread.report import review
 from doubleread.report.words import counted
 from doubleread.review.rules import RULES, Rule
-from doubleread.workflows import adjudicating, pairs, queueing, reviewing
+from doubleread.workflows import adjudicating, correcting, pairs, queueing, reviewing
 from doubleread.workflows.serving import Sitting
 from pages.widgets import url
 from pages.widgets.context import OpenProject
@@ -26,7 +26,7 @@ def choose_review(project: OpenProject) -> int:
     if not assigned:
         return 0
     # By number, since the page is blind.
-    names = {"": "The imported coders’ spans"} if len(project.overview.coders) > 1 else {}
+    names = {"": "The imported coders’ spans"} if project.overview.coders else {}
     names |= {str(number): f"Candidates of assignment {number}" for number in assigned}
     look = {"format_func": names.get, "label_visibility": "collapsed", "width": 300}
     resets = ("concept", "kind", "document", "dispute")
@@ -73,7 +73,11 @@ def merge_rules(project: OpenProject, sitting: Sitting) -> None:
 
 
 def history(project: OpenProject, sitting: Sitting) -> None:
-    coders = adjudicating.review_coders(project.path, sitting.part.assignment)
+    coders: Sequence[str]
+    if sitting.part.assignment:
+        coders = adjudicating.review_coders(project.path, sitting.part.assignment)
+    else:
+        coders = correcting.checked_coders(project.path)
     found = reviewing.history(project.path, _HISTORY_SHOWN, coders)
     if not found:
         st.info("Nothing has been decided yet. Start in the queue.")
@@ -121,7 +125,7 @@ def _link(project: OpenProject, sitting: Sitting) -> None:
     say(review.queue_headline(queueing.tally(project.path, part), part.status))
     view = {"project": project.name, "concept": part.concepts, "kind": part.kinds}
     view |= {"document": part.document, "status": "" if part.status == "open" else part.status}
-    view["order"] = "groups" if sitting.by_group else ""
+    view["order"] = sitting.order
     view["assignment"] = str(part.assignment or "")
     query = urlencode({name: value for name, value in view.items() if value}, doseq=True)
     st.code(f"{st.context.url}?{query}", language=None)

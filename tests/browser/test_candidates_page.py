@@ -4,7 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from doubleread.project.labelling import Labelling
+from doubleread.workflows.lexicon_editing import lexicon_versions
 
 TEXT = "😀 Mild fever, no cough. <b>Took</b> aspirin for the fever."
 LEXICONS = "concept,role,term\nSIGN,,fever\nSIGN,,cough\nSIGN,pre-modifier,mild\nDRUG,,aspirin\n"
@@ -50,7 +50,7 @@ def test_fast_keys_and_a_reload_each_count_once_for_what_was_on_screen(
     server, page, make, tmp_path
 ):
     project = make(60)
-    labelling = Labelling(project.path)
+    labelling = project.labelling
     labelling.add_lexicons(tmp_path / "lexicons.csv")
     labelling.assign(["Kim", "Leopoldine"], concepts="SIGN")
     labelling.label(labelling.candidates().candidate, "invalid", coder="Leopoldine")
@@ -59,9 +59,12 @@ def test_fast_keys_and_a_reload_each_count_once_for_what_was_on_screen(
     page.add_init_script(WITNESS)
     begin(server, page, project, "Kim")
     for _ in range(2):
-        for key in list(ANSWERS) * 15:
+        for i, key in enumerate(list(ANSWERS) * 14):
+            if i == 50:  # the connection fails unnoticed, so only the browser has the last keys
+                page.evaluate("() => { WebSocket.prototype.send = () => {}; }")
             page.keyboard.press(key)
             page.wait_for_timeout(30)
+        expect(page.locator(".saved")).to_contain_text("not yet saved")
         page.reload()
         expect(page.locator(".ask")).to_contain_text("as SIGN?")
     all_saved(page)
@@ -69,7 +72,7 @@ def test_fast_keys_and_a_reload_each_count_once_for_what_was_on_screen(
     expected = [[int(candidate), ANSWERS[key]] for candidate, key in pressed if candidate]
     stored = labelling.history().query("coder == 'Kim'")[::-1]
     assert stored[["candidate", "answer"]].values.tolist() == expected
-    assert len(dict(expected)) == len(expected) >= 100
+    assert len(dict(expected)) == len(expected) >= 60
 
     page.keyboard.type("uu")
     expect(page.locator(".labelling")).to_have_attribute("data-candidate", str(expected[-2][0]))
@@ -81,7 +84,7 @@ def test_fast_keys_and_a_reload_each_count_once_for_what_was_on_screen(
 
 def test_from_a_lexicon_file_to_a_settled_difference(server, page, make, tmp_path):
     project = make(1)
-    labelling = Labelling(project.path)
+    labelling = project.labelling
     page.goto(server.url("lexicons", project=project.path.stem))
     page.locator("input[type=file]").set_input_files(tmp_path / "lexicons.csv")
     page.get_by_role("button", name="Use this file").click()
@@ -120,7 +123,21 @@ def test_from_a_lexicon_file_to_a_settled_difference(server, page, make, tmp_pat
     project.export(tmp_path / "out.jsonl", layer="labelled", format="jsonl")
     written = json.dumps(json.loads((tmp_path / "out.jsonl").read_text("utf-8")))
     assert re.findall("positive|negative", written) == ["positive", "negative"] + ["positive"] * 2
+    page.goto(server.url("lexicons", project=project.path.stem, concept="SIGN", layer="labelled"))
+    page.get_by_role("button", name="fever", exact=True).click()
+    expect(page.get_by_role("heading", name="“fever”")).to_be_visible()
     page.goto(server.url("candidates", project=project.path.stem, view="agreement"))
     expect(page.get_by_text("66.7% got the same label")).to_be_visible()
-    page.get_by_role("button", name="SIGN").click()
+    page.get_by_role("button", name="SIGN", exact=True).click()
     expect(page.get_by_text("Kim: negative · Lee: positive · settled")).to_be_visible()
+
+
+def test_saving_a_shipped_lexicon_unedited_changes_nothing(server, page, make):
+    project = make(1)
+    project.labelling.add_lexicons()
+    before = lexicon_versions(project.path)
+    for concept in ("HYPERTENSION high bp", "MEDICATION"):
+        page.goto(server.url("lexicons", project=project.path.stem, view="edit", concept=concept))
+        page.get_by_role("button", name="Save the lexicon").click()
+        expect(page.get_by_text("Saved.")).to_be_visible()
+    assert lexicon_versions(project.path) == before

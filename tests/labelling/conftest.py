@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from doubleread.project.labelling import Labelling
 from doubleread.workflows.lexicon_editing import marked_in
 
 TEXT = "Mild fever, no cough. Took aspirin for the fever."
@@ -31,8 +30,8 @@ def labelling(project, jsonl, lexicon_file):
         jsonl("ana", {f"d{i}": (TEXT, [fever]) for i in range(1, 5)}),
         jsonl("ben", {f"d{i}": (TEXT, [fever, drug]) for i in range(1, 5)}),
     )
-    Labelling(project.path).add_lexicons(lexicon_file())
-    return Labelling(project.path)
+    project.labelling.add_lexicons(lexicon_file())
+    return project.labelling
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ import pytest
 from sklearn.metrics import accuracy_score, cohen_kappa_score
 
 from doubleread.agreement.labels import measure_items
-from doubleread.project.labelling import Labelling
 
 TIMES = [["before"], ["during"], ["before", "during"], ["before", "during", "after"]]
 
@@ -29,7 +28,7 @@ def test_accuracy_and_kappa_are_scikit_learns(project, jsonl, lexicon_file):
     project.import_files(
         jsonl("ana", {f"d{i}": ("fever " * 4, [[0, 5, "SIGN"]]) for i in range(16)})
     )
-    labelling, dice = Labelling(project.path), random.Random(1)
+    labelling, dice = project.labelling, random.Random(1)
     labelling.add_lexicons(lexicon_file())
     # One pair, though its two assignments seat the coders differently.
     labelling.assign(["Kim", "Lee"], share="odd", highlights="ana")
@@ -67,7 +66,7 @@ def test_changes_count_documents_and_times(project, jsonl):
     wrong = mark(24, 27, "MEDICATION", type1="insulin", time="during DCT")
     notes = {"n1": (text, [aspirin, wrong]), "n2": (text, [aspirin])}
     project.import_files(jsonl("original", notes))
-    labelling = Labelling(project.path)
+    labelling = project.labelling
     labelling.add_lexicons()
     labelling.snap("original", drop_unsnapped=True)
     concepts = ["MEDICATION", "DIABETES A1C"]

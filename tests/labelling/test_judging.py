@@ -133,6 +133,27 @@ def test_pairs_share_a_project_by_document_and_concept(project, labelling, expor
     assert exported() == {"d2": {ASPIRIN: ["negative"], COUGH: ["negative"]}}
 
 
+def test_bare_notes_need_no_coder_and_no_highlights(project, tmp_path, exported):
+    (tmp_path / "notes").mkdir()
+    for name, text in (("first", "On aspirin."), ("second", "Well."), ("third", "Well too.")):
+        (tmp_path / "notes" / f"{name}.txt").write_text(text)
+    project.import_files(tmp_path / "notes")
+    project.labelling.add_lexicons()
+    project.labelling.assign(PAIR, share="odd")
+    project.review.decide(differ(project.labelling, "aspirin", "first"), reviewer="Max", take="Lee")
+    aspirin = {("aspirin", "MEDICATION"): ["positive", "during DCT", "aspirin"]}
+    assert exported() == {"first": aspirin, "third": {}}
+    assert project.labelling.changes().empty
+
+
+def test_a_settled_measurement_keeps_its_name_and_value_apart(project, jsonl, exported):
+    project.import_files(jsonl("ana", {"d1": ("BP150/95 today.", [])}))
+    project.labelling.add_lexicons()
+    project.labelling.assign(PAIR)
+    project.review.decide(differ(project.labelling, "BP … 150/95"), reviewer="Max", take="Lee")
+    assert list(exported()["d1"]) == [("BP … 150/95", "HYPERTENSION high bp")]
+
+
 def test_a_coder_is_sent_the_same_whatever_the_other_has_said(project, assigned):
     def sent():
         desk = Desk("Kim", 1, "SIGN")

@@ -10,7 +10,6 @@ from doubleread.corpus.model import Document, Span
 from doubleread.lexicons import snapping
 from doubleread.lexicons.building import extended
 from doubleread.lexicons.matching import Matcher
-from doubleread.project.labelling import Labelling
 from doubleread.workflows import lexicon_editing
 
 BEFORE, DURING = ("time", "before DCT"), ("time", "during DCT")
@@ -78,6 +77,8 @@ def test_building_counts_spellings_together_and_takes_a_measurements_name():
     terms = lambda *how: [term.text.lower() for term in extended(*how).terms]  # noqa: E731
     assert terms(Lexicon("SIGN"), layer) == ["dry cough", "rash"]
     assert terms(Lexicon("SIGN"), layer, 2) == ["dry cough"]
+    twice = [(Document("d", f"{text}, no rash"), spans)]
+    assert [terms(Lexicon("SIGN"), twice, 1, share)[1:] for share in (0.5, 0.6)] == [["rash"], []]
     assert terms(A1C, layer) == ["a1c", "hba1c"]
 
 
@@ -125,6 +126,14 @@ def test_lexicons_survive_a_download_and_the_shipped_ones_replace_no_edit(
         labelling.export_lexicons(project.path)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_as_a_spreadsheet_saves_it(encoding):
+    content = "Concept;Term\r\nSIGN;fièvre\r\n".encode(encoding)
+    assert lexicon_editing.read_lexicons("a.csv", content) == (Lexicon("SIGN", (Term("fièvre"),)),)
+    with pytest.raises(DoublereadError, match="as CSV"):
+        lexicon_editing.read_lexicons("a.xlsx", b"PK\x03\x04" + content)
+
+
 def test_an_edit_is_checked_and_overwrites_no_other(project, labelling):
     drug, _ = lexicon_editing.project_lexicons(project.path)
     seen = lexicon_editing.lexicon_versions(project.path)["DRUG"]
@@ -141,7 +150,7 @@ def test_an_edit_is_checked_and_overwrites_no_other(project, labelling):
 def test_a_real_tagset_against_a_plain_search(project, neurotrialner):
     gold = neurotrialner / "full" / "gold.jsonl"
     project.import_files(gold)
-    labelling = Labelling(project.path)
+    labelling = project.labelling
     labelling.build_lexicons("gold", concepts="DRUG", min_count=2)
     table = labelling.term_precision("gold")
     table = table.set_index(table.term.str.lower())

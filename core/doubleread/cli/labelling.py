@@ -68,10 +68,12 @@ def build(
     layer: Layer,
     concept: Concepts = None,
     min_count: Annotated[int, Option(help="How often the words must be marked.")] = 1,
+    min_precision: Annotated[float, Option(help="The share of their matches that must be.")] = 0,
 ) -> None:
     """Add the words of a layer's spans to the lexicons."""
     _open(project)
-    for name, gained in lexicon_editing.build(project, layer, concept or (), min_count).items():
+    built = lexicon_editing.build(project, layer, concept or (), min_count, min_precision)
+    for name, gained in built.items():
         say(f"{name}: {counted(gained, 'new term')}.")
 
 

@@ -39,7 +39,9 @@ class TermScore:
         return self.marked / self.matches if self.matches else None
 
 
-def extended(lexicon: Lexicon, layer: Marked, min_count: int = 1) -> Lexicon:
+def extended(
+    lexicon: Lexicon, layer: Marked, min_count: int = 1, min_precision: float = 0
+) -> Lexicon:
     """With a base term for the words of the positive spans that it does not yet match exactly.
 
     Spelling variants count together, and the commonest is taken.
@@ -55,11 +57,15 @@ def extended(lexicon: Lexicon, layer: Marked, min_count: int = 1) -> Lexicon:
     known = {"", *(term_key(term.text) for term in lexicon.terms if term.role == "base")}
     names = {name for term in lexicon.terms for name, _ in term.attributes} - {STATUS}
     names |= {"type1", "type2"} if lexicon.concept == MEDICATION else set()
-    new = (
-        _term(uses, names)
-        for key, uses in sorted(found.items())
-        if key not in known and len(uses) >= min_count
-    )
+    new = [
+        _term(spellings, names)
+        for key, spellings in sorted(found.items())
+        if key not in known and len(spellings) >= min_count
+    ]
+    if min_precision:
+        trial = replace(lexicon, terms=(*lexicon.terms, *new))
+        precision = {one.term: one.precision for one in term_scores(trial, uses(trial, layer))}
+        new = [term for term in new if (precision[term.text] or 0) >= min_precision]
     return replace(lexicon, terms=(*lexicon.terms, *new))
 
 

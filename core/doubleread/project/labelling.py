@@ -50,10 +50,10 @@ class Labelling:
         lexicon_editing.remove(self._path, concept)
 
     def build_lexicons(
-        self, layer: str, *, concepts: Names = (), min_count: int = 1
+        self, layer: str, *, concepts: Names = (), min_count: int = 1, min_precision: float = 0
     ) -> dict[str, int]:
         """Add the words of a layer's spans as terms. Returns how many each concept gained."""
-        return lexicon_editing.build(self._path, layer, listed(concepts), min_count)
+        return lexicon_editing.build(self._path, layer, listed(concepts), min_count, min_precision)
 
     def term_precision(self, layer: str, *, concepts: Names = ()) -> pd.DataFrame:
         """For each base term, how many of its matches the layer marks."""

@@ -49,11 +49,13 @@ def of_documents(db: Connection, documents: Iterable[int]) -> list[Candidate]:
     return _loaded(db, sorted(rows))
 
 
-def selected(db: Connection, assignment: int | None = None) -> list[Candidate]:
+def selected(
+    db: Connection, assignment: int | None = None, concept: int | None = None
+) -> list[Candidate]:
     """Of one assignment or of all, in the documents that the project's filter lets through."""
     query = f"""{_SELECT} AND {_PASSES} AND (:number IS NULL OR assignment = :number)
-        ORDER BY assignment, document, start, pk"""
-    return _loaded(db, db.execute(query, {"number": assignment}))
+        AND (:concept IS NULL OR concept = :concept) ORDER BY assignment, document, start, pk"""
+    return _loaded(db, db.execute(query, {"number": assignment, "concept": concept}))
 
 
 def waiting(
@@ -125,6 +127,10 @@ def undoable(
         AND (:concept IS NULL OR concept = :concept)) ORDER BY pk DESC LIMIT :limit"""
     values = {"assignment": assignment, "seat": seat, "concept": concept, "limit": limit}
     return _judgements(db, rest, values)
+
+
+def last_judgement(db: Connection) -> int:
+    return int(db.execute("SELECT coalesce(max(pk), 0) FROM judgement").fetchone()[0])
 
 
 def history(db: Connection) -> list[Judgement]:

@@ -15,6 +15,7 @@ from doubleread.store import (
     candidates,
     catalogue,
     connection,
+    decisions,
     documents,
     lexicons,
     readings,
@@ -22,6 +23,14 @@ from doubleread.store import (
 from doubleread.store.connection import Connection
 from doubleread.workflows import outcome, pairs
 from doubleread.workflows.browsing import views
+
+
+def version(path: Path) -> str:
+    """Changes whenever a figure here may, so that a page can keep them until then."""
+    with connection.reading(path) as db:
+        said = candidates.last_judgement(db), decisions.last_action(db)
+        lists = catalogue.layers(db, judged=True), assignments.every(db), lexicons.versions(db)
+        return repr((said, lists))
 
 
 def progress(path: Path) -> list[LabelProgress]:
@@ -154,8 +163,8 @@ def listed(path: Path, number: int | None = None, concept: str | None = None) ->
     for each in pairs.assignments_of(path) if number is None else [number]:
         pairs.layers_of(path, each)
     with connection.reading(path) as db:
-        assigned, found = assignments.every(db), candidates.selected(db, number)
-        found = [one for one in found if concept in (None, one.span.concept)]
+        only = None if concept is None else catalogue.concept_pks(db).get(concept, 0)
+        assigned, found = assignments.every(db), candidates.selected(db, number, only)
         stored = documents.by_pk(db, {one.document for one in found})
         disputes = {}
         for each, assignment in assigned.items():

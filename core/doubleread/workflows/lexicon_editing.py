@@ -163,11 +163,17 @@ def chosen(db: Connection, concepts: Collection[str] = ()) -> list[Lexicon]:
 
 
 def build(
-    path: Path, layer: str, concepts: Collection[str] = (), min_count: int = 1
+    path: Path,
+    layer: str,
+    concepts: Collection[str] = (),
+    min_count: int = 1,
+    min_precision: float = 0,
 ) -> dict[str, int]:
     """Add the words of the layer's spans to their lexicons. Returns each one's new terms."""
     if min_count < 1:
         raise DoublereadError("A term must be marked at least once. Give a count of 1 or more.")
+    if not 0 <= min_precision <= 1:
+        raise DoublereadError("A precision is a share. Give a number from 0 to 1.")
     marked = marked_in(path, layer)
     used = sorted({span.concept for _, spans in marked for span in spans})
     wanted = list(map(clean_name, concepts))
@@ -176,7 +182,7 @@ def build(
         raise DoublereadError(f"“{layer}” has no span of “{concept}”. It has: {listed}.")
     known = {lexicon.concept: lexicon for lexicon in project_lexicons(path)}
     before = [known.get(concept, Lexicon(concept)) for concept in wanted or used]
-    after = [building.extended(lexicon, marked, min_count) for lexicon in before]
+    after = [building.extended(lexicon, marked, min_count, min_precision) for lexicon in before]
     save(path, (lexicon for lexicon in after if lexicon.terms))
     return {a.concept: len(a.terms) - len(b.terms) for a, b in zip(after, before, strict=True)}
 

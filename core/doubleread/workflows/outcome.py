@@ -5,12 +5,12 @@ It is one derived layer for all assignments, brought up to date when it is wante
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from doubleread.corpus.labelling import Assignment, Candidate
-from doubleread.corpus.model import Mention, Reading, Span
+from doubleread.corpus.model import Mention, Reading, Span, united
 from doubleread.report.words import counted
 from doubleread.review.adjudication import agreed_places, settled_so_far
 from doubleread.store import assignments, candidates, catalogue, connection, decisions, queue
@@ -102,14 +102,23 @@ def _behind(db: Connection) -> list[int]:
 
 
 def state(
-    db: Connection, assignment: Assignment, documents: Sequence[int], own: Iterable[Candidate]
+    db: Connection, assignment: Assignment, documents: Sequence[int], own: Sequence[Candidate]
 ) -> tuple[dict[int, tuple[Span, ...]], set[tuple[int, str]]]:
     """Each document's spans so far, and which concepts are still unfinished in which document."""
     keys = {concept.name: concept.key for concept in catalogue.concepts(db)}
     spans, unfinished = {}, {(x.document, x.span.concept) for x in own if not x.versions}
+    # Review joins fragments that touch, but in “BP140/90” they are a name and its value.
+    apart = {
+        (one.document, united(one.span.fragments), one.span.concept): one.span.fragments
+        for one in own
+        if len(one.span.fragments) > 1
+    }
     for view in views(db, assignment.layers, documents):
         agreed = agreed_places(view.agreed, view.key, keys)
-        spans[view.pk] = settled_so_far(view.disputes, agreed, view.standing)
+        spans[view.pk] = tuple(
+            replace(span, fragments=apart.get((view.pk, *span.mention), span.fragments))
+            for span in settled_so_far(view.disputes, agreed, view.standing)
+        )
         for place, dispute in view.disputes.items():
             if view.status(place) != "settled":
                 unfinished.add((view.pk, dispute.concepts[0]))
@@ -120,7 +129,7 @@ def _readings(db: Connection, documents: Sequence[int]) -> dict[int, Reading]:
     found: dict[int, dict[Mention, Span]] = defaultdict(dict)
     every, waiting = candidates.of_documents(db, documents), set[int]()
     for number, assignment in assignments.every(db).items():
-        own = (one for one in every if one.assignment == number)
+        own = [one for one in every if one.assignment == number]
         spans, unfinished = state(db, assignment, documents, own)
         waiting.update(document for document, _ in unfinished)
         for document, here in spans.items():
