@@ -78,7 +78,7 @@ def _summary(project: OpenProject) -> None:
 
 
 def _backup(project: OpenProject) -> None:
-    aside("One file with the texts, every reading, the decisions and the runs. Others can work on.")
+    aside("One file with the texts, readings, decisions and runs. Others can keep working.")
     if st.button("Prepare a backup"):
         with st.spinner("Copying the project, and checking the copy…"):
             content = safekeeping.backup_bytes(project.path)

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from doubleread.errors import DoublereadError
@@ -20,8 +20,7 @@ NAME, ROLE = "x-doubleread-name", "x-doubleread-role"
 MANAGER, REVIEWER = "manager", "reviewer"
 PROXY_SECRET = "x-doubleread-secret"
 
-_HEALTH = "/_stcore/health"
-_PAGES_NEED = ("/_stcore/stream", "/_stcore/host-config")
+_HEALTH, _HOST_CONFIG, _STREAM = "/_stcore/health", "/_stcore/host-config", "/_stcore/stream"
 _DOWNLOADS, _UPLOADS = "/media/", "/_stcore/upload_file/"
 _FORWARDED = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", PROXY_SECRET)
 _HEADERS = {
@@ -49,6 +48,8 @@ class Gate:
             return await send({"type": "websocket.close", "code": _POLICY_VIOLATION})
         send = self._with_headers(scope["path"], send)
         if isinstance(verdict, Response):
+            if scope["path"] == _HOST_CONFIG:  # an open page that reconnects shows this answer
+                verdict = JSONResponse("You are no longer signed in. Reload the page.", 401)
             return await verdict(scope, receive, send)
         if verdict is not None and scope["type"] == "websocket":
             headers = MutableHeaders(scope=scope)
@@ -163,4 +164,4 @@ def _may_reach(member: Member, path: str) -> bool:
     if path.startswith((_DOWNLOADS, _UPLOADS)):
         return member.manager
     # Streamlit's other services, present and future, know nothing of roles.
-    return path in _PAGES_NEED or not path.startswith("/_stcore/")
+    return path in (_STREAM, _HOST_CONFIG) or not path.startswith("/_stcore/")

@@ -209,8 +209,8 @@ def test_an_open_page_decides_nothing_once_its_user_is_off_the_list(team, team_f
     expect(page.locator(".review .text")).to_contain_text("Note ")
     before = ask(team.study.path, "SELECT count(*) FROM action")
     team_file.write_text(team_file.read_text().replace(f'"{REVIEWER}"', ""))
-    with page.expect_console_message(lambda said: "403" in said.text):  # cut off, it tries again
-        page.keyboard.press("n")
+    page.keyboard.press("n")
+    expect(page.get_by_role("dialog")).to_contain_text("no longer signed in")
     assert page.reload().status == 403
     assert ask(team.study.path, "SELECT count(*) FROM action") == before
 

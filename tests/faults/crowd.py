@@ -8,7 +8,7 @@ from doubleread.workflows import outbox, queueing, serving
 
 def review(path, name, start, presses):
     """Returns the spans of each answer that was acknowledged, by dispute."""
-    sitting, answered = serving.Sitting(name, queueing.Part(), shared=False), {}
+    sitting, answered = serving.Sitting(name, queueing.Part()), {}
     start.wait()
     while len(answered) < presses:
         Project(path)
@@ -24,4 +24,6 @@ def review(path, name, start, presses):
 
 
 def sweep(path):
-    Project(path).sweep(part_of_speech="none", design="cv", repeats=100, refits=0, jobs=1)
+    """Far longer than the test, in small tasks that are saved one after another."""
+    settings = {"part_of_speech": "none", "design": "cv", "engine": "crfsuite", "l2": 1.0}
+    Project(path).sweep(repeats=100, refits=0, jobs=1, **settings)

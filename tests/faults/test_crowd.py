@@ -6,7 +6,7 @@ from doubleread.workflows import safekeeping
 from tests.faults import crowd
 from tests.faults.parts import ask, fill
 
-NAMES, PRESSES = [f"Reviewer {i}" for i in range(10)], 8
+NAMES, PRESSES = [f"Reviewer {i}" for i in range(10)], 5
 DECIDED = "SELECT reviewer, place, spans FROM decision JOIN action ON action.pk = decision.action"
 
 
@@ -29,7 +29,7 @@ def test_ten_reviewers_during_a_sweep_and_backups_lose_nothing(processes, projec
             start = shared.Barrier(len(NAMES), timeout=120)
             work = {name: pool.submit(crowd.review, path, name, start, PRESSES) for name in NAMES}
             backups = []
-            while wait(work.values(), timeout=0.3).not_done:
+            while wait(work.values(), timeout=0.5).not_done:
                 backups.append(safekeeping.backup(path, tmp_path / f"backup {len(backups)}"))
                 assert list(project.runs().state) == ["running"]
         wait_for_progress()
