@@ -6,7 +6,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const [first, ...rest] = cell.split("\n");
     const words = element("bdi", {}, first);
     const open = () => setTriggerValue("picked", { view });
-    const link = view && element("button", { class: "link", title: "Open its disputes", onclick: open }, words);
+    const title = data.purpose ?? "Open its disputes";
+    const link = view && element("button", { class: "link", title, onclick: open }, words);
     return [link || words, rest.map((line) => element("small", {}, line))];
   };
   const cell = (row, i) => {
