@@ -1,6 +1,6 @@
-"""How many of the top flags are real errors, beside cleanlab and two baselines.
+"""How many of the top flags are real errors, beside cleanlab and three baselines.
 
-python -m benchmarks.suspects A.jsonl B.jsonl --truth GOLD.jsonl [--demo] [--documents N] [--fit]
+python -m benchmarks.suspects A.jsonl B.jsonl --truth GOLD.jsonl [--demo] [--documents N]
 
 Each layer is checked alone. Flags never overlap. One is right if it is a span of the coder's that
 the truth lacks, or shares its concept and half its extent with a true span that the coder lacks.
@@ -8,6 +8,7 @@ cleanlab and the CRF baseline get the out-of-sample probabilities that Doublerea
 """
 
 import argparse
+import resource
 import tempfile
 import time
 import warnings
@@ -17,16 +18,17 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.corpora import project_of, read_records
+from benchmarks.corpora import grown, project_of, read_records
 from benchmarks.truth import demo_layer, held_out, spans_by_document
 from doubleread.corpus.model import Span
 from doubleread.suggest.evidence import Coded, Knowledge
 from doubleread.suggest.suspects import WEIGHTS, Checker
-from doubleread.suggest.usage import UNMARKED
+from doubleread.suggest.usage import UNMARKED, added
 from doubleread.workflows.progress import silent
 from tools.mammography.habits import CODERS
 
 TOP = 100
+_PLACE = ["document", "start", "end", "concept"]
 
 
 class Layer:
@@ -76,17 +78,61 @@ def by_doubleread(layer):
     print(f"  {len(found):,} flags in {seconds:.0f} s of CPU; mean score of the top {score:.2f}")
     for warning in said:
         print(f"  {warning.message}")
-    return list(found[["document", "start", "end", "concept"]].itertuples(index=False))
+    return list(found[_PLACE].itertuples(index=False))
 
 
-def by_phrase(layer, evidences):
-    """The coder marks the phrase in other documents, but not here."""
+def in_agreed_spans(a, b):
+    """Both coders' layers together. An error must then be one that they share."""
+    both = a.spans.keys() & b.spans.keys()
+    agreed = [
+        one | {"label": list(map(list, a.spans[one["id"]] & b.spans[one["id"]]))}
+        for one in a.records
+        if one["id"] in both
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        read = {one.name: [r for r in one.records if r["id"] in both] for one in (a, b)}
+        found = project_of(read, Path(folder, "benchmark.doubleread")).review.suspects()
+    layer = Layer("agreed", agreed, [])
+    layer.truth = a.truth
+    right, count, *_ = layer.judge(found[_PLACE].itertuples(index=False))
+    print(f"Where {a.name} and {b.name} agree: {right} of the top {count}; {len(found):,} flags")
+
+
+def growth(layer, copies):
+    """The CPU time for the layer, and for many copies of it."""
+    seconds = []
+    for times in (1, copies):
+        with tempfile.TemporaryDirectory() as folder:
+            records = {layer.name: grown(layer.records, times)}
+            project = project_of(records, Path(folder, "benchmark.doubleread"))
+            began = time.process_time()
+            project.review.suspects(layer.name)
+            seconds.append(time.process_time() - began)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+        print(
+            f"{len(layer.ids) * times:,} documents: {seconds[-1]:.0f} s of CPU, {peak:.1f} GB",
+            flush=True,
+        )
+    print(f"{copies} times the documents took {seconds[1] / seconds[0]:.1f} times as long.")
+
+
+def by_phrase(layer, evidences, anywhere):
+    """The coder marks the phrase elsewhere, in this document or `anywhere`, but not here."""
     scored = []
     for i, evidence in evidences:
-        for mark in evidence.usage.known(evidence.text, 0):
-            if evidence.readings[layer.name].fate(mark) == UNMARKED:
-                uses = evidence.usage.uses(evidence.text, mark, by_text=False)
-                scored.append((-uses.same / (uses.total + 1), layer.flag(i, evidence, mark)))
+        text, reading = evidence.text, evidence.readings[layer.name]
+        marks = set(evidence.usage.known(text, 0) if anywhere else ())
+        for first, stop, concept in reading.marks:
+            marks |= {
+                (at, at + stop - first, concept) for at in text.places(text.words[first:stop])
+            }
+        for mark in marks:
+            if reading.fate(mark) == UNMARKED:
+                uses = evidence.nearby(mark)
+                if anywhere:
+                    uses = added([uses, evidence.usage.uses(text, mark, by_text=False)])
+                share = uses.same / (uses.total + 1 + anywhere)
+                scored.append((-share, layer.flag(i, evidence, mark)))
     return [flag for _, flag in sorted(scored)]
 
 
@@ -156,6 +202,7 @@ def main():
     parser.add_argument("--truth", type=Path)
     parser.add_argument("--demo", action="store_true", help="add the demo's simulated coders")
     parser.add_argument("--documents", type=int, help="use only so many of each layer")
+    parser.add_argument("--copies", type=int, help="time the first layer at this size instead")
     parser.add_argument("--fit", action="store_true", help="derive the fixed weights instead")
     arguments = parser.parse_args()
     if arguments.coders and not arguments.truth:
@@ -169,17 +216,23 @@ def main():
     if arguments.fit:
         fit(layers)
         return
+    if arguments.copies:
+        growth(layers[0], arguments.copies)
+        return
     for layer in layers:
         print(f"{layer.name}, {len(layer.ids):,} documents")
         evidences = list(Knowledge(layer.documents, silent).about(range(len(layer.ids))))
         rankings = {
             "Doubleread": by_doubleread(layer),
-            "the phrase is marked elsewhere": by_phrase(layer, evidences),
+            "marked elsewhere in the document": by_phrase(layer, evidences, anywhere=False),
+            "marked elsewhere in the layer": by_phrase(layer, evidences, anywhere=True),
             "the CRF's confidence": by_confidence(layer, evidences),
             **by_cleanlab(layer, evidences),
         }
         for name, flags in rankings.items():
             print("  {}: {} of {}; held out {} of {}".format(name, *layer.judge(flags)), flush=True)
+    if len(arguments.coders) > 1:
+        in_agreed_spans(*layers[:2])
 
 
 if __name__ == "__main__":

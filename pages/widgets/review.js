@@ -192,7 +192,7 @@ function press(review, key, event) {
   return true;
 }
 
-const isEditable = (mark) => mark.state === "agreed" || mark.state === "added";
+const isEditable = (mark) => ["agreed", "marked", "added"].includes(mark.state);
 
 function selected(review, event) {
   const { current, draft } = review;

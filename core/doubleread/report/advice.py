@@ -28,7 +28,7 @@ PROBLEMS = {
     "boundary": "may have the wrong boundary",
 }
 SHOWN = 30
-_FEW = 100  # decisions, below which the confidence has hardly been put to the test
+_FEW = 300  # decisions, below which the confidence can be ten points off
 
 
 @dataclass(frozen=True)

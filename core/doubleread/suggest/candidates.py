@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 
 from doubleread.suggest.evidence import Evidence, Joint, log_odds
 from doubleread.suggest.texts import FOLDS, Mark
-from doubleread.suggest.usage import SAME, UNMARKED, Marked
+from doubleread.suggest.usage import SAME, UNMARKED, Marked, Uses
 
 _LEAST = 0.03
 _ENOUGH = 20  # candidates on each side, for a model of when they are marked
@@ -135,7 +135,7 @@ def _features(evidence: Evidence, reading: Marked, mark: Mark) -> dict[str, floa
         "span after": any(one[0] == stop for one in beside),
         "of this concept": log(1 + alike),
         "density": log((1 + len(reading.marks) - len(there)) / len(text.words)) + 3,
-        "unmarked nearby": log(1 + nearby.unmarked),
+        "unmarked twice": nearby.unmarked > 0,
         "cuts words apart": max(left.words, right.words) / 2,
         "usually starts earlier": left.before / 2,
         "usually ends later": right.after / 2,
@@ -147,5 +147,6 @@ def _features(evidence: Evidence, reading: Marked, mark: Mark) -> dict[str, floa
     }
 
 
-_NAMES = {where: [f"{where} {i}" for i in range(10)] for where in ("elsewhere", "nearby")}
+_MEASURES = [*(f"odds {i}" for i in range(4)), *Uses._fields, "seen", "count"]
+_NAMES = {where: [f"{where} {one}" for one in _MEASURES] for where in ("elsewhere", "nearby")}
 _NAMES["inner"] = [f"inner {name}" for name in Joint._fields]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from doubleread.corpus.advice import Problem, Suspect
 from doubleread.corpus.model import Span
@@ -18,34 +18,38 @@ from doubleread.suggest.skill import Skill
 from doubleread.suggest.texts import Mark, Progress
 from doubleread.suggest.usage import SAME, UNMARKED, Marked
 
-LEAST_SCORE = 0.2
+LEAST_SCORE = 0.2  # before further readers and the taggers' skill lower it
 _EACH_READER = 1.5  # log-odds: an error that a second coder shares is that much less likely
 # How much each sign adds to the log-odds of an error. No project has the truth that it would take
 # to learn these, so they are fixed. `python -m benchmarks.suspects --fit` derives them.
 WEIGHTS: Mapping[str, Mapping[str, float]] = {
     "marked": {
-        "always": -1.8,
+        "always": -1.96,
         "expected": -0.31,
-        "expected unmarked": -0.13,
-        "surprise": 0.07,
-        "other boundary": 1.35,
-        "other concept": 0.6,
-        "words of another concept": 0.41,
-        "odd word": 0.3,
-        "ragged": 2.61,
-        "unbalanced": 0.7,
-        "length": -0.62,
+        "expected unmarked": -0.12,
+        "surprise": 0.06,
+        "other boundary": 1.44,
+        "other concept": 0.63,
+        "words of another concept": 0.49,
+        "odd word": 0.34,
+        "ragged": 2.6,
+        "unbalanced": 0.73,
+        "length": -0.56,
+        "nearby count": 0.11,
+        "elsewhere count": 0.1,
     },
     "missed": {
-        "always": -1.69,
-        "expected": 0.22,
-        "expected unmarked": -0.25,
-        "words of another concept": -0.59,
-        "unmarked nearby": 0.79,
-        "beside a span": -0.73,
-        "density": -0.42,
-        "inner gap": -0.79,
-        "length": 0.2,
+        "always": -1.86,
+        "expected": 0.18,
+        "expected unmarked": -0.28,
+        "exact": 0.14,
+        "nearby seen": 0.71,
+        "unmarked twice": 0.69,
+        "words of another concept": -0.53,
+        "beside a span": -0.66,
+        "density": -0.45,
+        "inner gap": -0.89,
+        "length": 0.27,
     },
 }
 
@@ -66,8 +70,7 @@ class Doubt:
     @property
     def score(self) -> float:
         weights = WEIGHTS[self.kind]
-        odds = sum(weights[name] * self.signs[name] for name in weights)
-        return float(expit(odds - _EACH_READER * self.signs["further readers"]))
+        return float(expit(sum(weights[name] * self.signs[name] for name in weights)))
 
 
 @dataclass(frozen=True)
@@ -125,9 +128,8 @@ class Checker:
         same, unmarked = (
             self._expected.odds(text.fold, candidates, fate) for fate in (SAME, UNMARKED)
         )
-        shared = {"always": 1, "further readers": len(evidence.readings) - 1}
         signs = {
-            one.mark: one.features | shared | {"expected": a, "expected unmarked": b}
+            one.mark: one.features | {"always": 1, "expected": a, "expected unmarked": b}
             for one, a, b in zip(candidates, same, unmarked, strict=True)
         }
         rivals: dict[Mark, list[tuple[float, Mark]]] = {}
@@ -136,6 +138,9 @@ class Checker:
             if one.fate == UNMARKED and chance > 0.1:
                 own = signs[one.mark]
                 own["beside a span"] = max(own["span before"], own["span after"])
+                # A place that is surer than this is as likely to have been left out on purpose.
+                own["expected"] = min(own["expected"], 2.5)
+                own["expected unmarked"] = max(own["expected unmarked"], -3)
                 yield Doubt(text.span(one.mark), "missed", None, own)
             elif one.fate != SAME:
                 for mark in reading.overlapping(first, stop):
@@ -199,7 +204,8 @@ def _apart(evidence: Evidence, doubts: Sequence[Doubt], skill: Skill) -> list[Su
         extents = [(one.start, one.end) for one in (span, doubt.proposed or span)]
         if not any(start < e and s < end for start, end in extents for s, e in taken):
             taken += extents
-            trusted = round(-score * skill.trust, 4)
+            odds = logit(-score) - _EACH_READER * (len(evidence.readings) - 1)
+            trusted = round(float(expit(odds)) * skill.trust, 4)
             kept.append(
                 Suspect(span, doubt.problem, doubt.proposed, trusted, _why(evidence, doubt))
             )

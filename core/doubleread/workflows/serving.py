@@ -251,8 +251,9 @@ def _document(
     """
     agreed = adjudicating.agreed_by_place(view, keys)
     holding = {p: one for p, one in view.standing.items() if holds(one, view.disputes, agreed)}
+    undisputed = "agreed" if len(view.readings) > 1 else "marked"
     marks = [
-        span_data(span) | {"place": place, "seen": None, "state": "agreed"}
+        span_data(span) | {"place": place, "seen": None, "state": undisputed}
         for place, span in agreed.items()
         if place not in holding and (is_positive(span) or not candidates)
     ]
