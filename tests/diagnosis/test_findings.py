@@ -18,6 +18,7 @@ from doubleread.diagnosis.documents import documents_needed, drift_over, unevenn
 from doubleread.diagnosis.evidence import ComparedDocument
 from doubleread.diagnosis.settling import disputed_units
 from doubleread.disputes import find_differences
+from doubleread.report.diagnosis.documents import drift_headline
 from doubleread.workflows import comparing
 from tests.diagnosis.conftest import parsed
 from tests.strategies import TEXT, readings
@@ -32,10 +33,8 @@ LINES = [MILD] * 12 + [DRUG] * 5 + [MISSED] * 4 + [MISSED[::-1]] + [SPLIT] * 3 +
 
 
 def kappa_by_sklearn(lines):
-    sides = [[], []]
-    for (i, line), side, concept in itertools.product(
-        enumerate(lines), (0, 1), ("SIGN", "DRUG", "CONTROL")
-    ):
+    sides, used = [[], []], {span[2] for line in lines for one in line for span in parsed(one)[1]}
+    for (i, line), side, concept in itertools.product(enumerate(lines), (0, 1), used):
         text, spans = parsed(f"{line[side]} ({i})")
         sides[side] += explicit(text, [span[:2] for span in spans if span[2] == concept], "t-unit")
     return cohen_kappa_score(*sides)
@@ -59,6 +58,23 @@ def test_the_gain_is_what_settling_really_gives_at_the_least(coded):
             for side in (0, 1)
         )
         assert gain == pytest.approx(min(map(kappa_by_sklearn, settled)) - before)
+
+
+def test_a_concept_that_settling_would_leave_unused_inflates_nothing(coded):
+    lines = [DRUG] * 3 + [MISSED] * 2
+    (gain,) = coded(lines).diagnose()["questions"].kappa_gain
+    settled = [(DRUG[0],) * 2] * 3 + [MISSED] * 2
+    assert gain == pytest.approx(kappa_by_sklearn(settled) - kappa_by_sklearn(lines))
+
+
+def test_a_discontinuous_span_is_quoted_without_its_gap(project, jsonl):
+    span = {"start": 0, "end": 28, "label": "X", "fragments": [[0, 9], [24, 28]]}
+    texts = {f"d{i}": f"left knee and right hip pain {i}" for i in range(3)}
+    project.import_files(
+        jsonl("ana", {name: (text, [span]) for name, text in texts.items()}),
+        jsonl("ben", {name: (text, []) for name, text in texts.items()}),
+    )
+    assert project.diagnose()["questions"].words.tolist() == ["left knee … pain"]
 
 
 def test_a_questions_disputes_can_be_decided_in_one_go(coded):
@@ -89,7 +105,7 @@ def test_never_is_said_only_if_it_is_true(coded):
     ]
     habits = found["boundaries"].query("level == 'overall'").set_index("edge").habit_of
     assert habits.dropna().to_dict() == {"leading": "ben"}
-    (sentence,) = coded([*LINES, ("[mild rash:SIGN]",) * 2]).diagnose()["boundary_words"].sentence
+    (sentence,) = coded([*LINES, ("[MILD rash:SIGN]",) * 2]).diagnose()["boundary_words"].sentence
     assert sentence.endswith("12 times where ana leaves it out; the reverse never happens.")
 
 
@@ -120,7 +136,7 @@ def test_differences_account_for_every_disputed_unit_and_dispute(read):
     differences = list(differences_in(compared, list(read), tokens))
     rows = count_document(tokens, *read.values()).values()
     only = (sum(row[COLUMNS.index(f"t-unit only_{side}")] for row in rows) for side in "ab")
-    assert disputed_units(differences) == tuple(only)
+    assert [side.total() for side in disputed_units(differences)] == list(only)
     assert {difference.example.dispute for difference in differences} == disputes.keys()
 
 
@@ -164,6 +180,8 @@ def test_drift_is_called_where_it_is_and_seldom_where_it_is_not(coded, demo):
     assert list(drift.groups) == ["week 9", "week 10"]
     assert unevenness(drift.scores()).lowest == "week 9"
     assert unevenness(drift.scores()).p < 0.001
+    with_small = drift_over(counts, "week", ["1"] * 25 + ["2"] * 25 + ["3"] * 10)
+    assert drift_headline(with_small).endswith("with spans. That leaves out 1 group.")
 
     counts, dice = comparing.pair_counts(demo.path, ("coder-A", "coder-B")), random.Random(0)
     shuffled = (drift_over(counts, "f", dice.choices("ab", k=119)) for _ in range(20))

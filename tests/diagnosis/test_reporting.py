@@ -65,6 +65,8 @@ def test_without_text_nothing_of_a_document_is_left(project, tmp_path):
     project.import_files(tmp_path / "ana.jsonl", tmp_path / "ben.jsonl")
     project.review.decide(project.disputes().id, take="ben", reviewer="zqKim", comment="zqwhy")
     project.select({"patient": ["zqp1", "zqp2"]})
+    project.sweep(lambdas=[0], repeats=1, refits=0, part_of_speech="none")
+    project.select({"patient": ["zqp0", "zqp2"]})
     files = tmp_path / "r.html", tmp_path / "r.xlsx"
 
     def leaked(text):
@@ -75,11 +77,11 @@ def test_without_text_nothing_of_a_document_is_left(project, tmp_path):
     assert all(found >= {"zqone", "zqid", "zqp"} for found in leaked(True))
     assert leaked(False) == [set(), set()]
     assert "week 1" in words_of(files[0])
-    assert "A document filter leaves 46 of 70" in words_of(files[0])
+    assert "A document filter leaves 47 of 70 documents. Agreement between" in words_of(files[0])
 
 
 def test_users_text_stays_text(project, jsonl, tmp_path):
-    text, coder = f"=1+1 \x07 {HOSTILE}", "=ana&"
+    text, coder = f"=1+1 \x07 {HOSTILE}\ufffe", "=ana&"
     spans = [[0, 4, "=SUM(A1)"], [7, len(text), HOSTILE]]
     project.import_files(
         jsonl(coder, {f"={i}": (f"{text} {i}", spans) for i in range(3)}),
@@ -98,8 +100,18 @@ def test_users_text_stays_text(project, jsonl, tmp_path):
 def test_a_low_kappa_fails_after_the_report_is_written(coded, cli, tmp_path):
     path, out = coded(LINES).path, tmp_path / "r.html"
     cli("report", path, "--out", out, "--min-kappa", 0.99, exit_code=1)
-    assert "has not begun" in words_of(out)
+    assert "Nothing is settled yet of the 25 disputes" in words_of(out)
+    cli("report", path, "--out", out, "--min-kappa", 70, exit_code=2)
     assert list(cli("info", path, "--json")["layers"]) == ["ana", "ben"]
+
+
+def test_a_review_whose_disputes_were_corrected_away(coded, tmp_path):
+    project = coded(LINES)
+    project.review.merge("prefer", coder="ben", reviewer="Kim")
+    coded([(line[1],) * 2 for line in LINES]).report(tmp_path / "r.html")
+    said = words_of(tmp_path / "r.html")
+    assert "have 25 disputes" in said
+    assert "no dispute to review between ana and ben after their corrections" in said
 
 
 def test_a_report_overwrites_no_project(coded):

@@ -9,14 +9,24 @@ from doubleread.agreement.further import GroupAgreement, Matches
 from doubleread.agreement.scores import Agreement
 from doubleread.cli.arguments import AfterCorrection, Coders, Data, Json, project_of
 from doubleread.cli.output import note, print_grid, print_json, progress_bar, say, warn
+from doubleread.errors import DoublereadError
 from doubleread.report import further, grids, records, sentences
 from doubleread.report.tables import to_records
 from doubleread.report.words import KINDS, counted, number
 from doubleread.workflows import browsing, choosing, measuring, projects
 
 BELOW_MINIMUM = 1
+
+
+def _a_kappa(value: float | None) -> float | None:
+    if value is not None and not -1 <= value < 2:  # a percentage, most likely
+        raise DoublereadError(f"--min-kappa is {value:g}. Give a κ from -1 to 1, such as 0.7.")
+    return value
+
+
 MinKappa = Annotated[
-    float | None, typer.Option(help="Exit with 1 if the overall κ is lower, or undefined.")
+    float | None,
+    typer.Option(callback=_a_kappa, help="Exit with 1 if the overall κ is lower, or undefined."),
 ]
 
 

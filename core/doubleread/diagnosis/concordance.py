@@ -4,6 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from functools import cached_property
+from itertools import islice, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ Phrase = tuple[str, ...]
 Positions = NDArray[np.int64]
 _END = 0  # stands after each document, so that no phrase runs into the next
 _ABBREVIATION = range(2, 5)
+_SPELLINGS = 256  # tried of one phrase
 
 
 def words_in(text: str, tokens: Tokens | None = None) -> Phrase:
@@ -64,6 +66,18 @@ class Concordance:
             if i != rarest:
                 found = found[row.take(found + i, mode="wrap") == word]
         return found
+
+    def find_in_any_case(self, phrase: Phrase) -> Positions:
+        spellings = (
+            [
+                one
+                for one in dict.fromkeys([word, word.lower(), word.upper()])
+                if one in self.vocabulary
+            ]
+            or [word]
+            for word in phrase
+        )
+        return np.concatenate([self.find(one) for one in islice(product(*spellings), _SPELLINGS)])
 
     def inside(self, name: Hashable, starts: Positions, length: int) -> NDArray[np.bool_]:
         """Which occurrences lie wholly in one stretch that was marked under this name."""

@@ -10,7 +10,7 @@ from doubleread.agreement.matches import values_of
 from doubleread.corpus.model import Fragment, Fragments, Span, united
 from doubleread.corpus.tokens import Tokens, bits
 from doubleread.diagnosis.concordance import Phrase, words_in
-from doubleread.diagnosis.evidence import ComparedDocument, Example
+from doubleread.diagnosis.evidence import ComparedDocument, Example, with_gaps
 from doubleread.disputes import Kind
 
 _SENTENCE_END = re.compile(r"[.!?]\s+|\n\s*\n")
@@ -28,6 +28,9 @@ class Topic(StrEnum):
     SPLIT = "split"
     CONCEPT = "concept"
     ATTRIBUTE = "attribute"
+
+
+_OF_BOUNDARIES = (Topic.LEADING, Topic.TRAILING, Topic.INSIDE, Topic.SPLIT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +61,8 @@ def differences_in(
             dispute.kind, options, whole, compared.document.text
         ):
             place = _trimmed((start, end), compared.document.text)
-            example = Example(compared.document, *place, dispute.options, key)
+            gaps = with_gaps(spans) if topic not in _OF_BOUNDARIES else ()
+            example = Example(compared.document, *place, dispute.options, key, gaps)
             # A stretch takes with it the separators on both sides.
             first, after = tokens.within(start, end)
             near = bits(max(0, 2 * first - 1), 2 * after)
@@ -85,7 +89,8 @@ def _parts(
     a, b = options
     concept = (a or b)[0].concept
     if kind == Kind.ONE_ONLY:
-        return [(Topic.SPAN, (concept,), int(not a), one) for one in _sentences(whole, text)]
+        pieces = [whole] if with_gaps(a or b) else _sentences(whole, text)
+        return [(Topic.SPAN, (concept,), int(not a), piece) for piece in pieces]
     if kind == Kind.ATTRIBUTE:
         names = sorted({name for name, _ in {*a[0].attributes} ^ {*b[0].attributes}})
         values = {name: (values_of(a[0], name), values_of(b[0], name)) for name in names}

@@ -32,6 +32,7 @@ class Drift:
 
 @dataclass(frozen=True)
 class Unevenness:
+    tested: int  # groups
     lowest: str
     highest: str
     p: float
@@ -81,7 +82,8 @@ def unevenness(scores: Mapping[str, Scores]) -> Unevenness | None:
     spread = weights @ (kappas - weights @ kappas / weights.sum()) ** 2
     names = list(usable)
     p = float(chdtrc(len(names) - 1, spread))
-    return Unevenness(names[kappas.argmin()], names[kappas.argmax()], p)
+    lowest, *_, highest = np.argsort(kappas, kind="stable")
+    return Unevenness(len(names), names[lowest], names[highest], p)
 
 
 def worst_documents(counts: PairCounts, ids: Sequence[str], most: int) -> list[WorstDocument]:
@@ -97,10 +99,13 @@ def worst_documents(counts: PairCounts, ids: Sequence[str], most: int) -> list[W
     ]
 
 
-def documents_needed(scores: Scores, shared: int, width: float) -> int | None:
-    """About how many more both must read. An interval narrows as the root of their number."""
+def check_width(width: float) -> None:
     if not 0.001 <= width <= 1:
         raise DoublereadError(f"The width is {width:g}. Give one from 0.001 to 1, such as 0.05.")
+
+
+def documents_needed(scores: Scores, shared: int, width: float) -> int | None:
+    """About how many more both must read. An interval narrows as the root of their number."""
     low, high = scores.kappa.low, scores.kappa.high
     if low is None or high is None or (low == high and scores.documents < RELIABLE_DOCUMENTS):
         return None

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from doubleread.corpus.model import Document, Reading, Span
+from doubleread.corpus.model import Document, Fragments, Reading, Span, united
 from doubleread.disputes import Dispute
 
 
@@ -24,7 +24,15 @@ class Example:
     end: int
     options: Mapping[str, tuple[Span, ...]]
     dispute: str = ""
+    fragments: Fragments = ()  # where the words have gaps
 
     @property
     def words(self) -> str:
-        return " ".join(self.document.text[self.start : self.end].split())
+        pieces = (self.document.text[s:e] for s, e in self.fragments or [(self.start, self.end)])
+        return " ".join(" … ".join(pieces).split())
+
+
+def with_gaps(spans: Sequence[Span]) -> Fragments:
+    """All that the spans cover, if any of them is discontinuous."""
+    fragments = [fragment for span in spans for fragment in span.fragments]
+    return united(fragments) if len(fragments) > len(spans) else ()

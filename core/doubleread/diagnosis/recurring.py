@@ -188,7 +188,7 @@ def _as_written(phrase: Phrase, member: Difference) -> str:
 def _marked(
     phrase: Phrase, concept: str, members: Sequence[Difference], concordance: Concordance
 ) -> tuple[int, int, int] | None:
-    starts = concordance.find(phrase)
+    starts = concordance.find_in_any_case(phrase)
     a, b = (concordance.inside((side, concept), starts, len(phrase)) for side in (0, 1))
     # Punctuation and parts of words are not in the concordance.
     findable = (a | b).sum() >= len(members)

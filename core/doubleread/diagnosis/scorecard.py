@@ -16,7 +16,7 @@ from doubleread.agreement.coefficients import f1, ratio
 from doubleread.agreement.counts import PairCounts
 from doubleread.corpus.decisions import Decision
 from doubleread.corpus.model import Span
-from doubleread.diagnosis.evidence import ComparedDocument, Example
+from doubleread.diagnosis.evidence import ComparedDocument, Example, with_gaps
 from doubleread.disputes import Dispute, Kind
 from doubleread.review.choices import as_result, extent_of
 
@@ -72,7 +72,8 @@ def score(
     overruled = []
     for compared, decisions in documents:
         for key, dispute in compared.disputes.items():
-            example = Example(compared.document, *extent_of(dispute), dispute.options, key)
+            gaps = with_gaps(dispute.spans)
+            example = Example(compared.document, *extent_of(dispute), dispute.options, key, gaps)
             lone = "extra" if dispute.options[coder] else "missed"
             behind = [one.action for one in decisions if _overrules(one, dispute, coder, reference)]
             overruled.append(

@@ -2,13 +2,13 @@
 
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
 
 from doubleread.corpus.decisions import ADJUDICATED
-from doubleread.diagnosis.documents import WIDTH
+from doubleread.diagnosis.documents import WIDTH, check_width
 from doubleread.diagnosis.scorecard import Scorecard
 from doubleread.errors import DoublereadError
 from doubleread.experiment.verdict import TOLERANCE, check_tolerance
@@ -51,16 +51,20 @@ class Options:
     tolerance: float = TOLERANCE
     after_correction: bool = False
 
+    def __post_init__(self) -> None:
+        check_width(self.width)
+        check_tolerance(self.tolerance)
+
 
 def survey(
     path: Path, pair: tuple[str, str], options: Options, progress: Progress = silent
 ) -> Survey:
     latest = options.after_correction
     agreement = measuring.agreement(path, pair, "t-unit", latest, progress)
-    fields = diagnosing.telling_fields(path, pair, latest)[:_FIELDS]
+    fields = dict.fromkeys(options.by or diagnosing.telling_fields(path, pair, latest)[:_FIELDS])
     return Survey(
         agreement=agreement,
-        drifts=[diagnosing.drift(path, pair, field, latest) for field in options.by or fields],
+        drifts=[diagnosing.drift(path, pair, field, latest) for field in fields],
         diagnosis=diagnosing.diagnosis(path, pair, latest, progress),
         consistencies=[diagnosing.consistency(path, coder, latest, progress) for coder in pair],
         worst=diagnosing.worst(path, pair, latest),
@@ -75,16 +79,17 @@ def gather(
     options: Options,
     progress: Progress = silent,
 ) -> Material:
-    check_tolerance(options.tolerance)
     latest, overview = options.after_correction, projects.overview(path)
     surveyed = survey(path, pair, options, progress)
     reference = next(iter(diagnosing.references(path)), None)
     scored = [(coder, reference) for coder in everyone if reference and coder in overview.coders]
     cards = [diagnosing.scorecard(path, two, latest, progress) for two in scored]
     layers = [*everyone, ADJUDICATED] if cards and reference == ADJUDICATED else everyone
+    selection = str(selecting.selection(path))
     return Material(
         about=_about(),
         notices=_notices(path, layers, latest, options.text),
+        selection=selection if options.text else selecting.without_values(selection),
         text=options.text,
         after_correction=latest,
         layers=overview.layers,
@@ -95,7 +100,7 @@ def gather(
         matches=measuring.matches(path, pair, latest, progress),
         scorecards=[card for card in cards if card.documents],
         review=_review(path),
-        experiment=_latest_experiment(path, options.tolerance),
+        experiment=_latest_experiment(path, options),
     )
 
 
@@ -165,10 +170,7 @@ def _about() -> str:
 def _notices(path: Path, layers: Sequence[str], latest: bool, text: bool) -> list[str]:
     said = choosing.caveats(path, layers, latest)
     if not text:
-        # The filter's values may be patients' numbers.
-        chosen = selecting.selection(path)
-        vague = f"A document filter leaves {chosen.selected:,} of {chosen.documents:,} documents."
-        said = [vague if one == str(chosen) else one for one in said] + [_NO_TEXT]
+        said = [*map(selecting.without_values, said), _NO_TEXT]
     return [SYNTHETIC] * projects.overview(path).synthetic + said
 
 
@@ -176,17 +178,24 @@ def _review(path: Path) -> Record | None:
     overview = projects.overview(path)
     if len(overview.coders) < 2:
         return None
+    coders = adjudicating.review_coders(path)
+    corrected = {"corrected": bool(choosing.count_corrections(path, coders))}
     if ADJUDICATED in overview.layers:
-        return reviewing.progress(path)
+        return reviewing.progress(path) | corrected
     # Asking for the progress would create that layer, and a report should change nothing.
-    coders, waiting = adjudicating.review_coders(path), queueing.tally(path, queueing.Part())
-    return {"coders": list(coders), "open": waiting.open, "tie_break": 0, "settled": 0}
+    waiting = queueing.tally(path, queueing.Part()).open
+    return {"coders": list(coders), "open": waiting, "tie_break": 0, "settled": 0} | corrected
 
 
-def _latest_experiment(path: Path, tolerance: float) -> Experiment | None:
+def _latest_experiment(path: Path, options: Options) -> Experiment | None:
     for run in runs.list_runs(path):
         if run.job.state == "finished" and run.basis:
             results = runs.run_findings(path, run), runs.run_comparisons(path, run)
             outdated = runs.is_outdated(path, run)
-            return Experiment(run.number, run.settings, run.basis, *results, tolerance, outdated)
+            basis = run.basis
+            if not options.text:
+                basis = replace(basis, notices=list(map(selecting.without_values, basis.notices)))
+            return Experiment(
+                run.number, run.settings, basis, *results, options.tolerance, outdated
+            )
     return None

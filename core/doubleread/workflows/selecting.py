@@ -1,6 +1,7 @@
 """The project's one document filter, which every page, run and export obeys."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -27,6 +28,13 @@ class Selection:
             parts.append(f"{len(self.excluded):,} excluded")
         counts = f"{self.selected:,} of {self.documents:,} documents"
         return f"Document filter: {'; '.join(parts)}. It leaves {counts}." if parts else ""
+
+
+def without_values(notice: str) -> str:
+    """A filter's values may be patients' numbers. Any other notice stays as it is."""
+    return re.sub(
+        r"Document filter: .*\. It leaves", "A document filter leaves", notice, flags=re.S
+    )
 
 
 def selection(path: Path) -> Selection:

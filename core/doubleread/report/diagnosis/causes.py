@@ -48,7 +48,9 @@ def causes_headline(diagnosis: Diagnosis) -> str:
     if not causes[costliest].gain:
         return said
     which = "those" if costliest == main else f"those about {_ABOUT[costliest]}"
-    return f"{said} Settling {which} would raise κ most, by {gain(causes[costliest].gain)}."
+    return (
+        f"{said} Settling {which} would raise κ most, by at least {gain(causes[costliest].gain)}."
+    )
 
 
 def causes_figure(diagnosis: Diagnosis) -> Figure:
@@ -94,8 +96,8 @@ def causes_grid(diagnosis: Diagnosis) -> Grid:
             cells.append(cell)
         rows.append(Row(cells, concept, concept is None, links))
     note = (
-        "Under each count are its share of the row, and how much the overall κ would rise if those "
-        "disputes were settled. A dispute between two concepts counts in both rows."
+        "Under each count are its share of the row, and how much the overall κ would rise at "
+        "least if those disputes were settled. A dispute between two concepts counts in both rows."
     )
     return Grid(["Concept", "Disputes", *CAUSE_NAMES.values()], rows, [note])
 

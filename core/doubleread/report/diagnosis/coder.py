@@ -29,11 +29,12 @@ def consistency_headline(result: Consistency) -> str:
     read = f"In the {counted(result.documents, 'document')} that {result.coder} read"
     if not result.repeated:
         return f"{read}, no marked phrase occurs twice."
-    phrases = f"the {counted(result.repeated, 'marked phrase')} that recur"
+    phrases = counted(result.repeated, "recurring phrase")
     if not result.wavering:
-        return f"{read}, each of {phrases} is always coded the same way."
+        return f"{read}, no marked phrase is coded in more than one way, among {phrases}."
     share = percent(result.wavering / result.repeated)
-    return f"{read}, {result.wavering:,} of {phrases} ({share}) are coded in more than one way."
+    verb = "is" if result.wavering == 1 else "are"
+    return f"{read}, {result.wavering:,} of {phrases} ({share}) {verb} coded in more than one way."
 
 
 def way_words(way: Way) -> str:

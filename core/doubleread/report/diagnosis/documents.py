@@ -41,7 +41,13 @@ def drift_headline(drift: Drift, concept: str | None = None, text: bool = True) 
     )
     p = "p < 0.001" if uneven.p < 0.001 else f"p = {number(uneven.p, 3)}"
     verdict = "differs" if uneven.beyond_chance else "does not clearly differ"
-    return f"{subject} {verdict} by {drift.field} ({p}): κ runs from {low} to {high}."
+    said = f"{subject} {verdict} by {drift.field} ({p}): κ runs from {low} to {high}"
+    if not (others := len(scores) + drift.left_out - uneven.tested):
+        return f"{said}."
+    return (
+        f"{said} in the {uneven.tested} groups of {RELIABLE_DOCUMENTS} or more documents with "
+        f"spans. That leaves out {counted(others, 'group')}."
+    )
 
 
 def drift_figure(drift: Drift, concept: str | None = None) -> Figure:

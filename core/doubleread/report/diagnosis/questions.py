@@ -37,7 +37,7 @@ def asked(question: Question, text: bool = True) -> str:
         Topic.SPAN: f"Should {words} be marked as {concept}?",
         Topic.LEADING: f"Does {words} belong at the start of a span of {concept}?",
         Topic.TRAILING: f"Does {words} belong at the end of a span of {concept}?",
-        Topic.INSIDE: f"Should a span of {concept} skip over {words}?",
+        Topic.INSIDE: f"Should a span of {concept} take in {words}, or skip it?",
         Topic.SPLIT: f"Are neighbouring mentions of {concept} one span, or several?",
         Topic.CONCEPT: f"When is it {concept}, and when {question.subject[-1]}?",
         Topic.ATTRIBUTE: f"Which “{question.subject[-1]}” does a span of {concept} get?",
@@ -55,8 +55,8 @@ def gain_sentence(question: Question) -> str:
     if question.topic == Topic.ATTRIBUTE:
         return "Attributes do not count in κ."
     if question.gain is None or question.gain < 0.00005:
-        return "Settling it would hardly move κ, but would raise the exact mention F1."
-    return f"Settling it would raise κ by {gain(question.gain)}."
+        return "Settling it may not move κ, but would raise the exact mention F1."
+    return f"Settling it would raise κ by at least {gain(question.gain)}."
 
 
 def gain(value: float | None) -> str:
@@ -144,9 +144,7 @@ def _about_words(question: Question, text: bool) -> str:
     words, both = quoted(question.words, text), question.marked[2] if question.marked else 0
     said = [] if question.whole else [f"All hold {words}."]
     if both:
-        said.append(
-            f"Elsewhere both have {words} in a span of {question.subject[0]} {times(both)}."
-        )
+        said.append(f"Both have {words} in a span of {question.subject[0]} {times(both)}.")
     return " ".join(said) if text else ""
 
 

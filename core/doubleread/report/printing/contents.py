@@ -143,9 +143,12 @@ def _review(progress: Record | None) -> str:
     if progress is None:
         return "No coders’ work is under review."
     disputes = progress["open"] + progress["tie_break"] + progress["settled"]
-    between = f"{counted(disputes, 'dispute')} between {listing(progress['coders'])}"
+    coders = listing(progress["coders"]) + " after their corrections" * progress["corrected"]
+    between = f"{counted(disputes, 'dispute')} between {coders}"
+    if not disputes:
+        return f"There is no dispute to review between {coders}."
     if disputes == progress["open"]:
-        return f"The review of the {between} has not begun."
+        return f"Nothing is settled yet of the {between}."
     return (
         f"Of the {between}, {progress['settled']:,} are settled, {progress['tie_break']:,} wait "
         f"for a tie-break and {progress['open']:,} are open. Nothing is left to settle in "

@@ -49,6 +49,7 @@ class Experiment:
 class Material:
     about: str  # when, and with which version
     notices: Sequence[str]
+    selection: str  # the document filter, if there is one
     text: bool  # whether anything of the documents may be shown
     after_correction: bool
     layers: Mapping[str, Layer]

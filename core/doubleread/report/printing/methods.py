@@ -22,11 +22,13 @@ def _agreement(material: Material) -> str:
     )
     kappa = result.overall.kappa
     bounds = f" (95% interval {interval(kappa)})" if interval(kappa) else ""
+    selection = f"{material.selection} " * bool(material.selection)
     return (
-        f"Agreement between {listing(result.coders)} was measured on the "
+        f"{selection}Agreement between {listing(result.coders)} was measured on the "
         f"{counted(result.documents, 'document')} that both annotated. {versions} Following "
         "Marcheggiani and Sebastiani (2017), each concept was treated as a binary labelling of "
-        "t-units: the tokens (runs of letters, digits and combining marks) and the separators "
+        "t-units: the tokens (runs of letters, digits and combining marks; single characters in "
+        "scripts without spaces) and the separators "
         f"between them, {result.units:,} in all. Cohen’s κ and F1 were computed from one table for "
         "each concept over all documents, spans that one coder alone marked included, and overall "
         f"from the summed tables of the {counted(used, 'concept')} that either coder used. The "

@@ -1,6 +1,7 @@
 """Tables as one XLSX workbook, in which users' text is never a formula."""
 
 import io
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,13 +10,13 @@ import pandas as pd
 from doubleread.report.tables import to_records
 
 _WIDEST, _MOST_CHARACTERS, _MOST_ROWS = 70, 32_767, 1_048_575
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def to_workbook(about: Sequence[str], tables: Mapping[str, pd.DataFrame]) -> bytes:
     """The first sheet says what must be known about the others. Undefined is an empty cell."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
 
@@ -24,7 +25,7 @@ def to_workbook(about: Sequence[str], tables: Mapping[str, pd.DataFrame]) -> byt
             value = ", ".join(value)
         if not isinstance(value, str):
             return value
-        made = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value)[:_MOST_CHARACTERS])
+        made = WriteOnlyCell(sheet, _NOT_XML.sub(" ", value)[:_MOST_CHARACTERS])
         made.data_type = "s"  # else “=…” would be a formula, and “#N/A” an error
         if heading:
             made.font = Font(bold=True)
