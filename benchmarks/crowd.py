@@ -54,15 +54,15 @@ def main() -> None:
         sweeping.start()
         while project.runs().empty and sweeping.is_alive():
             time.sleep(0.2)
-        medians = []
+        means = []
         for count in (1, 10):
             start, names = shared.Barrier(count), [f"{i} of {count}" for i in range(count)]
             with ProcessPoolExecutor(count, context) as pool:
                 work = [pool.submit(review, project.path, name, start) for name in names]
             seconds = [one for done in work for one in done.result()]
-            medians.append(statistics.median(seconds))
-            print(f"{count} at once: median {medians[-1]:.2f} s, longest {max(seconds):.2f} s")
-        print(f"The median is {medians[1] / medians[0]:.1f} times as long.")
+            means.append(statistics.mean(seconds))
+            print(f"{count} at once: mean {means[-1]:.2f} s, longest {max(seconds):.2f} s")
+        print(f"The mean is {means[1] / means[0]:.1f} times as long.")
         print(f"Settled: {project.review.progress()['settled']} of {11 * PRESSES} presses.")
         print(f"The sweep is {project.runs().state[0]}.")
         sweeping.kill()
