@@ -3,8 +3,9 @@
 In blind mode no coder's name is among them.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
 from doubleread.corpus.advice import Suggestion
@@ -27,6 +28,8 @@ from doubleread.workflows.queueing import Part, claim_next, query_for
 GROUP_SHOWN = 200
 _AROUND = 70  # characters beside each member of a group
 _PHRASES = 4
+# By a phrase's key: for each concept, how often it is agreed, kept, dropped and open.
+_Uses = Callable[[int], Mapping[str, Mapping[str, int]]]
 
 
 @dataclass(frozen=True)
@@ -86,8 +89,10 @@ def serve(path: Path, sitting: Sitting) -> Record:
         batch = Batch(db, coders, pks, part == Part("tie-break", assignment=part.assignment))
         advised = sitting.with_suggestions and not part.assignment
         suggested = advice.suggestions_for(db, (one.id for one in entries) if advised else ())
+        uses = cache(partial(_phrase_uses, db, compared))  # many items share a phrase
         items = [
             _item(db, query, view, entry, batch.past, sitting.blind)
+            | {"elsewhere": _elsewhere(uses, view, entry.id)}
             | _suggested(view, entry.id, suggested.get(entry.id))
             for entry in entries
             if entry.id in (view := batch.views[entry.document]).disputes
@@ -170,7 +175,6 @@ def _item(
         "seen": standing.pk if standing else None,
         "history": history_at(view, entry.id, (start, end), past, blind),
         "alike": queue.count(db, alike),
-        "elsewhere": _elsewhere(db, query.comparison, view, entry.id),
     }
 
 
@@ -215,31 +219,42 @@ def _past(decision: Decision, same_options: bool, blind: bool) -> Record:
     }
 
 
-def _elsewhere(db: Connection, compared: int, view: DocumentView, key: str) -> list[Record]:
+def _elsewhere(uses: _Uses, view: DocumentView, key: str) -> list[Record]:
     """For each phrase of the dispute and each concept: how often agreed, kept, dropped and open."""
-    text, names = view.document.text, catalogue.concept_names(db)
+    text, standing = view.document.text, view.standing.get(key)
     own: dict[int, list[Span]] = {}
     for span in distinct_mentions(view.disputes[key].spans).values():
         own.setdefault(phrase_key(span, text), []).append(span)
     found = []
     for words, spans in list(own.items())[:_PHRASES]:
-        settled = [row for row in comparisons.settled_phrases(db, compared, words) if row[1] != key]
-        results = decisions.in_force_at(db, {dispute for _, dispute, *_ in settled})
-        for pk, agreed, disputed in comparisons.phrase_counts(db, compared, words):
-            outcomes = [
-                any(
-                    (s.start, s.end, s.concept) == (start, end, names[pk])
-                    for s in results[at].spans
-                )
-                for concept, at, start, end in settled
-                if concept == pk
-            ]
-            still_open = disputed - len(outcomes) - sum(span.concept == names[pk] for span in spans)
-            counts = {"agreed": agreed, "kept": sum(outcomes), "dropped": outcomes.count(False)}
-            if still_open or any(counts.values()):
-                phrase = {"words": spans[0].text_in(text), "concept": names[pk]}
-                found.append(phrase | counts | {"open": still_open})
+        for concept, everywhere in uses(words).items():
+            counts = dict(everywhere)
+            for span in (one for one in spans if one.concept == concept):
+                counts[_outcome(standing, span.start, span.end, concept)] -= 1
+            if any(counts.values()):
+                found.append({"words": spans[0].text_in(text), "concept": concept} | counts)
     return found
+
+
+def _phrase_uses(db: Connection, compared: int, words: int) -> dict[str, dict[str, int]]:
+    names = catalogue.concept_names(db)
+    found = {
+        names[pk]: {"agreed": agreed, "kept": 0, "dropped": 0, "open": disputed}
+        for pk, agreed, disputed in comparisons.phrase_counts(db, compared, words)
+    }
+    settled = comparisons.settled_phrases(db, compared, words)
+    results = decisions.in_force_at(db, {dispute for _, dispute, *_ in settled})
+    for pk, dispute, start, end in settled:
+        found[names[pk]]["open"] -= 1
+        found[names[pk]][_outcome(results[dispute], start, end, names[pk])] += 1
+    return found
+
+
+def _outcome(decision: Decision | None, start: int, end: int, concept: str) -> str:
+    if decision is None or decision.status != "settled":
+        return "open"
+    kept = any((s.start, s.end, s.concept) == (start, end, concept) for s in decision.spans)
+    return "kept" if kept else "dropped"
 
 
 def _document(
