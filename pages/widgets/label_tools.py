@@ -40,7 +40,7 @@ def progress(project: OpenProject) -> None:
     query = urlencode({"project": project.name, "view": "label", "assignment": one.number})
     st.code(f"{st.context.url}?{query}", language=None)
     aside(f"Send this link to {' and '.join(one.coders)}.")
-    outdated = one.number in assigning.outdated(project.path)
+    outdated = one.number in pairs.outdated(project.path)
     if outdated:
         st.info("Its lexicons or highlights have changed. An update keeps every judged candidate.")
     with st.container(horizontal=True):

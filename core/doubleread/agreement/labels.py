@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from doubleread.agreement.bootstrap import Estimate, Ledger, estimate
-from doubleread.agreement.coefficients import ratio
+from doubleread.agreement.coefficients import cohen_kappa
 from doubleread.corpus.labelling import LABEL, POSITIVE, Candidate, values_of
 
 # A document, and the category that each of the two coders chose for an item in it.
@@ -43,18 +43,18 @@ class LabelAgreement:
 
 
 def measure_items(items: Sequence[Item]) -> ItemAgreement:
-    """κ = (observed − chance) / (1 − chance), undefined where chance agreement is 1."""
+    """κ is undefined where chance agreement is 1."""
     if not items:
         return ItemAgreement(0, 0, 0, Estimate(None, reliable=False))
     rows = {document: i for i, document in enumerate(sorted({item[0] for item in items}))}
     ledger = Ledger()
     for (document, a, b), count in Counter(items).items():
-        for name in ("items", (0, a), (1, b), *["agreed"] * (a == b)):
+        for name in ((0, a), (1, b), *["agreed"] * (a == b)):
             ledger.add(rows[document], name, count)
     sums = ledger.resampled(len(rows))
-    total, categories = sums["items"], {item[1] for item in items}
-    chance = np.sum([sums[0, category] * sums[1, category] for category in categories], axis=0)
-    kappa = ratio(total * sums["agreed"] - chance, total * total - chance)
+    categories = {category for _, *both in items for category in both}
+    totals = (np.array([sums[seat, category] for category in categories]) for seat in (0, 1))
+    kappa = cohen_kappa(sums["agreed"], *totals)
     differing = len({document for document, a, b in items if a != b})
     agreed = int(sums["agreed"][0])
     return ItemAgreement(len(items), agreed, len(rows), estimate(kappa, len(rows), differing))

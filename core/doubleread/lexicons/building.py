@@ -9,6 +9,7 @@ from doubleread.corpus.labelling import STATUS, is_positive
 from doubleread.corpus.lexicons import Lexicon, Term
 from doubleread.corpus.model import Attributes, Document, Span
 from doubleread.corpus.tags import MEDICATION
+from doubleread.lexicons.changes import CLASSES
 from doubleread.lexicons.matching import Matcher, term_key
 from doubleread.lexicons.snapping import is_at
 
@@ -56,7 +57,7 @@ def extended(
                 found[term_key(words)].append((words, span.attributes))
     known = {"", *(term_key(term.text) for term in lexicon.terms if term.role == "base")}
     names = {name for term in lexicon.terms for name, _ in term.attributes} - {STATUS}
-    names |= {"type1", "type2"} if lexicon.concept == MEDICATION else set()
+    names |= set(CLASSES) if lexicon.concept == MEDICATION else set()
     new = [
         _term(spellings, names)
         for key, spellings in sorted(found.items())

@@ -1,14 +1,24 @@
 """What labelling changed about whole documents, compared with the original highlights."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from doubleread.corpus.labelling import is_positive, values_of
 from doubleread.corpus.model import Span
 
-Spans = Mapping[str, Sequence[Span]]  # of one concept, by the document's id
-# A document, a span that says it, and the time or status that is said.
+CLASSES = ("type1", "type2")  # a combination drug has two
+# A document, a span that says it, and the class, time or status that is said.
 Statement = tuple[str, Span, str]
+
+
+@dataclass
+class Sides:
+    """One concept in one document."""
+
+    asked: str  # the time or status, if the coders gave it there
+    original: list[Span] = field(default_factory=list)
+    new: list[Span] = field(default_factory=list)
+    finished: bool = True
 
 
 @dataclass(frozen=True)
@@ -29,28 +39,38 @@ class Change:
         return len(self.added)
 
 
-def count_changes(
-    concept: str, original: Spans, new: Spans, asked: str, kinds: Collection[str], unfinished: int
-) -> Change:
+def count_changes(concept: str, documents: Mapping[str, Sides], kinds: Collection[str]) -> Change:
     """Counts statements such as “this note has a statin, before its date”, not mentions.
 
-    `asked` is the time or status, and `kinds` are the attributes that the lexicon gives, such as
-    a drug's classes. Either is passed over where the original never has it.
+    `kinds` are the attributes that the lexicon gives, such as a drug's classes. They, or what was
+    asked, are passed over where the original never has them.
     """
-    used = {name for spans in original.values() for span in spans for name, _ in span.attributes}
-    if any(original.values()):
-        asked, kinds = asked * (asked in used), () if used.isdisjoint(kinds) else kinds
+    done = {document: one for document, one in documents.items() if one.finished}
+    originals = [span for one in done.values() for span in one.original]
+    used = {name for span in originals for name, _ in span.attributes}
+    if originals and used.isdisjoint(kinds):
+        kinds = ()
+    removed, both, added = list[Statement](), 0, list[Statement]()
+    for document, one in done.items():
+        asked = one.asked if one.asked in used or not originals else ""
+        before, after = (_statements(spans, asked, kinds) for spans in (one.original, one.new))
+        removed += [(document, *before[key]) for key in before.keys() - after.keys()]
+        added += [(document, *after[key]) for key in after.keys() - before.keys()]
+        both += len(before.keys() & after.keys())
+    unfinished = len(documents) - len(done)
+    return Change(concept, len(done), unfinished, sorted(removed), both, sorted(added))
 
-    def statements(spans: Spans) -> dict[tuple[str, frozenset[str], str], Statement]:
-        return {
-            (document, kind, value.casefold()): (document, span, value)
-            for document, own in spans.items()
-            for span in filter(is_positive, own)
-            for kind in [frozenset(v.casefold() for name, v in span.attributes if name in kinds)]
-            for value in values_of(span.attributes, asked) or [""]
-        }
 
-    before, after = statements(original), statements(new)
-    removed = sorted(before[key] for key in before.keys() - after.keys())
-    added = sorted(after[key] for key in after.keys() - before.keys())
-    return Change(concept, len(new), unfinished, removed, len(before) - len(removed), added)
+def _statements(
+    spans: Sequence[Span], asked: str, kinds: Collection[str]
+) -> dict[tuple[frozenset[str], str, str], tuple[Span, str]]:
+    """Each class counts by itself, since a combination may be marked whole or in its parts."""
+    found = {}
+    for span in filter(is_positive, spans):
+        given = [pair for pair in span.attributes if pair[0] in kinds]
+        kind = frozenset(value.casefold() for name, value in given if name not in CLASSES)
+        for drug_class in [value for name, value in given if name in CLASSES] or [""]:
+            for value in values_of(span.attributes, asked) or [""]:
+                said = ", ".join(filter(None, [drug_class, value]))
+                found[kind, drug_class.casefold(), value.casefold()] = span, said
+    return found

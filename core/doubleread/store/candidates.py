@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from doubleread.corpus.labelling import Candidate, Judgement
@@ -17,6 +18,7 @@ _ASKED = "(highlight IS NULL OR dropped)"
 _JUDGEMENTS = """SELECT candidate, seat, coder, kind, answer, token, outcome, undoes, at, pk,
     EXISTS (SELECT 1 FROM judgement later WHERE later.undoes = judgement.pk) AS undone
     FROM judgement"""
+_as_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def add(db: Connection, assignment: int, new: Sequence[Candidate]) -> None:
@@ -25,10 +27,12 @@ def add(db: Connection, assignment: int, new: Sequence[Candidate]) -> None:
         """INSERT INTO candidate (assignment, document, concept, start, fragments, attributes,
         highlight) VALUES (?, ?, ?, ?, ?, ?, ?)""",
         (
-            (assignment, one.document, concepts[span.concept], span.start, *map(_encoded, lists))
+            (
+                *(assignment, one.document, concepts[span.concept], span.start),
+                *(_as_json(span.fragments), _encoded(span.attributes), _encoded(one.highlight)),
+            )
             for one in new
             for span in [one.span]
-            for lists in [(span.fragments, span.attributes, one.highlight)]
         ),
     )
     assignments.mark_lagging(db, {one.document for one in new})
@@ -146,10 +150,12 @@ def _judgements(db: Connection, rest: str, values: Any) -> list[Judgement]:
     ]
 
 
-def _encoded(pairs: Sequence[object] | None) -> str | None:
-    return None if pairs is None else json.dumps(pairs, separators=(",", ":"))
+@lru_cache(maxsize=4096)  # the same few attributes come again and again
+def _encoded(pairs: Attributes | None) -> str | None:
+    return None if pairs is None else _as_json(pairs)
 
 
+@lru_cache(maxsize=4096)
 def _decoded(stored: str | None) -> Attributes | None:
     return None if stored is None else tuple(map(tuple, json.loads(stored)))
 

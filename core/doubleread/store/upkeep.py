@@ -155,7 +155,9 @@ def field_values(db: Connection) -> dict[str, Counter[str]]:
 
 def _retire(db: Connection, layer: int) -> None:
     """Decisions and runs may still name the layer, so its row stays, and gives its name up."""
-    query = "UPDATE layer SET left_out = 1, name = name || ' (former ' || pk || ')' WHERE pk = ?"
+    # An import under the old name takes the row up again, and counts on from what it says.
+    query = """UPDATE layer SET left_out = 1, name = name || ' (former ' || pk || ')',
+        documents = 0, spans = 0 WHERE pk = ?"""
     db.execute(query, [layer])
 
 

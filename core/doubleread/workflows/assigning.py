@@ -1,19 +1,15 @@
 """Giving documents and concepts to a pair of coders, and putting up their candidates."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from doubleread.corpus.labelling import LABEL, STATUS, TIME, Assignment, Candidate, is_positive
-from doubleread.corpus.lexicons import Lexicon
-from doubleread.corpus.model import Document, Span
+from doubleread.corpus.labelling import STATUS, TIME, Candidate
+from doubleread.corpus.model import Concept
 from doubleread.corpus.tags import FAMILY_HIST, SMOKER
 from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
-from doubleread.lexicons.matching import Matcher
-from doubleread.lexicons.snapping import is_at, snap
 from doubleread.report.words import counted
 from doubleread.store import (
     assignments,
@@ -21,13 +17,13 @@ from doubleread.store import (
     catalogue,
     connection,
     documents,
-    lexicons,
     readings,
     upkeep,
 )
 from doubleread.store.connection import Connection
-from doubleread.workflows import lexicon_editing, outcome, pairs
-from doubleread.workflows.comparing import CHUNK
+from doubleread.workflows import lexicon_editing, outcome, pairs, putting_up
+from doubleread.workflows.progress import collector_paused
+from doubleread.workflows.putting_up import Search
 
 PARITIES = ("all", "odd", "even")
 _LAST_NUMBER = re.compile(r"(\d)\D*$")
@@ -76,42 +72,24 @@ def assign(
     if len(names) != 2 or not all(names) or names[0].casefold() == names[1].casefold():
         raise DoublereadError("Name two different coders, as they will give their names.")
     highlights = None if highlights is None else lexicon_editing.ready_layer(path, highlights)
-    with connection.writing(path) as db:
-        if highlights is not None and highlights == outcome.layer_name(db):
-            raise DoublereadError(f"“{highlights}” is the outcome. Choose other highlights.")
-        known = {concept.name: concept for concept in catalogue.concepts(db)}
-        chosen = [known[lexicon.concept] for lexicon in lexicon_editing.chosen(db, concepts)]
-        # Family history is found by a rule, which needs no labels.
-        chosen = [one for one in chosen if concepts or one.key != FAMILY_HIST] or chosen
-        wanted = [(pk, concept.pk) for pk in _documents(db, share) for concept in chosen]
-        taken = assignments.scope(db)
-        free = [(pk, concept) for pk, concept in wanted if concept not in taken.get(pk, ())]
-        if not free:
-            raise DoublereadError(
-                "These concepts are already assigned in all these documents. Choose others."
-            )
-        left = {concept for _, concept in free}
-        asked = {one.pk: _asked(one.key, time) for one in chosen if one.pk in left}
-        source = catalogue.layers(db)[highlights].pk if highlights else None
-        number = assignments.add(db, names, asked, free, source, str(share))
-        outcome.ensure_layer(db)
-        *_, missed = _put_up(db, pairs.assignment_in(db, number))
-        own = candidates.selected(db, number)
-        asks = pairs.assignment_in(db, number).asked
-        if dry_run:
-            db.rollback()
-    notices = [f"Highlights that fit no match, and are left out: {missed:,}."] * bool(missed)
-    if elsewhere := {pk for pk, _ in set(wanted).difference(free)}:
-        notices.append(
-            f"In {counted(len(elsewhere), 'document')}, concepts that another assignment already "
-            "has stay with it."
-        )
-    given = [(dict(one.highlight or ()), asks[one.span.concept]) for one in own if one.is_highlight]
-    if bare := sum(bool(name) and name not in attributes for attributes, name in given):
-        notices.append(f"Highlights that have no time or status, and stay without: {bare:,}.")
-    return Assigned(
-        0 if dry_run else number, len(dict(free)), len(given), len(own) - len(given), notices
-    )
+    with connection.reading(path) as db:
+        search, elsewhere = _plan(db, concepts, share, highlights, time)
+    found, missed = putting_up.find(path, search)
+    own, number = [one for pk in sorted(found) for one in found[pk]], 0
+    if not dry_run:
+        with connection.writing(path) as db, collector_paused():
+            search.check_is(_plan(db, concepts, share, highlights, time)[0])
+            pks = catalogue.concept_pks(db)
+            asked = {pks[concept]: attribute for concept, attribute in search.asked.items()}
+            free = ((pk, concept) for pk, here in search.scope.items() for concept in here)
+            source = catalogue.layers(db)[highlights].pk if highlights else None
+            number = assignments.add(db, names, asked, free, source, str(share))
+            outcome.ensure_layer(db)
+            candidates.add(db, number, own)
+            assignments.set_basis(db, number, search.basis)
+    given = [one for one in own if one.is_highlight]
+    notices = _notices(search, highlights, given, missed, elsewhere)
+    return Assigned(number, len(search.scope), len(given), len(own) - len(given), notices)
 
 
 def update(path: Path, number: int) -> tuple[int, int]:
@@ -119,14 +97,24 @@ def update(path: Path, number: int) -> tuple[int, int]:
 
     A candidate that anybody has judged stays as it is, and no new match takes its place.
     """
-    with connection.writing(path) as db:
-        return _put_up(db, pairs.assignment_in(db, number))[:2]
 
+    def search_in(db: Connection) -> Search:
+        one = pairs.assignment_in(db, number)
+        return putting_up.search_in(db, assignments.scope(db, number), one.asked, one.highlights)
 
-def outdated(path: Path) -> list[int]:
-    """The assignments whose lexicons or highlights have changed since they were put up."""
     with connection.reading(path) as db:
-        return [n for n, one in assignments.every(db).items() if one.basis != _basis(db, one)]
+        search = search_in(db)
+    found, _ = putting_up.find(path, search)
+    with connection.reading(path) as db, collector_paused():
+        changed = {one.document for side in putting_up.compare(db, number, found) for one in side}
+    with connection.writing(path) as db, collector_paused():
+        search.check_is(search_in(db))
+        # Once more, since the coders have gone on labelling.
+        new, gone = putting_up.compare(db, number, {pk: found[pk] for pk in sorted(changed)})
+        candidates.remove(db, gone)
+        candidates.add(db, number, new)
+        assignments.set_basis(db, number, search.basis)
+    return len(new), len(gone)
 
 
 def remove(path: Path, number: int) -> None:
@@ -142,10 +130,55 @@ def remove(path: Path, number: int) -> None:
         assignments.remove(db, number)
 
 
-def _asked(concept_key: str, time: bool) -> str:
-    if concept_key == SMOKER:
+def _plan(
+    db: Connection, concepts: Collection[str], share: Share, highlights: str | None, time: bool
+) -> tuple[Search, int]:
+    """What is still free, and in how many documents another assignment has some of the rest."""
+    if highlights is not None and highlights == outcome.layer_name(db):
+        raise DoublereadError(f"“{highlights}” is the outcome. Choose other highlights.")
+    known = {concept.name: concept for concept in catalogue.concepts(db)}
+    chosen = [known[lexicon.concept] for lexicon in lexicon_editing.chosen(db, concepts)]
+    # Family history is found by a rule, which needs no labels.
+    chosen = [one for one in chosen if concepts or not _is(one, FAMILY_HIST)] or chosen
+    wanted, taken = frozenset(one.pk for one in chosen), assignments.scope(db)
+    free = {pk: wanted - taken[pk] if pk in taken else wanted for pk in _documents(db, share)}
+    left = set[int]().union(*free.values())
+    if not left:
+        raise DoublereadError(
+            "These concepts are already assigned in all these documents. Choose others."
+        )
+    asked = {one.name: _asked(one, time) for one in chosen if one.pk in left}
+    scope = {pk: here for pk, here in free.items() if here}
+    elsewhere = sum(here != wanted for here in free.values())
+    return putting_up.search_in(db, scope, asked, highlights), elsewhere
+
+
+def _notices(
+    search: Search, layer: str | None, highlights: Sequence[Candidate], missed: int, elsewhere: int
+) -> list[str]:
+    notices = [f"Highlights that fit no match, and are left out: {missed:,}."] * bool(missed)
+    if elsewhere:
+        notices.append(
+            f"In {counted(elsewhere, 'document')}, concepts that another assignment already "
+            "has stay with it."
+        )
+    if layer and (unread := len(search.scope) - len(search.highlights)):
+        notices.append(f"Documents that “{layer}” lacks, which get no highlight: {unread:,}.")
+    given = ((search.asked[one.span.concept], dict(one.highlight or ())) for one in highlights)
+    if bare := sum(bool(name) and name not in attributes for name, attributes in given):
+        notices.append(f"Highlights that have no time or status, and stay without: {bare:,}.")
+    return notices
+
+
+def _is(concept: Concept, name: str) -> bool:
+    """It has this name, or was made under it."""
+    return name in (concept.name, concept.key)
+
+
+def _asked(concept: Concept, time: bool) -> str:
+    if _is(concept, SMOKER):
         return STATUS
-    return TIME if time and concept_key != FAMILY_HIST else ""
+    return TIME if time and not _is(concept, FAMILY_HIST) else ""
 
 
 def _documents(db: Connection, share: Share) -> list[int]:
@@ -178,64 +211,3 @@ def _parity(document: str, place: int) -> str:
     """Of the last number in the id or, if it has none, of its place in the order of import."""
     found = _LAST_NUMBER.search(document)
     return "odd" if (int(found[1]) if found else place) % 2 else "even"
-
-
-def _basis(db: Connection, assignment: Assignment) -> str:
-    versions, layer = lexicons.versions(db), catalogue.layers(db).get(assignment.highlights or "")
-    read = layer and readings.current(db, layer).values()
-    used = sorted(versions.get(concept, 0) for concept in assignment.asked)
-    return repr((used, read and (len(read), max(read))))
-
-
-def _put_up(db: Connection, assignment: Assignment) -> tuple[int, int, int]:
-    """How many candidates came and went, and how many highlights fit none."""
-    scope, names = assignments.scope(db, assignment.number), catalogue.concept_names(db)
-    known: list[Lexicon] = [
-        x for name, x in lexicons.current(db).items() if name in assignment.asked
-    ]
-    matcher, judged = Matcher(known), candidates.judged(db, assignment.number)
-    layer = catalogue.layers(db).get(assignment.highlights or "")
-    came = went = missed = 0
-    pks = sorted(scope)
-    for chunk in (pks[start : start + CHUNK] for start in range(0, len(pks), CHUNK)):
-        held = readings.current_of(db, layer, chunk) if layer else {}
-        read = readings.load(db, held.values())
-        before = defaultdict(list)
-        for one in candidates.of_documents(db, chunk):
-            if one.assignment == assignment.number:
-                before[one.document].append(one)
-        new, gone = [], []
-        for pk, stored in documents.by_pk(db, chunk).items():
-            asked = {names[c]: assignment.asked[names[c]] for c in scope[pk]}
-            marked = read[held[pk]].spans if pk in held else ()
-            found, unfit = _candidates(pk, stored.document, matcher, asked, marked)
-            fixed = [one.span for one in before[pk] if one.pk in judged]
-            wanted = {one for one in found if not any(_rivals(one.span, s) for s in fixed)}
-            loose = {replace(x, assignment=0, pk=0): x for x in before[pk] if x.pk not in judged}
-            new += [one for one in found if one in wanted and one not in loose]
-            gone += [one for bare, one in loose.items() if bare not in wanted]
-            missed += unfit
-        candidates.remove(db, gone)
-        candidates.add(db, assignment.number, new)
-        came, went = came + len(new), went + len(gone)
-    assignments.set_basis(db, assignment.number, _basis(db, assignment))
-    return came, went, missed
-
-
-def _candidates(
-    pk: int, document: Document, matcher: Matcher, asked: Mapping[str, str], marked: Iterable[Span]
-) -> tuple[list[Candidate], int]:
-    matches = [span for span in matcher.candidates(document.text) if span.concept in asked]
-    positive = (span for span in marked if span.concept in asked and is_positive(span))
-    snapped = snap(document.text, positive, matches)
-    given = {span.mention: span.attributes for span in snapped.spans}
-    found = []
-    for span in matches:
-        # What the lexicon would answer is not put in the coders' mouths.
-        own = tuple(pair for pair in span.attributes if pair[0] not in (LABEL, asked[span.concept]))
-        found.append(Candidate(pk, replace(span, attributes=own), given.get(span.mention)))
-    return found, len(snapped.missed)
-
-
-def _rivals(a: Span, b: Span) -> bool:
-    return a.concept == b.concept and is_at(a, b) and is_at(b, a)

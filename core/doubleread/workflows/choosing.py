@@ -16,6 +16,8 @@ def choose_layers(path: Path, names: Sequence[str] | None) -> tuple[str, ...]:
     """The layers named, or else the two coders who share most documents."""
     if names and ADJUDICATED in names:
         adjudicating.refresh(path, create=True)
+    elif outcome.name_of(path) in [clean_name(name) for name in names or ()]:
+        outcome.refresh(path)
     with connection.reading(path) as db:
         known = catalogue.layers(db)
     listed = ", ".join(known) or "none"

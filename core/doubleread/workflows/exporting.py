@@ -68,7 +68,8 @@ def export(path: Path, layer: str, format_name: str, single_coded: bool = False)
             ]
         written = chosen.write(layer, readings)
         # Without its label, a rejected candidate would pass for a positive one.
-        if written.losses.get("attributes") and layer == outcome.name_of(path):
+        rejected = any(not is_positive(span) for _, one in readings for span in one.spans)
+        if written.losses.get("attributes") and rejected:
             readings = [
                 (d, replace(r, spans=tuple(filter(is_positive, r.spans)))) for d, r in readings
             ]

@@ -1,14 +1,14 @@
 """How far the labelling is, how well each pair agrees, and what it changed."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from doubleread.agreement.labels import LabelAgreement, measure_labels
-from doubleread.corpus.labelling import Assignment, Candidate, Judgement
+from doubleread.corpus.labelling import STATUS, TIME, Assignment, Candidate, Judgement, is_positive
 from doubleread.corpus.model import Document, Span
-from doubleread.lexicons.changes import Change, count_changes
+from doubleread.lexicons.changes import Change, Sides, count_changes
 from doubleread.review.labels import LabelProgress, Listed
 from doubleread.store import (
     assignments,
@@ -23,6 +23,7 @@ from doubleread.store import (
 from doubleread.store.connection import Connection
 from doubleread.workflows import outcome, pairs
 from doubleread.workflows.browsing import views
+from doubleread.workflows.progress import collector_paused
 
 
 def version(path: Path) -> str:
@@ -73,32 +74,24 @@ def _pair(assignment: Assignment) -> frozenset[str]:
     return frozenset(map(str.casefold, assignment.coders))
 
 
-@dataclass
-class _Sides:
-    original: dict[str, Sequence[Span]]
-    new: dict[str, Sequence[Span]]
-    asked: str = ""
-    unfinished: int = 0
-
-
 def changes(path: Path) -> list[Change]:
     """Of the assignments that began from highlights, in the documents that those cover.
 
     A document counts for a concept once all its candidates of it are labelled and settled.
     """
-    outcome.refresh(path)
-    sides: dict[str, _Sides] = defaultdict(lambda: _Sides({}, {}))
-    with connection.reading(path) as db:
+    for number in pairs.assignments_of(path):
+        pairs.layers_of(path, number)
+    sides: dict[str, dict[str, Sides]] = defaultdict(dict)
+    with connection.reading(path) as db, collector_paused():
         for assignment in assignments.every(db).values():
             _enter(db, assignment, sides)
-        kinds = {
+        given = {
             concept: {name for term in lexicon.terms for name, _ in term.attributes}
             for concept, lexicon in lexicons.current(db).items()
         }
-    return [
-        count_changes(c, x.original, x.new, x.asked, kinds.get(c, set()) - {x.asked}, x.unfinished)
-        for c, x in sorted(sides.items())
-    ]
+    # A lexicon's guess at the time or status is no kind of the concept.
+    kinds = {concept: names - {TIME, STATUS} for concept, names in given.items()}
+    return [count_changes(c, sides[c], kinds.get(c, ())) for c in sorted(sides)]
 
 
 def changed_places(path: Path, change: Change) -> list[tuple[Document, Span, str]]:
@@ -113,7 +106,7 @@ def changed_places(path: Path, change: Change) -> list[tuple[Document, Span, str
     ]
 
 
-def _enter(db: Connection, assignment: Assignment, sides: dict[str, _Sides]) -> None:
+def _enter(db: Connection, assignment: Assignment, sides: dict[str, dict[str, Sides]]) -> None:
     layers, sources = catalogue.layers(db), lexicons.snapped_from(db)
     source = assignment.highlights
     while sources.get(source or "") in layers:
@@ -126,31 +119,49 @@ def _enter(db: Connection, assignment: Assignment, sides: dict[str, _Sides]) -> 
     own = [x for x in candidates.of_documents(db, held) if x.assignment == assignment.number]
     highlights = {(one.document, one.span.mention) for one in own if one.is_highlight}
     new, unfinished = outcome.state(db, assignment, list(held), own)
+    keys = {concept.name: concept.key for concept in catalogue.concepts(db)}
     for pk, reading in held.items():
+        document, here = stored[pk].document, {}
         for concept in (names[one] for one in scope[pk]):
-            side = sides[concept]
-            side.asked = side.asked or assignment.asked[concept]
-            if (pk, concept) in unfinished:
-                side.unfinished += 1
-                continue
-            document = stored[pk].document
-            side.original[document.id] = [
-                s for s in original[reading].spans if s.concept == concept
-            ]
-            side.new[document.id] = [
-                span
-                for span in new.get(pk, ())
-                if span.concept == concept
-                and ((pk, span.mention) in highlights or _is_risk(document, span))
-            ]
+            asked = assignment.asked[concept]
+            # Once two concepts are merged, two assignments may have the same one here.
+            side = here[concept] = sides[concept].setdefault(document.id, Sides(asked))
+            side.asked = asked if asked == side.asked else ""
+            side.finished &= (pk, concept) not in unfinished
+        for span in original[reading].spans:
+            if span.concept in here:
+                here[span.concept].original.append(span)
+        counting = [
+            span
+            for span in new.get(pk, ())
+            if span.concept in here and here[span.concept].finished and is_positive(span)
+        ]
+        labelled = (span for span in counting if (pk, span.mention) not in highlights)
+        low = _under_threshold(document.text, labelled, keys)
+        for span in counting:
+            if span not in low:
+                here[span.concept].new.append(span)
 
 
-def _is_risk(document: Document, span: Span) -> bool:
+def _under_threshold(text: str, spans: Iterable[Span], keys: Mapping[str, str]) -> set[Span]:
     """Every real value is labelled positive, while highlights mark only those that are high."""
+    if not (valued := [span for span in spans if len(span.fragments) > 1]):
+        return set()
     # Imported here, since every command loads this module and the extractor is slow to load.
-    from doubleread.risk.extractor import Extractor
+    from doubleread.risk.concepts import MEASUREMENTS
+    from doubleread.risk.rules.thresholds import compared
+    from doubleread.risk.settings import RUN_2
+    from doubleread.risk.text.note import Note
 
-    return len(span.fragments) == 1 or Extractor(()).passes_threshold(document.text, span)
+    # A risk factor that was renamed keeps its threshold.
+    measures = {
+        span: replace(span, concept=name)
+        for span in valued
+        for name in (keys[span.concept], span.concept)
+        if name in MEASUREMENTS
+    }
+    note = Note(text if measures else "")
+    return {span for span, known in measures.items() if not compared(note, known, RUN_2).passes}
 
 
 def is_untouched(path: Path, number: int) -> bool:

@@ -11,13 +11,14 @@ from pathlib import Path
 
 from doubleread.corpus.labelling import Assignment, Candidate
 from doubleread.corpus.model import Mention, Reading, Span, united
-from doubleread.report.words import counted
+from doubleread.report.words import counted, listing
 from doubleread.review.adjudication import agreed_places, settled_so_far
 from doubleread.store import assignments, candidates, catalogue, connection, decisions, queue
 from doubleread.store.connection import Connection
 from doubleread.workflows import pairs
 from doubleread.workflows.browsing import views
 from doubleread.workflows.comparing import CHUNK, comparison
+from doubleread.workflows.progress import collector_paused
 
 LABELLED = "labelled"
 _LAYER, _STAMP = "labelled layer", "labelled up to"
@@ -29,6 +30,7 @@ class Coverage:
     candidates: int  # the others, which the coders are asked about
     compared: int
     unsettled: int
+    outdated: Sequence[int]  # assignments
 
     @property
     def shortfall(self) -> str:
@@ -48,6 +50,9 @@ class Coverage:
                 f" Not yet labelled by both: {self.candidates - self.compared:,}. Differences not "
                 f"yet settled: {self.unsettled:,}. A partly labelled layer favours easy candidates."
             )
+        if self.outdated:
+            which = listing([f"assignment {number}" for number in self.outdated])
+            said += f" It keeps the earlier matches and highlights until you update {which}."
         return said
 
 
@@ -72,7 +77,7 @@ def refresh(path: Path) -> None:
     with connection.reading(path) as db:
         if layer_name(db) not in catalogue.layers(db) or not _behind(db):
             return
-    with connection.writing(connection.for_caches(path)) as db:
+    with connection.writing(connection.for_caches(path)) as db, collector_paused():
         pairs.catch_up(db)
         layer, behind = catalogue.layers(db)[layer_name(db) or ""], _behind(db)
         for start in range(0, len(behind), CHUNK):
@@ -87,7 +92,7 @@ def coverage(path: Path) -> Coverage:
     with connection.reading(path) as db:
         rows = [row for n in assignments.every(db) for row in candidates.counts(db, n).values()]
     highlights, asked, compared = (sum(row[column] for row in rows) for column in (0, 1, 4))
-    return Coverage(highlights, asked, compared, unsettled)
+    return Coverage(highlights, asked, compared, unsettled, pairs.outdated(path))
 
 
 def unsettled_in(path: Path, number: int) -> int:

@@ -13,7 +13,15 @@ from doubleread.corpus.labelling import Assignment
 from doubleread.corpus.model import Layer, Mention, Reading, Span
 from doubleread.errors import DoublereadError
 from doubleread.review.labels import check_answer
-from doubleread.store import assignments, candidates, catalogue, connection, decisions, readings
+from doubleread.store import (
+    assignments,
+    candidates,
+    catalogue,
+    connection,
+    decisions,
+    lexicons,
+    readings,
+)
 from doubleread.store.connection import Connection
 from doubleread.store.decisions import Done
 
@@ -74,6 +82,24 @@ def check_labels(db: Connection, layers: Iterable[str], made: Iterable[Decision]
                     f"{', '.join(assignment.asked)}."
                 )
             check_answer(span.attributes, assignment.asked[span.concept])
+
+
+def basis_of(db: Connection, concepts: Iterable[str], highlights: str | None) -> str:
+    """Changes when these concepts' lexicons do, or the highlights."""
+    versions, layer = lexicons.versions(db), catalogue.layers(db).get(highlights or "")
+    read = layer and readings.current(db, layer).values()
+    used = sorted(versions.get(concept, 0) for concept in concepts)
+    return repr((used, read and (len(read), max(read))))
+
+
+def outdated(path: Path) -> list[int]:
+    """The assignments whose lexicons or highlights have changed since they were put up."""
+    with connection.reading(path) as db:
+        return [
+            number
+            for number, one in assignments.every(db).items()
+            if one.basis != basis_of(db, one.asked, one.highlights)
+        ]
 
 
 def layers_of(path: Path, number: int) -> tuple[str, str]:

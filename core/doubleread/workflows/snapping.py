@@ -11,7 +11,7 @@ from doubleread.formats.parsed import clean_name
 from doubleread.lexicons.matching import Matcher
 from doubleread.lexicons.snapping import snap
 from doubleread.report.words import counted
-from doubleread.store import catalogue, connection, lexicons, readings
+from doubleread.store import catalogue, connection, documents, lexicons, readings
 from doubleread.store.connection import Connection
 from doubleread.workflows import lexicon_editing, pairs
 from doubleread.workflows.comparing import load_versions, versions
@@ -54,7 +54,9 @@ def snap_layer(
             _existing(db, name, source)
         chosen = lexicon_editing.chosen(db, concepts)
         before = catalogue.layers(db)[source]
-        loaded = load_versions(db, versions(db, [source]))
+        # Also those that the filter hides, or the layer would have gaps once it is lifted.
+        every, hidden = list(readings.current(db, before)), documents.hidden(db)
+        loaded = load_versions(db, versions(db, [source], every))
     matcher, known = Matcher(chosen), {lexicon.concept for lexicon in chosen}
     new, missed = {}, []
     snapped = moved = without_lexicon = other_matches = 0
@@ -63,13 +65,16 @@ def snap_layer(
         candidates = matcher.candidates(text)
         kept = [span for span in spans if span.concept not in known]
         result = snap(text, (span for span in spans if span.concept in known), candidates)
+        unsnapped = [] if drop_missed else [span for span, _ in result.missed]
+        moved_to = tuple(sorted([*result.spans, *kept, *unsnapped]))
+        new[stored.pk] = replace(read[source], spans=moved_to)
+        if stored.pk in hidden:
+            continue
         snapped += len(spans) - len(kept) - len(result.missed)
         moved += result.moved
         without_lexicon += len(kept)
         other_matches += len(candidates) - len(result.spans)
         missed += [(stored.document, *miss) for miss in result.missed]
-        kept += [] if drop_missed else [span for span, _ in result.missed]
-        new[stored.pk] = replace(read[source], spans=tuple(sorted([*result.spans, *kept])))
     if not dry_run:
         with connection.writing(path) as db:
             if catalogue.layers(db).get(source) != before:
