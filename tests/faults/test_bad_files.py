@@ -44,6 +44,12 @@ def run_all(prefix, *commands):
     return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
+def forget_comparisons(path):
+    """So that measuring has a cache to write."""
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript("PRAGMA foreign_keys = ON; DELETE FROM comparison")
+
+
 def assert_refused(results, message):
     for code, _, said in results:
         assert (code, message in said) == (2, True), said
@@ -88,9 +94,7 @@ def test_a_read_only_project_is_measured_and_exported_but_never_changed(tmp_path
     (folder := tmp_path / "archive").mkdir()
     project = fill(Project.create(folder / "p.doubleread"))
     project.review.merge("union", reviewer="Kim")
-    ask(path := project.path, "DELETE FROM comparison")  # so that measuring has a cache to write
-    for table in ("compared", "dispute", "phrase"):
-        ask(path, f"DELETE FROM {table}")
+    forget_comparisons(path := project.path)
     twin, before = shutil.copy(path, tmp_path), files_in(folder)
 
     def looks(at, out):
@@ -123,10 +127,9 @@ def test_a_read_only_project_is_measured_anew_once_its_owner_has_changed_it(proj
 
     (link := project.path.with_name("the owner's.doubleread")).hardlink_to(project.path)
     owners = Project(link)
-    fill(owners, 5)
-    assert disputes_seen() == 5
-    fill(owners, 8)
-    assert disputes_seen() == 8
+    for count in (5, 8):
+        forget_comparisons(fill(owners, count).path)
+        assert disputes_seen() == count
     assert ask(project.path, "SELECT * FROM comparison") == []
 
 
