@@ -14,6 +14,7 @@ import statistics
 import tempfile
 import time
 from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -94,8 +95,8 @@ def longer(sides):
     return [max(both, key=length) == answer for _, both, answer in sides]
 
 
-def regression(sides, texts):
-    """A plain baseline, on the same folds: each side's concepts and words, and which is longer."""
+def regression(sides, texts, known=None):
+    """A plain baseline from each side's concepts and words, on the same folds or `known` sides."""
     rows = []
     for name, both, _ in sides:
         row = {f"marked {[bool(side) for side in both]}": 1}
@@ -107,13 +108,31 @@ def regression(sides, texts):
         rows.append(row)
     table = DictVectorizer().fit_transform(rows)
     taken = np.array([both.index(answer) for _, both, answer in sides])
+    model = LogisticRegression(C=0.3, max_iter=500)
+    if known is not None:
+        return model.fit(table[known], taken[known]).predict(table) == taken
     folds = np.array([digest_of(texts[name]) % FOLDS for name, _, _ in sides])
     right = np.zeros(len(sides), dtype=bool)
     for fold in range(FOLDS):
-        model = LogisticRegression(C=0.3, max_iter=500)
         model.fit(table[folds != fold], taken[folds != fold])
         right[folds == fold] = model.predict(table[folds == fold]) == taken[folds == fold]
     return right
+
+
+def drawn(disputes, count, seed, scattered):
+    """The queue goes through whole documents, unless it is ordered by the suggestions."""
+
+    def lot(one):
+        return random.Random(f"{seed} {one.id if scattered else one.document}").random()
+
+    return sorted(disputes, key=lot)[:count]
+
+
+def among(sides, decided):
+    spans = {(one.document, s) for one in decided for o in one.options.values() for s in triples(o)}
+    return np.array(
+        [any((name, s) in spans for s in set().union(*both)) for name, both, _ in sides]
+    )
 
 
 def calibration(suggestions, answered):
@@ -157,19 +176,25 @@ def main():
             suggestions, seconds = suggest_after(project.path, decided, answered)
             show(f"Doubleread, {what} ({seconds:.0f} s of CPU)", hits(suggestions, sides))
             print(f"  {calibration(suggestions, answered)}", flush=True)
-        for count in arguments.decisions:
-            shares = []
+        for count, scattered in product(arguments.decisions, (False, True)):
+            shares, baselines = [], []
             for seed in range(arguments.repeats):
-                # As in the queue, whole documents are reviewed. Only the others are judged.
-                order = {name: random.Random(f"{seed} {name}").random() for name in texts}
-                decided = sorted(disputes, key=lambda one, at=order: at[one.document])[:count]
-                reviewed = {one.document for one in decided}
+                decided = drawn(disputes, count, seed, scattered)
                 suggestions, _ = suggest_after(project.path, decided, answered)
-                rest = suggestions[~suggestions.document.isin(reviewed)]
-                shares.append(np.mean(hits(rest, [s for s in sides if s[0] not in reviewed])))
-                print(f"  {count} decisions, draw {seed + 1}: {calibration(rest, answered)}")
-            spread = f"{min(shares):.1%} to {max(shares):.1%}"
-            print(f"Doubleread, {count} decisions: {statistics.mean(shares):.1%} ({spread})")
+                # Only the documents without any decision are judged.
+                reviewed = {one.document for one in decided}
+                rest = np.array([name not in reviewed for name, _, _ in sides])
+                shares.append(np.array(hits(suggestions, sides))[rest].mean())
+                baselines.append(regression(sides, texts, among(sides, decided))[rest].mean())
+                print(
+                    f"  {calibration(suggestions[~suggestions.document.isin(reviewed)], answered)}"
+                )
+            print(
+                f"{count} decisions, {'scattered' if scattered else 'in whole documents'}: "
+                f"{statistics.mean(shares):.1%} ({min(shares):.1%} to {max(shares):.1%}); "
+                f"the regression {statistics.mean(baselines):.1%}",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

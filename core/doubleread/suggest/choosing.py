@@ -19,6 +19,7 @@ START: Weights = {
     ("votes",): 1.0,
     ("trend", "marked"): 0.8,
     ("trend", "spans"): 0.3,
+    ("trend", "attributes"): 0.5,
     ("longer",): 0.25,
     ("ragged",): -1.0,
     ("unbalanced",): -1.2,
