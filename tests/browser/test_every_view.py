@@ -1,4 +1,4 @@
-"""Users' text stays text on every page, in every view that the app has, and in its downloads."""
+"""One walk through every view: users' text stays text, and our widgets are accessible."""
 
 import csv
 import json
@@ -6,6 +6,7 @@ import random
 from urllib.parse import quote
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from doubleread.project.labelling import Labelling
@@ -16,6 +17,14 @@ from tests.browser.watching import Watched, fenced
 
 # What the planted text would become, if it were read as HTML, Markdown or LaTeX.
 MADE = "[href$='/planted'], [src$=planted], .katex, marquee"
+AXE = """async () => {
+  const hosts = [...document.querySelectorAll("*")].filter((one) => one.shadowRoot);
+  const ours = [...hosts, ...document.querySelectorAll(".doubleread")];
+  const { violations } = await axe.run(ours, { resultTypes: ["violations"] });
+  return violations
+    .filter((one) => ["serious", "critical"].includes(one.impact))
+    .map((one) => [one.id, one.nodes[0].html.slice(0, 120), one.nodes[0].failureSummary]);
+}"""
 
 
 @pytest.fixture
@@ -72,10 +81,21 @@ def downloads(page):
         yield download.value
 
 
-def test_no_page_view_or_download_asks_another_host(own_server, browser, stranger, tmp_path):
+def barriers(page):
+    """What axe-core finds serious in our own widgets, light and dark."""
+    if not page.locator(".doubleread").count():
+        return
+    for scheme, ink in (("dark", "250, 250, 250"), ("light", "49, 51, 63")):
+        page.emulate_media(color_scheme=scheme)
+        expect(page.locator(".doubleread").first).to_have_css("color", f"rgb({ink})")
+        page.evaluate(f"() => {{ if (!window.axe) {{ {Axe().axe_script} }} }}")
+        yield from ((scheme, *found) for found in page.evaluate(AXE))
+
+
+def test_no_view_asks_another_host_or_bars_anybody(own_server, browser, stranger, tmp_path):
     server = own_server(command=(*fenced(tmp_path / "log"), "app", "--port"))
     fill(server.project("planted"), tmp_path, lambda name: planted(name, stranger))
-    home, asked, seen, cells = f"http://127.0.0.1:{server.port}/", [], {}, []
+    home, asked, seen, cells, barred = f"http://127.0.0.1:{server.port}/", [], {}, [], []
 
     def abort(route):
         asked.append(route.request.url)
@@ -110,6 +130,7 @@ def test_no_page_view_or_download_asks_another_host(own_server, browser, strange
                             assert report.locator(MADE).count() == 0, file.name
                 broken = page.get_by_test_id("stException").or_(page.locator(MADE))
                 assert (broken.all_inner_texts(), asked) == ([], []), (title, view)
+                barred += [(title, view, *found) for found in barriers(page)]
                 seen[title, view] = page.get_by_role("main").get_by_text("<marquee>").count()
         page.evaluate("url => { new Image().src = url; }", f"{stranger.url}/control")
         page.wait_for_event("requestfailed")
@@ -117,6 +138,7 @@ def test_no_page_view_or_download_asks_another_host(own_server, browser, strange
     assert asked == [f"{stranger.url}/control"], "only the control, which shows that we would see"
     assert (stranger.asked, (tmp_path / "log").read_text()) == ([], "")
     assert len(seen) > 20
+    assert barred == []
     assert {title for title, _ in seen} == {title for (title, _), count in seen.items() if count}
     assert any(cell.startswith("'=") for cell in cells)
     assert not [cell for cell in cells if cell.startswith("=")]
