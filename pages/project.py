@@ -66,6 +66,8 @@ def _summary(project: OpenProject) -> None:
                 go("Compare")
             if st.button("Measure their agreement", icon=":material/handshake:"):
                 go("Agreement")
+            if st.button("Learn what to fix", icon=":material/troubleshoot:"):
+                go("Diagnosis")
             if st.button("Settle the disputes", icon=":material/rule:"):
                 go("Review")
             help_ = "Trains taggers on mixtures of the two coders’ labels, and draws the λ curves."

@@ -4,7 +4,7 @@ import pytest
 
 from doubleread import DoublereadError
 from doubleread.workflows import measuring
-from doubleread.workflows.remembering import Figure, prepare, remembered
+from doubleread.workflows.remembering import Calculation, prepare, remembered
 
 
 def test_a_figure_is_computed_once_for_each_state(tmp_path):
@@ -14,7 +14,7 @@ def test_a_figure_is_computed_once_for_each_state(tmp_path):
         calls.append(step)
         return len(calls)
 
-    found = [remembered(Figure(count, tmp_path, (1,), state)) for state in "aabb"]
+    found = [remembered(Calculation(count, tmp_path, (1,), state)) for state in "aabb"]
     assert found == [1, 1, 2, 2]
 
 
@@ -31,16 +31,16 @@ def test_work_outlasts_the_page_that_asked_for_it(tmp_path):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        remembered(Figure(slow, tmp_path, (), 0), leave)
+        remembered(Calculation(slow, tmp_path, (), 0), leave)
     left.set()
-    assert remembered(Figure(slow, tmp_path, (), 0)) == "done"
+    assert remembered(Calculation(slow, tmp_path, (), 0)) == "done"
     assert (seen, len(calls)) == ([("Half", 0.5)], 1)
 
 
 def test_a_failure_is_not_remembered(project, jsonl):
     project.import_files(*(jsonl(c, {"d": ("fever", [[0, 5, "X"]])}) for c in "ab"))
     figure, aside = (
-        Figure(measuring.amounts, project.path, (("a", "b"),), 0),
+        Calculation(measuring.amounts, project.path, (("a", "b"),), 0),
         project.path.parent / "x",
     )
     project.path.rename(aside)
@@ -52,7 +52,7 @@ def test_a_failure_is_not_remembered(project, jsonl):
 
 def test_a_prepared_figure_needs_the_project_no_more(project, jsonl):
     project.import_files(*(jsonl(c, {"d": ("fever", [[0, 5, "X"]])}) for c in "ab"))
-    figure = Figure(measuring.agreement, project.path, (("a", "b"), "token"), 0)
+    figure = Calculation(measuring.agreement, project.path, (("a", "b"), "token"), 0)
     prepare([figure]).join()
     project.path.unlink()
     assert remembered(figure).overall.both == 1

@@ -1,9 +1,10 @@
 """The open project, as a page is given it, with its cache of figures."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -11,7 +12,10 @@ import streamlit as st
 
 from doubleread.report.words import SYNTHETIC
 from doubleread.workflows import runs
+from doubleread.workflows.progress import Progress
 from doubleread.workflows.projects import Overview
+from doubleread.workflows.remembering import Calculation, remembered
+from pages.widgets.text import plain
 
 T = TypeVar("T")
 
@@ -49,19 +53,28 @@ class OpenProject:
 
     def cached(self, compute: Callable[..., T], *arguments: Any) -> T:
         """`compute(path, *arguments)`, kept until a layer changes."""
+        with progress_bar() as progress:
+            return cast(T, remembered(self.calculation(compute, *arguments), progress))
+
+    def calculation(self, compute: Callable[..., object], *arguments: Any) -> Calculation:
         # Decisions and judgements change their layers all the time, and must empty no other figure.
         revisions = [
             layer.revision
             for layer in self.overview.layers.values()
             if layer.kind not in ("adjudicated", "derived") or repr(layer.name) in repr(arguments)
         ]
-        name = f"{compute.__module__}.{compute.__name__}"
-        key = repr((self.path, self.overview.identity, self.overview.last_import, revisions))
-        return cast(
-            T, _remember(key, name, repr(arguments), partial(compute, self.path, *arguments))
-        )
+        state = self.overview.identity, self.overview.last_import, *revisions
+        return Calculation(compute, self.path, arguments, state)
 
 
-@st.cache_resource(max_entries=200, show_spinner="Calculating…")
-def _remember(project: str, name: str, arguments: str, _compute: Callable[[], object]) -> object:
-    return _compute()
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """It takes no room on the page unless there is progress to show."""
+    place = cache(st.empty)
+
+    def show(step: str, done: float) -> None:
+        place().progress(done, plain(step))
+
+    yield show
+    if place.cache_info().currsize:
+        place().empty()

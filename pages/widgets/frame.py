@@ -13,11 +13,12 @@ from doubleread.errors import DoublereadError
 from doubleread.report.words import SYNTHETIC
 from doubleread.workflows import adjudicating, choosing, comparing, projects, safekeeping, workspace
 from pages.widgets import identity, sidebar, url
+from pages.widgets.ahead import prepare_figures
 from pages.widgets.component import mount
 from pages.widgets.context import OpenProject
 from pages.widgets.text import plain, refuse
 
-_NOT_VIEW = ("project", "a", "b", "dispute")
+_NOT_VIEW = ("project", "a", "b", "dispute", "at")
 _ICONS = {
     "Project": "folder_open",
     "Compare": "difference",
@@ -56,10 +57,6 @@ def navigate(renderers: Mapping[str, Callable[[OpenProject], None]]) -> None:
 def go(title: str, **view: str | list[str]) -> NoReturn:
     st.session_state.get("views", {}).pop(title, None)
     st.switch_page(st.session_state["pages"][title], query_params=view)
-
-
-def open_disputes(concept: str | None) -> NoReturn:
-    go("Compare", concept=[concept] if concept else [])
 
 
 def need_pair(project: OpenProject) -> tuple[str, str]:
@@ -163,6 +160,7 @@ def _show(title: str, render: Callable[[OpenProject], None]) -> None:
             st.badge(SYNTHETIC, icon=":material/science:", color="violet")
     try:
         render(OpenProject(name, path, overview, pair))
+        prepare_figures(OpenProject(name, path, overview, pair))
     finally:
         view = {
             key: st.query_params.get_all(key) for key in st.query_params if key not in _NOT_VIEW

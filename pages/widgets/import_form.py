@@ -15,13 +15,14 @@ from doubleread.formats.registry import format_named
 from doubleread.formats.sources import uploaded_sources
 from doubleread.report.grids import records_grid
 from doubleread.report.words import counted
-from doubleread.workflows import importing, workspace
+from doubleread.workflows import importing, measuring, workspace
 from doubleread.workflows.import_choices import Choices
 from doubleread.workflows.import_layers import WrongSpansError
 from doubleread.workflows.importing import ImportPlan
 from doubleread.workflows.progress import Progress
+from doubleread.workflows.remembering import watched
 from pages.widgets import import_choices
-from pages.widgets.context import OpenProject
+from pages.widgets.context import OpenProject, progress_bar
 from pages.widgets.sidebar import open_project
 from pages.widgets.table import show_grid
 from pages.widgets.text import aside, plain, refuse, say, without_options
@@ -149,9 +150,13 @@ def _confirm(name: str, path: Path, plan: ImportPlan) -> None:
     if plan.changes_nothing:
         st.success("All of this is in the project already, so there is nothing to import.")
     elif st.button(plain(f"Import into “{name}”"), type="primary"):
-        # Saving reports no progress: a click during a repaint would break it off.
-        with st.spinner("Importing…", show_time=True):
-            importing.apply_import(path, plan)
+
+        def save(progress: Progress) -> None:
+            importing.apply_import(path, plan, progress)
+            measuring.compare_ahead(path, progress)
+
+        with progress_bar() as progress:
+            watched(save, progress)
         st.session_state["imports"] += 1
         st.session_state["imported"] = f"Imported {counted(plan.documents, 'document')}."
         open_project(name)

@@ -9,18 +9,20 @@ from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from inspect import signature
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any, TypeVar, cast
 
 from doubleread.workflows.progress import Progress, collector_paused, silent
 
+T = TypeVar("T")
 MOST_KEPT = 200
 _TICK_SECONDS = 0.4
 
 
 @dataclass(frozen=True)
-class Figure:
+class Calculation:
     """`compute(path, *arguments)`, as it is while the project is in this state."""
 
     compute: Callable[..., Any]
@@ -45,20 +47,24 @@ _prepared: dict[str, Hashable] = {}
 _keeping = threading.Lock()
 
 
-def remembered(figure: Figure, progress: Progress = silent) -> Any:
-    """It is computed in a thread of its own, so that a click on the page does not cut it short."""
-    work, is_new = _work_for(figure)
+def remembered(wanted: Calculation, progress: Progress = silent) -> Any:
+    work, is_new = _work_for(wanted)
     if is_new:
-        threading.Thread(target=_compute, args=(figure, work), daemon=True).start()
-    while not wait([work.result], _TICK_SECONDS).done:
-        progress(*work.status)
-    return work.result.result()
+        _start(work, partial(_calculate, wanted, work))
+    return _await(work, progress)
 
 
-def prepare(figures: Sequence[Figure]) -> threading.Thread | None:
+def watched(task: Callable[[Progress], T], progress: Progress) -> T:
+    """For work that is not remembered, but must not be cut short either."""
+    work = _Work(None)
+    _start(work, task)
+    return cast(T, _await(work, progress))
+
+
+def prepare(calculations: Sequence[Calculation]) -> threading.Thread | None:
     """Have another process compute those that are still missing. It slows no page of this one."""
     with _keeping:
-        missing = [one for one in figures if _prepared.get(one.name) != one.state]
+        missing = [one for one in calculations if _prepared.get(one.name) != one.state]
         _prepared.update((one.name, one.state) for one in missing)
     if not missing:
         return None
@@ -67,34 +73,50 @@ def prepare(figures: Sequence[Figure]) -> threading.Thread | None:
     return thread
 
 
-def _work_for(figure: Figure) -> tuple[_Work, bool]:
+def _work_for(wanted: Calculation) -> tuple[_Work, bool]:
     """One for each name, so that the figures of an earlier state do not pile up."""
     with _keeping:
-        work = _kept.get(figure.name)
-        is_new = work is None or work.state != figure.state
+        work = _kept.get(wanted.name)
+        is_new = work is None or work.state != wanted.state
         if work is None or is_new:
-            work = _kept[figure.name] = _Work(figure.state)
-        _kept.move_to_end(figure.name)
+            work = _kept[wanted.name] = _Work(wanted.state)
+        _kept.move_to_end(wanted.name)
         if len(_kept) > MOST_KEPT:
             _kept.popitem(last=False)
     return work, is_new
 
 
-def _compute(figure: Figure, work: _Work) -> None:
+def _start(work: _Work, task: Callable[[Progress], object]) -> None:
+    """In a thread of its own, since a click ends the page's at its next sign of progress."""
+
     def report(step: str, done: float) -> None:
         work.status = step, done
 
-    more = {"progress": report} if "progress" in signature(figure.compute).parameters else {}
+    def run() -> None:
+        try:
+            work.result.set_result(task(report))
+        except Exception as error:
+            work.result.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+
+
+def _await(work: _Work, progress: Progress) -> Any:
+    while not wait([work.result], _TICK_SECONDS).done:
+        progress(*work.status)
+    return work.result.result()
+
+
+def _calculate(wanted: Calculation, work: _Work, progress: Progress) -> object:
+    more = {"progress": progress} if "progress" in signature(wanted.compute).parameters else {}
     try:
-        work.result.set_result(figure.compute(figure.path, *figure.arguments, **more))
-    except Exception as error:
-        with _keeping:  # a failure may pass, so it is not remembered
-            if _kept.get(figure.name) is work:
-                del _kept[figure.name]
-        work.result.set_exception(error)
+        return wanted.compute(wanted.path, *wanted.arguments, **more)
+    except Exception:
+        work.state = object()  # a failure may pass, so the next to ask tries again
+        raise
 
 
-def _collect(figures: Sequence[Figure]) -> None:
+def _collect(missing: Sequence[Calculation]) -> None:
     command = [sys.executable, "-P", "-m", "doubleread.workflows.preparing"]
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     # If it fails, nothing is lost: the page that wants the figure computes it, and says why not.
@@ -103,12 +125,12 @@ def _collect(figures: Sequence[Figure]) -> None:
         subprocess.Popen(command, **pipes, stderr=subprocess.DEVNULL) as process,
     ):
         with cast(IO[bytes], process.stdin) as orders:
-            pickle.dump([(one.compute, one.path, *one.arguments) for one in figures], orders)
-        for figure in figures:
+            pickle.dump([(one.compute, one.path, *one.arguments) for one in missing], orders)
+        for wanted in missing:
             # Only our own process writes to this pipe. No pickle is ever read from a file.
             content = pickle.load(cast(IO[bytes], process.stdout))
             with collector_paused():
                 value = pickle.loads(content)
-            work, is_new = _work_for(figure)
+            work, is_new = _work_for(wanted)
             if is_new:
                 work.result.set_result(value)
