@@ -4,7 +4,8 @@ import pytest
 
 from doubleread import DoublereadError
 from doubleread.lexicons.matching import Matcher
-from doubleread.workflows import assigning
+from doubleread.workflows import assigning, outbox, serving
+from doubleread.workflows.queueing import Part
 
 PAIR = ["Kim", "Lee"]
 TEXT = "Mild fever, no cough. Took aspirin for the fever."
@@ -176,3 +177,23 @@ def test_a_concept_renamed_to_smoker_is_given_a_status(project, labelling):
     labelling.assign(PAIR, concepts="SMOKER", documents="d1")
     agree(labelling, status="past")
     assert list(labelling.candidates().answer_a) == ["positive, past"]
+
+
+def test_a_highlight_that_review_removed_stays_out_after_an_update(
+    project, labelling, lexicon_file, exported
+):
+    labelling.assign(PAIR, concepts="SIGN", documents="d1", highlights="ana", time=False)
+    agree(labelling, "negative", "fever")
+    cough = labelling.candidates().query("words == 'cough'").candidate
+    for coder, label in zip(PAIR, ("negative", "positive"), strict=True):
+        labelling.label(cough, label, coder=coder)
+    served = serving.serve(project.path, serving.Sitting("Max", Part("all", assignment=1)))
+    (shown,) = (one for one in served["documents"]["d1"]["marks"] if one["state"] == "agreed")
+    answers = [{"document": "d1", "place": shown["place"], "spans": [], "seen": None}]
+    outbox.receive(project.path, "Max", [{"kind": "remove", "token": "t", "answers": answers}], 1)
+    assert exported()["d1"] == {("fever", "SIGN"): ["negative"]}
+    # Without the modifier, the highlight would snap to another match.
+    labelling.add_lexicons(lexicon_file("concept,role,term\nSIGN,base,fever\nSIGN,base,cough\n"))
+    assert labelling.update(1) == (0, 0)
+    exported()
+    assert len(exported.records[0]["label"]) == 1

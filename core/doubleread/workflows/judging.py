@@ -155,7 +155,5 @@ def _check(db: Connection, assignment: Assignment, one: Candidate, answer: Attri
 
 def _check_undecided(db: Connection, assignment: Assignment, one: Candidate) -> None:
     """Otherwise a coder could take over the reviewer's answer, and the pair would seem to agree."""
-    standing = pairs.standing_in(db, assignment.layers, [one.document]).get(one.document, {})
-    options = (spans for decision in standing.values() for spans in decision.options.values())
-    if any(span.mention == one.span.mention for spans in options for span in spans):
+    if pairs.reviewed_among(db, assignment, [one]):
         raise DoublereadError("This candidate has been decided in Review. Change it there.")

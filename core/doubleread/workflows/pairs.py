@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from doubleread.corpus.decisions import Decision
-from doubleread.corpus.labelling import Assignment
+from doubleread.corpus.labelling import Assignment, Candidate
 from doubleread.corpus.model import Layer, Mention, Reading, Span
 from doubleread.errors import DoublereadError
 from doubleread.review.labels import check_answer
@@ -63,6 +63,19 @@ def standing_in(
     for one in own_decisions(db, layers, (one for here in in_force for one in here.values())):
         found.setdefault(one.document, {})[one.place] = one
     return found
+
+
+def reviewed_among(db: Connection, assignment: Assignment, own: Sequence[Candidate]) -> set[int]:
+    """The candidates on which a decision stands in the assignment's review."""
+    standing = standing_in(db, assignment.layers, {one.document for one in own})
+    decided = {
+        (document, span.mention)
+        for document, here in standing.items()
+        for decision in here.values()
+        for spans in decision.options.values()
+        for span in spans
+    }
+    return {one.pk for one in own if (one.document, one.span.mention) in decided}
 
 
 def own_action(db: Connection, layers: Iterable[str], action: Done | None) -> Done | None:

@@ -79,8 +79,10 @@ def find(path: Path, search: Search) -> tuple[Found, int]:
 
 def compare(db: Connection, number: int, found: Found) -> tuple[list[Candidate], list[Candidate]]:
     """In these documents, what the assignment lacks, and what it should no longer have."""
-    judged, before = candidates.judged(db, number), defaultdict(list)
-    for one in candidates.of_documents(db, found):
+    every, before = candidates.of_documents(db, found), defaultdict(list)
+    reviewed = pairs.reviewed_among(db, pairs.assignment_in(db, number), every)
+    judged = candidates.judged(db, number) | reviewed
+    for one in every:
         before[one.document].append(one)
     new, gone = [], []
     for pk, matches in found.items():
