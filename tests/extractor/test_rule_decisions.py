@@ -1,6 +1,7 @@
 """Invented sentences, each with the answer that a clinician would give."""
 
 import random
+import textwrap
 
 import pytest
 
@@ -11,6 +12,7 @@ from doubleread.risk.extractor import Extractor
 SHORT = {
     "DM": "DIABETES mention",
     "HTN": "HYPERTENSION mention",
+    "HLD": "HYPERLIPIDEMIA mention",
     "CAD": "CAD mention",
     "obese": "OBESE mention",
     "A1c": "DIABETES A1C",
@@ -133,6 +135,68 @@ Family history of CAD, with mother having an MI at age 80. ->
 Family history is notable for a grandfather with MI at 45. ->
 His father-in-law had an MI at 45. His mother's brother had an MI at 40. ->
 His father had colon cancer at 50 and he has CAD. -> CAD
+Her father died young. He had a heart attack at 44. -> family
+His wife is diabetic. She injects insulin. ->
+His wife is well. She says he injects insulin. -> insulin
+Her mother is well. She has diabetes. -> DM
+FH - mother with HTN|SH - smokes daily -> current
+FHx: colon cancer|Vitals 98.2 80 164/70 -> BP d
+s/p CABGx4. -> event b
+Stent placed three years ago. -> event b
+Has kidney stones. The stent comes out on Friday. ->
+A stent to the RCA was placed today. -> event d
+Old MI, seen today. -> event b
+Cath: LAD 80%, RCA clean. -> test b
+Cath: LAD 20%, EF 60%. ->
+A pressure in his chest when walking uphill. -> symptom b
+Chest pain after meals, and dyspnea on exertion. ->
+Chest pain that is unrelated to exertion. ->
+PMH: HTN, HL -> HTN, HLD
+Takes a DM cough mixture. ->
+BMI 37.5 kg/m2 -> BMI d
+VS: 99.1 90 176/88 18 -> BP d
+HTN: 158/80. -> HTN, BP d
+BP: 148/70  Pulse: 66  Pain: 3/10 -> BP d
+SBP 170s. Acuity 20/100. -> BP d
+BP is fine on Diovan HCT 160/25. -> ARB + diuretic
+Point-of-care A1c 8.4. -> A1c d
+      HDL  LDL  TRIG|4/7/91  44  163  90 -> LDL b
+ASA81, BB daily -> aspirin, beta blocker
+She was given a prescription for Zocor. -> statin a
+Nitroglycerin 0.4 mg SL prn to begin tomorrow. -> nitrate a
+Lasix was started today. -> diuretic da
+Received Plavix, to continue for a year. -> thienopyridine da
+Hold metformin and restart after the scan. -> metformin ba
+Hold metformin and continue Lantus. -> metformin bd, insulin
+She was kept on her atenolol. -> beta blocker
+She was told not to take aspirin. ->
+START taking these medications:|Zetia|STOP taking these medications:|Lopid -> ezetimibe a, fibrate b
+Diabetes has never been diagnosed. ->
+Denies living with anyone who smokes. ->
+No one at home smokes. ->
+Fmr smoker. -> past
+No cigarettes since 1988. -> past
+No tobacco in the past. -> never
+Smoked in college. -> past
+Tobacco: d/c'd 1990 -> past
+She does not smoke now but did for a decade. -> past
+He has smoked cigars since the war. -> current
+Smoker, amount unknown. -> current
+Record date: 2024-09-01|Quit smoking in 2024. -> current
+Record date: 2024-02-01|Quit smoking in November 2023. -> current
+Record date: 2024-09-01|Quit smoking 3/2023. -> past
+Birth date: 2024-09-01|Quit smoking in 2024. -> past
+Ex-smoker. Quit date: 6/1/1985 -> past
+Non-smoker for 12 years. -> past
+Tobacco cessation in 2001. -> past
+Tobacco: [ ] yes [x] no -> never
+Denies tobacco. Stopped drinking in 2005. -> never
+Stop drinking and use Lipitor. -> statin
+She was on Coreg at admission. -> beta blocker
+Niaspan caused flushing. -> niacin b
+Bumex 1 mg IV x1 -> diuretic d
+Angiography found only non-obstructive lesions. ->
+Stress test positive for symptoms only. ->
 """
 ROWS = [line.replace("|", "\n").split(" ->") for line in CASES.strip().splitlines()]
 
@@ -141,7 +205,7 @@ def expected(listed):
     answers = {}
     for answer in filter(None, listed.strip().split(", ")):
         name, _, times = answer.rpartition(" ")
-        if times not in ("a", "b", "d", "bd"):
+        if times not in ("a", "b", "d", "bd", "ba", "da"):
             name, times = answer, "bda"
         factor = SHORT.get(name, f"MEDICATION {name}")
         answers[factor] = "" if factor.startswith(("SMOKER", "FAMILY")) else times
@@ -172,6 +236,25 @@ def test_a_wrapped_line_does_not_end_a_denial(found):
     first = "She is doing well and has no known history of any heart problems or"
     assert found(f"{first}\n\ndiabetes.") == {}
     assert found("No asthma\nDiabetes") == {"DIABETES mention": "bda"}
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\n\n", "\r\n\r\n"])
+@pytest.mark.parametrize("case", [str, str.upper])
+def test_a_note_may_be_wrapped_at_any_width(found, line_end, case):
+    text = case(
+        "This retired teacher is followed in our clinic for coronary artery disease and high blood "
+        "pressure. She has not had any recent fever, weight loss, leg swelling, shortness of "
+        "breath, fainting spells, heart attack or exertional chest pain. She was told never to "
+        "lift heavy things and not to take aspirin."
+    )
+    for width in range(62, 81):
+        wrapped = line_end.join(textwrap.wrap(text, width))
+        assert found(wrapped) == {"CAD mention": "bda", "HYPERTENSION mention": "bda"}, width
+
+
+def test_a_value_is_not_sought_past_the_end_of_a_paragraph(run_1):
+    text = "A1c is 8.1%.\nPlan: walk 30 minutes."
+    assert [text[slice(*span.fragments[-1])] for span in run_1.candidates(text)] == ["8.1"]
 
 
 def test_every_candidate_is_evidence_or_rejected_in_any_jumble_of_words(run_1):

@@ -18,6 +18,7 @@ from doubleread.lexicons.spelling import (
     inside_word,
     joined,
     joint,
+    joint_at,
     pieces,
     spelling,
     written_so,
@@ -33,7 +34,8 @@ _VALUES = {
         rf"[ \t]*(?:/|over)[ \t]*(?:{_NUMBER})(?:[-\u2013]\d\d(?![\d/]))?)|\d+"
     ),
 }
-_PARAGRAPH_END = re.compile(r"(?<=\w\w)[.!?][ \t]*[\r\n]")
+_PARAGRAPH_END = re.compile(r"(?:(?<=\w\w)|(?<=[\d%)]))[.!?][ \t]*[\r\n]")
+_SENTENCE_END = re.compile(r"\.\s")
 # A word this long is still itself with a number stuck to it, as in "aspirin81mg".
 _LONG_WORD = 6
 
@@ -118,7 +120,7 @@ class Matcher:
                 last += 1
                 if last == len(words):
                     break
-                joints[len(key)] = joint(text[end : places[last][0]])
+                joints[len(key)] = joint_at(text, end, places[last][0])
                 key = joined(key, words[last])
 
 
@@ -222,8 +224,11 @@ def _with_values(
         if paragraph_end := _PARAGRAPH_END.search(text, start, stop):
             stop = paragraph_end.start()
         values = _values(text, wanted, (start, stop), last_start, measurement)
-        if fallback and not values:
-            values = _values(text, fallback, (start, stop), last_start, measurement)[:1]
+        # A pair in a later sentence does not hide a lone number in this one.
+        own_end = _SENTENCE_END.search(text, start, values[0][0]) if values else None
+        if fallback and (own_end or not values):
+            within = (start, own_end.start() if own_end else stop)
+            values = _values(text, fallback, within, last_start, measurement)[:1] + values
         for value in values:
             span = Span((*name.span.fragments, value), name.span.concept, name.span.attributes)
             yield Match(span, name.term, name.base)

@@ -18,6 +18,8 @@ _PIECE = regex.compile(
 _ASCII_PIECE = re.compile(r"[A-Za-z]+|[0-9]+(?:\.[0-9]+)*|[^\s/-]")
 _UNSPACED_LETTER = regex.compile(_UNSPACED, regex.V1)
 _APOSTROPHES = str.maketrans("\u2019\u2018\u02bc", "'''")
+_BLANK_LINE = re.compile(r"(?:[ \t]*(?:\r\n|[\r\n])){2}[ \t]*")
+_FULL_LINE = 50  # characters
 
 Joint = Literal["none", "hyphen", "space", "slash", "break"]
 _MAY_BE_WRITTEN: dict[Joint, tuple[Joint, ...]] = {
@@ -70,6 +72,16 @@ def joint(gap: str) -> Joint:
     if "/" in gap:
         return "slash"
     return "hyphen" if gap[0] in HYPHENS and (len(gap) == 1 or len(lines) == 2) else "space"
+
+
+def joint_at(text: str, end: int, start: int) -> Joint:
+    """In a double-spaced note, the blank line after a full line is only a wrap."""
+    gap = text[end:start]
+    if len(gap) > 1 and _BLANK_LINE.fullmatch(gap) and end >= _FULL_LINE:
+        line = text[end - _FULL_LINE : end]
+        if "\n" not in line and "\r" not in line:
+            return "space"
+    return joint(gap)
 
 
 def written_so(wanted: dict[int, Joint], written: dict[int, Joint]) -> bool:

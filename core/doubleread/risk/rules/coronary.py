@@ -7,23 +7,28 @@ from doubleread.risk.findings import Objection
 from doubleread.risk.text.note import Note
 from doubleread.risk.text.patterns import pattern
 
+_ARTERY = r"(?:lad|rca|lcx|circ|om|left main)"
+_NARROWED = r"(?:[5-9]\d|100) ?%"
 _ABNORMAL = pattern(
     r"\b(?:ischa?emi[ac]|stenos[ie]s|stenotic|occlu(?:sion|ded)s?|lesions?|blockages?|narrowing"
     r"|(?:reversible|perfusion) (?:\w+ )?defects?|(?:vessel|coronary|artery|main) disease|cad"
-    r"|[123]vd|positive|abnormal|st[ -](?:segment )?depressions?|(?:[5-9]\d"
-    r"|100) ?% (?=(?:\w+ ){0,2}(?:lad|rca|lcx|circ|om|left main)))"
+    r"|[123]vd|positive(?! for (?:chest|symptoms))|abnormal|st[ -](?:segment )?depressions?|"
+    rf"{_NARROWED} (?=(?:\w+ ){{0,2}}{_ARTERY})|{_ARTERY}\d?:? (?:\w+ ){{0,2}}{_NARROWED})"
 )
 _NOT_CORONARY = pattern(r"(?:aortic|mitral|valv\w+|spinal|carotid|renal(?: artery)?) $")
+_TOO_SLIGHT = pattern(r"(?:non[ -]?(?:obstructive|critical)|insignificant|minimal) $")
 _ECG = pattern(r"e[ck]g$|electrocardiogram")
 _ISCHEMIC = pattern(r"ischa?emi|st[ -]")
 _REPORTS = pattern(r"\W*(?:it|this|that|which|the (?:study|test)|results?|findings|impression)\b")
 _STILL_THE_PAIN = pattern(r"\W*(?:it|this|(?:\w+ ){0,3}(?:pain|discomfort|episodes?|symptoms))\b")
 _PAIN = pattern(r"\b(?:pain|discomfort|pressure|tightness|heaviness)")
 _BREATHLESS = pattern(r"dyspno?ea|\bdoe\b")
+_BREATHLESS_BEFORE = pattern(r"\b(?:dyspno?ea|sob|breath|fatigue) (?:(?:on|with) (?:\w+ )?)?$")
+_BREATHLESS_AFTER = pattern(r"^ (?:dyspno?ea|sob|shortness|fatigue)")
 _NOT_ANGINA = pattern(
     r"\b(?:atypical|non-?cardiac|non-?anginal|pleuritic|musculoskeletal|reproducible|costochondr\w+"
     r"|chest wall|(?:with|on|when) (?:\w+ )?(?:cough\w*|palpation|inspiration|breath\w*"
-    r"|swallowing))"
+    r"|swallowing)|non-?exertional|(?:unrelated|not related) to (?:exertion|exercise|activity))"
 )
 _LIKE_ANGINA = pattern(
     r"\b(?:angina\w*|exertion\w*|substernal|retrosternal|sscp|crushing|squeezing|diaphore\w+"
@@ -55,7 +60,9 @@ def abnormal_result(note: Note, span: Span) -> Fragment | None:
             continue  # what stands before a test is usually the reason for it
         if _ECG.match(note.lower[span.start : span.end]) and not _ISCHEMIC.match(found[0]):
             continue
-        if note.is_fact(found.span()) and not note.find_before(_NOT_CORONARY, found.start()):
+        if any(note.find_before(form, found.start()) for form in (_NOT_CORONARY, _TOO_SLIGHT)):
+            continue
+        if note.is_fact(found.span()):
             return found.span()
     return None
 
@@ -77,6 +84,14 @@ def symptom_objection(note: Note, span: Span, *, known_cad: bool) -> Objection |
     if _STILL_THE_PAIN.match(note.lower, end):
         end = note.sentence(end, end)[1]
     like = _LIKE_ANGINA.finditer(note.lower, start, end)
-    if known_cad or any(note.is_fact(found.span()) for found in like):
+    if known_cad or any(_describes_the_pain(note, found.span()) for found in like):
         return None
     return Objection("Nothing describes this as angina, and the note names no coronary disease.")
+
+
+def _describes_the_pain(note: Note, cue: Fragment) -> bool:
+    """In "chest pain, and dyspnea on exertion", the exertion belongs to the dyspnea."""
+    breathless = note.find_before(_BREATHLESS_BEFORE, cue[0]) or note.find_after(
+        _BREATHLESS_AFTER, cue[1]
+    )
+    return note.is_fact(cue) and not breathless

@@ -9,7 +9,7 @@ from doubleread.risk.findings import Objection
 from doubleread.risk.text.note import Note
 from doubleread.risk.text.patterns import pattern
 
-_DOSE = r"(?:\s+\(?(?:[\d.,/-]+|mg|mcg|units?|daily|bid|qd|po|therapy|dose|drip)\)?)*"
+_DOSE = r"(?:\s+\(?(?:[\d.,/-]+|mg|mcg|units?|daily|bid|qd|qhs|po|sl|prn|therapy|dose|drip)\)?)*"
 _ALLERGY = pattern(
     r"\b(?:allerg(?:y|ic|ies)(?: reactions?)? (?:to|include\w*)|intoleran(?:t|ce) (?:to|of)"
     r"|(?:reaction|sensitivity|anaphylaxis|angioedema) (?:to|with|from))\b"
@@ -20,9 +20,10 @@ _NOT_FOR_THEM = pattern(
 )
 _NOT_TAKEN = pattern(
     r"\b(?:avoid\w*|declin\w+|refus\w+|(?:not|n't) (?:\w+ ){0,2}(?:start|begin|need|want|require"
-    r"|prescribe|add|use|recommend)\w*|(?:cannot|can't|unable to|not) take|no (?:need"
-    r"|indication) for|hold off on|defer\w*|not a candidate for|never (?:\w+ ){0,2}(?:on|taken"
-    r"|took|used|tried)|(?:not|n't) (?:currently |yet |been )?(?:on|taking|using|requiring)|no"
+    r"|prescribe|add|use|recommend)\w*|(?:cannot|can't|unable to|not(?: to)?) take"
+    r"|no (?:need|indication) for|hold off on|defer\w*|not a candidate for"
+    r"|never (?:\w+ ){0,2}(?:on|taken|took|used|tried)"
+    r"|(?:not|n't) (?:currently |yet |been )?(?:on|taking|using|requiring)|no"
     r"|without|denies(?: taking| using)?)(?: (?:to|take|taking|start|starting|any|an?|the|other"
     r"|use|of|further|nsaids?(?: and)?|\w+,|\w+ or|or)){0,8} $"
 )
@@ -39,8 +40,10 @@ _ACTIONS = {
     r"|decreas\w+|reduc\w+|titrat\w+|doubl\w+|adjust\w*|takes|taking|is (?:\w+ )?on|(?:has"
     r"|have) been (?:\w+ )?on|complian\w+|currently|uses|using|(?:controlled|managed|stable"
     r"|well) (?:on|with)|now on|(?:was|were|been) (?:\w+ )?(?:started|placed|put|prescribed"
-    r"|switched|changed)(?: \w+ to)?|restart\w*|resum\w+|in addition to|along with",
-    "starts": r"start|begin|initiate|add|prescribe|prescription (?:for|of)|order|trial of|try"
+    r"|switched|changed|continued|maintained|kept|discharged)(?: \w+ to)?"
+    r"|restart\w*|resum\w+|in addition to|along with",
+    "starts": r"start|begin|initiate|add|prescribe|(?:prescription|script|rx)s? (?:for|of)|order"
+    r"|trial of|try"
     r"|(?:put|place) (?:him|her|the patient) on|(?:i|we)(?: have|'ve| am| are)? (?:also )?"
     r"(?:prescrib|start|order|add)(?:ed|ing)|recommend\w*(?: \w+){0,3} (?:start\w*|tak\w+)"
     r"|(?:will|to) be (?:started|placed|prescribed)|(?:switch|change) (?:[\w-]+ ){0,4}to|will give",
@@ -62,25 +65,40 @@ _ACTION = pattern(
 _ACTIONS_AFTER = {
     "stopped": r"(?:,? ?(?:which|(?:so|but|and) (?:it|this)) )?"
     r"(?:was|were|has been|had been) (?:\w+ )?(?:stopped|discontinued|held|d/c'?e?d"
-    r"|(?:changed|switched) to)|[(,:-]? ?(?:stopped|discontinued|d/c'?e?d)(?! \w+ing)|in the past",
+    r"|(?:changed|switched) to)|[(,:-]? ?(?:stopped|discontinued|d/c'?e?d)(?! \w+ing)|in the past"
+    r"|caused",
     "stops": r"(?:will|should|to) be (?:stopped|discontinued|held)|(?:is )?on hold",
-    "starts": r"(?:will|to) be (?:started|added|prescribed|initiated)|(?:was |is )?"
-    r"(?:prescribed|started|added|ordered|provided) today",
-    "given": r"(?:was|were) (?:given|administered)",
+    "starts": r"(?:will|to) (?:be (?:started|added|prescribed|initiated)|begin|start)(?! \w+ing)"
+    r"|(?:was |is )?(?:prescribed|added|ordered|provided) today",
+    "begun": r"(?:was |is )?(?:started|begun|initiated) today",
+    "given": r"(?:was|were) (?:given|administered)|iv ?x ?[12]",
 }
 _ACTION_AFTER = pattern(
     rf"{_DOSE}\s*(?:{'|'.join(f'(?P<{name}>{form})' for name, form in _ACTIONS_AFTER.items())})\b"
 )
 _OBJECT = pattern(r"^(?: (?:him|her|them|the patient|patient|pt))?(?: back)? (?:on|with|to)\b")
 _NO_LONGER = pattern(r"(?:\bnot|n't) (?:been )?$")
+_NOT = pattern(r"(?:\b(?:not|never)|n't) $")
+_ANOTHER_OBJECT = pattern(
+    r"^ (?:smoking|drinking|tobacco|alcohol)|\b(?:on|with|while|for|despite|after|since|to)\b"
+)
+_WAS_ON = pattern(r"(?:was|were) (?:on|taking)")
+_ON_ARRIVAL = pattern(r"\b(?:on|at|at the time of) (?:admission|arrival|presentation)")
 _OWN = pattern(r"\b(?:his|her) $")
 _ACTION_REACH = 8
 _EARLIER = pattern(r"\b(?:ago|last|previous\w*|since|in (?:19|20)\d\d|yesterday|recently)\b")
+# "Resume at discharge" and "to continue for a year" name no other drug, so they mean this one.
+_GOES_ON_LATER = pattern(
+    r"\b(?:resum|restart|continu)e?d?(?: (?:it|this|them|at|on|for|after|in|when|once)\b|\W*$)"
+)
+_IF_IT_GOES_ON = {"given": "begun", "stops": "paused"}
 _TIMES = {
     "goes_on": (TIMES, "It goes on"),
     "starts": ((AFTER,), "It starts with this visit"),
     "stops": ((BEFORE, DURING), "It stops with this visit"),
     "stopped": ((BEFORE,), "It was taken earlier"),
+    "begun": ((DURING, AFTER), "It was begun at this visit"),
+    "paused": ((BEFORE, AFTER), "It is held for now"),
     "given": ((DURING,), "It was given at this visit"),
 }
 
@@ -152,10 +170,18 @@ def _stated(note: Note, span: Span) -> Timing | None:
             name = "stopped"
         elif name == "stopped" and "today" in note.after(span.end):
             name = "stops"
+        elif name == "stopped" and _was_on_it_on_arrival(note, cue):
+            name = "goes_on"
+        elif name in _IF_IT_GOES_ON and _GOES_ON_LATER.search(note.after(span.end)):
+            name = _IF_IT_GOES_ON[name]
         times, why = _TIMES[name]
         return Timing(times, f"{why} ({note.quote(cue)}).")
     listed = {"medications": TIMES, "old medications": (BEFORE,), "new medications": (AFTER,)}
     return Timing(listed[kind]) if kind in listed else None
+
+
+def _was_on_it_on_arrival(note: Note, cue: Fragment) -> bool:
+    return bool(_WAS_ON.fullmatch(note.lower, *cue)) and bool(note.find_after(_ON_ARRIVAL, cue[1]))
 
 
 def _action(note: Note, span: Span) -> tuple[str, Fragment] | None:
@@ -169,15 +195,11 @@ def _action(note: Note, span: Span) -> tuple[str, Fragment] | None:
         name = found.lastgroup or ""
         if len(re.findall(r"[a-z]{3,}", gap)) > _ACTION_REACH or ";" in gap:
             return None
-        if name in ("stops", "stopped") and re.search(
-            r"\b(?:not|n't|never) $", before[: found.start()]
-        ):
+        if name in ("stops", "stopped") and _NOT.search(before, 0, found.start()):
             name = "goes_on"
         elif found[0] == "taking" and _NO_LONGER.search(before, 0, found.start()):
             name = "stopped"
-        elif name != "goes_on" and re.search(
-            r"\b(?:on|with|while|for|despite|after|since|to)\b", gap
-        ):
+        elif name != "goes_on" and _ANOTHER_OBJECT.search(gap):
             return None  # the verb was about something else: "stopped smoking while on aspirin"
         return name, (shift + found.start(), shift + found.end())
     return None

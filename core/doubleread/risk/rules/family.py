@@ -1,6 +1,7 @@
 """Family history: early coronary disease in a parent, sibling or child. It is always a rule."""
 
 import re
+from bisect import bisect_left
 
 from doubleread.corpus.model import Fragment, Span, united
 from doubleread.corpus.tags import FAMILY_HIST
@@ -12,6 +13,7 @@ from doubleread.risk.text.patterns import pattern
 from doubleread.risk.text.triggers import OTHER_PEOPLE
 
 WINDOW = 10  # words
+_NEARBY = 1000  # characters; it keeps the work in step with the length of the note
 EARLY_BELOW = {"male": 55, "female": 65, "either": 55}
 
 _PERSON = pattern(rf"\b(?:{'|'.join(sorted(OTHER_PEOPLE))})\b")
@@ -31,7 +33,8 @@ _EARLY = pattern(r"\b(?:premature|early|young)\b")
 
 def family_history(note: Note, candidates: list[Span]) -> tuple[list[Span], list[Rejection]]:
     """The evidence for it, and each relative's coronary disease that does not count."""
-    family = [span for span in candidates if span.concept == FAMILY_HIST]
+    words_for_family = [span for span in candidates if span.concept == FAMILY_HIST]
+    starts = [span.start for span in words_for_family]
     evidence, rejections = [], []
     for disease in candidates:
         if disease.concept not in (CAD, EVENT) or other_sense(note, disease):
@@ -43,7 +46,8 @@ def family_history(note: Note, candidates: list[Span]) -> tuple[list[Span], list
         if context.negated:
             present, words, places = False, f"It is denied ({note.quote(context.negated)}).", []
         else:
-            present, words, places = _judged(note, disease, family)
+            first, last = (bisect_left(starts, disease.start + by) for by in (-_NEARBY, _NEARBY))
+            present, words, places = _judged(note, disease, words_for_family[first:last])
         fragments = united([*disease.fragments, *places])
         if present:
             evidence.append(Span(fragments, FAMILY_HIST, (("indicator", "present"),), words))
@@ -91,7 +95,9 @@ def _person(note: Note, disease: Span) -> Fragment | None:
         r"(?:\bin (?:\w+ ){0,2}|\( ?)$", note.lower[disease.end : after.start()]
     ):
         return after.span() if _distance(note, after.span(), disease) <= WINDOW else None
-    if not cue:  # under the heading, "Father died at 50. He had an MI."
+    if cue:
+        start = min(start, cue[0])
+    else:  # under the heading, "Father died at 50. He had an MI."
         start = max(note.section(disease.start).start, disease.start - 150)
     earlier = [found.span() for found in _PERSON.finditer(note.lower, start, disease.start)]
     if earlier:

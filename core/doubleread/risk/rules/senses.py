@@ -47,7 +47,7 @@ HEART = (
     r"|marginal|pda\b|lima\b|svg\b|n?stemi\b|mi\b|myocard|angina|cath\b|ptca|pci\b|cabg|chest pain"
     r"|troponin|vessel|ischemi|descending"
 )
-_ELSEWHERE = (
+ELSEWHERE = (
     r"ureter|biliary|bile|pancrea|esophag|gastric|roux|bariatric|renal arter|kidney stone|carotid"
     r"|iliac|femor|fem-|fem\b|poplit|tibial|sfa\b|peripheral|subclavian|mesenteric|cerebr|urolog"
     r"|lithotrips|nephro|ercp|bronch|trache|extremity|leg\b|fistula|aorto"
@@ -67,6 +67,7 @@ SENSES: dict[str, tuple[Sense, ...]] = {
             "a cough medicine or dermatomyositis",
             r"^dm$",
             before="robitussin|mucinex|tussin|guaifenesin|promethazine|bromfed",
+            after="cough|syrup",
             near="myositis",
         ),
         _sense("people with diabetes in general", "diabetics", unless="is one of"),
@@ -117,9 +118,7 @@ SENSES: dict[str, tuple[Sense, ...]] = {
         _sense("computer-aided detection", "^cad$", near="mammogra|computer"),
     ),
     c.EVENT: (
-        _sense(
-            "a procedure outside the heart", rf"^(?:balloon )?(?:{_PROCEDURE})", near=_ELSEWHERE
-        ),
+        _sense("a procedure outside the heart", rf"^(?:balloon )?(?:{_PROCEDURE})", near=ELSEWHERE),
         _sense("the heart-lung machine", "bypass", before="cardiopulmonary"),
         _sense(
             "Michigan, or miles",
@@ -147,7 +146,7 @@ SENSES: dict[str, tuple[Sense, ...]] = {
             "a test or catheter outside the heart",
             r"^(?:cath|angiogra)",
             before=r"foley|urinary|straight|self|bladder|ct|mr|pulmonary|fluorescein|port-a|renal",
-            near=_ELSEWHERE,
+            near=ELSEWHERE,
         ),
         _sense("a breathing tube", "^ett$", near="intubat|tube|carina|ventilat"),
         _sense("stress of another kind", "^stress$", unless="ischemi|perfusion|mets|reversible"),
@@ -183,7 +182,7 @@ SENSES: dict[str, tuple[Sense, ...]] = {
             "^pressure",
             before=r"pa|pulmonary(?: artery)?|rv|lv|ventricular|wedge|intraocular|eye|bipap|airway",
         ),
-        _sense("“versus”", "^vs$", unless=r"hr\b|pulse|temp|rr\b|afeb|[tp]:? ?\d"),
+        _sense("“versus”", "^vs$", unless=r"hr\b|pulse|temp|rr\b|afeb|[tp]:? ?\d|vs ?:|\d+ ?% ?ra"),
     ),
     MEDICATION: (
         _sense(
@@ -242,6 +241,13 @@ SENSES: dict[str, tuple[Sense, ...]] = {
             after=r"(?:\w+ )?(?:marijuana|cannabis|weed|pot|crack|cocaine|meth)(?! (?:and"
             r"|or) (?:cig|tob))",
         ),
+        _sense(
+            "someone else's smoking",
+            before=r"(?:anyone|anybody|someone|somebody|people|others|those) (?:who|that)"
+            r"|(?:no one|nobody|anyone)(?: else)?(?: (?:at|in the) (?:home|house\w*))?"
+            r"|liv(?:es?|ing) with(?: an?| two)?",
+        ),
+        _sense("someone else's smoking", "smokers", after=r"(?:at|in the) (?:home|house\w*)"),
         _sense("something other than smoking", "^(?:pipe|substance|habits)", unless="smok|tob|cig"),
     ),
 }

@@ -4,6 +4,7 @@ import re
 
 from doubleread.corpus.model import Span
 from doubleread.risk.findings import Objection
+from doubleread.risk.text.dates import within_last_year
 from doubleread.risk.text.note import Note
 from doubleread.risk.text.patterns import pattern
 
@@ -14,7 +15,11 @@ _QUIT = pattern(
     r"\b(?:(?:was able|managed) to (?:quit|stop)|quit|quitting|stopped|gave (?:it )?up|given up"
     r"|discontinued|no longer|used to|former\w*|ex|remote|distant|previous\w*|prior(?! to)"
     r"|in the past|past(?= (?:smok|tob|cig|use|history of))|reformed|until|abstinen\w+|any ?more"
-    r"|(?:none|not smoked|n't smoked)(?: \w+)? (?:since|for|in))\b"
+    r"|d/c'?e?d|dc'?e?d|but (?:s?he )?did(?! not)|cessation(?= (?:in )?(?:19|20)\d\d)"
+    r"|fmr|not since|as an? (?:teen\w*|young \w+|youth)|in (?:college|(?:his|her) (?:youth|teens))"
+    r"|(?P<lapse>(?:none|not smoked|n't smoked)(?: \w+)? (?:since|for|in|x)"
+    r"|non[ -]?smoker (?:since|(?:for|x) \d+)"
+    r"|no (?:tobacco|smoking|cigarettes|cigs|tob)(?: use)? (?:since|for|x|in(?! the past))))\b"
 )
 _NOT_YET = pattern(
     r"\b(?:to|not|n't|never|will|should|must|about|on|of|in|\w+ing|discussed"
@@ -28,18 +33,25 @@ _RECENTLY = pattern(
 )
 _STILL = pattern(
     r"\b(?:smokes|still|continu\w+|current(?:ly)?|active(?:ly)?|resumed|restarted|relapsed|again"
-    r"|is (?:an? )?(?:\w+ )?smok(?:er|ing)|cut(?:ting)? (?:down|back)|down to|every day)\b"
+    r"|is (?:an? )?(?:\w+ )?smok(?:er|ing)|cut(?:ting)? (?:down|back)|down to|every day"
+    r"|ha(?:s|ve) (?:smoked|been smoking)(?: [\w/.]+){0,6} (?:since|for the (?:past|last)))\b"
 )
 _ADVICE = pattern(r"\b(?:cessation|quit|quitting|stop|counsel\w*|patch|gum|chantix|varenicline)\b")
 _HISTORY = pattern(r"\b(?:history|hx|h/o|smoked|pack[ -]?(?:year|yr)s?|pk[ -]?yrs?)\b")
 _NEVER = pattern(r"\b(?:never|non)(?![a-z])|nonsmok")
 _UNKNOWN = pattern(r"\b(?:unknown|unclear|not (?:known|assessed|asked|on file|documented))\b")
+_DETAIL = pattern(r"\b(?:details?|amount|quantity|duration|how (?:much|long|many)|when|quit)\b")
 _OTHER_HABIT = pattern(
     r"\b(?:alcohol|etoh|drink\w*|drank|drugs?|cocaine|marijuana|ivdu|beer|wine)\b"
+)
+_THEN_QUIT = pattern(
+    r"(?:(?:he|she|but|patient|has|then) ){0,3}(?:quit|stopped)\b"
+    r"(?! (?:(?!smoking)\w+ing|alcohol|etoh|his|her|the)\b)"
 )
 _GENERAL = pattern(r"\b(?:avoid\w*|such as)\b")
 _LABEL = pattern(r"^(?: (?:use|status|history|hx))?\s*[:?-]\s*")
 _NO = pattern(r"(?:no|none|never|denie[sd]|neg|negative|nil|0|n)\b(?![./]\w)")
+_NO_IS_TICKED = pattern(r"(?:(?:\[ ?\]|☐) ?yes ?)?(?:\[x\]|☒) ?(?:no|never)\b")
 
 
 def smoker_objection(note: Note, span: Span) -> Objection | None:
@@ -69,22 +81,14 @@ def _status(note: Note, span: Span) -> tuple[str, bool]:
     clause, own = note.lower[start:end], note.lower[span.start : span.end]
     context = note.context(span.fragments[0])
     label = _LABEL.match(note.lower[span.end : span.end + 30])
-    answered_no = label and _NO.match(note.lower, span.end + label.end())
+    answered_no = label and any(
+        form.match(note.lower, span.end + label.end()) for form in (_NO, _NO_IS_TICKED)
+    )
     negated = context.negated or answered_no or _NEVER.search(own)
-    if _UNKNOWN.search(clause):
+    if _UNKNOWN.search(clause) and not _DETAIL.search(clause):
         return "unknown", False
-    for found in _QUIT.finditer(note.lower, start, end):
-        verb = found[0].startswith(("quit", "stop"))
-        if verb and note.find_before(_NOT_YET, found.start()):
-            return "current", False
-        if negated and not verb and not re.search("longer|more|since|for|in$", found[0]):
-            continue  # "no prior tobacco use"
-        still = _STILL.search(note.lower, found.end(), end)
-        if (still and note.is_fact(still.span())) and not negated:
-            return "current", True
-        return "current" if _RECENTLY.search(
-            note.lower, max(start, found.start() - 10), end
-        ) else "past", True
+    if stopped := _after_stopping(note, start, end, negated=bool(negated)):
+        return stopped
     if negated:
         return "never", True
     if context.hypothetical or note.find_before(_GENERAL, span.start):
@@ -97,13 +101,26 @@ def _status(note: Note, span: Span) -> tuple[str, bool]:
     return "current", False
 
 
+def _after_stopping(note: Note, start: int, end: int, *, negated: bool) -> tuple[str, bool] | None:
+    """The status, if the clause speaks of stopping."""
+    for found in _QUIT.finditer(note.lower, start, end):
+        verb = found[0].startswith(("quit", "stop"))
+        if verb and note.find_before(_NOT_YET, found.start()):
+            return "current", False
+        if negated and not (verb or found["lapse"] or re.search("longer|more|since|did", found[0])):
+            continue  # "no prior tobacco use"
+        still = _STILL.search(note.lower, found.end(), end)
+        relapsed = still and note.is_fact(still.span()) and not negated
+        recently = _RECENTLY.search(note.lower, max(start, found.start() - 10), end)
+        current = relapsed or recently or within_last_year(note, found.end(), end)
+        return "current" if current else "past", True
+    return None
+
+
 def _clause(note: Note, span: Span) -> tuple[int, int]:
     """The sentence, with the next if that says when they stopped, less what is on other habits."""
     start, end = note.sentence(span.start, span.end)
-    following = note.lower[end : end + 40]
-    if re.match(r"(?:(?:he|she|but|patient|has|then) )*(?:quit|stopped)\b", following) or (
-        note.lower[span.end : end].strip() == ":"
-    ):
+    if _THEN_QUIT.match(note.lower, end) or note.lower[span.end : end].strip() == ":":
         end = note.sentence(end, end)[1]
     start = max(start, min(note.section(span.start).body, span.start))
     for habit in _OTHER_HABIT.finditer(note.lower, start, end):

@@ -6,21 +6,23 @@ from doubleread.corpus.model import Fragment, Span
 from doubleread.corpus.tags import BEFORE, DURING, MEDICATION
 from doubleread.risk import concepts as c
 from doubleread.risk.rules.drugs import Timing, drug_times
-from doubleread.risk.rules.values import MONTHS
+from doubleread.risk.text.dates import FULL_DATE, MONTHS, is_record_date
 from doubleread.risk.text.note import Note
 from doubleread.risk.text.patterns import pattern
 
 _CUE = pattern(
     r"\b(?:(?P<now>today|this (?:morning|afternoon|evening|visit|admission)|now|currently"
-    r"|at present|on (?:arrival|admission|presentation|exam\w*)|in (?:the )?(?:office|clinic)|here)"
-    r"|(?P<date>\d\d?/\d\d?/\d{2,4}|\d{4}-\d\d-\d\d)"
+    r"|at present|on (?:arrival|admission|presentation|exam\w*)|in (?:the )?(?:office|clinic)|here"
+    r"|poc|point[ -]of[ -]care)"
+    rf"|(?P<date>{FULL_DATE})"
     r"|(?P<past>ago|last|previous\w*|prior|yesterday|earlier|recent\w*|at home|home|history|h/o|s/p"
     r"|(?:up|down|improved|increased|decreased) from|ha(?:s|ve|d) been|in the past|outside"
-    rf"|(?:19|20)\d\d|(?:0?\d|1[0-2])/\d\d(?:\d\d)?|(?:in|on|from) (?:{MONTHS})))\b"
+    rf"|(?:19|20)\d\d|(?:in|on|from) (?:{MONTHS}|\d\d?/10)"
+    r"|(?:0?[1-9]|1[0-2])/(?!10\b)\d\d(?:\d\d)?))\b"  # a bare "7/10" is a pain score
 )
 _FROM = pattern(r"\bfrom (?:an? |\w+ of )?$")
-_RECORD_DATE = pattern(r"\b(?:record date|date of (?:visit|service)|visit date|date): *([\d/-]+)")
 _CLAUSE_END = pattern(r"[;,]|\b(?:but|and|from|compared)\b")
+_DONE = ("performed", "done", "placed", "completed", "occurred", "began", "started", "earlier")
 _AT_THE_VISIT = (c.PRESSURE, c.BMI, c.WAIST, c.GLUCOSE)  # the others come back from a laboratory
 
 
@@ -36,7 +38,7 @@ def _one_time(note: Note, span: Span) -> Timing:
     if cue:
         return Timing((BEFORE,), "It is the earlier of two values.")
     if found := _nearest_cue(note, span):
-        if found["now"] or (found["date"] and _is_record_date(note, found["date"])):
+        if found["now"] or (found["date"] and is_record_date(note, found["date"])):
             return Timing((DURING,), f"It is from this visit ({note.quote(found.span())}).")
         return Timing((BEFORE,), f"It is from before the visit ({note.quote(found.span())}).")
     kind = note.section(span.start).kind
@@ -63,16 +65,6 @@ def _nearest_cue(note: Note, span: Span) -> re.Match[str] | None:
 
 def _beside(note: Note, cue: Fragment, span: Span) -> bool:
     between = note.words(min(cue[1], span.end), max(cue[0], span.start))
+    if cue[0] >= span.end:  # "stent to the LAD placed today", but not "old MI, seen today"
+        return not between or between[-1] in _DONE
     return len(between) <= 3 and not {"for", "s/p", "post", "of"}.intersection(between)
-
-
-def _is_record_date(note: Note, written: str) -> bool:
-    header = _RECORD_DATE.search(note.lower, 0, 500)
-    return header is not None and _day(header[1]) == _day(written)
-
-
-def _day(written: str) -> tuple[int, ...]:
-    """Month, day and the year's last two digits."""
-    parts = re.findall(r"\d+", written)
-    ordered = parts[1:] + parts[:1] if parts and len(parts[0]) == 4 else parts
-    return tuple(int(part[-2:]) for part in ordered)

@@ -59,7 +59,8 @@ def quantity(note: Note, span: Span) -> Quantity | None:
     name, (start, end) = parts
     numbers = numbers_in(note.lower[start:end])
     if span.concept == c.PRESSURE and len(numbers) == 2:
-        return Quantity(numbers) if 50 <= numbers[0] > numbers[1] >= 20 else None
+        # Below 30 it is the dose of a combination tablet, as in "160/25".
+        return Quantity(numbers) if 50 <= numbers[0] > numbers[1] >= 30 else None
     if not numbers:
         return None
     number = numbers[0]

@@ -5,13 +5,14 @@ from doubleread.corpus.tags import SMOKER
 from doubleread.risk.concepts import EVENT, MEASUREMENTS, SYMPTOM, TEST
 from doubleread.risk.findings import Objection
 from doubleread.risk.rules.coronary import result_objection, symptom_objection
-from doubleread.risk.rules.senses import HEART, SENSES
+from doubleread.risk.rules.senses import ELSEWHERE, HEART, SENSES
 from doubleread.risk.rules.smoking import smoker_objection
 from doubleread.risk.rules.values import value_objection
 from doubleread.risk.text.note import Note
 from doubleread.risk.text.patterns import pattern
 
 _HEART = pattern(rf"\b(?:{HEART})")
+_ELSEWHERE = pattern(rf"\b(?:{ELSEWHERE})")
 _CORONARY = pattern(r"\b(?:coronary|cad|lad|rca|n?stemi|myocardial|heart attack|angina|cabg)\b")
 _ANY_VESSEL = pattern(r"(?:balloon )?(?:stent|bypass|angioplasty|atherectomy|revasculari)")
 
@@ -22,8 +23,9 @@ def validity_objection(note: Note, span: Span) -> Objection | None:
     if span.concept in MEASUREMENTS:
         return value_objection(note, span)
     if span.concept == EVENT and _ANY_VESSEL.match(note.lower, span.start):
-        if not note.find_around(_HEART, span) and not note.mentions(_CORONARY):
-            return Objection("Nothing in the note ties this procedure to the heart.")
+        of_the_heart = note.find_around(_HEART, span) or note.mentions(_CORONARY)
+        if not of_the_heart and note.mentions(_ELSEWHERE):
+            return Objection("Nothing ties this to the heart, and the note names another site.")
     elif span.concept == TEST:
         return result_objection(note, span)
     elif span.concept == SYMPTOM:

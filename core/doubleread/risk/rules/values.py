@@ -8,17 +8,14 @@ from doubleread.risk.concepts import A1C, PRESSURE, WAIST
 from doubleread.risk.features import name_and_value
 from doubleread.risk.findings import Objection
 from doubleread.risk.rules.units import quantity
+from doubleread.risk.text.dates import FULL_DATE, MONTHS
 from doubleread.risk.text.note import Note
 from doubleread.risk.text.patterns import pattern
 
-MONTHS = (
-    r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
-)
 _OTHER_UNIT = pattern(
     r"(?: ?(?:-|to) ?\d+)?[ -]{0,2}(?:(?:day|week|wk|month|mo|year|yr|hour|hr|minute|min|time|unit"
-    r"|pound|lb|point|tablet|pill)s?|kg|mcg|ml|mg(?! ?(?:/|%|per))|g(?!/)|[ap]\.?m|x|y/?o|st|nd"
-    r"|rd|th|bpm"
+    r"|pound|lb|point|tablet|pill)s?|kg(?! ?(?:/|per|m))|mcg|ml|mg(?! ?(?:/|%|per))|g(?!/)"
+    r"|[ap]\.?m|x|y/?o|st|nd|rd|th|bpm"
     rf"|{MONTHS.replace('|may', '')})\b"
 )
 _OTHER_TEST = pattern(
@@ -27,6 +24,7 @@ _OTHER_TEST = pattern(
     r"|sodium|na|potassium|k|chloride|co2|calcium|wbc|hct|hematocrit|hemoglobin|platelets?|plt|tsh"
     r"|alt|ast|inr|psa|microalbumin|eag|age|dose|metformin|insulin|lantus)\b"
 )
+_OTHER_PAIR = pattern(r"\b(?:vision|acuity|pa|pulmonary|insulin|novolog|humulin|advair)\b")
 # What may stand directly before a value. Any other word there is the name of something else.
 _LEADS_TO_VALUE = pattern(
     r"of|is|was|are|were|be|been|at|to|from|and|or|in|the|about|around|approximately|near|nearly"
@@ -44,6 +42,7 @@ _GOES_ON = pattern(r"\W*(?:it|this|that|repeat|recheck\w*|today|now|last|most re
 _REFERENCE = pattern(r"(?:\b(?:ref|reference|normal range|nl|normal:)\b\D{0,14}(?:[\d.]+ ?- ?)?)$")
 _RANGE = pattern(r"(?<![\d.])[\d.]+ ?- ?[\d.]+|[<>]=? ?[\d.]+")
 _DATE_BEFORE = pattern(rf"\b(?:{MONTHS})\.? (?:\d\d?, )?$")
+_ROW_DATE = pattern(FULL_DATE)
 _CELL = re.compile(r"[^\s|]+(?: [^\s|]+)*")
 _WORD_CELL = re.compile(r"[^\s|]+")
 _SLASHED_NAMES = pattern(
@@ -75,7 +74,7 @@ def _in_prose(note: Note, concept: str, name: Fragment, value: Fragment) -> Obje
     if concept == PRESSURE and not pair and not _SAYS_BLOOD_PRESSURE.search(text, *name):
         return Objection("Nothing says that this number is a blood pressure.")
     if pair:  # its form sets it apart, even in a row of vital signs
-        other = re.search(r"\b(?:vision|acuity|pa|pulmonary|insulin|novolog|humulin)\b", between)
+        other = _OTHER_PAIR.search(between)
     else:
         other = _OTHER_TEST.search(between)
         if _is_date(text, value):
@@ -151,6 +150,8 @@ def _in_its_column(note: Note, name: Fragment, value: Fragment) -> bool | None:
     for cell in _CELL, _WORD_CELL:
         heads = [found.end() for found in cell.finditer(text, *line)]
         cells = list(cell.finditer(text, *row))
+        if len(cells) == len(heads) + 1 and _ROW_DATE.fullmatch(cells[0][0]):
+            del cells[0]  # the column of dates often has no heading
         numeric = sum(found[0][0].isdigit() for found in cells)
         if len(heads) == len(cells) > 1 and numeric > len(cells) / 2:
             column = sum(end <= name[0] for end in heads)

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
+from dataclasses import replace
 from functools import cached_property
 
 from doubleread.corpus.model import Fragment, Span
@@ -13,6 +14,17 @@ from doubleread.risk.text.sentences import sentence_starts
 _TOKEN = re.compile(r"\b[a-z]/[a-z]\b|[^\W_]+(?:'[a-z]+|(?<=\d)\.\d+)*|\S")
 # İ is the one letter that grows when it is lowered, which would shift the offsets.
 _PLAIN = str.maketrans("İ\u2019\u2018\u00a0\u202f\u2010\u2011\u2013\u2014\u2212", "I''  -----")
+_PRONOUN = re.compile(r"(she|he)\b")
+_RELATIVE_AND_PATIENT = {
+    "she": (
+        re.compile(r"\bhis\s+(wife|mother|mom|sister|daughter|aunt|grandmother|girlfriend)\b"),
+        re.compile(r"\b(?:he|him|his|patient|pt)\b"),
+    ),
+    "he": (
+        re.compile(r"\bher\s+(husband|father|dad|brother|son|uncle|grandfather|boyfriend)\b"),
+        re.compile(r"\b(?:she|her|patient|pt)\b"),
+    ),
+}
 _WINDOW = 250  # characters; it bounds the work on a note that has no full stops
 
 
@@ -107,5 +119,18 @@ class Note:
         if fragment not in self._contexts:
             sentence = self.token_range(*self.sentence(*fragment))
             mention = self.token_range(*fragment)
-            self._contexts[fragment] = context_of(self.tokens, self.cues, sentence, mention)
+            context = context_of(self.tokens, self.cues, sentence, mention)
+            if not context.other:
+                context = replace(context, other=self._still_the_relative(fragment[0]))
+            self._contexts[fragment] = context
         return self._contexts[fragment]
+
+    def _still_the_relative(self, at: int) -> Fragment | None:
+        """In "His wife is ill. She takes insulin", "she" cannot be the patient."""
+        start = self.sentence(at, at)[0]
+        pronoun = _PRONOUN.match(self.lower, start)
+        if not pronoun or not start:
+            return None
+        relative, patient = _RELATIVE_AND_PATIENT[pronoun[1]]
+        found = relative.search(self.lower, *self.sentence(start - 1, start - 1))
+        return found.span(1) if found and not patient.search(self.lower, start, at) else None

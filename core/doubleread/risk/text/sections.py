@@ -20,8 +20,8 @@ _KINDS: dict[Kind, str] = {
     "social": r"social|habits|\bsoc\b|^p?shx?$|lifestyle",
     "family": r"\bfam|^fhx?$|^fmhx?$",
     "old medications": r"(discontinued|stopped|previous|prior|past|inactive) (med|drug)"
-    r"|med\w* (discontinued|stopped|tried)",
-    "new medications": r"new (med|prescr)|med\w* (started|prescribed|ordered)",
+    r"|med\w* (discontinued|stopped|tried)|^stop .*med",
+    "new medications": r"new (med|prescr)|med\w* (started|prescribed|ordered)|^start .*med",
     "medications": r"\bmed(ication|icine)?s\b|medication|prescriptions|^rx$|^drugs$|regimen",
     "story": r"present(ing)? (illness|complaint)|\bhpi\b|complaint|^cc$|subjective|course|interval"
     r"|reason|^history$",
@@ -45,7 +45,7 @@ _HEADING_WORD = re.compile(
     r"|prescriptions|present|presenting|previous|prior|problems?|reactions?|reason|recent"
     r"|recommendations?|regimen|relevant|results?|review|risk|ros|rx|sensitivities|shx?|signs"
     r"|soc|social|started|stopped|studies|subjective|surgical|symptoms|systems|tests|transfer"
-    r"|tried|up|visit|vitals?|vs"
+    r"|tried|up|visit|vitals?|vs|continue|start|stop|taking|these|following"
 )
 _LINE = re.compile(r"[^\r\n]+")
 _LABEL = re.compile(
@@ -54,9 +54,12 @@ _LABEL = re.compile(
 _NOTHING = re.compile(
     r"\W*(nkda|nka|none|no known[\w ]*|non-?contributory|n/?c|n/a)\b\.?\s*$", re.I
 )
-_TURNS_TO_DRUGS = re.compile(
-    r"\W*(?!.*allerg)(?:\w+ +){0,2}(?:meds|medications|prescriptions)\b(?!:)", re.I
+_TURNS_TO_PATIENT = re.compile(
+    r"\W*(?!.*allerg)(?:(?:\w+ +){0,2}(?:meds|medications|prescriptions)\b(?!:)"
+    r"|(?:vitals?|vs|bp|labs?|on exam\w*)\b)",
+    re.I,
 )
+_DASHED_LABEL = re.compile(r"\s*([A-Za-z][A-Za-z /]{1,30}?) ?- ")
 _BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)[ \t]*[\r\n]")
 _RELATIVE = re.compile(
     r"mother|father|parent|brother|sister|sibling|son|daughter|child|[mp]aternal"
@@ -88,7 +91,7 @@ def find_sections(text: str) -> list[Section]:
             about_relative = current.kind == "family" and _RELATIVE.search(line[0][:40].lower())
             wrapped = line[0].lstrip()[0].islower()
             ended = apart and opened_inline and not about_relative and not wrapped
-            if ended or _NOTHING.match(body) or _TURNS_TO_DRUGS.match(line[0]):
+            if ended or _NOTHING.match(body) or _TURNS_TO_PATIENT.match(line[0]):
                 sections.append(Section(line.start(), line.start(), "", "other"))
         for start, end, name, alone in _headings(line[0]):
             kind = _kind(name)
@@ -111,6 +114,8 @@ def find_sections(text: str) -> list[Section]:
 
 def _headings(line: str) -> Iterator[tuple[int, int, str, bool]]:
     """Start, end and name of each, and whether it has the line to itself."""
+    if (dashed := _DASHED_LABEL.match(line)) and _kind(_name(dashed[1])):
+        yield 0, dashed.end(), _name(dashed[1]), False
     if ":" in line:
         for label in _LABEL.finditer(line):
             name = _name(label[1])

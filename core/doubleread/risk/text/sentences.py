@@ -13,7 +13,8 @@ _UNFINISHED = re.compile(
     r"|denies|denied))$",
     re.I,
 )
-_WRAPPED_FROM = 55  # a shorter line was ended on purpose
+_PROSE = re.compile(r"\b(?:THE|AND|OR|OF|WITH|WHO|IS|WAS|HAS|HAD|HE|SHE|NOT|DENIES)\b")
+_WRAPPED_FROM = 50  # a shorter line was ended on purpose
 
 
 def sentence_starts(text: str) -> list[int]:
@@ -23,7 +24,7 @@ def sentence_starts(text: str) -> list[int]:
         before = text[max(line_start, stop.start() - 12) : stop.start()]
         following = text[stop.end() : stop.end() + 32]
         if "\n" in stop[0] or "\r" in stop[0]:
-            ends = not _runs_on(before, following, stop.start() - line_start, stop[0])
+            ends = not _runs_on(text[line_start : stop.start()][-200:], following, stop[0])
             line_start = stop.end()
         elif stop[0][0] == "?":
             ends = following[0].isupper() and before[-1:].isalnum()  # not so in "? CAD"
@@ -44,10 +45,13 @@ def _full_stop(before: str, following: str) -> bool:
     return True
 
 
-def _runs_on(before: str, following: str, length: int, gap: str) -> bool:
+def _runs_on(line: str, following: str, gap: str) -> bool:
+    before, full = line[-12:], len(line) >= _WRAPPED_FROM
     breaks = len(re.findall(r"\r\n|[\r\n]", gap))
     if breaks > 2 or not following or before.endswith((".", "!", "?")) or _ITEM.match(following):
         return False
     if _UNFINISHED.search(before) and not re.search(r":\s*\w+$", before):
-        return breaks == 1 or length >= _WRAPPED_FROM
-    return length >= _WRAPPED_FROM and following[0].islower()
+        return breaks == 1 or full
+    if line.isupper():  # case tells nothing, so we ask whether it is prose or an item of a list
+        return full and bool(_PROSE.search(line))
+    return full and following[0].islower()

@@ -91,6 +91,7 @@ BACKWARD = {
     "negated": phrases(f"""
         {_BE} negative|neg|absent|denied|excluded|unlikely, {_BE} all|also|both negative|absent,
         {_BE} ruled out, ruled out, {_BE} not {_FOUND}, not been {_FOUND}, not be {_FOUND},
+        not|never been diagnosed, never {_FOUND}|diagnosed, not diagnosed,
         not {_FOUND}, negative, neg, absent, unlikely, - free, free, resolved, {_BE} resolved,
         has|had|have resolved|disappeared|subsided, disappeared, ( - )
     """),
