@@ -197,6 +197,9 @@ Niaspan caused flushing. -> niacin b
 Bumex 1 mg IV x1 -> diuretic d
 Angiography found only non-obstructive lesions. ->
 Stress test positive for symptoms only. ->
+Describes a heaviness across the chest. -> symptom b
+Chest pain brought on by mild exertion. -> symptom b
+She has chest pain now and then, so she avoids exertion. ->
 """
 ROWS = [line.replace("|", "\n").split(" ->") for line in CASES.strip().splitlines()]
 

@@ -23,7 +23,7 @@ _REPORTS = pattern(r"\W*(?:it|this|that|which|the (?:study|test)|results?|findin
 _STILL_THE_PAIN = pattern(r"\W*(?:it|this|(?:\w+ ){0,3}(?:pain|discomfort|episodes?|symptoms))\b")
 _PAIN = pattern(r"\b(?:pain|discomfort|pressure|tightness|heaviness)")
 _BREATHLESS = pattern(r"dyspno?ea|\bdoe\b")
-_BREATHLESS_BEFORE = pattern(r"\b(?:dyspno?ea|sob|breath|fatigue) (?:(?:on|with) (?:\w+ )?)?$")
+_BREATHLESS_BEFORE = pattern(r"\b(?:dyspno?ea|sob|breath|fatigue) $")
 _BREATHLESS_AFTER = pattern(r"^ (?:dyspno?ea|sob|shortness|fatigue)")
 _NOT_ANGINA = pattern(
     r"\b(?:atypical|non-?cardiac|non-?anginal|pleuritic|musculoskeletal|reproducible|costochondr\w+"
@@ -31,8 +31,10 @@ _NOT_ANGINA = pattern(
     r"|swallowing)|non-?exertional|(?:unrelated|not related) to (?:exertion|exercise|activity))"
 )
 _LIKE_ANGINA = pattern(
-    r"\b(?:angina\w*|exertion\w*|substernal|retrosternal|sscp|crushing|squeezing|diaphore\w+"
+    r"\b(?:angina\w*|exertional|substernal|retrosternal|sscp|crushing|squeezing|diaphore\w+"
     r"|chest (?:pressure|heaviness)|radiat\w+ (?:\w+ ){1,4}(?:arms?|jaw|neck|shoulder)|nitro\w*|ntg"
+    r"|(?:pressure|heaviness) (?:in|across) (?:\w+ )?chest"
+    r"|(?:with|on|upon|during|by|after|to) (?:\w+ ){0,2}exertion"
     r"|(?:relieved|resolves?|improves?) (?:by|with) rest|(?:with|when|while|on) (?:\w+ )?"
     r"(?:exercis\w+|walk\w*|climb\w*|stairs|activity))"
 )
