@@ -3,7 +3,7 @@
 python -m benchmarks.risk_notes ACI_BENCH_NOTES.jsonl
 
 The notes are ACI-BENCH's (Yim et al. 2023, CC BY 4.0), which have no risk-factor labels. Among
-those that a crude word search picks out, a seeded draw gives 40 on which the rules were corrected
+those that a crude word search picks out, a seeded draw gives 60 on which the rules were corrected
 and 20 others that a language model labelled, before the extractor's output on them was seen.
 """
 
@@ -23,7 +23,7 @@ PLAUSIBLE = re.compile(
     r"diabet|a1c|hypertens|blood pressure|coronary|heart|cholesterol|lipid|obes|smok|tobacco", re.I
 )
 SEED = 2014
-STUDIED, HELD_OUT = 40, 20
+STUDIED, HELD_OUT = 60, 20
 REFERENCE = Path(__file__).with_name("risk_notes_model_labelled.json")
 # Saying nothing earns these, so they flatter any system.
 DEFAULTS = {Tag("SMOKER", status="unknown"), Tag("FAMILY_HIST", "not present")}
