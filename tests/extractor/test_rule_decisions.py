@@ -200,6 +200,8 @@ Stress test positive for symptoms only. ->
 Describes a heaviness across the chest. -> symptom b
 Chest pain brought on by mild exertion. -> symptom b
 She has chest pain now and then, so she avoids exertion. ->
+Draw an A1c and an SMA-7. ->
+Has a tobacco history but is not currently smoking. -> past
 """
 ROWS = [line.replace("|", "\n").split(" ->") for line in CASES.strip().splitlines()]
 

@@ -18,6 +18,8 @@ _TARGET = pattern(
     rf"|get)\b"
 )
 _MET_OR_MISSED = pattern(r"\b(?:at|above|below|over|within|off|near|to|of|met|meets?)\s+(?:\w+ )?$")
+_VALUE_GIVEN = pattern(r"(?<![a-z])\d[\d./]*%?(?:,|\)| \(| not)")
+_ONLY_OF = pattern(r"\W*(?:of\b\W*)?")
 _TARGET_AFTER = pattern(r"^\s*%?\s*(?:(?:is|as|would be) (?:\w+ ){0,2})(?:goal|target|ideal)\b")
 _BOUND = pattern(r"(?:<=?|≤|\b(?:less than|lower than|below|under))\s*$")
 _INSTRUCTION = pattern(r"\b(?:if|unless|hold|call|notify|sliding scale)\b")
@@ -80,26 +82,31 @@ def _not_a_result(note: Note, span: Span) -> Objection | None:
     if parts is None:
         return None
     name, value = parts
-    goal = "It is a goal, not a result"
-    if cue := note.find_before(_TARGET, value[0]):
-        gap = note.lower[cue[1] : value[0]]
-        before_name = note.lower[cue[1] : name[0]]
-        near = len(note.words(cue[1], name[0])) <= 5 and not re.search(r"\d|[,;]", before_name)
-        another_value = re.search(r"(?<![a-z])\d[\d./]*%?(?:,|\)| \(| not)", gap)
-        judged = note.find_before(_MET_OR_MISSED, cue[0]) and not re.fullmatch(
-            r"\W*(?:of )?\W*", gap
-        )
-        judged = judged and note.lower[slice(*cue)] in ("goal", "target")
-        if near and not (another_value or judged or _NEW_RESULT.search(gap)):
-            return _because(note, goal, cue)
-    if cue := note.find_after(_TARGET_AFTER, value[1]):
-        return _because(note, goal, cue)
+    if cue := _goal_before(note, name, value) or note.find_after(_TARGET_AFTER, value[1]):
+        return _because(note, "It is a goal, not a result", cue)
     if cue := note.find_before(_BOUND, value[0]):
         return _because(note, "It is an upper limit, not a result", cue)
     cue = note.find_before(_INSTRUCTION, value[0])
     if cue and not _NEW_RESULT.search(note.lower, cue[1], value[0]):
         return _because(note, "It is part of an instruction, not a result", cue)
     return None
+
+
+def _goal_before(note: Note, name: Fragment, value: Fragment) -> Fragment | None:
+    """The word that makes this value a goal, as in "aim for an A1c of 7"."""
+    cue = note.find_before(_TARGET, value[0])
+    if cue is None:
+        return None
+    to_name, to_value = note.lower[cue[1] : name[0]], note.lower[cue[1] : value[0]]
+    if len(note.words(cue[1], name[0])) > 5 or re.search(r"[\d,;]", to_name):
+        return None  # it is the goal of something else
+    if _VALUE_GIVEN.search(to_value) or _NEW_RESULT.search(to_value):
+        return None  # "goal 70, now 130"
+    judged = note.lower[slice(*cue)] in ("goal", "target") and note.find_before(
+        _MET_OR_MISSED, cue[0]
+    )
+    # "Above goal at 7.9" gives a result, and "above goal of 7" a goal.
+    return None if judged and not _ONLY_OF.fullmatch(to_value) else cue
 
 
 def _because(note: Note, reason: str, cue: Fragment) -> Objection:

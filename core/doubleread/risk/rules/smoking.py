@@ -93,7 +93,7 @@ def _status(note: Note, span: Span) -> tuple[str, bool]:
         return "never", True
     if context.hypothetical or note.find_before(_GENERAL, span.start):
         return "unknown", False
-    if _STILL.search(clause):
+    if any(note.is_fact(found.span()) for found in _STILL.finditer(note.lower, start, end)):
         return "current", True
     nearby = _HISTORY.search(note.lower, max(start, span.start - 25), min(end, span.end + 25))
     if nearby and not _ADVICE.search(clause):

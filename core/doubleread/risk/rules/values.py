@@ -91,7 +91,7 @@ def _in_prose(note: Note, concept: str, name: Fragment, value: Fragment) -> Obje
         bare = not re.search(r"\w", between) and not re.match(r"[.)]\s+[a-z]", text[value[1] :][:9])
         if not bare and not _GOES_ON.match(text, sentence_end):
             return Objection("The number stands in another sentence.")
-    last = re.search(r"([a-z]+)[\s:=]*$", between)
+    last = re.search(r"([a-z]+)(?:-|[\s:=]*)$", between)
     if last and not pair and not _LEADS_TO_VALUE.fullmatch(last[1]):
         cue = (name[1] + last.start(1), name[1] + last.end(1))
         return Objection(f"The number belongs to {note.quote(cue)}.", cue)
