@@ -190,3 +190,11 @@ function describe(span) {
   const values = (name) => span.attributes.flatMap((pair) => (pair[0] === name ? [pair[1]] : [])).join(", ");
   return [span.concept, ...names.map((name) => `${name}: ${values(name)}`)].join(" · ");
 }
+
+function scrollWithin(box, row) {
+  if (!row) return;
+  const top = row.offsetTop;
+  if (top < box.scrollTop || top + row.offsetHeight + 40 > box.scrollTop + box.clientHeight) {
+    box.scrollTop = top - box.clientHeight / 3;
+  }
+}

@@ -29,11 +29,6 @@ function card(view, item, i) {
   );
 }
 
-function reveal(box, row) {
-  const below = row && row.offsetTop + row.offsetHeight + 40 > box.scrollTop + box.clientHeight;
-  if (below || row?.offsetTop < box.scrollTop) box.scrollTop = row.offsetTop - box.clientHeight / 3;
-}
-
 // With no index, all the evidence is shaded.
 function select(view, index, scroll = true) {
   view.index = index;
@@ -42,8 +37,8 @@ function select(view, index, scroll = true) {
   const shades = shown.flatMap((item) => item.evidence.flatMap((one) => one.fragments.map((at) => [...at, lookOf(item)])));
   const row = view.drawn?.shade([...new Map(shades.map((shade) => [String(shade), shade])).values()]);
   if (index === null || !scroll) return;
-  reveal(view.text, row);
-  reveal(view.list, view.list.querySelector(".current"));
+  scrollWithin(view.text, row);
+  scrollWithin(view.list, view.list.querySelector(".current"));
 }
 
 function draw(view) {

@@ -54,14 +54,6 @@ function card(viewer, dispute, i) {
   return element("button", { class: "card", "data-key": dispute.id, onclick: () => select(viewer, i) }, heading, options);
 }
 
-function scrollWithin(box, row) {
-  if (!row) return;
-  const top = row.offsetTop;
-  if (top < box.scrollTop || top + row.offsetHeight + 40 > box.scrollTop + box.clientHeight) {
-    box.scrollTop = top - box.clientHeight / 3;
-  }
-}
-
 function select(viewer, index, tell = true) {
   const { data, root } = viewer;
   const dispute = data.disputes[index];

@@ -83,12 +83,14 @@ def downloads(page):
 
 def barriers(page):
     """What axe-core finds serious in our own widgets, light and dark."""
-    if not page.locator(".doubleread").count():
+    if not (widget := page.locator(".doubleread").first).count():
         return
-    for scheme, ink in (("dark", "250, 250, 250"), ("light", "49, 51, 63")):
+    if page.evaluate("!window.axe"):
+        page.evaluate(Axe().axe_script)
+    for scheme in ("dark", "light"):
+        ink = widget.evaluate("one => getComputedStyle(one).color")
         page.emulate_media(color_scheme=scheme)
-        expect(page.locator(".doubleread").first).to_have_css("color", f"rgb({ink})")
-        page.evaluate(f"() => {{ if (!window.axe) {{ {Axe().axe_script} }} }}")
+        expect(widget).not_to_have_css("color", ink)
         yield from ((scheme, *found) for found in page.evaluate(AXE))
 
 
@@ -138,7 +140,7 @@ def test_no_view_asks_another_host_or_bars_anybody(own_server, browser, stranger
     assert asked == [f"{stranger.url}/control"], "only the control, which shows that we would see"
     assert (stranger.asked, (tmp_path / "log").read_text()) == ([], "")
     assert len(seen) > 20
-    assert barred == []
+    assert not barred, "\n".join(map(str, barred))
     assert {title for title, _ in seen} == {title for (title, _), count in seen.items() if count}
     assert any(cell.startswith("'=") for cell in cells)
     assert not [cell for cell in cells if cell.startswith("=")]

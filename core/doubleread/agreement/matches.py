@@ -10,6 +10,7 @@ from doubleread.agreement.bootstrap import Ledger
 from doubleread.agreement.coefficients import cohen_kappa, ratio
 from doubleread.agreement.counts import overlap_matches
 from doubleread.agreement.measure import Measure, measured
+from doubleread.corpus.labelling import values_of
 from doubleread.corpus.model import Span, distinct_mentions
 
 # The two coders' spans in one document.
@@ -60,7 +61,7 @@ def measure_attributes(documents: Sequence[Pair]) -> dict[str, AttributeScores]:
         a, b = map(distinct_mentions, pair)
         for mention in sorted(a.keys() & b.keys()):
             for name in carried[a[mention].concept]:
-                values = [values_of(spans[mention], name) for spans in (a, b)]
+                values = [values_of(spans[mention].attributes, name) for spans in (a, b)]
                 ledger.add(i, (name, "spans"))
                 if values[0] != values[1]:
                     ledger.add(i, (name, "differ"))
@@ -82,7 +83,3 @@ def measure_attributes(documents: Sequence[Pair]) -> dict[str, AttributeScores]:
             measured(cohen_kappa(agreeing, totals_a, totals_b), *basis),
         )
     return scores
-
-
-def values_of(span: Span, name: str) -> tuple[str, ...]:
-    return tuple(value for held, value in span.attributes if held == name)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
 
-from doubleread.agreement.matches import values_of
+from doubleread.corpus.labelling import values_of
 from doubleread.corpus.model import Fragment, Fragments, Span, united
 from doubleread.corpus.tokens import Tokens, bits
 from doubleread.diagnosis.concordance import Phrase, words_in
@@ -93,7 +93,7 @@ def _parts(
         return [(Topic.SPAN, (concept,), int(not a), piece) for piece in pieces]
     if kind == Kind.ATTRIBUTE:
         names = sorted({name for name, _ in {*a[0].attributes} ^ {*b[0].attributes}})
-        values = {name: (values_of(a[0], name), values_of(b[0], name)) for name in names}
+        values = {name: [values_of(one[0].attributes, name) for one in options] for name in names}
         return [
             (Topic.ATTRIBUTE, (concept, name), None if x and y else int(not x), whole)
             for name, (x, y) in values.items()

@@ -12,12 +12,17 @@ from doubleread.workflows import adjudicating, outcome, selecting
 from doubleread.workflows.projects import default_pair
 
 
+def bring_up_to_date(path: Path, names: Sequence[str]) -> None:
+    """Those of these layers that follow from decisions or judgements."""
+    if ADJUDICATED in names:
+        adjudicating.refresh(path, create=True)
+    if outcome.name_of(path) in [clean_name(name) for name in names]:
+        outcome.refresh(path)
+
+
 def choose_layers(path: Path, names: Sequence[str] | None) -> tuple[str, ...]:
     """The layers named, or else the two coders who share most documents."""
-    if names and ADJUDICATED in names:
-        adjudicating.refresh(path, create=True)
-    elif outcome.name_of(path) in [clean_name(name) for name in names or ()]:
-        outcome.refresh(path)
+    bring_up_to_date(path, names or ())
     with connection.reading(path) as db:
         known = catalogue.layers(db)
     listed = ", ".join(known) or "none"

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.errors import DoublereadError
 from doubleread.experiment.duration import expected_seconds
 from doubleread.experiment.execution import Workers, cores
@@ -13,7 +12,7 @@ from doubleread.experiment.settings import Settings
 from doubleread.experiment.study import check_enough, choose_design
 from doubleread.store import catalogue, connection, jobs, runs
 from doubleread.taggers.parts_of_speech import choose_tagger
-from doubleread.workflows import adjudicating, training
+from doubleread.workflows import choosing, training
 from doubleread.workflows.comparing import pair_counts, versions
 from doubleread.workflows.jobs import attempting, detach
 from doubleread.workflows.progress import Progress, silent
@@ -41,8 +40,7 @@ def forecast(path: Path, pair: tuple[str, str], settings: Settings) -> Forecast:
 def new_run(path: Path, pair: tuple[str, str], settings: Settings) -> tuple[int, int]:
     """The run's number and its attempt's. What is sure to fail leaves no run behind."""
     choose_tagger(settings.part_of_speech, settings.language)
-    if ADJUDICATED in settings.other_layers:
-        adjudicating.refresh(path, create=True)
+    choosing.bring_up_to_date(path, settings.other_layers)
     with connection.writing(path) as db:
         layers = catalogue.layers(db)
         for name in settings.other_layers:

@@ -45,7 +45,7 @@ def causes_headline(diagnosis: Diagnosis) -> str:
         f"about {_ABOUT[main]}."
     )
     costliest = max(CAUSES, key=lambda cause: causes[cause].gain or 0)
-    if not causes[costliest].gain:
+    if (causes[costliest].gain or 0) <= 0:
         return said
     which = "those" if costliest == main else f"those about {_ABOUT[costliest]}"
     return (
