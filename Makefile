@@ -7,7 +7,7 @@ run: .venv/.app
 	$(BIN)/doubleread app
 
 test: .venv/.tests
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.tests
 	$(BIN)/ruff check .
@@ -17,6 +17,7 @@ lint: .venv/.tests
 
 .venv/.app: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Doubleread needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	@echo "Installing Doubleread into .venv. This takes a few minutes, once."
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt
 	touch $@

@@ -92,8 +92,8 @@ def _of_pair(project: OpenProject, pair: tuple[str, str], unit: str, top: DeltaG
     result = project.cached(measuring.agreement, pair, unit, project.latest)
     with top:
         lead(sentences.agreement_headline(result))
-        if extremes := sentences.agreement_extremes(result):
-            say(extremes)
+        verdicts = sentences.rule_of_thumb(result), sentences.agreement_extremes(result)
+        say(" ".join(filter(None, verdicts)))
         aside(*sentences.agreement_basis(result))
         if not result.documents:
             st.info("Import documents that both have read, or choose two other coders.")
@@ -117,22 +117,23 @@ def _overall(result: Agreement) -> None:
         (
             "Mean κ",
             result.mean_kappa,
-            "The mean of the concepts’ κ, in which a rare concept counts as much as a common one.",
+            "The mean of the concepts’ κ, in which a rare concept counts as much as a common one. "
+            "Its interval is unreliable if any concept is rare.",
         ),
         ("F1", overall.f1, "The share of the marked text that both marked, with the same concept."),
         (
-            "Exact spans, F1",
+            "Mention F1, exact",
             overall.exact_f1,
-            "Mention F1: the share of spans that the other has exactly.",
+            "The share of mentions, which are spans, that the other has exactly.",
         ),
         (
-            "Overlaps, F1",
+            "Mention F1, overlap",
             overall.overlap_f1,
-            "Mention F1: the share of spans that overlap one of the other’s.",
+            "The share of mentions that overlap one of the other’s.",
         ),
     ]
     for column, (name, estimate, meaning) in zip(st.columns(len(figures)), figures, strict=True):
-        with column.container(border=True, gap=None):
+        with column.container(border=True, gap=None, height="stretch"):
             st.metric(name, number(estimate.value), help=meaning)
             aside(
                 interval(estimate),

@@ -38,13 +38,12 @@ def render(project: OpenProject) -> None:
     pair = need_pair(project)
     stored = {str(run.number): run for run in runs.list_runs(project.path)}
     if not stored:
-        lead(
-            "May one coder label the training data alone, if the other’s judgement is what counts?"
-        )
+        a, b = pair
+        lead(f"May {b} label the training data alone, if {a}’s judgement is what counts?")
         say(
-            "The experiment trains taggers on mixtures of the two coders’ labels, from none of the "
-            "other’s (λ = 0) to all (λ = 100), and tests them against each coder in turn. It goes "
-            "on if you close this tab."
+            f"The experiment trains taggers on mixtures of their labels, from none of {b}’s "
+            f"(λ = 0) to all (λ = 100), and tests them against {a}. Then the two change places. It "
+            "goes on if you close this tab."
         )
     state_basis(project, pair)
     launch_form(project, pair)

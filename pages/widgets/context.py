@@ -75,6 +75,8 @@ def progress_bar() -> Iterator[Progress]:
     def show(step: str, done: float) -> None:
         place().progress(done, plain(step))
 
-    yield show
-    if place.cache_info().currsize:
-        place().empty()
+    try:
+        yield show
+    finally:
+        if place.cache_info().currsize:
+            place().empty()

@@ -23,7 +23,7 @@ from pages.widgets.text import aside, plain
 _LEFT_OUT = "left out"
 _KINDS: dict[str, LayerKind | None] = {
     "A coder": "coder",
-    "A gold standard": "reference",
+    "A gold standard (reference)": "reference",
     "Left out": None,
 }
 _MOST_ROWS = 200  # of controls; with more, the page would crawl

@@ -1,7 +1,6 @@
 """Importing by upload: choose files, see what was found, confirm."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar, cast
@@ -59,7 +58,7 @@ def import_form(project: OpenProject) -> None:
 
 def _preview(project: OpenProject, path: Path, uploads: Sequence[UploadedFile]) -> None:
     def read(choices: Choices) -> Loaded:
-        with _progress_bar() as progress:
+        with progress_bar() as progress:
             sources = uploaded_sources((upload.name, upload.getvalue()) for upload in uploads)
             return importing.read_sources(path, sources, None, choices, progress)
 
@@ -87,7 +86,7 @@ def _preview(project: OpenProject, path: Path, uploads: Sequence[UploadedFile]) 
         return
     with answer:
         _show(plan, loaded)
-    _confirm(path.stem if project.overview.demo else project.name, path, plan)
+        _confirm(path.stem if project.overview.demo else project.name, path, plan)
 
 
 def _refuse(error: DoublereadError) -> None:
@@ -109,19 +108,6 @@ def _kept(step: str, basis: object, compute: Callable[[], T]) -> T:
         steps.pop(step, None)  # frees its memory first
         steps[step] = (basis, compute())
     return cast(T, steps[step][1])
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Progress]:
-    bar = st.empty()
-
-    def progress(step: str, done: float) -> None:
-        bar.progress(done, f"{step}…")
-
-    try:
-        yield progress
-    finally:
-        bar.empty()
 
 
 def _show(plan: ImportPlan, loaded: Loaded) -> None:

@@ -42,6 +42,7 @@ def app(
         warn(f"Doubleread is starting for {shared.url}")
         options |= {"server.headless": "true", "logger.hideWelcomeMessage": "true"}
     else:
+        warn("Doubleread is starting. Keep this window open; Ctrl+C stops it.")
         options["browser.serverAddress"] = f"[{address}]" if ":" in address else address
     flags = (f"--{name}={value}" for name, value in options.items() if value is not None)
     sys.argv = ["streamlit", "run", str(workspace.app_folder() / "app.py"), *flags]

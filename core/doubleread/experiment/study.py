@@ -71,8 +71,8 @@ def choose_design(wanted: str | None, coders: Sequence[str], own: Sequence[int])
         return wanted or "holdout", ""
     if wanted is None:
         return "cv", (
-            f"The design is cross-validation (cv), because {who} read {fewest} documents alone "
-            f"and a holdout test wants {OWN_DOCUMENTS}."
+            f"Each shared document is tested in turn (cross-validation, cv), because {who} has "
+            f"fewer than {OWN_DOCUMENTS} documents of their own to test on ({fewest})."
         )
     if not fewest:
         raise DoublereadError(

@@ -17,6 +17,7 @@ MORE_IS_NOT_WRONG = (
     "and Sebastiani (2017) found under-marking the costlier habit, since a tagger trained on it "
     "misses more."
 )
+_GOOD, _TOO_LOW = 0.8, 0.67
 UNRELIABLE = (
     f"The interval is unreliable: fewer than {RELIABLE_DOCUMENTS} documents hold it, or they "
     f"differ on it in fewer than {RELIABLE_DIFFERING}."
@@ -50,8 +51,20 @@ def agreement_extremes(result: Agreement) -> str | None:
     )
 
 
+def rule_of_thumb(result: Agreement) -> str | None:
+    kappas = [k for scores in result.concepts.values() if (k := scores.kappa.value) is not None]
+    if not kappas:
+        return None
+    return (
+        f"By a common rule of thumb, {_GOOD} or more is good, and under {_TOO_LOW} too low to rely "
+        f"on. Under {_TOO_LOW}: {sum(kappa < _TOO_LOW for kappa in kappas)} of "
+        f"{counted(len(kappas), 'concept')}."
+    )
+
+
 def agreement_basis(result: Agreement) -> list[str]:
-    said = [f"Counted on {counted(result.units, result.unit)} for each concept."]
+    meaning = " (words, and the gaps between them)" * (result.unit == "t-unit")
+    said = [f"Counted on {counted(result.units, result.unit)}{meaning} for each concept."]
     alone = zip(result.coders, result.single_coded, strict=True)
     if parts := [
         f"{counted(count, 'document')} that only {name} read" for name, count in alone if count

@@ -109,7 +109,8 @@ def edges_grid(diagnosis: Diagnosis) -> Grid:
 def _wording(question: Question, text: bool) -> str:
     if question.whole:
         return quoted(question.words, text)
-    return f"wording like {quoted(question.differences[0].example.words, text)}"
+    typical = question.differences[0].example.words.lstrip(")] ").rstrip("([ ")
+    return f"wording like {quoted(typical, text)}"
 
 
 def _leader(question: Question) -> int:
