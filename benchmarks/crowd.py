@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks.corpora import grown, project_of, read_records
 from doubleread import Project
-from doubleread.workflows import outbox, queueing, serving
+from doubleread.workflows.review import outbox, queueing, serving
 
 PRESSES = 40
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from doubleread.corpus.tags import Tag, tags_in
 from doubleread.risk.extractor import Extractor
 from doubleread.risk.settings import PRESETS
-from doubleread.workflows.shipped_lexicons import shipped_lexicons
+from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
 
 # It does not use the lexicons, so that a note that they would miss can still be drawn.
 PLAUSIBLE = re.compile(

@@ -22,7 +22,7 @@ from doubleread.risk.extractor import Extractor
 from doubleread.risk.model import Model
 from doubleread.risk.settings import RUN_1, RUN_2
 from doubleread.risk.training import train
-from doubleread.workflows.shipped_lexicons import shipped_lexicons
+from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
 
 REPEATS = 5
 

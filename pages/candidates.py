@@ -4,8 +4,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from doubleread.corpus.labelling import Assignment
-from doubleread.workflows import pairs
-from pages.widgets import assign_form, identity, label_tools, url
+from doubleread.workflows.labelling import pairs
+from pages.views import assign_form, label_tools
+from pages.widgets import identity, url
 from pages.widgets.context import OpenProject
 from pages.widgets.frame import state_basis
 from pages.widgets.labelling import show_candidates

@@ -6,7 +6,8 @@ from doubleread.report import grids, sentences, tables
 from doubleread.report.agreement_figures import amounts_figure
 from doubleread.report.words import counted
 from doubleread.workflows import measuring
-from pages.widgets import habits, url
+from pages.views import habits
+from pages.widgets import url
 from pages.widgets.chart import show_chart
 from pages.widgets.context import OpenProject
 from pages.widgets.frame import need_pair, state_basis

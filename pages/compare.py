@@ -9,8 +9,9 @@ import streamlit as st
 from doubleread.disputes import Kind
 from doubleread.report.diagnosis.causes import evidence_for
 from doubleread.report.words import KINDS, counted
-from doubleread.workflows import adjudicating, browsing, choosing, diagnosing
+from doubleread.workflows import browsing, choosing, diagnosing
 from doubleread.workflows.browsing import DocumentView, Filter
+from doubleread.workflows.review import adjudicating
 from pages.widgets import url
 from pages.widgets.context import OpenProject
 from pages.widgets.frame import go, need_pair, state_basis

@@ -7,12 +7,12 @@ import streamlit as st
 from doubleread.diagnosis.documents import WIDTH
 from doubleread.report.diagnosis import causes, documents, questions, tables
 from doubleread.workflows import diagnosing, measuring
+from pages.views.report_form import report_form
 from pages.widgets import url
 from pages.widgets.chart import show_chart
 from pages.widgets.context import OpenProject
 from pages.widgets.findings import show_findings
 from pages.widgets.frame import need_pair, state_basis
-from pages.widgets.report_form import report_form
 from pages.widgets.table import offer_csv, show_grid
 from pages.widgets.text import aside, lead, say
 

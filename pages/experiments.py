@@ -10,13 +10,14 @@ from doubleread.experiment.verdict import TOLERANCE
 from doubleread.report import sentences, study
 from doubleread.report.words import number
 from doubleread.taggers.engines import LEARNER_NAMES
-from doubleread.workflows import launching, runs
-from doubleread.workflows.runs import Run
-from pages.widgets import run_curves, url
+from doubleread.workflows.experiments import launching, runs
+from doubleread.workflows.experiments.runs import Run
+from pages.views import run_curves
+from pages.views.launch_form import launch_form
+from pages.views.run_details import VIEWS, Shown
+from pages.widgets import url
 from pages.widgets.context import OpenProject
 from pages.widgets.frame import need_pair, state_basis
-from pages.widgets.launch_form import launch_form
-from pages.widgets.run_details import VIEWS, Shown
 from pages.widgets.table import offer_csv
 from pages.widgets.text import aside, lead, plain, say
 

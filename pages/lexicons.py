@@ -8,12 +8,13 @@ from doubleread.corpus.lexicons import Lexicon
 from doubleread.lexicons.building import TermScore, Use
 from doubleread.report import labelling as worded
 from doubleread.report.tables import frame
-from doubleread.workflows import lexicon_editing, snapping
-from doubleread.workflows.snapping import Snapping
-from pages.widgets import lexicon_forms, url
+from doubleread.workflows.labelling import lexicon_editing, snapping
+from doubleread.workflows.labelling.snapping import Snapping
+from pages.views import lexicon_forms
+from pages.views.lexicon_editor import edit_lexicon, save_edit
+from pages.widgets import url
 from pages.widgets.context import OpenProject
 from pages.widgets.frame import go, state_basis
-from pages.widgets.lexicon_editor import edit_lexicon, save_edit
 from pages.widgets.places import pick_from, show_places
 from pages.widgets.table import offer_csv
 from pages.widgets.text import aside, lead, plain

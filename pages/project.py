@@ -6,15 +6,15 @@ from doubleread.errors import DoublereadError
 from doubleread.report.grids import layers_grid
 from doubleread.report.words import counted
 from doubleread.workflows import choosing, jobs, projects, safekeeping, workspace
-from pages.widgets import launch_form
+from pages.views import launch_form
+from pages.views.export_form import export_form
+from pages.views.import_form import import_form
+from pages.views.upkeep_forms import filter_form, names_form, past_imports
 from pages.widgets.context import OpenProject
-from pages.widgets.export_form import export_form
 from pages.widgets.frame import go
-from pages.widgets.import_form import import_form
 from pages.widgets.sidebar import open_project
 from pages.widgets.table import show_grid
 from pages.widgets.text import aside, lead, plain, refuse, say
-from pages.widgets.upkeep_forms import filter_form, names_form, past_imports
 
 
 def render(project: OpenProject) -> None:

@@ -9,15 +9,15 @@ from doubleread.disputes import Kind
 from doubleread.errors import DoublereadError
 from doubleread.report.review import queue_headline
 from doubleread.report.words import KINDS
-from doubleread.workflows import adjudicating, correcting, queueing
-from doubleread.workflows.queueing import Part
-from doubleread.workflows.serving import Sitting
+from doubleread.workflows.review import adjudicating, correcting, queueing
+from doubleread.workflows.review.queueing import Part
+from doubleread.workflows.review.serving import Sitting
+from pages.views.advice import show_learning
+from pages.views.review_tools import VIEWS, choose_coders, choose_review
 from pages.widgets import identity, url
-from pages.widgets.advice import show_learning
 from pages.widgets.context import OpenProject
 from pages.widgets.frame import ask_for_coders, make_ready, state_basis
 from pages.widgets.review import show_queue
-from pages.widgets.review_tools import VIEWS, choose_coders, choose_review
 from pages.widgets.text import lead, plain, refuse, say
 
 _STATUSES = {

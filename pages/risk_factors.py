@@ -11,7 +11,8 @@ from pages.widgets.sidebar import open_project
 
 def render(project: OpenProject) -> None:
     # Imported here, since compiling the extractor's patterns would slow the app's start.
-    from pages.widgets import risk_ablation, risk_note, risk_training
+    from pages.views import risk_ablation, risk_training
+    from pages.widgets import risk_note
 
     views = {"note": risk_note, "training": risk_training, "ablation": risk_ablation}
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):

@@ -7,7 +7,8 @@ import pytest
 
 from doubleread.errors import DoublereadError, SourceError
 from doubleread.store import catalogue, connection
-from doubleread.workflows import importing, projects, upkeep
+from doubleread.workflows import projects, upkeep
+from doubleread.workflows.imports import importing
 from tests.formats.helpers import (
     annotation,
     answer,

@@ -1,4 +1,4 @@
-"""Our own widgets: a script and a style sheet beside this file, with no build step."""
+"""Our own widgets: a script and a style sheet in browser/, with no build step."""
 
 import json
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-_HERE = Path(__file__).parent
+BROWSER_FILES = Path(__file__).with_name("browser")
 
 
 def mount(
@@ -34,5 +34,5 @@ def mount(
 
 @cache
 def _joined(parts: tuple[str, ...], suffix: str) -> str:
-    files = (_HERE / f"{part}{suffix}" for part in ("elements", *parts))
+    files = (BROWSER_FILES / f"{part}{suffix}" for part in ("elements", *parts))
     return "\n".join(file.read_text(encoding="utf-8") for file in files if file.exists())

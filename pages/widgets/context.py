@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 import streamlit as st
 
 from doubleread.report.words import SYNTHETIC
-from doubleread.workflows import runs
+from doubleread.workflows.experiments import runs
 from doubleread.workflows.progress import Progress
 from doubleread.workflows.projects import Overview
 from doubleread.workflows.remembering import Calculation, remembered

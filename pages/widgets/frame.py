@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import NoReturn
 
 import streamlit as st
@@ -11,10 +10,11 @@ import streamlit as st
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.errors import DoublereadError
 from doubleread.report.words import SYNTHETIC
-from doubleread.workflows import adjudicating, choosing, comparing, projects, safekeeping, workspace
+from doubleread.workflows import choosing, comparing, projects, safekeeping, workspace
+from doubleread.workflows.review import adjudicating
 from pages.widgets import identity, sidebar, url
 from pages.widgets.ahead import prepare_figures
-from pages.widgets.component import mount
+from pages.widgets.component import BROWSER_FILES, mount
 from pages.widgets.context import OpenProject
 from pages.widgets.text import plain, refuse
 
@@ -129,7 +129,7 @@ def _turn_away(title: str) -> NoReturn:
 
 
 def _show(title: str, render: Callable[[OpenProject], None]) -> None:
-    st.html(Path(__file__).with_name("frame.css"))
+    st.html(BROWSER_FILES / "frame.css")
     if identity.is_signed_in():
         with st.sidebar:
             sidebar.show_user(identity.reviewer())

@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from doubleread.workflows import judging, label_serving
-from doubleread.workflows.label_serving import Desk
+from doubleread.workflows.labelling import judging, label_serving
+from doubleread.workflows.labelling.label_serving import Desk
 from pages.widgets import identity, url
 from pages.widgets.component import mount
 from pages.widgets.context import OpenProject

@@ -8,8 +8,8 @@ from doubleread.corpus.decisions import CAUSES
 from doubleread.report.advice import errors_headline
 from doubleread.report.review import queue_headline
 from doubleread.review.progress import Tally
-from doubleread.workflows import checking, outbox, queueing, serving
-from doubleread.workflows.serving import Sitting
+from doubleread.workflows.review import checking, outbox, queueing, serving
+from doubleread.workflows.review.serving import Sitting
 from pages.widgets import identity
 from pages.widgets.component import mount
 from pages.widgets.context import OpenProject

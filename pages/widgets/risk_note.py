@@ -13,13 +13,13 @@ from doubleread.report.tables import frame
 from doubleread.risk.findings import Extraction
 from doubleread.risk.model import CLASSIFIED
 from doubleread.risk.settings import Settings
-from doubleread.workflows import risk_extracting
-from doubleread.workflows.risk_models import Trained
+from doubleread.workflows.risk import risk_extracting
+from doubleread.workflows.risk.risk_models import Trained
+from pages.views.risk_settings import choose_settings
+from pages.views.risk_training import project_model
 from pages.widgets import identity, url
 from pages.widgets.component import mount
 from pages.widgets.context import OpenProject
-from pages.widgets.risk_settings import choose_settings
-from pages.widgets.risk_training import project_model
 from pages.widgets.table import offer_csv
 from pages.widgets.text import aside, lead, say
 

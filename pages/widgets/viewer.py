@@ -9,7 +9,7 @@ import streamlit as st
 
 from doubleread.corpus.model import Document, Fragment, Span
 from doubleread.disputes import Dispute
-from doubleread.workflows.serving import span_data
+from doubleread.workflows.review.serving import span_data
 from pages.widgets.component import mount
 
 

@@ -16,7 +16,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from doubleread import Project, ProjectError
-from doubleread.workflows import jobs, runs
+from doubleread.workflows import jobs
+from doubleread.workflows.experiments import runs
 
 PATIENCE = 60_000
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]

@@ -11,7 +11,8 @@ from doubleread.experiment.settings import make_settings
 from doubleread.experiment.tasks import run_task
 from doubleread.experiment.trials import share_of, stages
 from doubleread.experiment.tuning import tuning_tasks
-from doubleread.workflows import jobs, launching, training
+from doubleread.workflows import jobs
+from doubleread.workflows.experiments import launching, training
 
 
 def study_of(project, **given):

@@ -13,7 +13,8 @@ from doubleread import DoublereadError
 from doubleread.experiment import execution
 from doubleread.experiment.settings import make_settings
 from doubleread.store import jobs as stored_jobs
-from doubleread.workflows import jobs, launching, runs
+from doubleread.workflows import jobs
+from doubleread.workflows.experiments import launching, runs
 
 LONG = {"part_of_speech": "none", "repeats": 40, "refits": 19, "design": "cv"}
 OPTIONS = [f"--{name.replace('_', '-')}={value}" for name, value in LONG.items()]

@@ -14,7 +14,7 @@ from doubleread.report.study_figures import (
     paper_figures,
 )
 from doubleread.taggers.features import extract_features
-from doubleread.workflows import runs
+from doubleread.workflows.experiments import runs
 
 SMALL = {"part_of_speech": "none", "lambdas": [0, 50, 100], "repeats": 2, "refits": 0, "l2": 0.1}
 

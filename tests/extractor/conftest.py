@@ -2,7 +2,7 @@ import pytest
 
 from doubleread.risk.extractor import Extractor
 from doubleread.risk.settings import RUN_1
-from doubleread.workflows.shipped_lexicons import shipped_lexicons
+from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
 
 
 @pytest.fixture(scope="session")

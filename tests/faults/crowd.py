@@ -3,7 +3,7 @@
 import uuid
 
 from doubleread import Project
-from doubleread.workflows import outbox, queueing, serving
+from doubleread.workflows.review import outbox, queueing, serving
 
 
 def review(path, name, start, presses):

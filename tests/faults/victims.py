@@ -8,7 +8,7 @@ from pathlib import Path
 
 from doubleread import Project
 from doubleread.store import schema
-from doubleread.workflows import importing
+from doubleread.workflows.imports import importing
 
 SWEEP = {"part_of_speech": "none", "design": "cv", "lambdas": [0, 50, 100], "repeats": 2}
 SWEEP |= {"refits": 0, "jobs": 1, "engine": "crfsuite", "l2": 1.0}

@@ -8,8 +8,8 @@ from pathlib import Path
 import openpyxl
 
 from doubleread.formats.sources import uploaded_sources
-from doubleread.workflows import importing
-from doubleread.workflows.import_choices import Choices
+from doubleread.workflows.imports import importing
+from doubleread.workflows.imports.import_choices import Choices
 
 NO_PROJECT = Path(__file__).with_name("never-created.doubleread")
 

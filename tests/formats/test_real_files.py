@@ -6,7 +6,7 @@ import json
 import pytest
 
 from doubleread import DoublereadError
-from doubleread.workflows import importing
+from doubleread.workflows.imports import importing
 from tests.formats.helpers import NO_PROJECT, annotation, region, said, task
 
 FORMATS = ("brat", "labelstudio-json", "labelstudio-json-min", "doccano", "prodigy", "span-table")

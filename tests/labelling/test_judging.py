@@ -4,18 +4,12 @@ import re
 import pytest
 
 from doubleread import DoublereadError
-from doubleread.workflows import (
-    exporting,
-    judging,
-    label_serving,
-    outbox,
-    queueing,
-    reviewing,
-    serving,
-)
-from doubleread.workflows.label_serving import Desk
-from doubleread.workflows.queueing import Part
-from doubleread.workflows.serving import Sitting
+from doubleread.workflows import exporting
+from doubleread.workflows.labelling import judging, label_serving
+from doubleread.workflows.labelling.label_serving import Desk
+from doubleread.workflows.review import outbox, queueing, reviewing, serving
+from doubleread.workflows.review.queueing import Part
+from doubleread.workflows.review.serving import Sitting
 
 PAIR = ["Kim", "Lee"]
 NEGATIVE = [["label", "negative"]]

@@ -10,7 +10,7 @@ from doubleread.corpus.model import Document, Span
 from doubleread.lexicons import snapping
 from doubleread.lexicons.building import extended
 from doubleread.lexicons.matching import Matcher
-from doubleread.workflows import lexicon_editing
+from doubleread.workflows.labelling import lexicon_editing
 
 BEFORE, DURING = ("time", "before DCT"), ("time", "during DCT")
 A1C = Lexicon("A1C", (Term("A1c"),), Measurement(highest=100))

@@ -4,8 +4,9 @@ import pytest
 
 from doubleread import DoublereadError
 from doubleread.lexicons.matching import Matcher
-from doubleread.workflows import assigning, outbox, serving
-from doubleread.workflows.queueing import Part
+from doubleread.workflows.labelling import assigning
+from doubleread.workflows.review import outbox, serving
+from doubleread.workflows.review.queueing import Part
 
 PAIR = ["Kim", "Lee"]
 TEXT = "Mild fever, no cough. Took aspirin for the fever."

@@ -5,9 +5,9 @@ from itertools import count
 
 import pytest
 
-from doubleread.workflows import outbox, queueing, serving
-from doubleread.workflows.queueing import Part
-from doubleread.workflows.serving import Sitting
+from doubleread.workflows.review import outbox, queueing, serving
+from doubleread.workflows.review.queueing import Part
+from doubleread.workflows.review.serving import Sitting
 from tests.review.conftest import TEXT
 
 tokens = count()

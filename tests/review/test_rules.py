@@ -5,8 +5,8 @@ from doubleread.corpus.model import Span
 from doubleread.disputes import find_differences
 from doubleread.review.choices import group_key, versions_of
 from doubleread.review.rules import Rule
-from doubleread.workflows import reviewing
-from doubleread.workflows.queueing import Part
+from doubleread.workflows.review import reviewing
+from doubleread.workflows.review.queueing import Part
 from tests.strategies import readings
 
 

@@ -16,8 +16,8 @@ from doubleread.risk.paired import resample
 from doubleread.risk.regimes import Annotated
 from doubleread.risk.scoring import Counts, Scores
 from doubleread.risk.settings import RUN_2
-from doubleread.workflows import ablating
-from doubleread.workflows.shipped_lexicons import shipped_lexicons
+from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
+from doubleread.workflows.risk import ablating
 
 TEXT = (
     "Has had hypertension. HTN is stable. No diabetes. Takes Lipitor. Takes aspirin.\n\n"

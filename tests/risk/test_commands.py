@@ -11,7 +11,8 @@ import pytest
 from doubleread import DoublereadError
 from doubleread.corpus.lexicons import Lexicon, Term
 from doubleread.project.risk import Risk
-from doubleread.workflows import lexicon_editing, risk_models
+from doubleread.workflows.labelling import lexicon_editing
+from doubleread.workflows.risk import risk_models
 from tools.risk.i2b2 import as_xml, write_archives
 
 MANUAL = Path(__file__).parents[2] / "docs" / "risk-factors.md"

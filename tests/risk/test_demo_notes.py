@@ -6,7 +6,8 @@ from collections import Counter
 import pytest
 
 from doubleread.corpus.tags import tags_in, tags_of_span
-from doubleread.workflows import projects, risk_labels, workspace
+from doubleread.workflows import projects, workspace
+from doubleread.workflows.risk import risk_labels
 from tools.risk.corpus import FOLDER, corpus_files, draw_corpus
 
 LIMITS = {"DIABETES A1C": 6.5, "HYPERLIPIDEMIA high LDL": 100, "OBESE BMI": 30}

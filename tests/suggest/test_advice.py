@@ -6,9 +6,9 @@ from itertools import combinations, count
 import pytest
 
 from doubleread import DoublereadError
-from doubleread.workflows import advising, checking, outbox, serving
-from doubleread.workflows.queueing import Part
-from doubleread.workflows.serving import Sitting
+from doubleread.workflows.review import advising, checking, outbox, serving
+from doubleread.workflows.review.queueing import Part
+from doubleread.workflows.review.serving import Sitting
 from tests.review import conftest
 from tests.suggest.notes import clean, note, slipped
 

@@ -46,11 +46,12 @@ def application(wanted: str = "") -> typer.Typer:
 
     for name in [name for name, commands in COMMANDS.items() if wanted in commands] or COMMANDS:
         module = import_module(f"{__name__}.{name}")
-        if hasattr(module, "add_to"):
-            module.add_to(app)
-            continue
         for command in COMMANDS[name]:
-            app.command(command)(getattr(module, command + "_" * iskeyword(command)))
+            found = getattr(module, command + "_" * iskeyword(command))
+            if isinstance(found, typer.Typer):
+                app.add_typer(found, name=command)
+            else:
+                app.command(command)(found)
     return app
 
 

@@ -1,7 +1,7 @@
 """Arguments that several commands share."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +11,8 @@ import typer
 from doubleread.cli.output import note, progress_bar, warn
 from doubleread.errors import DoublereadError
 from doubleread.report.words import SYNTHETIC
-from doubleread.workflows import adjudicating, projects
+from doubleread.workflows import projects
+from doubleread.workflows.review import adjudicating
 
 Data = Annotated[
     list[Path],
@@ -34,7 +35,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard
 def project_of(data: list[Path]) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="doubleread-") as folder:
         if not any(map(projects.is_project, data)):
-            from doubleread.workflows import importing  # which loads every format
+            from doubleread.workflows.imports import importing  # which loads every format
 
             path = Path(folder, f"temporary{projects.SUFFIX}")
             with progress_bar() as progress:
@@ -52,3 +53,10 @@ def project_of(data: list[Path]) -> Iterator[Path]:
         if projects.overview(path).synthetic:
             warn(SYNTHETIC)
         yield path
+
+
+def group(purpose: str, *commands: Callable[..., None]) -> typer.Typer:
+    made = typer.Typer(help=purpose, no_args_is_help=True, rich_markup_mode=None)
+    for command in commands:
+        made.command(command.__name__.rstrip("_"))(command)
+    return made

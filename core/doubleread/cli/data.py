@@ -11,8 +11,9 @@ from doubleread.formats.columns import ROLES
 from doubleread.formats.registry import all_formats
 from doubleread.report.grids import layers_grid, records_grid
 from doubleread.report.words import counted
-from doubleread.workflows import importing, measuring, projects
-from doubleread.workflows.import_choices import Choices, pairs
+from doubleread.workflows import measuring, projects
+from doubleread.workflows.imports import importing
+from doubleread.workflows.imports.import_choices import Choices, pairs
 
 _REMEMBERED = "May be repeated, and holds for later imports too."
 

@@ -6,39 +6,26 @@ from typing import Annotated
 
 import typer
 
-from doubleread.cli.arguments import Json, ProjectFile
+from doubleread.cli.arguments import Json, ProjectFile, group
 from doubleread.cli.output import note, print_grid, print_json, say, warn
 from doubleread.errors import DoublereadError
 from doubleread.report import labelling as worded
 from doubleread.report.grids import records_grid
 from doubleread.report.records import Record
 from doubleread.report.words import SYNTHETIC, counted
-from doubleread.workflows import (
+from doubleread.workflows import choosing, projects
+from doubleread.workflows.labelling import (
     assigning,
-    choosing,
     label_figures,
     lexicon_editing,
     outcome,
-    projects,
     snapping,
 )
-from doubleread.workflows.assigning import Share
+from doubleread.workflows.labelling.assigning import Share
 
 Argument, Option = typer.Argument, typer.Option
 Concepts = Annotated[list[str] | None, Option("--concept", help="Only this one; repeatable.")]
 Layer = Annotated[str, Argument(help="A coder, a reference or a derived layer.")]
-
-
-def add_to(app: typer.Typer) -> None:
-    groups = {
-        "lexicon": ("Keep, build and try lexicons.", (add, export, build, precision, snap)),
-        "candidates": ("Have pairs label the lexicons' matches.", (assign, update, list_, report)),
-    }
-    for name, (purpose, commands) in groups.items():
-        group = typer.Typer(help=purpose, no_args_is_help=True)
-        for command in commands:
-            group.command(command.__name__.rstrip("_"))(command)
-        app.add_typer(group, name=name)
 
 
 def add(
@@ -195,3 +182,7 @@ def _print(records: Sequence[Record], columns: Sequence[str], json: bool) -> Non
         print_json(records)
     elif records:
         print_grid(records_grid(records, columns))
+
+
+lexicon = group("Keep, build and try lexicons.", add, export, build, precision, snap)
+candidates = group("Have pairs label the lexicons' matches.", assign, update, list_, report)

@@ -11,9 +11,10 @@ from doubleread.errors import DoublereadError
 from doubleread.report import review as worded
 from doubleread.report.words import SYNTHETIC, counted
 from doubleread.review.rules import RULES, Rule
-from doubleread.workflows import adjudicating, exporting, projects, queueing, reviewing
-from doubleread.workflows.deciding import new_action
-from doubleread.workflows.queueing import Part
+from doubleread.workflows import exporting, projects
+from doubleread.workflows.review import adjudicating, queueing, reviewing
+from doubleread.workflows.review.deciding import new_action
+from doubleread.workflows.review.queueing import Part
 
 Option = typer.Option
 Reviewer = Annotated[str, Option(help="Who decides.")]

@@ -10,14 +10,15 @@ from typing import Annotated
 
 import typer
 
-from doubleread.cli.arguments import Data, Json, project_of
+from doubleread.cli.arguments import Data, Json, group, project_of
 from doubleread.cli.output import note, print_grid, print_json, progress_bar, say, warn
 from doubleread.corpus.model import Document
 from doubleread.errors import DoublereadError
 from doubleread.formats.sources import source_at
 from doubleread.report import risk_findings, risk_scores
 from doubleread.report.words import SYNTHETIC, counted
-from doubleread.workflows import projects, risk_scoring
+from doubleread.workflows import projects
+from doubleread.workflows.risk import risk_scoring
 
 Preset = Annotated[
     str, typer.Option(help="run1, or run2, which drops glucose and the imprecise terms.")
@@ -33,17 +34,6 @@ Layers = Annotated[
 Features = Annotated[
     str, typer.Option(help="paper: its own alone. rules: the rules' answers are features too.")
 ]
-
-
-def add_to(app: typer.Typer) -> None:
-    risk = typer.Typer(
-        help=f"Find heart-disease risk factors in notes. {risk_findings.RESEARCH_ONLY}",
-        no_args_is_help=True,
-        rich_markup_mode=None,
-    )
-    for command in (extract, train, score, ablate):
-        risk.command()(command)
-    app.add_typer(risk, name="risk")
 
 
 def extract(
@@ -66,7 +56,7 @@ def extract(
     json: Json = False,
 ) -> None:
     """Find each note's risk factors, with a trained model or else by rules."""
-    from doubleread.workflows import risk_extracting
+    from doubleread.workflows.risk import risk_extracting
 
     settings = risk_extracting.settings_of(preset, threshold or ())
     if project:
@@ -99,7 +89,7 @@ def train(
 ) -> None:
     """Train on highlights, on fine-grained labels, or on both. A project keeps the model."""
     from doubleread.risk.model import PRIVACY
-    from doubleread.workflows import risk_models
+    from doubleread.workflows.risk import risk_models
 
     lasting = any(map(projects.is_project, data))
     if not (lasting or out):
@@ -157,7 +147,7 @@ def ablate(
 ) -> None:
     """Cross-validate NONORM, NORM, GOLDNEG and RUN2, to learn what each kind of label is worth."""
     from doubleread.report import ablation as worded
-    from doubleread.workflows import ablating
+    from doubleread.workflows.risk import ablating
 
     with _labels_in(data, layer) as (path, layers), progress_bar() as progress:
         plan = ablating.Plan(layers, preset, threshold or (), features, folds, seed)
@@ -177,7 +167,7 @@ def ablate(
 
 def _notes(data: list[Path]) -> tuple[Sequence[Document], bool]:
     """And whether they are synthetic."""
-    from doubleread.workflows import risk_extracting
+    from doubleread.workflows.risk import risk_extracting
 
     if any(map(projects.is_project, data)):
         with project_of(data) as path:
@@ -192,8 +182,14 @@ def _notes(data: list[Path]) -> tuple[Sequence[Document], bool]:
 @contextmanager
 def _labels_in(data: list[Path], named: list[str] | None) -> Iterator[tuple[Path, list[str]]]:
     """Whoever names files means all of them, while a project may hold a test set too."""
-    from doubleread.workflows import risk_labels
+    from doubleread.workflows.risk import risk_labels
 
     with project_of(data) as path:
         everything = [] if path in data else list(risk_labels.teaching_layers(path))
         yield path, named or everything
+
+
+risk = group(
+    f"Find heart-disease risk factors in notes. {risk_findings.RESEARCH_ONLY}",
+    *(extract, train, score, ablate),
+)

@@ -29,8 +29,3 @@ def check(project: ProjectFile, json: Json = False) -> None:
         raise ProjectError("\n".join([verdict, *problems]))
     if not json:
         say(f"{project} is sound.")
-
-
-def add_to(app: typer.Typer) -> None:
-    for command in (backup, check):
-        app.command()(command)

@@ -7,12 +7,8 @@ import typer
 from doubleread.cli.arguments import Data, Json, project_of
 from doubleread.cli.output import note, print_grid, print_json, progress_bar, say
 from doubleread.report import advice as worded
-from doubleread.workflows import adjudicating, advising, choosing
-
-
-def add_to(app: typer.Typer) -> None:
-    app.command()(suggestions)
-    app.command()(suspects)
+from doubleread.workflows import choosing
+from doubleread.workflows.review import adjudicating, advising
 
 
 def suggestions(

@@ -15,8 +15,9 @@ from doubleread.experiment.settings import make_settings
 from doubleread.experiment.verdict import TOLERANCE, check_tolerance
 from doubleread.report import grids, sentences, study
 from doubleread.taggers.engines import LEARNER_NAMES
-from doubleread.workflows import choosing, launching, projects
-from doubleread.workflows import runs as stored
+from doubleread.workflows import choosing, projects
+from doubleread.workflows.experiments import launching
+from doubleread.workflows.experiments import runs as stored
 
 Tolerance = Annotated[float, typer.Option(help="The loss in F1 points that still counts as safe.")]
 Option = typer.Option

@@ -8,7 +8,7 @@ Fragment = tuple[int, int]
 Fragments = tuple[Fragment, ...]
 Attributes = tuple[tuple[str, str], ...]
 Mention = tuple[Fragments, str]
-# A derived layer is snapped, or the outcome of labelling. For judged ones, see workflows/pairs.py.
+# A derived layer is snapped, or the outcome of labelling. For judged ones, see labelling/pairs.py.
 LayerKind = Literal["coder", "reference", "adjudicated", "derived", "judged"]
 
 

@@ -18,21 +18,20 @@ from doubleread.report import further, records, study, tables
 from doubleread.report.diagnosis.tables import scorecard_tables
 from doubleread.report.printing.material import survey_tables
 from doubleread.workflows import (
-    adjudicating,
     browsing,
     choosing,
     diagnosing,
     exporting,
-    importing,
-    launching,
     measuring,
     projects,
     reporting,
-    runs,
     safekeeping,
     selecting,
     upkeep,
 )
+from doubleread.workflows.experiments import launching, runs
+from doubleread.workflows.imports import importing
+from doubleread.workflows.review import adjudicating
 
 
 class Project:

@@ -11,15 +11,15 @@ from doubleread.errors import DoublereadError
 from doubleread.project.review import listed
 from doubleread.report import labelling as worded
 from doubleread.report.tables import frame
-from doubleread.workflows import (
+from doubleread.workflows import choosing
+from doubleread.workflows.labelling import (
     assigning,
-    choosing,
     judging,
     label_figures,
     lexicon_editing,
     snapping,
 )
-from doubleread.workflows.assigning import Share
+from doubleread.workflows.labelling.assigning import Share
 
 Names = str | Iterable[str]
 Numbers = int | Iterable[int]

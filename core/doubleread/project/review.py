@@ -12,9 +12,9 @@ from doubleread.report import review as worded
 from doubleread.report.records import span_from
 from doubleread.report.tables import frame
 from doubleread.review.rules import Rule
-from doubleread.workflows import advising, reviewing
-from doubleread.workflows.deciding import new_action
-from doubleread.workflows.queueing import Part
+from doubleread.workflows.review import advising, reviewing
+from doubleread.workflows.review.deciding import new_action
+from doubleread.workflows.review.queueing import Part
 
 # As in a dispute's options, or (start, end, concept).
 SpanLike = Mapping[str, Any] | Sequence[Any]

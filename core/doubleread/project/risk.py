@@ -15,7 +15,7 @@ from doubleread.corpus.tags import labels_of
 from doubleread.project.review import listed
 from doubleread.report import risk_findings, risk_scores
 from doubleread.report.tables import frame
-from doubleread.workflows import risk_scoring
+from doubleread.workflows.risk import risk_scoring
 
 File = str | PathLike[str]
 
@@ -41,7 +41,7 @@ class Risk:
         `notes` is a text, texts by their ids, or by default the project's documents. `attrs` has
         each note's `tags`, and `notices`. Given `out`, that folder gets an i2b2 file for each.
         """
-        from doubleread.workflows import risk_extracting
+        from doubleread.workflows.risk import risk_extracting
 
         settings = risk_extracting.settings_of(preset, listed(thresholds))
         trained = risk_extracting.choose_model(self._path, Path(model) if model else None, rules)
@@ -61,7 +61,7 @@ class Risk:
         self, layers: str | Iterable[str] = (), *, out: File | None = None, features: str = "rules"
     ) -> dict[str, Any]:
         """Train the project's model, and say on what. Given `out`, it is saved there too."""
-        from doubleread.workflows import risk_models
+        from doubleread.workflows.risk import risk_models
 
         trained = risk_models.train(self._path, listed(layers), features)
         if out:
@@ -91,7 +91,7 @@ class Risk:
     ) -> pd.DataFrame:
         """Run the ablation and store it. A row for each setting; `attrs` has the `factors`."""
         from doubleread.report import ablation
-        from doubleread.workflows import ablating
+        from doubleread.workflows.risk import ablating
 
         plan = ablating.Plan(listed(layers), preset, listed(thresholds), features, folds, seed)
         result = ablating.run_here(self._path, plan)

@@ -9,8 +9,8 @@ from doubleread.diagnosis.evidence import ComparedDocument
 from doubleread.disputes import Dispute, Kind, dispute_id, find_differences
 from doubleread.store import catalogue, comparisons, connection, documents, evidence
 from doubleread.store.connection import Connection
-from doubleread.workflows import pairs
 from doubleread.workflows.comparing import CHUNK, comparison, load_versions, versions
+from doubleread.workflows.labelling import pairs
 from doubleread.workflows.progress import Progress, silent
 
 

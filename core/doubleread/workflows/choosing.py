@@ -8,8 +8,10 @@ from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
 from doubleread.report.words import counted
 from doubleread.store import catalogue, connection, readings
-from doubleread.workflows import adjudicating, outcome, selecting
+from doubleread.workflows import selecting
+from doubleread.workflows.labelling import outcome
 from doubleread.workflows.projects import default_pair
+from doubleread.workflows.review import adjudicating
 
 
 def bring_up_to_date(path: Path, names: Sequence[str]) -> None:

@@ -12,9 +12,10 @@ from doubleread.diagnosis.pair import Diagnosis, diagnose
 from doubleread.diagnosis.scorecard import Scorecard, score
 from doubleread.errors import DoublereadError
 from doubleread.store import catalogue, comparisons, connection, documents, readings
-from doubleread.workflows import adjudicating, browsing, choosing
+from doubleread.workflows import browsing, choosing
 from doubleread.workflows.comparing import CHUNK, comparison, load_versions, pair_counts, versions
 from doubleread.workflows.progress import Progress, collector_paused, silent
+from doubleread.workflows.review import adjudicating
 
 WORST = 20
 

@@ -23,18 +23,10 @@ from doubleread.report.printing.methods import methods
 from doubleread.report.printing.workbook import to_workbook
 from doubleread.report.records import Record
 from doubleread.report.words import SYNTHETIC, listing
-from doubleread.workflows import (
-    adjudicating,
-    choosing,
-    diagnosing,
-    measuring,
-    projects,
-    queueing,
-    reviewing,
-    runs,
-    selecting,
-)
+from doubleread.workflows import choosing, diagnosing, measuring, projects, selecting
+from doubleread.workflows.experiments import runs
 from doubleread.workflows.progress import Progress, silent
+from doubleread.workflows.review import adjudicating, queueing, reviewing
 
 _FIELDS = 3  # by which agreement is split, unless others are named
 _NO_TEXT = (

@@ -26,10 +26,11 @@ from doubleread.store import (
 )
 from doubleread.store.catalogue import Import
 from doubleread.store.connection import Connection
-from doubleread.workflows import adjudicating, pairs, reviewing
 from doubleread.workflows.browsing import views
-from doubleread.workflows.deciding import new_action
-from doubleread.workflows.import_choices import CODER_NAMES, CONCEPT_NAMES
+from doubleread.workflows.imports.import_choices import CODER_NAMES, CONCEPT_NAMES
+from doubleread.workflows.labelling import pairs
+from doubleread.workflows.review import adjudicating, reviewing
+from doubleread.workflows.review.deciding import new_action
 
 
 def left_out(path: Path) -> tuple[list[str], list[str]]:

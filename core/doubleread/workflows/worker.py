@@ -12,7 +12,9 @@ from pathlib import Path
 from doubleread.experiment.execution import Workers, cores
 from doubleread.store import connection, risk
 from doubleread.taggers.engines import load_engine
-from doubleread.workflows import advising, jobs, training
+from doubleread.workflows import jobs
+from doubleread.workflows.experiments import training
+from doubleread.workflows.review import advising
 
 PATIENCE_SECONDS = 1800
 
@@ -38,7 +40,7 @@ def _work(attempt: jobs.Attempt) -> None:
     with connection.reading(attempt.path) as db:
         is_ablation = attempt.job in risk.ablations(db)
     if is_ablation:
-        from doubleread.workflows import ablating  # a λ run need not wait for the extractor
+        from doubleread.workflows.risk import ablating  # a λ run need not wait for the extractor
 
         ablating.work(attempt)
     elif advising.is_job(attempt):

@@ -11,7 +11,7 @@ from pathlib import Path
 from doubleread.errors import DoublereadError, ProjectError
 from doubleread.formats.parsed import clean_name
 from doubleread.store import catalogue, connection
-from doubleread.workflows.importing import apply_import, plan_paths
+from doubleread.workflows.imports.importing import apply_import, plan_paths
 from doubleread.workflows.projects import SUFFIX
 
 FOLDER_VARIABLE = "DOUBLEREAD_WORKSPACE"
@@ -106,7 +106,9 @@ def _fill_mammography(path: Path) -> None:
 
 
 def _fill_risk(path: Path) -> None:
-    from doubleread.workflows.label_demo import prepare_demo  # it finds the lexicons through us
+    from doubleread.workflows.labelling.label_demo import (
+        prepare_demo,
+    )  # it finds the lexicons through us
 
     files = sorted((app_folder() / "data" / "risk").glob("*.jsonl"))
     apply_import(path, plan_paths(path, files, reference=True))

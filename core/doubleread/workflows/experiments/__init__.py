@@ -1,0 +1,1 @@
+"""Runs of the λ experiment: starting them, carrying them out and reading them."""

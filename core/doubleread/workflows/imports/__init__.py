@@ -1,0 +1,1 @@
+"""The one import path, from files to the project."""

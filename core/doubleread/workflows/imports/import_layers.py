@@ -1,0 +1,224 @@
+"""Whose work an import holds, under which names, and which of it counts as readings."""
+
+import json
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from doubleread.corpus.decisions import ADJUDICATED
+from doubleread.corpus.model import Layer, LayerKind
+from doubleread.errors import Place, Problem, SourceError
+from doubleread.formats.accounts import KnownCoders, Times, times_of
+from doubleread.formats.copies import Copy, Part, WrongSpan
+from doubleread.formats.parsed import Notice, clean_name
+from doubleread.report.words import counted
+from doubleread.store import catalogue
+from doubleread.store.connection import Connection
+from doubleread.workflows.imports.import_choices import Choices, Names, renamed
+
+IMPORTED_ADJUDICATION = f"{ADJUDICATED} (imported)"
+# A setting: by these, the next export of an account that is only a number finds its layer.
+ACCOUNT_TIMES = "account times"
+
+
+@dataclass
+class Findings:
+    notices: list[Notice]
+    problems: list[Problem] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # notices that have no one place
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Work:
+    """All that the import holds for one layer."""
+
+    kind: LayerKind
+    copies: list[Copy] = field(default_factory=list)
+
+
+class WrongSpansError(SourceError):
+    """Nothing stands in the import's way but spans that do not fit their text."""
+
+    def __init__(self, spans: Sequence[WrongSpan]) -> None:
+        remedy = "Correct it, or import the rest (--skip-bad-spans)."
+        super().__init__(*(Problem(span.place, span.what, remedy) for span in spans))
+
+
+def known_coders(db: Connection, names: Names) -> KnownCoders:
+    layers = catalogue.layers(db)
+    times: dict[str, Times] = {}
+    for old, found in json.loads(catalogue.setting(db, ACCOUNT_TIMES) or "{}").items():
+        if name := old if old in layers else renamed(old, names, layers):
+            times.setdefault(name, {}).update(found)
+    return KnownCoders({*layers, *names}, times, lambda name: renamed(name, names, layers))
+
+
+def times_to_remember(db: Connection, work: Mapping[str, Work], names: Names) -> dict[str, str]:
+    """The setting, if the import changes it."""
+    before = known_coders(db, names).times
+    after = dict(before)
+    for name, one in work.items():
+        if times := times_of((copy.document.text, copy.created) for copy in one.copies):
+            after[name] = before.get(name, {}) | times
+    return {} if after == before else {ACCOUNT_TIMES: json.dumps(after)}
+
+
+def guessed_kind(name: str, part: Part, layers: Mapping[str, Layer]) -> LayerKind:
+    if name in layers:
+        return layers[name].kind
+    by_name = name.lower() in ("gold", ADJUDICATED, IMPORTED_ADJUDICATION)
+    return "reference" if part.reference or by_name else "coder"
+
+
+def layer_name(part: Part, names: Names, layers: Collection[str]) -> str | None:
+    """The name that the part gets unless the user gives one. None leaves it out."""
+    name = IMPORTED_ADJUDICATION if part.coder.lower() == ADJUDICATED else part.coder
+    return renamed(part.coder if part.coder in names else name, names, layers)
+
+
+def work_by_layer(
+    parts: Sequence[Part],
+    choices: Choices,
+    names: Names,
+    layers: Mapping[str, Layer],
+    findings: Findings,
+) -> dict[str, Work]:
+    named = [(_name(part, choices, names, layers, findings), part) for part in parts]
+    coders = {name for name, part in named if not part.reference}
+    work: dict[str, Work] = {}
+    for name, part in named:
+        if name is None:
+            continue
+        if part.reference and name in coders and part.origin not in choices.coders:
+            name = f"{name} (reference)"
+        if name not in work:
+            work[name] = Work(_kind(name, part, choices, layers, findings))
+        work[name].copies += part.copies
+    findings.warnings += look_alikes("coders", work, layers)
+    return dict(sorted(work.items()))
+
+
+def _name(
+    part: Part, choices: Choices, names: Names, layers: Collection[str], findings: Findings
+) -> str | None:
+    place, found = Place(part.origin), part.coder
+    if part.origin not in choices.coders:
+        name = layer_name(part, names, layers)
+    elif (given := choices.coders[part.origin]) is None:
+        name = None
+    elif found := clean_name(given):
+        name = renamed(found, names, layers)
+    else:
+        raise SourceError(Problem(place, "The coder has no name.", "Give one."))
+    if name is None:
+        findings.notices.append(Notice(place, f"The work of “{found}” is left out, as chosen."))
+    elif name.lower() == ADJUDICATED:
+        what = f"The name “{ADJUDICATED}” is kept for the result of reviewing."
+        raise SourceError(Problem(place, what, "Use another, such as “gold”."))
+    elif name != found:
+        stays = f" The project's own “{found}” stays as it is." if found in layers else ""
+        findings.notices.append(Notice(place, f"“{found}” is imported as “{name}”.{stays}"))
+    return name
+
+
+def _kind(
+    name: str, part: Part, choices: Choices, layers: Mapping[str, Layer], findings: Findings
+) -> LayerKind:
+    place, guess = Place(part.origin), guessed_kind(name, part, layers)
+    chosen = choices.kinds.get(name) or choices.kinds.get(part.origin)
+    if guess == "derived":
+        what = f"Doubleread makes the layer “{name}” itself."
+        findings.problems.append(Problem(place, what, "Import under another name."))
+    elif name in layers and chosen not in (None, guess):
+        what = f"“{name}” is already in the project as a {guess}."
+        findings.problems.append(Problem(place, what, "Use another name."))
+    elif name not in layers and chosen is None and guess == "reference":
+        reason = "the tool marks it as curated" if part.reference else "of its name"
+        what = f"“{name}” is loaded as a reference, not as a coder, because {reason}."
+        findings.notices.append(Notice(place, what))
+    return chosen or guess
+
+
+def settle_statuses(work: Mapping[str, Work], choices: Choices, findings: Findings) -> None:
+    """Takes the reading from each copy that does not count, and says what was assumed."""
+    had_readings = _any_reading(work.values())
+    for name, one in work.items():
+        peers = (other for other in work.values() if other.kind == one.kind)
+        none_finished = not any(c.status == "finished" for other in peers for c in other.copies)
+        kept = {"unsure": choices.keep_unsure, "unfinished": choices.keep_unfinished}
+        reason = ""
+        if kept["unfinished"] is None:
+            kept["unfinished"] = none_finished
+            reason = ", since nothing is marked as finished" if none_finished else ""
+        said = {
+            ("unsure", True): "have no spans and may never have been opened. They count as read, "
+            "with nothing found (--drop-unsure leaves them out).",
+            ("unsure", False): "have no spans and may never have been opened. They are left out.",
+            ("unfinished", True): f"are not marked as finished. They count as read{reason} "
+            "(--drop-unfinished leaves them out).",
+            ("unfinished", False): "are not marked as finished. They are left out "
+            "(--keep-unfinished counts them).",
+        }
+        found = Counter(copy.status for copy in one.copies if copy.status in kept)
+        for status, number in sorted(found.items()):
+            these = f"Of the documents of “{name}”, {number:,} of {len(one.copies):,}"
+            findings.remarks.append(f"{these} {said[status, bool(kept[status])]}")
+        one.copies = [
+            copy if kept.get(copy.status, True) else replace(copy, reading=None, wrong=())
+            for copy in one.copies
+        ]
+    if had_readings and not _any_reading(work.values()):
+        place = Place(next(iter(work.values())).copies[0].place.file)
+        what = "Without the unfinished and the unsure documents, no reading is left."
+        remedy = "Keep them, or have the coders mark their documents as finished and export again."
+        raise SourceError(Problem(place, what, remedy))
+
+
+def _any_reading(work: Iterable[Work]) -> bool:
+    return any(copy.reading is not None for one in work for copy in one.copies)
+
+
+def rename_concepts(
+    work: Mapping[str, Work], names: Names, existing: Collection[str], findings: Findings
+) -> None:
+    if not names:
+        return
+    targets = {old: new for old in names if (new := renamed(old, names, existing)) != old}
+    found: Counter[str] = Counter()
+    for one in work.values():
+        one.copies = [_with_concepts(copy, targets, found) for copy in one.copies]
+    for old, number in sorted(found.items()):
+        fate = f"is imported as “{targets[old]}”" if targets[old] else "is left out, as chosen"
+        stays = " The spans that the project already has under it stay." if old in existing else ""
+        findings.remarks.append(f"The concept “{old}” ({counted(number, 'span')}) {fate}.{stays}")
+
+
+def _with_concepts(copy: Copy, targets: Names, found: Counter[str]) -> Copy:
+    if copy.wrong:
+        copy = replace(copy, wrong=tuple(w for w in copy.wrong if targets.get(w.concept, True)))
+    if copy.reading is None or not any(span.concept in targets for span in copy.reading.spans):
+        return copy
+    found.update(span.concept for span in copy.reading.spans if span.concept in targets)
+    spans = {  # a set, since merging two concepts can make two spans one
+        replace(span, concept=concept)
+        for span in copy.reading.spans
+        if (concept := targets.get(span.concept, span.concept))
+    }
+    return replace(copy, reading=replace(copy.reading, spans=tuple(sorted(spans))))
+
+
+def look_alikes(what: str, found: Collection[str], existing: Iterable[str]) -> list[str]:
+    """Names that differ only in case, spacing or stray punctuation are seldom meant to differ."""
+    alike = defaultdict(list)
+    for name in sorted({*found, *existing}):
+        folded = unicodedata.normalize("NFKC", name).casefold()
+        alike[re.sub(r"(?<=\w)[\s_-]+(?=\w)|[.,;:]$", "", folded)].append(name)
+    return [
+        f"The {what} “{'” and “'.join(names)}” are spelled almost alike, but count as different. "
+        "If they are one, give them one name."
+        for names in alike.values()
+        if len(names) > 1 and any(name in found for name in names)
+    ]

@@ -1,0 +1,1 @@
+"""Lexicons in a project, and the labelling of their candidates."""

@@ -1,0 +1,81 @@
+"""Labelling by simulated coders, so that a demo has something to show."""
+
+import random
+from collections.abc import Sequence
+from pathlib import Path
+
+from doubleread.corpus.labelling import INVALID, LABEL, LABELS, POSITIVE, STATUS, TIME, values_of
+from doubleread.corpus.model import Attributes, Span
+from doubleread.corpus.tags import TIMES
+from doubleread.lexicons.snapping import is_at
+from doubleread.review.labels import CHOICES, answer
+from doubleread.workflows.labelling import (
+    assigning,
+    judging,
+    label_figures,
+    lexicon_editing,
+    pairs,
+    snapping,
+)
+from doubleread.workflows.labelling.assigning import Share
+from doubleread.workflows.review import reviewing
+from doubleread.workflows.review.deciding import new_action
+
+_PAIRS = {"odd": ("Simulated A", "Simulated B"), "even": ("Simulated C", "Simulated D")}
+_NOTES = 60
+_WRONG_LABEL, _WRONG_VALUE = 0.03, 0.08
+_LABELLED, _SETTLED = 0.85, 0.7  # the rest is left for the visitor
+_UNSAID = {TIME: TIMES, STATUS: ("ever",)}  # where the truth gives none
+
+
+def prepare_demo(path: Path, highlights: str = "highlights", truth: str = "fine-grained") -> None:
+    """Two pairs label some notes, with seeded errors, and settle most of their differences."""
+    lexicon_editing.take_shipped(path)
+    snapped = snapping.snap_layer(path, highlights).layer
+    true = {document.id: spans for document, spans in lexicon_editing.marked_in(path, truth)}
+    dice = random.Random(0)
+    for parity, coders in _PAIRS.items():
+        share = Share(parity, ids=sorted(true)[:_NOTES])
+        number = assigning.assign(path, coders, share=share, highlights=snapped).number
+        asked = pairs.assignments_of(path)[number].asked
+        right = {
+            row.candidate.pk: (
+                _true(span, true[row.document.id], asked[span.concept]),
+                span.concept,
+            )
+            for row in label_figures.listed(path, number)
+            for span in [row.candidate.span]
+            if not row.candidate.is_highlight
+        }
+        for coder, part in zip(coders, (1, _LABELLED), strict=True):
+            done = list(right.items())[: round(part * len(right))]
+            judging.label(path, coder, {pk: _erring(x, asked[c], dice) for pk, (x, c) in done})
+        disputed = [row for row in label_figures.listed(path, number) if row.dispute]
+        for seat, coder in enumerate(coders):
+            if won := [
+                row.dispute
+                for row in disputed[: round(_SETTLED * len(disputed))]
+                if row.candidate.answers[seat] == right[row.candidate.pk][0]
+            ]:
+                reviewing.decide(path, won, new_action("Simulated reviewer", "take"), [coder])
+
+
+def _true(candidate: Span, spans: Sequence[Span], asked: str) -> Attributes:
+    there = [s for s in spans if s.concept == candidate.concept and is_at(candidate, s)]
+    attributes = there[0].attributes if there else answer(INVALID)
+    label = dict(attributes).get(LABEL, POSITIVE)
+    if label != POSITIVE or not asked:
+        return answer(label)
+    values = values_of(attributes, asked)
+    known = set(values) in map(set, CHOICES[asked])
+    return answer(label, asked, values if known else _UNSAID[asked])
+
+
+def _erring(right: Attributes, asked: str, dice: random.Random) -> Attributes:
+    label = dict(right)[LABEL]
+    if dice.random() < _WRONG_LABEL:
+        label = dice.choice([other for other in LABELS if other != label])
+    elif label != POSITIVE or dice.random() >= _WRONG_VALUE:
+        return right
+    timed = label == POSITIVE and asked
+    return answer(label, asked, dice.choice(CHOICES[asked]) if timed else ())

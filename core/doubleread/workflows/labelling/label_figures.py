@@ -1,0 +1,203 @@
+"""How far the labelling is, how well each pair agrees, and what it changed."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from doubleread.agreement.labels import LabelAgreement, measure_labels
+from doubleread.corpus.labelling import STATUS, TIME, Assignment, Candidate, Judgement, is_positive
+from doubleread.corpus.model import Document, Span
+from doubleread.lexicons.changes import Change, Sides, count_changes
+from doubleread.review.labels import LabelProgress, Listed
+from doubleread.store import (
+    assignments,
+    candidates,
+    catalogue,
+    connection,
+    decisions,
+    documents,
+    lexicons,
+    readings,
+)
+from doubleread.store.connection import Connection
+from doubleread.workflows.browsing import views
+from doubleread.workflows.labelling import outcome, pairs
+from doubleread.workflows.progress import collector_paused
+
+
+def version(path: Path) -> str:
+    """Changes whenever a figure here may, so that a page can keep them until then."""
+    with connection.reading(path) as db:
+        said = candidates.last_judgement(db), decisions.last_action(db)
+        lists = catalogue.layers(db, judged=True), assignments.every(db), lexicons.versions(db)
+        return repr((said, lists))
+
+
+def progress(path: Path) -> list[LabelProgress]:
+    found = []
+    for number, assignment in pairs.assignments_of(path).items():
+        unsettled = outcome.unsettled_in(path, number)
+        with connection.reading(path) as db:
+            rows = candidates.counts(db, number).values()
+            shown = len(assignments.scope(db, number).keys() - documents.hidden(db))
+        highlights, asked, a, b, both = (sum(row[i] for row in rows) for i in range(5))
+        found.append(LabelProgress(assignment, shown, highlights, asked, (a, b), both, unsettled))
+    return found
+
+
+def agreement(path: Path) -> list[LabelAgreement]:
+    """By concept and pair. Two coders are one pair in all their assignments."""
+    with connection.reading(path) as db:
+        assigned, found = assignments.every(db), candidates.selected(db)
+    known: dict[frozenset[str], Assignment] = {}
+    for one in assigned.values():
+        known.setdefault(_pair(one), one)
+    groups: dict[tuple[str, int], list[Candidate]] = defaultdict(list)
+    asked: dict[tuple[str, int], str] = {}
+    for candidate in found:
+        own = assigned[candidate.assignment]
+        first, concept = known[_pair(own)], candidate.span.concept
+        if first.seat_of(own.coders[0]):
+            candidate = replace(candidate, answers=(candidate.answers[1], candidate.answers[0]))
+        key = (concept, first.number)
+        groups[key].append(candidate)
+        asked[key] = asked.get(key) or own.asked[concept]
+    measured = (
+        measure_labels(concept, assigned[number].coders, asked[concept, number], group)
+        for (concept, number), group in sorted(groups.items())
+    )
+    return [one for one in measured if one.candidates]
+
+
+def _pair(assignment: Assignment) -> frozenset[str]:
+    return frozenset(map(str.casefold, assignment.coders))
+
+
+def changes(path: Path) -> list[Change]:
+    """Of the assignments that began from highlights, in the documents that those cover.
+
+    A document counts for a concept once all its candidates of it are labelled and settled.
+    """
+    for number in pairs.assignments_of(path):
+        pairs.layers_of(path, number)
+    sides: dict[str, dict[str, Sides]] = defaultdict(dict)
+    with connection.reading(path) as db, collector_paused():
+        for assignment in assignments.every(db).values():
+            _enter(db, assignment, sides)
+        given = {
+            concept: {name for term in lexicon.terms for name, _ in term.attributes}
+            for concept, lexicon in lexicons.current(db).items()
+        }
+    # A lexicon's guess at the time or status is no kind of the concept.
+    kinds = {concept: names - {TIME, STATUS} for concept, names in given.items()}
+    return [count_changes(c, sides[c], kinds.get(c, ())) for c in sorted(sides)]
+
+
+def changed_places(path: Path, change: Change) -> list[tuple[Document, Span, str]]:
+    """A span for each statement that only one side makes, with which side that is."""
+    sides = {"original only": change.removed, "new only": change.added}
+    with connection.reading(path) as db:
+        stored = documents.by_id(db, {name for own in sides.values() for name, _, _ in own})
+    return [
+        (stored[name].document, span, ", ".join(filter(None, [side, value])))
+        for side, own in sides.items()
+        for name, span, value in own
+    ]
+
+
+def _enter(db: Connection, assignment: Assignment, sides: dict[str, dict[str, Sides]]) -> None:
+    layers, sources = catalogue.layers(db), lexicons.snapped_from(db)
+    source = assignment.highlights
+    while sources.get(source or "") in layers:
+        source = sources[source or ""]
+    if source not in layers:
+        return
+    scope, names = assignments.scope(db, assignment.number), catalogue.concept_names(db)
+    held = readings.current_of(db, layers[source], scope.keys() - documents.hidden(db))
+    original, stored = readings.load(db, held.values()), documents.by_pk(db, held)
+    own = [x for x in candidates.of_documents(db, held) if x.assignment == assignment.number]
+    highlights = {(one.document, one.span.mention) for one in own if one.is_highlight}
+    new, unfinished = outcome.state(db, assignment, list(held), own)
+    keys = {concept.name: concept.key for concept in catalogue.concepts(db)}
+    for pk, reading in held.items():
+        document, here = stored[pk].document, {}
+        for concept in (names[one] for one in scope[pk]):
+            asked = assignment.asked[concept]
+            # Once two concepts are merged, two assignments may have the same one here.
+            side = here[concept] = sides[concept].setdefault(document.id, Sides(asked))
+            side.asked = asked if asked == side.asked else ""
+            side.finished &= (pk, concept) not in unfinished
+        for span in original[reading].spans:
+            if span.concept in here:
+                here[span.concept].original.append(span)
+        counting = [
+            span
+            for span in new.get(pk, ())
+            if span.concept in here and here[span.concept].finished and is_positive(span)
+        ]
+        labelled = (span for span in counting if (pk, span.mention) not in highlights)
+        low = _under_threshold(document.text, labelled, keys)
+        for span in counting:
+            if span not in low:
+                here[span.concept].new.append(span)
+
+
+def _under_threshold(text: str, spans: Iterable[Span], keys: Mapping[str, str]) -> set[Span]:
+    """Every real value is labelled positive, while highlights mark only those that are high."""
+    if not (valued := [span for span in spans if len(span.fragments) > 1]):
+        return set()
+    # Imported here, since every command loads this module and the extractor is slow to load.
+    from doubleread.risk.concepts import MEASUREMENTS
+    from doubleread.risk.rules.thresholds import compared
+    from doubleread.risk.settings import RUN_2
+    from doubleread.risk.text.note import Note
+
+    # A risk factor that was renamed keeps its threshold.
+    measures = {
+        span: replace(span, concept=name)
+        for span in valued
+        for name in (keys[span.concept], span.concept)
+        if name in MEASUREMENTS
+    }
+    note = Note(text if measures else "")
+    return {span for span, known in measures.items() if not compared(note, known, RUN_2).passes}
+
+
+def is_untouched(path: Path, number: int) -> bool:
+    with connection.reading(path) as db:
+        return not candidates.any_labelled(db, number)
+
+
+def listed(path: Path, number: int | None = None, concept: str | None = None) -> list[Listed]:
+    """The candidates of one assignment or of all, each with its dispute if it has one."""
+    for each in pairs.assignments_of(path) if number is None else [number]:
+        pairs.layers_of(path, each)
+    with connection.reading(path) as db:
+        only = None if concept is None else catalogue.concept_pks(db).get(concept, 0)
+        assigned, found = assignments.every(db), candidates.selected(db, number, only)
+        stored = documents.by_pk(db, {one.document for one in found})
+        disputes = {}
+        for each, assignment in assigned.items():
+            differing = (x for x in found if x.assignment == each and x.differs)
+            for view in views(db, assignment.layers, sorted({x.document for x in differing})):
+                for place, dispute in view.disputes.items():
+                    disputes[each, view.pk, dispute.spans[0].mention] = place, view.status(place)
+    return [
+        Listed(one, stored[one.document].document, assigned[one.assignment].coders, *dispute)
+        for one in found
+        for dispute in [disputes.get((one.assignment, one.document, one.span.mention), ())]
+    ]
+
+
+def history(path: Path) -> list[tuple[Judgement, Candidate, Document]]:
+    """Every judgement, the latest first."""
+    with connection.reading(path) as db:
+        made = candidates.history(db)
+        found = candidates.by_pk(db, {one.candidate or 0 for one in made})
+        stored = documents.by_pk(db, {one.document for one in found.values()})
+    return [
+        (one, found[pk], stored[found[pk].document].document)
+        for one in made
+        if (pk := one.candidate or 0) in found
+    ]

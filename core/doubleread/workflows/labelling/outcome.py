@@ -1,0 +1,147 @@
+"""The outcome of labelling: snapped highlights, agreed labels and settled differences.
+
+It is one derived layer for all assignments, brought up to date when it is wanted.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from doubleread.corpus.labelling import Assignment, Candidate
+from doubleread.corpus.model import Mention, Reading, Span, united
+from doubleread.report.words import counted, listing
+from doubleread.review.adjudication import agreed_places, settled_so_far
+from doubleread.store import assignments, candidates, catalogue, connection, decisions, queue
+from doubleread.store.connection import Connection
+from doubleread.workflows.browsing import views
+from doubleread.workflows.comparing import CHUNK, comparison
+from doubleread.workflows.labelling import pairs
+from doubleread.workflows.progress import collector_paused
+
+LABELLED = "labelled"
+_LAYER, _STAMP = "labelled layer", "labelled up to"
+
+
+@dataclass(frozen=True)
+class Coverage:
+    highlights: int
+    candidates: int  # the others, which the coders are asked about
+    compared: int
+    unsettled: int
+    outdated: Sequence[int]  # assignments
+
+    @property
+    def shortfall(self) -> str:
+        """Empty once all is labelled and settled."""
+        done = self.compared - self.unsettled
+        if done == self.candidates:
+            return ""
+        return f"Partly labelled ({done} of {self.candidates} candidates), which favours easy ones"
+
+    def __str__(self) -> str:
+        said = (
+            f"The outcome of labelling holds {counted(self.highlights, 'highlight')} and "
+            f"{self.compared - self.unsettled:,} of the {self.candidates:,} other candidates."
+        )
+        if self.shortfall:
+            said += (
+                f" Not yet labelled by both: {self.candidates - self.compared:,}. Differences not "
+                f"yet settled: {self.unsettled:,}. A partly labelled layer favours easy candidates."
+            )
+        if self.outdated:
+            which = listing([f"assignment {number}" for number in self.outdated])
+            said += f" It keeps the earlier matches and highlights until you update {which}."
+        return said
+
+
+def layer_name(db: Connection) -> str | None:
+    """A user may rename it. None before the first assignment."""
+    pk = json.loads(catalogue.setting(db, _LAYER) or "null")
+    return next((name for name, own in catalogue.layer_pks(db).items() if own == pk), None)
+
+
+def name_of(path: Path) -> str | None:
+    with connection.reading(path) as db:
+        return layer_name(db)
+
+
+def ensure_layer(db: Connection) -> None:
+    if layer_name(db) is None:
+        layer = catalogue.add_layer(db, catalogue.free_layer_name(db, LABELLED), "derived")
+        catalogue.set_setting(db, _LAYER, json.dumps(layer.pk))
+
+
+def refresh(path: Path) -> None:
+    with connection.reading(path) as db:
+        if layer_name(db) not in catalogue.layers(db) or not _behind(db):
+            return
+    with connection.writing(connection.for_caches(path)) as db, collector_paused():
+        pairs.catch_up(db)
+        layer, behind = catalogue.layers(db)[layer_name(db) or ""], _behind(db)
+        for start in range(0, len(behind), CHUNK):
+            chunk = behind[start : start + CHUNK]
+            pairs.rewrite(db, layer, chunk, _readings(db, chunk))
+        assignments.caught_up(db, outcome_too=True)
+        catalogue.set_setting(db, _STAMP, str(decisions.last_action(db)))
+
+
+def coverage(path: Path) -> Coverage:
+    unsettled = sum(unsettled_in(path, number) for number in pairs.assignments_of(path))
+    with connection.reading(path) as db:
+        rows = [row for n in assignments.every(db) for row in candidates.counts(db, n).values()]
+    highlights, asked, compared = (sum(row[column] for row in rows) for column in (0, 1, 4))
+    return Coverage(highlights, asked, compared, unsettled, pairs.outdated(path))
+
+
+def unsettled_in(path: Path, number: int) -> int:
+    with comparison(path, pairs.layers_of(path, number)) as (db, compared):
+        return sum(queue.unsettled_documents(db, compared).values())
+
+
+def _behind(db: Connection) -> list[int]:
+    decided = decisions.touched_since(db, int(catalogue.setting(db, _STAMP) or 0))
+    lagging = (*assignments.lagging(db, False), *assignments.lagging(db, True))
+    return sorted({*lagging, *assignments.assigned_among(db, decided)})
+
+
+def state(
+    db: Connection, assignment: Assignment, documents: Sequence[int], own: Sequence[Candidate]
+) -> tuple[dict[int, tuple[Span, ...]], set[tuple[int, str]]]:
+    """Each document's spans so far, and which concepts are still unfinished in which document."""
+    keys = {concept.name: concept.key for concept in catalogue.concepts(db)}
+    spans, unfinished = {}, {(x.document, x.span.concept) for x in own if not x.versions}
+    # Review joins fragments that touch, but in “BP140/90” they are a name and its value.
+    apart = {
+        (one.document, united(one.span.fragments), one.span.concept): one.span.fragments
+        for one in own
+        if len(one.span.fragments) > 1
+    }
+    for view in views(db, assignment.layers, documents):
+        agreed = agreed_places(view.agreed, view.key, keys)
+        spans[view.pk] = tuple(
+            replace(span, fragments=apart.get((view.pk, *span.mention), span.fragments))
+            for span in settled_so_far(view.disputes, agreed, view.standing)
+        )
+        for place, dispute in view.disputes.items():
+            if view.status(place) != "settled":
+                unfinished.add((view.pk, dispute.concepts[0]))
+    return spans, unfinished
+
+
+def _readings(db: Connection, documents: Sequence[int]) -> dict[int, Reading]:
+    found: dict[int, dict[Mention, Span]] = defaultdict(dict)
+    every, waiting = candidates.of_documents(db, documents), set[int]()
+    for number, assignment in assignments.every(db).items():
+        own = [one for one in every if one.assignment == number]
+        spans, unfinished = state(db, assignment, documents, own)
+        waiting.update(document for document, _ in unfinished)
+        for document, here in spans.items():
+            found[document] = {span.mention: span for span in here} | found[document]
+    # An empty reading says that there is nothing to find, which only finished work can say.
+    return {
+        pk: Reading(tuple(sorted(found[pk].values())))
+        for pk in assignments.assigned_among(db, documents)
+        if found[pk] or pk not in waiting
+    }

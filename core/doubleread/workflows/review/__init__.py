@@ -1,0 +1,1 @@
+"""The review: its queue, its decisions, the models' advice and the adjudicated layer."""

@@ -1,0 +1,225 @@
+"""Asking the models, and keeping what they say until someone asks again.
+
+A key press only ever reads the cache. The app fills it in a process of its own.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from doubleread.corpus.advice import Suggestion, Suspect
+from doubleread.corpus.decisions import ADJUDICATED, Decision
+from doubleread.corpus.model import Span, shared_length
+from doubleread.errors import DoublereadError
+from doubleread.formats.parsed import clean_name
+from doubleread.report.advice import Advised, Doubted, skill_caveat
+from doubleread.review.adjudication import span_place
+from doubleread.store import advice, catalogue, connection, decisions, documents
+from doubleread.store.advice import Kind as Kind
+from doubleread.store.advice import Placed, Stamp
+from doubleread.store.connection import Connection
+from doubleread.store.jobs import Job
+from doubleread.workflows import browsing, choosing, jobs
+from doubleread.workflows.browsing import DocumentView
+from doubleread.workflows.comparing import CHUNK, versions
+from doubleread.workflows.progress import Progress, collector_paused, silent
+from doubleread.workflows.review import adjudicating
+from doubleread.workflows.review.correcting import checked_coders
+
+
+@dataclass(frozen=True)
+class State:
+    """Of one of the two caches."""
+
+    made: Stamp | None
+    same_readings: bool  # as it was made from
+    decided_since: int
+    job: Job | None
+
+    @property
+    def running(self) -> bool:
+        return self.job is not None and self.job.state == "running"
+
+
+def state(path: Path, kind: Kind) -> State:
+    coders = checked_coders(path)
+    with connection.reading(path) as db:
+        made = advice.stamp(db, kind)
+        since = decisions.settled_since(db, made.action) if made else 0
+        return State(made, is_current(db, kind, coders), since, advice.job(db, kind))
+
+
+def is_current(db: Connection, kind: Kind, coders: Sequence[str]) -> bool:
+    made = advice.stamp(db, kind)
+    return made is not None and made.basis == _basis(db, coders)
+
+
+def start(path: Path, kind: Kind) -> None:
+    """Fill the cache in another process, unless one is at it already."""
+    with connection.writing(path) as db:
+        if (job := advice.job(db, kind)) and job.state == "running":
+            return
+        number = advice.add_job(db, kind)
+    jobs.detach(path, number, 0)
+
+
+def is_job(attempt: jobs.Attempt) -> bool:
+    with connection.reading(attempt.path) as db:
+        return advice.kind_of_job(db, attempt.job) is not None
+
+
+def work(attempt: jobs.Attempt) -> None:
+    with connection.reading(attempt.path) as db:
+        kind = advice.kind_of_job(db, attempt.job)
+    (_learn_sides if kind == "suggestion" else _find_errors)(attempt.path, attempt.report)
+
+
+def suggestions(path: Path, progress: Progress = silent) -> list[Advised]:
+    """For every dispute under review, learned from the decisions as they now stand."""
+    coders = adjudicating.review_coders(path)
+    with connection.reading(path) as db:
+        made, action = advice.stamp(db, "suggestion"), decisions.last_action(db)
+        current = made is not None and (made.basis, made.action) == (_basis(db, coders), action)
+    if not current:
+        _learn_sides(path, progress)
+    with collector_paused():
+        views = [view for view in _views(path, coders) if view.disputes]
+        with connection.reading(path) as db:
+            found = advice.suggestions_for(db, (key for view in views for key in view.disputes))
+    return [
+        Advised(key, view.document, dispute, view.status(key), found[key])
+        for view in views
+        for key, dispute in view.disputes.items()
+        if key in found
+    ]
+
+
+def suspects(
+    path: Path, layer: str | None, progress: Progress = silent
+) -> tuple[list[Doubted], float | None]:
+    """The worst first, and the taggers' κ. Without a layer: those that wait in the review."""
+    if layer is not None:
+        views = _views(path, [_known_layer(path, layer)])
+        found, kappa = _suspects_in(views, progress)
+        return [Doubted(view.document, one) for view, one in found], kappa
+    coders = checked_coders(path)
+    while True:
+        with connection.reading(path) as db:
+            if is_current(db, "suspect", coders) and (made := advice.stamp(db, "suspect")):
+                waiting = advice.suspects(db, advice.Query("open"))
+                stored = documents.by_pk(db, {one.document for one in waiting})
+                listed = [Doubted(stored[one.document].document, one.suspect) for one in waiting]
+                return listed, made.kappa
+        _find_errors(path, progress)
+        coders = checked_coders(path)
+
+
+def caveats(path: Path, layer: str | None, kappa: float | None) -> list[str]:
+    """What must be said beside a list of likely errors."""
+    said = choosing.caveats(path, [layer] if layer else [])
+    if layer is None and len(coders := checked_coders(path)) > 1:
+        said.append(f"These lie where {' and '.join(coders)} agree, or where one read alone.")
+    return [*said, *filter(None, [skill_caveat(kappa)])]
+
+
+def _learn_sides(path: Path, progress: Progress) -> None:
+    progress("Loading the models", 0)
+    from doubleread.suggest.sides import Reviewed, suggest_sides
+
+    coders = adjudicating.review_coders(path)
+    with connection.reading(path) as db:
+        basis, action = _basis(db, coders), decisions.last_action(db)
+    with collector_paused():
+        views = _views(path, coders)
+        read = [Reviewed(v.document.text, _spans(v), v.disputes, _answers(v)) for v in views]
+        found: dict[str, Suggestion] = suggest_sides(read, progress)
+    made = Stamp(basis, action, sum(len(one.answers) for one in read))
+    with connection.writing(connection.for_caches(path)) as db:
+        _require_unchanged(db, coders, basis)
+        rows = ((key, view.pk, found[key]) for view in views for key in view.disputes)
+        advice.save_suggestions(db, made, rows)
+
+
+def _answers(view: DocumentView) -> dict[str, tuple[Span, ...]]:
+    """A merge rule's would only teach the rule."""
+    return {
+        place: one.spans
+        for place, one in view.standing.items()
+        if place in view.disputes and one.status == "settled" and one.action.by_person
+    }
+
+
+def _find_errors(path: Path, progress: Progress) -> None:
+    coders = checked_coders(path)
+    with connection.reading(path) as db:
+        basis, action = _basis(db, coders), decisions.last_action(db)
+        keys = adjudicating.concept_keys(db)
+    found, kappa = _suspects_in(_views(path, coders), progress)
+    with connection.writing(connection.for_caches(path)) as db:
+        _require_unchanged(db, coders, basis)
+        placed = [
+            Placed(place, view.pk, one)
+            for view, one in found
+            for place in [span_place(one.span, view.key, keys)]
+            if place in view.standing or not _reviewed(one, view.standing.values())
+        ]
+        advice.save_suspects(db, Stamp(basis, action, kappa=kappa), placed)
+
+
+def _reviewed(suspect: Suspect, standing: Iterable[Decision]) -> bool:
+    """Whether a reviewer has put a span there since, which the models do not know of."""
+    decided = (span for one in standing for span in one.spans)
+    extent = suspect.span.fragments
+    return suspect.problem == "missed" and any(shared_length(s.fragments, extent) for s in decided)
+
+
+def _suspects_in(
+    views: Sequence[DocumentView], progress: Progress
+) -> tuple[list[tuple[DocumentView, Suspect]], float | None]:
+    progress("Loading the models", 0)
+    from doubleread.suggest.evidence import Coded
+    from doubleread.suggest.suspects import find_suspects
+
+    with collector_paused():
+        result = find_suspects(
+            [Coded(view.document.text, _spans(view)) for view in views], progress
+        )
+    return [(views[i], one) for i, one in result.found], result.kappa
+
+
+def _views(path: Path, layers: Sequence[str]) -> list[DocumentView]:
+    """In the order of their ids. Read a few at a time, so that reviewers can save meanwhile."""
+    with connection.reading(path) as db:
+        pks = sorted(versions(db, layers))
+    found = []
+    with collector_paused():
+        for start in range(0, len(pks), CHUNK):
+            with connection.reading(path) as db:
+                found += browsing.views(db, layers, pks[start : start + CHUNK])
+    return sorted(found, key=lambda view: view.document.id)
+
+
+def _spans(view: DocumentView) -> dict[str, tuple[Span, ...]]:
+    return {coder: reading.spans for coder, reading in view.readings.items()}
+
+
+def _known_layer(path: Path, name: str) -> str:
+    name = clean_name(name)
+    if name == ADJUDICATED:
+        adjudicating.refresh(path, create=True)
+    with connection.reading(path) as db:
+        known = catalogue.layers(db)
+    if name not in known:
+        raise DoublereadError(f"There is no layer “{name}”. Choose from: {', '.join(known)}.")
+    return name
+
+
+def _basis(db: Connection, coders: Sequence[str]) -> str:
+    """Reasons quote the concepts' names, so those count too."""
+    layers = (one for name, one in catalogue.layers(db).items() if name in coders)
+    return repr([sorted((one.pk, one.revision) for one in layers), catalogue.concept_names(db)])
+
+
+def _require_unchanged(db: Connection, coders: Sequence[str], basis: str) -> None:
+    if _basis(db, coders) != basis:
+        raise DoublereadError("The coders’ work changed while the models were learning. Ask again.")

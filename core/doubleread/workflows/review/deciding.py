@@ -1,0 +1,161 @@
+"""Recording what reviewers do. Each action is one transaction, and happens once."""
+
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from doubleread.corpus.decisions import CAUSES, Action, Decision
+from doubleread.corpus.model import Span
+from doubleread.errors import DoublereadError
+from doubleread.formats.parsed import clean_name
+from doubleread.review.adjudication import holds, span_place
+from doubleread.review.choices import as_result, checked
+from doubleread.review.clashes import status_of
+from doubleread.store import connection, decisions, documents, queue
+from doubleread.store.connection import Connection
+from doubleread.workflows.browsing import DocumentView, views
+from doubleread.workflows.labelling import pairs
+from doubleread.workflows.review.adjudicating import agreed_by_place, concept_keys, hold_coders
+from doubleread.workflows.review.correcting import checked_coders
+
+_Options = Mapping[str, tuple[Span, ...]]
+
+
+@dataclass(frozen=True)
+class Answer:
+    document: str
+    place: str | None  # None adds a span that no coder marked
+    spans: tuple[Span, ...] = ()
+    seen: int | None = None  # the decision that was in force when the reviewer looked
+    proposed: Span | None = None  # what a model asked about, where no coder had a span
+
+
+def new_action(
+    reviewer: str, kind: str, comment: str = "", cause: str = "", rule: str = ""
+) -> Action:
+    return Action(reviewer, kind, uuid.uuid4().hex, comment=comment, cause=cause, rule=rule)
+
+
+@contextmanager
+def reviewing(path: Path, coders: Sequence[str] = ()) -> Iterator[tuple[Connection, Sequence[str]]]:
+    """A transaction, and the coders under review. From now on, further coders reopen nothing."""
+    coders = coders or checked_coders(path)
+    with connection.writing(path) as db:
+        yield db, hold_coders(db, coders) if len(coders) > 1 else coders
+
+
+def record(db: Connection, coders: Sequence[str], action: Action, answers: Sequence[Answer]) -> str:
+    """Returns what the reviewer must be told of a clash. Nothing is written if it raises."""
+    action = _checked_action(action)
+    keys = concept_keys(db)
+    pks = documents.pks(db, {answer.document for answer in answers})
+    by_id = {view.document.id: view for view in views(db, coders, list(pks.values()))}
+    made: dict[str, Decision] = {}
+    rivals = set()
+    for answer in answers:
+        view = by_id.get(answer.document)
+        if view is None:
+            raise DoublereadError(
+                f"Document “{answer.document}” was read by no coder whose work is under review."
+            )
+        spans = as_result(checked(span, view.document.text, keys) for span in answer.spans)
+        place, options = _locate(view, answer, spans, keys)
+        earlier, seen = view.standing.get(place), answer.seen
+        holding = earlier if earlier and _holds(earlier, view, keys) else None
+        if answer.place is None and holding and holding.status == "settled":
+            # Adding takes nothing from what is there, so it can clash with nobody.
+            kept = (one for one in holding.spans if one.mention != spans[0].mention)
+            spans, seen = as_result([*kept, *spans]), holding.pk
+        standing = decisions.with_rivals(db, holding)
+        status = status_of(action, spans, standing, seen)
+        supersedes = earlier.pk if earlier else None
+        proposed = (answer.proposed,) if answer.proposed else ()
+        made[place] = Decision(
+            view.pk, place, options, spans, status, action, supersedes, proposed=proposed
+        )
+        if status == "clash":
+            others = {one.action.reviewer for one in standing} - {action.reviewer}
+            rivals |= others or {action.reviewer}
+    pairs.check_labels(db, coders, made.values())
+    outcome = ""
+    if rivals:
+        outcome = (
+            f"{' and '.join(sorted(rivals))} answered differently in the meantime. Both answers "
+            "are kept, and it goes to the tie-break list for a third person."
+        )
+    stored = decisions.add_action(db, action, outcome)
+    decisions.append(db, stored, list(made.values()))
+    if action.by_person:
+        queue.note_passed(db, action.reviewer, made, stored)
+    return outcome
+
+
+def skip(db: Connection, action: Action, places: Sequence[str]) -> None:
+    queue.note_passed(db, action.reviewer, places, decisions.add_action(db, action))
+
+
+def undo(db: Connection, action: Action, token: str) -> tuple[int, str]:
+    """How many decisions were taken back, and what the reviewer must be told."""
+    action, target = _checked_action(action), decisions.action_with(db, token)
+    if target is None or target.undone or target.kind == "undo":
+        raise DoublereadError("There is nothing to undo.")
+    if target.reviewer != action.reviewer and target.kind != "rule":
+        raise DoublereadError(f"Only {target.reviewer} can undo that. Decide it anew instead.")
+    made = decisions.of_action(db, target.pk)
+    pks = {one.document for one in made}
+    standing = {
+        d.pk for by_place in decisions.in_force(db, pks).values() for d in by_place.values()
+    }
+    # What was carried over from these decisions to a redrawn dispute goes with them.
+    family = {one.pk: one for one in made}
+    for one in decisions.of_documents(db, pks):
+        if one.action.kind == "carried" and one.supersedes in family:
+            family[one.pk] = one
+    undone = [
+        replace(one, spans=(), status="undone", action=action, supersedes=one.pk)
+        for one in family.values()
+        if one.pk in standing
+    ]
+    carried_on = {one.supersedes for one in family.values() if one.pk in standing}
+    left = sum(one.pk not in standing and one.pk not in carried_on for one in made)
+    outcome = f"Not undone, because another decision has followed since: {left:,}." if left else ""
+    decisions.append(db, decisions.add_action(db, action, outcome, undoes=target.pk), undone)
+    queue.forget_passed(db, target.pk)
+    return len(made) - left, outcome
+
+
+def _checked_action(action: Action) -> Action:
+    if not clean_name(action.reviewer):
+        raise DoublereadError("A decision needs its reviewer's name. Give one.")
+    if action.cause and action.cause not in CAUSES:
+        raise DoublereadError(f"There is no cause “{action.cause}”. Choose: {', '.join(CAUSES)}.")
+    return replace(action, reviewer=clean_name(action.reviewer))
+
+
+def _holds(decision: Decision, view: DocumentView, keys: Mapping[str, str]) -> bool:
+    return decision.place in view.disputes or holds(decision, (), agreed_by_place(view, keys))
+
+
+def _locate(
+    view: DocumentView, answer: Answer, spans: tuple[Span, ...], keys: Mapping[str, str]
+) -> tuple[str, _Options]:
+    """The answer's place, and the coders' spans there."""
+    place = answer.place
+    if place is None:
+        if len(spans) != 1:
+            raise DoublereadError("Add one span at a time.")
+        place = span_place(spans[0], view.key, keys)
+    if place in view.disputes:
+        return place, view.disputes[place].options
+    if agreed := agreed_by_place(view, keys).get(place):
+        return place, dict.fromkeys(view.readings, (agreed,))
+    proposed = answer.proposed and checked(answer.proposed, view.document.text, keys)
+    if (
+        answer.place is None
+        or (proposed and place == span_place(proposed, view.key, keys))
+        or (place in view.standing and _holds(view.standing[place], view, keys))
+    ):
+        return place, dict.fromkeys(view.readings, ())
+    raise DoublereadError("The coders' spans there have changed since. Look at it again.")

@@ -1,0 +1,290 @@
+"""The review as a manager or a program sees it: decide by id, merge by rule, undo, look back."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from doubleread.corpus.decisions import Action, Decision
+from doubleread.corpus.labelling import Assignment
+from doubleread.corpus.model import Document, Reading, Span
+from doubleread.disputes import dispute_id, find_differences
+from doubleread.errors import DoublereadError
+from doubleread.formats.parsed import clean_name
+from doubleread.review.adjudication import holds
+from doubleread.review.rules import Proposal, Rule
+from doubleread.store import (
+    assignments,
+    catalogue,
+    comparisons,
+    connection,
+    decisions,
+    documents,
+    queue,
+)
+from doubleread.store.connection import Connection
+from doubleread.workflows.browsing import DocumentView, document_of, views
+from doubleread.workflows.comparing import CHUNK, comparison
+from doubleread.workflows.labelling import pairs
+from doubleread.workflows.review import adjudicating, deciding
+from doubleread.workflows.review.deciding import Answer
+from doubleread.workflows.review.queueing import Part, query_for, tally
+
+
+def choose_coders(path: Path, names: Sequence[str], dry_run: bool = False) -> int:
+    """Returns how many decisions cease to hold. They hold again if the coders are changed back."""
+    names = list(dict.fromkeys(map(clean_name, names)))
+    with connection.reading(path) as db:
+        coders = [name for name, layer in catalogue.layers(db).items() if layer.kind == "coder"]
+        if len(names) < 2 or not set(names) <= set(coders):
+            raise DoublereadError(f"Choose two or more of the coders: {', '.join(coders)}.")
+        reviewed = sorted(decisions.reviewed_documents(db))
+        before = _holding(db, adjudicating.decided_coders(db), reviewed, {})
+        lost = len(before - _holding(db, names, reviewed, {}))
+    if not dry_run:
+        with connection.writing(path) as db:
+            adjudicating.fix_coders(db, names)
+    return lost
+
+
+def decisions_reopened(path: Path, readings: Mapping[str, Mapping[str, Reading]]) -> int:
+    """How many decisions would cease to hold with these readings, by layer and document id."""
+    with connection.reading_or_empty(path) as db:
+        coders = adjudicating.decided_coders(db)
+        ids = {name for coder in coders for name in readings.get(coder, ())}
+        touched = sorted(decisions.reviewed_documents(db) & set(documents.pks(db, ids).values()))
+        return len(_holding(db, coders, touched, {}) - _holding(db, coders, touched, readings))
+
+
+def reviews(db: Connection) -> list[Sequence[str]]:
+    """The layers of each review: the project's coders, and then each assignment's pair."""
+    return [
+        adjudicating.decided_coders(db),
+        *(one.layers for one in assignments.every(db).values()),
+    ]
+
+
+def holding_places(db: Connection) -> set[str]:
+    reviewed = sorted(decisions.reviewed_documents(db))
+    return {place for coders in reviews(db) for place in _holding(db, coders, reviewed, {})}
+
+
+def _holding(
+    db: Connection,
+    coders: Sequence[str],
+    pks: Sequence[int],
+    instead: Mapping[str, Mapping[str, Reading]],
+) -> set[str]:
+    keys, places = adjudicating.concept_keys(db), set()
+    for view in views(db, coders, pks):
+        name = view.document.id
+        read = {
+            **view.readings,
+            **{c: instead[c][name] for c in coders if name in instead.get(c, ())},
+        }
+        keys = {span.concept: span.concept for one in read.values() for span in one.spans} | keys
+        found = find_differences({coder: one.spans for coder, one in read.items()})
+        disputes = {dispute_id(one, view.key, keys) for one in found.disputes}
+        agreed = adjudicating.agreed_by_place(replace(view, agreed=found.agreed), keys)
+        places |= {p for p, one in view.standing.items() if holds(one, disputes, agreed)}
+    return places
+
+
+def progress(path: Path) -> dict[str, Any]:
+    counts, covered = tally(path, Part()), adjudicating.coverage(path)
+    return {
+        "coders": list(adjudicating.review_coders(path)),
+        "open": counts.open,
+        "tie_break": counts.tie_break,
+        "settled": counts.settled,
+        "documents": covered.documents,
+        "settled_documents": covered.settled_documents,
+    }
+
+
+def kind_of(take: Sequence[str], spans: Sequence[Span]) -> str:
+    return "edit" if spans else ("neither", "take", "both")[min(len(take), 2)]
+
+
+def decide(
+    path: Path,
+    ids: Sequence[str],
+    action: Action,
+    take: Sequence[str] = (),
+    spans: Sequence[Span] = (),
+    overrule: bool = False,
+) -> int:
+    """As one action, give these disputes the spans of the coders in `take`, and `spans`.
+
+    Returns the assignment whose differences they are, or 0 for the project's coders.
+    """
+    if not ids or (spans and len(ids) > 1):
+        raise DoublereadError("Name a dispute; only one, if you give spans of your own.")
+    assignment = _assignment_with(path, ids[0])
+    coders: Sequence[str] = assignment.layers if assignment else _coders_for(path)
+    if assignment:
+        seats = ((name, assignment.seat_of(name)) for name in take)
+        take = [name if seat is None else coders[seat] for name, seat in seats]
+    with comparison(path, coders) as (db, compared):
+        holders = {key: comparisons.document_of(db, compared, key) for key in ids}
+    with deciding.reviewing(path, coders) as (db, coders):
+        found = _views_by_id(db, coders, filter(None, holders.values()))
+        answers = []
+        for key, document in holders.items():
+            view = found.get(document or "")
+            if view is None or key not in view.disputes:
+                raise DoublereadError(
+                    f"There is no dispute {key} between {' and '.join(coders)}, whose work is "
+                    "under review. List the disputes again, or choose other coders for the review."
+                )
+            options = view.disputes[key].options
+            for coder in set(take) - options.keys():
+                raise DoublereadError(f"“{coder}” is no party to it. Choose: {', '.join(options)}.")
+            result = (*(span for coder in take for span in options[coder]), *spans)
+            answers.append(
+                Answer(view.document.id, key, result, _seen(db, view, key, action, overrule))
+            )
+        clash = deciding.record(db, coders, action, answers)
+    if clash:
+        raise DoublereadError(clash)
+    return assignment.number if assignment else 0
+
+
+def _assignment_with(path: Path, dispute: str) -> Assignment | None:
+    for number, assignment in pairs.assignments_of(path).items():
+        if document_of(path, pairs.layers_of(path, number), dispute):
+            return assignment
+    return None
+
+
+def mark(path: Path, document: str, span: Span, action: Action, overrule: bool = False) -> None:
+    """Add a span that all coders missed or, if the action is "remove", take out one that stands."""
+    with deciding.reviewing(path) as (db, coders):
+        view = _views_by_id(db, coders, [document]).get(document)
+        answer = Answer(document, None, (span,))
+        if view and action.kind == "remove":
+            place, rest = _place_of(span, view, adjudicating.concept_keys(db))
+            answer = Answer(document, place, rest, _seen(db, view, place, action, overrule))
+        clash = deciding.record(db, coders, action, [answer])
+    if clash:
+        raise DoublereadError(clash)
+
+
+def _place_of(
+    span: Span, view: DocumentView, keys: Mapping[str, str]
+) -> tuple[str, tuple[Span, ...]]:
+    """Where an agreed, changed or added span stands, and the other spans there."""
+    agreed = adjudicating.agreed_by_place(view, keys)
+    there = {place: (one,) for place, one in agreed.items()} | {
+        place: one.spans for place, one in view.standing.items() if holds(one, (), agreed)
+    }
+    for place, spans in there.items():
+        if any(one.mention == span.mention for one in spans):
+            return place, tuple(one for one in spans if one.mention != span.mention)
+    raise DoublereadError("That span is neither agreed nor added. Check its offsets.")
+
+
+def _seen(
+    db: Connection, view: DocumentView, place: str, action: Action, overrule: bool
+) -> int | None:
+    """A program has no screen. It is taken to know of its reviewer's own work and of tie-breaks."""
+    earlier = view.standing.get(place)
+    if earlier is None:
+        return None
+    reviewers = {one.action.reviewer for one in decisions.with_rivals(db, earlier)}
+    own = reviewers == {clean_name(action.reviewer)}
+    return earlier.pk if overrule or own or earlier.status != "settled" else None
+
+
+def _views_by_id(
+    db: Connection, coders: Sequence[str], ids: Iterable[str]
+) -> dict[str, DocumentView]:
+    pks = list(documents.pks(db, set(ids)).values())
+    return {view.document.id: view for view in views(db, coders, pks)}
+
+
+def _coders_for(path: Path) -> Sequence[str]:
+    """The first decision fixes the coders: those whose disputes were last listed."""
+    with connection.reading(path) as db:
+        listed = () if adjudicating.is_fixed(db) else adjudicating.listed_coders(db)
+    return listed or adjudicating.review_coders(path)
+
+
+def propose(path: Path, rule: Rule, part: Part) -> list[Proposal]:
+    """Only for open disputes, so that a rule never overwrites a decision."""
+    coders = adjudicating.review_coders(path, part.assignment)
+    if rule.coder is not None and rule.coder not in coders:
+        raise DoublereadError(f"“{rule.coder}” is not under review. Choose: {', '.join(coders)}.")
+    if part.status not in ("open", "all"):
+        return []
+    with comparison(path, coders) as (db, compared):
+        entries = queue.entries(db, query_for(db, compared, replace(part, status="open")))
+    wanted, pks = {entry.id for entry in entries}, sorted({entry.document for entry in entries})
+    proposals = []
+    for start in range(0, len(pks), CHUNK):
+        with connection.reading(path) as db:
+            found = views(db, coders, pks[start : start + CHUNK])
+        proposals += [
+            Proposal(view.document, key, dispute, rule.apply(dispute))
+            for view in found
+            for key, dispute in view.disputes.items()
+            if key in wanted
+        ]
+    return proposals
+
+
+def merge(
+    path: Path, rule: Rule, proposals: Sequence[Proposal], reviewer: str, coders: Sequence[str] = ()
+) -> int:
+    """Returns how many disputes it settled: not those that someone decided since the preview."""
+    with deciding.reviewing(path, coders) as (db, coders):
+        decided = decisions.in_force_at(db, (one.id for one in proposals))
+        answers = [
+            Answer(one.document.id, one.id, one.spans)
+            for one in proposals
+            if one.spans is not None and one.id not in decided
+        ]
+        if answers:
+            deciding.record(
+                db, coders, deciding.new_action(reviewer, "rule", rule=str(rule)), answers
+            )
+    return len(answers)
+
+
+def last_merge(path: Path, coders: Sequence[str] = ()) -> decisions.Done | None:
+    with connection.reading(path) as db:
+        return pairs.own_action(db, coders, decisions.last_undoable(db, None, rules_only=True))
+
+
+def undo(path: Path, reviewer: str, token: str | None = None) -> tuple[int, str]:
+    """Take back the action with this token, or else the reviewer's latest."""
+    with connection.writing(path) as db:
+        last = decisions.last_undoable(db, clean_name(reviewer))
+        token = token or (last.token if last else "")
+        return deciding.undo(db, deciding.new_action(reviewer, "undo"), token)
+
+
+def history(
+    path: Path, count: int | None = None, coders: Sequence[str] | None = None
+) -> list[tuple[Document, Decision, bool]]:
+    """The latest decisions first, each with its document and whether it is in force.
+
+    They are those of every review, unless `coders` says whose.
+    """
+    with connection.reading(path) as db:
+        if coders is None or not assignments.every(db):
+            made = decisions.latest(db, count)
+        else:
+            made = pairs.own_decisions(db, coders, decisions.latest(db, None))[:count]
+        pks = sorted({one.document for one in made})
+        stored = documents.by_pk(db, pks)
+        holding = {place for layers in reviews(db) for place in _holding(db, layers, pks, {})}
+        in_force = {one.pk for one in decisions.in_force_at(db, holding).values()}
+    return [(stored[one.document].document, one, one.pk in in_force) for one in made]
+
+
+def set_guideline(path: Path, concept: str, guideline: str) -> None:
+    with connection.writing(path) as db:
+        if concept not in (known := adjudicating.concept_keys(db)):
+            raise DoublereadError(f"There is no concept “{concept}”. Choose: {', '.join(known)}.")
+        catalogue.set_guideline(db, concept, guideline.strip())

@@ -1,0 +1,114 @@
+"""Starting, running and looking up a project's ablations."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from doubleread.errors import DoublereadError
+from doubleread.risk import ablation
+from doubleread.risk.ablation import FOLDS, Ablation
+from doubleread.store import catalogue, connection, jobs, risk
+from doubleread.workflows import choosing
+from doubleread.workflows.jobs import Attempt, attempting, detach
+from doubleread.workflows.labelling import lexicon_editing
+from doubleread.workflows.progress import Progress, silent
+from doubleread.workflows.risk import risk_labels, risk_models
+from doubleread.workflows.risk.risk_extracting import PRESET, settings_of
+
+FEATURES = "paper"
+
+
+@dataclass(frozen=True)
+class Plan:
+    layers: Sequence[str] = ()
+    preset: str = PRESET
+    thresholds: Sequence[str] = ()
+    features: str = FEATURES
+    folds: int = FOLDS
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Stored:
+    number: int
+    at: str
+    plan: Plan
+    job: jobs.Job
+    outdated: bool
+
+
+def new_ablation(path: Path, plan: Plan) -> int:
+    """What is sure to fail leaves nothing behind."""
+    settings_of(plan.preset, plan.thresholds)
+    risk_models.check_features(plan.features)
+    layers = risk_labels.choose_layers(path, plan.layers)
+    ablation.usable(risk_labels.annotated_notes(path, layers), plan.folds)
+    plan = replace(plan, layers=list(layers))
+    basis = _basis(path, plan)
+    with connection.writing(path) as db:
+        return risk.add_ablation(db, asdict(plan), basis)
+
+
+def run_here(path: Path, plan: Plan, progress: Progress = silent) -> Ablation:
+    with attempting(path, new_ablation(path, plan), 0, progress) as attempt:
+        return work(attempt)
+
+
+def run_detached(path: Path, plan: Plan) -> int:
+    detach(path, number := new_ablation(path, plan), 0, taggers=False)
+    return number
+
+
+def work(attempt: Attempt) -> Ablation:
+    path = attempt.path
+    plan = ablations(path)[attempt.job].plan
+    result = ablation.ablate(
+        risk_labels.annotated_notes(path, risk_labels.choose_layers(path, plan.layers)),
+        risk_labels.lexicons_of(path),
+        settings_of(plan.preset, plan.thresholds),
+        features=plan.features,
+        folds=plan.folds,
+        seed=plan.seed,
+        progress=attempt.report,
+    )
+    result = replace(result, notices=[*result.notices, *choosing.caveats(path, plan.layers)])
+    with attempt.writing() as db:
+        risk.set_result(db, attempt.job, ablation.as_data(result))
+    return result
+
+
+def ablations(path: Path) -> dict[int, Stored]:
+    """By number, the newest first."""
+    with connection.reading(path) as db:
+        rows = risk.ablations(db)
+    return {
+        number: Stored(number, row.at, plan, row.job, row.basis != _basis(path, plan))
+        for number, row in rows.items()
+        for plan in [Plan(**row.plan)]
+    }
+
+
+def result_of(path: Path, number: int) -> Ablation:
+    with connection.reading(path) as db:
+        data = risk.result(db, number)
+    if data is None:
+        raise DoublereadError(f"Ablation {number} was deleted or never finished. Run another.")
+    return ablation.from_data(data)
+
+
+def delete(path: Path, number: int) -> None:
+    with connection.writing(path) as db:
+        if number in risk.ablations(db):
+            jobs.delete(db, number)
+
+
+def _basis(path: Path, plan: Plan) -> str:
+    """A layer's revision rises with its readings and with the document filter."""
+    with connection.reading(path) as db:
+        revisions = [
+            one.revision for name, one in catalogue.layers(db).items() if name in plan.layers
+        ]
+    described = json.dumps([revisions, lexicon_editing.lexicon_versions(path)], sort_keys=True)
+    return hashlib.sha256(described.encode()).hexdigest()

@@ -1,0 +1,132 @@
+"""Training the risk-factor extractor, and keeping the model in the project or in a file."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from doubleread.errors import DoublereadError
+from doubleread.report.words import counted
+from doubleread.risk.model import Model, model_from_json, model_to_json
+from doubleread.risk.regimes import FEATURES, Lesson, lesson_of, teach, widest_extractor
+from doubleread.store import connection, risk
+from doubleread.workflows import choosing, exporting, projects
+from doubleread.workflows.exporting import Export
+from doubleread.workflows.progress import Progress, silent
+from doubleread.workflows.risk import risk_labels
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a model was trained on. Of one that came as a file, little is known."""
+
+    layers: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    setting: str = ""
+    features: str = ""
+    synthetic: bool = False
+    notices: Sequence[str] = ()
+    file: str = ""
+
+    def __str__(self) -> str:
+        if self.file:
+            made_up = ", which was trained on synthetic notes" * self.synthetic
+            return f"the model from the file {self.file}{made_up}"
+        notes = counted(len(self.notes), "synthetic note" if self.synthetic else "note")
+        return f"a model trained on {notes} of “{'” and “'.join(self.layers)}”"
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: Model
+    origin: Origin
+
+    def summary(self) -> dict[str, Any]:
+        shown = ("layers", "setting", "features", "synthetic", "notices")
+        about = {name: getattr(self.origin, name) for name in shown}
+        return {"documents": len(self.origin.notes), **about, "on_rules": self.model.on_rules()}
+
+
+def check_features(features: str) -> None:
+    if features not in FEATURES:
+        raise DoublereadError(f"There are no features “{features}”. Choose: {', '.join(FEATURES)}.")
+
+
+def train(
+    path: Path, layers: Sequence[str] = (), features: str = "rules", progress: Progress = silent
+) -> Trained:
+    """As in NORM where there are only highlights, and otherwise as in RUN2."""
+    check_features(features)
+    chosen = risk_labels.choose_layers(path, layers)
+    notes = risk_labels.annotated_notes(path, chosen)
+    extractor, lessons = widest_extractor(risk_labels.lexicons_of(path)), []
+    for done, note in enumerate(notes):
+        if not done % 25:
+            progress("Finding the candidates", 0.5 * done / len(notes))
+        lessons.append(lesson_of(note, extractor))
+    progress("Training", 0.5)
+    setting = "RUN2" if "labelled" in chosen.values() else "NORM"
+    model = teach(lessons, setting, features)
+    if not (model.validity or model.polarity or model.times or model.smoking):
+        raise DoublereadError(
+            f"{counted(len(notes), 'note')} gave too few examples for any classifier. "
+            "Label more; until then the extractor works from rules."
+        )
+    notices = [*choosing.caveats(path, list(chosen)), *_unsnapped(lessons)]
+    synthetic = projects.overview(path).synthetic
+    names = [note.document.id for note in notes]
+    return Trained(model, Origin(list(chosen), names, setting, features, synthetic, notices))
+
+
+def _unsnapped(lessons: Sequence[Lesson]) -> list[str]:
+    missed, given = sum(one.unsnapped for one in lessons), sum(len(one.raw) for one in lessons)
+    said = f"Of {counted(given, 'highlight')}, those at no lexicon match are left out ({missed:,})."
+    return [said] if missed else []
+
+
+def keep(path: Path, trained: Trained) -> None:
+    """It replaces the project's model."""
+    with connection.writing(path) as db:
+        risk.set_model(db, model_to_json(trained.model), asdict(trained.origin))
+
+
+def forget(path: Path) -> None:
+    with connection.writing(path) as db:
+        risk.delete_model(db)
+
+
+def kept(path: Path) -> Trained | None:
+    with connection.reading(path) as db:
+        stored, text = risk.model(db), risk.model_text(db)
+    if stored is None or text is None:
+        return None
+    return Trained(model_from_json(text, "The project's model"), Origin(**stored.origin))
+
+
+def version(path: Path) -> int | None:
+    """It changes whenever the project's model does. None if there is no model."""
+    with connection.reading(path) as db:
+        stored = risk.model(db)
+    return stored.pk if stored else None
+
+
+def from_upload(name: str, content: bytes) -> Trained:
+    model = model_from_json(content, name)
+    return Trained(model, Origin(synthetic=json.loads(content).get("synthetic") is True, file=name))
+
+
+def from_file(file: Path) -> Trained:
+    try:
+        return from_upload(str(file), file.read_bytes())
+    except OSError as error:
+        raise DoublereadError(f"{file} cannot be read ({error.strerror}). Check it.") from error
+
+
+def as_file(trained: Trained) -> bytes:
+    data = {"synthetic": trained.origin.synthetic, **json.loads(model_to_json(trained.model))}
+    return json.dumps(data, indent=1).encode()
+
+
+def save(trained: Trained, out: Path) -> None:
+    exporting.save(Export({"model.json": as_file(trained)}, False, 0, 0, [], False), out)

@@ -1,0 +1,1 @@
+"""Views and forms that belong to one page."""

@@ -1,0 +1,61 @@
+"""What the models have learned from, and the button that has them learn again."""
+
+from functools import partial
+
+import streamlit as st
+
+from doubleread.report import advice as worded
+from doubleread.report.words import counted
+from doubleread.workflows import jobs
+from doubleread.workflows.review import advising
+from doubleread.workflows.review.advising import Kind, State
+from pages.widgets.context import OpenProject
+from pages.widgets.text import plain
+
+_POLL_SECONDS = 1
+_FIRST = {"suggestion": "Learn suggestions", "suspect": "Look for likely errors"}
+_AGAIN = {"suggestion": "Learn again", "suspect": "Look again"}
+
+
+def show_learning(project: OpenProject, kind: Kind) -> None:
+    state = advising.state(project.path, kind)
+    if state.running:
+        _progress(project, kind)
+        return
+    if state.job and state.job.state in ("failed", "interrupted"):
+        st.warning(plain(f"The models did not finish. {state.job.error or 'Try again.'}"))
+    if kind == "suspect" and state.made and state.same_readings:
+        if caveat := worded.skill_caveat(state.made.kappa):
+            st.warning(plain(caveat), icon=":material/warning:")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            (_AGAIN if state.made else _FIRST)[kind],
+            type="secondary" if state.same_readings else "primary",
+            icon=":material/lightbulb:",
+            on_click=partial(advising.start, project.path, kind),
+        )
+        st.caption(plain(_basis(state, kind)))
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _progress(project: OpenProject, kind: Kind) -> None:
+    state = advising.state(project.path, kind)
+    if state.job is None or not state.running:
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Stop", on_click=partial(jobs.cancel, project.path, state.job.pk))
+        st.progress(min(state.job.done, 1.0), f"{state.job.step}…")
+
+
+def _basis(state: State, kind: Kind) -> str:
+    if state.made and not state.same_readings:
+        return "The coders’ work has changed since the models learned from it."
+    if kind == "suspect":
+        return "Models learn from the other documents, and point out spans that do not fit."
+    if state.made is None:
+        return "Models learn from the coders’ spans and the decisions. You can review meanwhile."
+    said = worded.learned_from(state.made.decisions)
+    if state.decided_since:
+        said += f" They do not know of {counted(state.decided_since, 'later decision')}."
+    return said

@@ -1,0 +1,55 @@
+"""Downloading a layer in another tool's format."""
+
+from pathlib import PurePosixPath
+
+import streamlit as st
+
+from doubleread.corpus.decisions import ADJUDICATED
+from doubleread.report.words import counted
+from doubleread.workflows import exporting
+from doubleread.workflows.review import correcting
+from pages.widgets.context import OpenProject
+from pages.widgets.text import plain
+
+
+def export_form(project: OpenProject) -> None:
+    layers = sorted(project.overview.layers, key=lambda name: name != ADJUDICATED)
+    # A lone coder's work with its corrections can be exported, though it is not listed as a layer.
+    alone = correcting.has_only_coder(project.path)
+    if alone and ADJUDICATED not in layers:
+        layers.insert(0, ADJUDICATED)
+    titles = exporting.format_titles()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        layer = st.selectbox("Layer", layers, width=260)
+        chosen = st.selectbox(
+            "Format",
+            list(titles),
+            list(titles).index("jsonl"),
+            format_func=titles.__getitem__,
+            width=300,
+        )
+        single = (
+            layer == ADJUDICATED
+            and not alone
+            and st.checkbox("Add documents that one coder alone read")
+        )
+        if not st.button("Prepare the export"):
+            return
+    with st.spinner("Writing…"):
+        exported = exporting.export(project.path, layer, chosen, single)
+    for notice in exported.notices:
+        st.info(plain(notice))
+    if exported.folder:
+        suffix, content = ".zip", exported.zipped()
+    else:
+        ((name, content),) = exported.files.items()
+        suffix = PurePosixPath(name).suffix
+    st.download_button(
+        f"Download {counted(exported.documents, 'document')} with "
+        f"{counted(exported.spans, 'span')}",
+        content,
+        project.file_name(layer + " partly reviewed" * exported.partial) + suffix,
+        type="primary",
+        icon=":material/download:",
+        on_click="ignore",
+    )

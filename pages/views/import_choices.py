@@ -1,0 +1,200 @@
+"""The guesses of an import, laid out so that the user can overrule them."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from doubleread.corpus.model import Layer, LayerKind
+from doubleread.formats.columns import ROLES
+from doubleread.formats.copies import Loaded, Part
+from doubleread.formats.parsed import ONLY_MARKED, clean_name
+from doubleread.formats.registry import format_named
+from doubleread.formats.sources import LOOSE_FILES
+from doubleread.report.words import counted
+from doubleread.workflows.imports.import_choices import Choices, Mappings, Names, renamed
+from doubleread.workflows.imports.import_layers import guessed_kind, layer_name
+from pages.widgets.text import aside, plain
+
+_LEFT_OUT = "left out"
+_KINDS: dict[str, LayerKind | None] = {
+    "A coder": "coder",
+    "A gold standard (reference)": "reference",
+    "Left out": None,
+}
+_MOST_ROWS = 200  # of controls; with more, the page would crawl
+
+
+def _unseen(label: str) -> str:
+    """A hidden label is read aloud as it is written, so it gets neither Markdown nor escapes."""
+    return " ".join(re.findall(r"[^\W_]+", label))
+
+
+def _ask(cell: DeltaGenerator, label: str, guess: str, empty: str = "") -> str:
+    # The key holds the guess, so that a new guess is shown.
+    key = repr((label, guess))
+    return clean_name(
+        cell.text_input(
+            _unseen(label), guess, key=key, placeholder=empty, label_visibility="collapsed"
+        )
+    )
+
+
+def _select(cell: DeltaGenerator, label: str, options: list[str], guess: str) -> str:
+    key, position = repr((label, guess)), options.index(guess)
+    return cell.selectbox(_unseen(label), options, position, key=key, label_visibility="collapsed")
+
+
+def how_to_read(loaded: Loaded, names: Mappings) -> Choices:
+    """The choices after which the files must be read again."""
+    return Choices(columns=_columns(loaded), concept_from=_concept_from(loaded, names))
+
+
+def _columns(loaded: Loaded) -> Names:
+    if not loaded.columns:
+        return {}
+    chosen: dict[str, str | None] = {}
+    with st.expander("Columns", expanded=bool(loaded.problems)):
+        aside("Check what each column holds. The project remembers your corrections.")
+        for column in loaded.columns[:_MOST_ROWS]:
+            heading, example, control = st.columns([2, 3, 2], vertical_alignment="center")
+            heading.text(column.heading)
+            example.caption(plain(column.example[:80]))
+            options, guess = [*ROLES, _LEFT_OUT], column.role or _LEFT_OUT
+            label = f"Column {column.heading}"
+            role = _select(control, label, options, guess)
+            if role != guess:
+                chosen[column.heading] = None if role == _LEFT_OUT else role
+    return chosen
+
+
+def _concept_from(loaded: Loaded, names: Mappings) -> str | None:
+    if not any(format_named(name).has_features for name in loaded.formats):
+        return None
+    with st.expander("Where the concepts come from"):
+        aside(
+            "If a span has several features, name the one that holds its concept, or write “layer”",
+            "for the name of its layer or tag. Left empty, it is guessed.",
+        )
+        known = names.concept_from or ""
+        typed = st.text_input("Feature that names the concept", known, width=300).strip()
+    return None if typed == known else typed
+
+
+def skips_bad_spans(loaded: Loaded) -> bool:
+    any_wrong = any(copy.wrong for part in loaded.parts for copy in part.copies)
+    return any_wrong and st.checkbox("Import the rest, without the wrong spans")
+
+
+def what_to_import(
+    loaded: Loaded, choices: Choices, names: Mappings, layers: Mapping[str, Layer]
+) -> Choices:
+    if loaded.problems:
+        return choices
+    copies = [copy for part in loaded.parts for copy in part.copies]
+    statuses = Counter(copy.status for copy in copies)
+    if number := statuses["unsure"]:
+        label = f"Count documents without spans as read, with nothing found ({number:,})"
+        help_ = "The tool does not record whether they were opened."
+        choices = replace(choices, keep_unsure=st.checkbox(label, True, help=help_))
+    if number := statuses["unfinished"]:
+        guess = not any(
+            c.status == "finished" for p in loaded.parts if not p.reference for c in p.copies
+        )
+        label = f"Count documents that are not marked as finished ({number:,})"
+        if st.checkbox(label, guess) != guess:
+            choices = replace(choices, keep_unfinished=not guess)
+    if any(notice.what == ONLY_MARKED for notice in loaded.notices):
+        label = "Every coder read every document, also where they marked nothing"
+        choices = replace(choices, all_read=st.checkbox(label))
+    choices = _who_coded(loaded, choices, names.coders, layers)
+    concepts = _concepts(loaded, names.concepts)
+    help_ = "New documents get this as their field “batch”, by which you can filter them."
+    batch = st.text_input("Batch", date.today().isoformat(), help=help_, width=300)
+    return replace(choices, rename_concepts=concepts, batch=batch)
+
+
+def _who_coded(
+    loaded: Loaded, choices: Choices, names: Names, layers: Mapping[str, Layer]
+) -> Choices:
+    """Guesses that are left alone are left to the library, which says what it assumed."""
+    if not loaded.parts:
+        return choices
+    answers: dict[str, set[str | None]] = {}  # by the name in the files
+    coders: dict[str, str | None] = {}
+    kinds: dict[str, LayerKind] = {}
+    aside("Check who coded what. Files with the same name are one coder's work.")
+    with st.container(height=330 if len(loaded.parts) > 5 else "content", border=False):
+        for found, parts in _rows(loaded):
+            guess = layer_name(parts[0], names, layers)
+            name, kind = _coder_row(found, parts, guess, layers)
+            answers.setdefault(parts[0].coder, set()).add(name)
+            if name != guess:
+                coders |= {part.origin: name for part in parts}
+            if name and kind and kind != guessed_kind(name, parts[0], layers):
+                kinds[name] = kind
+    lasting = _lasting({p.coder for p in loaded.parts if p.origin in coders}, answers, layers)
+    for part in loaded.parts:
+        if part.coder in lasting:
+            coders.pop(part.origin, None)
+    return replace(choices, coders=coders, kinds=kinds, rename_coders=lasting)
+
+
+def _lasting(
+    changed: set[str], answers: Mapping[str, set[str | None]], layers: Mapping[str, Layer]
+) -> Names:
+    """A renaming is remembered where the old name meant one person, and is nobody else's."""
+    lasting = {}
+    for old in changed - {LOOSE_FILES}:
+        new, *others = answers[old]
+        in_use = old in layers or any(old in names for names in answers.values())
+        if not others and new != "" and (new == old or not in_use):
+            lasting[old] = new
+    return lasting
+
+
+def _rows(loaded: Loaded) -> list[tuple[str, list[Part]]]:
+    """A row for each file or folder, or, where a tool writes very many, for each coder."""
+    rows: dict[str, list[Part]] = {}
+    for part in loaded.parts:
+        together = f"{part.coder} (reference)" if part.reference else part.coder
+        rows.setdefault(part.origin if len(loaded.parts) <= 20 else together, []).append(part)
+    return list(rows.items())[:_MOST_ROWS]
+
+
+def _coder_row(
+    found: str, parts: list[Part], guess: str | None, layers: Mapping[str, Layer]
+) -> tuple[str | None, LayerKind | None]:
+    origin, name_cell, kind_cell = st.columns([3, 2, 2], vertical_alignment="center")
+    origin.text(f"{found}: {counted(sum(len(part.copies) for part in parts), 'document')}")
+    label = f"Coder of {found}"
+    name = _ask(name_cell, label, guess or parts[0].coder)
+    kind = guessed_kind(name, parts[0], layers) if guess else None
+    shown = next(words for words, one in _KINDS.items() if one == kind)
+    kind = _KINDS[_select(kind_cell, f"Kind of {found}", list(_KINDS), shown)]
+    return name if kind else None, kind
+
+
+def _concepts(loaded: Loaded, names: Names) -> Names:
+    readings = (copy.reading for part in loaded.parts for copy in part.copies if copy.reading)
+    found = Counter(span.concept for reading in readings for span in reading.spans)
+    chosen: dict[str, str | None] = {}
+    if not found:
+        return chosen
+    with st.expander("Rename, merge or leave out concepts"):
+        aside(
+            "Give two concepts one name to merge them. Empty a name to leave the concept out.",
+            "The project remembers this for later imports.",
+        )
+        for concept, number in sorted(found.items())[:_MOST_ROWS]:
+            old, control = st.columns(2, vertical_alignment="center")
+            old.text(f"{concept}: {counted(number, 'span')}")
+            guess, label = renamed(concept, names) or "", f"Name of {concept}"
+            new = _ask(control, label, guess, _LEFT_OUT)
+            if new != guess:
+                chosen[concept] = new or None
+    return chosen

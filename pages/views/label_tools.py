@@ -1,0 +1,167 @@
+"""The manager's side of labelling. Unlike a coder's own view, it shows both coders' work."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from doubleread.agreement.labels import LabelAgreement
+from doubleread.corpus.labelling import Assignment
+from doubleread.corpus.model import Document, Span
+from doubleread.errors import DoublereadError
+from doubleread.lexicons.changes import Change
+from doubleread.report import labelling as worded
+from doubleread.report.tables import frame
+from doubleread.report.words import counted
+from doubleread.workflows.labelling import assigning, judging, label_figures, outcome, pairs
+from pages.views.assign_form import SAID
+from pages.widgets import identity, url
+from pages.widgets.context import OpenProject
+from pages.widgets.frame import go
+from pages.widgets.places import page_of, pick_from, show_place, show_places
+from pages.widgets.table import offer_csv, show_grid
+from pages.widgets.text import aside, lead, plain, refuse
+
+_KAPPA = (
+    "Accuracy is the share of candidates with the same answer. κ discounts the agreement that "
+    "chance would give. Highlights do not count, and review changes neither figure."
+)
+
+
+def progress(project: OpenProject) -> None:
+    if said := st.session_state.pop(SAID, None):
+        st.success(plain(said))
+    found = label_figures.progress(project.path)
+    lead(str(outcome.coverage(project.path)))
+    show_grid(worded.progress_grid(found), "Progress")
+    aside(f"The outcome is the layer “{outcome.name_of(project.path)}”, which Project exports.")
+    one = _choose([row.assignment for row in found])
+    query = urlencode({"project": project.name, "view": "label", "assignment": one.number})
+    st.code(f"{st.context.url}?{query}", language=None)
+    aside(f"Send this link to {' and '.join(one.coders)}.")
+    outdated = one.number in pairs.outdated(project.path)
+    if outdated:
+        st.info("Its lexicons or highlights have changed. An update keeps every judged candidate.")
+    with st.container(horizontal=True):
+        if st.button("Settle its differences in Review", type="primary"):
+            go("Review", assignment=str(one.number))
+        if outdated and st.button("Update the candidates"):
+            came, went = assigning.update(project.path, one.number)
+            st.session_state[SAID] = f"Put up {counted(came, 'candidate')}, and withdrew {went:,}."
+            st.rerun()
+        if label_figures.is_untouched(project.path, one.number) and st.button("Remove it"):
+            assigning.remove(project.path, one.number)
+            st.rerun()
+    with st.container(horizontal=True):
+        offer_csv(
+            project,
+            "the candidates",
+            lambda: frame(
+                worded.candidate_records(label_figures.listed(project.path)),
+                worded.CANDIDATE_COLUMNS,
+            ),
+        )
+        offer_csv(
+            project,
+            "every judgement",
+            lambda: worded.history_table(label_figures.history(project.path)),
+        )
+
+
+def highlights(project: OpenProject) -> None:
+    assigned = [one for one in pairs.assignments_of(project.path).values() if one.highlights]
+    if not assigned:
+        st.info("No assignment began from highlights, so the coders label every match.")
+        return
+    lead("A snapped highlight is positive. Untick a wrong one, and the coders are asked about it.")
+    manager = identity.reviewer()
+    with st.container(horizontal=True):
+        one = _choose(assigned)
+        if not one.asked:
+            return
+        concept = url.choice(
+            st.selectbox, "Concept", "concept", list(one.asked), ["page"], width=300
+        )
+        words = url.words("With the words", "words", ["page"], width=240).casefold()
+    rows = [
+        row
+        for row in label_figures.listed(project.path, one.number, concept)
+        if row.candidate.highlight is not None
+        and words in row.candidate.span.text_in(row.document.text).casefold()
+    ]
+    aside(f"{counted(len(rows), 'highlight')}, {sum(r.candidate.dropped for r in rows):,} dropped.")
+    if trouble := st.session_state.pop("highlight refused", None):
+        refuse(trouble)
+    for row in page_of(rows):
+        candidate, key = row.candidate, f"highlight {project.name} {row.candidate.pk}"
+        st.session_state[key] = not candidate.dropped
+        tick, place = st.columns([1, 24], vertical_alignment="center", gap=None)
+        tick.checkbox(
+            plain(f"Keep “{candidate.span.text_in(row.document.text)}” in {row.document.id}"),
+            key=key,
+            label_visibility="collapsed",
+            on_change=_keep,
+            args=(project, candidate.pk, manager, key),
+        )
+        with place:
+            show_place(row.document, candidate.span, worded.answer_words(candidate.highlight or ()))
+
+
+def _keep(project: OpenProject, candidate: int, manager: str, key: str) -> None:
+    try:
+        judging.drop_highlights(project.path, [candidate], manager, st.session_state[key])
+    except DoublereadError as error:
+        st.session_state["highlight refused"] = error
+
+
+def agreement(project: OpenProject) -> None:
+    measured = project.cached(_agreement, label_figures.version(project.path))
+    lead(worded.agreement_headline(measured))
+    aside(_KAPPA)
+    if concept := url.get("differences"):
+        rows = (x for x in label_figures.listed(project.path, None, concept) if x.candidate.differs)
+        places = [(x.document, x.candidate.span, worded.both_answers(x)) for x in rows]
+        _places("differences", concept, "difference", places)
+    pick_from(worded.agreement_grid(measured), "Agreement", "Show its differences", "differences")
+    records = worded.agreement_records(measured)
+    offer_csv(project, "the agreement", lambda: frame(records, worded.AGREEMENT_COLUMNS))
+
+
+def _places(name: str, concept: str, noun: str, places: list[tuple[Document, Span, str]]) -> None:
+    """What lies behind the row that the address has under this name."""
+    title = plain(f"{concept}: {counted(len(places), noun)}")
+    st.dialog(title, width="large", on_dismiss=lambda: url.put(name, None))(show_places)(places)
+
+
+def changes(project: OpenProject) -> None:
+    found = project.cached(_changes, label_figures.version(project.path))
+    if not found:
+        st.info("This compares the outcome with the highlights that an assignment began from.")
+        return
+    lead(worded.changes_headline(found))
+    for one in found:
+        if one.concept == url.get("changed"):
+            _places(
+                "changed", one.concept, "change", label_figures.changed_places(project.path, one)
+            )
+    pick_from(worded.changes_grid(found), "What changed", "Show its changes", "changed")
+    records = worded.change_records(found)
+    offer_csv(project, "the changes", lambda: frame(records, worded.CHANGE_COLUMNS))
+
+
+def _agreement(path: Path, version: str) -> list[LabelAgreement]:
+    return label_figures.agreement(path)
+
+
+def _changes(path: Path, version: str) -> list[Change]:
+    return label_figures.changes(path)
+
+
+def _choose(assigned: Sequence[Assignment]) -> Assignment:
+    by_number = {str(one.number): one for one in assigned}
+    names = {key: f"{key}: {' and '.join(one.coders)}" for key, one in by_number.items()}
+    look = {"format_func": names.get, "width": 340}
+    return by_number[
+        url.choice(st.selectbox, "Assignment", "assignment", list(names), ["page"], **look)
+    ]

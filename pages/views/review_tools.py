@@ -1,0 +1,139 @@
+"""The manager's side of the review. Unlike the queue, it names the coders."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import cast
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from doubleread.report import review
+from doubleread.report.words import counted
+from doubleread.review.rules import RULES, Rule
+from doubleread.workflows.labelling import pairs
+from doubleread.workflows.review import adjudicating, correcting, queueing, reviewing
+from doubleread.workflows.review.serving import Sitting
+from pages.widgets import url
+from pages.widgets.context import OpenProject
+from pages.widgets.table import offer_csv, show_grid
+from pages.widgets.text import aside, lead, plain, say
+
+_HISTORY_SHOWN = 200
+
+
+def choose_review(project: OpenProject) -> int:
+    """Whose differences are reviewed: an assignment's number, or 0 for the project's coders."""
+    assigned = pairs.assignments_of(project.path)
+    if not assigned:
+        return 0
+    # By number, since the page is blind.
+    names = {"": "The imported coders’ spans"} if project.overview.coders else {}
+    names |= {str(number): f"Candidates of assignment {number}" for number in assigned}
+    look = {"format_func": names.get, "label_visibility": "collapsed", "width": 300}
+    resets = ("concept", "kind", "document", "dispute")
+    return int(url.choice(st.selectbox, "Review", "assignment", list(names), resets, **look) or 0)
+
+
+def merge_rules(project: OpenProject, sitting: Sitting) -> None:
+    coders = adjudicating.review_coders(project.path, sitting.part.assignment)
+    # Between two coders there is no majority.
+    offered = [
+        name for name in sorted(RULES, reverse=True) if name != "majority" or len(coders) > 2
+    ]
+    if sitting.part.assignment:
+        offered = ["prefer"]
+    with st.container(horizontal=True):
+        name = url.choice(
+            st.selectbox, "Rule", "rule", offered, format_func=str.capitalize, width=260
+        )
+        rule = Rule(name, st.selectbox("Coder", coders, width=260) if name == "prefer" else None)
+    proposals = reviewing.propose(project.path, rule, sitting.part)
+    settled = sum(one.spans is not None for one in proposals)
+    lead(
+        f"This would settle {settled:,} of the {counted(len(proposals), 'open dispute')} in the "
+        "filter."
+    )
+    aside(RULES[name], "A rule never changes what a person has decided.")
+    with st.container(horizontal=True):
+        # As a callback it applies the preview that was on screen, not a newer one.
+        apply = partial(reviewing.merge, project.path, rule, proposals, sitting.reviewer, coders)
+        label = f"Settle {counted(settled, 'dispute')}"
+        st.button(
+            label, type="primary", disabled=not settled, on_click=cast(Callable[[], None], apply)
+        )
+        if last := reviewing.last_merge(project.path, coders):
+            label = plain(f"Undo “{last.rule}”, which settled {last.decisions:,}")
+            if st.button(label, icon=":material/undo:"):
+                _, outcome = reviewing.undo(project.path, sitting.reviewer, last.token)
+                st.session_state["undo outcome"] = outcome
+                st.rerun()
+    if outcome := st.session_state.pop("undo outcome", None):
+        st.info(outcome)
+    if proposals:
+        show_grid(review.proposals_grid(proposals), "What the rule would do")
+
+
+def history(project: OpenProject, sitting: Sitting) -> None:
+    coders: Sequence[str]
+    if sitting.part.assignment:
+        coders = adjudicating.review_coders(project.path, sitting.part.assignment)
+    else:
+        coders = correcting.checked_coders(project.path)
+    found = reviewing.history(project.path, _HISTORY_SHOWN, coders)
+    if not found:
+        st.info("Nothing has been decided yet. Start in the queue.")
+        return
+    offer_csv(
+        project,
+        "the history",
+        lambda: review.history_table(reviewing.history(project.path, None, coders)),
+    )
+    aside(f"The latest {counted(len(found), 'decision')}. The download has them all.")
+    show_grid(review.history_grid(found), "The history")
+
+
+def set_up(project: OpenProject, sitting: Sitting) -> None:
+    _link(project, sitting)
+    if not sitting.part.assignment:
+        choose_coders(project, adjudicating.review_coders(project.path))
+    st.subheader("Guidelines", anchor=False)
+    guidelines = {concept.name: concept.guideline for concept in project.overview.concepts}
+    if concept := st.selectbox("Concept", list(guidelines), width=260):
+        key = f"guideline {project.name} {concept}"
+        st.text_area(
+            "What reviewers are told about it",
+            guidelines[concept],
+            key=key,
+            on_change=lambda: reviewing.set_guideline(project.path, concept, st.session_state[key]),
+        )
+        aside("It is saved when you leave the box.")
+
+
+def choose_coders(project: OpenProject, coders: Sequence[str]) -> None:
+    st.subheader("Whose work is reviewed", anchor=False)
+    chosen = st.multiselect("Coders", project.overview.coders, coders, width=540)
+    if set(chosen) != set(coders) and len(chosen) > 1:
+        lost = reviewing.choose_coders(project.path, chosen, dry_run=True)
+        say(f"This reopens {counted(lost, 'decision')}. They hold again if you change it back.")
+        if st.button("Review these coders", type="primary"):
+            reviewing.choose_coders(project.path, chosen)
+            st.rerun()
+
+
+def _link(project: OpenProject, sitting: Sitting) -> None:
+    part = sitting.part
+    st.subheader("Send this part of the queue", anchor=False)
+    say(review.queue_headline(queueing.tally(project.path, part), part.status))
+    view = {"project": project.name, "concept": part.concepts, "kind": part.kinds}
+    view |= {"document": part.document, "status": "" if part.status == "open" else part.status}
+    view["order"] = sitting.order
+    view["assignment"] = str(part.assignment or "")
+    query = urlencode({name: value for name, value in view.items() if value}, doseq=True)
+    st.code(f"{st.context.url}?{query}", language=None)
+
+
+VIEWS: dict[str, tuple[str, Callable[[OpenProject, Sitting], None]]] = {
+    "rules": ("Merge rules", merge_rules),
+    "history": ("History", history),
+    "set-up": ("Set-up", set_up),
+}

@@ -1,0 +1,164 @@
+"""Closer looks at a run: by concept, by amount of data, in one document, and as in the paper."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from doubleread.disputes import Kind, find_differences
+from doubleread.experiment.findings import REFERENCES, Findings
+from doubleread.experiment.results import Series, Trial
+from doubleread.experiment.verdict import Comparison
+from doubleread.report import grids, study
+from doubleread.report.study_figures import curves_figure, learning_figure, paper_figures
+from doubleread.report.words import KINDS, signed
+from doubleread.workflows import browsing
+from doubleread.workflows.experiments import launching, runs
+from doubleread.workflows.experiments.runs import Run
+from pages.views.run_curves import WIDTH, choose_learner
+from pages.widgets import url
+from pages.widgets.chart import show_chart
+from pages.widgets.context import OpenProject
+from pages.widgets.table import offer_csv, show_grid
+from pages.widgets.text import aside
+from pages.widgets.viewer import show_document
+
+_TAGGER = "tagger"
+_IN_MENU = 500
+
+
+@dataclass(frozen=True)
+class Shown:
+    project: OpenProject
+    run: Run
+    findings: Findings
+    comparisons: Sequence[Comparison]
+    tolerance: float
+
+
+def by_concept(shown: Shown) -> None:
+    learner, alpha = _batch(shown.run)
+    matching = (one for one in shown.comparisons if (one.learner, one.alpha) == (learner, alpha))
+    grid = grids.concepts_grid(
+        shown.findings, learner, alpha, next(matching, None), shown.tolerance
+    )
+    show_grid(grid, "The loss by concept", shown.project)
+
+
+def more_data(shown: Shown) -> None:
+    findings, settings = shown.findings, shown.run.settings
+    st.subheader("Fewer documents from α, or more from β?", anchor=False)
+    if settings.learning_curve:
+        learner = choose_learner(shown.run)
+        figure = learning_figure(findings, learner)
+        show_chart(shown.project, figure, "learning curves", (shown.run.number, learner))
+        aside(
+            "Where the two lines stand equally high, the two amounts are worth the same.",
+            "In the holdout design β’s line goes on with the documents that β alone read.",
+        )
+    else:
+        st.info("Launch a run with the preset Full, or with “Learning curves” in its settings.")
+    st.subheader("Other ways to use the labels", anchor=False)
+    grid = grids.others_grid(findings, [*REFERENCES, Series.LAYER])
+    if grid.rows:
+        show_grid(grid, "Other ways to use the labels")
+    else:
+        st.info(
+            "Launch a run with the preset Full, or with the union and intersection in its settings."
+        )
+
+
+def one_document(shown: Shown) -> None:
+    project, run = shown.project, shown.run
+    if project.has_outdated(run):
+        st.info("The data has changed since this run. Launch a new one to see its errors.")
+        return
+    learner, alpha = _batch(run)
+    steps = [str(point.step) for point in shown.findings.series(Series.MIX, learner, alpha)]
+    errors = runs.errors_by_document(project.path, run, learner, alpha)
+    if not steps:
+        st.info("No tagger of this run has finished yet.")
+        return
+    left, right = st.columns(2)
+    with left:
+        name = url.choice(
+            st.selectbox,
+            "Test document, the most harmed first",
+            "document",
+            list(errors)[:_IN_MENU],
+            format_func=lambda one: f"{one} · {signed(errors[one], 0)} errors with β’s labels",
+        )
+    with right:
+        step = url.choice(st.select_slider, "λ", "lambda", steps) if len(steps) > 1 else steps[0]
+    coder = run.coders[alpha]
+    view = browsing.view_document(project.path, [coder], name)
+    predicted = runs.predicted_spans(
+        project.path, run, Trial(learner, Series.MIX, alpha, int(step)), name
+    )
+    if view is None or predicted is None:
+        st.info("This point has not finished yet.")
+        return
+    sides = [coder, _TAGGER if coder != _TAGGER else "the tagger"]
+    truth = runs.as_tagged(view.document.text, view.readings[coder].spans)
+    differences = find_differences(dict(zip(sides, (truth, predicted), strict=True)))
+    headed = [
+        (
+            str(i),
+            ("Missed" if one.options[coder] else "Extra")
+            if one.kind == Kind.ONE_ONLY
+            else f"Wrong {KINDS[one.kind]}".replace("Wrong split", "Wrongly split"),
+            one,
+        )
+        for i, one in enumerate(differences.disputes)
+    ]
+    show_document(
+        view.document, sides, differences.agreed, headed, "The tagger made no error here."
+    )
+    aside(f"The taggers of the first repeat, beside {coder}’s spans as whole words.")
+
+
+def for_a_paper(shown: Shown) -> None:
+    project, run, findings = shown.project, shown.run, shown.findings
+    aside(
+        "Your data in the tables and figures of Marcheggiani and Sebastiani (2017), numbered as "
+        "there."
+    )
+    st.subheader("Table 2: the authoritative and non-authoritative settings", anchor=False)
+    show_grid(grids.settings_grid(findings), "Table 2")
+    offer_csv(project, "Table 2", lambda: study.settings_table(findings))
+    st.subheader("Table 3: each coder’s consistency, by 20-fold cross-validation", anchor=False)
+    if run.settings.self_consistency:
+        show_grid(grids.others_grid(findings, [Series.SELF]), "Table 3")
+        offer_csv(project, "Table 3", lambda: study.scores_table(findings, Series.SELF))
+    else:
+        st.info("Launch a run with the preset Full, or with “Self-consistency” in its settings.")
+    st.subheader("Table 4: is the difference significant?", anchor=False)
+    show_grid(grids.tests_grid(findings, shown.comparisons), "Table 4")
+    offer_csv(
+        project, "Table 4", lambda: study.tests_table(findings, shown.comparisons, shown.tolerance)
+    )
+    if run.basis is None:
+        return
+    for number, subject, panels in paper_figures(findings, run.basis.design):
+        st.subheader(f"Figure {number}: {subject}", anchor=False)
+        show_chart(project, curves_figure(findings, panels), f"Figure {number}", run.number)
+    offer_csv(project, "the figures’ points", lambda: study.scores_table(findings, Series.MIX))
+    design, figures = ("cv", "5 to 7") if run.basis.design == "holdout" else ("holdout", "2 to 4")
+    if st.button(f"Run the same with the design {design}, for Figures {figures}"):
+        start = launching.new_run(project.path, run.coders, replace(run.settings, design=design))
+        url.put("run", str(launching.run_detached(project.path, start)))
+        st.rerun()
+
+
+VIEWS: dict[str, tuple[str, Callable[[Shown], None]]] = {
+    "concepts": ("By concept", by_concept),
+    "data": ("More data", more_data),
+    "document": ("In one document", one_document),
+    "paper": ("For a paper", for_a_paper),
+}
+
+
+def _batch(run: Run) -> tuple[str, int]:
+    with st.container(horizontal=True):
+        coder = url.choice(st.selectbox, "Tested against (α)", "alpha", run.coders, width=WIDTH)
+        return choose_learner(run), run.coders.index(coder)
