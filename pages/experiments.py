@@ -13,7 +13,7 @@ from doubleread.taggers.engines import LEARNER_NAMES
 from doubleread.workflows.experiments import launching, runs
 from doubleread.workflows.experiments.runs import Run
 from pages.views import run_curves
-from pages.views.launch_form import launch_form
+from pages.views.launch_form import launch_form, offer_verdict
 from pages.views.run_details import VIEWS, Shown
 from pages.widgets import url
 from pages.widgets.context import OpenProject
@@ -93,7 +93,9 @@ def _run(
         else:
             VIEWS[view][1](shown)
     if run.basis:
-        aside(sentences.run_basis(run.coders, run.settings, run.basis), *run.basis.notices)
+        aside(*run.basis.notices)
+        with st.expander("How this run was made"):
+            say(sentences.run_basis(run.coders, run.settings, run.basis))
     if not live:
         with st.container(horizontal=True):
             offer_csv(project, "all scores", lambda: study.scores_table(findings))
@@ -123,10 +125,11 @@ def _answer(shown: Shown) -> None:
     learner = url.get("learner")
     learner = learner if learner in run.settings.learners else run.settings.learners[0]
     costs = {c.alpha: c.costs[0] for c in shown.comparisons if c.learner == learner and c.costs}
+    which = f" ({LEARNER_NAMES[learner]})" * (len(run.settings.learners) > 1)
     for alpha, column in enumerate(st.columns(2)):
         coder, beta = run.coders[alpha], run.coders[1 - alpha]
         with column.container(border=True, gap="xsmall", height="stretch"):
-            heading = plain(f"If {coder}’s judgement counts ({LEARNER_NAMES[learner]})")
+            heading = plain(f"If {coder}’s judgement counts{which}")
             if cost := costs.get(alpha):
                 st.markdown(f"{heading} {_BADGES[cost.verdict(shown.tolerance)]}")
                 lead(sentences.cost_sentence(cost, beta))
@@ -158,4 +161,4 @@ def _answer(shown: Shown) -> None:
             )
             aside("Safe means that the whole 95% interval lies below this loss; harmful, above it.")
     elif run.job.state == "finished" and not run.settings.refits:
-        aside("To learn whether a difference is more than luck, launch a run with the verdict.")
+        offer_verdict(shown.project, run)

@@ -9,7 +9,7 @@ from doubleread.disputes import Kind
 from doubleread.errors import DoublereadError
 from doubleread.report.review import queue_headline
 from doubleread.report.words import KINDS
-from doubleread.workflows.review import adjudicating, correcting, queueing
+from doubleread.workflows.review import adjudicating, advising, correcting, queueing
 from doubleread.workflows.review.queueing import Part
 from doubleread.workflows.review.serving import Sitting
 from pages.views.advice import show_learning
@@ -64,9 +64,7 @@ def render(project: OpenProject) -> None:
     state_basis(project, [])
     if manager and not assignment and len(coders) < len(project.overview.coders):
         these = f"{len(coders)} of the {len(project.overview.coders)} coders"
-        bar.caption(
-            f"{these} are compared", help="Set-up chooses whose work is reviewed.", width="content"
-        )
+        bar.caption(these, help="Set-up chooses whose work is reviewed.", width="content")
     if not identity.is_known():
         _welcome(project, sitting)
     reviewer = identity.reviewer()
@@ -82,7 +80,9 @@ def render(project: OpenProject) -> None:
             show_learning(project, "suspect")
         elif sitting.with_suggestions or sitting.by_confidence:
             show_learning(project, "suggestion")
-    show_queue(project, sitting)
+    # An empty list before any search would read as a clean bill.
+    if not sitting.errors or advising.state(project.path, "suspect").made:
+        show_queue(project, sitting)
 
 
 def _ready(project: OpenProject, assignment: int) -> Sequence[str]:
@@ -131,6 +131,8 @@ def _welcome(project: OpenProject, sitting: Sitting) -> None:
     else:
         lead(queue_headline(queueing.tally(project.path, sitting.part), sitting.part.status))
         say("You see one disagreement at a time, and answer with one key.")
+        if sitting.blind:
+            say("It is blind: a version’s number and colour say nothing about who marked it.")
     say("Each answer is saved at once, and can be undone.")
 
 

@@ -52,7 +52,9 @@ def _basis(state: State, kind: Kind) -> str:
     if state.made and not state.same_readings:
         return "The coders’ work has changed since the models learned from it."
     if kind == "suspect":
-        return "Models learn from the other documents, and point out spans that do not fit."
+        return (
+            "Not searched yet. Models learn from other documents, and point out what does not fit."
+        )
     if state.made is None:
         return "Models learn from the coders’ spans and the decisions. You can review meanwhile."
     said = worded.learned_from(state.made.decisions)

@@ -25,7 +25,7 @@ def assign(project: OpenProject) -> None:
         missing, page = (
             ("lexicon", "Lexicons") if project.overview.documents else ("document", "Project")
         )
-        st.info(f"The project has no {missing} yet, so there is nothing to put up.")
+        st.info(f"The project has no {missing} yet, so there is nothing to label.")
         if st.button(f"Go to {page}", type="primary"):
             go(page)
         return

@@ -88,7 +88,8 @@ def scorecard(project: OpenProject) -> None:
 def _choose_coder(project: OpenProject, names: Sequence[str]) -> str:
     if not names:
         ask_for_coders()
-    first = sorted(names, key=lambda name: name not in project.overview.coders)
+    ahead = [*(project.pair or ()), *project.overview.coders, *names]
+    first = sorted(names, key=ahead.index)
     return url.choice(st.selectbox, "Coder", "coder", first, width=_MENU)
 
 

@@ -63,8 +63,25 @@ def launch_form(project: OpenProject, pair: tuple[str, str]) -> None:
         aside(
             f"A new run takes about {duration(forecast.seconds)}, for {' and '.join(pair)} on",
             f"{counted(forecast.shared, 'shared document')}.",
+            "It draws the curves, and gives no verdict." * (not settings.refits),
             forecast.notice,
         )
+
+
+def offer_verdict(project: OpenProject, run: runs.Run) -> None:
+    """For a run that drew the curves alone."""
+    if not project.overview.layers.keys() >= set(run.layers):
+        return
+    settings = replace(run.settings, refits=FULL.refits)
+    try:
+        seconds = project.cached(launching.forecast, run.coders, settings).seconds
+    except DoublereadError:
+        return  # the data has changed, and the page says so
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button(f"Get the verdict (about {duration(seconds)})", icon=":material/gavel:"):
+            url.put("run", str(_launch(project, run.coders, settings)))
+            st.rerun()
+        aside("The curves alone do not say whether the difference is more than luck.")
 
 
 def _launch(project: OpenProject, pair: tuple[str, str], settings: Settings) -> int:

@@ -47,7 +47,7 @@ def offer_lexicons(project: OpenProject, label: str, concept: str | None = None)
 
 
 def _shipped(project: OpenProject) -> str | None:
-    st.subheader("Take the shipped ones", anchor=False)
+    st.subheader("Use the built-in lexicons", anchor=False)
     aside("For heart-disease risk factors and their drugs, in English. Your own lexicons stay.")
     shipped = [lexicon.concept for lexicon in shipped_lexicons()]
     wanted = st.multiselect("Risk factors", shipped, placeholder="All")

@@ -13,7 +13,7 @@ from doubleread.review.rules import RULES, Rule
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.review import adjudicating, correcting, queueing, reviewing
 from doubleread.workflows.review.serving import Sitting
-from pages.widgets import url
+from pages.widgets import identity, url
 from pages.widgets.context import OpenProject
 from pages.widgets.table import offer_csv, show_grid
 from pages.widgets.text import aside, lead, plain, say
@@ -53,7 +53,7 @@ def merge_rules(project: OpenProject, sitting: Sitting) -> None:
         f"This would settle {settled:,} of the {counted(len(proposals), 'open dispute')} in the "
         "filter."
     )
-    aside(RULES[name], "A rule never changes what a person has decided.")
+    aside(RULES[name], "A rule never changes what a person has decided, and one step undoes it.")
     with st.container(horizontal=True):
         # As a callback it applies the preview that was on screen, not a newer one.
         apply = partial(reviewing.merge, project.path, rule, proposals, sitting.reviewer, coders)
@@ -130,6 +130,8 @@ def _link(project: OpenProject, sitting: Sitting) -> None:
     view["assignment"] = str(part.assignment or "")
     query = urlencode({name: value for name, value in view.items() if value}, doseq=True)
     st.code(f"{st.context.url}?{query}", language=None)
+    if not identity.is_signed_in():
+        aside("This link works on this computer only. To share it, run Doubleread for a team.")
 
 
 VIEWS: dict[str, tuple[str, Callable[[OpenProject, Sitting], None]]] = {

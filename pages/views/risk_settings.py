@@ -14,7 +14,7 @@ from pages.widgets.context import OpenProject
 from pages.widgets.frame import go
 from pages.widgets.text import aside, without_options
 
-PRESET_NAMES = {"run2": "Run 2: more precise", "run1": "Run 1: finds more"}
+PRESET_NAMES = {"run2": "Fewer false alarms (Run 2)", "run1": "Finds more (Run 1)"}
 FEATURE_NAMES = {"rules": "The paper’s, and the rules’ answers", "paper": "The paper’s alone"}
 _KINDS = {"highlights": "highlights", "labelled": "fine-grained"}
 

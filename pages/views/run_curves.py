@@ -84,7 +84,7 @@ def curves(project: OpenProject, run: Run, findings: Findings, others: Sequence[
         outdated = project.has_outdated(other)
         aside(f"Run {other.number}: {describe(other)}.", "Its data has changed since." * outdated)
     aside(_TERMS)
-    st.subheader("α’s own labels against β’s", anchor=False)
+    st.subheader("A coder’s own labels against the other’s", anchor=False)
     show_grid(grids.settings_grid(findings), "The two settings side by side")
 
 

@@ -14,13 +14,14 @@ def prepare_figures(project: OpenProject) -> None:
     if pair is None or project.overview.documents not in _SIZES:
         return
     calculation = project.calculation
+    first = [name for name in dict.fromkeys([*pair, *coders]) if name in coders][:_CODERS]
     wanted = [
         calculation(measuring.agreement, pair, "t-unit", False),
         calculation(measuring.amounts, pair, False),
         calculation(diagnosing.diagnosis, pair, False),
         calculation(measuring.group, pair, "t-unit", False),
         calculation(measuring.matches, pair, False),
-        *(calculation(diagnosing.consistency, coder, False) for coder in coders[:_CODERS]),
+        *(calculation(diagnosing.consistency, coder, False) for coder in first),
     ]
     for field in project.cached(diagnosing.telling_fields, pair, False)[:1]:
         wanted.append(calculation(diagnosing.drift, pair, field, False))
@@ -30,5 +31,5 @@ def prepare_figures(project: OpenProject) -> None:
     references = [one for one in project.overview.layers.values() if one.kind == "reference"]
     if references:
         largest = max(references, key=lambda layer: layer.documents).name
-        wanted += [calculation(diagnosing.scorecard, (c, largest), False) for c in coders[:_CODERS]]
+        wanted += [calculation(diagnosing.scorecard, (c, largest), False) for c in first]
     remembering.prepare(wanted)

@@ -31,7 +31,7 @@ def test_each_finding_leads_to_its_evidence(server, page, jsonl):
     expect(page.get_by_text("The filter finds 4 disputes in 4 documents.")).to_be_visible()
 
     page.goto(server.url("coders", project="findings", view="consistency"))
-    page.get_by_text("“dry cough” is SIGN 4 times and not marked once.").click()
+    page.get_by_text("“dry cough”: SIGN 4 times, unmarked once.").click()
     page.get_by_role("button", name="d021").click()
     expect(page.locator(".shade.found")).to_have_count(1)
 

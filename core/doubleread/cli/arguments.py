@@ -37,7 +37,7 @@ def project_of(data: list[Path]) -> Iterator[Path]:
         if not any(map(projects.is_project, data)):
             from doubleread.workflows.imports import importing  # which loads every format
 
-            path = Path(folder, f"temporary{projects.SUFFIX}")
+            path = Path(folder, projects.TEMPORARY + projects.SUFFIX)
             with progress_bar() as progress:
                 plan = importing.plan_paths(path, data, progress=progress)
                 importing.apply_import(path, plan, progress)

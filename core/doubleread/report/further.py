@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from doubleread.agreement.further import GroupAgreement, Matches
 from doubleread.agreement.measure import Measure
 from doubleread.agreement.scores import Agreement
-from doubleread.report.grids import Grid, Row, unreliable_note, with_interval
+from doubleread.report.grids import HOLDING, Grid, Row, unreliable_note, with_interval
 from doubleread.report.records import Record
 from doubleread.report.tables import frame
 from doubleread.report.words import OVERALL, counted, interval, listing, number
@@ -61,9 +61,11 @@ def group_headline(result: GroupAgreement) -> str:
     said = (
         f"{listing(result.coders)} have a Krippendorff’s α of {number(alpha.estimate.value)} (95% "
         f"interval {interval(alpha.estimate)}{caveat}) on the "
-        f"{counted(result.documents, 'document')} that two or more of them read"
+        f"{counted(result.documents, 'document')} that"
     )
-    return said + (f"; all read {result.read_by_all:,}." if len(result.coders) > 2 else ".")
+    if len(result.coders) == 2:
+        return f"{said} both read."
+    return f"{said} two or more of them read; all read {result.read_by_all:,}."
 
 
 def group_grid(result: GroupAgreement) -> Grid:
@@ -83,7 +85,7 @@ def group_grid(result: GroupAgreement) -> Grid:
         "tends to lie a little under the overall Cohen’s κ. Unitizing α weighs a span by its "
         "length squared, and can rise when a match gets worse: do not report it alone."
     ]
-    return Grid(["Concept", "Documents", *headings], rows, notes + unreliable_note(rows))
+    return Grid(["Concept", HOLDING, *headings], rows, notes + unreliable_note(rows))
 
 
 def matches_grid(result: Matches, agreement: Agreement) -> Grid:

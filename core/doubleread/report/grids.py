@@ -17,6 +17,7 @@ from doubleread.report.words import OVERALL, interval, number, p_value, signed
 from doubleread.taggers.engines import LEARNER_NAMES
 
 PENDING = "…"
+HOLDING = "Documents\nthat hold it"
 # What to show on the Compare page, as the parts of its address.
 View = Mapping[str, str | list[str]]
 
@@ -64,7 +65,7 @@ def scores_grid(result: Agreement) -> Grid:
             left_out = f"κ is undefined in {scores.kappa.dropped:,} of its interval’s random draws."
             notes[f"{name or OVERALL}: {left_out}"] = None
         rows.append(Row([name or OVERALL, f"{scores.documents:,}", *cells], name, name is None))
-    headings = ["Concept", "Documents", "κ", "F1", "Mention F1\nexact", "Mention F1\noverlap"]
+    headings = ["Concept", HOLDING, "κ", "F1", "Mention F1\nexact", "Mention F1\noverlap"]
     return Grid(headings, rows, [*unreliable_note(rows), *notes])
 
 
@@ -93,7 +94,7 @@ def amounts_grid(result: Amounts) -> Grid:
         return [number(amount.a, digits), number(amount.b, digits), ratio]
 
     a, b = result.coders
-    headings = ["Concept", "Documents"]
+    headings = ["Concept", HOLDING]
     for name in ("Tokens", "Mentions", "Tokens per mention"):
         headings += [f"{name}\n{a}", f"{name}\n{b}", f"Ratio\n{b} ÷ {a}"]
     markings = [*result.concepts.items(), (None, result.overall)]

@@ -17,6 +17,8 @@ MORE_IS_NOT_WRONG = (
     "and Sebastiani (2017) found under-marking the costlier habit, since a tagger trained on it "
     "misses more."
 )
+_LEARNERS = {"crf": "a linear-chain CRF", "hmsvm": "a structured SVM"}
+_FEATURES = {"paper": "", "context": " and the neighbouring words"}
 _GOOD, _TOO_LOW = 0.8, 0.67
 UNRELIABLE = (
     f"The interval is unreliable: fewer than {RELIABLE_DOCUMENTS} documents hold it, or they "
@@ -147,16 +149,18 @@ def run_basis(coders: tuple[str, str], settings: Settings, basis: Basis) -> str:
     for learner in settings.learners:
         values = "/".join(f"{l2:g}" for l2 in sorted(set(basis.l2.get(learner, []))))
         chosen = ", chosen on training documents" if settings.l2 == "auto" else ""
-        learners.append(LEARNER_NAMES[learner] + (f" (l2 {values}{chosen})" if values else ""))
+        penalty = f"; L2 penalty {values}{chosen}" * bool(values)
+        learners.append(f"{_LEARNERS[learner]} ({LEARNER_NAMES[learner]}{penalty})")
     speech = (
         f"parts of speech by {basis.part_of_speech}"
         if basis.part_of_speech
         else "no parts of speech"
     )
     return (
-        f"{design} {' and '.join(learners)}; engine {settings.engine}; "
-        f"features “{settings.features}”; language {settings.language.capitalize()}; {speech}; "
-        f"{counted(settings.repeats, 'repeat')}; seed {settings.seed}. Scores count t-units."
+        f"{design} For each concept, {' and '.join(learners)} learned from the features of "
+        f"Marcheggiani and Sebastiani (2017){_FEATURES[settings.features]}, with the language set "
+        f"to {settings.language.capitalize()} and {speech}. The “{settings.engine}” engine ran "
+        f"{counted(settings.repeats, 'repeat')} from seed {settings.seed}. Scores count t-units."
     )
 
 

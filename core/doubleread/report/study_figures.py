@@ -24,7 +24,7 @@ from doubleread.taggers.engines import LEARNER_NAMES
 SMALLEST_SPAN = 0.10
 KAPPA = "kappa"
 _REFERENCE_SYMBOLS = ("triangle-up", "triangle-down", "cross", "star", "hexagram", "x")
-_LAMBDA = "λ: % of training documents labelled by β"
+_LAMBDA = "λ: % of training documents labelled by β, the other coder"
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def _curves(
         found = findings.series(Series.MIX, panel.learner, alpha)
         name, look = "Average", alpha
         if alpha is not None:
-            name = f"α = {findings.coders[alpha]}, β = {findings.coders[1 - alpha]}"
+            name = f"Tested against {findings.coders[alpha]} (α); β is {findings.coders[1 - alpha]}"
             look = (
                 beside.index(findings.coders[alpha]) if findings.coders[alpha] in beside else alpha
             )

@@ -10,6 +10,7 @@ from doubleread.store.catalogue import Import
 
 IMPORT_SUMMARY = catalogue.IMPORT_SUMMARY
 SUFFIX = ".doubleread"
+TEMPORARY = "temporary"  # the name of a project that only holds a command's sources
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,8 @@ def gather(
     layers = [*everyone, ADJUDICATED] if cards and reference == ADJUDICATED else everyone
     selection = str(selecting.selection(path))
     return Material(
-        about=_about(),
+        about=f"Project “{path.stem}”. " * (options.text and path.stem != projects.TEMPORARY)
+        + _about(),
         notices=_notices(path, layers, latest, options.text),
         selection=selection if options.text else selecting.without_values(selection),
         text=options.text,

@@ -150,7 +150,7 @@ function commands(review) {
   const widen = () => render(Object.assign(review, { wide: !review.wide }));
   const repeated = current.alike > 1 && current.status === "open";
   return {
-    answers: { ...answers, ...(repeated && { g: [`Answer for all ${current.alike} like this…`, () => toggleGroup(review)] }) },
+    answers: { ...answers, ...(repeated && { g: [`Answer for ${current.alike === 2 ? "both" : `all ${current.alike}`} like this…`, () => toggleGroup(review)] }) },
     others: {
       s: ["Skip", choose("skip", [], `Skipped ${about}`)],
       f: ["Flag for discussion", choose("flag", [], `Flagged ${about}`)],

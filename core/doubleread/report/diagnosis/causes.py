@@ -13,13 +13,13 @@ from doubleread.report.words import OVERALL, counted, percent
 
 NOT_MARKED = "Not marked"
 CAUSE_NAMES = {
-    "missed": "Missed spans",
+    "missed": "Missed by one",
     "boundary": "Boundaries",
     "concept": "Concepts",
     "attribute": "Attributes",
 }
 _ABOUT = {
-    "missed": "spans that one coder alone marked",
+    "missed": "spans that one marked and the other missed",
     "boundary": "where a span starts, ends or splits",
     "concept": "which concept a span has",
     "attribute": "the attributes of a span",

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from doubleread.diagnosis.consistency import Consistency, Wavering, Way
 from doubleread.diagnosis.scorecard import PROBLEMS, Overruling, Scorecard
 from doubleread.report.diagnosis.findings import Finding, evidence_view, marked_as, quoted
-from doubleread.report.grids import Grid, Row, View, unreliable_note, with_interval
+from doubleread.report.grids import HOLDING, Grid, Row, View, unreliable_note, with_interval
 from doubleread.report.words import OVERALL, counted, interval, listing, number, percent, times
 
 PROBLEM_NAMES = {
@@ -42,8 +42,8 @@ def way_words(way: Way) -> str:
 
 
 def wavering_finding(phrase: Wavering) -> Finding:
-    ways = [f"{way_words(way)} {times(count)}" for way, count in phrase.ways.items()]
-    return Finding(f"{quoted(phrase.words)} is {listing(ways)}.", "", phrase.examples)
+    ways = [f"{' and '.join(way) or 'unmarked'} {times(n)}" for way, n in phrase.ways.items()]
+    return Finding(f"{quoted(phrase.words)}: {', '.join(ways)}.", "", phrase.examples)
 
 
 def scorecard_headline(card: Scorecard) -> str:
@@ -93,7 +93,7 @@ def standings_grid(card: Scorecard) -> Grid:
         f"the share of its marks that {card.coder} made. Under each is its 95% interval."
     ]
     notes += unreliable_note(rows)
-    return Grid(["Concept", "Documents", *headings], rows, notes)
+    return Grid(["Concept", HOLDING, *headings], rows, notes)
 
 
 def overruled_findings(card: Scorecard) -> list[Finding]:

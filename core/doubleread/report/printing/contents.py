@@ -1,10 +1,12 @@
 """What the report and a scorecard say, section by section."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from doubleread.diagnosis.consistency import Consistency
 from doubleread.diagnosis.documents import unevenness
 from doubleread.diagnosis.scorecard import Scorecard
+from doubleread.experiment.curves import MICRO
 from doubleread.report import further, grids, sentences
 from doubleread.report.diagnosis import causes, coder, documents, questions
 from doubleread.report.printing.drawing import curves_drawing, kappas_drawing
@@ -12,7 +14,7 @@ from doubleread.report.printing.html import Block, Findings, Heading, Section, S
 from doubleread.report.printing.material import Experiment, Material
 from doubleread.report.printing.methods import methods
 from doubleread.report.records import Record
-from doubleread.report.words import OVERALL, counted, listing
+from doubleread.report.words import OVERALL, counted, listing, number
 from doubleread.taggers.engines import LEARNER_NAMES
 
 AGREEMENT, WHY, DOCUMENTS, HABITS = "Agreement", "Why they differ", "By document", "Coder habits"
@@ -73,7 +75,8 @@ def _summary(material: Material) -> Iterator[tuple[str | None, str]]:
                 yield documents.drift_headline(drift, text=text), DOCUMENTS
     yield _review(material.review), REVIEW
     if material.experiment:
-        yield from ((said, EXPERIMENT) for said in _verdicts(material.experiment))
+        verdicts = list(_verdicts(material.experiment)) or _ends(material.experiment)
+        yield from ((said, EXPERIMENT) for said in verdicts)
 
 
 def _agreement(material: Material) -> _Blocks:
@@ -167,6 +170,20 @@ def _verdicts(run: Experiment) -> Iterator[str]:
                 f"tolerance of {run.tolerance:g} points."
                 + " The data has changed since this run."
                 * run.outdated
+            )
+
+
+def _ends(run: Experiment) -> Iterator[str]:
+    """What a run without the coder test can say."""
+    for learner, alpha in product(run.settings.learners, (0, 1)):
+        own, other = (run.findings.at(learner, alpha, share) for share in (0, 100))
+        if own and other:
+            a, b = run.findings.coders[alpha], run.findings.coders[1 - alpha]
+            yield (
+                f"Tested against {a}, {LEARNER_NAMES[learner]} has a micro F1 of "
+                f"{number(own.score(MICRO, 'f1'))} when trained on {a}’s labels, and "
+                f"{number(other.score(MICRO, 'f1'))} on {b}’s. That may be luck: the run left out "
+                "the coder test." + " The data has changed since." * run.outdated
             )
 
 

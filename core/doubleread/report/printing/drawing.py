@@ -76,7 +76,11 @@ def curves_drawing(findings: Findings, learner: str, label: str) -> Drawing | No
 
     shapes = [
         _text(0, 14, "Micro F1", "start"),
-        _text((left + _RIGHT) / 2, bottom + 38, "λ: % of training documents labelled by β"),
+        _text(
+            (left + _RIGHT) / 2,
+            bottom + 38,
+            "λ: % of training documents labelled by the other coder",
+        ),
     ]
     shapes += [_text(place(share, 0)[0], bottom + 18, str(share)) for share in range(0, 101, 20)]
     for tick in (step / 20 for step in range(first, last + 1, 1 + (last - first > 8))):
@@ -88,7 +92,7 @@ def curves_drawing(findings: Findings, learner: str, label: str) -> Drawing | No
         shapes.append(Shape("polyline", path | {"stroke-dasharray": "6 4" if alpha else "none"}))
         key = 110 + 280 * alpha
         shapes += [_point(*point, colour, not alpha) for point in [*points, (key, 10)]]
-        shapes.append(_text(key + 10, 14, f"α = {findings.coders[alpha]}", "start"))
+        shapes.append(_text(key + 10, 14, f"Tested against {findings.coders[alpha]} (α)", "start"))
     return Drawing(label, bottom + 46, shapes)
 
 

@@ -155,7 +155,7 @@ def chosen(db: Connection, concepts: Collection[str] = ()) -> list[Lexicon]:
     known = lexicons.current(db)
     if not known:
         raise DoublereadError(
-            "The project has no lexicon. Take the shipped ones, add a file, or build one."
+            "The project has no lexicon. Use the built-in ones, add a file, or build one."
         )
     wanted = list(dict.fromkeys(map(clean_name, concepts)))
     for concept in wanted:
