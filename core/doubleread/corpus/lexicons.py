@@ -9,6 +9,7 @@ Role = Literal["base", "pre-modifier", "post-modifier"]
 ROLES: tuple[Role, ...] = ("base", "pre-modifier", "post-modifier")
 ValuePattern = Literal["number", "number/number", "number/number or number"]
 VALUE_PATTERNS: tuple[ValuePattern, ...] = ("number", "number/number", "number/number or number")
+CAPITALS_ONLY = "capitals only"
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -24,6 +25,11 @@ class Term:
     attributes: Attributes = ()
     low_precision: bool = False
     note: str = ""
+
+    @property
+    def capitals_only(self) -> bool:
+        """Its note starts with those words, so that “AT” does not find the word “at”."""
+        return self.note.casefold().startswith(CAPITALS_ONLY)
 
 
 @dataclass(frozen=True, slots=True)

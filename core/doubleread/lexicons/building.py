@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from doubleread.corpus.labelling import STATUS, is_positive
-from doubleread.corpus.lexicons import Lexicon, Term
+from doubleread.corpus.lexicons import CAPITALS_ONLY, Lexicon, Term
 from doubleread.corpus.model import Attributes, Document, Span
 from doubleread.corpus.tags import MEDICATION
 from doubleread.lexicons.changes import CLASSES
@@ -14,6 +14,7 @@ from doubleread.lexicons.matching import Matcher, term_key
 from doubleread.lexicons.snapping import is_at
 
 LONGEST_TERM = 8  # words; a longer span is a clause that will not come again
+LONGEST_ABBREVIATION = 5  # letters and digits
 _VALUE = re.compile(r"(?:\s+(?:of|was|is|at))?[\s:=<>~]+\d.*|^\d.*", re.I | re.S)
 
 Marked = Sequence[tuple[Document, Sequence[Span]]]
@@ -45,7 +46,8 @@ def extended(
 ) -> Lexicon:
     """With a base term for the words of the positive spans that it does not yet match exactly.
 
-    Spelling variants count together, and the commonest is taken.
+    Spelling variants count together, and the commonest is taken. A short term that was marked
+    only in capitals is an abbreviation, and will match only in capitals.
     """
     matcher, found = Matcher([lexicon]), defaultdict(list)
     for document, spans in layer:
@@ -104,4 +106,6 @@ def _term(found: Sequence[tuple[str, Attributes]], names: Collection[str]) -> Te
     ((words, _),) = Counter(words for words, _ in found).most_common(1)
     wanted = (tuple(pair for pair in attributes if pair[0] in names) for _, attributes in found)
     ((attributes, _),) = Counter(wanted).most_common(1)
-    return Term(words, attributes=attributes)
+    short = sum(map(str.isalnum, words)) <= LONGEST_ABBREVIATION
+    abbreviation = short and all(spelt.isupper() for spelt, _ in found)
+    return Term(words, attributes=attributes, note=CAPITALS_ONLY if abbreviation else "")

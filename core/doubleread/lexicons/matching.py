@@ -2,6 +2,7 @@
 
 Case, white space and hyphens may vary: "non-smoker" finds "Non smoker" and "nonsmoker", "DM2"
 finds "DM 2", and "a/b" finds "a-b". A space never splits a word, or "ASA" would find "as a".
+Only a term that is noted as "capitals only" heeds case.
 """
 
 import re
@@ -112,6 +113,8 @@ class Matcher:
                     if inside_word(text, start) or not written_so(entry.joints, joints):
                         continue
                     if inside_word(text, end) and not (may_touch_number and text[end].isdigit()):
+                        continue
+                    if entry.term.capitals_only and any(map(str.islower, text[start:end])):
                         continue
                     if not entry.ends_in_hyphen:
                         yield entry.lexicon, _Hit(start, end, entry.term)
