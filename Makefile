@@ -6,8 +6,9 @@ BIN := .venv/bin
 run: .venv/.app
 	$(BIN)/doubleread app
 
+# The tests start the command hundreds of times, so compiled modules are kept.
 test: .venv/.tests
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.tests
 	$(BIN)/ruff check .

@@ -27,6 +27,10 @@ _BADGES = {
     "too little data to tell": ":orange-badge[:material/help: Too little data to tell]",
     None: ":gray-badge[No verdict]",
 }
+_ANSWERS: dict[str | None, str] = {
+    "safe": "Yes, {} may label alone. ",
+    "harmful": "No, {} should not label alone. ",
+}
 _TOLERANCES = [f"{points:g}" for points in (TOLERANCE, 0.5, 1, 3, 5, 10, 20)]
 _STOPPED = {
     "cancelled": "This run was cancelled, so its curves are not complete.",
@@ -75,16 +79,20 @@ def _run(
         st.rerun()  # only the whole page can change the pace
     live = poll is not None
     finished = run.job.state == "finished"
-    findings = (
-        project.cached(runs.run_findings, run) if finished else runs.run_findings(project.path, run)
-    )
-    comparisons = [] if live else project.cached(runs.run_comparisons, run)
+    # One container whatever it holds, so that the chart below keeps its place and its zoom.
+    top = st.container()
+    with top:
+        findings = (
+            project.cached(runs.run_findings, run)
+            if finished
+            else runs.run_findings(project.path, run)
+        )
+        comparisons = [] if live else project.cached(runs.run_comparisons, run)
     project = replace(project, caveats=tuple(run.basis.notices) if run.basis else ())
     wanted = url.get("tolerance")
     tolerance = float(wanted) if wanted in _TOLERANCES else TOLERANCE
     shown = Shown(project, run, findings, comparisons, tolerance)
-    # One container whatever it holds, so that the chart below keeps its place and its zoom.
-    with st.container():
+    with top:
         _answer(shown)
         _state(project, run)
     with st.container():
@@ -132,7 +140,8 @@ def _answer(shown: Shown) -> None:
             heading = plain(f"If {coder}’s judgement counts{which}")
             if cost := costs.get(alpha):
                 st.markdown(f"{heading} {_BADGES[cost.verdict(shown.tolerance)]}")
-                lead(sentences.cost_sentence(cost, beta))
+                answer = _ANSWERS.get(cost.verdict(shown.tolerance), "").format(beta)
+                lead(answer + sentences.cost_sentence(cost, beta))
                 if cost.withheld_because:
                     aside(f"There is no verdict, because {cost.withheld_because}.")
                 elif cost.verdict(shown.tolerance) == "too little data to tell":

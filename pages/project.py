@@ -76,7 +76,8 @@ def _summary(project: OpenProject) -> None:
             ):
                 go("Experiments", run=str(launch_form.launch_quickly(project, project.pair)))
     show_grid(layers_grid(overview.layers), "Layers")
-    aside(*choosing.caveats(project.path, list(overview.layers)))
+    for caveat in choosing.caveats(project.path, list(overview.layers)):
+        aside(caveat)
 
 
 def _backup(project: OpenProject) -> None:

@@ -113,7 +113,7 @@ def test_no_view_asks_another_host_or_bars_anybody(own_server, browser, stranger
         watched.open(server.url(project="planted"))
         upload = {"name": "![](planted) $x^2$ <marquee>.jsonl", "mimeType": "text/plain"}
         upload["buffer"] = (tmp_path / "coder.jsonl").read_bytes()
-        page.locator("input[type=file]").first.set_input_files(upload)
+        page.locator("input[type=file]:not([webkitdirectory])").first.set_input_files(upload)
         expect(page.get_by_text("Read as:")).to_be_visible()
         for i, title in enumerate(watched.menu()):
             if i:

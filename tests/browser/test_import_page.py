@@ -15,7 +15,7 @@ def upload(page, server, name, files):
         {"name": name, "mimeType": "application/octet-stream", "buffer": content}
         for name, content in files.items()
     ]
-    page.locator("input[type=file]").first.set_input_files(payloads)
+    page.locator("input[type=file]:not([webkitdirectory])").first.set_input_files(payloads)
 
 
 def type_in(page, label, text):

@@ -24,7 +24,7 @@ def test_upload_compare_measure_and_watch(server, page, neurotrialner):
     page.goto(server.url())
     expect(page.get_by_text("Synthetic data")).to_be_visible()
     files = sorted((neurotrialner / "paper-split").glob("*.jsonl"))
-    page.locator("input[type=file]").first.set_input_files(files)
+    page.locator("input[type=file]:not([webkitdirectory])").first.set_input_files(files)
     expect(page.get_by_role("row", name=re.compile("^sed coder 309"))).to_be_visible()
     assert not (server.workspace / "My project.doubleread").exists()
     page.get_by_role("button", name="Import into").click()

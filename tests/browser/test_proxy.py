@@ -96,7 +96,7 @@ def test_the_manuals_example(team, nginx, new_page, jsonl):
     page.goto(nginx)
     large = jsonl("cy", {"long": ("fever", [])})
     large.write_text(large.read_text().replace("{", "{" + " " * 2**21))  # over nginx's usual limit
-    page.locator("input[type=file]").first.set_input_files(large)
+    page.locator("input[type=file]:not([webkitdirectory])").first.set_input_files(large)
     page.get_by_role("button", name="Import into “study”").click()
     expect(page.get_by_text("“study” holds 31 documents")).to_be_visible()
     page.get_by_role("button", name="Prepare the export").click()

@@ -125,7 +125,9 @@ def test_what_a_manager_reaches_is_closed_to_the_others(team, new_page, jsonl, t
     assert b"SQLite" not in anonymous.body + reviewer.body
 
     with page.expect_response(lambda answer: "upload_file" in answer.url) as upload:
-        page.locator("input[type=file]").first.set_input_files(jsonl("cy", {"d": ("fever", [])}))
+        page.locator("input[type=file]:not([webkitdirectory])").first.set_input_files(
+            jsonl("cy", {"d": ("fever", [])})
+        )
     assert upload.value.status == 204
     for method in ("PUT", "DELETE"):
         path = urlsplit(upload.value.url).path

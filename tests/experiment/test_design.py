@@ -76,7 +76,7 @@ def test_cross_validation_is_chosen_for_few_own_documents_and_says_so(project, j
     project.import_files(jsonl("ana", ana), jsonl("ben", ben))
     _, basis = study_of(project)
     assert basis.design == "cv"
-    assert "29 documents alone" in basis.notices[0]
+    assert "30 documents of their own to test on (29)" in basis.notices[0]
 
 
 def test_coders_without_a_shared_document_get_a_remedy(project, jsonl, coded):

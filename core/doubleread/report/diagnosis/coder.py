@@ -106,7 +106,8 @@ def overruled_findings(card: Scorecard) -> list[Finding]:
     for (problem, concept), group in ranked:
         phrases = Counter(one.example.words.lower() for one in group)
         group.sort(key=lambda one: -phrases[one.example.words.lower()])
-        often = [f"{quoted(words)} ({n})" for words, n in phrases.most_common(3) if n > 1]
+        written = {one.example.words.lower(): one.example.words for one in group}
+        often = [f"{quoted(written[words])} ({n})" for words, n in phrases.most_common(3) if n > 1]
         causes = Counter(one.cause for one in group if one.cause).most_common()
         detail = f"Most often: {listing(often)}. " * bool(often)
         detail += f"Cause: {listing([f'{cause} ({n})' for cause, n in causes])}." * bool(causes)
