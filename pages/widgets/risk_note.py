@@ -118,24 +118,26 @@ def _uploaded() -> Document | None:
 
 
 def _items(note: Document, found: Extraction) -> list[dict[str, Any]]:
-    def item(factor: str, detail: str, spans: Sequence[Span], rejected: bool) -> dict[str, Any]:
+    def item(factor: str, detail: str, spans: Sequence[Span], group: str) -> dict[str, Any]:
         title = risk_findings.factor_name(factor)
         return {
             "title": title,
             "short": title.removeprefix("Medication: "),
             "detail": detail,
-            "rejected": rejected,
+            "group": group,
             "evidence": [{"fragments": s.fragments, "quote": s.text_in(note.text)} for s in spans],
         }
 
     return [
         *(
-            item(f.factor, risk_findings.details(f), f.evidence, False)
+            item(f.factor, risk_findings.details(f), f.evidence, "found")
             for f in risk_findings.in_order(found)
         ),
         *(
-            item(risk_findings.rejected_factor(one.span), risk_findings.why(one), [one.span], True)
+            item(risk_findings.rejected_factor(one.span), risk_findings.why(one), [one.span], group)
+            for group, stray in (("rejected", False), ("stray", True))
             for one in found.rejections
+            if one.stray == stray
         ),
     ]
 

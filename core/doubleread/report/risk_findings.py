@@ -80,7 +80,7 @@ def note_sentence(found: Extraction) -> str:
     names = [name if name.startswith("CAD") else name[0].lower() + name[1:] for name in others]
     names += [counted(len(drugs), "related medication")] * bool(drugs)
     listed = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-    rejected = len(found.rejections)
+    rejected = sum(not one.stray for one in found.rejections)
     rest = f" Rejected: {counted(rejected, 'candidate')}." * bool(rejected)
     return f"Found: {listed}.{rest}" if listed else f"No risk factor was found.{rest}"
 

@@ -172,7 +172,7 @@ class _Work:
         if objection:
             span = replace(span, note="")
             self.rejections.append(
-                Rejection(span, stage, objection.reason, objection.cue, by_model)
+                Rejection(span, stage, objection.reason, objection.cue, by_model, objection.stray)
             )
         return objection is None
 

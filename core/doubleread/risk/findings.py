@@ -15,6 +15,7 @@ class Objection:
 
     reason: str
     cue: Fragment | None = None
+    stray: bool = False  # a measurement's name was paired with a number of something else
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,7 @@ class Rejection:
     reason: str  # a sentence for a clinician; it may quote the note
     cue: Fragment | None = None
     by_model: bool = False
+    stray: bool = False
 
 
 @dataclass(frozen=True, slots=True)

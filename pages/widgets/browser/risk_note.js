@@ -1,12 +1,13 @@
 // A note with its evidence and its rejected candidates, beside the list of both.
 
-const lookOf = (item) => (item.rejected ? "agreed" : "side-0");
+const isFound = (item) => item.group === "found";
+const lookOf = (item) => (isFound(item) ? "side-0" : "agreed");
 
 function marksOf(items) {
   return items.flatMap((item, i) =>
     item.evidence.map((one) => ({
       fragments: one.fragments,
-      label: item.rejected ? `✕ ${item.short}` : item.short,
+      label: isFound(item) ? item.short : `✕ ${item.short}`,
       title: `${item.title}\n${item.detail}`,
       look: lookOf(item),
       order: i,
@@ -33,7 +34,7 @@ function card(view, item, i) {
 function select(view, index, scroll = true) {
   view.index = index;
   for (const one of view.root.querySelectorAll("[data-key]")) one.classList.toggle("current", one.dataset.key === String(index));
-  const shown = index === null ? view.items.filter((item) => !item.rejected) : [view.items[index]];
+  const shown = index === null ? view.items.filter(isFound) : [view.items[index]];
   const shades = shown.flatMap((item) => item.evidence.flatMap((one) => one.fragments.map((at) => [...at, lookOf(item)])));
   const row = view.drawn?.shade([...new Map(shades.map((shade) => [String(shade), shade])).values()]);
   if (index === null || !scroll) return;
@@ -80,11 +81,20 @@ export default function ({ data, parentElement }) {
   const content = JSON.stringify(data);
   if (content === view.content) return;
   if (data.text !== view.note) view.text.scrollTop = view.list.scrollTop = 0;
-  Object.assign(view, { content, note: data.text, items: data.items, index: null });
-  const group = (title, rejected) => {
-    const cards = data.items.flatMap((item, i) => (item.rejected === rejected ? [card(view, item, i)] : []));
-    return cards.length ? [element("h3", {}, `${title} (${cards.length})`), ...cards] : [];
+  Object.assign(view, { content, note: data.text, index: null });
+  const group = (name, tag, title) => {
+    const cards = data.items.flatMap((item, i) => (item.group === name ? [card(view, item, i)] : []));
+    return cards.length ? [element(tag, {}, `${title} (${cards.length})`), ...cards] : [];
   };
-  view.list.replaceChildren(...group("Findings", false), ...group("Rejected candidates", true));
-  draw(view);
+  // Under a measurement's name, these would seem to contradict its finding. They are the last items.
+  const strays = group("stray", "summary", "Numbers that belong to something else");
+  const fold = element("details", {}, strays);
+  const show = () => {
+    view.items = data.items.filter((item) => fold.open || item.group !== "stray");
+    if (view.index >= view.items.length) view.index = null;
+    draw(view);
+  };
+  fold.ontoggle = show;
+  view.list.replaceChildren(...group("found", "h3", "Findings"), ...group("rejected", "h3", "Rejected candidates"), strays.length ? fold : "");
+  show();
 }

@@ -25,6 +25,7 @@ _OTHER_TEST = pattern(
     r"|alt|ast|inr|psa|microalbumin|eag|age|dose|metformin|insulin|lantus)\b"
 )
 _OTHER_PAIR = pattern(r"\b(?:vision|acuity|pa|pulmonary|insulin|novolog|humulin|advair)\b")
+_LINK = pattern(r"[\s:=]*(?:(?:of|is|was|at)\s+)?")
 # What may stand directly before a value. Any other word there is the name of something else.
 _LEADS_TO_VALUE = pattern(
     r"of|is|was|are|were|be|been|at|to|from|and|or|in|the|about|around|approximately|near|nearly"
@@ -57,10 +58,10 @@ def value_objection(note: Note, span: Span) -> Objection | None:
     name, value = parts
     if unit := _OTHER_UNIT.match(note.lower, value[1]):
         cue = (value[0], unit.end())
-        return Objection(f"The number counts something else ({note.quote(cue)}).", cue)
+        return _stray(f"The number counts something else ({note.quote(cue)}).", cue)
     placed = _in_its_column(note, name, value)
     if placed is False:
-        return Objection("The number stands in another column of the table.")
+        return _stray("The number stands in another column of the table.")
     objection = None if placed else _in_prose(note, span.concept, name, value)
     if objection is None and quantity(note, span) is None:
         return Objection("The number is not a possible value of this measurement.")
@@ -78,24 +79,37 @@ def _in_prose(note: Note, concept: str, name: Fragment, value: Fragment) -> Obje
     else:
         other = _OTHER_TEST.search(between)
         if _is_date(text, value):
-            return Objection("The number is part of a date.")
+            return _stray("The number is part of a date.")
         if concept not in (A1C, WAIST) and text.startswith("%", value[1]):
-            return Objection("The number is a percentage.")
+            return _stray("The number is a percentage.")
     if other and not (concept == A1C and other[0] in ("a1c", "hba1c", "hemoglobin")):
-        cue = (name[1] + other.start(), name[1] + other.end())
-        return Objection(f"The number belongs to {note.quote(cue)}.", cue)
+        return _of_another(note, list(other.re.finditer(between)), name[1])
     if _is_reference(note, name, value):
-        return Objection("The number is part of the laboratory's reference range.")
+        return _stray("The number is part of the laboratory's reference range.")
     sentence_end = note.sentence(*name)[1]
     if value[0] >= sentence_end and not pair:
         bare = not re.search(r"\w", between) and not re.match(r"[.)]\s+[a-z]", text[value[1] :][:9])
         if not bare and not _GOES_ON.match(text, sentence_end):
-            return Objection("The number stands in another sentence.")
+            return _stray("The number stands in another sentence.")
     last = re.search(r"([a-z]+)(?:-|[\s:=]*)$", between)
     if last and not pair and not _LEADS_TO_VALUE.fullmatch(last[1]):
         cue = (name[1] + last.start(1), name[1] + last.end(1))
-        return Objection(f"The number belongs to {note.quote(cue)}.", cue)
+        return _stray(f"The number follows {note.quote(cue)}, and seems to go with that.", cue)
     return None
+
+
+def _of_another(note: Note, others: list[re.Match[str]], offset: int) -> Objection:
+    """An owner is named only if it leads straight to the number, and is not one of a list."""
+    last = others[-1]
+    cue = (offset + last.start(), offset + last.end())
+    listed = len(others) > 1 and not re.search(r"\d", last.string[others[-2].end() : last.start()])
+    if not listed and _LINK.fullmatch(last.string, last.end()):
+        return _stray(f"The number belongs to {note.quote(cue)}.", cue)
+    return _stray("Something else is named between the measurement and this number.", cue)
+
+
+def _stray(reason: str, cue: Fragment | None = None) -> Objection:
+    return Objection(reason, cue, stray=True)
 
 
 def _is_date(text: str, value: Fragment) -> bool:
