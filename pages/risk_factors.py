@@ -8,6 +8,8 @@ from pages.widgets import url
 from pages.widgets.context import OpenProject
 from pages.widgets.sidebar import open_project
 
+_VIEWS = {"note": "Note", "training": "Training", "ablation": "What each part adds"}
+
 
 def render(project: OpenProject) -> None:
     # Imported here, since compiling the extractor's patterns would slow the app's start.
@@ -16,7 +18,7 @@ def render(project: OpenProject) -> None:
 
     views = {"note": risk_note, "training": risk_training, "ablation": risk_ablation}
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        view = url.view({name: name.capitalize() for name in views})
+        view = url.view(_VIEWS)
         st.markdown(f":orange[:material/warning:] {RESEARCH_ONLY}", width="content")
         if project.name != RISK_DEMO:
             st.button(

@@ -94,7 +94,7 @@ def _describe(one: Stored) -> str:
         f"Ablation {one.number}",
         " and ".join(plan.layers),
         f"features: {FEATURE_NAMES[plan.features].lower()}",
-        PRESET_NAMES.get(plan.preset, plan.preset).partition(":")[0],
+        PRESET_NAMES.get(plan.preset, plan.preset),
         *plan.thresholds,
         f"{one.at[:16].replace('T', ' ')} UTC",
     ]
@@ -126,6 +126,9 @@ def _result(project: OpenProject, one: Stored) -> None:
     offer_csv(project, "the ablation", lambda: frame(worded.setting_records(result)))
     st.subheader("By risk factor", anchor=False)
     names = list(result.scores)[::-1]
-    setting = url.choice(st.segmented_control, "Setting", "setting", names)
-    show_grid(factors_grid(result.scores[setting]), "Scores by risk factor")
+    titles = {name: f"{worded.MEANINGS[name]} ({name})" for name in names}
+    setting = url.choice(
+        st.selectbox, "Setting", "setting", names, format_func=titles.get, width=340
+    )
+    show_grid(factors_grid(result.scores[setting], digits=3), "Scores by risk factor")
     offer_csv(project, "scores by risk factor", lambda: frame(worded.factors_by_setting(result)))

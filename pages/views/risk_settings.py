@@ -27,7 +27,7 @@ def choose_settings() -> tuple[str, list[str]]:
         "preset",
         list(PRESET_NAMES),
         format_func=PRESET_NAMES.get,
-        width=200,
+        width=220,
         help="Run 2 is Run 1 without glucose, and without terms that often mean something else.",
     )
     changes = []

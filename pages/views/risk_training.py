@@ -6,6 +6,7 @@ import streamlit as st
 
 from doubleread.errors import DoublereadError
 from doubleread.report.risk_findings import for_lack_of_data
+from doubleread.report.words import counted
 from doubleread.risk.model import PRIVACY
 from doubleread.workflows.risk import risk_models
 from doubleread.workflows.risk.risk_models import Trained
@@ -29,7 +30,8 @@ def show(project: OpenProject) -> None:
         lead(f"The extractor uses {trained.origin}.")
         aside(_SETTINGS.get(trained.origin.setting, ""), *trained.origin.notices)
         if on_rules := trained.model.on_rules():
-            aside(for_lack_of_data(on_rules))
+            with st.expander(f"Rules still decide {counted(len(on_rules), 'kind')} of case"):
+                aside(for_lack_of_data(on_rules))
     if not identity.is_manager():
         return
     if trained:

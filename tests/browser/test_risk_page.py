@@ -38,6 +38,20 @@ def test_a_pasted_note_in_an_empty_project(server, page):
     expect(page.get_by_label("The note’s text")).to_have_value(NOTE)
 
 
+def test_numbers_of_something_else_are_folded_away(server, page):
+    server.project("Labs")
+    page.goto(server.url("risk-factors", project="Labs"))
+    page.get_by_label("The note’s text").fill("BP 152/94, HbA1c 8.1%, LDL 88, BMI 33.")
+    page.get_by_role("button", name="Find risk factors").click()
+    expect(page.locator(".lead")).to_contain_text("Rejected: 1 candidate.")
+    a1c, card = page.locator(".ribbon", has_text="High A1c"), page.locator(".card:visible")
+    expect(a1c).to_have_text(["High A1c"])
+    expect(card.filter(has_text="belongs to")).to_have_count(0)
+    page.get_by_text("Numbers that belong to something else").click()
+    expect(a1c).to_have_count(3)
+    expect(card.filter(has_text="HbA1c … 33")).to_contain_text("belongs to “BMI”")
+
+
 def test_training_and_the_ablation(server, page, tmp_path):
     for name, content in corpus_files(draw_corpus(patients=6)).items():
         (tmp_path / name).write_bytes(content)
@@ -51,7 +65,7 @@ def test_training_and_the_ablation(server, page, tmp_path):
 
     page.get_by_role("radio", name="Note").click()
     expect(page.get_by_text("It was trained on this note")).to_be_visible()
-    page.get_by_role("radio", name="Ablation").click()
+    page.get_by_role("radio", name="What each part adds").click()
     page.get_by_role("button", name="Run the ablation").click()
     table = page.get_by_role("region", name="The settings side by side")
     names = ["RULES", "NONORM", "NORM", "GOLDNEG", "RUN2"]

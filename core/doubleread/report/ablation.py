@@ -7,17 +7,17 @@ from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS, Estimate
 from doubleread.report.grids import Grid, Row
 from doubleread.report.plotting import CODER_COLOURS, NEUTRAL, Figure, Trace, figure
 from doubleread.report.records import Record
-from doubleread.report.risk_scores import DIGITS, counts_record, factor_records
+from doubleread.report.risk_scores import counts_record, factor_records
 from doubleread.report.words import MEASURES, counted, interval, number, signed
 from doubleread.risk.ablation import RULES, Ablation
 from doubleread.risk.paired import AVERAGES
 
 MEANINGS = {
-    RULES: "no training",
-    "NONORM": "highlights as they are",
-    "NORM": "snapped to the lexicons",
-    "GOLDNEG": "with labelled negatives",
-    "RUN2": "and labelled positives",
+    RULES: "No training",
+    "NONORM": "Highlights as they are",
+    "NORM": "Snapped to the lexicons",
+    "GOLDNEG": "With labelled negatives",
+    "RUN2": "With all labels",
 }
 ONLY_SIMULATED = (
     "On synthetic notes the outcome follows from how they and their labels were simulated. "
@@ -73,9 +73,9 @@ def settings_grid(result: Ablation) -> Grid:
         micro = (result.paired.of(name, "micro", measure) for measure in MEASURES)
         macro = (result.paired.of(name, "macro", measure).value for measure in MEASURES)
         cells = [
-            f"{name}\n{MEANINGS[name]}",
-            *(f"{number(one.value, DIGITS)}\n{interval(one)}" for one in micro),
-            *(number(value, DIGITS) for value in macro),
+            f"{MEANINGS[name]}\n{name}",
+            *(f"{number(one.value)}\n{interval(one)}" for one in micro),
+            *(number(value) for value in macro),
             "\n".join(_points(result.paired.gain(name, before))) if before else "",
         ]
         rows.append(Row(cells))
@@ -126,7 +126,7 @@ def settings_figure(result: Ablation) -> Figure:
         )
     settings = {
         "tickvals": list(range(len(names))),
-        "ticktext": [f"<b>{name}</b><br>{MEANINGS[name]}" for name in names],
+        "ticktext": [f"<b>{MEANINGS[name]}</b><br>{name}" for name in names],
         "range": [len(names) - 0.5, -0.5],
         "automargin": True,
         "showgrid": False,

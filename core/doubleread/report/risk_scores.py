@@ -58,11 +58,11 @@ def averages_grid(scores: Scores) -> Grid:
     return Grid(["Average", *MEASURES.values()], rows)
 
 
-def factors_grid(scores: Scores) -> Grid:
+def factors_grid(scores: Scores, digits: int = DIGITS) -> Grid:
     """The paper's Table 6."""
 
     def row(name: str, value: str, counts: Counts, total: bool) -> Row:
-        figures = (number(getattr(counts, measure), DIGITS) for measure in MEASURES)
+        figures = (number(getattr(counts, measure), digits) for measure in MEASURES)
         tallies = (f"{tally:,}" for tally in asdict(counts).values())
         return Row([name, value, *figures, *tallies], total=total)
 
