@@ -4,6 +4,7 @@ import pytest
 from sklearn.metrics import accuracy_score, cohen_kappa_score
 
 from doubleread.agreement.labels import measure_items
+from doubleread.workflows.labelling import label_figures
 
 TIMES = [["before"], ["during"], ["before", "during"], ["before", "during", "after"]]
 
@@ -81,6 +82,38 @@ def test_changes_count_documents_and_times(project, jsonl):
     assert labelling.changes().values.tolist() == [
         ["DIABETES A1C", 1, 1, 0, 0, 1],
         ["MEDICATION", 1, 1, 1, 2, 2],
+    ]
+
+
+@pytest.mark.parametrize("snap_first", [True, False])
+def test_what_snapping_changed_is_not_put_down_to_labelling(project, jsonl, cli, snap_first):
+    def drug(start, end, kind):
+        return {"start": start, "end": end, "label": "MEDICATION", "attributes": {"type1": kind}}
+
+    # No term fits “jabs”. Hyzaar is a diuretic too. Aspirin is dropped, and Lipitor is new.
+    spans = [drug(0, 4, "insulin"), drug(6, 12, "ARB"), drug(14, 21, "aspirin")]
+    project.import_files(jsonl("original", {"n": ("jabs, Hyzaar, aspirin, Lipitor", spans)}))
+    labelling = project.labelling
+    labelling.add_lexicons()
+    layer = labelling.snap("original").attrs["layer"] if snap_first else "original"
+    labelling.assign(["Kim", "Lee"], concepts="MEDICATION", highlights=layer, time=False)
+    number = labelling.candidates().set_index("words").candidate
+    labelling.drop_highlights(number["aspirin"], reviewer="Max")
+    for coder in ("Kim", "Lee"):
+        labelling.label(number["aspirin"], "negative", coder=coder)
+        labelling.label(number["Lipitor"], "positive", coder=coder)
+    assert labelling.changes().values.tolist() == [["MEDICATION", 1, 0, 2, 1, 2]]
+    said = " ".join(cli("candidates", "report", project.path).stdout.split())
+    assert (
+        "added 1 document-level annotation and removed 1. Before that, snapping lost 1 and added 1."
+        in said
+    )
+    (change,) = label_figures.changes(project.path)
+    assert [remark for *_, remark in label_figures.changed_places(project.path, change)] == [
+        "removed, aspirin",
+        "added, statin",
+        "lost in snapping, insulin",
+        "added in snapping, diuretic",
     ]
 
 

@@ -162,3 +162,26 @@ def test_a_real_tagset_against_a_plain_search(project, neurotrialner):
             for hit in re.finditer(rf"\b{term}\b(?! (?:hydrochloride|HCl))", record["text"], re.I)
         ]
         assert (table.matches[term], table.marked[term]) == (len(marked), sum(marked)), term
+
+
+def test_a_built_abbreviation_matches_only_in_capitals(project, jsonl, tmp_path):
+    text = "AT at home. At night AT; MRI, mri, Mri; PLACEBO or placebo"
+    marked = [at(text, words, "X").fragments[0] for words in ("AT", "MRI", "mri", "PLACEBO")]
+    project.import_files(jsonl("gold", {"d": (text, [[*place, "X"] for place in marked])}))
+    labelling = project.labelling
+    labelling.build_lexicons("gold")
+    labelling.export_lexicons(tmp_path / "built.csv")
+    assert labelling.add_lexicons(tmp_path / "built.csv") == []
+    found = labelling.term_precision("gold").set_index("term").matches.to_dict()
+    assert found == {"AT": 2, "MRI": 3, "PLACEBO": 2}
+
+
+def test_an_abbreviation_of_any_other_lexicon_matches_in_any_case():
+    assert len(Matcher([Lexicon("X", (Term("HTN"),))]).candidates("HTN, Htn, htn")) == 3
+
+
+def test_snapping_says_how_many_spans_it_joined(project, jsonl, labelling):
+    project.import_files(jsonl("cy", {"d9": ("mild fever", [[0, 4, "SIGN"], [5, 10, "SIGN"]])}))
+    (said,) = labelling.snap("cy").attrs["notices"]
+    assert said.startswith("2 spans fit")
+    assert "Joined to another on the same match: 1." in said

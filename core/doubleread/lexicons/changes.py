@@ -17,6 +17,7 @@ class Sides:
 
     asked: str  # the time or status, if the coders gave it there
     original: list[Span] = field(default_factory=list)
+    snapped: list[Span] = field(default_factory=list)  # what labelling began from
     new: list[Span] = field(default_factory=list)
     finished: bool = True
 
@@ -26,17 +27,19 @@ class Change:
     concept: str
     documents: int
     unfinished: int  # documents that do not count yet
-    removed: Sequence[Statement]
+    removed: Sequence[Statement]  # by labelling, as are those added
     both: int
     added: Sequence[Statement]
+    lost: Sequence[Statement]  # in snapping: no match took the highlight
+    gained: Sequence[Statement]  # in snapping, such as a combination drug's other class
 
     @property
     def original_only(self) -> int:
-        return len(self.removed)
+        return len(self.removed) + len(self.lost)
 
     @property
     def new_only(self) -> int:
-        return len(self.added)
+        return len(self.added) + len(self.gained)
 
 
 def count_changes(concept: str, documents: Mapping[str, Sides], kinds: Collection[str]) -> Change:
@@ -51,14 +54,19 @@ def count_changes(concept: str, documents: Mapping[str, Sides], kinds: Collectio
     if originals and used.isdisjoint(kinds):
         kinds = ()
     removed, both, added = list[Statement](), 0, list[Statement]()
+    lost, gained = list[Statement](), list[Statement]()
     for document, one in done.items():
         asked = one.asked if one.asked in used or not originals else ""
         before, after = (_statements(spans, asked, kinds) for spans in (one.original, one.new))
-        removed += [(document, *before[key]) for key in before.keys() - after.keys()]
-        added += [(document, *after[key]) for key in after.keys() - before.keys()]
+        snapped = _statements(one.snapped, asked, kinds)
+        for key in before.keys() - after.keys():
+            (removed if key in snapped else lost).append((document, *before[key]))
+        for key in after.keys() - before.keys():
+            (gained if key in snapped else added).append((document, *after[key]))
         both += len(before.keys() & after.keys())
     unfinished = len(documents) - len(done)
-    return Change(concept, len(done), unfinished, sorted(removed), both, sorted(added))
+    removed, added, lost, gained = map(sorted, (removed, added, lost, gained))
+    return Change(concept, len(done), unfinished, removed, both, added, lost, gained)
 
 
 def _statements(

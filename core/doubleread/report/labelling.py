@@ -16,7 +16,7 @@ from doubleread.lexicons.changes import Change
 from doubleread.report.grids import Grid, Row, unreliable_note, with_interval
 from doubleread.report.records import Record, estimate_record
 from doubleread.report.tables import frame
-from doubleread.report.words import counted, number
+from doubleread.report.words import counted, listing, number
 from doubleread.review.labels import LabelProgress, Listed
 
 _PLACE = ("document", "concept", "start", "end", "words")
@@ -136,6 +136,16 @@ def progress_records(progress: Iterable[LabelProgress]) -> list[Record]:
     return [dict(zip(PROGRESS_COLUMNS, row, strict=True)) for row in rows]
 
 
+def progress_headline(progress: Sequence[LabelProgress]) -> str:
+    pairs = {frozenset(map(str.casefold, one.assignment.coders)) for one in progress}
+    who = " and ".join(progress[0].assignment.coders)
+    who = f"{who} have both" if len(pairs) == 1 else "Both coders of a pair have"
+    both, every = sum(x.compared for x in progress), sum(x.candidates for x in progress)
+    unsettled = sum(one.unsettled for one in progress)
+    left = counted(unsettled, "difference") if unsettled else "No differences"
+    return f"{who} labelled {both:,} of {counted(every, 'candidate')}. {left} to settle."
+
+
 def progress_grid(progress: Iterable[LabelProgress]) -> Grid:
     rows = []
     for one in progress:
@@ -191,18 +201,22 @@ def agreement_grid(measured: Sequence[LabelAgreement]) -> Grid:
         "Concept",
         "Pair",
         "Compared",
-        "Accuracy\nvalidity/polarity",
+        "Same label\naccuracy",
         "κ\nvalidity/polarity",
     ]
-    headings += ["Both\npositive", "Accuracy\ntime", "κ\ntime"] * timed
-    notes = ["Under each κ is its 95% interval, from resampled documents."]
+    headings += ["Both\npositive", "Same time\naccuracy", "κ\ntime"] * timed
+    notes = [
+        "This is the paper’s Table 2. Under each κ is its 95% interval, from resampled documents."
+    ]
     notes += unreliable_note(rows)
     return Grid(headings, rows, notes, (0, 1))
 
 
 def _cells(part: ItemAgreement) -> list[str]:
+    if not part.items:
+        return ["0", "none yet", ""]
     why = f"\n{part.undefined_because}" if part.undefined_because else ""
-    return [f"{part.items:,}", number(part.accuracy, 2), with_interval(part.kappa, 2) + why]
+    return [f"{part.items:,}", number(part.accuracy), with_interval(part.kappa, 3) + why]
 
 
 def change_records(changes: Iterable[Change]) -> list[Record]:
@@ -212,29 +226,34 @@ def change_records(changes: Iterable[Change]) -> list[Record]:
 def changes_headline(changes: Sequence[Change]) -> str:
     if not any(one.documents for one in changes):
         return "No document has all its candidates of a concept labelled and settled yet."
-    gone, new = sum(x.original_only for x in changes), sum(x.new_only for x in changes)
-    return f"Labelling added {counted(new, 'document-level annotation')} and removed {gone:,}."
+    removed, added, lost, gained = (
+        sum(len(getattr(one, name)) for one in changes)
+        for name in ("removed", "added", "lost", "gained")
+    )
+    said = f"Labelling added {counted(added, 'document-level annotation')} and removed {removed:,}."
+    snapping = [f"lost {lost:,}"] * bool(lost) + [f"added {gained:,}"] * bool(gained)
+    return f"{said} Before that, snapping {listing(snapping)}." if snapping else said
 
 
 def changes_grid(changes: Sequence[Change]) -> Grid:
-    def row(name: str, documents: str, among: Sequence[Change], total: bool = False) -> Row:
-        sums = (sum(getattr(one, column) for one in among) for column in CHANGE_COLUMNS[3:])
-        return Row(
-            [name, documents, *(f"{count:,}" for count in sums)], None if total else name, total
-        )
-
-    rows = [
-        row(
-            x.concept,
-            f"{x.documents:,}" + f"\n{x.unfinished:,} unfinished" * bool(x.unfinished),
-            [x],
-        )
-        for x in changes
-    ]
+    columns = {
+        "Lost in snapping\noriginal only": [len(one.lost) for one in changes],
+        "Removed\noriginal only": [len(one.removed) for one in changes],
+        "Kept\nboth": [one.both for one in changes],
+        "Added\nnew only": [len(one.added) for one in changes],
+        "Added in snapping\nnew only": [len(one.gained) for one in changes],
+    }
+    columns = {name: own for name, own in columns.items() if any(own) or "snapping" not in name}
+    rows = []
+    for i, one in enumerate(changes):
+        documents = f"{one.documents:,}" + f"\n{one.unfinished:,} unfinished" * bool(one.unfinished)
+        counts = (f"{own[i]:,}" for own in columns.values())
+        rows.append(Row([one.concept, documents, *counts], one.concept))
+    rows.append(Row(["Total", "", *(f"{sum(own):,}" for own in columns.values())], total=True))
     notes = ["Counts are by document and time, and by class for drugs; not by mention."]
+    notes.append("Under each heading is the column of the paper’s Table 1 that it counts towards.")
     if any(one.unfinished for one in changes):
         notes.append(
             "Unfinished documents do not count yet, which favours those with little to label."
         )
-    headings = ["Concept", "Documents", "Original only", "Both", "New only"]
-    return Grid(headings, [*rows, row("Total", "", changes, total=True)], notes)
+    return Grid(["Concept", "Documents", *columns], rows, notes)

@@ -95,8 +95,9 @@ def changes(path: Path) -> list[Change]:
 
 
 def changed_places(path: Path, change: Change) -> list[tuple[Document, Span, str]]:
-    """A span for each statement that only one side makes, with which side that is."""
-    sides = {"original only": change.removed, "new only": change.added}
+    """A span for each statement that only one side makes, with what became of it."""
+    sides = {"removed": change.removed, "added": change.added}
+    sides |= {"lost in snapping": change.lost, "added in snapping": change.gained}
     with connection.reading(path) as db:
         stored = documents.by_id(db, {name for own in sides.values() for name, _, _ in own})
     return [
@@ -118,6 +119,12 @@ def _enter(db: Connection, assignment: Assignment, sides: dict[str, dict[str, Si
     original, stored = readings.load(db, held.values()), documents.by_pk(db, held)
     own = [x for x in candidates.of_documents(db, held) if x.assignment == assignment.number]
     highlights = {(one.document, one.span.mention) for one in own if one.is_highlight}
+    snapped = defaultdict(list)
+    for one in own:
+        if one.highlight is not None:
+            snapped[one.document, one.span.concept].append(
+                replace(one.span, attributes=one.highlight)
+            )
     new, unfinished = outcome.state(db, assignment, list(held), own)
     keys = {concept.name: concept.key for concept in catalogue.concepts(db)}
     for pk, reading in held.items():
@@ -128,6 +135,7 @@ def _enter(db: Connection, assignment: Assignment, sides: dict[str, dict[str, Si
             side = here[concept] = sides[concept].setdefault(document.id, Sides(asked))
             side.asked = asked if asked == side.asked else ""
             side.finished &= (pk, concept) not in unfinished
+            side.snapped += snapped[pk, concept]
         for span in original[reading].spans:
             if span.concept in here:
                 here[span.concept].original.append(span)

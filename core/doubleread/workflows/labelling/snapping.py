@@ -23,6 +23,7 @@ class Snapping:
     layer: str
     snapped: int
     moved: int
+    joined: int  # spans that fell on a match which another had taken
     missed: list[tuple[Document, Span, str]]  # each with the reason
     without_lexicon: int
     other_matches: int
@@ -30,12 +31,14 @@ class Snapping:
 
     def __str__(self) -> str:
         said = f"{counted(self.snapped, 'span')} fit a match; {self.moved:,} get new boundaries."
+        if self.joined:
+            said += f" Joined to another on the same match: {self.joined:,}."
         if self.missed:
             fate = "left out" if self.drops_missed else "kept unchanged"
             said += f" Cannot be snapped, and {fate}: {len(self.missed):,}."
         if self.without_lexicon:
             said += f" Kept unchanged, for want of a lexicon: {self.without_lexicon:,}."
-        return f"{said} Other matches, which can be put up as candidates: {self.other_matches:,}."
+        return f"{said} Other matches, which coders can label: {self.other_matches:,}."
 
 
 def snap_layer(
@@ -59,7 +62,7 @@ def snap_layer(
         loaded = load_versions(db, versions(db, [source], every))
     matcher, known = Matcher(chosen), {lexicon.concept for lexicon in chosen}
     new, missed = {}, []
-    snapped = moved = without_lexicon = other_matches = 0
+    snapped = moved = landed = without_lexicon = other_matches = 0
     for stored, read in loaded:
         text, spans = stored.document.text, read[source].spans
         candidates = matcher.candidates(text)
@@ -72,6 +75,7 @@ def snap_layer(
             continue
         snapped += len(spans) - len(kept) - len(result.missed)
         moved += result.moved
+        landed += len(result.spans)
         without_lexicon += len(kept)
         other_matches += len(candidates) - len(result.spans)
         missed += [(stored.document, *miss) for miss in result.missed]
@@ -82,7 +86,10 @@ def snap_layer(
             layer = _existing(db, name, source) or catalogue.add_layer(db, name, "derived")
             lexicons.note_snapped(db, layer.pk, before.pk)
             pairs.rewrite(db, layer, sorted({*new, *readings.current(db, layer)}), new)
-    return Snapping(name, snapped, moved, missed, without_lexicon, other_matches, drop_missed)
+    joined = snapped - landed
+    return Snapping(
+        name, snapped, moved, joined, missed, without_lexicon, other_matches, drop_missed
+    )
 
 
 def snapped_layers(path: Path) -> list[str]:
