@@ -8,6 +8,7 @@ from doubleread.corpus.lexicons import Lexicon
 from doubleread.lexicons.building import TermScore, Use
 from doubleread.report import labelling as worded
 from doubleread.report.tables import frame
+from doubleread.report.words import counted
 from doubleread.workflows.labelling import lexicon_editing, snapping
 from doubleread.workflows.labelling.snapping import Snapping
 from pages.views import lexicon_forms
@@ -20,7 +21,7 @@ from pages.widgets.table import offer_csv
 from pages.widgets.text import aside, lead, plain
 
 _VIEWS = {"terms": "Terms", "edit": "Edit", "add": "Add", "snap": "Snap a layer"}
-_TERMS_SHOWN = 100
+_TERMS_SHOWN, _TERMS_IN_SIGHT = 100, 12
 _PRECISION = (
     "Precision is the share of a term’s matches that the layer marks. It is too low where the "
     "layer is incomplete, and too high on the layer that the lexicon was built from."
@@ -31,20 +32,21 @@ def render(project: OpenProject) -> None:
     # The versions are read first, so that an edit can never seem newer than it is.
     versions = lexicon_editing.lexicon_versions(project.path)
     known = {one.concept: one for one in lexicon_editing.project_lexicons(project.path)}
-    bar = st.container(horizontal=True, vertical_alignment="bottom")
+    switch = st.container()
     if said := st.session_state.pop(lexicon_forms.SAID, None):
         st.success(plain(said))
     if not known:
         lead("A lexicon lists a concept’s terms. Each match in a document is a candidate to label.")
         lexicon_forms.add_lexicons(project)
         return
-    with bar:
+    with switch:
         view = url.view(_VIEWS)
     if view == "add":
         lexicon_forms.add_lexicons(project)
     elif view == "snap":
         _snap(project, repr(versions))
     else:
+        bar = st.container(horizontal=True)
         with bar:
             resets = ("term", "page")
             concept = url.choice(st.selectbox, "Lexicon", "concept", list(known), resets, width=280)
@@ -76,9 +78,12 @@ def _terms(project: OpenProject, lexicon: Lexicon, version: int, layer: str) -> 
         )
         found = [one for one in matched if words.casefold() in one.term.casefold()]
         # In a box of its own, so that the matches are in sight whichever term is clicked.
-        with st.container(height=480 if len(found) > 12 else "content", border=False):
+        with st.container(height=480 if len(found) > _TERMS_IN_SIGHT else "content", border=False):
             pick_from(worded.terms_grid(found[:_TERMS_SHOWN]), "Terms", "Show its matches", "term")
-        aside(f"{len(found[:_TERMS_SHOWN]):,} of the {len(matched):,} terms that have a match.")
+        listed = (
+            f"Listing {len(found[:_TERMS_SHOWN]):,} of {counted(len(matched), 'term')} with a match"
+        )
+        aside(f"{listed}; scroll, or search." if len(found) > _TERMS_IN_SIGHT else f"{listed}.")
         records = worded.term_records({concept: scores})
         offer_csv(project, "the terms", lambda: frame(records, worded.TERM_COLUMNS))
     names = [one.term for one in matched]
@@ -119,7 +124,7 @@ def _snap(project: OpenProject, versions: str) -> None:
             made = snapping.snap_layer(project.path, layer, name, drop_missed=drop).layer
             st.session_state[lexicon_forms.SAID] = f"Made the layer “{made}”."
             st.rerun()
-        if st.button("Put up the other matches as candidates"):
+        if st.button("Have the other matches labelled"):
             go(
                 "Candidates",
                 view="assign",

@@ -4,6 +4,7 @@ import streamlit as st
 
 from doubleread.corpus.labelling import TIME
 from doubleread.errors import DoublereadError
+from doubleread.report.words import duration
 from doubleread.workflows import selecting, team
 from doubleread.workflows.labelling import assigning, lexicon_editing, outcome, pairs, snapping
 from doubleread.workflows.labelling.assigning import Share
@@ -15,6 +16,7 @@ from pages.widgets.text import aside, lead, plain, refuse
 
 _SHARES = {"all": "All", "odd": "Odd numbers", "even": "Even numbers"}
 _PARITY = "By the last number in a document’s id or, where it has none, by the order of import."
+_PACE = 3  # only an assumption, so the page states it
 SAID = "candidates said"
 
 
@@ -50,11 +52,14 @@ def assign(project: OpenProject) -> None:
     except DoublereadError as error:
         refuse(error)
         return
+    needed = duration(_PACE * done.candidates)
+    effort = f"At {_PACE} seconds a candidate, each coder needs about {needed}."
+    notices = [effort] * bool(done.candidates) + done.notices
     if count:
-        st.info(plain(f"This would put up {done}"))
-        aside(*done.notices)
+        st.info(plain(f"This would assign {done}"))
+        aside(*notices)
     else:
-        st.session_state[SAID] = " ".join([f"Assignment {done.number}: {done}", *done.notices])
+        st.session_state[SAID] = " ".join([f"Assignment {done.number}: {done}", *notices])
         url.put("view", "progress")
         url.put("assignment", str(done.number))
         st.rerun()

@@ -33,24 +33,35 @@ def progress(project: OpenProject) -> None:
     if said := st.session_state.pop(SAID, None):
         st.success(plain(said))
     found = label_figures.progress(project.path)
-    lead(str(outcome.coverage(project.path)))
+    lead(worded.progress_headline(found))
     show_grid(worded.progress_grid(found), "Progress")
-    aside(f"The outcome is the layer “{outcome.name_of(project.path)}”, which Project exports.")
+    layer = outcome.name_of(project.path)
+    with st.expander(plain(f"The outcome is the layer “{layer}”, which Project exports")):
+        aside(str(outcome.coverage(project.path)))
     one = _choose([row.assignment for row in found])
     query = urlencode({"project": project.name, "view": "label", "assignment": one.number})
     st.code(f"{st.context.url}?{query}", language=None)
-    aside(f"Send this link to {' and '.join(one.coders)}.")
+    if identity.is_signed_in():
+        aside(f"Send this link to {' and '.join(one.coders)}.")
+    else:
+        aside(
+            f"{' and '.join(one.coders)} label at this link. It works on this computer only.",
+            "To share it, run Doubleread for a team.",
+        )
     outdated = one.number in pairs.outdated(project.path)
     if outdated:
         st.info("Its lexicons or highlights have changed. An update keeps every judged candidate.")
     with st.container(horizontal=True):
-        if st.button("Settle its differences in Review", type="primary"):
+        unsettled = next(row.unsettled for row in found if row.assignment == one)
+        settle = f"Settle {counted(unsettled, 'difference')} in Review"
+        if st.button(settle, type="primary") if unsettled else st.button("Open it in Review"):
             go("Review", assignment=str(one.number))
         if outdated and st.button("Update the candidates"):
             came, went = assigning.update(project.path, one.number)
-            st.session_state[SAID] = f"Put up {counted(came, 'candidate')}, and withdrew {went:,}."
+            st.session_state[SAID] = f"Added {counted(came, 'candidate')}, and withdrew {went:,}."
             st.rerun()
-        if label_figures.is_untouched(project.path, one.number) and st.button("Remove it"):
+        untouched = label_figures.is_untouched(project.path, one.number)
+        if untouched and st.button("Remove this assignment"):
             assigning.remove(project.path, one.number)
             st.rerun()
     with st.container(horizontal=True):

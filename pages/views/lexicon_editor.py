@@ -17,7 +17,8 @@ _COLUMNS |= {"Low precision": "boolean", "Note": "string"}
 _VALUES = {"": "No value"} | {pattern: pattern.capitalize() for pattern in VALUE_PATTERNS}
 _HOW = (
     "A base term starts a match, and modifiers beside it widen the match. Case, spaces and hyphens "
-    "may vary. Type in the last row to add a term. No change here loses a judgement."
+    "may vary, unless the note starts with “capitals only”. Type in the last row to add a term. "
+    "No change here loses a judgement."
 )
 
 

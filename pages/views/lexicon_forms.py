@@ -51,7 +51,7 @@ def _shipped(project: OpenProject) -> str | None:
     aside("For heart-disease risk factors and their drugs, in English. Your own lexicons stay.")
     shipped = [lexicon.concept for lexicon in shipped_lexicons()]
     wanted = st.multiselect("Risk factors", shipped, placeholder="All")
-    if not st.button("Take them"):
+    if not st.button("Use them"):
         return None
     new = lexicon_editing.take_shipped(project.path, wanted)
     return f"Added {counted(len(new), 'lexicon')}."
@@ -59,7 +59,10 @@ def _shipped(project: OpenProject) -> str | None:
 
 def _built(project: OpenProject) -> str | None:
     st.subheader("Build from a layer", anchor=False)
-    aside("For any tagset. The words of the layer’s spans are added to their concept’s lexicon.")
+    aside(
+        "For any tagset. The words of the layer’s spans are added to their concept’s lexicon.",
+        "An abbreviation such as AT will match only in capitals.",
+    )
     if not project.overview.layers:
         aside("The project has no layer yet.")
         return None

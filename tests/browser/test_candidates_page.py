@@ -35,13 +35,6 @@ def make(server, jsonl, tmp_path, request):
     return project
 
 
-def begin(server, page, project, name, **view):
-    page.goto(server.url("candidates", project=project.path.stem, view="label", **view))
-    page.get_by_role("textbox", name="Your name").fill(name)
-    page.get_by_role("button", name="Start").click()
-    expect(page.locator(".ask")).to_be_visible()
-
-
 def all_saved(page):
     expect(page.locator(".saved")).to_have_text("✓ All saved")
 
@@ -57,7 +50,11 @@ def test_fast_keys_and_a_reload_each_count_once_for_what_was_on_screen(
     received = []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda f: received.append(f)))
     page.add_init_script(WITNESS)
-    begin(server, page, project, "Kim")
+    page.goto(server.url("candidates", project=project.path.stem, view="label"))
+    expect(page.get_by_role("button", name="Start")).to_be_visible()
+    received.clear()  # only the question of who is there may name the other coder
+    page.get_by_role("button", name="I am Kim").click()
+    expect(page.locator(".ask")).to_be_visible()
     for _ in range(2):
         for i, key in enumerate(list(ANSWERS) * 14):
             if i == 50:  # the connection fails unnoticed, so only the browser has the last keys
@@ -93,12 +90,15 @@ def test_from_a_lexicon_file_to_a_settled_difference(server, page, make, tmp_pat
     page.get_by_role("radio", name="Snap a layer").click()
     page.get_by_role("button", name="Make the snapped layer").click()
     expect(page.get_by_text("Made the layer")).to_be_visible()
-    page.get_by_role("button", name="Put up the other matches").click()
+    page.get_by_role("button", name="Have the other matches labelled").click()
     for label, name in (("First coder", "Kim"), ("Second coder", "Lee")):
         page.get_by_role("textbox", name=label).fill(name)
         page.keyboard.press("Tab")
     page.get_by_role("button", name="Assign", exact=True).click()
     expect(page.get_by_text("Assignment 1: 3 candidates in 1 document")).to_be_visible()
+    expect(page.locator(".lead")).to_have_text(
+        "Kim and Lee have both labelled 0 of 3 candidates. No differences to settle."
+    )
     labelling.label([2, 3, 4], "positive", coder="Lee")
 
     page.goto(page.locator("code").inner_text())

@@ -2,10 +2,11 @@
 // the candidate that is on screen, however far the server lags behind.
 
 const TYPING_PAUSE = 700;
+const [PACE_FROM, PACE_OVER] = [10, 50]; // answers
 const MEANINGS = {
-  positive: "It is meant, and holds.",
+  positive: "Yes, and it is true here.",
   negative: "It is meant, but is denied, a goal, or someone else’s.",
-  invalid: "The words mean something else here, or the number is another.",
+  invalid: "The words mean something else, or the number belongs to something else.",
 };
 
 // The labels and skips that can be undone, the latest last.
@@ -17,6 +18,8 @@ function trail(desk) {
   return [...saved, ...unsaved].filter((event) => !undone.has(event.token));
 }
 
+const capitalised = (words) => words[0].toUpperCase() + words.slice(1);
+const grouped = (count) => count.toLocaleString("en");
 const progressOf = ({ data }) => data.progress.find(([name]) => name === data.concept).slice(1);
 
 function show(desk, item) {
@@ -42,6 +45,7 @@ const wordsOf = (item) => `“${quoteOf(charsOf(item), { fragments: inItem(item,
 function submit(desk, kind, answer, words) {
   const { current, data } = desk;
   const event = desk.outbox.add({ kind, candidate: current.id, answer, concept: data.concept });
+  if (kind === "label") desk.answeredAt = [...desk.answeredAt.slice(-PACE_OVER), performance.now()];
   desk.said[event.token] = `${wordsOf(current)} in ${current.document}: ${words}.`;
   desk.hint.replaceChildren(desk.said[event.token]);
   advance(desk);
@@ -149,7 +153,7 @@ function renderQuestion(desk) {
   }
   const rows = Object.entries(MEANINGS).map(([label, meaning]) => {
     const own = data.answers.filter((one) => one.label === label);
-    const buttons = own.map((one) => keyButton(one.key.toUpperCase(), one.words.replace(`${label}, `, ""), answers[one.key][1], "main"));
+    const buttons = own.map((one) => keyButton(one.key.toUpperCase(), capitalised(one.words.replace(`${label}, `, "")), answers[one.key][1], "main"));
     const hint = own.length === 1 && element("span", { class: "muted" }, meaning);
     const heading = data.asked && element("span", { class: "heading" }, own.length > 1 ? `Positive, by ${data.asked}` : "");
     return element("div", { class: "choice" }, heading, element("div", { class: "keys" }, buttons, hint));
@@ -166,7 +170,7 @@ function renderContext(desk) {
   const section = (title, lines, look) => element("section", {}, element("h2", {}, title), element("ul", { class: look }, lines));
   const concepts = progress.map(([name, done, all]) => {
     const look = { "aria-current": name === concept && "true", onclick: () => goTo(desk, name) };
-    const count = element("span", { class: "muted" }, done === all ? `✓ ${all}` : `${done} of ${all}`);
+    const count = element("span", { class: "muted" }, done === all ? `✓ ${grouped(all)}` : `${grouped(done)} of ${grouped(all)}`);
     return element("li", {}, element("button", look, element("bdi", {}, name), count));
   });
   const times = asked === "time" && element("li", { class: "muted" }, "Times are before, during or after the day of the note.");
@@ -176,11 +180,19 @@ function renderContext(desk) {
   );
 }
 
+// From the median of the coder's latest answers, so that a break does not count.
+function timeLeft({ answeredAt }, count) {
+  const gaps = answeredAt.slice(1).map((at, i) => at - answeredAt[i]).sort((a, b) => a - b);
+  const minutes = gaps.length < PACE_FROM ? 0 : Math.round((gaps[gaps.length >> 1] * count) / 60_000);
+  if (!minutes) return "";
+  return ` (about ${minutes < 90 ? plural(minutes, "minute") : plural(Math.round(minutes / 60), "hour")})`;
+}
+
 function renderStatus(desk) {
   const [done, all] = progressOf(desk);
   showSaved(desk.saved, desk.outbox);
   desk.dropped.textContent = desk.refused ? `Refused, because no candidate was on screen: ${plural(desk.refused, "key")}.` : "";
-  desk.headline.textContent = `${desk.data.concept}: ${plural(all - done, "candidate")} to go, ${done.toLocaleString("en")} labelled.`;
+  desk.headline.textContent = `${desk.data.concept}: ${plural(all - done, "candidate")} to go${timeLeft(desk, all - done)}, ${grouped(done)} labelled.`;
   Object.assign(desk.bar, { max: all || 1, value: done });
 }
 
@@ -196,7 +208,7 @@ function render(desk) {
 }
 
 function build(parentElement) {
-  const desk = { said: {} };
+  const desk = { said: {}, answeredAt: [] };
   const part = (name, tag, attributes = {}, ...children) => (desk[name] = element(tag, { class: name, ...attributes }, children));
   part(
     "root",
