@@ -3,7 +3,7 @@
 python -m benchmarks.scale FIRST.jsonl SECOND.jsonl
 
 Each size also has a document of 20,000 tokens, and its concepts are split into 100. Every step is
-the real command, in a process of its own.
+the real command, in a process of its own. With `--concepts 0`, a plain script is timed at 10 times.
 """
 
 import argparse
@@ -58,7 +58,8 @@ def main() -> None:
                 growth = f", {seconds / before[step]:.1f}× as long" if step in before else ""
                 print(f"{size}× {step}: {seconds:.1f} s, {memory:.2f} GB{growth}", flush=True)
                 before[step] = seconds
-            if size == 10:
+            # Its work grows with the concepts and ours does not, so the fewest are the fair test.
+            if size == 10 and not given.concepts:
                 seconds, _ = run([*PLAIN, *files], folder / "plain")
                 plain, ours = (
                     json.loads((folder / n).read_bytes()) for n in ("plain", "agreement")
