@@ -6,6 +6,8 @@ from itertools import combinations, count
 import pytest
 
 from doubleread import DoublereadError
+from doubleread.corpus.advice import Suggestion
+from doubleread.report.advice import is_clear
 from doubleread.workflows.review import advising, checking, outbox, serving
 from doubleread.workflows.review.queueing import Part
 from doubleread.workflows.review.serving import Sitting
@@ -70,6 +72,51 @@ def test_suggestions_decide_nothing_and_follow_the_decisions(disputed):
     later = disputed.review.suggestions()
     assert (later.decisions[0], later.decisions.max()) == (0, 1)  # nor are a rule's learned from
     assert not disputed.review.history().suggestion_shown.any()
+
+
+def test_advice_goes_stale_only_with_what_the_models_learn_from(disputed, jsonl):
+    def fresh():
+        kinds = ("suggestion", "suspect")
+        (same,) = {advising.state(disputed.path, kind).same_readings for kind in kinds}
+        return same
+
+    disputed.review.decide(disputed.disputes().id[0], take="Anastasia", reviewer="Kim")
+    disputed.review.suggestions()
+    disputed.review.suspects()
+    disputed.labelling.add_lexicons()
+    assert fresh()
+    disputed.import_files(jsonl("Cleo", {"n00": (note(0)[0], [[0, 2, "ODD"]])}))
+    disputed.rename_concept("ODD", "RARE")
+    disputed.rename_layer("Benedict", "Ben")
+    assert fresh()
+
+    disputed.rename_concept("DRUG", "MEDICINE")
+    assert not fresh()
+    disputed.rename_concept("MEDICINE", "DRUG")
+    assert fresh()
+    disputed.select(exclude="n01")
+    assert not fresh()
+    disputed.select(include="n01")
+    assert fresh()
+    disputed.import_files(jsonl("Anastasia", {"n09": (note(9)[0], [note(9)[1]])}))
+    assert not fresh()
+    disputed.undo_import()
+    assert fresh()
+
+
+@pytest.mark.parametrize(
+    ("confidence", "sides", "clear"),
+    [(0.5, 2, False), (0.57, 2, False), (0.6, 2, True), (0.5, 3, True)],
+)
+def test_a_toss_up_between_two_is_no_favourite(confidence, sides, clear):
+    assert is_clear(Suggestion((), confidence, "", 0), sides) == clear
+
+
+def test_a_likely_error_says_who_marked_it(project, jsonl):
+    project.import_files(*(jsonl(coder, slipped()[0]) for coder in ("ana", "ben")))
+    project.review.suspects()
+    items = checking.serve(project.path, Sitting("Kim", Part(document="n00"), errors=True))["items"]
+    assert [item["kind"] for item in items] == ["neither coder marked it"]
 
 
 def test_the_queue_has_suggestions_only_on_request_and_names_no_coder(disputed):

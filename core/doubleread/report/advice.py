@@ -29,6 +29,7 @@ PROBLEMS = {
 }
 SHOWN = 30
 _FEW = 300  # decisions, below which the confidence can be ten points off
+_TOSS_UP = 0.575
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,11 @@ def confidence_words(suggestion: Suggestion) -> str:
     return (
         f"{sure}; a rough guess, {learned}" if suggestion.decisions < _FEW else f"{sure}, {learned}"
     )
+
+
+def is_clear(suggestion: Suggestion, sides: int) -> bool:
+    """Between two sides, what shows as 55% or less is the toss of a coin."""
+    return sides > 2 or suggestion.confidence >= _TOSS_UP
 
 
 def learned_from(decisions: int) -> str:

@@ -22,7 +22,7 @@ _PASSED = "SELECT turn FROM passed WHERE reviewer = ? AND passed.place = suspect
 class Stamp:
     """What a cache was made from."""
 
-    basis: str  # whose readings, at which revision
+    basis: str  # the coders' revisions, and a digest of what they had read
     action: int  # the latest at the time
     decisions: int = 0  # that were learned from
     kappa: float | None = None  # between the taggers and the coders
@@ -61,6 +61,17 @@ def stamp(db: Connection, kind: Kind) -> Stamp | None:
     query = "SELECT basis, action, decisions, kappa FROM advice WHERE kind = ?"
     row = db.execute(query, [kind]).fetchone()
     return None if row is None else Stamp(*row)
+
+
+def restamp(db: Connection, kind: Kind, old: str, new: str) -> None:
+    db.execute("UPDATE advice SET basis = ? WHERE kind = ? AND basis = ?", [new, kind, old])
+
+
+def concepts_in(db: Connection, readings: Iterable[int]) -> set[int]:
+    """The stored concepts that these readings' spans have."""
+    query = """SELECT DISTINCT json_extract(span.value, '$[0]')
+        FROM reading, json_each(reading.spans) span WHERE reading.pk IN ({})"""
+    return {pk for (pk,) in rows_in(db, query, readings)}
 
 
 def save_suggestions(

@@ -3,6 +3,7 @@
 A key press only ever reads the cache. The app fills it in a process of its own.
 """
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,12 +47,18 @@ def state(path: Path, kind: Kind) -> State:
     with connection.reading(path) as db:
         made = advice.stamp(db, kind)
         since = decisions.settled_since(db, made.action) if made else 0
-        return State(made, is_current(db, kind, coders), since, advice.job(db, kind))
+        basis = _still(db, coders, made.basis) if made else None
+        job = advice.job(db, kind)
+    if made and basis and basis != made.basis:
+        # So that key presses need not look at the readings again.
+        with connection.writing(connection.for_caches(path)) as db:
+            advice.restamp(db, kind, made.basis, basis)
+    return State(made, basis is not None, since, job)
 
 
 def is_current(db: Connection, kind: Kind, coders: Sequence[str]) -> bool:
     made = advice.stamp(db, kind)
-    return made is not None and made.basis == _basis(db, coders)
+    return made is not None and _still(db, coders, made.basis) is not None
 
 
 def start(path: Path, kind: Kind) -> None:
@@ -79,7 +86,9 @@ def suggestions(path: Path, progress: Progress = silent) -> list[Advised]:
     coders = adjudicating.review_coders(path)
     with connection.reading(path) as db:
         made, action = advice.stamp(db, "suggestion"), decisions.last_action(db)
-        current = made is not None and (made.basis, made.action) == (_basis(db, coders), action)
+        current = (
+            made is not None and made.action == action and is_current(db, "suggestion", coders)
+        )
     if not current:
         _learn_sides(path, progress)
     with collector_paused():
@@ -215,11 +224,31 @@ def _known_layer(path: Path, name: str) -> str:
 
 
 def _basis(db: Connection, coders: Sequence[str]) -> str:
-    """Reasons quote the concepts' names, so those count too."""
+    """What the models learn from: the coders' readings, and the names of the concepts in them."""
+    layers, names = catalogue.layer_pks(db), catalogue.concept_names(db)
+    present = [name for name in catalogue.layers(db) if name in coders]
+    by_document = versions(db, present).values()
+    read = sorted((pk, layers[coder]) for one in by_document for coder, pk in one.items())
+    used = sorted(advice.concepts_in(db, (pk for pk, _ in read)))
+    digest = hashlib.sha256(repr([read, [(pk, names.get(pk)) for pk in used]]).encode())
+    return f"{_revisions(db, coders)}|{digest.hexdigest()}"
+
+
+def _revisions(db: Connection, coders: Sequence[str]) -> str:
+    """They rise whenever the basis changes, but also at upkeep that does not touch it."""
     layers = (one for name, one in catalogue.layers(db).items() if name in coders)
-    return repr([sorted((one.pk, one.revision) for one in layers), catalogue.concept_names(db)])
+    return repr(sorted((one.pk, one.revision) for one in layers))
+
+
+def _still(db: Connection, coders: Sequence[str], basis: str) -> str | None:
+    """The basis at today's revisions, or None if the models would now learn from something else."""
+    revisions, _, digest = basis.partition("|")
+    if revisions == _revisions(db, coders):
+        return basis
+    now = _basis(db, coders)
+    return now if now.partition("|")[2] == digest else None
 
 
 def _require_unchanged(db: Connection, coders: Sequence[str], basis: str) -> None:
-    if _basis(db, coders) != basis:
+    if _still(db, coders, basis) is None:
         raise DoublereadError("The coders’ work changed while the models were learning. Ask again.")

@@ -54,17 +54,24 @@ def _query(db: Connection, part: Part) -> Query:
     return Query(chosen.status, chosen.concepts, chosen.document)
 
 
+def _who_marked(missed: bool, readers: int) -> str:
+    if readers == 1:
+        return "its only coder did not mark it" if missed else "marked by its only coder"
+    if readers == 2:
+        return "neither coder marked it" if missed else "both coders marked it so"
+    return "no coder marked it" if missed else f"all {readers} coders marked it so"
+
+
 def _item(view: DocumentView, placed: Placed, past: Sequence[Decision]) -> Record:
     suspect, standing = placed.suspect, view.standing.get(placed.place)
     spans = [suspect.span, *filter(None, [suspect.proposed])]
     labels = ["not marked so far"] if suspect.problem == "missed" else ["as marked", "proposed"]
     extent = min(span.start for span in spans), max(span.end for span in spans)
-    readers = len(view.readings)
     return {
         "id": placed.place,
         "document": view.document.id,
         "extent": extent,
-        "kind": "read by one coder" if readers == 1 else f"read alike by {readers} coders",
+        "kind": _who_marked(suspect.problem == "missed", len(view.readings)),
         "versions": [
             {"spans": [serving.span_data(span)], "notes": [], "label": label}
             for span, label in zip(spans, labels, strict=False)
@@ -76,7 +83,6 @@ def _item(view: DocumentView, placed: Placed, past: Sequence[Decision]) -> Recor
         "suspect": {
             "problem": suspect.problem,
             "words": PROBLEMS[suspect.problem],
-            "score": suspect.score,
             "reason": suspect.reason,
         },
     }

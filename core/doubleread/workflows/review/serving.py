@@ -12,7 +12,7 @@ from doubleread.corpus.advice import Suggestion
 from doubleread.corpus.decisions import Decision
 from doubleread.corpus.labelling import is_positive
 from doubleread.corpus.model import Fragment, Span, distinct_mentions
-from doubleread.report.advice import confidence_words
+from doubleread.report.advice import confidence_words, is_clear
 from doubleread.report.records import Record
 from doubleread.report.words import KINDS
 from doubleread.review.adjudication import holds, is_span_place
@@ -136,12 +136,13 @@ def history_at(
 def _suggested(view: DocumentView, key: str, suggestion: Suggestion | None) -> Record:
     """It names a version by its place on the screen, or none to mark nothing."""
     dispute = view.disputes[key]
-    if suggestion is None or suggestion.spans not in map(as_result, dispute.options.values()):
+    sides = set(map(as_result, dispute.options.values()))
+    if suggestion is None or suggestion.spans not in sides:
         return {}
     versions = [version.spans for version in versions_of(dispute, key)]
     version = versions.index(suggestion.spans) if suggestion.spans else None
-    sure = confidence_words(suggestion)
-    return {"suggestion": {"version": version, "sure": sure, "reason": suggestion.reason}}
+    sure = {"sure": confidence_words(suggestion), "clear": is_clear(suggestion, len(sides))}
+    return {"suggestion": {"version": version, "reason": suggestion.reason} | sure}
 
 
 def _item(
