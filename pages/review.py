@@ -31,10 +31,14 @@ _BY_CONFIDENCE = {"surest": "Surest suggestion first", "least-sure": "Least sure
 _SUGGESTIONS = {"hidden": "No suggestions", "shown": "Show suggestions"}
 _NAMES = {"hidden": "Hidden (blind review)", "shown": "Shown"}
 _ONE_DISPUTE = ("dispute",)
+_SHORT_NAME = 8  # characters, for which the first row has room at 1280 pixels
 
 
 def render(project: OpenProject) -> None:
-    assignment, manager = choose_review(project), identity.is_manager()
+    # Two rows at most, so that the keys stay on a small screen. The second is often empty.
+    bar, more = (st.container(horizontal=True, vertical_alignment="center") for _ in range(2))
+    with more:
+        assignment, manager = choose_review(project), identity.is_manager()
     alone = not assignment and correcting.has_only_coder(project.path)
     if len(project.overview.coders) < 2 and not (assignment or alone):
         ask_for_coders()
@@ -45,7 +49,6 @@ def render(project: OpenProject) -> None:
         if manager:
             choose_coders(project, ())
         return
-    bar = st.container(horizontal=True, vertical_alignment="center")
     with bar:
         names = _views(assignment, alone, manager)
         view = url.view(names) if len(names) > 1 else next(iter(names))
@@ -53,7 +56,7 @@ def render(project: OpenProject) -> None:
             sitting = _sitting(project, assignment, alone or view == "errors")
         part = sitting.part
         if part != Part(assignment=assignment):
-            st.button(
+            more.button(
                 plain(f"Only {_in_words(part)}"),
                 icon=":material/close:",
                 on_click=_unfilter,
@@ -64,12 +67,14 @@ def render(project: OpenProject) -> None:
     state_basis(project, [])
     if manager and not assignment and len(coders) < len(project.overview.coders):
         these = f"{len(coders)} of the {len(project.overview.coders)} coders"
-        bar.caption(these, help="Set-up chooses whose work is reviewed.", width="content")
+        hint = "Set-up chooses whose work is reviewed. Change it before the first answer."
+        more.caption(these, help=hint, width="content")
     if not identity.is_known():
         _welcome(project, sitting)
     reviewer = identity.reviewer()
     if not identity.is_signed_in():
-        bar.button(plain(f"Not {reviewer}?"), type="tertiary", on_click=identity.forget)
+        row = bar if len(reviewer) <= _SHORT_NAME else more
+        row.button(plain(f"Not {reviewer}?"), type="tertiary", on_click=identity.forget)
     sitting = replace(sitting, reviewer=reviewer)
     if view in VIEWS:
         VIEWS[view][1](project, sitting)
@@ -77,9 +82,9 @@ def render(project: OpenProject) -> None:
     # Always there, so that the queue below it is never drawn anew when this comes or goes.
     with st.container():
         if sitting.errors:
-            show_learning(project, "suspect")
+            show_learning(project, "suspect", more)
         elif sitting.with_suggestions or sitting.by_confidence:
-            show_learning(project, "suggestion")
+            show_learning(project, "suggestion", more)
     # An empty list before any search would read as a clean bill.
     if not sitting.errors or advising.state(project.path, "suspect").made:
         show_queue(project, sitting)
@@ -120,7 +125,7 @@ def _wants_suggestions(blind: bool) -> bool:
     """A blind review has none unless they are asked for."""
     usual = "hidden" if blind else "shown"
     options = sorted(_SUGGESTIONS, key=lambda one: one != usual)
-    look = {"format_func": _SUGGESTIONS.get, "label_visibility": "collapsed", "width": 200}
+    look = {"format_func": _SUGGESTIONS.get, "label_visibility": "collapsed", "width": 175}
     return url.choice(st.selectbox, "Suggestions", "suggestions", options, (), **look) == "shown"
 
 

@@ -3,6 +3,7 @@
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from doubleread.report import advice as worded
 from doubleread.report.words import counted
@@ -17,10 +18,12 @@ _FIRST = {"suggestion": "Learn suggestions", "suspect": "Look for likely errors"
 _AGAIN = {"suggestion": "Learn again", "suspect": "Look again"}
 
 
-def show_learning(project: OpenProject, kind: Kind) -> None:
+def show_learning(project: OpenProject, kind: Kind, row: DeltaGenerator) -> None:
+    """The controls join `row`, and warnings stand here."""
     state = advising.state(project.path, kind)
     if state.running:
-        _progress(project, kind)
+        with row:
+            _progress(project, kind)
         return
     if state.job and state.job.state in ("failed", "interrupted"):
         st.warning(plain(f"The models did not finish. {state.job.error or 'Try again.'}"))
@@ -28,14 +31,14 @@ def show_learning(project: OpenProject, kind: Kind) -> None:
         if caveat := worded.skill_caveat(state.made.kappa):
             st.warning(plain(caveat), icon=":material/warning:")
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with row:
         st.button(
             (_AGAIN if state.made else _FIRST)[kind],
             type="secondary" if state.same_readings else "primary",
             icon=":material/lightbulb:",
             on_click=partial(advising.start, project.path, kind),
         )
-        st.caption(plain(_basis(state, kind)))
+        st.caption(plain(_basis(state, kind)), width="stretch")
 
 
 @st.fragment(run_every=_POLL_SECONDS)
@@ -56,8 +59,6 @@ def _basis(state: State, kind: Kind) -> str:
             "Not searched yet. Models learn from other documents, and point out what does not fit."
         )
     if state.made is None:
-        return "Models learn from the coders’ spans and the decisions. You can review meanwhile."
-    said = worded.learned_from(state.made.decisions)
-    if state.decided_since:
-        said += f" They do not know of {counted(state.decided_since, 'later decision')}."
-    return said
+        return "Not learned yet. You can review meanwhile."
+    said = f"Learned from the spans and {counted(state.made.decisions, 'decision')}"
+    return f"{said}; {state.decided_since:,} made since." if state.decided_since else f"{said}."

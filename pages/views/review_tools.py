@@ -29,7 +29,7 @@ def choose_review(project: OpenProject) -> int:
     # By number, since the page is blind.
     names = {"": "The imported coders’ spans"} if project.overview.coders else {}
     names |= {str(number): f"Candidates of assignment {number}" for number in assigned}
-    look = {"format_func": names.get, "label_visibility": "collapsed", "width": 300}
+    look = {"format_func": names.get, "label_visibility": "collapsed", "width": 245}
     resets = ("concept", "kind", "document", "dispute")
     return int(url.choice(st.selectbox, "Review", "assignment", list(names), resets, **look) or 0)
 

@@ -141,6 +141,73 @@ def test_editing_adding_and_removing_with_the_mouse(server, page, small):
     assert results(small) == [*edited, "DRUG “Took”", "nothing"]
 
 
+def press(page, keys):
+    for key in keys.split():
+        page.keyboard.press(key)
+
+
+def test_adding_changing_and_removing_by_keyboard_alone(server, page, small):
+    begin(server, page, small, document="d0")
+    page.keyboard.type("ask Lee\n")
+    expect(page.get_by_text("That looks like typing")).to_be_visible()
+    page.wait_for_timeout(800)
+    press(page, "Escape a")
+    expect(page.locator(".draft-row q")).to_have_text("and")
+    press(page, ". . , ArrowRight ArrowRight ArrowLeft ArrowDown Enter")
+    press(page, "a /")
+    page.keyboard.type("took\n")
+    press(page, "+ . Enter")
+    all_saved(page)
+    assert results(small) == ["DRUG “a dry”", "SIGN “Took … for”"]
+
+    press(page, "m")
+    expect(page.locator(".draft-row q")).to_have_text("Took … for")
+    press(page, ".")
+    expect(page.locator(".draft-row q")).to_have_text("aspirin")
+    press(page, "Shift+ArrowLeft Tab Tab Tab Tab Tab")
+    page.keyboard.type("route: oral\n")
+    all_saved(page)
+    assert results(small)[-1] == "DRUG “Took aspirin” [route: oral]"
+    press(page, "m")
+    for _ in range(3):
+        if page.locator(".draft-row q").inner_text() != "a dry":
+            press(page, ".")
+    press(page, "Delete")
+    all_saved(page)
+    assert results(small) == ["SIGN “Took … for”", "DRUG “Took aspirin” [route: oral]", "nothing"]
+
+
+def test_keys_take_a_new_span_beyond_the_snippet(server, page, jsonl):
+    text = f"{TEXT}\n" + "Nothing of note.\n" * 60 + "😷 Has a rash (mild)."
+    coders = {"ana": [[5, 12, "DRUG"]], "ben": []}
+    project = server.project("far", *(jsonl(c, {"d": (text, s)}) for c, s in coders.items()))
+    begin(server, page, project)
+    press(page, "a /")
+    page.keyboard.type("rash (mild\n")
+    expect(page.locator(".ribbon.current .label")).to_be_in_viewport()
+    press(page, "ArrowRight Enter")
+    all_saved(page)
+    assert results(project) == ["DRUG “rash (mild)”"]
+
+
+def test_an_assignment_is_reviewed_in_the_coders_words_and_on_a_small_screen(server, page, small):
+    small.labelling.build_lexicons("Benedict")
+    small.labelling.assign(["Kim", "Lee"], time=False)
+    first = small.labelling.candidates().candidate[0]
+    small.labelling.label(first, "positive", coder="Kim")
+    small.labelling.label(first, "negative", coder="Lee")
+    page.set_viewport_size({"width": 1280, "height": 900})
+    begin(server, page, small, "Pat", suggestions="shown")
+    expect(page.get_by_role("button", name="Learn suggestions")).to_be_visible()
+    expect(page.get_by_role("button", name="Undo")).to_be_in_viewport(ratio=1)
+    page.goto(server.url("review", project=small.path.stem, assignment=1))
+    expect(page.locator(".version")).to_have_count(2)
+    assert sorted(page.locator(".version .concept").all_inner_texts()) == ["Negative", "Positive"]
+    press(page, "p")
+    expect(page.locator(".headline")).to_contain_text("1 of 1 settled")
+    expect(page.locator(".ask")).to_contain_text("All done")
+
+
 def test_a_group_is_settled_without_its_exceptions_and_undone_at_once(server, page, small):
     begin(server, page, small, kind="one-only")
     page.keyboard.press("g")

@@ -9,6 +9,9 @@ function documentOf(review, name) {
   return { ...found, chars: (review.chars[name] ??= Array.from(found.text)) };
 }
 
+const extentOf = (item) => item.extent ?? [0, 0];
+const usualConcept = (review) => review.current.versions[0]?.spans[0].concept ?? Object.keys(review.data.guidelines)[0];
+
 function unsaved(review) {
   const undone = new Set(review.outbox.pending.map((event) => event.undoes));
   return review.outbox.pending.filter((event) => event.kind !== "undo" && !undone.has(event.token));
@@ -81,8 +84,41 @@ function undo(review) {
 }
 
 function edit(review, kind, spans, mark) {
-  review.draft = { kind, mark, active: 0, spans: structuredClone(spans) };
+  const near = mark?.fragments[0] ?? extentOf(review.current);
+  review.draft = { kind, mark, near, active: 0, spans: structuredClone(spans) };
   render(review);
+  review.root.focus({ preventScroll: true });
+}
+
+function addSpan(review) {
+  const { chars } = documentOf(review, review.current.document);
+  edit(review, "add", spanBeside(chars, extentOf(review.current), usualConcept(review)));
+}
+
+// The spans that stand outside the dispute and can be changed, in the order of the text.
+function standingSpans(review) {
+  const marks = documentOf(review, review.current.document).marks.filter((mark) => isEditable(mark) && mark.place !== review.current.id);
+  const places = new Map(marks.toReversed().map((mark) => [mark.place, mark]));
+  return [...places.values()].sort((a, b) => a.fragments[0][0] - b.fragments[0][0] || a.place.localeCompare(b.place));
+}
+
+function changeSpan(review, chosen) {
+  const { marks } = documentOf(review, review.current.document);
+  edit(review, "span", marks.filter((mark) => mark.place === chosen.place), chosen);
+}
+
+function changeNearestSpan(review) {
+  const [start, end] = extentOf(review.current);
+  const gap = ({ fragments }) => Math.max(0, fragments[0][0] - end, start - fragments.at(-1)[1]);
+  const [nearest] = standingSpans(review).sort((a, b) => gap(a) - gap(b));
+  if (nearest) changeSpan(review, nearest);
+  else say(review, "This document has no agreed span to change.");
+}
+
+function changeNextSpan(review, by) {
+  const all = standingSpans(review);
+  const at = all.findIndex((mark) => mark.place === review.draft.mark.place);
+  if (all.length) changeSpan(review, all.at((at + by) % all.length));
 }
 
 function saveDraft(review, spans = review.draft.spans) {
@@ -114,7 +150,7 @@ function commands(review) {
   const { current, group } = review;
   const always = { u: ["Undo", () => undo(review)] };
   if (!current) return { answers: {}, others: always };
-  const add = { a: ["Add a missed span", () => edit(review, "add", [])] };
+  const add = { a: ["Add a missed span", () => addSpan(review)], m: ["Modify an agreed span", () => changeNearestSpan(review)] };
   if (!current.id) return { answers: {}, others: { ...add, ...always } };
   const spans = current.versions.map((version) => version.spans);
   const { chars } = documentOf(review, current.document);
@@ -135,12 +171,16 @@ function commands(review) {
   // Over a pair's candidates, the keys mean what they meant to the two coders.
   const unlabelled = spans[0][0].attributes.filter(([name]) => !["label", "time", "status"].includes(name));
   const as = (label) => choose("edit", [{ ...spans[0][0], attributes: [...unlabelled, ["label", label]] }], `Labelled ${about} ${label}`);
-  const labels = review.data.candidates && spans.length === 2 && {
+  // A positive may need its time, so P takes a coder's own.
+  const positive = spans.filter(([span]) => valuesOf(span, "label").includes("positive"));
+  const labelled = review.data.candidates && spans.length === 2;
+  const p = labelled && positive.length === 1 && { p: [answerWords(positive[0][0]), choose("take", positive[0], `Labelled ${about} positive`)] };
+  const labels = labelled && {
     n: ["Negative", as("negative")],
     i: ["Invalid", as("invalid")],
     x: ["Leave it out", choose("neither", [], `Left out ${about}`)],
   };
-  const answers = missed || { ...disputed, ...labels };
+  const answers = missed || { ...p, ...disputed, ...labels };
   const explain = () => {
     review.why.hidden = false;
     review.comment.focus();
@@ -154,33 +194,44 @@ function commands(review) {
     others: {
       s: ["Skip", choose("skip", [], `Skipped ${about}`)],
       f: ["Flag for discussion", choose("flag", [], `Flagged ${about}`)],
+      ...always,
       e: ["Edit", () => edit(review, "edit", spans[0])],
       ...add,
       w: [review.wide ? "Snippet" : "Whole document", widen],
       ...comment,
-      ...always,
     },
   };
 }
 
+function pressInDraft(review, key, event) {
+  const { draft } = review;
+  const { chars } = documentOf(review, review.current.document);
+  const saves = key === "Enter" && event.composedPath()[0].tagName !== "BUTTON";
+  if (key === "Escape") render(Object.assign(review, { draft: null }));
+  // A sentence that starts with A and ends with Enter must not add a span.
+  else if (/^\p{L}$/u.test(key) || (saves && event.timeStamp < review.typingUntil)) {
+    review.typingUntil = event.timeStamp + TYPING;
+    say(review, "That looks like typing, so nothing was saved. Press / to find words, or Esc to cancel.");
+  } else if (saves) event.repeat || saveDraft(review);
+  else if (key === "Delete" && draft.kind === "span") saveDraft(review, []);
+  else if (STEPS[key] && draft.kind === "span") changeNextSpan(review, STEPS[key]);
+  else if (key === "/") review.question.querySelector(".find").select();
+  else if (editorKey(draft, chars, Object.keys(review.data.guidelines), key, event)) render(review);
+  else return false;
+  return true;
+}
+
 function press(review, key, event) {
-  if (review.draft) {
-    const { chars } = documentOf(review, review.current.document);
-    if (key === "Escape") render(Object.assign(review, { draft: null }));
-    else if (key === "Enter" && event.composedPath()[0].tagName !== "BUTTON") saveDraft(review);
-    else if (key === "Delete" && review.draft.kind === "span") saveDraft(review, []);
-    else if (editorKey(review.draft, chars, Object.keys(review.data.guidelines), key, event)) render(review);
-    else return false;
-    return true;
-  }
+  if (review.draft) return pressInDraft(review, key, event);
   if (key === "Escape" && review.group) key = "g";
   if (!/^[a-z0-9]$/i.test(key)) return false;
   const { answers, others } = commands(review);
   const command = { ...answers, ...others }[key.toLowerCase()];
   // A key that is held down must not settle disputes that nobody saw.
   if (event.repeat) return true;
+  const keys = review.data.candidates ? /[ynbgsfeamwcupix0-9]/i : /[ynbgsfeamwcu0-9]/i;
   // Someone who types a sentence here must not settle a dispute with each N in it.
-  if (event.timeStamp < review.typingUntil || (!command && /[^ynbgsfeawcu0-9]/i.test(key))) {
+  if (event.timeStamp < review.typingUntil || (!command && !keys.test(key))) {
     review.typingUntil = event.timeStamp + TYPING;
     say(review, "That looks like typing, so these keys decide nothing. Press C to write a comment.");
   } else if (command) command[1]();
@@ -205,11 +256,10 @@ function selected(review, event) {
     .filter(isEditable)
     .find((mark) => (ribbon ? mark.place === ribbon.dataset.key : mark.fragments.some(([s, e]) => s < at && at < e)));
   if (review.group || (!fragment && (!clicked || draft))) return;
-  if (!fragment) return edit(review, "span", marks.filter((mark) => mark.place === clicked.place), clicked);
+  if (!fragment) return changeSpan(review, clicked);
   const rival = current.versions.flatMap((v) => v.spans).find((span) => span.fragments.some(([s, e]) => s < fragment[1] && e > fragment[0]));
-  review.draft ??= { kind: rival ? "edit" : "add", active: 0, spans: rival ? [structuredClone(rival)] : [] };
-  const concept = current.versions[0]?.spans[0].concept ?? Object.keys(review.data.guidelines)[0];
-  editorSelection(review.draft, fragment, concept, event.ctrlKey || event.metaKey);
+  review.draft ??= { kind: rival ? "edit" : "add", near: fragment, active: 0, spans: rival ? [structuredClone(rival)] : [] };
+  editorSelection(review.draft, fragment, usualConcept(review), event.ctrlKey || event.metaKey);
   getSelection().removeAllRanges();
   render(review);
 }
@@ -218,17 +268,20 @@ function renderText(review) {
   const { current, draft } = review;
   const { chars, marks } = documentOf(review, current.document);
   const whole = review.wide || !current.id;
-  let [from, to] = whole ? [0, chars.length] : [Math.max(0, current.extent[0] - AROUND), Math.min(chars.length, current.extent[1] + AROUND)];
+  let [from, to] = [Math.max(0, extentOf(current)[0] - AROUND), Math.min(chars.length, extentOf(current)[1] + AROUND)];
   while (inWord(chars, from)) from--;
   while (inWord(chars, to)) to++;
+  // Keys can take a draft out of the snippet.
+  if (whole || draft?.spans.some((span) => span.fragments.some(([s, e]) => s < from || e > to))) [from, to] = [0, chars.length];
+  const name = review.data.candidates ? describeLabelled : describe;
   const ribbon = (span, look, label, order, key) => ({ fragments: span.fragments, look, label, title: label, order, key });
   const number = (i) => (current.versions.length > 1 ? `${i + 1}: ` : "");
   const ribbons = [
-    ...(draft?.spans ?? []).map((span) => ribbon(span, "side-2 current", `yours: ${describe(span)}`, -1)),
-    ...current.versions.flatMap((version, i) => version.spans.map((span) => ribbon(span, `side-${i % 4}`, number(i) + describe(span), i))),
+    ...(draft?.spans ?? []).map((span, i) => ribbon(span, i === draft.active ? "yours current" : "yours", `yours: ${name(span)}`, -1)),
+    ...current.versions.flatMap((version, i) => version.spans.map((span) => ribbon(span, `side-${i % 4}`, number(i) + name(span), i))),
     ...marks
       .filter((mark) => mark.place !== current.id)
-      .map((mark) => ribbon(mark, "agreed", `${describe(mark)} · ${mark.state}`, 99, isEditable(mark) && mark.place)),
+      .map((mark) => ribbon(mark, "agreed", `${name(mark)} · ${mark.state}`, 99, isEditable(mark) && mark.place)),
   ];
   const lead = from ? "… " : "";
   review.from = from - lead.length;
@@ -237,7 +290,7 @@ function renderText(review) {
   const shown = ribbons.map((one) => ({ ...one, fragments: inView(one.fragments) })).filter((one) => one.fragments.length);
   const picture = JSON.stringify([current.document, current.id, from, to, shown, review.text.clientWidth]);
   if (picture === review.picture) return;
-  const moved = review.place !== (review.place = JSON.stringify([current.document, current.id, whole]));
+  const moved = review.place !== (review.place = JSON.stringify([current.document, current.id, whole, from, to]));
   const { scrollTop } = review.text;
   review.picture = picture;
   review.text.classList.toggle("whole", whole);
@@ -246,6 +299,8 @@ function renderText(review) {
   const shades = options.length === 1 ? options[0].fragments.map((pair) => [...pair, "side-0"]) : differingShades(options);
   const first = review.drawn.shade(shades.map(([s, e, look]) => [s - review.from, e - review.from, look]));
   review.text.scrollTop = moved ? (first?.offsetTop ?? 0) - 70 : scrollTop;
+  const own = [...review.text.querySelectorAll(".ribbon.current")];
+  scrollWithin(review.text, own.at(draft?.edge === 0 ? 0 : -1)?.closest(".line"));
 }
 
 function renderQuestion(review) {
@@ -262,6 +317,7 @@ function renderQuestion(review) {
   if (draft) {
     const handlers = {
       changed: () => render(review),
+      moved: () => renderText(review),
       save: (spans) => saveDraft(review, spans),
       cancel: () => render(Object.assign(review, { draft: null })),
     };
@@ -271,18 +327,19 @@ function renderQuestion(review) {
     return review.question.replaceChildren(editorPanel(draft, chars, Object.keys(data.guidelines), crossed, handlers));
   }
   if (!current.id) {
-    const words = "Nothing is waiting in this document. Select words to add a span, or click a span to change or remove it.";
+    const words = "Nothing is waiting in this document. You can still add a span, or change or remove one.";
     return review.question.replaceChildren(element("p", { class: "ask" }, words));
   }
   const alone = current.suspect?.problem === "missed" ? "Add it" : "Keep it";
   const ask = (current.versions.length === 1 ? alone : "Which is right") + (review.group ? `, in ${plural(ticked(review)?.length ?? 0, "place")}?` : "?");
   const silent = current.silent && current.versions.length > 1 ? `${plural(current.silent, "coder")} marked nothing` : "";
-  const facts = [current.kind, silent, current.document, current.status !== "open" && current.status, other && `${other} is in this document too`].filter(Boolean);
+  const kind = data.candidates && current.kind === "attribute" ? `${current.versions[0].spans[0].concept} · the labels differ` : current.kind;
+  const facts = [kind, silent, current.document, current.status !== "open" && current.status, other && `${other} is in this document too`].filter(Boolean);
   // Once seen, it may have swayed the answer, even if it is hidden again before that.
   if (current.suggestion || current.suspect) review.advised.add(current.id);
   review.question.replaceChildren(
     element("p", { class: "ask" }, ask, " ", element("bdi", { class: "muted" }, facts.join(" · "))),
-    ...current.versions.map((_, i) => versionRow(current, chars, i, answers[i + 1]?.[1])),
+    ...current.versions.map((_, i) => versionRow(current, chars, i, answers[i + 1]?.[1], data.candidates)),
     element("div", { class: "keys" }, buttons(answers, "main")),
     adviceLine(current),
   );
@@ -303,8 +360,10 @@ function render(review) {
   review.root.classList.toggle("grouped", Boolean(group));
   if (current && !group) renderText(review);
   renderQuestion(review);
-  const context = current?.id ? contextPanels(current, documentOf(review, current.document).chars, data.guidelines) : [];
-  const tip = "Select words in the text to draw a span of your own. Click an agreed span to change or remove it.";
+  const context = current?.id ? contextPanels(current, documentOf(review, current.document).chars, data) : [];
+  const tip = review.draft
+    ? "With the mouse, select words in the text to set the boundaries; with Ctrl, to add a fragment; with Alt, to cut inside a word."
+    : "Select words in the text to draw a span of your own. Click an agreed span to change or remove it.";
   review.context.replaceChildren(...context.filter(Boolean), current ? element("p", { class: "muted" }, tip) : "");
   if (!group || group.drawn !== Boolean(group.members)) review.members.replaceChildren(group ? groupPanel(group, () => toggleGroup(review)) : "");
   if (group) group.drawn = Boolean(group.members);
@@ -347,7 +406,9 @@ function build(parentElement, data) {
   review.root.onkeydown = (event) => {
     if (!event.target.matches("input:not([type=checkbox]), select") || !["Enter", "Escape"].includes(event.key)) return;
     review.root.focus();
-    if (review.draft) press(review, event.key, event);
+    // Words that were typed to be found lead back to the keys, so that the concept can follow.
+    if (event.target.matches(".find")) render(review);
+    else if (review.draft) press(review, event.key, event);
   };
   onKeys(review.root, (key, event) => press(review, key, event));
   new ResizeObserver(() => review.current && !review.group && renderText(review)).observe(review.text);
@@ -379,7 +440,9 @@ export default function ({ data, parentElement, setStateValue }) {
   if (fresh) Object.assign(review.current, { alike: fresh.alike, elsewhere: fresh.elsewhere, suggestion: fresh.suggestion });
   const changed = before?.sitting !== data.sitting || before?.outbox !== data.outbox;
   if (changed) review.root.focus({ preventScroll: true });
-  if (review.awaitsUndo || (review.current && !changed)) render(review);
+  // Drawing the editor anew would take the focus, and the typed words, from its fields.
+  if (review.draft && !changed) renderStatus(review);
+  else if (review.awaitsUndo || (review.current && !changed)) render(review);
   else advance(review);
   review.outbox.flush();
 }

@@ -3,6 +3,19 @@
 const quoteOf = (chars, span) => span.fragments.map(([s, e]) => chars.slice(s, e).join("")).join(" … ");
 const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
+const valuesOf = (span, wanted) => span.attributes.flatMap(([name, value]) => (name === wanted ? [value] : []));
+const ANSWERED = ["label", "time", "status"];
+
+// A candidate's label as its coder gave it, such as “Positive, before DCT”.
+function answerWords(span) {
+  return ANSWERED.flatMap((name) => valuesOf(span, name)).join(", ").replace(/^./, (first) => first.toUpperCase());
+}
+
+function describeLabelled(span) {
+  const rest = describe({ ...span, attributes: span.attributes.filter(([name]) => !ANSWERED.includes(name)) });
+  return [rest, answerWords(span)].filter(Boolean).join(" · ");
+}
+
 function keyButton(key, label, onclick, look = "") {
   return element("button", { class: look, onclick: () => onclick() }, element("kbd", {}, key), " ", label);
 }
@@ -24,15 +37,16 @@ function quoteWithDifferences(chars, span, shades) {
   ]);
 }
 
-function versionRow(item, chars, i, take) {
+function versionRow(item, chars, i, take, candidates) {
+  const name = (span) => (candidates && answerWords(span)) || describe(span);
   const version = item.versions[i];
   const shades = differingShades(optionsOf(item));
-  const labels = new Set(item.versions.flatMap((one) => one.spans.map(describe)));
+  const labels = new Set(item.versions.flatMap((one) => one.spans.map(name)));
   const spans = version.spans.map((span) =>
     element(
       "span",
       { class: "span" },
-      element(labels.size > 1 ? "mark" : "b", { class: "concept" }, element("bdi", {}, describe(span))),
+      element(labels.size > 1 ? "mark" : "b", { class: "concept" }, element("bdi", {}, name(span))),
       element("q", { dir: "auto" }, quoteWithDifferences(chars, span, shades)),
     ),
   );
@@ -52,16 +66,17 @@ function versionRow(item, chars, i, take) {
 // What a model thinks. It presses no key.
 function adviceLine({ suggestion, suspect, versions }) {
   const line = (lead, detail, reason) =>
-    element("p", { class: "advice" }, element("b", {}, lead), " ", element("span", { class: "muted" }, `(${detail})`), " ", element("bdi", {}, reason));
-  if (suspect) return line(`A model thinks that this ${suspect.words}`, `score ${suspect.score.toFixed(2)}`, suspect.reason);
+    element("p", { class: "advice" }, element("b", {}, lead), " ", detail && element("span", { class: "muted" }, `(${detail})`), " ", element("bdi", {}, reason));
+  if (suspect) return line(`A model thinks that this ${suspect.words}.`, "", suspect.reason);
   if (!suggestion) return "";
-  const { version, sure, reason } = suggestion;
+  const { version, sure, clear, reason } = suggestion;
   const sides = versions.length === 1 ? ["no, drop it", "yes, keep it"] : ["none of them", `version ${version + 1}`];
-  return line(`Suggested: ${sides[Number(version !== null)]}`, sure, reason);
+  const side = sides[Number(version !== null)];
+  return clear ? line(`Suggested: ${side}`, sure, reason) : line("No clear favourite", `${side}: ${sure}`, reason);
 }
 
-function pastLine(chars, past) {
-  const result = past.spans.map((span) => `${describe(span)} “${quoteOf(chars, span)}”`).join("; ") || "no span";
+function pastLine(chars, past, name) {
+  const result = past.spans.map((span) => `${name(span)} “${quoteOf(chars, span)}”`).join("; ") || "no span";
   const who = past.kind === "rule" ? `${past.reviewer}, by a merge rule${past.rule && ` (${past.rule})`}` : past.reviewer;
   const what = past.status === "undone" ? "undid that" : past.kind === "flag" ? "flagged it" : `chose ${result}`;
   const why = [past.cause, past.comment].filter(Boolean).join(": ");
@@ -70,7 +85,7 @@ function pastLine(chars, past) {
   return element("li", {}, `${who} ${what}${why && ` (${why})`}.`, element("span", { class: "muted" }, ` ${when}.${changed}`));
 }
 
-function contextPanels(item, chars, guidelines) {
+function contextPanels(item, chars, { guidelines, candidates }) {
   const concepts = [...new Set(item.versions.flatMap((version) => version.spans.map((span) => span.concept)))];
   const section = (title, lines) => element("section", {}, element("h2", {}, title), element("ul", {}, lines));
   const guideline = (name) =>
@@ -82,7 +97,7 @@ function contextPanels(item, chars, guidelines) {
     return element("li", {}, element("q", { dir: "auto" }, words), " as ", element("b", {}, row.concept), `: ${said.join(", ")}`);
   });
   return [
-    item.history.length > 0 && section("Earlier decisions here", item.history.map((past) => pastLine(chars, past))),
+    item.history.length > 0 && section("Earlier decisions here", item.history.map((past) => pastLine(chars, past, candidates ? describeLabelled : describe))),
     section("Guideline", concepts.map(guideline)),
     elsewhere && section("These words elsewhere", elsewhere.length ? elsewhere : element("li", { class: "muted" }, "Marked nowhere else.")),
   ];

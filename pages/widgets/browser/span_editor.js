@@ -2,6 +2,7 @@
 
 const IN_WORD = /(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}\p{M}]/u;
 const inWord = (chars, at) => at > 0 && at < chars.length && IN_WORD.test(chars[at - 1]) && IN_WORD.test(chars[at]);
+const STEPS = { ",": -1, ".": 1 };
 const isSpace = (character) => /\s/.test(character);
 
 function tidied(chars, [start, end], wholeWords) {
@@ -25,7 +26,52 @@ function nudge(chars, span, edge, by) {
   }
 }
 
-function editorPanel(draft, chars, concepts, crossed, { changed, save, cancel }) {
+// The nearest word after a place (by 1) or before it (by -1), if there is one.
+function wordBeside(chars, at, by) {
+  for (let i = by > 0 ? at : at - 1; i >= 0 && i < chars.length; i += by) {
+    if (/[\p{L}\p{N}]/u.test(chars[i])) return tidied(chars, [i, i + 1], true);
+  }
+  return null;
+}
+
+// A new span starts on a word, so that keys can take it from there.
+function spanBeside(chars, [start, end], concept) {
+  const word = wordBeside(chars, end, 1) ?? wordBeside(chars, start, -1) ?? tidied(chars, [0, chars.length]);
+  return word ? [{ fragments: [word], concept, attributes: [] }] : [];
+}
+
+// Puts a span's last fragment on the next or the previous word.
+function hop(chars, { fragments }, by) {
+  const word = wordBeside(chars, fragments.at(-1)[by > 0 ? 1 : 0], by);
+  if (word && word[0] >= (fragments.at(-2)?.[1] ?? 0)) fragments.splice(-1, 1, word);
+}
+
+// Where the typed words stand nearest to a place, in any case and with any spacing.
+function findWords(chars, typed, near) {
+  const text = chars.join("");
+  const pattern = typed.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+");
+  const found = pattern ? [...text.matchAll(new RegExp(pattern, "giu"))] : [];
+  const unit = unitOffsets(text)(near);
+  const [best] = found.sort((a, b) => Math.abs(a.index - unit) - Math.abs(b.index - unit));
+  if (!best) return null;
+  const start = Array.from(text.slice(0, best.index)).length;
+  return [start, start + Array.from(best[0]).length];
+}
+
+function editorHints(draft) {
+  const keys = [
+    [[",", "."], draft.kind === "span" ? "previous or next span" : "previous or next word"],
+    [["←", "→"], "its end"],
+    [["Shift", "←", "→"], "its start"],
+    [["↑", "↓"], "its concept"],
+    [["+"], "a fragment"],
+    [["/"], "find words"],
+  ];
+  const hint = ([names, words]) => element("span", {}, names.map((name) => [element("kbd", {}, name), " "]), words);
+  return element("p", { class: "muted hints" }, keys.map(hint));
+}
+
+function editorPanel(draft, chars, concepts, crossed, { changed, moved, save, cancel }) {
   const rows = draft.spans.map((span, i) => {
     const pick = (event) => {
       span.concept = event.target.value;
@@ -59,23 +105,35 @@ function editorPanel(draft, chars, concepts, crossed, { changed, save, cancel })
     );
   });
   const another = () => {
+    const last = draft.spans.at(-1);
     draft.active = draft.spans.length;
+    draft.spans.push(...spanBeside(chars, last?.fragments.at(-1) ?? draft.near, last?.concept ?? concepts[0]));
     changed();
   };
-  const hint = draft.spans[draft.active]
-    ? "Select words in the text to set its boundaries; with Ctrl, to add a fragment; with Alt, to cut inside a word. " +
-      "The keys ← and → move its end, and with Shift its start. ↑ and ↓ change its concept."
-    : "Select the words of the new span in the text.";
+  // The panel is not drawn anew meanwhile, since that would take the field from under the typist.
+  const find = ({ target }) => {
+    const found = findWords(chars, target.value, draft.near[0]);
+    target.setAttribute("aria-invalid", !found && Boolean(target.value.trim()));
+    if (!found) return;
+    editorSelection(draft, found, concepts[0], false);
+    rows[draft.active]?.querySelector("q").replaceChildren(quoteOf(chars, draft.spans[draft.active]));
+    moved();
+  };
   const titles = { add: "Add a span that all coders missed", edit: "Your own version", span: "Change this span" };
   const saving = draft.spans.length || draft.kind === "add" ? "Save" : "Save, with no span here";
   return element(
     "div",
     { class: "panel" },
-    element("b", {}, titles[draft.kind]),
+    element(
+      "div",
+      { class: "draft-title" },
+      element("b", {}, titles[draft.kind]),
+      element("input", { class: "find", "aria-label": "Find words", placeholder: "Type its words", oninput: find }),
+    ),
     rows,
     crossed.length > 0 &&
       element("p", { class: "late" }, `This overlaps ${[...new Set(crossed.map((mark) => `${describe(mark)} (${mark.state})`))].join(" and ")}. Both can end up in the result.`),
-    element("p", { class: "muted" }, hint),
+    editorHints(draft),
     element(
       "div",
       { class: "keys" },
@@ -92,9 +150,14 @@ function editorKey(draft, chars, concepts, key, event) {
   const span = draft.spans[draft.active];
   const sideways = { ArrowRight: 1, ArrowLeft: -1 }[key];
   const upright = { ArrowDown: 1, ArrowUp: -1 }[key];
-  if (span && sideways) nudge(chars, span, event.shiftKey ? 0 : 1, sideways);
-  if (span && upright) span.concept = concepts.at((concepts.indexOf(span.concept) + upright) % concepts.length);
-  return Boolean(span && (sideways || upright));
+  if (!span) return false;
+  draft.edge = sideways && event.shiftKey ? 0 : 1;
+  if (sideways) nudge(chars, span, draft.edge, sideways);
+  else if (upright) span.concept = concepts.at((concepts.indexOf(span.concept) + upright) % concepts.length);
+  else if (STEPS[key]) hop(chars, span, STEPS[key]);
+  else if (key === "+") span.fragments.push(...[wordBeside(chars, span.fragments.at(-1)[1], 1)].filter(Boolean));
+  else return false;
+  return true;
 }
 
 function editorSelection(draft, fragment, concept, addsFragment) {
