@@ -23,6 +23,7 @@ def prepare_figures(project: OpenProject) -> None:
         calculation(measuring.matches, pair, False),
         *(calculation(diagnosing.consistency, coder, False) for coder in first),
     ]
+    wanted.append(calculation(diagnosing.worst, pair, False))
     for field in project.cached(diagnosing.telling_fields, pair, False)[:1]:
         wanted.append(calculation(diagnosing.drift, pair, field, False))
     if len(coders) > 2:

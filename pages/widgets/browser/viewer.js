@@ -107,7 +107,6 @@ function build(parentElement) {
     return by && viewer.data.keys;
   });
   new ResizeObserver(() => viewer.text.clientWidth !== viewer.width && draw(viewer)).observe(viewer.text);
-  document.fonts.ready.then(() => draw(viewer));
   return viewer;
 }
 
@@ -131,4 +130,6 @@ export default function ({ data, parentElement, setTriggerValue }) {
   );
   viewer.root.classList.toggle("keyless", !data.keys);
   draw(viewer);
+  // Lines were broken by a stand-in font's widths. A long document is slow to draw, so only then.
+  if (document.fonts.status === "loading") document.fonts.ready.then(() => draw(viewer));
 }

@@ -1,5 +1,6 @@
 """The kinds of disagreement and the confusion of concepts: a sentence, a figure and two grids."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from doubleread.diagnosis.causes import CAUSES
@@ -12,6 +13,7 @@ from doubleread.report.plotting import CODER_COLOURS, NEUTRAL, Figure, as_text, 
 from doubleread.report.words import OVERALL, counted, percent
 
 NOT_MARKED = "Not marked"
+WIDEST_MATRIX = 15  # concepts that fit across a page
 CAUSE_NAMES = {
     "missed": "Missed by one",
     "boundary": "Boundaries",
@@ -103,7 +105,11 @@ def causes_grid(diagnosis: Diagnosis) -> Grid:
 
 
 def confusion_grid(diagnosis: Diagnosis) -> Grid:
-    confusion, names = diagnosis.confusion, [*diagnosis.concepts, None]
+    confusion, confused = diagnosis.confusion, Counter[str | None]()
+    for cell, found in confusion.disputes.items():
+        confused.update(dict.fromkeys(cell, len(found) * (cell[0] != cell[1])))
+    concepts = sorted(sorted(diagnosis.concepts, key=lambda c: -confused[c])[:WIDEST_MATRIX])
+    names = [*concepts, None]
     most = max((len(found) for (a, b), found in confusion.disputes.items() if a != b), default=0)
     rows = []
     for a in names:
@@ -123,7 +129,12 @@ def confusion_grid(diagnosis: Diagnosis) -> Grid:
         f"Places, by {first}’s concept in the rows and {second}’s in the columns. On the diagonal, "
         "“differ” counts those with the same concept but other boundaries or attributes."
     )
-    return Grid([f"{first} ↓  {second} →", *diagnosis.concepts, NOT_MARKED], rows, [note])
+    if len(concepts) < len(diagnosis.concepts):
+        note += (
+            f" These are the {len(concepts)} of {len(diagnosis.concepts):,} concepts that are most "
+            "often confused or missed. The table for download has all."
+        )
+    return Grid([f"{first} ↓  {second} →", *concepts, NOT_MARKED], rows, [note])
 
 
 def evidence_for(diagnosis: Diagnosis, finding: str) -> tuple[str, frozenset[str]] | None:

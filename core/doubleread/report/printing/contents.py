@@ -20,7 +20,6 @@ from doubleread.taggers.engines import LEARNER_NAMES
 AGREEMENT, WHY, DOCUMENTS, HABITS = "Agreement", "Why they differ", "By document", "Coder habits"
 REVIEW, EXPERIMENT = "Review progress", "What it costs a tagger"
 _FIRST, _LISTED = 3, 10  # findings of one kind: in the summary, and in their section
-_WIDEST_MATRIX = 15  # concepts that fit across a page
 _Blocks = Iterator[Block | None]
 
 
@@ -107,10 +106,7 @@ def _why(material: Material) -> _Blocks:
     else:
         yield questions.NONE_RECURS
     yield Heading("Which concept is taken for which")
-    if len(diagnosis.concepts) > _WIDEST_MATRIX:
-        yield "The matrix is too wide for a page. The workbook has all of its cells."
-    else:
-        yield causes.confusion_grid(diagnosis)
+    yield causes.confusion_grid(diagnosis)
 
 
 def _documents(material: Material) -> _Blocks:
