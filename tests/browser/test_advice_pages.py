@@ -35,7 +35,10 @@ def test_suggestions_come_only_when_asked_for_and_go_on_record(server, page, jso
 
 def test_a_lone_coder_s_likely_errors_are_corrected_by_key(server, page, jsonl, tmp_path):
     project = server.project("lone", jsonl("Benedict", slipped()[0]))
-    begin(server, page, project)
+    page.goto(server.url("review", project="lone"))
+    page.get_by_role("textbox", name="Your name").fill("Kim")
+    page.get_by_role("button", name="Start").click()
+    expect(page.get_by_text("Not searched yet")).to_be_visible()
     page.get_by_role("button", name="Look for likely errors").click()
     expect(page.locator(".headline")).to_contain_text("4 spans to check")
     page.keyboard.press("n")

@@ -106,7 +106,7 @@ def test_advice_goes_stale_only_with_what_the_models_learn_from(disputed, jsonl)
 
 @pytest.mark.parametrize(
     ("confidence", "sides", "clear"),
-    [(0.5, 2, False), (0.57, 2, False), (0.6, 2, True), (0.5, 3, True)],
+    [(0.5, 2, False), (0.52, 2, False), (0.55, 2, True), (0.5, 3, True)],
 )
 def test_a_toss_up_between_two_is_no_favourite(confidence, sides, clear):
     assert is_clear(Suggestion((), confidence, "", 0), sides) == clear

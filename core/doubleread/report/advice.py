@@ -29,7 +29,7 @@ PROBLEMS = {
 }
 SHOWN = 30
 _FEW = 300  # decisions, below which the confidence can be ten points off
-_TOSS_UP = 0.575
+_TOSS_UP = 0.525
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def confidence_words(suggestion: Suggestion) -> str:
 
 
 def is_clear(suggestion: Suggestion, sides: int) -> bool:
-    """Between two sides, what shows as 55% or less is the toss of a coin."""
+    """Between two sides, what shows as 50% or less is the toss of a coin."""
     return sides > 2 or suggestion.confidence >= _TOSS_UP
 
 
