@@ -9,15 +9,16 @@ import streamlit as st
 
 from doubleread.report import review
 from doubleread.report.words import counted
-from doubleread.review.rules import RULES, Rule
+from doubleread.review.rules import RULES, Proposal, Rule
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.review import adjudicating, correcting, queueing, reviewing
 from doubleread.workflows.review.serving import Sitting
 from pages.widgets import identity, url
-from pages.widgets.context import OpenProject
+from pages.widgets.context import OpenProject, progress_bar
 from pages.widgets.table import offer_csv, show_grid
 from pages.widgets.text import aside, lead, plain, say
 
+_PREVIEWED_AT_ONCE = 5000  # disputes
 _HISTORY_SHOWN = 200
 
 
@@ -47,20 +48,18 @@ def merge_rules(project: OpenProject, sitting: Sitting) -> None:
             st.selectbox, "Rule", "rule", offered, format_func=str.capitalize, width=260
         )
         rule = Rule(name, st.selectbox("Coder", coders, width=260) if name == "prefer" else None)
-    proposals = reviewing.propose(project.path, rule, sitting.part)
-    settled = sum(one.spans is not None for one in proposals)
-    lead(
-        f"This would settle {settled:,} of the {counted(len(proposals), 'open dispute')} in the "
-        "filter."
-    )
+    proposals = _preview(project, rule, sitting)
+    settled = sum(one.spans is not None for one in proposals or ())
     aside(RULES[name], "A rule never changes what a person has decided, and one step undoes it.")
     with st.container(horizontal=True):
         # As a callback it applies the preview that was on screen, not a newer one.
-        apply = partial(reviewing.merge, project.path, rule, proposals, sitting.reviewer, coders)
-        label = f"Settle {counted(settled, 'dispute')}"
-        st.button(
-            label, type="primary", disabled=not settled, on_click=cast(Callable[[], None], apply)
+        apply = partial(
+            reviewing.merge, project.path, rule, proposals or (), sitting.reviewer, coders
         )
+        label = f"Settle {counted(settled, 'dispute')}"
+        if proposals is not None:
+            on_click = cast(Callable[[], None], apply)
+            st.button(label, type="primary", disabled=not settled, on_click=on_click)
         if last := reviewing.last_merge(project.path, coders):
             label = plain(f"Undo “{last.rule}”, which settled {last.decisions:,}")
             if st.button(label, icon=":material/undo:"):
@@ -71,6 +70,23 @@ def merge_rules(project: OpenProject, sitting: Sitting) -> None:
         st.info(outcome)
     if proposals:
         show_grid(review.proposals_grid(proposals), "What the rule would do")
+
+
+def _preview(project: OpenProject, rule: Rule, sitting: Sitting) -> list[Proposal] | None:
+    """None until it is asked for, where it would take more than a moment."""
+    waiting, top = queueing.tally(project.path, sitting.part).open, st.empty()
+    if waiting > _PREVIEWED_AT_ONCE:
+        with top:
+            lead(f"The filter holds {counted(waiting, 'open dispute')}.")
+        if not st.button("See what the rule would do"):
+            return None
+    with progress_bar() as progress:
+        proposals = reviewing.propose(project.path, rule, sitting.part, progress)
+    settled = sum(one.spans is not None for one in proposals)
+    with top:
+        disputes = counted(len(proposals), "open dispute")
+        lead(f"This would settle {settled:,} of the {disputes} in the filter.")
+    return proposals
 
 
 def history(project: OpenProject, sitting: Sitting) -> None:

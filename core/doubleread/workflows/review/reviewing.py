@@ -26,6 +26,7 @@ from doubleread.store.connection import Connection
 from doubleread.workflows.browsing import DocumentView, document_of, views
 from doubleread.workflows.comparing import CHUNK, comparison
 from doubleread.workflows.labelling import pairs
+from doubleread.workflows.progress import Progress, silent
 from doubleread.workflows.review import adjudicating, deciding
 from doubleread.workflows.review.deciding import Answer
 from doubleread.workflows.review.queueing import Part, query_for, tally
@@ -210,7 +211,7 @@ def _coders_for(path: Path) -> Sequence[str]:
     return listed or adjudicating.review_coders(path)
 
 
-def propose(path: Path, rule: Rule, part: Part) -> list[Proposal]:
+def propose(path: Path, rule: Rule, part: Part, on_progress: Progress = silent) -> list[Proposal]:
     """Only for open disputes, so that a rule never overwrites a decision."""
     coders = adjudicating.review_coders(path, part.assignment)
     if rule.coder is not None and rule.coder not in coders:
@@ -222,6 +223,8 @@ def propose(path: Path, rule: Rule, part: Part) -> list[Proposal]:
     wanted, pks = {entry.id for entry in entries}, sorted({entry.document for entry in entries})
     proposals = []
     for start in range(0, len(pks), CHUNK):
+        if start:
+            on_progress("Trying the rule", start / len(pks))
         with connection.reading(path) as db:
             found = views(db, coders, pks[start : start + CHUNK])
         proposals += [
