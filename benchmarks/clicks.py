@@ -13,11 +13,28 @@ import tempfile
 import time
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.corpora import enlarged, project_of, read_records
 from tests.browser.conftest import QUIET, Server
-from tests.browser.watching import Watched
+
+# From the press to the last frame in which the server or the browser was still at work.
+STOPWATCH = """() => {
+  window.answered = new Promise((done) => addEventListener("pointerdown", (press) => {
+    let [busy, last, ran] = [press.timeStamp, press.timeStamp, false];
+    const look = () => {
+      const now = performance.now();
+      const running = document.querySelector("[data-test-script-state=running]");
+      const undrawn = document.querySelector("[data-testid=stSkeleton], .plot:not(:has(svg))");
+      ran ||= Boolean(running);
+      if (running || undrawn || now - last > 50) busy = now;
+      last = now;
+      if (now - busy > (ran ? 400 : 1500)) done((busy - press.timeStamp) / 1000);
+      else requestAnimationFrame(look);
+    };
+    requestAnimationFrame(look);
+  }, { once: true, capture: true }));
+}"""
 
 
 def is_preparing(server: Server) -> bool:
@@ -25,19 +42,19 @@ def is_preparing(server: Server) -> bool:
     return subprocess.run(search, capture_output=True, check=False).returncode == 0
 
 
-def clicks(watched: Watched, only: tuple[str, ...]):
+def clicks(page: Page, only: tuple[str, ...]):
     """Each click's name and seconds, until its page is drawn."""
-    page = watched.page
 
     def timed(action) -> float:
-        began = time.perf_counter()
-        watched.after(action)
-        return time.perf_counter() - began
+        page.evaluate(STOPWATCH)
+        action()
+        return page.evaluate("answered")
 
-    for i, title in [*enumerate(watched.menu())][::-1]:
+    for link in page.get_by_test_id("stSidebarNavLink").all()[::-1]:
+        title = link.inner_text().split("\n")[-1]
         if only and title not in only:
             continue
-        yield title, timed(page.get_by_test_id("stSidebarNavLink").nth(i).click)
+        yield title, timed(link.click)
         if title == "Compare":
             for name, choice in (("Order", "By document id"), ("Order", "Most disputes first")):
                 page.get_by_role("combobox", name=name).click()
@@ -65,17 +82,18 @@ def main() -> None:
                 page = browser.new_page(viewport={"width": 1400, "height": 1000})
                 cookie = {"name": "doubleread_reviewer", "value": "benchmark", "url": server.url()}
                 page.context.add_cookies([cookie])
-                watched, began = Watched(page), time.perf_counter()
-                watched.open(server.url(project=path.stem))
+                began = time.perf_counter()
+                page.goto(server.url(project=path.stem))
+                page.get_by_role("button", name="New project").wait_for()
                 opened = time.perf_counter() - began
-                time.sleep(1)
+                time.sleep(5)
                 while is_preparing(server):
                     time.sleep(0.5)
                 print(
                     f"{size}×: open in {opened:.1f} s, ready in {time.perf_counter() - began:.0f} s"
                 )
                 only = ("Compare", "Review") if size > 10 else ()
-                first, again = (dict(clicks(watched, only)) for _ in range(2))
+                first, again = (dict(clicks(page, only)) for _ in range(2))
                 for click, seconds in first.items():
                     print(f"  {click}: {seconds:.2f} s, then {again[click]:.2f} s", flush=True)
             finally:

@@ -29,6 +29,8 @@ def show_chart(project: OpenProject, figure: Figure, label: str, view: object = 
         "name": project.file_name(label),
         "view": repr((project.name, view)),
     }
-    mounted = mount("chart", f"chart-{label}", data, isolated=False, on_picked_change=lambda: None)
+    mounted = mount(
+        "chart", f"chart-{label}", data, ("plotly",), isolated=False, on_picked_change=lambda: None
+    )
     if mounted.picked:
         go("Compare", **mounted.picked["view"])

@@ -153,7 +153,8 @@ def _show(title: str, render: Callable[[OpenProject], None]) -> None:
         unpaired = title in ("Review", *_APART)
         pair = None if unpaired else sidebar.choose_pair(OpenProject(name, path, overview, None))
     with st.sidebar:
-        mount("frame", "frame", {})
+        charts_ahead = title == "Project" and pair is not None
+        mount("frame", "frame", {"chartsAhead": charts_ahead}, shares=("plotly",))
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.title(title, anchor=False, width="content")
         if overview.synthetic:

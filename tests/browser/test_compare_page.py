@@ -106,3 +106,18 @@ def test_empty_states_say_what_to_do(server, page):
         expect(page.get_by_role("button", name="Go to import")).to_be_visible()
     page.goto(server.url(project="../elsewhere"))
     expect(page.get_by_text("Choose one from the list")).to_be_visible()
+
+
+def test_a_long_document_gets_its_ribbons_wherever_it_is_read(server, page, jsonl):
+    text = "".join(f"line {i:04} has fever\n" for i in range(900))
+    spans = [[20 * i + 14, 20 * i + 19, "SIGN"] for i in range(900)]
+    coders = jsonl("ana", {"d": (text, spans)}), jsonl("ben", {"d": (text, spans[1:-1])})
+    server.project("very long", *coders)
+    page.goto(server.url("compare", project="very long"))
+    expect(page.locator(".line").first.locator(".ribbon.current")).to_have_count(1)
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".line").last.locator(".ribbon.current .bar")).to_be_in_viewport()
+    middle = page.locator(".line").nth(450)
+    expect(middle.locator(".ribbon")).to_have_count(0)
+    middle.scroll_into_view_if_needed()
+    expect(middle.locator(".ribbon")).to_have_count(1)

@@ -9,6 +9,7 @@ from doubleread.agreement.bootstrap import Estimate
 from doubleread.agreement.scores import Agreement
 from doubleread.report.plotting import (
     CODER_COLOURS,
+    MOST_ROWS,
     NEUTRAL,
     Figure,
     Trace,
@@ -25,7 +26,9 @@ _Entry = tuple[int, str | None, Estimate]
 
 def kappa_figure(result: Agreement) -> Figure:
     defined = [pair for pair in result.concepts.items() if pair[1].kappa.value is not None]
-    ranked = [*sorted(defined, key=lambda pair: pair[1].kappa.value or 0), (None, result.overall)]
+    least = sorted(defined, key=lambda pair: pair[1].kappa.value or 0)[:MOST_ROWS]
+    ranked = [*least, (None, result.overall)]
+    which = f", for the {MOST_ROWS} concepts with the lowest" * (len(defined) > MOST_ROWS)
     traces = []
     for reliable, name in ((True, "κ with its 95% interval"), (False, _FEW)):
         entries = [
@@ -42,7 +45,10 @@ def kappa_figure(result: Agreement) -> Figure:
         }
         traces.append(trace | _points(entries, name, 3) | _whiskers(entries, colour))
     lowest = min([0.0, *(scores.kappa.low or 0 for _, scores in ranked)])
-    axis = {"title": {"text": f"Cohen’s κ on {result.unit}s"}, "range": [lowest - 0.02, 1.02]}
+    axis = {
+        "title": {"text": f"Cohen’s κ on {result.unit}s{which}"},
+        "range": [lowest - 0.02, 1.02],
+    }
     return _by_concept(traces, [name for name, _ in ranked], xaxis=axis)
 
 
@@ -55,8 +61,10 @@ def amounts_figure(result: Amounts, measure: str = "tokens") -> Figure:
 
     a, b = map(as_text, result.coders)
     defined = [pair for pair in result.concepts.items() if ratio(pair[1]).value]
+    which = f"<br>The {MOST_ROWS} concepts that are most uneven" * (len(defined) > MOST_ROWS)
+    defined.sort(key=lambda pair: -abs(math.log(ratio(pair[1]).value or 1)))
     ranked = [
-        *sorted(defined, key=lambda pair: -(ratio(pair[1]).value or 0)),
+        *sorted(defined[:MOST_ROWS], key=lambda pair: -(ratio(pair[1]).value or 0)),
         (None, result.overall),
     ]
     # Only the token ratio is tested, so only it names an over-annotator.
@@ -86,7 +94,7 @@ def amounts_figure(result: Amounts, measure: str = "tokens") -> Figure:
         )
     factors = (1.25, 1.5, 2, 3) if reach < 2 else (2, 4, 8, 16, 32, 64)
     axis = {
-        "title": {"text": f"← more by {a}    ·    more by {b} →"},
+        "title": {"text": f"← more by {a}    ·    more by {b} →{which}"},
         "range": [-1.1 * reach, 1.1 * reach],
         "tickvals": [0, *(sign * math.log2(factor) for factor in factors for sign in (-1, 1))],
         "ticktext": ["same", *(f"{factor:g}×" for factor in factors for _ in (-1, 1))],

@@ -16,6 +16,7 @@ Trace = dict[str, Any]
 CODER_COLOURS = ("#2a85c7", "#dd7012")
 NEUTRAL = "#82868f"
 CODER_SYMBOLS = ("circle", "square")
+MOST_ROWS = 25  # of a figure with one for each concept; the table under it has them all
 
 
 def as_text(name: str) -> str:

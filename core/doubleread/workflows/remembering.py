@@ -1,5 +1,6 @@
 """The app's memory of figures, which all who use one server share."""
 
+import gc
 import pickle
 import subprocess
 import sys
@@ -131,6 +132,7 @@ def _collect(missing: Sequence[Calculation]) -> None:
             content = pickle.load(cast(IO[bytes], process.stdout))
             with collector_paused():
                 value = pickle.loads(content)
+                gc.freeze()  # or the collector would walk all of it again, during somebody's click
             work, is_new = _work_for(wanted)
             if is_new:
                 work.result.set_result(value)

@@ -1,15 +1,4 @@
 // Streamlit's own chart starts afresh whenever its data changes, and loses the zoom. This one stays.
-function plotly() {
-  window.doublereadPlotly ??= new Promise((loaded, failed) => {
-    const onload = () => loaded(window.Plotly);
-    const onerror = () => {
-      delete window.doublereadPlotly;
-      failed(new Error("The chart could not be loaded. Reload the page."));
-    };
-    document.head.append(element("script", { src: new URL("plotly.min.js", location.href), onload, onerror }));
-  });
-  return window.doublereadPlotly;
-}
 
 function themed(layout, ink, ground, family) {
   const axis = { gridcolor: "rgba(128,128,128,0.2)", zerolinecolor: "rgba(128,128,128,0.7)" };
@@ -36,7 +25,10 @@ function build(parentElement) {
   );
   const tools = element("div", { class: "chart-tools muted" }, buttons);
   parentElement.append(element("div", { class: "doubleread" }, plot, tools));
-  new ResizeObserver(() => plot.data && plot.clientWidth && window.Plotly.Plots.resize(plot)).observe(plot);
+  new ResizeObserver(() => {
+    const drawn = plot.querySelector(".main-svg")?.getBoundingClientRect().width;
+    if (drawn && plot.clientWidth && Math.abs(plot.clientWidth - drawn) > 1) window.Plotly.Plots.resize(plot);
+  }).observe(plot);
   return chart;
 }
 

@@ -14,4 +14,8 @@ if (!window.doublereadHistory) {
     return push(state, title, address);
   };
 }
-export default function () {}
+
+// The chart library takes a second to load, which is better spent while the first page is read.
+export default function ({ data }) {
+  if (data.chartsAhead) setTimeout(() => plotly().catch(() => {}), 1000);
+}

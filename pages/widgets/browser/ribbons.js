@@ -5,6 +5,9 @@
 // each line needs as much room below it as it has ribbons.
 
 const LANE = 17;
+// A text of more lines gets its ribbons as they come into view, or near a shade.
+const LINES_AT_ONCE = 400;
+const LINES_NEAR = 30;
 const RIGHT_TO_LEFT = /^\P{L}*[\p{Script=Arabic}\p{Script=Hebrew}\p{Script=Syriac}\p{Script=Thaana}]/u;
 const ruler = document.createElement("canvas").getContext("2d");
 
@@ -77,19 +80,18 @@ function addPieces(lines, mark, toUnits) {
   const pieces = new Map();
   for (const [start, end] of mark.fragments.map((pair) => pair.map(toUnits))) {
     eachLine(lines, start, end, (line, from, to) => {
-      if (!pieces.has(line)) pieces.set(line, { mark, parts: [] });
-      pieces.get(line).parts.push(...stretches(line, from, to));
+      if (!pieces.has(line)) pieces.set(line, { mark, ranges: [] });
+      pieces.get(line).ranges.push([from, to]);
     });
   }
-  [...pieces].forEach(([line, piece], i) => {
-    if (piece.parts.length) line.pieces.push({ ...piece, first: i === 0, last: i === pieces.size - 1 });
-  });
+  [...pieces].forEach(([line, piece], i) => line.pieces.push({ ...piece, first: i === 0, last: i === pieces.size - 1 }));
 }
 
 function drawPieces(line, width) {
   const lanes = [];
   line.pieces.sort((a, b) => a.mark.order - b.mark.order);
   for (const { mark, parts, first, last } of line.pieces) {
+    if (!parts.length) continue;
     const left = Math.min(...parts.map((part) => part.left));
     const right = Math.max(...parts.map((part) => part.right));
     const label = `${first ? "" : "… "}${mark.label}${last ? "" : " …"}`;
@@ -129,18 +131,35 @@ function drawText(box, text, marks) {
     line.words = element("div", { class: "words", dir: line.rightToLeft ? "rtl" : "ltr" }, line.node);
     line.lanes = element("div", { class: "lanes", "aria-hidden": "true" });
     line.row = rows.appendChild(element("div", { class: "line" }, line.words, line.lanes));
+    line.row.classList.toggle("waiting", lines.length > LINES_AT_ONCE);
     line.pieces = [];
   }
   box.replaceChildren(rows);
-  // All measuring comes before any drawing, so that the browser lays the page out once.
   const measureEdges = () => {
     const left = lines[0]?.row.getBoundingClientRect().left;
     for (const line of lines) line.left = left;
   };
-  measureEdges();
+  // All measuring comes before any drawing, so that the browser lays the page out once.
+  const paint = (some) => {
+    const fresh = some.filter((line) => !line.painted);
+    for (const line of fresh) line.row.classList.remove("waiting");
+    if (fresh.length) measureEdges();
+    for (const line of fresh) {
+      line.painted = true;
+      for (const piece of line.pieces) piece.parts = piece.ranges.flatMap((range) => stretches(line, ...range));
+    }
+    ruler.font = `600 11px ${style.fontFamily}`;
+    for (const line of fresh) drawPieces(line, width);
+  };
   for (const mark of marks) addPieces(lines, mark, toUnits);
-  ruler.font = `600 11px ${style.fontFamily}`;
-  for (const line of lines) drawPieces(line, width);
+  box.watcher?.disconnect();
+  if (lines.length <= LINES_AT_ONCE) paint(lines);
+  else {
+    const byRow = new Map(lines.map((line) => [line.row, line]));
+    const seen = (entries) => paint(entries.filter((one) => one.isIntersecting).map((one) => byRow.get(one.target)));
+    box.watcher = new IntersectionObserver(seen, { root: box, rootMargin: "600px" });
+    for (const line of lines) if (line.pieces.length) box.watcher.observe(line.row);
+  }
 
   return {
     // Each shade is [start, end, look]. Returns the first line that was shaded.
@@ -153,6 +172,8 @@ function drawText(box, text, marks) {
           found.push(...stretches(line, from, to).map((part) => ({ line, look, ...part })));
         });
       }
+      const first = lines.indexOf(found[0]?.line);
+      paint(lines.slice(Math.max(0, first - LINES_NEAR), first + LINES_NEAR));
       for (const { line, look, left, right } of found) {
         line.row.prepend(element("span", { class: `shade ${look}`, style: `left:${left}px;width:${right - left}px` }));
       }

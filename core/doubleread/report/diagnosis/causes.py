@@ -9,7 +9,7 @@ from doubleread.diagnosis.pair import Diagnosis
 from doubleread.report.diagnosis.findings import evidence_view
 from doubleread.report.diagnosis.questions import ENDS, asked, edge_finding, gain, question_view
 from doubleread.report.grids import Grid, Row, View
-from doubleread.report.plotting import CODER_COLOURS, NEUTRAL, Figure, as_text, by_row
+from doubleread.report.plotting import CODER_COLOURS, MOST_ROWS, NEUTRAL, Figure, as_text, by_row
 from doubleread.report.words import OVERALL, counted, percent
 
 NOT_MARKED = "Not marked"
@@ -59,7 +59,7 @@ def causes_figure(diagnosis: Diagnosis) -> Figure:
     causes = diagnosis.causes
     ranked = sorted(
         diagnosis.concepts, key=lambda c: -sum(len(one.disputes) for one in causes[c].values())
-    )
+    )[:MOST_ROWS]
     traces = [
         {
             "type": "bar",
@@ -78,7 +78,12 @@ def causes_figure(diagnosis: Diagnosis) -> Figure:
         for cause, marker in zip(CAUSES, _MARKERS, strict=True)
         if any(counts := [len(causes[concept][cause].disputes) for concept in ranked])
     ]
-    axis = {"title": {"text": "Disputes"}}
+    axis = {
+        "title": {
+            "text": "Disputes"
+            + f", of the {MOST_ROWS} concepts with most" * (len(causes) > MOST_ROWS + 1)
+        }
+    }
     drawn = by_row(traces, list(map(as_text, ranked)), xaxis=axis, barmode="stack")
     drawn["layout"]["legend"]["traceorder"] = "normal"
     return drawn
