@@ -16,7 +16,10 @@ def prepare_figures(project: OpenProject) -> None:
     calculation = project.calculation
     listings = [
         calculation(browsing.count_disputes, pair),
-        calculation(browsing.list_documents, pair, browsing.Filter(), True),
+        *(
+            calculation(browsing.list_documents, pair, browsing.Filter(), by)
+            for by in (True, False)
+        ),
     ]
     if project.overview.documents not in _SIZES:
         remembering.prepare(listings)

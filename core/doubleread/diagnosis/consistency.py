@@ -23,10 +23,6 @@ class Wavering:
     ways: Mapping[Way, int]  # the most usual first
     examples: Sequence[Example]  # the least usual first
 
-    @property
-    def exceptions(self) -> int:
-        return sum(self.ways.values()) - max(self.ways.values())
-
 
 @dataclass(frozen=True)
 class Consistency:
