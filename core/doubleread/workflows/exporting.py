@@ -96,6 +96,11 @@ def _partial(path: Path, layer: str) -> str:
     return f"Partly reviewed ({settled}), which favours easy documents"
 
 
+def save_file(content: bytes, name: str, out: Path) -> None:
+    """As `save`, for one file that is no layer. It has this name if `out` is a zip."""
+    save(Export({name: content}, False, 0, 0, [], False), out)
+
+
 def save(exported: Export, out: Path) -> None:
     """Written aside and then moved, so that no half of an export is ever taken for the whole."""
     as_folder = exported.folder and out.suffix.lower() != ".zip"

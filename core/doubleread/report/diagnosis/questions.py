@@ -77,10 +77,10 @@ def edge_finding(question: Question, coders: tuple[str, str], text: bool = True)
     return Finding(said, _about_words(question, text), examples, question_view(question, edge=True))
 
 
-def edges_headline(diagnosis: Diagnosis, concept: str | None = None) -> str | None:
+def edges_headline(diagnosis: Diagnosis) -> str | None:
     """A sentence only where the data shows a habit."""
     habits: dict[str, list[str]] = {}
-    for topic, edge in diagnosis.edges[concept].items():
+    for topic, edge in diagnosis.edges[None].items():
         if (side := edge.habit_of) is not None:
             counts = f"{len(edge.further[side]):,} disputes against {len(edge.further[1 - side]):,}"
             habits.setdefault(diagnosis.coders[side], []).append(f"at the {ENDS[topic]} ({counts})")

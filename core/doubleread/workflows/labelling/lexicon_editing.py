@@ -18,7 +18,6 @@ from doubleread.store import catalogue, connection, lexicons, upkeep
 from doubleread.store.connection import Connection
 from doubleread.workflows import exporting
 from doubleread.workflows.comparing import load_versions, versions
-from doubleread.workflows.exporting import Export
 from doubleread.workflows.imports.import_choices import CONCEPT_NAMES, renamed
 from doubleread.workflows.labelling import outcome
 from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
@@ -73,7 +72,7 @@ def export(path: Path, out: Path, concepts: Collection[str] = ()) -> int:
     """Returns how many lexicons were written."""
     with connection.reading(path) as db:
         wanted = chosen(db, concepts)
-    exporting.save(Export({"lexicons.csv": as_file(wanted)}, False, 0, 0, [], False), out)
+    exporting.save_file(as_file(wanted), "lexicons.csv", out)
     return len(wanted)
 
 

@@ -12,7 +12,6 @@ from doubleread.risk.model import Model, model_from_json, model_to_json
 from doubleread.risk.regimes import FEATURES, Lesson, lesson_of, teach, widest_extractor
 from doubleread.store import connection, risk
 from doubleread.workflows import choosing, exporting, projects
-from doubleread.workflows.exporting import Export
 from doubleread.workflows.progress import Progress, silent
 from doubleread.workflows.risk import risk_labels
 
@@ -129,4 +128,4 @@ def as_file(trained: Trained) -> bytes:
 
 
 def save(trained: Trained, out: Path) -> None:
-    exporting.save(Export({"model.json": as_file(trained)}, False, 0, 0, [], False), out)
+    exporting.save_file(as_file(trained), "model.json", out)
