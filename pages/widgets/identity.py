@@ -36,7 +36,7 @@ def reviewer() -> str:
         with st.form("who", width=480):
             name = st.text_input("Your name", max_chars=80, help="It is kept with each decision.")
             if st.form_submit_button("Start", type="primary") and clean_name(name):
-                st.session_state["reviewer"] = clean_name(name)
+                set_reviewer(name)
                 st.rerun()
         st.stop()
     return str(st.session_state["reviewer"])
@@ -46,5 +46,10 @@ def is_known() -> bool:
     return is_signed_in() or bool(st.session_state.get("reviewer", st.context.cookies.get(COOKIE)))
 
 
+def set_reviewer(name: str) -> None:
+    """It has no effect on a name that comes from a sign-in."""
+    st.session_state["reviewer"] = clean_name(name)
+
+
 def forget() -> None:
-    st.session_state["reviewer"] = ""
+    set_reviewer("")

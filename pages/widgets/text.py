@@ -2,6 +2,8 @@
 
 import html
 import re
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import streamlit as st
 
@@ -18,6 +20,16 @@ def plain(text: str) -> str:
 def without_options(notice: str) -> str:
     """The command line's option, which a notice names in brackets, is of no use on a page."""
     return re.sub(r" \(--[a-z][^()]*\)", "", notice)
+
+
+def moment(stored: str) -> str:
+    """A stored time as the browser's clock showed it: 25 Dec 2026, 17:41."""
+    at = datetime.fromisoformat(stored)
+    try:
+        at, zone = at.astimezone(ZoneInfo(st.context.timezone or "")), ""
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        at, zone = at.astimezone(UTC), " UTC"
+    return f"{at.day} {at:%b %Y, %H:%M}{zone}"
 
 
 def lead(sentence: str) -> None:

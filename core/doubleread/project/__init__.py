@@ -11,8 +11,9 @@ from doubleread.diagnosis.documents import WIDTH
 from doubleread.experiment.execution import Workers
 from doubleread.experiment.settings import make_settings
 from doubleread.experiment.verdict import TOLERANCE, check_tolerance
+from doubleread.project.arguments import listed
 from doubleread.project.labelling import Labelling
-from doubleread.project.review import Review, listed
+from doubleread.project.review import Review
 from doubleread.project.risk import Risk
 from doubleread.report import further, records, study, tables
 from doubleread.report.diagnosis.tables import scorecard_tables

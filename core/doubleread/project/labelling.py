@@ -8,7 +8,7 @@ import pandas as pd
 
 from doubleread.corpus.labelling import STATUS, TIME
 from doubleread.errors import DoublereadError
-from doubleread.project.review import listed
+from doubleread.project.arguments import listed
 from doubleread.report import labelling as worded
 from doubleread.report.tables import frame
 from doubleread.workflows import choosing

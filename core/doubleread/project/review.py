@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from doubleread.project.arguments import listed
 from doubleread.report import advice
 from doubleread.report import review as worded
 from doubleread.report.records import span_from
@@ -119,10 +120,3 @@ class Review:
     def set_guideline(self, concept: str, text: str) -> None:
         """What reviewers are told about a concept."""
         reviewing.set_guideline(self._path, concept, text)
-
-
-def listed(values: object) -> tuple[str, ...]:
-    """One value or several, as strings."""
-    if isinstance(values, Iterable) and not isinstance(values, str):
-        return tuple(map(str, values))
-    return (str(values),)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from doubleread.corpus.model import Document
 from doubleread.corpus.tags import labels_of
-from doubleread.project.review import listed
+from doubleread.project.arguments import listed
 from doubleread.report import risk_findings, risk_scores
 from doubleread.report.tables import frame
 from doubleread.workflows.risk import risk_scoring

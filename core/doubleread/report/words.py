@@ -1,9 +1,11 @@
 """Numbers and terms, worded the same everywhere."""
 
-from collections.abc import Sequence
-
 from doubleread.agreement.bootstrap import Estimate
 from doubleread.disputes import Kind
+from doubleread.wording import counted as counted
+from doubleread.wording import listing as listing
+from doubleread.wording import percent as percent
+from doubleread.wording import times as times
 
 UNDEFINED = "undefined"
 OVERALL = "All concepts"
@@ -37,25 +39,6 @@ def interval(estimate: Estimate, digits: int = 3) -> str:
 
 def p_value(p: float | None) -> str:
     return "< 0.0001" if p is not None and p < 0.00005 else number(p, 4)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def times(count: int) -> str:
-    return {0: "never", 1: "once", 2: "twice"}.get(count, f"{count:,} times")
-
-
-def percent(share: float) -> str:
-    """Never 0% for some, nor 100% for nearly all."""
-    if 0 < share < 0.01 or 0.99 < share < 1:
-        return "under 1%" if share < 0.5 else "over 99%"
-    return f"{share:.0%}"
-
-
-def listing(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def duration(seconds: float) -> str:
