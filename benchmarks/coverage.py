@@ -18,7 +18,7 @@ from doubleread.agreement.amounts import measure_amounts
 from doubleread.agreement.further import measure_group, measure_matches
 from doubleread.agreement.scores import measure_agreement
 from doubleread.diagnosis.scorecard import score
-from doubleread.workflows import browsing, comparing
+from doubleread.workflows import browsing, counting
 
 
 def figures(counts, documents, coders):
@@ -77,7 +77,7 @@ def main() -> None:
     a, b, *_ = coders = list(records)
     with tempfile.TemporaryDirectory() as folder:
         path = project_of(records, Path(folder, "benchmark.doubleread")).path
-        counts = comparing.pair_counts(path, (a, b))
+        counts = counting.pair_counts(path, (a, b))
         documents = [v for v in browsing.all_documents(path, coders) if {a, b} <= v.readings.keys()]
     held = simulate(counts, documents, coders, given.sizes, given.studies)
     for family in dict.fromkeys(family for family, _ in held):

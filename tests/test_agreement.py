@@ -5,14 +5,15 @@ import re
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 from scipy import stats
 from sklearn.metrics import cohen_kappa_score, f1_score
 
 from doubleread import Project
 from doubleread.agreement.coefficients import kappa
-from doubleread.agreement.counts import COLUMNS, count_document
-from doubleread.corpus.tokens import tokenize
+from doubleread.agreement.counting import count_documents
+from doubleread.agreement.counts import COLUMNS
 from tests.strategies import CONCEPTS, TEXT, readings
 
 
@@ -40,22 +41,27 @@ def test_kappa_of_a_published_table():
     assert kappa(20, 10, 20, 50) == pytest.approx(0.347826, abs=1e-6)
 
 
-@settings(max_examples=200)
-@given(readings())
-def test_counts_match_explicit_labellings(read):
-    counts = count_document(tokenize(TEXT), *read.values())
-    for concept in CONCEPTS:
+@settings(max_examples=150)
+@given(st.lists(readings(), max_size=3))
+def test_counts_match_explicit_labellings(documents):
+    sides = [[{s.mention for s in read[c]} for read in documents] for c in ("ana", "ben")]
+    counted = count_documents([TEXT] * len(documents), *sides)
+    assert counted.tokens.tolist() == [11] * len(documents)
+    counts = dict(zip(counted.used, counted.rows.tolist(), strict=True))
+    for (i, read), concept in itertools.product(enumerate(documents), CONCEPTS):
         a, b = ({s.fragments for s in spans if s.concept == concept} for spans in read.values())
         if not a and not b:
-            assert concept not in counts
+            assert (i, concept) not in counts
             continue
-        row = dict(zip(COLUMNS, counts[concept], strict=True))
+        row = dict(zip(COLUMNS, counts[i, concept], strict=True))
         for unit in ("t-unit", "token", "character"):
             x, y = (np.array(explicit(TEXT, [f for m in one for f in m], unit)) for one in (a, b))
             found = [row[f"{unit} {cell}"] for cell in ("both", "only_a", "only_b")]
             assert found == [sum(x & y), sum(x & ~y), sum(~x & y)]
+        assert (row["mentions_a"], row["mentions_b"]) == (len(a), len(b))
         assert row["exact_matches"] == len(a & b)
         assert row["overlap_matches"] == largest_matching(list(a), list(b))
+        assert row["tokenless"] == sum(not any(explicit(TEXT, m, "token")) for m in (*a, *b))
 
 
 @pytest.fixture

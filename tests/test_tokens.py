@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from doubleread.corpus.model import Span
-from doubleread.corpus.tokens import tokenize
+from doubleread.corpus.tokens import token_edges, tokenize
 from doubleread.taggers.tags import count_errors, fragments_of, tags_of
 
 
@@ -37,6 +37,12 @@ def test_tokens(text, expected):
 @given(st.text(st.characters(max_codepoint=127)))
 def test_the_shortcut_for_ascii_follows_the_general_rule(text):
     assert words(text) == words(f"{text} é")[:-1]
+
+
+@given(st.text(st.sampled_from("ab1 .\n\u0301\u0e49ไ发ー\u02bc😀\ud800") | st.characters()))
+def test_the_way_for_a_whole_corpus_follows_the_general_rule(text):
+    tokens = tokenize(text)
+    assert [edges.tolist() for edges in token_edges(text)] == [tokens.starts, tokens.ends]
 
 
 def test_a_fragment_covers_every_token_that_it_touches():

@@ -8,7 +8,8 @@ from hypothesis import given
 from sklearn.metrics import cohen_kappa_score
 
 from doubleread import DoublereadError
-from doubleread.agreement.counts import COLUMNS, count_document
+from doubleread.agreement.counting import count_documents
+from doubleread.agreement.counts import COLUMNS
 from doubleread.agreement.scores import measure_agreement
 from doubleread.corpus.model import Document, Reading
 from doubleread.corpus.tokens import tokenize
@@ -19,7 +20,7 @@ from doubleread.diagnosis.evidence import ComparedDocument
 from doubleread.diagnosis.settling import disputed_units
 from doubleread.disputes import find_differences
 from doubleread.report.diagnosis.documents import drift_headline
-from doubleread.workflows import comparing
+from doubleread.workflows import counting
 from tests.diagnosis.conftest import parsed
 from tests.strategies import TEXT, readings
 from tests.test_agreement import explicit
@@ -134,7 +135,7 @@ def test_differences_account_for_every_disputed_unit_and_dispute(read):
         Document("d", TEXT), {c: Reading(tuple(s)) for c, s in read.items()}, found.agreed, disputes
     )
     differences = list(differences_in(compared, list(read), tokens))
-    rows = count_document(tokens, *read.values()).values()
+    rows = count_documents([TEXT], *([{s.mention for s in spans}] for spans in read.values())).rows
     only = (sum(row[COLUMNS.index(f"t-unit only_{side}")] for row in rows) for side in "ab")
     assert [side.total() for side in disputed_units(differences)] == list(only)
     assert {difference.example.dispute for difference in differences} == disputes.keys()
@@ -175,7 +176,7 @@ def test_each_group_has_the_kappa_that_the_document_filter_gives(project, neurot
 
 def test_drift_is_called_where_it_is_and_seldom_where_it_is_not(coded, demo):
     project = coded([SAME] * 25 + [MISSED] * 5 + [MISSED, DRUG] * 12 + [SAME] * 6)
-    counts = comparing.pair_counts(project.path, ("ana", "ben"))
+    counts = counting.pair_counts(project.path, ("ana", "ben"))
     drift = drift_over(counts, "batch", ["week 10"] * 30 + ["week 9"] * 30)
     assert list(drift.groups) == ["week 9", "week 10"]
     assert unevenness(drift.scores()).lowest == "week 9"
@@ -183,13 +184,13 @@ def test_drift_is_called_where_it_is_and_seldom_where_it_is_not(coded, demo):
     with_small = drift_over(counts, "week", ["1"] * 25 + ["2"] * 25 + ["3"] * 10)
     assert drift_headline(with_small).endswith("with spans. That leaves out 1 group.")
 
-    counts, dice = comparing.pair_counts(demo.path, ("coder-A", "coder-B")), random.Random(0)
+    counts, dice = counting.pair_counts(demo.path, ("coder-A", "coder-B")), random.Random(0)
     shuffled = (drift_over(counts, "f", dice.choices("ab", k=119)) for _ in range(20))
     assert sum(unevenness(one.scores()).beyond_chance for one in shuffled) <= 3
 
 
 def test_that_many_more_documents_give_about_that_width(demo):
-    counts = comparing.pair_counts(demo.path, ("coder-A", "coder-B"))
+    counts = counting.pair_counts(demo.path, ("coder-A", "coder-B"))
     more = documents_needed(measure_agreement(counts).overall, 119, 0.015)
     grown = counts.of_documents(np.random.default_rng(0).integers(119, size=119 + more))
     kappa = measure_agreement(grown).overall.kappa

@@ -3,16 +3,14 @@
 Every agreement figure is a function of these counts summed over documents.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from doubleread.corpus.model import Fragments, Span, overlapping_pairs
-from doubleread.corpus.tokens import Tokens, bits
+from doubleread.agreement.stretches import ranges
 
 Unit = Literal["t-unit", "token", "character"]
 UNITS: tuple[Unit, ...] = ("t-unit", "token", "character")
@@ -69,13 +67,12 @@ class PairCounts:
         """Of the documents at these positions alone. One that is named twice counts twice."""
         chosen = np.asarray(positions, np.int64)
         starts, ends = (np.searchsorted(self.document, chosen + step) for step in (0, 1))
-        sizes = ends - starts
-        rows = np.repeat(ends - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
+        rows = ranges(starts, ends)
         return replace(
             self,
             tokens=self.tokens[chosen],
             characters=self.characters[chosen],
-            document=np.repeat(np.arange(len(chosen)), sizes),
+            document=np.repeat(np.arange(len(chosen)), ends - starts),
             concept=self.concept[rows],
             rows=self.rows[rows],
             single_coded=(0, 0),
@@ -88,53 +85,3 @@ class PairCounts:
             rows=self.rows[:, _SWAPPED],
             single_coded=(self.single_coded[1], self.single_coded[0]),
         )
-
-
-def count_document(tokens: Tokens, a: Iterable[Span], b: Iterable[Span]) -> dict[str, list[int]]:
-    """A row of COLUMNS for each concept that either coder used."""
-    mentions: dict[str, tuple[set[Fragments], set[Fragments]]] = defaultdict(lambda: (set(), set()))
-    for side, spans in enumerate((a, b)):
-        for span in spans:
-            mentions[span.concept][side].add(span.fragments)
-    return {concept: _count_concept(tokens, *sides) for concept, sides in mentions.items()}
-
-
-def _count_concept(tokens: Tokens, a: set[Fragments], b: set[Fragments]) -> list[int]:
-    covered = {mention: tokens.covered(mention) for mention in a | b}
-    units, characters = [0, 0], [0, 0]
-    for side, mentions in enumerate((a, b)):
-        for mention in mentions:
-            units[side] |= covered[mention]
-            for start, end in mention:
-                characters[side] |= bits(start, end)
-    return [
-        *_table(units),
-        *_table([tokens.without_separators(side) for side in units]),
-        *_table(characters),
-        len(a),
-        len(b),
-        len(a & b),
-        len(a) if a == b else overlap_matches(list(a), list(b)),
-        sum(not covered[mention] for mentions in (a, b) for mention in mentions),
-    ]
-
-
-def _table(sides: Sequence[int]) -> tuple[int, int, int]:
-    a, b = sides
-    return (a & b).bit_count(), (a & ~b).bit_count(), (b & ~a).bit_count()
-
-
-def overlap_matches(a: list[Fragments], b: list[Fragments]) -> int:
-    """The size of the largest one-to-one matching of mentions that share a character."""
-    pairs = [sorted(pair) for pair in overlapping_pairs(a + b)] if a and b else []
-    links = [(i, j - len(a)) for i, j in pairs if i < len(a) <= j]
-    rows, columns = [i for i, _ in links], [j for _, j in links]
-    if len(links) in (len(set(rows)), len(set(columns))):
-        # The links form stars, and each star gives one match.
-        return min(len(set(rows)), len(set(columns)))
-
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import maximum_bipartite_matching
-
-    graph = csr_array((np.ones(len(links)), (rows, columns)), shape=(len(a), len(b)))
-    return int((maximum_bipartite_matching(graph) >= 0).sum())

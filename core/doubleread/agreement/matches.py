@@ -8,8 +8,8 @@ import numpy as np
 
 from doubleread.agreement.bootstrap import Ledger
 from doubleread.agreement.coefficients import cohen_kappa, ratio
-from doubleread.agreement.counts import overlap_matches
 from doubleread.agreement.measure import Measure, measured
+from doubleread.agreement.stretches import overlap_matches, stretches_of
 from doubleread.corpus.labelling import values_of
 from doubleread.corpus.model import Span, distinct_mentions
 
@@ -26,14 +26,24 @@ class AttributeScores:
 
 def measure_extents(documents: Sequence[Pair]) -> tuple[Measure, Measure]:
     """Exact and overlapping mention F1, whatever concept each coder gave."""
+    extents = [
+        [[fragments for fragments, _ in distinct_mentions(pair[side])] for pair in documents]
+        for side in (0, 1)
+    ]
+    stretches = (
+        stretches_of(
+            [fragments for own in side for fragments in own],
+            [i for i, own in enumerate(side) for _ in own],
+        )
+        for side in extents
+    )
+    overlaps = overlap_matches(len(documents), *stretches).tolist()
     ledger = Ledger()
-    for i, pair in enumerate(documents):
-        a, b = ([fragments for fragments, _ in distinct_mentions(spans)] for spans in pair)
+    for i, (a, b, overlap) in enumerate(zip(*extents, overlaps, strict=True)):
         if not (mentions := len(a) + len(b)):
             continue
         ledger.add(i, "mentions", mentions)
         exact = (Counter(a) & Counter(b)).total()
-        overlap = exact if 2 * exact == mentions else overlap_matches(a, b)
         for name, matches in (("exact", exact), ("overlap", overlap)):
             if unmatched := mentions - 2 * matches:
                 ledger.add(i, name, unmatched)

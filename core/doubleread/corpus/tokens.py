@@ -9,7 +9,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
 import regex
+from numpy.typing import NDArray
 
 from doubleread.corpus.model import Fragment
 
@@ -20,6 +22,9 @@ _UNSPACED = (
 _TOKEN = regex.compile(rf"{_UNSPACED}\p{{M}}*|[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]+", regex.V1)
 # The same rule for plain ASCII, several times faster.
 _ASCII_TOKEN = re.compile(r"[A-Za-z0-9]+")
+# The same rule again by the class of each character, which is the number of the group it matches.
+_CLASS = regex.compile(rf"({_UNSPACED})|(\p{{M}})|([\p{{L}}\p{{N}}])", regex.V1)
+_BETWEEN, _ALONE, _MARK, _LETTER = range(4)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,20 +45,36 @@ class Tokens:
         """The t-units of the tokens that the fragments overlap, and of the separators between."""
         units = 0
         for start, end in fragments:
-            first = bisect_right(self.ends, start)
-            last = bisect_left(self.starts, end) - 1
-            if first <= last:
-                units |= bits(2 * first, 2 * last + 1)
+            first, after = self.within(start, end)
+            if first < after:
+                units |= bits(2 * first, 2 * after - 1)
         return units
-
-    def without_separators(self, units: int) -> int:
-        return units & (bits(0, 2 * len(self)) // 3)  # 0b111111 // 3 == 0b010101
 
 
 def tokenize(text: str) -> Tokens:
     matches = _ASCII_TOKEN.finditer(text) if text.isascii() else _TOKEN.finditer(text)
     places = [match.span() for match in matches]
     return Tokens([start for start, _ in places], [end for _, end in places])
+
+
+def token_edges(text: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The starts and ends that `tokenize` gives, ten times as fast on a whole corpus."""
+    points = np.frombuffer(f" {text} ".encode("utf-32-le", "surrogatepass"), "<u4")
+    classes = np.zeros(points.max() + 1, np.uint8)
+    classes[points] = 1
+    for point in np.flatnonzero(classes).tolist():
+        match = _CLASS.match(chr(point))
+        classes[point] = match.lastindex if match else _BETWEEN
+    found = classes[points]
+    # A mark is a part of the character before it. Where there is none, it counts as a letter.
+    is_mark = found == _MARK
+    for i in np.flatnonzero(is_mark).tolist():
+        found[i] = found[i - 1] or _LETTER
+    before, here = found[:-1], found[1:]
+    joined = (before != _BETWEEN) & (is_mark[1:] | ((before == _LETTER) & (here == _LETTER)))
+    return np.flatnonzero((here != _BETWEEN) & ~joined), np.flatnonzero(
+        (before != _BETWEEN) & ~joined
+    )
 
 
 def bits(start: int, end: int) -> int:

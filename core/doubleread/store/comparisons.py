@@ -1,9 +1,10 @@
-"""The cache of what comparing some layers gave: each document's counts and disputes."""
+"""The cache of what comparing some layers gave: each document's disputes and phrases."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from doubleread.store.connection import Connection, insert
+from doubleread.store.connection import Connection, insert, rows_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,10 +22,6 @@ Phrase = tuple[int, int, str | None, int, int]
 @dataclass(frozen=True, slots=True)
 class Compared:
     document: int
-    readings: str  # which versions were compared
-    tokens: int
-    characters: int
-    counts: bytes
     disputes: Sequence[DisputeRow]
     phrases: Sequence[Phrase]
 
@@ -54,23 +51,24 @@ def compared_readings(db: Connection, comparison: int) -> dict[int, str]:
 
 def forget(db: Connection, comparison: int, documents: Iterable[int]) -> None:
     keys = [(comparison, document) for document in documents]
-    for table in ("compared", "dispute", "phrase"):
+    for table in ("compared", "counted", "dispute", "phrase"):
         db.executemany(f"DELETE FROM {table} WHERE comparison = ? AND document = ?", keys)
 
 
+def renew(db: Connection, comparison: int, readings: Mapping[int, str]) -> None:
+    """Make room for these documents' results, and note which of their readings gave them."""
+    forget(db, comparison, readings)
+    rows = ((comparison, document, read) for document, read in readings.items())
+    db.executemany("INSERT INTO compared VALUES (?, ?, ?)", rows)
+
+
 def save(db: Connection, comparison: int, results: Sequence[Compared]) -> None:
-    forget(db, comparison, (one.document for one in results))
-    db.executemany(
-        "INSERT INTO compared VALUES (?, ?, ?, ?, ?, ?)",
-        ((comparison, r.document, r.readings, r.tokens, r.characters, r.counts) for r in results),
-    )
     db.executemany(
         "INSERT INTO dispute VALUES (?, ?, ?, ?, ?, ?, ?)",
         (
-            (comparison, r.document, i, row.id, row.kind, f",{concepts},", row.group)
+            (comparison, r.document, i, row.id, row.kind, _listed(row.concepts), row.group)
             for r in results
             for i, row in enumerate(r.disputes)
-            for concepts in [",".join(map(str, row.concepts))]
         ),
     )
     db.executemany(
@@ -94,13 +92,6 @@ def settled_phrases(db: Connection, comparison: int, words: int) -> list[tuple[i
     return db.execute(query, [comparison, words]).fetchall()
 
 
-def counts(db: Connection, comparison: int) -> list[tuple[int, int, bytes]]:
-    """Each document's tokens, characters and counts, in the order of their ids."""
-    query = """SELECT tokens, characters, counts
-        FROM document CROSS JOIN compared ON comparison = ? AND document = pk ORDER BY id"""
-    return db.execute(query, [comparison]).fetchall()
-
-
 def documents(db: Connection, comparison: int) -> dict[int, str]:
     """The compared documents' ids by pk, in the order of the ids."""
     query = """SELECT pk, id
@@ -114,6 +105,19 @@ def disputes_per_document(
     where, values = matching(concepts, kinds)
     query = f"SELECT document, count(*) FROM dispute WHERE comparison = ? {where} GROUP BY document"
     return dict(db.execute(query, [comparison, *values]))
+
+
+def named_disputes_per_document(
+    db: Connection,
+    comparison: int,
+    ids: Collection[str],
+    concepts: Collection[int] | None,
+    kinds: Collection[str] | None,
+) -> dict[int, int]:
+    where, values = matching(concepts, kinds)
+    query = f"""SELECT document FROM dispute INDEXED BY dispute_id
+        WHERE comparison = ? {where} AND id IN ({{}})"""
+    return Counter(document for (document,) in rows_in(db, query, ids, [comparison, *values]))
 
 
 def disputes_per_kind(db: Connection, comparison: int) -> dict[str, int]:
@@ -140,3 +144,7 @@ def matching(
         where += f" AND kind IN ({','.join('?' * len(kinds))})"
         values += map(str, kinds)
     return where, values
+
+
+def _listed(concepts: Sequence[int]) -> str:
+    return f",{','.join(map(str, concepts))},"

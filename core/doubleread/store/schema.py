@@ -260,14 +260,19 @@ _VERSION_1 = (
     ) WITHOUT ROWID""",
     """CREATE TABLE comparison (
         pk INTEGER PRIMARY KEY,
-        layers TEXT NOT NULL UNIQUE,
+        layers TEXT NOT NULL UNIQUE,  -- what is kept, and of which layers
         rules INTEGER NOT NULL,
         revisions TEXT NOT NULL DEFAULT ''
     )""",
     """CREATE TABLE compared (
         comparison INTEGER NOT NULL REFERENCES comparison ON DELETE CASCADE,
         document INTEGER NOT NULL,
-        readings TEXT NOT NULL,
+        readings TEXT NOT NULL,  -- which versions were compared
+        PRIMARY KEY (comparison, document)
+    ) WITHOUT ROWID""",
+    """CREATE TABLE counted (
+        comparison INTEGER NOT NULL REFERENCES comparison ON DELETE CASCADE,
+        document INTEGER NOT NULL,
         tokens INTEGER NOT NULL,
         characters INTEGER NOT NULL,
         counts BLOB NOT NULL,

@@ -7,11 +7,12 @@ from pathlib import Path
 from doubleread.corpus.decisions import Decision
 from doubleread.diagnosis.evidence import ComparedDocument
 from doubleread.disputes import Dispute, Kind, dispute_id, find_differences
-from doubleread.store import catalogue, comparisons, connection, documents, evidence
+from doubleread.store import catalogue, comparisons, connection, documents
 from doubleread.store.connection import Connection
-from doubleread.workflows.comparing import CHUNK, comparison, load_versions, versions
+from doubleread.workflows.comparing import comparison
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.progress import Progress, silent
+from doubleread.workflows.versions import CHUNK, load_versions, versions
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,9 @@ def list_documents(
         if wanted.disputes is None:
             disputes = comparisons.disputes_per_document(db, compared, *matching)
         else:
-            disputes = evidence.disputes_per_document(db, compared, wanted.disputes, *matching)
+            disputes = comparisons.named_disputes_per_document(
+                db, compared, wanted.disputes, *matching
+            )
         found = documents.containing(db, wanted.search) if wanted.search else set(ids)
         if wanted.field:
             (name, value), fields = wanted.field, documents.all_fields(db)

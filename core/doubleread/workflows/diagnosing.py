@@ -11,11 +11,12 @@ from doubleread.diagnosis.documents import Drift, WorstDocument, drift_over, wor
 from doubleread.diagnosis.pair import Diagnosis, diagnose
 from doubleread.diagnosis.scorecard import Scorecard, score
 from doubleread.errors import DoublereadError
-from doubleread.store import catalogue, comparisons, connection, documents, readings
+from doubleread.store import catalogue, connection, documents, readings
 from doubleread.workflows import browsing, choosing
-from doubleread.workflows.comparing import CHUNK, comparison, load_versions, pair_counts, versions
+from doubleread.workflows.counting import pair_counts, shared_documents
 from doubleread.workflows.progress import Progress, collector_paused, silent
 from doubleread.workflows.review import adjudicating
+from doubleread.workflows.versions import CHUNK, load_versions, versions
 
 WORST = 20
 
@@ -50,8 +51,9 @@ def shared_fields(
     path: Path, pair: tuple[str, str], latest: bool = False
 ) -> dict[str, Mapping[str, str]]:
     """The fields of each document that both read, by id, in the order of the counts."""
-    with comparison(path, pair, latest=latest) as (db, compared):
-        ids, fields = comparisons.documents(db, compared), documents.all_fields(db)
+    ids = shared_documents(path, pair, latest)
+    with connection.reading(path) as db:
+        fields = documents.all_fields(db)
     return {name: fields[pk] for pk, name in ids.items()}
 
 
@@ -75,8 +77,7 @@ def drift(path: Path, pair: tuple[str, str], field: str, latest: bool = False) -
 
 
 def worst(path: Path, pair: tuple[str, str], latest: bool = False) -> list[WorstDocument]:
-    with comparison(path, pair, latest=latest) as (db, compared):
-        ids = list(comparisons.documents(db, compared).values())
+    ids = list(shared_documents(path, pair, latest).values())
     return worst_documents(pair_counts(path, pair, latest=latest), ids, WORST)
 
 

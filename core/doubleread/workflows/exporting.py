@@ -13,11 +13,11 @@ from doubleread.errors import DoublereadError
 from doubleread.formats.writing import writable_formats
 from doubleread.store import catalogue, connection
 from doubleread.workflows.choosing import caveats
-from doubleread.workflows.comparing import load_versions, versions
 from doubleread.workflows.labelling import outcome
 from doubleread.workflows.progress import collector_paused
 from doubleread.workflows.projects import is_project
 from doubleread.workflows.review import adjudicating, correcting
+from doubleread.workflows.versions import load_versions, versions
 
 
 @dataclass(frozen=True)

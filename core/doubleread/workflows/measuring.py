@@ -12,8 +12,10 @@ from doubleread.agreement.scores import Agreement, measure_agreement
 from doubleread.errors import DoublereadError
 from doubleread.store import connection, documents
 from doubleread.workflows import choosing, projects
-from doubleread.workflows.comparing import CHUNK, comparison, load_versions, pair_counts, versions
+from doubleread.workflows.comparing import comparison
+from doubleread.workflows.counting import pair_counts
 from doubleread.workflows.progress import Progress, collector_paused, silent
+from doubleread.workflows.versions import CHUNK, load_versions, versions
 
 
 def choose_group(path: Path, names: Sequence[str] | None) -> tuple[tuple[str, str], Sequence[str]]:
@@ -25,8 +27,9 @@ def choose_group(path: Path, names: Sequence[str] | None) -> tuple[tuple[str, st
 def compare_ahead(path: Path, progress: Progress = silent) -> None:
     """After an import, so that nobody who then asks for a figure or a dispute has to wait."""
     if pair := projects.default_pair(path):
-        with comparison(path, pair, progress, latest=False):
+        with comparison(path, pair, progress):
             pass
+        pair_counts(path, (pair[0], pair[1]), progress)
 
 
 def agreement(

@@ -13,11 +13,12 @@ from doubleread.experiment.study import check_enough, choose_design
 from doubleread.store import catalogue, connection, jobs, runs
 from doubleread.taggers.parts_of_speech import choose_tagger
 from doubleread.workflows import choosing
-from doubleread.workflows.comparing import pair_counts, versions
+from doubleread.workflows.counting import pair_counts
 from doubleread.workflows.experiments import training
 from doubleread.workflows.experiments.runs import get_run, is_outdated, load_run, readings_hash
 from doubleread.workflows.jobs import attempting, detach
 from doubleread.workflows.progress import Progress, silent
+from doubleread.workflows.versions import versions
 
 
 @dataclass(frozen=True)

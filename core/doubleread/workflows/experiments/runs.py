@@ -24,8 +24,8 @@ from doubleread.store.connection import Connection
 from doubleread.store.jobs import Job
 from doubleread.taggers.batch import STEP_LIMIT
 from doubleread.taggers.tags import fragments_of, tags_of
-from doubleread.workflows.comparing import versions
 from doubleread.workflows.review import adjudicating
+from doubleread.workflows.versions import versions
 
 SUMMARY = (
     "run",

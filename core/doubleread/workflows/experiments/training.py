@@ -20,10 +20,10 @@ from doubleread.taggers import parts_of_speech
 from doubleread.taggers.engines import DEFAULT_L2, load_engine
 from doubleread.taggers.features import extract_features
 from doubleread.workflows.choosing import caveats
-from doubleread.workflows.comparing import load_versions, versions
 from doubleread.workflows.experiments.runs import load_run, readings_hash, trial_key
 from doubleread.workflows.jobs import Attempt
 from doubleread.workflows.progress import collector_paused
+from doubleread.workflows.versions import load_versions, versions
 
 _Finished = Callable[[TaskResult], Iterable[tuple[Outcome, Detail]]]
 

@@ -17,11 +17,11 @@ from doubleread.lexicons.files import parse_lexicons, write_lexicons
 from doubleread.store import catalogue, connection, lexicons, upkeep
 from doubleread.store.connection import Connection
 from doubleread.workflows import exporting
-from doubleread.workflows.comparing import load_versions, versions
 from doubleread.workflows.imports.import_choices import CONCEPT_NAMES, renamed
 from doubleread.workflows.labelling import outcome
 from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
 from doubleread.workflows.review import adjudicating
+from doubleread.workflows.versions import load_versions, versions
 from doubleread.workflows.workspace import app_folder
 
 

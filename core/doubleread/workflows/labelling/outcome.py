@@ -16,9 +16,10 @@ from doubleread.review.adjudication import agreed_places, settled_so_far
 from doubleread.store import assignments, candidates, catalogue, connection, decisions, queue
 from doubleread.store.connection import Connection
 from doubleread.workflows.browsing import views
-from doubleread.workflows.comparing import CHUNK, comparison
+from doubleread.workflows.comparing import comparison
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.progress import collector_paused
+from doubleread.workflows.versions import CHUNK
 
 LABELLED = "labelled"
 _LAYER, _STAMP = "labelled layer", "labelled up to"

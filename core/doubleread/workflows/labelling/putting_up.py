@@ -14,9 +14,9 @@ from doubleread.lexicons.snapping import is_at, snap
 from doubleread.store import candidates, catalogue, connection, documents, lexicons, readings
 from doubleread.store.catalogue import Import
 from doubleread.store.connection import Connection
-from doubleread.workflows.comparing import CHUNK
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.progress import collector_paused
+from doubleread.workflows.versions import CHUNK
 
 Found = dict[int, list[Candidate]]  # by document
 

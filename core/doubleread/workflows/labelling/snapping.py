@@ -13,9 +13,9 @@ from doubleread.lexicons.snapping import snap
 from doubleread.report.words import counted
 from doubleread.store import catalogue, connection, documents, lexicons, readings
 from doubleread.store.connection import Connection
-from doubleread.workflows.comparing import load_versions, versions
 from doubleread.workflows.labelling import lexicon_editing, pairs
 from doubleread.workflows.progress import collector_paused
+from doubleread.workflows.versions import load_versions, versions
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,11 @@ from doubleread.review.adjudication import Coverage, adjudicate, agreed_places, 
 from doubleread.store import catalogue, comparisons, connection, decisions, queue, readings, upkeep
 from doubleread.store.connection import Connection
 from doubleread.workflows.browsing import DocumentView, views
-from doubleread.workflows.comparing import CHUNK, comparison
+from doubleread.workflows.comparing import comparison
 from doubleread.workflows.labelling import outcome, pairs
 from doubleread.workflows.progress import collector_paused
 from doubleread.workflows.projects import default_pair
+from doubleread.workflows.versions import CHUNK
 
 _CODERS, _LISTED, _STAMP = "review coders", "coders last listed", "adjudicated up to"
 

@@ -22,10 +22,10 @@ from doubleread.store.connection import Connection
 from doubleread.store.jobs import Job
 from doubleread.workflows import browsing, choosing, jobs
 from doubleread.workflows.browsing import DocumentView
-from doubleread.workflows.comparing import CHUNK, versions
 from doubleread.workflows.progress import Progress, collector_paused, silent
 from doubleread.workflows.review import adjudicating
 from doubleread.workflows.review.correcting import checked_coders
+from doubleread.workflows.versions import CHUNK, versions
 
 
 @dataclass(frozen=True)

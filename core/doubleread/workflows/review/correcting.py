@@ -11,8 +11,8 @@ from doubleread.review.choices import as_result
 from doubleread.store import catalogue, connection, decisions, documents
 from doubleread.store.connection import Connection
 from doubleread.workflows.browsing import views
-from doubleread.workflows.comparing import load_versions, versions
 from doubleread.workflows.review import adjudicating
+from doubleread.workflows.versions import load_versions, versions
 
 
 @dataclass(frozen=True)

@@ -24,12 +24,13 @@ from doubleread.store import (
 )
 from doubleread.store.connection import Connection
 from doubleread.workflows.browsing import DocumentView, document_of, views
-from doubleread.workflows.comparing import CHUNK, comparison
+from doubleread.workflows.comparing import comparison
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.progress import Progress, silent
 from doubleread.workflows.review import adjudicating, deciding
 from doubleread.workflows.review.deciding import Answer
 from doubleread.workflows.review.queueing import Part, query_for, tally
+from doubleread.workflows.versions import CHUNK
 
 
 def choose_coders(path: Path, names: Sequence[str], dry_run: bool = False) -> int:

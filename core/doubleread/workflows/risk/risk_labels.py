@@ -11,10 +11,10 @@ from doubleread.formats.parsed import clean_name, excerpt
 from doubleread.risk.model import CLASSIFIED
 from doubleread.risk.regimes import Annotated, has_label
 from doubleread.store import catalogue, connection, readings
-from doubleread.workflows.comparing import load_versions, versions
 from doubleread.workflows.labelling.lexicon_editing import project_lexicons
 from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
 from doubleread.workflows.review import adjudicating
+from doubleread.workflows.versions import load_versions, versions
 
 Kind = Literal["highlights", "labelled"]  # as the fields of Annotated
 NOTHING_TO_LEARN = (

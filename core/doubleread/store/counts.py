@@ -1,0 +1,45 @@
+"""The cache of each document's counts, and the quickest way to what they are made from."""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from doubleread.corpus.model import Mention
+from doubleread.store import catalogue
+from doubleread.store.connection import Connection, rows_in
+
+
+class DocumentCounts(NamedTuple):
+    document: int
+    tokens: int
+    characters: int
+    rows: bytes
+
+
+def save(db: Connection, comparison: int, counts: Iterable[DocumentCounts]) -> None:
+    rows = ((comparison, *one) for one in counts)
+    db.executemany("INSERT INTO counted VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def load(db: Connection, comparison: int) -> list[DocumentCounts]:
+    """In the order of the documents' ids."""
+    query = """SELECT pk, tokens, characters, counts
+        FROM document CROSS JOIN counted ON comparison = ? AND document = pk ORDER BY id"""
+    return list(map(DocumentCounts._make, db.execute(query, [comparison])))
+
+
+def texts(db: Connection, documents: Iterable[int]) -> dict[int, str]:
+    return dict(rows_in(db, "SELECT pk, text FROM document WHERE pk IN ({})", documents))
+
+
+def mentions(db: Connection, readings: Iterable[int]) -> dict[int, set[Mention]]:
+    """Several times quicker than making whole spans of them."""
+    names = catalogue.concept_names(db)
+    return {
+        pk: {
+            (tuple(map(tuple, fragments)), names[concept])
+            for concept, fragments, _, _ in json.loads(spans)
+            if concept in names
+        }
+        for pk, spans in rows_in(db, "SELECT pk, spans FROM reading WHERE pk IN ({})", readings)
+    }
