@@ -47,7 +47,7 @@ def main() -> None:
             project = project_of(interchangeable(coders, seed), Path(folder, "study.doubleread"))
             settings = {"design": given.design, "part_of_speech": "none", "jobs": given.jobs}
             run = project.sweep(lambdas=[0, 100], seed=seed, **settings).attrs["run"]
-            verdicts.append(project.verdicts(run))
+            verdicts.append(project.runs.verdicts(run))
         if (seed + 1) % 10 == 0 or seed + 1 == given.studies:
             report(pd.concat(verdicts))
 

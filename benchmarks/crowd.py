@@ -52,7 +52,7 @@ def main() -> None:
         project.review.progress()
         sweeping = context.Process(target=sweep, args=[project.path], daemon=True)
         sweeping.start()
-        while project.runs().empty and sweeping.is_alive():
+        while project.runs.list().empty and sweeping.is_alive():
             time.sleep(0.2)
         means = []
         for count in (1, 10):
@@ -64,7 +64,7 @@ def main() -> None:
             print(f"{count} at once: mean {means[-1]:.2f} s, longest {max(seconds):.2f} s")
         print(f"The mean is {means[1] / means[0]:.1f} times as long.")
         print(f"Settled: {project.review.progress()['settled']} of {11 * PRESSES} presses.")
-        print(f"The sweep is {project.runs().state[0]}.")
+        print(f"The sweep is {project.runs.list().state[0]}.")
         sweeping.kill()
         sweeping.join()
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from doubleread.experiment.curves import MICRO
 from doubleread.experiment.verdict import TOLERANCE
-from doubleread.report import sentences, study
+from doubleread.report.experiment import sentences, tables
 from doubleread.report.words import number
 from doubleread.taggers.engines import LEARNER_NAMES
 from doubleread.workflows.experiments import launching, runs
@@ -17,7 +17,7 @@ from pages.views.launch_form import launch_form, offer_verdict
 from pages.views.run_details import VIEWS, Shown
 from pages.widgets import url
 from pages.widgets.context import OpenProject
-from pages.widgets.frame import need_pair, state_basis
+from pages.widgets.basis import need_pair, state_basis
 from pages.widgets.table import offer_csv
 from pages.widgets.text import aside, lead, plain, say
 
@@ -106,7 +106,7 @@ def _run(
             say(sentences.run_basis(run.coders, run.settings, run.basis))
     if not live:
         with st.container(horizontal=True):
-            offer_csv(project, "all scores", lambda: study.scores_table(findings))
+            offer_csv(project, "all scores", lambda: tables.scores_table(findings))
             with st.popover("Delete this run", icon=":material/delete:"):
                 if st.button(f"Yes, delete run {number}"):
                     runs.delete_run(project.path, number)

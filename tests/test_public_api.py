@@ -23,7 +23,7 @@ def commands(group=None, before=""):
 
 
 def owners(project):
-    return project, project.review, project.labelling, project.risk
+    return project, project.review, project.runs, project.labelling, project.risk
 
 
 def methods(owner):
@@ -33,9 +33,10 @@ def methods(owner):
 def tables(project):
     yield "import_files", project.import_files(ROOT / "data" / "mammography")
     project.select({"batch": "week 1"})
-    yield "scores", project.sweep(lambdas=[0, 100], refits=0, part_of_speech="none")
-    yield "verdicts", project.verdicts(1)
-    for name in ("imports", "info", "agreement", "amounts", "measures", "disputes", "runs"):
+    yield "runs.scores", project.sweep(lambdas=[0, 100], refits=0, part_of_speech="none")
+    yield "runs.verdicts", project.runs.verdicts(1)
+    yield "runs.list", project.runs.list()
+    for name in ("imports", "info", "agreement", "amounts", "measures", "disputes"):
         yield name, getattr(project, name)()
     yield from ((f"diagnose {name}", table) for name, table in project.diagnose().items())
     card = project.scorecard("coder-A", against="coder-B")

@@ -132,7 +132,7 @@ def test_one_filter_holds_for_figures_review_and_export(project, jsonl, cli):
     assert figures["single_coded"] == {"ana": 0, "ben": 0}
     assert project.disputes().empty
     assert sorted(result(project)) == [f"main{i}" for i in range(1, 6)]
-    assert project.runs().set_index("run").outdated[run]
+    assert project.runs.list().set_index("run").outdated[run]
     assert said in project.sweep(lambdas=[0], refits=0, part_of_speech="none").attrs["notices"]
 
     project.import_files(*(jsonl(c, {"late": (TEXT, [])}) for c in ("ana", "ben")), batch="late")

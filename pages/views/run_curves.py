@@ -6,8 +6,8 @@ import streamlit as st
 
 from doubleread.experiment.curves import MACRO, MICRO
 from doubleread.experiment.findings import Findings
-from doubleread.report import grids
-from doubleread.report.study_figures import curves_figure, live_panels
+from doubleread.report.experiment import grids
+from doubleread.report.experiment.figures import curves_figure, live_panels
 from doubleread.report.words import counted, duration
 from doubleread.taggers.engines import LEARNER_NAMES
 from doubleread.workflows import jobs

@@ -9,8 +9,8 @@ from doubleread.disputes import Kind, find_differences
 from doubleread.experiment.findings import REFERENCES, Findings
 from doubleread.experiment.results import Series, Trial
 from doubleread.experiment.verdict import Comparison
-from doubleread.report import grids, study
-from doubleread.report.study_figures import curves_figure, learning_figure, paper_figures
+from doubleread.report.experiment import grids, tables
+from doubleread.report.experiment.figures import curves_figure, learning_figure, paper_figures
 from doubleread.report.words import KINDS, signed
 from doubleread.workflows import browsing
 from doubleread.workflows.experiments import launching, runs
@@ -40,7 +40,7 @@ def by_concept(shown: Shown) -> None:
     learner, alpha = _batch(shown.run)
     matching = (one for one in shown.comparisons if (one.learner, one.alpha) == (learner, alpha))
     grid = grids.concepts_grid(
-        shown.findings, learner, alpha, next(matching, None), shown.tolerance
+        shown.findings, learner, alpha, next((one.costs for one in matching), []), shown.tolerance
     )
     show_grid(grid, "The loss by concept", shown.project)
 
@@ -59,7 +59,7 @@ def more_data(shown: Shown) -> None:
     else:
         st.info("Launch a run with the preset Full, or with “Learning curves” in its settings.")
     st.subheader("Other ways to use the labels", anchor=False)
-    grid = grids.others_grid(findings, [*REFERENCES, Series.LAYER])
+    grid = grids.series_grid(findings, [*REFERENCES, Series.LAYER])
     if grid.rows:
         show_grid(grid, "Other ways to use the labels")
     else:
@@ -125,24 +125,24 @@ def for_a_paper(shown: Shown) -> None:
     )
     st.subheader("Table 2: the authoritative and non-authoritative settings", anchor=False)
     show_grid(grids.settings_grid(findings), "Table 2")
-    offer_csv(project, "Table 2", lambda: study.settings_table(findings))
+    offer_csv(project, "Table 2", lambda: tables.settings_table(findings))
     st.subheader("Table 3: each coder’s consistency, by 20-fold cross-validation", anchor=False)
     if run.settings.self_consistency:
-        show_grid(grids.others_grid(findings, [Series.SELF]), "Table 3")
-        offer_csv(project, "Table 3", lambda: study.scores_table(findings, Series.SELF))
+        show_grid(grids.series_grid(findings, [Series.SELF]), "Table 3")
+        offer_csv(project, "Table 3", lambda: tables.scores_table(findings, Series.SELF))
     else:
         st.info("Launch a run with the preset Full, or with “Self-consistency” in its settings.")
     st.subheader("Table 4: is the difference significant?", anchor=False)
     show_grid(grids.tests_grid(findings, shown.comparisons), "Table 4")
     offer_csv(
-        project, "Table 4", lambda: study.tests_table(findings, shown.comparisons, shown.tolerance)
+        project, "Table 4", lambda: tables.tests_table(findings, shown.comparisons, shown.tolerance)
     )
     if run.basis is None:
         return
     for number, subject, panels in paper_figures(findings, run.basis.design):
         st.subheader(f"Figure {number}: {subject}", anchor=False)
         show_chart(project, curves_figure(findings, panels), f"Figure {number}", run.number)
-    offer_csv(project, "the figures’ points", lambda: study.scores_table(findings, Series.MIX))
+    offer_csv(project, "the figures’ points", lambda: tables.scores_table(findings, Series.MIX))
     design, figures = ("cv", "5 to 7") if run.basis.design == "holdout" else ("holdout", "2 to 4")
     if st.button(f"Run the same with the design {design}, for Figures {figures}"):
         start = launching.new_run(project.path, run.coders, replace(run.settings, design=design))

@@ -43,9 +43,9 @@ def start_sweep(project, *more):
 
 def assert_same_as_undisturbed(project, run):
     again = project.sweep(**LONG)
-    assert_frame_equal(project.scores(run), again, check_exact=True)
+    assert_frame_equal(project.runs.scores(run), again, check_exact=True)
     assert_frame_equal(
-        project.verdicts(run), project.verdicts(again.attrs["run"]), check_exact=True
+        project.runs.verdicts(run), project.runs.verdicts(again.attrs["run"]), check_exact=True
     )
 
 
@@ -56,11 +56,11 @@ def test_a_detached_run_can_be_cancelled_and_resumed(notes):
     jobs.cancel(notes.path, run)
     kept = finished_tasks(notes)
     time.sleep(1)
-    assert (notes.runs().state[0], finished_tasks(notes)) == ("cancelled", kept)
-    assert {0, 100} <= set(notes.scores(run)["lambda"]), "the two ends come first"
+    assert (notes.runs.list().state[0], finished_tasks(notes)) == ("cancelled", kept)
+    assert {0, 100} <= set(notes.runs.scores(run)["lambda"]), "the two ends come first"
     launching.run_detached(notes.path, launching.reopen_run(notes.path, run))
     wait_until(lambda: runs.get_run(notes.path, run).job.state != "running")
-    assert (notes.runs().state[0], finished_tasks(notes)) == ("finished", set())
+    assert (notes.runs.list().state[0], finished_tasks(notes)) == ("finished", set())
     assert_same_as_undisturbed(notes, run)
 
 
@@ -69,14 +69,14 @@ def test_a_killed_run_stops_showing_as_running_and_repeats_no_work(notes, monkey
     process.kill()
     process.wait()
     with pytest.raises(DoublereadError, match="is running"):
-        notes.resume(1)
+        notes.runs.resume(1)
     kept, repeated, run_task = finished_tasks(notes), [], execution.run_task
     with monkeypatch.context() as patch:
         patch.setattr(stored_jobs, "SILENT_SECONDS", 0)
-        assert notes.runs().state[0] == "interrupted"
+        assert notes.runs.list().state[0] == "interrupted"
         patch.setattr(execution, "run_task", lambda m, t: repeated.append(t.name) or run_task(m, t))
         notes.rename_concept("DRUG", "TREATMENT")  # which changes the concepts' order by name
-        notes.resume(1)
+        notes.runs.resume(1)
         notes.rename_concept("TREATMENT", "DRUG")
     assert repeated
     assert kept.isdisjoint(repeated)
@@ -87,11 +87,11 @@ def test_a_run_knows_when_its_data_has_changed(notes, jsonl, coded):
     run, _ = launching.new_run(notes.path, ("ana", "ben"), make_settings())
     jobs.cancel(notes.path, run)
     notes.import_files(jsonl("cy", coded()[0]))
-    assert not notes.runs().outdated[0]
+    assert not notes.runs.list().outdated[0]
     notes.import_files(jsonl("ben", {"d000": (coded()[0]["d000"][0], [[0, 4, "DRUG"]])}))
-    assert notes.runs().outdated[0]
+    assert notes.runs.list().outdated[0]
     with pytest.raises(DoublereadError, match="data has changed"):
-        notes.resume(run)
+        notes.runs.resume(run)
 
 
 def test_a_cluster_gives_the_same_results_although_a_worker_dies(notes, tmp_path):

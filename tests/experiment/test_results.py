@@ -6,13 +6,13 @@ from doubleread import DoublereadError
 from doubleread.corpus.tokens import tokenize
 from doubleread.experiment.curves import MICRO
 from doubleread.experiment.results import Series, Trial
-from doubleread.report.study import settings_table
-from doubleread.report.study_figures import (
+from doubleread.report.experiment.figures import (
     curves_figure,
     learning_figure,
     live_panels,
     paper_figures,
 )
+from doubleread.report.experiment.tables import settings_table
 from doubleread.taggers.features import extract_features
 from doubleread.workflows.experiments import runs
 
@@ -51,11 +51,11 @@ def test_the_verdict_finds_a_planted_loss_and_clears_an_agreed_concept(project, 
     ana, ben = coded(shared=60, own=60)
     project.import_files(jsonl("ana", ana), jsonl("ben", ben))
     run = project.sweep(**SMALL | {"refits": 99}).attrs["run"]
-    overall, drug, symptom = project.verdicts(run).query("authoritative == 'ana'").itertuples()
+    overall, drug, symptom = project.runs.verdicts(run).query("authoritative == 'ana'").itertuples()
     assert (symptom.verdict, drug.verdict, drug.loss) == ("harmful", "safe", 0)
     assert overall.paper_p_micro == 0.0001
     assert symptom.sentence.endswith("mostly in recall.")
-    assert set(project.verdicts(run, tolerance=60).verdict) == {"safe"}
+    assert set(project.runs.verdicts(run, tolerance=60).verdict) == {"safe"}
 
 
 def test_the_further_series(notes, jsonl, coded):
@@ -131,7 +131,7 @@ def test_a_run_records_its_part_of_speech_tagger(notes):
     first = notes.sweep(**automatic)
     assert_frame_equal(notes.sweep(**automatic), first)  # now from the cached tags
     notes.sweep(**automatic, language="italian")
-    assert list(notes.runs().part_of_speech.fillna("none")) == ["none", "textblob", "textblob"]
+    assert list(notes.runs.list().part_of_speech.fillna("none")) == ["none", "textblob", "textblob"]
 
 
 def test_a_spacy_model_tags_our_tokens(notes, tmp_path):
@@ -140,7 +140,7 @@ def test_a_spacy_model_tags_our_tokens(notes, tmp_path):
     model.add_pipe("attribute_ruler").add([[{"LOWER": "fever"}]], {"TAG": "NOUN"})
     model.to_disk(tmp_path / "model")
     notes.sweep(**SMALL | {"part_of_speech": str(tmp_path / "model")})
-    assert notes.runs().part_of_speech[0] == str(tmp_path / "model")
+    assert notes.runs.list().part_of_speech[0] == str(tmp_path / "model")
     with pytest.raises(DoublereadError, match="spaCy has no model"):
         notes.sweep(**SMALL | {"part_of_speech": str(tmp_path / "none")})
 

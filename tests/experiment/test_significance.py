@@ -11,7 +11,7 @@ from doubleread.experiment.significance import (
     randomisation_test,
 )
 from doubleread.experiment.verdict import Cost
-from doubleread.report.sentences import cost_sentence
+from doubleread.report.experiment.sentences import cost_sentence
 
 
 def f1(counts):

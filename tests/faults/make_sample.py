@@ -36,8 +36,8 @@ def what_it_holds(project, scratch):
         "agreement": project.agreement()[["concept", "kappa"]],
         "disputes": project.disputes(),
         "decisions": project.review.history(),
-        "runs": project.runs(),
-        "scores": project.scores(1),
+        "runs": project.runs.list(),
+        "scores": project.runs.scores(1),
         "candidates": labelling.candidates(),
         "judgements": labelling.history(),
     }

@@ -31,7 +31,7 @@ def test_ten_reviewers_during_a_sweep_and_backups_lose_nothing(processes, projec
             backups = []
             while wait(work.values(), timeout=0.5).not_done:
                 backups.append(safekeeping.backup(path, tmp_path / f"backup {len(backups)}"))
-                assert list(project.runs().state) == ["running"]
+                assert list(project.runs.list().state) == ["running"]
         wait_for_progress()
     finally:
         sweeping.kill()

@@ -88,7 +88,7 @@ def test_a_first_import_can_be_repeated_after_a_kill(processes, tmp_path):
 def test_a_killed_run_harms_nothing_and_resumes_to_the_same_scores(processes, coded, monkeypatch):
     path, original, before = coded.path, coded.path.read_bytes(), contents(coded.path)
     statements = undisturbed(processes, victims.sweep, path)
-    scores, resumed = coded.scores(1), 0
+    scores, resumed = coded.runs.scores(1), 0
     monkeypatch.setattr(jobs, "SILENT_SECONDS", 0)
     # Heartbeats are statements too, and a quicker process has fewer: stay clear of the end.
     for number in spread(statements * 2 // 3, 3):
@@ -98,7 +98,7 @@ def test_a_killed_run_harms_nothing_and_resumes_to_the_same_scores(processes, co
         now = contents(path)
         assert {table for table in before if now[table] != before[table]} <= OF_RUNS
         if now != before:
-            assert list(coded.runs().state) == ["interrupted"]
+            assert list(coded.runs.list().state) == ["interrupted"]
             resumed += bool(ask(path, "SELECT 1 FROM checkpoint"))
-            assert_frame_equal(coded.resume(1, jobs=1), scores, check_exact=True)
+            assert_frame_equal(coded.runs.resume(1, jobs=1), scores, check_exact=True)
     assert resumed, "some kill came after finished work"

@@ -13,7 +13,8 @@ from doubleread.experiment.findings import REFERENCES
 from doubleread.experiment.results import Series
 from doubleread.experiment.settings import make_settings
 from doubleread.experiment.verdict import TOLERANCE, check_tolerance
-from doubleread.report import grids, sentences, study
+from doubleread.report.experiment import grids, sentences
+from doubleread.report.experiment import tables as study
 from doubleread.taggers.engines import LEARNER_NAMES
 from doubleread.workflows import choosing, projects
 from doubleread.workflows.experiments import launching
@@ -150,7 +151,7 @@ def _show(path: Path, run: stored.Run, tolerance: float, json: bool) -> None:
         "α's labels against β's": grids.settings_grid(findings),
         "Significance": grids.tests_grid(findings, comparisons),
         **{
-            t: grids.others_grid(findings, series) for t, series in zip(titles, others, strict=True)
+            t: grids.series_grid(findings, series) for t, series in zip(titles, others, strict=True)
         },
     }
     for title, grid in tables.items():

@@ -32,6 +32,10 @@ class Findings:
     def at(self, learner: str, alpha: int | None, share: int) -> Point | None:
         return next((p for p in self.series(Series.MIX, learner, alpha) if p.step == share), None)
 
+    def ends(self, learner: str, alpha: int | None) -> list[Point | None]:
+        """Trained on α's labels, and on β's."""
+        return [self.at(learner, alpha, 0), self.at(learner, alpha, 100)]
+
     def references(self, learner: str, alpha: int | None) -> list[Point]:
         return [
             p for kind in (*REFERENCES, Series.LAYER) for p in self.series(kind, learner, alpha)

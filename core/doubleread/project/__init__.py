@@ -3,19 +3,20 @@
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import pandas as pd
 
 from doubleread.diagnosis.documents import WIDTH
 from doubleread.experiment.execution import Workers
 from doubleread.experiment.settings import make_settings
-from doubleread.experiment.verdict import TOLERANCE, check_tolerance
+from doubleread.experiment.verdict import TOLERANCE
 from doubleread.project.arguments import listed
 from doubleread.project.labelling import Labelling
 from doubleread.project.review import Review
 from doubleread.project.risk import Risk
-from doubleread.report import further, records, study, tables
+from doubleread.project.runs import Runs, sweep
+from doubleread.report import further, records, tables
 from doubleread.report.diagnosis.tables import scorecard_tables
 from doubleread.report.printing.material import survey_tables
 from doubleread.workflows import (
@@ -30,7 +31,6 @@ from doubleread.workflows import (
     selecting,
     upkeep,
 )
-from doubleread.workflows.experiments import launching, runs
 from doubleread.workflows.imports import importing
 from doubleread.workflows.review import adjudicating
 
@@ -207,7 +207,7 @@ class Project:
         card = diagnosing.scorecard(self._path, pair, after_correction)
         if out is not None:
             reporting.check_html_name(Path(out))
-            reporting.save(reporting.scorecard_html(self._path, card, after_correction), Path(out))
+            exporting.save_file(reporting.scorecard_html(self._path, card, after_correction), Path(out))
         return self._with_notices(scorecard_tables(card), pair, after_correction)
 
     def report(
@@ -301,7 +301,7 @@ class Project:
         jobs: int | None = None,
         scheduler: str | None = None,
     ) -> pd.DataFrame:
-        """Run the λ experiment, store it, and return its `scores`."""
+        """Run the λ experiment, store it, and return its scores."""
         settings = make_settings(
             learners=learners,
             engine=engine,
@@ -320,38 +320,9 @@ class Project:
             self_consistency=self_consistency,
             after_correction=after_correction,
         )
-        workers = Workers(jobs, scheduler)
-        start = launching.new_run(self._path, choosing.choose_pair(self._path, coders), settings)
-        return self.scores(launching.run_here(self._path, start, workers))
+        return sweep(self._path, coders, settings, Workers(jobs, scheduler))
 
-    def resume(
-        self, run: int, *, jobs: int | None = None, scheduler: str | None = None
-    ) -> pd.DataFrame:
-        """Finish a run that was cancelled or killed, without repeating its finished work."""
-        workers = Workers(jobs, scheduler)
-        start = launching.reopen_run(self._path, int(run))
-        return self.scores(launching.run_here(self._path, start, workers))
-
-    def runs(self) -> pd.DataFrame:
-        """A row for each stored run, the newest first."""
-        rows: list[dict[str, Any]] = [
-            runs.summary(self._path, run) for run in runs.list_runs(self._path)
-        ]
-        return tables.frame(rows, runs.SUMMARY)
-
-    def scores(self, run: int) -> pd.DataFrame:
-        """A run's precision, recall and F1 so far. `attrs` has its `run` number and `notices`."""
-        stored = runs.get_run(self._path, int(run))
-        table = study.scores_table(runs.run_findings(self._path, stored))
-        table.attrs |= {
-            "run": stored.number,
-            "notices": stored.basis.notices if stored.basis else [],
-        }
-        return table
-
-    def verdicts(self, run: int, *, tolerance: float = TOLERANCE) -> pd.DataFrame:
-        """A run's significance tests and verdicts, given the tolerated loss in F1 points."""
-        check_tolerance(tolerance)
-        stored = runs.get_run(self._path, int(run))
-        findings = runs.run_findings(self._path, stored)
-        return study.tests_table(findings, runs.run_comparisons(self._path, stored), tolerance)
+    @property
+    def runs(self) -> Runs:
+        """The stored runs of the λ experiment."""
+        return Runs(self._path)

@@ -6,19 +6,13 @@ from doubleread.agreement.amounts import Amounts, Marking
 from doubleread.agreement.bootstrap import RELIABLE_DIFFERING, RELIABLE_DOCUMENTS
 from doubleread.agreement.scores import Agreement
 from doubleread.corpus.model import Span
-from doubleread.experiment.results import Basis
-from doubleread.experiment.settings import Settings
-from doubleread.experiment.verdict import Cost
 from doubleread.report.words import counted, interval, number
-from doubleread.taggers.engines import LEARNER_NAMES
 
 MORE_IS_NOT_WRONG = (
     "More is not wrong: these figures only compare the two coders with each other. Marcheggiani "
     "and Sebastiani (2017) found under-marking the costlier habit, since a tagger trained on it "
     "misses more."
 )
-_LEARNERS = {"crf": "a linear-chain CRF", "hmsvm": "a structured SVM"}
-_FEATURES = {"paper": "", "context": " and the neighbouring words"}
 _GOOD, _TOO_LOW = 0.8, 0.67
 UNRELIABLE = (
     f"The interval is unreliable: fewer than {RELIABLE_DOCUMENTS} documents hold it, or they "
@@ -116,57 +110,3 @@ def _range(marking: Marking, second: bool) -> str:
     return f", counted in tokens (95% interval {bounds})"
 
 
-def cost_sentence(cost: Cost, beta: str) -> str:
-    """As in: Training on B's labels costs 2.1 F1 points (0.4 to 3.9), mostly in recall."""
-    loss = cost.loss
-    sign = -1 if loss.value < 0 else 1
-    sentence = f"Training on {beta}’s labels {'gains' if sign < 0 else 'costs'} "
-    sentence += f"{number(100 * abs(loss.value), 1)} F1 points"
-    if loss.low is not None and loss.high is not None:
-        low, high = sorted([100 * sign * loss.low, 100 * sign * loss.high])
-        sentence += f" ({number(low, 1)} to {number(high, 1)})"
-    precision, recall = sign * cost.precision_loss, sign * cost.recall_loss
-    if loss.p <= 0.05 and max(precision, recall) > 2 * min(precision, recall):
-        sentence += f", mostly in {'recall' if recall > precision else 'precision'}"
-    return sentence + "."
-
-
-def verdict_words(cost: Cost, tolerance: float) -> str:
-    return cost.verdict(tolerance) or f"no verdict: {cost.withheld_because}"
-
-
-def run_basis(coders: tuple[str, str], settings: Settings, basis: Basis) -> str:
-    shared = f"the {counted(basis.training_documents, 'document')} that both read"
-    if basis.design == "holdout":
-        tests = (
-            f"{len(ids):,} for {name}"
-            for name, ids in zip(coders, basis.test_documents, strict=True)
-        )
-        design = f"Trained on {shared}, tested on those that α alone read ({', '.join(tests)})."
-    else:
-        design = f"Five-fold cross-validation over {shared}."
-    learners = []
-    for learner in settings.learners:
-        values = "/".join(f"{l2:g}" for l2 in sorted(set(basis.l2.get(learner, []))))
-        chosen = ", chosen on training documents" if settings.l2 == "auto" else ""
-        penalty = f"; L2 penalty {values}{chosen}" * bool(values)
-        learners.append(f"{_LEARNERS[learner]} ({LEARNER_NAMES[learner]}{penalty})")
-    speech = (
-        f"parts of speech by {basis.part_of_speech}"
-        if basis.part_of_speech
-        else "no parts of speech"
-    )
-    return (
-        f"{design} For each concept, {' and '.join(learners)} learned from the features of "
-        f"Marcheggiani and Sebastiani (2017){_FEATURES[settings.features]}, with the language set "
-        f"to {settings.language.capitalize()} and {speech}. The “{settings.engine}” engine ran "
-        f"{counted(settings.repeats, 'repeat')} from seed {settings.seed}. Scores count t-units."
-    )
-
-
-def option_words(spans: Sequence[Span], text: str) -> str:
-    worded = []
-    for span in spans:
-        attributes = "".join(f" [{name}: {value}]" for name, value in span.attributes)
-        worded.append(f"{span.concept} “{' '.join(span.text_in(text).split())}”{attributes}")
-    return "; ".join(worded) or "nothing"

@@ -9,6 +9,8 @@ from doubleread.diagnosis.scorecard import Scorecard
 from doubleread.experiment.curves import MICRO
 from doubleread.report import further, grids, sentences
 from doubleread.report.diagnosis import causes, coder, documents, questions
+from doubleread.report.experiment.grids import settings_grid, tests_grid
+from doubleread.report.experiment.sentences import run_basis, verdict_sentence
 from doubleread.report.printing.drawing import curves_drawing, kappas_drawing
 from doubleread.report.printing.html import Block, Findings, Heading, Section, Summary
 from doubleread.report.printing.material import Experiment, Material
@@ -41,7 +43,7 @@ def scorecard_sections(card: Scorecard, own: Sequence[Block]) -> list[Section]:
     """It names no other coder. `own` is about the coder's consistency."""
     findings = Findings(coder.overruled_findings(card)[:_LISTED], with_examples=True)
     return [
-        Section("Scores", [coder.scorecard_headline(card), coder.standings_grid(card)]),
+        Section("Scores", [coder.scorecard_headline(card), coder.accuracy_grid(card)]),
         Section("What to look at first", [coder.overruled_sentence(card), findings]),
         Section("The same words, coded differently", own),
         Section("Every place", [coder.overruled_grid(card) if card.overruled else "None."]),
@@ -49,8 +51,8 @@ def scorecard_sections(card: Scorecard, own: Sequence[Block]) -> list[Section]:
 
 
 def consistency_blocks(result: Consistency, text: bool = True) -> list[Block]:
-    found = [coder.wavering_finding(phrase) for phrase in result.phrases[:_LISTED] if text]
-    caveat = f" {coder.CONTEXT_MATTERS}" if result.wavering else ""
+    found = [coder.inconsistency_finding(phrase) for phrase in result.phrases[:_LISTED] if text]
+    caveat = f" {coder.CONTEXT_MATTERS}" if result.inconsistent else ""
     return [coder.consistency_headline(result) + caveat, Findings(found, with_examples=False)]
 
 
@@ -135,7 +137,7 @@ def _habits(material: Material) -> _Blocks:
     for card in material.scorecards:
         yield Heading(f"{card.coder}: scorecard")
         yield f"{coder.scorecard_headline(card)} {coder.overruled_sentence(card)}"
-        yield coder.standings_grid(card)
+        yield coder.accuracy_grid(card)
 
 
 def _review(progress: Record | None) -> str:
@@ -159,14 +161,8 @@ def _verdicts(run: Experiment) -> Iterator[str]:
     for one in run.comparisons:
         alpha, beta = run.findings.coders[one.alpha], run.findings.coders[1 - one.alpha]
         for cost in one.costs[:1]:
-            verdict = sentences.verdict_words(cost, run.tolerance)
-            yield (
-                f"Tested against {alpha}, with {LEARNER_NAMES[one.learner]}: "
-                f"{sentences.cost_sentence(cost, beta)} {verdict[0].upper()}{verdict[1:]}, given a "
-                f"tolerance of {run.tolerance:g} points."
-                + " The data has changed since this run."
-                * run.outdated
-            )
+            said = verdict_sentence(cost, alpha, beta, one.learner, run.tolerance)
+            yield f"{said} The data has changed since this run." if run.outdated else said
 
 
 def _ends(run: Experiment) -> Iterator[str]:
@@ -187,12 +183,12 @@ def _experiment(run: Experiment | None) -> _Blocks:
     if run is None:
         yield "No experiment has finished yet."
         return
-    yield f"Run {run.run}. {sentences.run_basis(run.findings.coders, run.settings, run.basis)}"
+    yield f"Run {run.run}. {run_basis(run.findings.coders, run.settings, run.basis)}"
     yield from run.basis.notices
     yield "The readings or the document filter have changed since this run." * run.outdated
     yield from list(_verdicts(run)) or ["It left out the coder test, so it gives no verdict."]
     for learner in run.settings.learners:
         yield Heading(LEARNER_NAMES[learner])
         yield curves_drawing(run.findings, learner, f"Micro F1 over λ, {LEARNER_NAMES[learner]}")
-    yield grids.settings_grid(run.findings)
-    yield grids.tests_grid(run.findings, run.comparisons)
+    yield settings_grid(run.findings)
+    yield tests_grid(run.findings, run.comparisons)

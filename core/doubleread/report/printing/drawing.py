@@ -8,8 +8,8 @@ from doubleread.agreement.scores import Scores
 from doubleread.experiment.curves import MICRO
 from doubleread.experiment.findings import Findings
 from doubleread.experiment.results import Series
+from doubleread.report.experiment.figures import SMALLEST_SPAN
 from doubleread.report.plotting import CODER_COLOURS
-from doubleread.report.study_figures import SMALLEST_SPAN
 from doubleread.report.words import number
 
 WIDTH, _RIGHT, _ROW, _LONGEST_LABEL = 680, 660, 22, 26

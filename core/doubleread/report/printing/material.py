@@ -17,8 +17,9 @@ from doubleread.experiment.findings import Findings
 from doubleread.experiment.results import Basis
 from doubleread.experiment.settings import Settings
 from doubleread.experiment.verdict import Comparison
-from doubleread.report import further, study, tables
+from doubleread.report import further, tables
 from doubleread.report.diagnosis import tables as diagnosis_tables
+from doubleread.report.experiment.tables import scores_table, tests_table
 from doubleread.report.records import Record
 
 
@@ -82,10 +83,10 @@ def report_tables(material: Material) -> dict[str, pd.DataFrame]:
     for name, table in survey_tables(material.survey, material.text).items():
         found[name] = table.drop(columns="disputes", errors="ignore")
     if material.scorecards:
-        found["scorecards"] = diagnosis_tables.standings_table(material.scorecards)
+        found["scorecards"] = diagnosis_tables.accuracy_table(material.scorecards)
     if material.review:
         found["review"] = tables.frame([material.review])
     if run := material.experiment:
-        found["scores"] = study.scores_table(run.findings)
-        found["verdicts"] = study.tests_table(run.findings, run.comparisons, run.tolerance)
+        found["scores"] = scores_table(run.findings)
+        found["verdicts"] = tests_table(run.findings, run.comparisons, run.tolerance)
     return found

@@ -2,8 +2,8 @@
 
 from doubleread.agreement.bootstrap import RELIABLE_DIFFERING, RELIABLE_DOCUMENTS, RESAMPLES, SEED
 from doubleread.experiment.significance import SHUFFLES
+from doubleread.report.experiment.sentences import run_basis
 from doubleread.report.printing.material import Experiment, Material
-from doubleread.report.sentences import run_basis
 from doubleread.report.words import counted, interval, listing, number
 
 

@@ -86,6 +86,17 @@ def summary(path: Path, run: Run) -> dict[str, Any]:
     return dict(zip(SUMMARY, values, strict=True))
 
 
+def notices(path: Path, run: Run) -> list[str]:
+    """What a reader of its figures must know."""
+    said = []
+    if run.job.state != "finished":
+        state = "has failed" if run.job.state == "failed" else f"is {run.job.state}"
+        said.append(f"This run {state}, so its figures are not final. {run.job.error}".strip())
+    if is_outdated(path, run):
+        said.append("The data has changed since this run.")
+    return said + (run.basis.notices if run.basis else [])
+
+
 def delete_run(path: Path, number: int) -> None:
     with connection.writing(path) as db:
         jobs.delete(db, number)

@@ -9,8 +9,8 @@ from doubleread.experiment.curves import FIRST_CONCEPT, MACRO, MEASURES, MICRO, 
 from doubleread.experiment.findings import REFERENCES, Findings, relative_change
 from doubleread.experiment.results import Series
 from doubleread.experiment.verdict import Comparison, Cost
+from doubleread.report.experiment.sentences import cost_sentence
 from doubleread.report.records import Record
-from doubleread.report.sentences import cost_sentence
 from doubleread.report.tables import frame
 
 SCORE_COLUMNS = (

@@ -1,0 +1,61 @@
+"""`Project.runs`: the stored runs of the λ experiment."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from doubleread.experiment.execution import Workers
+from doubleread.experiment.settings import Settings
+from doubleread.experiment.verdict import TOLERANCE, check_tolerance
+from doubleread.report.experiment import tables
+from doubleread.report.tables import frame
+from doubleread.workflows import choosing
+from doubleread.workflows.experiments import launching, runs
+
+
+class Runs:
+    """`Project.sweep` starts a run. Each table of one has its `run` and `notices` in `attrs`."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def list(self) -> pd.DataFrame:
+        """A row for each run, the newest first."""
+        stored = runs.list_runs(self._path)
+        return frame((runs.summary(self._path, run) for run in stored), runs.SUMMARY)
+
+    def scores(self, run: int) -> pd.DataFrame:
+        """Precision, recall and F1 at each point that is finished."""
+        stored = self._get(run)
+        return self._noted(tables.scores_table(runs.run_findings(self._path, stored)), stored)
+
+    def verdicts(self, run: int, *, tolerance: float = TOLERANCE) -> pd.DataFrame:
+        """The significance tests and verdicts, given the tolerated loss in F1 points."""
+        check_tolerance(tolerance)
+        stored = self._get(run)
+        findings = runs.run_findings(self._path, stored)
+        comparisons = runs.run_comparisons(self._path, stored)
+        return self._noted(tables.tests_table(findings, comparisons, tolerance), stored)
+
+    def resume(
+        self, run: int, *, jobs: int | None = None, scheduler: str | None = None
+    ) -> pd.DataFrame:
+        """Finish a run that was cancelled or killed, and return its `scores`."""
+        workers = Workers(jobs, scheduler)
+        start = launching.reopen_run(self._path, int(run))
+        return self.scores(launching.run_here(self._path, start, workers))
+
+    def _get(self, run: int) -> runs.Run:
+        return runs.get_run(self._path, int(run))  # it may be NumPy's integer, from a table
+
+    def _noted(self, table: pd.DataFrame, run: runs.Run) -> pd.DataFrame:
+        table.attrs |= {"run": run.number, "notices": runs.notices(self._path, run)}
+        return table
+
+
+def sweep(
+    path: Path, coders: Sequence[str] | None, settings: Settings, workers: Workers
+) -> pd.DataFrame:
+    start = launching.new_run(path, choosing.choose_pair(path, coders), settings)
+    return Runs(path).scores(launching.run_here(path, start, workers))

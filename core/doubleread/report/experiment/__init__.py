@@ -1,0 +1,1 @@
+"""A run of the λ experiment in sentences, grids, tables and figures."""

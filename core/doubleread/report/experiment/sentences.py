@@ -1,0 +1,71 @@
+"""What a run says, in words."""
+
+from doubleread.experiment.results import Basis
+from doubleread.experiment.settings import Settings
+from doubleread.experiment.verdict import Cost
+from doubleread.report.words import number
+from doubleread.taggers.engines import LEARNER_NAMES
+from doubleread.wording import counted
+
+_LEARNERS = {"crf": "a linear-chain CRF", "hmsvm": "a structured SVM"}
+_FEATURES = {"paper": "", "context": " and the neighbouring words"}
+
+
+def cost_sentence(cost: Cost, beta: str) -> str:
+    """As in: Training on B's labels costs 2.1 F1 points (0.4 to 3.9), mostly in recall."""
+    loss = cost.loss
+    sign = -1 if loss.value < 0 else 1
+    sentence = f"Training on {beta}’s labels {'gains' if sign < 0 else 'costs'} "
+    sentence += f"{number(100 * abs(loss.value), 1)} F1 points"
+    if loss.low is not None and loss.high is not None:
+        low, high = sorted([100 * sign * loss.low, 100 * sign * loss.high])
+        sentence += f" ({number(low, 1)} to {number(high, 1)})"
+    precision, recall = sign * cost.precision_loss, sign * cost.recall_loss
+    if loss.p <= 0.05 and max(precision, recall) > 2 * min(precision, recall):
+        sentence += f", mostly in {'recall' if recall > precision else 'precision'}"
+    return sentence + "."
+
+
+def verdict_words(cost: Cost, tolerance: float) -> str:
+    return cost.verdict(tolerance) or f"no verdict: {cost.withheld_because}"
+
+
+def verdict_sentence(cost: Cost, alpha: str, beta: str, learner: str, tolerance: float) -> str:
+    """The cost and its verdict, for where no heading says what was tested."""
+    if verdict := cost.verdict(tolerance):
+        judged = f"{verdict.capitalize()}, given a tolerance of {tolerance:g} points."
+    else:
+        judged = f"There is no verdict, because {cost.withheld_because}."
+    tested = f"Tested against {alpha}, with {LEARNER_NAMES[learner]}"
+    return f"{tested}: {cost_sentence(cost, beta)} {judged}"
+
+
+def run_basis(coders: tuple[str, str], settings: Settings, basis: Basis) -> str:
+    """How the run was made, fit for a paper's methods."""
+    learners = " and ".join(_learner(name, settings, basis) for name in settings.learners)
+    tagger = basis.part_of_speech
+    speech = f"parts of speech by {tagger}" if tagger else "no parts of speech"
+    return (
+        f"{_design(coders, basis)} For each concept, {learners} learned from the features of "
+        f"Marcheggiani and Sebastiani (2017){_FEATURES[settings.features]}, with the language set "
+        f"to {settings.language.capitalize()} and {speech}. The “{settings.engine}” engine ran "
+        f"{counted(settings.repeats, 'repeat')} from seed {settings.seed}. Scores count t-units."
+    )
+
+
+def _design(coders: tuple[str, str], basis: Basis) -> str:
+    shared = f"the {counted(basis.training_documents, 'document')} that both read"
+    if basis.design == "cv":
+        return f"Five-fold cross-validation over {shared}."
+    tests = zip(coders, basis.test_documents, strict=True)
+    sizes = ", ".join(f"{len(ids):,} for {name}" for name, ids in tests)
+    return f"Trained on {shared}, tested on those that α alone read ({sizes})."
+
+
+def _learner(learner: str, settings: Settings, basis: Basis) -> str:
+    details = LEARNER_NAMES[learner]
+    if used := sorted(set(basis.l2.get(learner, []))):
+        details += "; L2 penalty " + "/".join(f"{l2:g}" for l2 in used)
+        if settings.l2 == "auto":
+            details += ", chosen on training documents"
+    return f"{_LEARNERS[learner]} ({details})"
