@@ -32,7 +32,7 @@ def figures(counts, documents, coders):
     for concept, one in [(None, amounts.overall), *amounts.concepts.items()]:
         for name in ("tokens", "mentions", "length"):
             yield ("Ratios of amounts", concept, name), getattr(one, name).ratio
-    for concept, one in score(counts, []).standings.items():
+    for concept, one in score(counts, []).concepts.items():
         for name in ("precision", "recall"):
             yield ("Precision and recall", concept, name), getattr(one.units, name)
     read = [(one.document.text, {c: r.spans for c, r in one.readings.items()}) for one in documents]

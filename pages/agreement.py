@@ -1,7 +1,6 @@
 """How far coders agree, overall and on each concept."""
 
 from collections.abc import Sequence
-from itertools import combinations
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -14,9 +13,9 @@ from doubleread.report.agreement_figures import kappa_figure
 from doubleread.report.words import interval, number
 from doubleread.workflows import measuring
 from pages.widgets import url
+from pages.widgets.basis import need_pair, state_basis
 from pages.widgets.chart import show_chart
 from pages.widgets.context import OpenProject
-from pages.widgets.frame import make_ready, need_pair, state_basis
 from pages.widgets.table import offer_csv, show_grid
 from pages.widgets.text import aside, lead, say
 
@@ -65,8 +64,6 @@ def render(project: OpenProject) -> None:
 
 
 def _further(project: OpenProject, coders: Sequence[str], unit: str, top: DeltaGenerator) -> None:
-    for two in combinations(coders, 2):
-        make_ready(project, two)
     pairs = project.cached(measuring.pairwise, coders, unit, project.latest)
     group = project.cached(measuring.group, coders, unit, project.latest)
     matches = []

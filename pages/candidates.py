@@ -7,8 +7,8 @@ from doubleread.corpus.labelling import Assignment
 from doubleread.workflows.labelling import pairs
 from pages.views import assign_form, label_tools
 from pages.widgets import identity, url
+from pages.widgets.basis import state_basis
 from pages.widgets.context import OpenProject
-from pages.widgets.frame import state_basis
 from pages.widgets.labelling import show_candidates
 from pages.widgets.text import lead, plain, say
 

@@ -8,9 +8,9 @@ from doubleread.report.words import counted
 from doubleread.workflows import measuring
 from pages.views import habits
 from pages.widgets import url
+from pages.widgets.basis import need_pair, say_none_shared, state_basis
 from pages.widgets.chart import show_chart
 from pages.widgets.context import OpenProject
-from pages.widgets.frame import need_pair, state_basis
 from pages.widgets.table import offer_csv, show_grid
 from pages.widgets.text import aside, lead, plain, say
 
@@ -27,8 +27,7 @@ def _amounts(project: OpenProject) -> None:
     project = state_basis(project, pair, correctable=True)
     result = project.cached(measuring.amounts, pair, project.latest)
     if not result.documents:
-        lead(f"{' and '.join(pair)} have read no document in common.")
-        st.info("Import documents that both have read, or choose two other coders.")
+        say_none_shared(pair)
         return
     lead(sentences.marking_headline(result))
     say(sentences.MORE_IS_NOT_WRONG)

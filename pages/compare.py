@@ -7,14 +7,15 @@ from dataclasses import replace
 import streamlit as st
 
 from doubleread.disputes import Kind
-from doubleread.report.diagnosis.causes import evidence_for
+from doubleread.report.diagnosis.evidence import evidence_for
 from doubleread.report.words import KINDS, counted
 from doubleread.workflows import browsing, choosing, diagnosing
 from doubleread.workflows.browsing import DocumentView, Filter
 from doubleread.workflows.review import adjudicating
 from pages.widgets import url
+from pages.widgets.basis import need_pair, state_basis
 from pages.widgets.context import OpenProject
-from pages.widgets.frame import go, need_pair, state_basis
+from pages.widgets.frame import go
 from pages.widgets.text import aside, lead, plain
 from pages.widgets.viewer import Stepping, show_document
 

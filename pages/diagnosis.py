@@ -9,10 +9,10 @@ from doubleread.report.diagnosis import causes, documents, questions, tables
 from doubleread.workflows import diagnosing, measuring
 from pages.views.report_form import report_form
 from pages.widgets import url
+from pages.widgets.basis import need_pair, say_none_shared, state_basis
 from pages.widgets.chart import show_chart
 from pages.widgets.context import OpenProject
 from pages.widgets.findings import show_findings
-from pages.widgets.frame import need_pair, state_basis
 from pages.widgets.table import offer_csv, show_grid
 from pages.widgets.text import aside, lead, say
 
@@ -27,8 +27,7 @@ def render(project: OpenProject) -> None:
     view = url.view({key: name for key, (name, _) in _VIEWS.items()})
     project = state_basis(project, pair, correctable=True)
     if not project.cached(measuring.agreement, pair, "t-unit", project.latest).documents:
-        lead(f"{' and '.join(pair)} have read no document in common.")
-        st.info("Import documents that both have read, or choose two other coders.")
+        say_none_shared(pair)
         return
     _VIEWS[view][1](project, pair)
 

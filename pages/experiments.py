@@ -16,8 +16,8 @@ from pages.views import run_curves
 from pages.views.launch_form import launch_form, offer_verdict
 from pages.views.run_details import VIEWS, Shown
 from pages.widgets import url
-from pages.widgets.context import OpenProject
 from pages.widgets.basis import need_pair, state_basis
+from pages.widgets.context import OpenProject
 from pages.widgets.table import offer_csv
 from pages.widgets.text import aside, lead, plain, say
 

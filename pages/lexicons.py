@@ -14,8 +14,9 @@ from doubleread.workflows.labelling.snapping import Snapping
 from pages.views import lexicon_forms
 from pages.views.lexicon_editor import edit_lexicon, save_edit
 from pages.widgets import url
+from pages.widgets.basis import state_basis
 from pages.widgets.context import OpenProject
-from pages.widgets.frame import go, state_basis
+from pages.widgets.frame import go
 from pages.widgets.places import pick_from, show_places
 from pages.widgets.table import offer_csv
 from pages.widgets.text import aside, lead, plain

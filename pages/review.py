@@ -15,8 +15,8 @@ from doubleread.workflows.review.serving import Sitting
 from pages.views.advice import show_learning
 from pages.views.review_tools import VIEWS, choose_coders, choose_review
 from pages.widgets import identity, url
+from pages.widgets.basis import ask_for_coders, make_ready, state_basis
 from pages.widgets.context import OpenProject
-from pages.widgets.frame import ask_for_coders, make_ready, state_basis
 from pages.widgets.review import show_queue
 from pages.widgets.text import lead, plain, refuse, say
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from doubleread.report.risk_findings import RESEARCH_ONLY
-from doubleread.workflows.workspace import RISK_DEMO
+from doubleread.workflows.demos import RISK_DEMO
 from pages.widgets import url
 from pages.widgets.context import OpenProject
 from pages.widgets.sidebar import open_project

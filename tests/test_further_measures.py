@@ -11,7 +11,7 @@ from sklearn.metrics import accuracy_score, cohen_kappa_score
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 from doubleread.agreement.further import measure_group, measure_matches
-from doubleread.agreement.measure import in_units
+from doubleread.agreement.marked import in_units
 from doubleread.agreement.unitizing import disagreements
 from doubleread.corpus.model import Span
 from tests.strategies import TEXT, readings

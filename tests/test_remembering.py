@@ -57,3 +57,13 @@ def test_a_prepared_figure_needs_the_project_no_more(project, jsonl):
     project.path.unlink()
     assert remembered(figure).overall.both == 1
     assert prepare([figure]) is None
+
+
+def test_preparing_neither_repeats_nor_replaces_what_a_page_asked_for(project, jsonl):
+    project.import_files(*(jsonl(c, {"d": ("fever", [[0, 5, "X"]])}) for c in "ab"))
+    old, new = (Calculation(measuring.amounts, project.path, (("a", "b"),), n) for n in (0, 1))
+    late = prepare([old])
+    figure = remembered(new)
+    late.join()
+    assert remembered(new) is figure
+    assert prepare([new]) is None

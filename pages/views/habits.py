@@ -10,9 +10,10 @@ from doubleread.report.diagnosis import questions, tables
 from doubleread.report.diagnosis.findings import Finding
 from doubleread.workflows import diagnosing, reporting
 from pages.widgets import url
+from pages.widgets.basis import ask_for_coders, need_pair, state_basis
 from pages.widgets.context import OpenProject
 from pages.widgets.findings import show_findings
-from pages.widgets.frame import ask_for_coders, go, make_ready, need_pair, state_basis
+from pages.widgets.frame import go
 from pages.widgets.table import offer_csv, show_grid
 from pages.widgets.text import aside, lead, plain, say
 
@@ -43,7 +44,7 @@ def consistency(project: OpenProject) -> None:
         lead(of_coder.consistency_headline(result))
     if result.phrases:
         aside(of_coder.CONTEXT_MATTERS, "Those with the most exceptions come first.")
-        found = [of_coder.wavering_finding(phrase) for phrase in result.phrases]
+        found = [of_coder.inconsistency_finding(phrase) for phrase in result.phrases]
         show_findings(_beside_another(project, coder, found), "Phrases coded in several ways")
         offer_csv(project, "inconsistencies", lambda: tables.inconsistencies_table([result]))
 
@@ -62,23 +63,26 @@ def scorecard(project: OpenProject) -> None:
         pair = coder, url.choice(st.selectbox, "Against", "against", references, width=_MENU)
         download = st.container(width="content")
     with top:
-        make_ready(project, pair)
         project = state_basis(project, pair, correctable=True)
-        card = project.cached(diagnosing.scorecard, pair, project.latest)
+        # The scores are quick, so they need not wait for the places.
+        card = project.cached(diagnosing.scores_only, pair, project.latest)
         lead(of_coder.scorecard_headline(card))
     if not card.documents:
         return
     download.download_button(
         plain(f"Download it to hand to {coder}"),
-        lambda: reporting.scorecard_html(project.path, card, project.latest),
+        lambda: reporting.scorecard_html(
+            project.path, diagnosing.scorecard(project.path, pair, project.latest), project.latest
+        ),
         f"{project.file_name(f'scorecard {coder}')}.html",
         "text/html",
         icon=":material/download:",
         on_click="ignore",
         help="It quotes the documents, and names no other coder.",
     )
-    show_grid(of_coder.standings_grid(card), "Precision and recall by concept")
+    show_grid(of_coder.accuracy_grid(card), "Precision and recall by concept")
     st.header("Where they were overruled", anchor=False)
+    card = project.cached(diagnosing.scorecard, pair, project.latest)
     say(of_coder.overruled_sentence(card))
     if card.overruled:
         show_findings(of_coder.overruled_findings(card), "Where they were overruled")

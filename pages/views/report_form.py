@@ -3,7 +3,7 @@
 import streamlit as st
 
 from doubleread.workflows import reporting
-from pages.widgets.context import OpenProject
+from pages.widgets.context import OpenProject, progress_bar
 from pages.widgets.text import lead, say
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -22,21 +22,17 @@ def report_form(project: OpenProject, pair: tuple[str, str]) -> None:
     )
     if not st.button("Write the report", type="primary", icon=":material/description:"):
         return
-    bar = st.empty()
-
-    def progress(step: str, done: float) -> None:
-        bar.progress(done, step)
-
     coders = project.overview.coders
     everyone = coders if set(pair) <= set(coders) else pair
-    options = reporting.Options(not no_text, after_correction=project.latest)
-    material = reporting.gather(project.path, pair, everyone, options, progress)
-    name = project.file_name("report" + " without text" * no_text)
+    options = reporting.Options(text=not no_text, after_correction=project.latest)
+    with progress_bar() as progress:
+        material = reporting.gather(project.path, pair, everyone, options, progress)
+    name = project.file_name("report without text" if no_text else "report")
     files = [
         ("Download the report", reporting.report_html(material), "html", "text/html"),
         ("Download its tables for Excel", reporting.report_workbook(material), "xlsx", _XLSX),
     ]
-    with bar.container(horizontal=True):
+    with st.container(horizontal=True):
         for label, content, suffix, kind in files:
             st.download_button(
                 label,

@@ -1,6 +1,6 @@
 """What surrounds every page: navigation, who may see it, and the open project."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import NoReturn
@@ -10,13 +10,13 @@ import streamlit as st
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.errors import DoublereadError
 from doubleread.report.words import SYNTHETIC
-from doubleread.workflows import choosing, comparing, projects, safekeeping, workspace
+from doubleread.workflows import projects, safekeeping, workspace
 from doubleread.workflows.review import adjudicating
 from pages.widgets import identity, sidebar, url
 from pages.widgets.ahead import prepare_figures
 from pages.widgets.component import BROWSER_FILES, mount
 from pages.widgets.context import OpenProject
-from pages.widgets.text import plain, refuse
+from pages.widgets.text import refuse
 
 _NOT_VIEW = ("project", "a", "b", "dispute", "at")
 _ICONS = {
@@ -59,55 +59,6 @@ def go(title: str, **view: str | list[str]) -> NoReturn:
     st.switch_page(st.session_state["pages"][title], query_params=view)
 
 
-def need_pair(project: OpenProject) -> tuple[str, str]:
-    """The two coders, compared and ready. Without two, the page ends by saying what to do."""
-    if project.pair is None:
-        ask_for_coders()
-    make_ready(project, project.pair)
-    return project.pair
-
-
-def ask_for_coders() -> NoReturn:
-    if not identity.is_manager():
-        st.info("This project has nothing to review yet. Choose another, or ask a manager.")
-        st.stop()
-    st.info("This page compares two coders, and the project has fewer. Import their work first.")
-    if st.button("Go to import", type="primary"):
-        go("Project")
-    st.stop()
-
-
-def make_ready(project: OpenProject, layers: Sequence[str]) -> None:
-    bar = st.empty()
-
-    def progress(step: str, done: float) -> None:
-        bar.progress(done, f"{step}. This is done once for each import.")
-
-    with comparing.comparison(project.path, layers, progress):
-        bar.empty()
-
-
-def state_basis(
-    project: OpenProject, layers: Sequence[str], correctable: bool = False
-) -> OpenProject:
-    """Says what must be known beside any figure, and has downloads and pictures carry it too."""
-    latest = None
-    if correctable:
-        latest = False
-        if project.cached(choosing.count_corrections, layers):
-            names = {"before": "Before correction", "after": "After correction"}
-            latest = (
-                url.choice(
-                    st.segmented_control, "Readings", "readings", list(names), format_func=names.get
-                )
-                == "after"
-            )
-    caveats = choosing.caveats(project.path, layers, latest)
-    for caveat in caveats:
-        st.info(plain(caveat), icon=":material/info:")
-    return replace(project, caveats=tuple(caveats), latest=bool(latest))
-
-
 def show_bad_input(error: Exception) -> bool:
     worded = error if isinstance(error, DoublereadError) else safekeeping.disk_trouble(error)
     if worded:
@@ -140,33 +91,34 @@ def _show(title: str, render: Callable[[OpenProject], None]) -> None:
         name = sidebar.choose_project()
     with st.spinner("Opening the project…"):
         path = workspace.open_named(name)
-        # Compare and Review stay quick on a large corpus while others are deciding.
-        shows_result = title != "Compare" or ADJUDICATED in (
-            sidebar.lasting("a"),
-            sidebar.lasting("b"),
-        )
-        if shows_result and title != "Review":
+        if _shows_adjudicated(title):
             adjudicating.refresh(path)
-        overview = projects.overview(path)
+        project = OpenProject(name, path, projects.overview(path), None)
     with st.sidebar:
         # Review is blind, so the coders' names stay out of its menu and its address.
-        unpaired = title in ("Review", *_APART)
-        pair = None if unpaired else sidebar.choose_pair(OpenProject(name, path, overview, None))
-    with st.sidebar:
-        charts_ahead = title == "Project" and pair is not None
+        if title not in ("Review", *_APART):
+            project = replace(project, pair=sidebar.choose_pair(project))
+        charts_ahead = title == "Project" and project.pair is not None
         mount("frame", "frame", {"chartsAhead": charts_ahead}, shares=("plotly",))
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.title(title, anchor=False, width="content")
-        if overview.synthetic:
+        if project.overview.synthetic:
             st.badge(SYNTHETIC, icon=":material/science:", color="violet")
     try:
-        render(OpenProject(name, path, overview, pair))
-        prepare_figures(OpenProject(name, path, overview, pair))
+        render(project)
+        prepare_figures(project)
     finally:
         view = {
             key: st.query_params.get_all(key) for key in st.query_params if key not in _NOT_VIEW
         }
         views[title] = view
+
+
+def _shows_adjudicated(title: str) -> bool:
+    """Not bringing it up to date keeps Compare and Review quick while others are deciding."""
+    if title == "Compare":
+        return ADJUDICATED in (sidebar.lasting("a"), sidebar.lasting("b"))
+    return title != "Review"
 
 
 def _restore_view(title: str) -> dict[str, dict[str, list[str]]]:

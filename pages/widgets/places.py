@@ -1,7 +1,6 @@
 """Lists of spans in their context, and tables whose rows lead to such a list."""
 
 import html
-import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import pairwise
@@ -10,6 +9,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from doubleread.corpus.model import Document, Span
+from doubleread.report.excerpts import around
 from doubleread.report.grids import Grid
 from pages.widgets import url
 from pages.widgets.component import mount
@@ -17,7 +17,6 @@ from pages.widgets.component import mount
 T = TypeVar("T")
 _PAGE = 25
 _AROUND = 70
-_CUT_START, _CUT_END = re.compile(r"^\S{1,20}\s"), re.compile(r"\s\S{1,20}\Z")
 _MARK = '<mark style="background:#2a85c74d;color:inherit;font-weight:600">{}</mark>'
 _LINE = (
     '<p dir="auto" style="margin:0 0 .5em;font-size:.92rem">{} '
@@ -60,14 +59,11 @@ def show_places(places: Sequence[tuple[Document, Span, str]]) -> None:
 
 def _line(document: Document, span: Span, remark: str) -> str:
     text = document.text
-    edges = [max(0, span.start - _AROUND), *(at for pair in span.fragments for at in pair)]
-    pieces = [html.escape(text[a:b]) for a, b in pairwise([*edges, span.end + _AROUND])]
-    if edges[0]:
-        pieces[0] = _CUT_START.sub("", pieces[0])
-    if span.end + _AROUND < len(text):
-        pieces[-1] = _CUT_END.sub("", pieces[-1])
-    words = "".join(_MARK.format(piece) if i % 2 else piece for i, piece in enumerate(pieces))
-    lead, tail = "… " * bool(edges[0]), " …" * (span.end + _AROUND < len(text))
-    return _LINE.format(
-        lead + words + tail, html.escape(" · ".join(filter(None, [document.id, remark])))
+    before, after = around(text, span.start, span.end, _AROUND)
+    edges = [edge for fragment in span.fragments for edge in fragment]
+    # Fragments and the gaps between them take turns.
+    pieces = [before, *(text[start:end] for start, end in pairwise(edges)), after]
+    words = "".join(
+        _MARK.format(piece) if i % 2 else piece for i, piece in enumerate(map(html.escape, pieces))
     )
+    return _LINE.format(words, html.escape(" · ".join(filter(None, [document.id, remark]))))

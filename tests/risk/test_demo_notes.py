@@ -59,7 +59,7 @@ def test_highlights_are_coarse_and_incomplete_and_labels_of_all_three_kinds(corp
 
 def test_the_demo_project_is_synthetic_and_ready_to_train(tmp_path, monkeypatch):
     monkeypatch.setenv(workspace.FOLDER_VARIABLE, str(tmp_path))
-    path = workspace.open_named(workspace.RISK_DEMO)
+    path = workspace.open_named("Risk factors demo")
     overview = projects.overview(path)
     assert (overview.synthetic, overview.demo, overview.documents) == (True, True, 181)
     chosen = risk_labels.choose_layers(path, ())

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from doubleread.agreement.counts import Unit
+from doubleread.agreement.marked import Measure, Readers, in_units
 from doubleread.agreement.matches import (
     AttributeScores,
     Pair,
     measure_attributes,
     measure_extents,
 )
-from doubleread.agreement.measure import Measure, Readers, in_units
 from doubleread.agreement.nominal import ByConcept, measure_nominal
 from doubleread.agreement.unitizing import measure_unitizing
 

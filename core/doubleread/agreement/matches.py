@@ -8,7 +8,7 @@ import numpy as np
 
 from doubleread.agreement.bootstrap import Ledger
 from doubleread.agreement.coefficients import cohen_kappa, ratio
-from doubleread.agreement.measure import Measure, measured
+from doubleread.agreement.marked import Measure, measured
 from doubleread.agreement.stretches import overlap_matches, stretches_of
 from doubleread.corpus.labelling import values_of
 from doubleread.corpus.model import Span, distinct_mentions

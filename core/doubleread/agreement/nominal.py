@@ -11,7 +11,7 @@ import numpy as np
 
 from doubleread.agreement.bootstrap import RESAMPLES, Ledger
 from doubleread.agreement.coefficients import Values, beyond_chance, ratio
-from doubleread.agreement.measure import Marked, Measure, measured
+from doubleread.agreement.marked import Marked, Measure, measured
 from doubleread.corpus.tokens import bits
 
 # By concept; None is all together.

@@ -13,7 +13,7 @@ import numpy as np
 
 from doubleread.agreement.bootstrap import RESAMPLES, Ledger
 from doubleread.agreement.coefficients import Values, beyond_chance
-from doubleread.agreement.measure import Marked, Measure, measured
+from doubleread.agreement.marked import Marked, Measure, measured
 from doubleread.agreement.nominal import ByConcept
 from doubleread.corpus.model import Fragment, Fragments, overlapping_pairs
 

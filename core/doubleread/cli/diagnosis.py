@@ -18,6 +18,7 @@ from doubleread.report.printing.material import Survey, survey_tables
 from doubleread.report.tables import to_records
 from doubleread.report.words import SYNTHETIC
 from doubleread.workflows import choosing, diagnosing, measuring, projects, reporting
+from doubleread.workflows.saving import save_file
 
 By = Annotated[
     list[str] | None,
@@ -73,7 +74,7 @@ def scorecard(
         notices = choosing.caveats(path, pair, after_correction)
         synthetic = projects.overview(path).synthetic
         if out:
-            reporting.save(reporting.scorecard_html(path, card, after_correction), out)
+            save_file(reporting.scorecard_html(path, card, after_correction), out)
     note(*notices)
     if json:
         found = {name: to_records(table) for name, table in tables.scorecard_tables(card).items()}
@@ -81,7 +82,7 @@ def scorecard(
         print_json(basis | {"notices": notices, "synthetic": synthetic} | found)
         return
     say(of_coder.scorecard_headline(card))
-    print_grid(of_coder.standings_grid(card))
+    print_grid(of_coder.accuracy_grid(card))
     _print_findings(of_coder.overruled_sentence(card), of_coder.overruled_findings(card))
 
 
@@ -131,7 +132,7 @@ def _print_survey(survey: Survey) -> None:
         [questions.edge_finding(one, coders) for one in diagnosis.edge_words],
     )
     for result in survey.consistencies:
-        found = list(map(of_coder.wavering_finding, result.phrases))
+        found = list(map(of_coder.inconsistency_finding, result.phrases))
         _print_findings(of_coder.consistency_headline(result), found)
     for drift in survey.drifts:
         say(f"\n{documents.drift_headline(drift)}")

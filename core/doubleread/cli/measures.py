@@ -11,6 +11,7 @@ from doubleread.cli.arguments import AfterCorrection, Coders, Data, Json, projec
 from doubleread.cli.output import note, print_grid, print_json, progress_bar, say, warn
 from doubleread.errors import DoublereadError
 from doubleread.report import further, grids, records, sentences
+from doubleread.report.excerpts import option_words
 from doubleread.report.tables import to_records
 from doubleread.report.words import KINDS, counted, number
 from doubleread.workflows import browsing, choosing, measuring, projects
@@ -127,7 +128,7 @@ def disputes(
                 if not json:
                     say(f"{key}  {view.document.id}  {KINDS[dispute.kind]}  {status}")
                     for coder, spans in dispute.options.items():
-                        say(f"    {coder}: {sentences.option_words(spans, view.document.text)}")
+                        say(f"    {coder}: {option_words(spans, view.document.text)}")
     warn(f"{counted(len(found), 'dispute')} between {' and '.join(names)}.")
     if json:
         print_json(found)

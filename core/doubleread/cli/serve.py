@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from doubleread.cli.output import warn
-from doubleread.workflows import projects, team, workspace
+from doubleread.workflows import projects, shipped, team, workspace
 
 
 def app(
@@ -45,5 +45,5 @@ def app(
         warn("Doubleread is starting. Keep this window open; Ctrl+C stops it.")
         options["browser.serverAddress"] = f"[{address}]" if ":" in address else address
     flags = (f"--{name}={value}" for name, value in options.items() if value is not None)
-    sys.argv = ["streamlit", "run", str(workspace.app_folder() / "app.py"), *flags]
+    sys.argv = ["streamlit", "run", str(shipped.app_folder() / "app.py"), *flags]
     cli.main()

@@ -1,6 +1,7 @@
 """Where a phrase occurs in a corpus, and who marked it there."""
 
 from array import array
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from functools import cached_property
@@ -68,16 +69,12 @@ class Concordance:
         return found
 
     def find_in_any_case(self, phrase: Phrase) -> Positions:
-        spellings = (
-            [
-                one
-                for one in dict.fromkeys([word, word.lower(), word.upper()])
-                if one in self.vocabulary
-            ]
-            or [word]
-            for word in phrase
-        )
-        return np.concatenate([self.find(one) for one in islice(product(*spellings), _SPELLINGS)])
+        def spellings(word: str) -> list[str]:
+            cases = dict.fromkeys([word, word.lower(), word.upper()])
+            return [one for one in cases if one in self.vocabulary] or [word]
+
+        phrases = islice(product(*map(spellings, phrase)), _SPELLINGS)
+        return np.concatenate([self.find(one) for one in phrases])
 
     def inside(self, name: Hashable, starts: Positions, length: int) -> NDArray[np.bool_]:
         """Which occurrences lie wholly in one stretch that was marked under this name."""
@@ -88,7 +85,7 @@ class Concordance:
 
     def place(self, start: int, length: int) -> tuple[Document, int, int]:
         """An occurrence's document and offsets."""
-        i = int(np.searchsorted(self._firsts, start, "right")) - 1
+        i = bisect_right(self._firsts, start) - 1
         tokens, first = tokenize(self._documents[i].text), start - self._firsts[i]
         return self._documents[i], tokens.starts[first], tokens.ends[first + length - 1]
 

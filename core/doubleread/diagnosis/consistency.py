@@ -18,7 +18,7 @@ _Places = dict[Way, list[int]]
 
 
 @dataclass(frozen=True)
-class Wavering:
+class Inconsistency:
     words: str
     ways: Mapping[Way, int]  # the most usual first
     examples: Sequence[Example]  # the least usual first
@@ -29,8 +29,8 @@ class Consistency:
     coder: str
     documents: int
     repeated: int  # phrases that the coder marked, and that occur more than once
-    wavering: int  # those of them that were coded in more than one way
-    phrases: Sequence[Wavering]  # those with the most exceptions
+    inconsistent: int  # those of them that were coded in more than one way
+    phrases: Sequence[Inconsistency]  # those with the most exceptions
 
 
 def consistency_of(coder: str, readings: Iterable[tuple[Document, Sequence[Span]]]) -> Consistency:
@@ -61,11 +61,15 @@ def consistency_of(coder: str, readings: Iterable[tuple[Document, Sequence[Span]
             sizes = sorted(map(len, places.values()))
             found.append((-sum(sizes[:-1]), phrase, places))
     found.sort(key=lambda one: one[:2])
-    worst = [_wavering(coder, phrase, places, concordance) for _, phrase, places in found[:LISTED]]
+    worst = [
+        _inconsistency(coder, phrase, places, concordance) for _, phrase, places in found[:LISTED]
+    ]
     return Consistency(coder, documents, repeated, len(found), worst)
 
 
-def _wavering(coder: str, phrase: Phrase, places: _Places, concordance: Concordance) -> Wavering:
+def _inconsistency(
+    coder: str, phrase: Phrase, places: _Places, concordance: Concordance
+) -> Inconsistency:
     ways = dict(Counter({way: len(starts) for way, starts in places.items()}).most_common())
     examples = []
     for way in reversed(ways):
@@ -73,4 +77,4 @@ def _wavering(coder: str, phrase: Phrase, places: _Places, concordance: Concorda
             document, start, end = concordance.place(position, len(phrase))
             spans = tuple(Span(((start, end),), concept) for concept in way)
             examples.append(Example(document, start, end, {coder: spans}))
-    return Wavering(mode(example.words for example in examples), ways, examples)
+    return Inconsistency(mode(example.words for example in examples), ways, examples)

@@ -1,7 +1,6 @@
 """Agreement by document: drift over a field, the worst documents, and how many more to code."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from doubleread.agreement.coefficients import defined, f1
 from doubleread.agreement.counts import PairCounts
 from doubleread.agreement.scores import Agreement, Scores, measure_agreement
 from doubleread.errors import DoublereadError
+from doubleread.wording import natural_order
 
 MOST_GROUPS = 60
 WIDTH = 0.05  # of κ's interval, unless another is chosen
@@ -58,7 +58,7 @@ def drift_over(counts: PairCounts, field: str, values: Sequence[str]) -> Drift:
     largest = sorted(positions, key=lambda value: -len(positions[value]))[:MOST_GROUPS]
     groups = {
         value: measure_agreement(counts.of_documents(positions[value]))
-        for value in sorted(largest, key=_natural)
+        for value in sorted(largest, key=lambda value: (not value, natural_order(value)))
     }
     return Drift(field, groups, len(positions) - len(groups))
 
@@ -110,9 +110,3 @@ def documents_needed(scores: Scores, shared: int, width: float) -> int | None:
     if low is None or high is None or (low == high and scores.documents < RELIABLE_DOCUMENTS):
         return None
     return max(0, math.ceil(shared * ((high - low) / width) ** 2) - shared)
-
-
-def _natural(value: str) -> tuple[bool, list[object]]:
-    """“week 2” comes before “week 10”, and documents without a value come last."""
-    parts = re.split(r"([0-9]+)", value.casefold())
-    return not value, [part.zfill(20) if i % 2 else part for i, part in enumerate(parts)]

@@ -38,7 +38,7 @@ class Accuracy:
 
 
 @dataclass(frozen=True)
-class Standing:
+class ConceptAccuracy:
     """On one concept, or on all together."""
 
     documents: int  # that hold it
@@ -60,7 +60,7 @@ class Scorecard:
     coder: str
     reference: str
     documents: int
-    standings: Mapping[str | None, Standing]  # by concept, and under None for all
+    concepts: Mapping[str | None, ConceptAccuracy]  # by concept, and under None for all
     overruled: Sequence[Overruling]
 
 
@@ -85,7 +85,7 @@ def score(
                     bool(behind) and not any(action.by_person for action in behind),
                 )
             )
-    return Scorecard(coder, reference, len(counts.tokens), _standings(counts), overruled)
+    return Scorecard(coder, reference, len(counts.tokens), _by_concept(counts), overruled)
 
 
 def _overrules(decision: Decision, dispute: Dispute, coder: str, reference: str) -> bool:
@@ -99,14 +99,14 @@ def _overrules(decision: Decision, dispute: Dispute, coder: str, reference: str)
     )
 
 
-def _standings(counts: PairCounts) -> dict[str | None, Standing]:
+def _by_concept(counts: PairCounts) -> dict[str | None, ConceptAccuracy]:
     units = [counts.column(f"t-unit {cell}") for cell in ("both", "only_a", "only_b")]
     exact = counts.column("exact_matches")
     mentions = [exact, *(counts.column(f"mentions_{side}") - exact for side in "ab")]
     each = zip(_accuracies(counts, *units), _accuracies(counts, *mentions), strict=True)
     holding = zip([*counts.concepts, None], counts.documents_with(), each, strict=True)
     return {
-        concept: Standing(documents, *scores)
+        concept: ConceptAccuracy(documents, *scores)
         for concept, documents, scores in holding
         if documents or concept is None
     }

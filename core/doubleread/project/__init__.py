@@ -33,6 +33,7 @@ from doubleread.workflows import (
 )
 from doubleread.workflows.imports import importing
 from doubleread.workflows.review import adjudicating
+from doubleread.workflows.saving import save_file
 
 
 class Project:
@@ -207,7 +208,7 @@ class Project:
         card = diagnosing.scorecard(self._path, pair, after_correction)
         if out is not None:
             reporting.check_html_name(Path(out))
-            exporting.save_file(reporting.scorecard_html(self._path, card, after_correction), Path(out))
+            save_file(reporting.scorecard_html(self._path, card, after_correction), Path(out))
         return self._with_notices(scorecard_tables(card), pair, after_correction)
 
     def report(

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from doubleread.corpus.advice import LEARNABLE, Suggestion, Suspect
 from doubleread.corpus.model import Document
 from doubleread.disputes import Dispute
+from doubleread.report.excerpts import option_words
 from doubleread.report.grids import Grid, Row
 from doubleread.report.records import Record, span_record
-from doubleread.report.sentences import option_words
 from doubleread.report.words import counted, number
 from doubleread.review.choices import as_result
 from doubleread.review.progress import Tally

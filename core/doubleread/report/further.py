@@ -7,7 +7,7 @@ from statistics import mean
 from typing import TYPE_CHECKING
 
 from doubleread.agreement.further import GroupAgreement, Matches
-from doubleread.agreement.measure import Measure
+from doubleread.agreement.marked import Measure
 from doubleread.agreement.scores import Agreement
 from doubleread.report.grids import HOLDING, Grid, Row, unreliable_note, with_interval
 from doubleread.report.records import Record

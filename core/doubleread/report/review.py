@@ -7,9 +7,9 @@ import pandas as pd
 
 from doubleread.corpus.decisions import Decision
 from doubleread.corpus.model import Document
+from doubleread.report.excerpts import option_words
 from doubleread.report.grids import Grid, Row
 from doubleread.report.records import Record, span_record
-from doubleread.report.sentences import option_words
 from doubleread.report.tables import frame
 from doubleread.report.words import counted, duration
 from doubleread.review.progress import ASSUMED_SECONDS, Tally

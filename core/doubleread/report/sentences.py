@@ -1,11 +1,8 @@
 """What the figures say, in words."""
 
-from collections.abc import Sequence
-
 from doubleread.agreement.amounts import Amounts, Marking
 from doubleread.agreement.bootstrap import RELIABLE_DIFFERING, RELIABLE_DOCUMENTS
 from doubleread.agreement.scores import Agreement
-from doubleread.corpus.model import Span
 from doubleread.report.words import counted, interval, number
 
 MORE_IS_NOT_WRONG = (
@@ -108,5 +105,3 @@ def _range(marking: Marking, second: bool) -> str:
         low, high = 1 / high, 1 / low
     bounds = f"{number(100 * (low - 1), 0)}% to {number(100 * (high - 1), 0)}%"
     return f", counted in tokens (95% interval {bounds})"
-
-

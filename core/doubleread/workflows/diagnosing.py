@@ -103,6 +103,13 @@ def choose_scored(path: Path, coder: str, against: str | None) -> tuple[str, str
     return choosing.choose_pair(path, [coder, reference])
 
 
+def scores_only(
+    path: Path, pair: tuple[str, str], latest: bool = False, progress: Progress = silent
+) -> Scorecard:
+    """A scorecard without the places where the coder was overruled."""
+    return score(pair_counts(path, pair, progress, latest), ())
+
+
 def scorecard(
     path: Path, pair: tuple[str, str], latest: bool = False, progress: Progress = silent
 ) -> Scorecard:

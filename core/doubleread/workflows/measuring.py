@@ -7,7 +7,7 @@ from pathlib import Path
 from doubleread.agreement.amounts import Amounts, measure_amounts
 from doubleread.agreement.counts import UNITS, Unit
 from doubleread.agreement.further import GroupAgreement, Matches, measure_group, measure_matches
-from doubleread.agreement.measure import Readers
+from doubleread.agreement.marked import Readers
 from doubleread.agreement.scores import Agreement, measure_agreement
 from doubleread.errors import DoublereadError
 from doubleread.store import connection, documents

@@ -44,12 +44,13 @@ class _Work:
 
 
 _kept: OrderedDict[str, _Work] = OrderedDict()
-_prepared: dict[str, Hashable] = {}
+_latest: dict[str, Hashable] = {}  # the state in which each figure was last wanted, or ordered
 _keeping = threading.Lock()
 
 
 def remembered(wanted: Calculation, progress: Progress = silent) -> Any:
-    work, is_new = _work_for(wanted)
+    with _keeping:
+        work, is_new = _work_for(wanted)
     if is_new:
         _start(work, partial(_calculate, wanted, work))
     return _await(work, progress)
@@ -65,8 +66,8 @@ def watched(task: Callable[[Progress], T], progress: Progress) -> T:
 def prepare(calculations: Sequence[Calculation]) -> threading.Thread | None:
     """Have another process compute those that are still missing. It slows no page of this one."""
     with _keeping:
-        missing = [one for one in calculations if _prepared.get(one.name) != one.state]
-        _prepared.update((one.name, one.state) for one in missing)
+        missing = [one for one in calculations if _latest.get(one.name) != one.state]
+        _latest.update((one.name, one.state) for one in missing)
     if not missing:
         return None
     thread = threading.Thread(target=_collect, args=(missing,), daemon=True)
@@ -76,14 +77,14 @@ def prepare(calculations: Sequence[Calculation]) -> threading.Thread | None:
 
 def _work_for(wanted: Calculation) -> tuple[_Work, bool]:
     """One for each name, so that the figures of an earlier state do not pile up."""
-    with _keeping:
-        work = _kept.get(wanted.name)
-        is_new = work is None or work.state != wanted.state
-        if work is None or is_new:
-            work = _kept[wanted.name] = _Work(wanted.state)
-        _kept.move_to_end(wanted.name)
-        if len(_kept) > MOST_KEPT:
-            _kept.popitem(last=False)
+    work = _kept.get(wanted.name)
+    is_new = work is None or work.state != wanted.state
+    if work is None or is_new:
+        work = _kept[wanted.name] = _Work(wanted.state)
+    _latest[wanted.name] = wanted.state
+    _kept.move_to_end(wanted.name)
+    if len(_kept) > MOST_KEPT:
+        del _latest[_kept.popitem(last=False)[0]]
     return work, is_new
 
 
@@ -133,6 +134,12 @@ def _collect(missing: Sequence[Calculation]) -> None:
             with collector_paused():
                 value = pickle.loads(content)
                 gc.freeze()  # or the collector would walk all of it again, during somebody's click
+            _keep_prepared(wanted, value)
+
+
+def _keep_prepared(wanted: Calculation, value: object) -> None:
+    with _keeping:
+        if _latest.get(wanted.name) == wanted.state:  # else the project has changed meanwhile
             work, is_new = _work_for(wanted)
             if is_new:
                 work.result.set_result(value)

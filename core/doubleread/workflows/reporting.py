@@ -1,6 +1,5 @@
 """The report, its workbook and a coder's scorecard, as files."""
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -27,6 +26,7 @@ from doubleread.workflows import choosing, diagnosing, measuring, projects, sele
 from doubleread.workflows.experiments import runs
 from doubleread.workflows.progress import Progress, silent
 from doubleread.workflows.review import adjudicating, queueing, reviewing
+from doubleread.workflows.saving import save_file
 
 _FIELDS = 3  # by which agreement is split, unless others are named
 _NO_TEXT = (
@@ -128,9 +128,9 @@ def write_report(
     if workbook:
         _check_name(workbook, ".xlsx")
     material = gather(path, pair, everyone, options, progress)
-    save(report_html(material), out)
+    save_file(report_html(material), out)
     if workbook:
-        save(report_workbook(material), workbook)
+        save_file(report_workbook(material), workbook)
     return material
 
 
@@ -142,18 +142,6 @@ def _check_name(out: Path, *suffixes: str) -> None:
     """Before the work, and so that a slip of the hand overwrites no source or project."""
     if out.suffix.lower() not in suffixes or out.is_dir():
         raise DoublereadError(f"{out} is not a {suffixes[0]} file. Give a name that ends so.")
-
-
-def save(content: bytes, out: Path) -> None:
-    try:
-        out.absolute().parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=out.absolute().parent, prefix=".") as aside:
-            draft = Path(aside, "draft")
-            draft.write_bytes(content)
-            draft.replace(out)
-    except OSError as error:
-        what = f"{out} cannot be written ({error.strerror}). Close it, or choose another."
-        raise DoublereadError(what) from error
 
 
 def _about() -> str:

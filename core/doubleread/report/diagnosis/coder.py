@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from doubleread.diagnosis.consistency import Consistency, Wavering, Way
+from doubleread.diagnosis.consistency import Consistency, Inconsistency, Way
 from doubleread.diagnosis.scorecard import PROBLEMS, Overruling, Scorecard
 from doubleread.report.diagnosis.findings import Finding, evidence_view, marked_as, quoted
 from doubleread.report.grids import HOLDING, Grid, Row, View, unreliable_note, with_interval
@@ -30,24 +30,26 @@ def consistency_headline(result: Consistency) -> str:
     if not result.repeated:
         return f"{read}, no marked phrase occurs twice."
     phrases = counted(result.repeated, "recurring phrase")
-    if not result.wavering:
+    if not result.inconsistent:
         return f"{read}, no marked phrase is coded in more than one way, among {phrases}."
-    share = percent(result.wavering / result.repeated)
-    verb = "is" if result.wavering == 1 else "are"
-    return f"{read}, {result.wavering:,} of {phrases} ({share}) {verb} coded in more than one way."
+    share = percent(result.inconsistent / result.repeated)
+    verb = "is" if result.inconsistent == 1 else "are"
+    return (
+        f"{read}, {result.inconsistent:,} of {phrases} ({share}) {verb} coded in more than one way."
+    )
 
 
 def way_words(way: Way) -> str:
     return " and ".join(way) or "not marked"
 
 
-def wavering_finding(phrase: Wavering) -> Finding:
+def inconsistency_finding(phrase: Inconsistency) -> Finding:
     ways = [f"{' and '.join(way) or 'unmarked'} {times(n)}" for way, n in phrase.ways.items()]
     return Finding(f"{quoted(phrase.words)}: {', '.join(ways)}.", "", phrase.examples)
 
 
 def scorecard_headline(card: Scorecard) -> str:
-    overall = card.standings[None]
+    overall = card.concepts[None]
     if not card.documents:
         return f"{card.coder} has read no document of “{card.reference}”."
     precision, recall = (
@@ -74,9 +76,9 @@ def overruled_sentence(card: Scorecard) -> str:
     return said
 
 
-def standings_grid(card: Scorecard) -> Grid:
+def accuracy_grid(card: Scorecard) -> Grid:
     rows = []
-    for concept, one in card.standings.items():
+    for concept, one in card.concepts.items():
         scores = [s for on in (one.units, one.mentions) for s in (on.precision, on.recall, on.f1)]
         cells = [with_interval(score) for score in scores]
         link = {0: _view(card, concept)}

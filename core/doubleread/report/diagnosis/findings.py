@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 from doubleread.corpus.model import Span
 from doubleread.diagnosis.evidence import Example
+from doubleread.report.excerpts import around, in_quotes, option_words
 from doubleread.report.grids import View
 
 _AROUND = 60  # characters on each side of an example
-_LONGEST = 90  # of a quotation in a sentence
 WITHHELD = "[words withheld]"
 
 
@@ -39,12 +39,11 @@ def evidence_view(*subject: object) -> View:
 
 
 def quoted(words: str, text: bool = True) -> str:
-    if not text:
-        return WITHHELD
-    words = " ".join(words.split())
-    if len(words) > _LONGEST:
-        words = f"{words[: _LONGEST // 2].rstrip()} … {words[-_LONGEST // 2 :].lstrip()}"
-    return f"“{words}”"
+    return in_quotes(words) if text else WITHHELD
+
+
+def marked_as(spans: Sequence[Span], text: str) -> str:
+    return option_words(spans, text, shorten=True, empty="not marked")
 
 
 def excerpts(finding: Finding, count: int) -> list[Excerpt]:
@@ -62,21 +61,8 @@ def excerpts(finding: Finding, count: int) -> list[Excerpt]:
 
 def _excerpt(example: Example) -> Excerpt:
     text, start, end = example.document.text, example.start, example.end
-    before, after = text[max(0, start - _AROUND) : start], text[end : end + _AROUND]
-    if start > _AROUND:
-        before = "…" + (before[before.find(" ") :] if " " in before else before)
-    if end + _AROUND < len(text):
-        after = (after[: after.rfind(" ") + 1] or after) + "…"
+    before, after = around(text, start, end, _AROUND)
     view = {"document": example.document.id}
     view |= {"dispute": example.dispute} if example.dispute else {"at": f"{start}-{end}"}
     options = {coder: marked_as(spans, text) for coder, spans in example.options.items()}
     return Excerpt(example.document.id, before, text[start:end], after, options, view)
-
-
-def marked_as(spans: Sequence[Span], text: str) -> str:
-    worded = (
-        f"{span.concept} {quoted(span.text_in(text))}"
-        + "".join(f" [{name}: {value}]" for name, value in span.attributes)
-        for span in spans
-    )
-    return "; ".join(worded) or "not marked"

@@ -60,7 +60,7 @@ def edge_words_table(diagnosis: Diagnosis, text: bool = True) -> pd.DataFrame:
 
 
 def scorecard_tables(card: Scorecard) -> dict[str, pd.DataFrame]:
-    return {"scores": standings_table([card]), "overruled": overruled_table(card)}
+    return {"scores": accuracy_table([card]), "overruled": overruled_table(card)}
 
 
 def inconsistencies_table(results: Iterable[Consistency], text: bool = True) -> pd.DataFrame:
@@ -103,9 +103,9 @@ def needed_table(result: Agreement, width: float) -> pd.DataFrame:
     )
 
 
-def standings_table(cards: Iterable[Scorecard]) -> pd.DataFrame:
+def accuracy_table(cards: Iterable[Scorecard]) -> pd.DataFrame:
     def rows(card: Scorecard) -> Iterator[Record]:
-        for concept, one in sorted(card.standings.items(), key=lambda item: item[0] is not None):
+        for concept, one in sorted(card.concepts.items(), key=lambda item: item[0] is not None):
             record: Record = {"coder": card.coder, "reference": card.reference, **_scope(concept)}
             for prefix, accuracy in (("", one.units), ("exact_", one.mentions)):
                 for name in ("precision", "recall", "f1"):

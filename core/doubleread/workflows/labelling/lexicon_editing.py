@@ -21,8 +21,8 @@ from doubleread.workflows.imports.import_choices import CONCEPT_NAMES, renamed
 from doubleread.workflows.labelling import outcome
 from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
 from doubleread.workflows.review import adjudicating
+from doubleread.workflows.shipped import app_folder
 from doubleread.workflows.versions import load_versions, versions
-from doubleread.workflows.workspace import app_folder
 
 
 def project_lexicons(path: Path) -> tuple[Lexicon, ...]:

@@ -1,0 +1,39 @@
+"""From a link back to the disputes behind a finding."""
+
+from collections.abc import Iterator, Sequence
+
+from doubleread.diagnosis.evidence import Example
+from doubleread.diagnosis.pair import Diagnosis
+from doubleread.report.diagnosis.causes import CAUSE_NAMES
+from doubleread.report.diagnosis.findings import evidence_view
+from doubleread.report.diagnosis.questions import ENDS, asked, edge_finding, question_view
+from doubleread.report.grids import View
+from doubleread.report.words import OVERALL
+
+
+def evidence_for(diagnosis: Diagnosis, finding: str) -> tuple[str, frozenset[str]] | None:
+    """What a link's finding is about, and the ids of its disputes."""
+    for view, title, examples in _all_evidence(diagnosis):
+        if view["finding"] == finding:
+            return title, frozenset(example.dispute for example in examples)
+    return None
+
+
+def _all_evidence(diagnosis: Diagnosis) -> Iterator[tuple[View, str, Sequence[Example]]]:
+    coders = diagnosis.coders
+    for question in diagnosis.questions:
+        yield question_view(question), asked(question), [d.example for d in question.differences]
+    for question in diagnosis.edge_words:
+        found = edge_finding(question, coders)
+        yield found.view, found.headline, found.examples
+    for concept, causes in diagnosis.causes.items():
+        for name, cause in causes.items():
+            title = f"{concept or OVERALL}: {CAUSE_NAMES[name].lower()}"
+            yield evidence_view(concept, name), title, cause.disputes
+        for topic, edge in diagnosis.edges[concept].items():
+            for side, examples in enumerate(edge.further):
+                title = f"{concept or OVERALL}: {coders[side]} reaches further at the {ENDS[topic]}"
+                yield evidence_view(concept, topic.value, side), title, examples
+    for cell, examples in diagnosis.confusion.disputes.items():
+        sides = (f"{c}: {concept or 'not marked'}" for c, concept in zip(coders, cell, strict=True))
+        yield evidence_view(cell), "; ".join(sides), examples

@@ -1,0 +1,38 @@
+"""Quoting a document: the words of spans, and the text around them."""
+
+import re
+from collections.abc import Sequence
+
+from doubleread.corpus.model import Span
+
+_LONGEST = 90  # characters of a quotation in a sentence
+_CUT_START, _CUT_END = re.compile(r"^\S{0,20}\s"), re.compile(r"\s\S{0,20}\Z")
+
+
+def around(text: str, start: int, end: int, reach: int) -> tuple[str, str]:
+    """Up to `reach` characters before and after, without half a word, and with “…” where cut."""
+    before, after = text[max(0, start - reach) : start], text[end : end + reach]
+    if start > reach:
+        before = "… " + _CUT_START.sub("", before)
+    if end + reach < len(text):
+        after = _CUT_END.sub("", after) + " …"
+    return before, after
+
+
+def in_quotes(words: str, shorten: bool = True) -> str:
+    words = " ".join(words.split())
+    if shorten and len(words) > _LONGEST:
+        words = f"{words[: _LONGEST // 2].rstrip()} … {words[-_LONGEST // 2 :].lstrip()}"
+    return f"“{words}”"
+
+
+def option_words(
+    spans: Sequence[Span], text: str, *, shorten: bool = False, empty: str = "nothing"
+) -> str:
+    """As in: DRUG “aspirin” [negated: yes]; DOSE “75 mg”."""
+    worded = (
+        f"{span.concept} {in_quotes(span.text_in(text), shorten)}"
+        + "".join(f" [{name}: {value}]" for name, value in span.attributes)
+        for span in spans
+    )
+    return "; ".join(worded) or empty

@@ -1,0 +1,30 @@
+"""Writing a file that the user named."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from doubleread.errors import DoublereadError
+from doubleread.workflows.projects import is_project
+
+
+@contextmanager
+def drafting(out: Path) -> Iterator[Path]:
+    """A path to fill, which then becomes `out`: no half is ever taken for the whole."""
+    if is_project(out):
+        raise DoublereadError(f"{out} is a project's name. Choose another.")
+    try:
+        out.absolute().parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=out.absolute().parent, prefix=".") as aside:
+            draft = Path(aside, "draft")
+            yield draft
+            draft.replace(out)
+    except OSError as error:
+        what = f"{out} cannot be written ({error.strerror}). Close it, or choose another."
+        raise DoublereadError(what) from error
+
+
+def save_file(content: bytes, out: Path) -> None:
+    with drafting(out) as draft:
+        draft.write_bytes(content)

@@ -1,0 +1,62 @@
+"""What a page's figures rest on: two coders, and what must be said beside them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NoReturn
+
+import streamlit as st
+
+from doubleread.workflows import choosing, comparing
+from pages.widgets import identity, url
+from pages.widgets.context import OpenProject, progress_bar
+from pages.widgets.frame import go
+from pages.widgets.text import lead, plain
+
+
+def need_pair(project: OpenProject) -> tuple[str, str]:
+    """Without two coders, the page ends by saying what to do."""
+    if project.pair is None:
+        ask_for_coders()
+    return project.pair
+
+
+def ask_for_coders() -> NoReturn:
+    if not identity.is_manager():
+        st.info("This project has nothing to review yet. Choose another, or ask a manager.")
+        st.stop()
+    st.info("This page compares two coders, and the project has fewer. Import their work first.")
+    if st.button("Go to import", type="primary"):
+        go("Project")
+    st.stop()
+
+
+def make_ready(project: OpenProject, layers: Sequence[str]) -> None:
+    """Finds these layers' disputes, with a progress bar, if that is still to be done."""
+    with progress_bar() as progress, comparing.comparison(project.path, layers, progress):
+        pass
+
+
+def say_none_shared(pair: Sequence[str]) -> None:
+    lead(f"{' and '.join(pair)} have read no document in common.")
+    st.info("Import documents that both have read, or choose two other coders.")
+
+
+def state_basis(
+    project: OpenProject, layers: Sequence[str], correctable: bool = False
+) -> OpenProject:
+    """Says what must be known beside any figure, and has downloads and pictures carry it too."""
+    latest = _wants_corrections(project, layers) if correctable else None
+    caveats = choosing.caveats(project.path, layers, latest)
+    for caveat in caveats:
+        st.info(plain(caveat), icon=":material/info:")
+    return replace(project, caveats=tuple(caveats), latest=bool(latest))
+
+
+def _wants_corrections(project: OpenProject, layers: Sequence[str]) -> bool:
+    if not project.cached(choosing.count_corrections, layers):
+        return False
+    names = {"before": "Before correction", "after": "After correction"}
+    chosen = url.choice(
+        st.segmented_control, "Readings", "readings", list(names), format_func=names.get
+    )
+    return chosen == "after"
