@@ -8,8 +8,8 @@ from streamlit.delta_generator import DeltaGenerator
 from doubleread.agreement.bootstrap import Estimate
 from doubleread.agreement.counts import UNITS
 from doubleread.agreement.scores import Agreement
-from doubleread.report import further, grids, sentences, tables
-from doubleread.report.agreement_figures import kappa_figure
+from doubleread.report.agreement import further, grids, sentences, tables
+from doubleread.report.agreement.figures import kappa_figure
 from doubleread.report.words import interval, number
 from doubleread.workflows import measuring
 from pages.widgets import url

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from doubleread.report import grids, sentences, tables
-from doubleread.report.agreement_figures import amounts_figure
+from doubleread.report.agreement import grids, sentences, tables
+from doubleread.report.agreement.figures import amounts_figure
 from doubleread.report.words import counted
 from doubleread.workflows import measuring
 from pages.views import habits

@@ -65,10 +65,10 @@ def _causes(project: OpenProject, pair: tuple[str, str]) -> None:
         show_chart(project, causes.causes_figure(diagnosis), "disputes by kind", pair)
     aside("Click a count to open its disputes.")
     show_grid(causes.causes_grid(diagnosis), "Kinds of disagreement", project)
-    offer_csv(project, "kinds", lambda: tables.pair_tables(diagnosis)["causes"])
+    offer_csv(project, "kinds", lambda: tables.causes_table(diagnosis))
     st.header("Which concept is taken for which", anchor=False)
     show_grid(causes.confusion_grid(diagnosis), "Confusion matrix")
-    offer_csv(project, "confusion", lambda: tables.pair_tables(diagnosis)["confusion"])
+    offer_csv(project, "confusion", lambda: tables.confusion_table(diagnosis))
 
 
 def _documents(project: OpenProject, pair: tuple[str, str]) -> None:

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from doubleread.agreement.amounts import holm, swap_test
-from doubleread.report import sentences
+from doubleread.report.agreement import sentences
 from doubleread.workflows import measuring
 
 TEXT = "mild dry cough and some fever today"

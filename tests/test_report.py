@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import pytest
 
 from doubleread.report import words
-from doubleread.report.agreement_figures import amounts_figure, kappa_figure
+from doubleread.report.agreement.figures import amounts_figure, kappa_figure
 from doubleread.report.tables import to_csv
 from doubleread.workflows import measuring
 

@@ -120,10 +120,11 @@ class Gate:
         async def sending(message: Message) -> None:
             if message["type"] == "http.response.start":
                 # Streamlit cannot know that a proxy encrypts, and leaves its cookies unmarked.
-                message["headers"] = [
-                    (key, value + b"; Secure" * (encrypted and key.lower() == b"set-cookie"))
-                    for key, value in message["headers"]
-                ]
+                if encrypted:
+                    message["headers"] = [
+                        (key, value + b"; Secure" if key.lower() == b"set-cookie" else value)
+                        for key, value in message["headers"]
+                    ]
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
                 if path.startswith(_DOWNLOADS):

@@ -39,7 +39,7 @@ class OpenProject:
 
     @property
     def footnotes(self) -> list[str]:
-        return [SYNTHETIC] * self.overview.synthetic + list(self.caveats)
+        return [SYNTHETIC, *self.caveats] if self.overview.synthetic else list(self.caveats)
 
     def file_name(self, content: str) -> str:
         mark = "synthetic" if self.overview.synthetic else ""
@@ -58,6 +58,7 @@ class OpenProject:
 
     def calculation(self, compute: Callable[..., object], *arguments: Any) -> Calculation:
         # Decisions and judgements change their layers all the time, and must empty no other figure.
+        # So such a layer counts only where its name is somewhere in the arguments.
         revisions = [
             layer.revision
             for layer in self.overview.layers.values()

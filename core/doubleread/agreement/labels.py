@@ -49,8 +49,10 @@ def measure_items(items: Sequence[Item]) -> ItemAgreement:
     rows = {document: i for i, document in enumerate(sorted({item[0] for item in items}))}
     ledger = Ledger()
     for (document, a, b), count in Counter(items).items():
-        for name in ((0, a), (1, b), *["agreed"] * (a == b)):
-            ledger.add(rows[document], name, count)
+        ledger.add(rows[document], (0, a), count)
+        ledger.add(rows[document], (1, b), count)
+        if a == b:
+            ledger.add(rows[document], "agreed", count)
     sums = ledger.resampled(len(rows))
     categories = {category for _, *both in items for category in both}
     totals = (np.array([sums[seat, category] for category in categories]) for seat in (0, 1))

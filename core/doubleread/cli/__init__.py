@@ -47,7 +47,7 @@ def application(wanted: str = "") -> typer.Typer:
     for name in [name for name, commands in COMMANDS.items() if wanted in commands] or COMMANDS:
         module = import_module(f"{__name__}.{name}")
         for command in COMMANDS[name]:
-            found = getattr(module, command + "_" * iskeyword(command))
+            found = getattr(module, f"{command}_" if iskeyword(command) else command)
             if isinstance(found, typer.Typer):
                 app.add_typer(found, name=command)
             else:

@@ -10,7 +10,7 @@ from doubleread.cli.measures import MinKappa, require_kappa
 from doubleread.cli.output import note, print_grid, print_json, progress_bar, say
 from doubleread.diagnosis.documents import WIDTH
 from doubleread.experiment.verdict import TOLERANCE
-from doubleread.report import sentences
+from doubleread.report.agreement import sentences
 from doubleread.report.diagnosis import causes, documents, questions, tables
 from doubleread.report.diagnosis import coder as of_coder
 from doubleread.report.diagnosis.findings import Finding

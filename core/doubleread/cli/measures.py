@@ -10,7 +10,8 @@ from doubleread.agreement.scores import Agreement
 from doubleread.cli.arguments import AfterCorrection, Coders, Data, Json, project_of
 from doubleread.cli.output import note, print_grid, print_json, progress_bar, say, warn
 from doubleread.errors import DoublereadError
-from doubleread.report import further, grids, records, sentences
+from doubleread.report import records
+from doubleread.report.agreement import further, grids, sentences, tables
 from doubleread.report.excerpts import option_words
 from doubleread.report.tables import to_records
 from doubleread.report.words import KINDS, counted, number
@@ -58,10 +59,10 @@ def agreement(
             matches = [measuring.matches(path, p.coders, after_correction, progress) for p in pairs]
     note(*notices)
     if json:
-        record = records.agreement_record(result) | {"notices": notices}
-        record |= {"amounts": records.amounts_record(amounts), "synthetic": overview.synthetic}
+        record = tables.agreement_record(result) | {"notices": notices}
+        record |= {"amounts": tables.amounts_record(amounts), "synthetic": overview.synthetic}
         if len(pairs) > 1:
-            record["pairs"] = list(map(records.agreement_record, pairs))
+            record["pairs"] = list(map(tables.agreement_record, pairs))
         if all_measures:
             record["measures"] = to_records(further.measures_table(group, pairs, matches))
         print_json(record)

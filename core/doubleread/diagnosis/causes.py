@@ -39,12 +39,12 @@ def causes_of(
     for one in differences:
         for concept in (None, *(one.subject if one.topic == Topic.CONCEPT else one.subject[:1])):
             sorted_out[concept, _CAUSE_OF.get(one.topic, "boundary")].append(one)
+
+    def cause(found: Sequence[Difference]) -> Cause:
+        return Cause(_disputes(found), kappa_gain(table, found))
+
     return {
-        concept: {
-            cause: Cause(_disputes(found), kappa_gain(table, found))
-            for cause in CAUSES
-            for found in [sorted_out[concept, cause]]
-        }
+        concept: {name: cause(sorted_out[concept, name]) for name in CAUSES}
         for concept in (*concepts, None)
     }
 

@@ -67,13 +67,11 @@ def unevenness(scores: Mapping[str, Scores]) -> Unevenness | None:
     """Cochran's Q over the groups with enough documents. None unless there are two."""
     from scipy.special import chdtrc
 
-    usable = {
-        value: (kappa.value, (kappa.high - kappa.low) / _INTERVAL_IN_ERRORS)
-        for value, one in scores.items()
-        for kappa in [one.kappa]
-        if one.documents >= RELIABLE_DOCUMENTS and kappa.value is not None
-        if kappa.low is not None and kappa.high is not None
-    }
+    usable = {}
+    for value, one in scores.items():
+        low, high = one.kappa.low, one.kappa.high
+        if one.documents >= RELIABLE_DOCUMENTS and low is not None and high is not None:
+            usable[value] = one.kappa.value, (high - low) / _INTERVAL_IN_ERRORS
     if len(usable) < 2:
         return None
     kappas, errors = np.array(list(usable.values())).T

@@ -16,7 +16,9 @@ from doubleread.project.labelling import Labelling
 from doubleread.project.review import Review
 from doubleread.project.risk import Risk
 from doubleread.project.runs import Runs, sweep
-from doubleread.report import further, records, tables
+from doubleread.report import records, tables
+from doubleread.report.agreement import further
+from doubleread.report.agreement.tables import agreement_table, amounts_table
 from doubleread.report.diagnosis.tables import scorecard_tables
 from doubleread.report.printing.material import survey_tables
 from doubleread.workflows import (
@@ -148,9 +150,7 @@ class Project:
     ) -> pd.DataFrame:
         """κ and F1 with intervals and counts: the overall row, then one for each concept."""
         pair = choosing.choose_pair(self._path, coders)
-        table = tables.agreement_table(
-            measuring.agreement(self._path, pair, unit, after_correction)
-        )
+        table = agreement_table(measuring.agreement(self._path, pair, unit, after_correction))
         table.attrs["notices"] = choosing.caveats(self._path, pair, after_correction)
         return table
 
@@ -159,7 +159,7 @@ class Project:
     ) -> pd.DataFrame:
         """How much each coder marks, and the second's amounts divided by the first's."""
         pair = choosing.choose_pair(self._path, coders)
-        table = tables.amounts_table(measuring.amounts(self._path, pair, after_correction))
+        table = amounts_table(measuring.amounts(self._path, pair, after_correction))
         table.attrs["notices"] = choosing.caveats(self._path, pair, after_correction)
         return table
 

@@ -6,15 +6,14 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from doubleread.agreement.amounts import Amounts
-from doubleread.agreement.scores import Agreement
 from doubleread.corpus.model import Layer
-from doubleread.report.records import Record, estimate_record, marking_record, scores_record
+from doubleread.report.records import Record
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+# The columns that hold no numbers, and yet can be empty throughout.
 _WORDS = {"concept", "undefined_because", "marks_more", "authoritative", "verdict", "layer"}
 _WORDS |= {"design", "part_of_speech", "convention", "no_verdict_because", "sentence", "spans"}
 _WORDS |= {"attribute", "other", "words", "habit_of", "concept_a", "concept_b"}
@@ -32,35 +31,11 @@ def frame(records: Iterable[Record], columns: Iterable[str] | None = None) -> pd
 
 
 def layers_table(layers: Mapping[str, Layer]) -> pd.DataFrame:
-    columns = ("layer", "kind", "documents", "spans")
-    rows = ((one.name, one.kind, one.documents, one.spans) for one in layers.values())
-    return frame((dict(zip(columns, row, strict=True)) for row in rows), columns)
-
-
-def agreement_table(result: Agreement) -> pd.DataFrame:
-    basis = _basis(result) | {"unit": result.unit, "units": result.units}
-    mean = estimate_record("mean_kappa", result.mean_kappa)
-    rows = [
-        {"level": "concept", "concept": name, **scores_record(scores), **basis}
-        for name, scores in result.concepts.items()
-    ]
-    overall = {
-        "level": "overall",
-        "concept": None,
-        **scores_record(result.overall),
-        **basis,
-        **mean,
-    }
-    return frame([overall, *rows])
-
-
-def amounts_table(result: Amounts) -> pd.DataFrame:
-    return frame(
-        {"level": "overall" if name is None else "concept", "concept": name}
-        | marking_record(marking)
-        | _basis(result)
-        for name, marking in [(None, result.overall), *result.concepts.items()]
+    rows = (
+        {"layer": one.name, "kind": one.kind, "documents": one.documents, "spans": one.spans}
+        for one in layers.values()
     )
+    return frame(rows, ("layer", "kind", "documents", "spans"))
 
 
 def to_records(table: pd.DataFrame) -> list[Record]:
@@ -79,7 +54,3 @@ def to_csv(table: pd.DataFrame) -> bytes:
 
     safe = table.astype(object).map(as_text).rename(columns=as_text)
     return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
-
-
-def _basis(result: Agreement | Amounts) -> Record:
-    return {"coder_a": result.coders[0], "coder_b": result.coders[1], "documents": result.documents}

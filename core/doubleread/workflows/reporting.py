@@ -78,9 +78,9 @@ def gather(
     cards = [diagnosing.scorecard(path, two, latest, progress) for two in scored]
     layers = [*everyone, ADJUDICATED] if cards and reference == ADJUDICATED else everyone
     selection = str(selecting.selection(path))
+    is_named = options.text and path.stem != projects.TEMPORARY
     return Material(
-        about=f"Project “{path.stem}”. " * (options.text and path.stem != projects.TEMPORARY)
-        + _about(),
+        about=f"Project “{path.stem}”. {_about()}" if is_named else _about(),
         notices=_notices(path, layers, latest, options.text),
         selection=selection if options.text else selecting.without_values(selection),
         text=options.text,
@@ -152,7 +152,7 @@ def _notices(path: Path, layers: Sequence[str], latest: bool, text: bool) -> lis
     said = choosing.caveats(path, layers, latest)
     if not text:
         said = [*map(selecting.without_values, said), _NO_TEXT]
-    return [SYNTHETIC] * projects.overview(path).synthetic + said
+    return [SYNTHETIC, *said] if projects.overview(path).synthetic else said
 
 
 def _review(path: Path) -> Record | None:

@@ -107,8 +107,8 @@ def _parse(text: str) -> Team:
     reviewers = {_folded(name): Member(name, False) for name in _texts(given, "reviewers")}
     if not managers:
         raise ValueError("It names no manager. Put at least one name in “managers”.")
-    for both in sorted(managers.keys() & reviewers.keys()):
-        raise ValueError(f"“{managers[both].name}” has both roles. Take one away.")
+    if both := managers.keys() & reviewers.keys():
+        raise ValueError(f"“{managers[min(both)].name}” has both roles. Take one away.")
     return Team(_origin(_text(given, "url")), sign_in, managers | reviewers)
 
 
@@ -155,8 +155,8 @@ def _origin(url: str) -> str:
 def _table(value: object, name: str, keys: Collection[str]) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ValueError(f"{name} must be a heading, with its settings on the lines below.")
-    for unknown in sorted(value.keys() - set(keys)):
-        raise ValueError(f"{name} has no setting “{unknown}”. It has: {', '.join(keys)}.")
+    if unknown := value.keys() - set(keys):
+        raise ValueError(f"{name} has no setting “{min(unknown)}”. It has: {', '.join(keys)}.")
     return value
 
 

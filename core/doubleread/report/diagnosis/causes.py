@@ -76,12 +76,10 @@ def causes_figure(diagnosis: Diagnosis) -> Figure:
         for cause, marker in zip(CAUSES, _MARKERS, strict=True)
         if any(counts := [len(causes[concept][cause].disputes) for concept in ranked])
     ]
-    axis = {
-        "title": {
-            "text": "Disputes"
-            + f", of the {MOST_ROWS} concepts with most" * (len(causes) > MOST_ROWS + 1)
-        }
-    }
+    which = (
+        f", of the {MOST_ROWS} concepts with most" if len(diagnosis.concepts) > MOST_ROWS else ""
+    )
+    axis = {"title": {"text": f"Disputes{which}"}}
     drawn = by_row(traces, list(map(as_text, ranked)), xaxis=axis, barmode="stack")
     drawn["layout"]["legend"]["traceorder"] = "normal"
     return drawn

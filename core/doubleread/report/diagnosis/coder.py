@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 
+from doubleread.agreement.bootstrap import Estimate
 from doubleread.diagnosis.consistency import Consistency, Inconsistency, Way
 from doubleread.diagnosis.scorecard import PROBLEMS, Overruling, Scorecard
 from doubleread.report.diagnosis.findings import Finding, evidence_view, marked_as, quoted
@@ -53,9 +54,8 @@ def scorecard_headline(card: Scorecard) -> str:
     if not card.documents:
         return f"{card.coder} has read no document of “{card.reference}”."
     precision, recall = (
-        number(one.value)
-        + (f" ({interval(one)}{'' if one.reliable else ', unreliable'})" * bool(interval(one)))
-        for one in (overall.units.precision, overall.units.recall)
+        _in_a_sentence(overall.units.precision),
+        _in_a_sentence(overall.units.recall),
     )
     return (
         f"Against “{card.reference}”, on {counted(card.documents, 'document')}, {card.coder} has "
@@ -111,8 +111,9 @@ def overruled_findings(card: Scorecard) -> list[Finding]:
         written = {one.example.words.lower(): one.example.words for one in group}
         often = [f"{quoted(written[words])} ({n})" for words, n in phrases.most_common(3) if n > 1]
         causes = Counter(one.cause for one in group if one.cause).most_common()
-        detail = f"Most often: {listing(often)}. " * bool(often)
-        detail += f"Cause: {listing([f'{cause} ({n})' for cause, n in causes])}." * bool(causes)
+        detail = f"Most often: {listing(often)}. " if often else ""
+        if causes:
+            detail += f"Cause: {listing([f'{cause} ({n})' for cause, n in causes])}."
         headline = f"{concept}, {PROBLEM_NAMES[problem].lower()}: {counted(len(group), 'place')}."
         cell = {"missed": (None, concept), "extra": (concept, None)}.get(problem)
         narrowed = evidence_view(cell) if cell else {"kind": _KINDS[problem]}
@@ -140,6 +141,12 @@ def concept_of(overruling: Overruling, card: Scorecard) -> str:
     """The reference's concept there, or else the coder's."""
     options = overruling.example.options
     return (options[card.reference] or options[card.coder])[0].concept
+
+
+def _in_a_sentence(score: Estimate) -> str:
+    if not interval(score):
+        return number(score.value)
+    return f"{number(score.value)} ({interval(score)}{'' if score.reliable else ', unreliable'})"
 
 
 def _view(card: Scorecard, concept: str | None) -> View:

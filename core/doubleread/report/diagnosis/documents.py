@@ -146,7 +146,8 @@ def needed_grid(result: Agreement, width: float) -> Grid:
     for name, scores in [*result.concepts.items(), (None, result.overall)]:
         needed, kappa = documents_needed(scores, result.documents, width), scores.kappa
         now = None if kappa.low is None or kappa.high is None else kappa.high - kappa.low
-        more = UNDEFINED if needed is None else f"{_about(needed):,}" + " †" * (not kappa.reliable)
+        mark = "" if kappa.reliable else " †"
+        more = UNDEFINED if needed is None else f"{_about(needed):,}{mark}"
         cells = [name or OVERALL, with_interval(kappa), number(now), more]
         rows.append(Row(cells, name, name is None))
     notes = unreliable_note(rows)

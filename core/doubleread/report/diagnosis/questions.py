@@ -67,7 +67,7 @@ def edge_finding(question: Question, coders: tuple[str, str], text: bool = True)
     """As in: B includes a leading “mild” 41 times; A never does."""
     side = _leader(question)
     one, other, reverse = coders[side], coders[1 - side], question.by(1 - side)
-    what = f"{'a ' * question.whole}{question.topic} {_wording(question, text)}"
+    what = f"{'a ' if question.whole else ''}{question.topic} {_wording(question, text)}"
     said = f"{one} includes {what} in {question.subject[0]} {times(question.by(side))}"
     if question.marked and not question.marked[1 - side]:
         said += f"; {other} never does."
@@ -96,7 +96,8 @@ def edges_grid(diagnosis: Diagnosis) -> Grid:
             for side, examples in enumerate(edge.further):
                 if examples:
                     links[len(cells)] = evidence_view(concept, topic.value, side)
-                cells.append(f"{len(examples):,}" + "\na habit" * (edge.habit_of == side))
+                remark = "\na habit" if edge.habit_of == side else ""
+                cells.append(f"{len(examples):,}{remark}")
         rows.append(Row(cells, concept, concept is None, links))
     headings = [f"Further at the {end}\n{c}" for end in ENDS.values() for c in diagnosis.coders]
     note = (

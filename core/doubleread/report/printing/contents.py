@@ -7,10 +7,11 @@ from doubleread.diagnosis.consistency import Consistency
 from doubleread.diagnosis.documents import unevenness
 from doubleread.diagnosis.scorecard import Scorecard
 from doubleread.experiment.curves import MICRO
-from doubleread.report import further, grids, sentences
+from doubleread.report.agreement import further, grids, sentences
 from doubleread.report.diagnosis import causes, coder, documents, questions
 from doubleread.report.experiment.grids import settings_grid, tests_grid
 from doubleread.report.experiment.sentences import run_basis, verdict_sentence
+from doubleread.report.grids import layers_grid
 from doubleread.report.printing.drawing import curves_drawing, kappas_drawing
 from doubleread.report.printing.html import Block, Findings, Heading, Section, Summary
 from doubleread.report.printing.material import Experiment, Material
@@ -94,7 +95,7 @@ def _agreement(material: Material) -> _Blocks:
     yield from (Heading("Further measures"), further.group_headline(material.group))
     yield from (further.group_grid(material.group), further.matches_grid(material.matches, result))
     yield further.attributes_grid(material.matches) if material.matches.attributes else None
-    yield from (Heading("The layers"), grids.layers_grid(material.layers))
+    yield from (Heading("The layers"), layers_grid(material.layers))
 
 
 def _why(material: Material) -> _Blocks:
@@ -144,7 +145,9 @@ def _review(progress: Record | None) -> str:
     if progress is None:
         return "No coders’ work is under review."
     disputes = progress["open"] + progress["tie_break"] + progress["settled"]
-    coders = listing(progress["coders"]) + " after their corrections" * progress["corrected"]
+    coders = listing(progress["coders"])
+    if progress["corrected"]:
+        coders += " after their corrections"
     between = f"{counted(disputes, 'dispute')} between {coders}"
     if not disputes:
         return f"There is no dispute to review between {coders}."
@@ -175,7 +178,7 @@ def _ends(run: Experiment) -> Iterator[str]:
                 f"Tested against {a}, {LEARNER_NAMES[learner]} has a micro F1 of "
                 f"{number(own.score(MICRO, 'f1'))} when trained on {a}’s labels, and "
                 f"{number(other.score(MICRO, 'f1'))} on {b}’s. That may be luck: the run left out "
-                "the coder test." + " The data has changed since." * run.outdated
+                "the coder test." + (" The data has changed since." if run.outdated else "")
             )
 
 
@@ -185,7 +188,8 @@ def _experiment(run: Experiment | None) -> _Blocks:
         return
     yield f"Run {run.run}. {run_basis(run.findings.coders, run.settings, run.basis)}"
     yield from run.basis.notices
-    yield "The readings or the document filter have changed since this run." * run.outdated
+    if run.outdated:
+        yield "The readings or the document filter have changed since this run."
     yield from list(_verdicts(run)) or ["It left out the coder test, so it gives no verdict."]
     for learner in run.settings.learners:
         yield Heading(LEARNER_NAMES[learner])

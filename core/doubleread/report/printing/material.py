@@ -17,10 +17,11 @@ from doubleread.experiment.findings import Findings
 from doubleread.experiment.results import Basis
 from doubleread.experiment.settings import Settings
 from doubleread.experiment.verdict import Comparison
-from doubleread.report import further, tables
+from doubleread.report.agreement import further, tables
 from doubleread.report.diagnosis import tables as diagnosis_tables
 from doubleread.report.experiment.tables import scores_table, tests_table
 from doubleread.report.records import Record
+from doubleread.report.tables import frame, layers_table
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def survey_tables(survey: Survey, text: bool = True) -> dict[str, pd.DataFrame]:
 
 def report_tables(material: Material) -> dict[str, pd.DataFrame]:
     found = {
-        "layers": tables.layers_table(material.layers),
+        "layers": layers_table(material.layers),
         "agreement": tables.agreement_table(material.survey.agreement),
         "measures": further.measures_table(material.group, material.pairs, [material.matches]),
         "amounts": tables.amounts_table(material.amounts),
@@ -85,7 +86,7 @@ def report_tables(material: Material) -> dict[str, pd.DataFrame]:
     if material.scorecards:
         found["scorecards"] = diagnosis_tables.accuracy_table(material.scorecards)
     if material.review:
-        found["review"] = tables.frame([material.review])
+        found["review"] = frame([material.review])
     if run := material.experiment:
         found["scores"] = scores_table(run.findings)
         found["verdicts"] = tests_table(run.findings, run.comparisons, run.tolerance)

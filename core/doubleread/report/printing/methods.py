@@ -22,7 +22,7 @@ def _agreement(material: Material) -> str:
     )
     kappa = result.overall.kappa
     bounds = f" (95% interval {interval(kappa)})" if interval(kappa) else ""
-    selection = f"{material.selection} " * bool(material.selection)
+    selection = f"{material.selection} " if material.selection else ""
     return (
         f"{selection}Agreement between {listing(result.coders)} was measured on the "
         f"{counted(result.documents, 'document')} that both annotated. {versions} Following "

@@ -1,0 +1,1 @@
+"""Agreement and amounts, as sentences, grids, figures and tables."""
