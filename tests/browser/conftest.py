@@ -21,6 +21,8 @@ from doubleread.workflows.experiments import runs
 
 PATIENCE = 60_000
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# Whatever a page asks for, the browser reaches no other host.
+FENCE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 expect.set_options(timeout=PATIENCE)
 
 
@@ -88,7 +90,7 @@ def browser():
         message = "Browser tests need Chromium on PATH. On Debian: apt-get install chromium"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(message)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        yield playwright.chromium.launch(executable_path=chromium, args=[*QUIET, FENCE])
 
 
 @pytest.fixture(scope="session")
@@ -114,34 +116,69 @@ def own_server(browser, tmp_path):
         one.close()
 
 
-@pytest.fixture
-def new_page(browser):
-    """Each page is another person's browser. None may throw, or reach for another host."""
-    contexts, trouble = [], []
+@pytest.fixture(scope="session")
+def spare_contexts():
+    """Emptied of all but their caches, which saves loading Streamlit's scripts for each test."""
+    return []
 
-    def refuse(route):
-        trouble.append(f"A request for {route.request.url}")
-        route.abort()
+
+@pytest.fixture
+def new_page(browser, spare_contexts):
+    """Each page is another person's browser. None may throw, or reach for another host."""
+    contexts, origins, trouble = {}, set(), []
+
+    def watch(request):
+        address = urlsplit(request.url)
+        if address.hostname == "127.0.0.1":
+            origins.add(f"{address.scheme}://{address.netloc}")
+        elif address.hostname is not None:
+            trouble.append(f"A request for {request.url}")
 
     def listen(said):
         if "Component Error" in said.text or "Content Security Policy" in said.text:
             trouble.append(said.text)
 
     def open_page(**options):
-        contexts.append(browser.new_context(viewport={"width": 1400, "height": 1000}, **options))
-        contexts[-1].route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), refuse)
-        page = contexts[-1].new_page()
+        if spare_contexts and not options:
+            context = spare_contexts.pop()
+        else:
+            context = browser.new_context(viewport={"width": 1400, "height": 1000}, **options)
+        contexts[context] = options
+        context.on("request", watch)
+        page = context.new_page()
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: trouble.append(str(error)))
         page.on("console", listen)
         return page
 
     yield open_page
-    for context in contexts:
+    for context, options in contexts.items():
         for page in context.pages:
             trouble += page.get_by_test_id("stException").all_inner_texts()
-        context.close()
+        if options or context not in browser.contexts:
+            context.close()
+        else:
+            context.remove_listener("request", watch)
+            _empty(context, origins)
+            spare_contexts.append(context)
     assert not trouble
+
+
+def _empty(context, origins):
+    for page in context.pages:
+        page.close()
+    with context.new_page() as blank:
+        session = context.new_cdp_session(blank)
+        for origin in origins:
+            session.send(
+                "Storage.clearDataForOrigin",
+                {"origin": origin, "storageTypes": "local_storage,indexeddb"},
+            )
+    context.clear_cookies()
+    context.clear_permissions()
+    context.unroute_all()
+    context.set_offline(False)
+    context.set_extra_http_headers({})
 
 
 @pytest.fixture
