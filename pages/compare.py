@@ -63,7 +63,9 @@ def _headline(pair: tuple[str, str], listed: Mapping[str, int], wanted: Filter) 
     if not disputes:
         return f"{both} agree on every span in {shared}."
     holding = sum(map(bool, listed.values()))
-    return f"{both} differ in {counted(disputes, 'place')}, in {holding:,} of {shared}."
+    some = "each" if holding == len(listed) else f"{holding:,}"
+    where = shared if len(listed) == 1 else f"{some} of {shared}"
+    return f"{both} differ in {counted(disputes, 'place')}, in {where}."
 
 
 def _evidence(project: OpenProject, pair: tuple[str, str]) -> Filter:
@@ -206,9 +208,8 @@ def _show(view: DocumentView, listed: Mapping[str, int], wanted: Filter) -> None
 
 def _heading(view: DocumentView, key: str) -> str:
     status = view.status(key)
-    return KINDS[view.disputes[key].kind].capitalize() + (
-        "" if status == "open" else f" · {status}"
-    )
+    kind = KINDS[view.disputes[key].kind].capitalize()
+    return kind if status == "open" else f"{kind} · {status}"
 
 
 def _move(document: str, dispute: str | None) -> None:

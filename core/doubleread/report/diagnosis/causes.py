@@ -7,7 +7,7 @@ from doubleread.diagnosis.pair import Diagnosis
 from doubleread.report.diagnosis.findings import evidence_view
 from doubleread.report.diagnosis.questions import gain
 from doubleread.report.grids import Grid, Row
-from doubleread.report.plotting import CODER_COLOURS, MOST_ROWS, NEUTRAL, Figure, as_text, by_row
+from doubleread.report.plotting import MOST_ROWS, NEUTRAL, Figure, as_text, by_row
 from doubleread.report.words import OVERALL, counted, percent
 
 NOT_MARKED = "Not marked"
@@ -24,7 +24,8 @@ _ABOUT = {
     "concept": "which concept a span has",
     "attribute": "the attributes of a span",
 }
-_LOOKS = zip((*CODER_COLOURS, "#1b9e77", NEUTRAL), ("", "/", ".", "x"), strict=True)
+# Not the coders' colours, since a kind belongs to neither.
+_LOOKS = (("#7a68c4", ""), ("#c99a1b", "/"), ("#1b9e77", "."), (NEUTRAL, "x"))
 _MARKERS = [
     {"color": colour, "pattern": {"shape": shape, "fillmode": "overlay", "size": 6}}
     for colour, shape in _LOOKS
