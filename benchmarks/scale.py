@@ -9,9 +9,12 @@ the real command, in a process of its own. With `--concepts 0`, a plain script i
 import argparse
 import json
 import os
+import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 from benchmarks.corpora import enlarged, read_records, write_records
@@ -31,6 +34,24 @@ def run(command: list[object], out: Path) -> tuple[float, float]:
     if status:
         sys.exit(f"{command} failed.")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2**20
+
+
+def against_plain_script(files: list[Path], project: Path, folder: Path) -> None:
+    uncached = shutil.copy(project, folder / "uncached.doubleread")
+    with closing(sqlite3.connect(uncached)) as db:
+        db.executescript("PRAGMA foreign_keys = ON; DELETE FROM comparison")
+    plain, _ = run([*PLAIN, *files], folder / "plain")
+    kappa = json.loads((folder / "plain").read_bytes())["kappa"]
+    print(f"10× plain script: {plain:.1f} s, κ {kappa:.6f}")
+    starts = {
+        "the project": [project],
+        "the project without caches": [uncached],
+        "the files": files,
+    }
+    for name, data in starts.items():
+        ours, _ = run([*OURS, "agreement", *data, "--json"], folder / "ours")
+        kappa = json.loads((folder / "ours").read_bytes())["kappa"]
+        print(f"10× agreement from {name}: {ours:.1f} s, {plain / ours:.1f}× faster, κ {kappa:.6f}")
 
 
 def main() -> None:
@@ -60,14 +81,7 @@ def main() -> None:
                 before[step] = seconds
             # Its work grows with the concepts and ours does not, so the fewest are the fair test.
             if size == 10 and not given.concepts:
-                seconds, _ = run([*PLAIN, *files], folder / "plain")
-                plain, ours = (
-                    json.loads((folder / n).read_bytes()) for n in ("plain", "agreement")
-                )
-                print(
-                    f"10× plain script: {seconds:.1f} s, {seconds / before['agreement']:.1f}× as "
-                    f"long as agreement; κ {plain['kappa']:.6f} against {ours['kappa']:.6f}"
-                )
+                against_plain_script(files, project, folder)
 
 
 if __name__ == "__main__":

@@ -50,7 +50,8 @@ def compared_readings(db: Connection, comparison: int) -> dict[int, str]:
 
 
 def forget(db: Connection, comparison: int, documents: Iterable[int]) -> None:
-    keys = [(comparison, document) for document in documents]
+    query = "SELECT comparison, document FROM compared WHERE comparison = ? AND document IN ({})"
+    keys = list(rows_in(db, query, documents, [comparison]))
     for table in ("compared", "counted", "dispute", "phrase"):
         db.executemany(f"DELETE FROM {table} WHERE comparison = ? AND document = ?", keys)
 
