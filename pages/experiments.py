@@ -5,51 +5,43 @@ from dataclasses import replace
 
 import streamlit as st
 
-from doubleread.experiment.curves import MICRO
-from doubleread.experiment.verdict import TOLERANCE
-from doubleread.report.experiment import sentences, tables
-from doubleread.report.words import number
-from doubleread.taggers.engines import LEARNER_NAMES
+from doubleread.report.experiment.sentences import run_basis
+from doubleread.report.experiment.tables import scores_table
+from doubleread.report.words import duration
+from doubleread.workflows import jobs
 from doubleread.workflows.experiments import launching, runs
 from doubleread.workflows.experiments.runs import Run
-from pages.views import run_curves
-from pages.views.launch_form import launch_form, offer_verdict
-from pages.views.run_details import VIEWS, Shown
+from pages.views import run_answer, run_curves, run_details
+from pages.views.launch_form import launch_form
+from pages.views.run_curves import Shown, describe, findings_of
 from pages.widgets import url
 from pages.widgets.basis import need_pair, state_basis
 from pages.widgets.context import OpenProject
 from pages.widgets.table import offer_csv
 from pages.widgets.text import aside, lead, plain, say
 
-_BADGES = {
-    "safe": ":green-badge[:material/check: Safe]",
-    "harmful": ":red-badge[:material/warning: Harmful]",
-    "too little data to tell": ":orange-badge[:material/help: Too little data to tell]",
-    None: ":gray-badge[No verdict]",
+_VIEWS = {
+    "curves": ("Curves", run_curves.curves),
+    "concepts": ("By concept", run_details.by_concept),
+    "data": ("More data", run_details.more_data),
+    "document": ("In one document", run_details.one_document),
+    "paper": ("For a paper", run_details.for_a_paper),
 }
-_ANSWERS: dict[str | None, str] = {
-    "safe": "Yes, {} may label alone. ",
-    "harmful": "No, {} should not label alone. ",
-}
-_TOLERANCES = [f"{points:g}" for points in (TOLERANCE, 0.5, 1, 3, 5, 10, 20)]
 _STOPPED = {
     "cancelled": "This run was cancelled, so its curves are not complete.",
     "interrupted": "This run’s process was stopped, so its curves are not complete.",
     "failed": "This run could not finish.",
 }
+_EAGER_SECONDS = 8
 
 
 def render(project: OpenProject) -> None:
     pair = need_pair(project)
     stored = {str(run.number): run for run in runs.list_runs(project.path)}
+    if not any(run.job.state == "running" for run in stored.values()):
+        jobs.stand_by()
     if not stored:
-        a, b = pair
-        lead(f"May {b} label the training data alone, if {a}’s judgement is what counts?")
-        say(
-            f"The experiment trains taggers on mixtures of their labels, from none of {b}’s "
-            f"(λ = 0) to all (λ = 100), and tests them against {a}. Then the two change places. It "
-            "goes on if you close this tab."
-        )
+        _introduce(*pair)
     state_basis(project, pair)
     launch_form(project, pair)
     if not stored:
@@ -61,52 +53,59 @@ def render(project: OpenProject) -> None:
             "run",
             list(stored),
             resets=["over", "document"],
-            format_func=lambda key: f"Run {key} · {run_curves.describe(stored[key])}",
+            format_func=lambda key: describe(stored[key], pair),
             label_visibility="collapsed",
         )
-        names = {"curves": "Curves"} | {key: name for key, (name, _) in VIEWS.items()}
-        view = url.view(names)
-    run = stored.pop(chosen)
-    poll = run_curves.poll_seconds(run)
-    st.fragment(_run, run_every=poll)(project, run.number, poll, view, list(stored.values()))
+        view = url.view({key: name for key, (name, _) in _VIEWS.items()})
+    run = stored[chosen]
+    others = [one for one in stored.values() if one is not run]
+    poll = _poll_seconds(run)
+    st.fragment(_show_run, run_every=poll)(project, run.number, poll, view, others)
 
 
-def _run(
+def _introduce(a: str, b: str) -> None:
+    lead(f"May {b} label the training data alone, if {a}’s judgement is what counts?")
+    say(
+        f"The experiment trains taggers on mixtures of their labels, from none of {b}’s "
+        f"(λ = 0) to all (λ = 100), and tests them against {a}. Then the two change places. It "
+        "goes on if you close this tab."
+    )
+
+
+def _poll_seconds(run: Run) -> float | None:
+    """Often while the first points are awaited. Later, drawing would only slow the training."""
+    if run.job.state != "running":
+        return None
+    return 0.3 if run.job.seconds < _EAGER_SECONDS else 1.5
+
+
+def _show_run(
     project: OpenProject, number: int, poll: float | None, view: str, others: Sequence[Run]
 ) -> None:
     run = runs.get_run(project.path, number)
-    if poll != run_curves.poll_seconds(run):
+    if poll != _poll_seconds(run):
         st.rerun()  # only the whole page can change the pace
-    live = poll is not None
-    finished = run.job.state == "finished"
+    running = run.job.state == "running"
     # One container whatever it holds, so that the chart below keeps its place and its zoom.
-    top = st.container()
-    with top:
-        findings = (
-            project.cached(runs.run_findings, run)
-            if finished
-            else runs.run_findings(project.path, run)
-        )
-        comparisons = [] if live else project.cached(runs.run_comparisons, run)
-    project = replace(project, caveats=tuple(run.basis.notices) if run.basis else ())
-    wanted = url.get("tolerance")
-    tolerance = float(wanted) if wanted in _TOLERANCES else TOLERANCE
-    shown = Shown(project, run, findings, comparisons, tolerance)
-    with top:
-        _answer(shown)
-        _state(project, run)
     with st.container():
-        if view == "curves":
-            run_curves.curves(project, run, findings, others)
-        else:
-            VIEWS[view][1](shown)
+        findings = findings_of(project, run)
+        comparisons = [] if running else project.cached(runs.run_comparisons, run)
+        outdated = project.has_outdated(run)
+        # A table or picture that is saved must say by itself that it is not the last word.
+        project = replace(project, caveats=tuple(runs.notices(run, outdated=outdated)))
+        shown = Shown(project, run, findings, comparisons, run_answer.chosen_tolerance(), others)
+        run_answer.answer(shown)
+        _state(project, run, outdated=outdated)
+    with st.container():
+        _, show_view = _VIEWS[view]
+        show_view(shown)
     if run.basis:
         aside(*run.basis.notices)
         with st.expander("How this run was made"):
-            say(sentences.run_basis(run.coders, run.settings, run.basis))
-    if not live:
+            say(run_basis(run.coders, run.settings, run.basis))
+    if not running:
         with st.container(horizontal=True):
-            offer_csv(project, "all scores", lambda: tables.scores_table(findings))
+            offer_csv(project, "all scores", lambda: scores_table(findings))
             with st.popover("Delete this run", icon=":material/delete:"):
                 if st.button(f"Yes, delete run {number}"):
                     runs.delete_run(project.path, number)
@@ -114,60 +113,17 @@ def _run(
                     st.rerun()
 
 
-def _state(project: OpenProject, run: Run) -> None:
-    outdated = project.has_outdated(run)
+def _state(project: OpenProject, run: Run, *, outdated: bool) -> None:
+    job = run.job
     if outdated:
         st.warning("The data has changed since this run. Launch a new one for today’s figures.")
-    if run.job.state == "running":
-        run_curves.progress(project, run)
-    elif run.job.state in _STOPPED:
-        st.warning(plain(f"{_STOPPED[run.job.state]} {run.job.error}"))
+    if job.state == "running":
+        bar, button = st.columns([6, 1], vertical_alignment="bottom")
+        left = "" if job.seconds_left is None else f", about {duration(job.seconds_left)} left"
+        bar.progress(job.done, plain(job.step + left))
+        button.button("Cancel", on_click=jobs.cancel, args=[project.path, job.pk], width="stretch")
+    elif job.state in _STOPPED:
+        st.warning(plain(f"{_STOPPED[job.state]} {job.error}"))
         if not outdated and st.button("Resume", type="primary"):
             launching.run_detached(project.path, launching.reopen_run(project.path, run.number))
             st.rerun()
-
-
-def _answer(shown: Shown) -> None:
-    """A sentence for each direction, of the learner on show."""
-    run = shown.run
-    learner = url.get("learner")
-    learner = learner if learner in run.settings.learners else run.settings.learners[0]
-    costs = {c.alpha: c.costs[0] for c in shown.comparisons if c.learner == learner and c.costs}
-    which = f" ({LEARNER_NAMES[learner]})" * (len(run.settings.learners) > 1)
-    for alpha, column in enumerate(st.columns(2)):
-        coder, beta = run.coders[alpha], run.coders[1 - alpha]
-        with column.container(border=True, gap="xsmall", height="stretch"):
-            heading = plain(f"If {coder}’s judgement counts{which}")
-            if cost := costs.get(alpha):
-                st.markdown(f"{heading} {_BADGES[cost.verdict(shown.tolerance)]}")
-                answer = _ANSWERS.get(cost.verdict(shown.tolerance), "").format(beta)
-                lead(answer + sentences.cost_sentence(cost, beta))
-                if cost.withheld_because:
-                    aside(f"There is no verdict, because {cost.withheld_because}.")
-                elif cost.verdict(shown.tolerance) == "too little data to tell":
-                    aside(
-                        f"The loss may be under or over the {shown.tolerance:g} points that you "
-                        "tolerate."
-                    )
-                continue
-            st.markdown(heading)
-            ends = [shown.findings.at(learner, alpha, share) for share in (0, 100)]
-            if not any(ends) and run.job.state == "running":
-                lead("The first taggers are being trained…")
-                continue
-            own, other = (number(end.score(MICRO, "f1")) if end else "…" for end in ends)
-            lead(f"Micro F1 is {own} when trained on {coder}’s labels, and {other} on {beta}’s.")
-    if costs:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            url.choice(
-                st.selectbox,
-                "Tolerated loss",
-                "tolerance",
-                _TOLERANCES,
-                format_func=lambda points: f"I tolerate {points} F1 points",
-                label_visibility="collapsed",
-                width=220,
-            )
-            aside("Safe means that the whole 95% interval lies below this loss; harmful, above it.")
-    elif run.job.state == "finished" and not run.settings.refits:
-        offer_verdict(shown.project, run)

@@ -35,6 +35,8 @@ def tables(project):
     project.select({"batch": "week 1"})
     yield "runs.scores", project.sweep(lambdas=[0, 100], refits=0, part_of_speech="none")
     yield "runs.verdicts", project.runs.verdicts(1)
+    yield "runs.changes", project.runs.changes(1)
+    yield "runs.predictions", project.runs.predictions(1, "report-001")
     yield "runs.list", project.runs.list()
     for name in ("imports", "info", "agreement", "amounts", "measures", "disputes"):
         yield name, getattr(project, name)()

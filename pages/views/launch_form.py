@@ -6,11 +6,11 @@ from typing import Any
 import streamlit as st
 
 from doubleread.errors import DoublereadError
-from doubleread.experiment.settings import FULL, QUICK, Settings, make_settings
+from doubleread.experiment.settings import FULL, QUICK, REFITS, Settings, make_settings
 from doubleread.report.words import counted, duration
 from doubleread.taggers.engines import LEARNER_NAMES
 from doubleread.taggers.features import LANGUAGES
-from doubleread.workflows import choosing, jobs
+from doubleread.workflows import choosing
 from doubleread.workflows.experiments import launching, runs
 from pages.widgets import url
 from pages.widgets.context import OpenProject
@@ -35,12 +35,15 @@ _ENGINES = {"fast": "Fast", "crfsuite": "CRFsuite: the same CRF, far slower"}
 
 
 def launch_quickly(project: OpenProject, pair: tuple[str, str]) -> int:
-    return _launch(project, pair, replace(QUICK, repeats=FULL.repeats, refits=FULL.refits))
+    """The curves and the verdict. A second click leads to the run that the first began."""
+    settings = Settings()
+    for run in runs.list_runs(project.path):
+        if (run.job.state, run.coders, run.settings) == ("running", pair, settings):
+            return run.number
+    return _launch(project, pair, settings)
 
 
 def launch_form(project: OpenProject, pair: tuple[str, str]) -> None:
-    if not any(run.job.state == "running" for run in runs.list_runs(project.path)):
-        jobs.stand_by()
     with st.container(horizontal=True, vertical_alignment="center"):
         preset = st.segmented_control(
             "Preset",
@@ -60,28 +63,26 @@ def launch_form(project: OpenProject, pair: tuple[str, str]) -> None:
         if st.button("Launch", icon=":material/play_arrow:", type="primary", help=_PRESETS_HELP):
             url.put("run", str(_launch(project, pair, settings)))
             st.rerun()
+        verdict = "with" if settings.refits else "without"
         aside(
-            f"A new run takes about {duration(forecast.seconds)}, for {' and '.join(pair)} on",
+            f"A new run {verdict} a verdict takes about {duration(forecast.seconds)} on",
             f"{counted(forecast.shared, 'shared document')}.",
-            "It draws the curves, and gives no verdict." * (not settings.refits),
             forecast.notice,
         )
 
 
-def offer_verdict(project: OpenProject, run: runs.Run) -> None:
-    """For a run that drew the curves alone."""
+def offer_again(project: OpenProject, run: runs.Run, label: str, **changes: Any) -> None:
+    """A button that launches the run with some settings changed, if today's data allows that."""
     if not project.overview.layers.keys() >= set(run.layers):
         return
-    settings = replace(run.settings, refits=FULL.refits)
+    settings = replace(run.settings, **changes)
     try:
         seconds = project.cached(launching.forecast, run.coders, settings).seconds
     except DoublereadError:
-        return  # the data has changed, and the page says so
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button(f"Get the verdict (about {duration(seconds)})", icon=":material/gavel:"):
-            url.put("run", str(_launch(project, run.coders, settings)))
-            st.rerun()
-        aside("The curves alone do not say whether the difference is more than luck.")
+        return
+    if st.button(f"{label} (about {duration(seconds)})", icon=":material/play_arrow:"):
+        url.put("run", str(_launch(project, run.coders, settings)))
+        st.rerun()
 
 
 def _launch(project: OpenProject, pair: tuple[str, str], settings: Settings) -> int:
@@ -91,7 +92,7 @@ def _launch(project: OpenProject, pair: tuple[str, str], settings: Settings) -> 
 def _settings(project: OpenProject, pair: tuple[str, str], preset: str) -> Settings:
     """What the preset decides has the preset in its key, and so starts afresh with it."""
     base = _PRESETS[preset]
-    given: dict[str, Any] = {"lambdas": base.lambdas}
+    given: dict[str, Any] = {}
     left, right = st.container(width=720).columns(2)
     with left:
         given["design"] = _select("Design", _DESIGNS)
@@ -130,7 +131,7 @@ def _settings(project: OpenProject, pair: tuple[str, str], preset: str) -> Setti
             bool(base.refits),
             **_kept(f"verdict-{preset}"),
         )
-        given["refits"] = FULL.refits if verdict else 0
+        given["refits"] = REFITS if verdict else 0
         for name, label in (
             ("combinations", "Union, intersection and both copies"),
             ("learning_curve", "Learning curves"),
@@ -139,7 +140,7 @@ def _settings(project: OpenProject, pair: tuple[str, str], preset: str) -> Setti
             given[name] = st.checkbox(label, getattr(base, name), **_kept(f"{name}-{preset}"))
         if project.cached(choosing.count_corrections, pair):
             given["after_correction"] = st.checkbox(
-                "After correction: include changes made since the review"
+                "After correction: include changes made since the review", **_kept("corrected")
             )
         if others := [name for name in project.overview.layers if name not in pair]:
             given["other_layers"] = st.multiselect(

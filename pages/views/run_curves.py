@@ -1,26 +1,25 @@
-"""A run's progress and its curves, which fill in while it goes on."""
+"""A run's curves, which fill in while it goes on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import streamlit as st
 
 from doubleread.experiment.curves import MACRO, MICRO
 from doubleread.experiment.findings import Findings
+from doubleread.experiment.verdict import Comparison, Cost
 from doubleread.report.experiment import grids
-from doubleread.report.experiment.figures import curves_figure, live_panels
-from doubleread.report.words import counted, duration
+from doubleread.report.experiment.figures import Overlay, curves_figure, live_panels
 from doubleread.taggers.engines import LEARNER_NAMES
-from doubleread.workflows import jobs
+from doubleread.wording import counted
 from doubleread.workflows.experiments import runs
 from doubleread.workflows.experiments.runs import Run
 from pages.widgets import url
 from pages.widgets.chart import show_chart
 from pages.widgets.context import OpenProject
 from pages.widgets.table import show_grid
-from pages.widgets.text import aside, plain
+from pages.widgets.text import aside, moment
 
-_EAGER_SECONDS = 8
-WIDTH = 260  # of a menu
 _AVERAGES = {"micro": "Micro: all concepts pooled", "macro": "Macro: the mean of the concepts"}
 _TERMS = (
     "α is the coder whose labels count as right in the test, and β the other. λ is the share of "
@@ -30,72 +29,103 @@ _TERMS = (
 )
 
 
-def poll_seconds(run: Run) -> float | None:
-    """Often while the first points are awaited. Later, drawing would only slow the training."""
-    if run.job.state != "running":
-        return None
-    return 0.3 if run.job.seconds < _EAGER_SECONDS else 1.5
+@dataclass(frozen=True)
+class Shown:
+    """The run on show, as every view of it is given it."""
+
+    project: OpenProject
+    run: Run
+    findings: Findings
+    comparisons: Sequence[Comparison]
+    tolerance: float
+    others: Sequence[Run]
+
+    def costs(self, learner: str, alpha: int) -> list[Cost]:
+        """Overall, and then each concept's. Empty without the coder test."""
+        found = (one for one in self.comparisons if (one.learner, one.alpha) == (learner, alpha))
+        return next((one.costs for one in found), [])
 
 
-def progress(project: OpenProject, run: Run) -> None:
-    job = run.job
-    bar, button = st.columns([6, 1], vertical_alignment="bottom")
-    left = "" if job.seconds_left is None else f", about {duration(job.seconds_left)} left"
-    bar.progress(job.done, plain(job.step + left))
-    button.button("Cancel", on_click=jobs.cancel, args=[project.path, run.number], width="stretch")
+def findings_of(project: OpenProject, run: Run) -> Findings:
+    if run.job.state == "finished":
+        return project.cached(runs.run_findings, run)
+    return runs.run_findings(project.path, run)
 
 
 def choose_learner(run: Run) -> str:
-    learners = run.settings.learners
+    learners = {name: f"Learner {LEARNER_NAMES[name]}" for name in run.settings.learners}
     if len(learners) == 1:
-        return learners[0]
+        return run.settings.learners[0]
+    return _menu("Learner", "learner", learners, width=180)
+
+
+def choose_alpha(run: Run) -> int:
+    coders = {name: f"Tested against {name} (α)" for name in run.coders}
+    return run.coders.index(_menu("Tested against (α)", "alpha", coders))
+
+
+def curves(shown: Shown) -> None:
+    project, run, findings = shown.project, shown.run, shown.findings
+    scopes = _AVERAGES | {f"concept {name}": f"Concept {name}" for name in findings.concepts}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        scope = _menu("Scores", "scores", scopes)
+        learner = choose_learner(run)
+        other = _choose_overlay(shown.others)
+        references = _wants_references(run)
+    concept = None if scope in _AVERAGES else scope.removeprefix("concept ")
+    panels = live_panels(learner, MACRO if scope == "macro" else MICRO, concept)
+    overlay = Overlay(f"Run {other.number}", findings_of(project, other)) if other else None
+    figure = curves_figure(findings, panels, references=references, overlay=overlay)
+    show_chart(project, figure, "lambda curves", (run.number, scope, learner))
+    if other:
+        changed = " Its data has changed since." if project.has_outdated(other) else ""
+        aside(f"Laid over it: {describe(other, run.coders)}.{changed}")
+    aside(_TERMS)
+    if run.settings.has_both_ends:
+        st.subheader("A coder’s own labels against the other’s", anchor=False)
+        show_grid(grids.settings_grid(findings), "The two settings side by side")
+
+
+def describe(run: Run, usual: tuple[str, str]) -> str:
+    """What tells runs apart. The coders are named where they are not the usual two."""
+    parts = [f"Run {run.number}", moment(run.at)]
+    if run.job.state not in ("running", "finished"):
+        parts.append(run.job.state)
+    if set(run.coders) != set(usual):
+        parts.append(" and ".join(run.coders))
+    parts.append(" and ".join(LEARNER_NAMES[name] for name in run.settings.learners))
+    parts.append(counted(run.settings.repeats, "repeat"))
+    if run.settings.design == "cv":
+        parts.append("cross-validation")
+    if run.settings.features == "context":
+        parts.append("with context")
+    return " · ".join(parts)
+
+
+def _choose_overlay(others: Sequence[Run]) -> Run | None:
+    if not others:
+        return None
+    by_number = {str(other.number): other for other in others}
+    options = {"none": "This run alone"} | {key: f"With run {key} over it" for key in by_number}
+    return by_number.get(_menu("Lay another run over it", "over", options, width=190))
+
+
+def _menu(label: str, name: str, options: Mapping[str, str], width: int = 260) -> str:
+    """Each option says what it is, which leaves the room of a label to the curves."""
     return url.choice(
-        st.selectbox, "Learner", "learner", learners, format_func=LEARNER_NAMES.get, width=WIDTH
+        st.selectbox,
+        label,
+        name,
+        list(options),
+        format_func=options.get,
+        label_visibility="collapsed",
+        width=width,
     )
 
 
-def curves(project: OpenProject, run: Run, findings: Findings, others: Sequence[Run]) -> None:
-    scopes = _AVERAGES | {f"concept {name}": f"Concept {name}" for name in findings.concepts}
-    laid_over = {"none": None} | {str(other.number): other for other in others}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        scope = url.choice(
-            st.selectbox, "Scores", "scores", list(scopes), format_func=scopes.get, width=WIDTH
-        )
-        learner = choose_learner(run)
-        over = "none"
-        if others:
-            over = url.choice(
-                st.selectbox,
-                "Lay another run over it",
-                "over",
-                list(laid_over),
-                format_func=lambda key: "None" if key == "none" else f"Run {key}",
-                width=WIDTH,
-            )
-        has_lines = run.settings.combinations or run.settings.other_layers
-        references = bool(has_lines) and st.toggle("Reference lines")
-    concept = None if scope in _AVERAGES else scope.removeprefix("concept ")
-    panels = live_panels(learner, MACRO if scope == "macro" else MICRO, concept)
-    other = laid_over[over]
-    overlaid = (f"Run {other.number}", runs.run_findings(project.path, other)) if other else None
-    figure = curves_figure(findings, panels, references, overlaid)
-    show_chart(project, figure, "lambda curves", (run.number, scope, learner))
-    if other:
-        outdated = project.has_outdated(other)
-        aside(f"Run {other.number}: {describe(other)}.", "Its data has changed since." * outdated)
-    aside(_TERMS)
-    st.subheader("A coder’s own labels against the other’s", anchor=False)
-    show_grid(grids.settings_grid(findings), "The two settings side by side")
-
-
-def describe(run: Run) -> str:
-    learners = " and ".join(LEARNER_NAMES[name] for name in run.settings.learners)
-    parts = [
-        " and ".join(run.coders),
-        learners,
-        counted(run.settings.repeats, "repeat"),
-        "cross-validation" if run.settings.design == "cv" else "",
-        "with context" if run.settings.features == "context" else "",
-    ]
-    stopped = "" if run.job.state in ("running", "finished") else run.job.state
-    return " · ".join(filter(None, [stopped, *parts, f"{run.at[:16].replace('T', ' ')} UTC"]))
+def _wants_references(run: Run) -> bool:
+    if not (run.settings.combinations or run.settings.other_layers):
+        return False
+    wanted = st.toggle("Reference lines", url.get("lines") == "on", key="reference-lines")
+    url.put("lines", "on" if wanted else None)
+    return wanted

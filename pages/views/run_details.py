@@ -1,47 +1,32 @@
 """Closer looks at a run: by concept, by amount of data, in one document, and as in the paper."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-
 import streamlit as st
 
-from doubleread.disputes import Kind, find_differences
-from doubleread.experiment.findings import REFERENCES, Findings
+from doubleread.disputes import Dispute, Kind, find_differences
+from doubleread.experiment.findings import REFERENCES
 from doubleread.experiment.results import Series, Trial
-from doubleread.experiment.verdict import Comparison
 from doubleread.report.experiment import grids, tables
 from doubleread.report.experiment.figures import curves_figure, learning_figure, paper_figures
 from doubleread.report.words import KINDS, signed
-from doubleread.workflows import browsing
-from doubleread.workflows.experiments import launching, runs
+from doubleread.workflows.experiments import predictions
 from doubleread.workflows.experiments.runs import Run
-from pages.views.run_curves import WIDTH, choose_learner
+from pages.views.launch_form import offer_again
+from pages.views.run_curves import Shown, choose_alpha, choose_learner
 from pages.widgets import url
 from pages.widgets.chart import show_chart
-from pages.widgets.context import OpenProject
 from pages.widgets.table import offer_csv, show_grid
 from pages.widgets.text import aside
 from pages.widgets.viewer import show_document
 
 _TAGGER = "tagger"
 _IN_MENU = 500
-
-
-@dataclass(frozen=True)
-class Shown:
-    project: OpenProject
-    run: Run
-    findings: Findings
-    comparisons: Sequence[Comparison]
-    tolerance: float
+_DESIGNS = {"cv": "cross-validation", "holdout": "held-out test documents"}
 
 
 def by_concept(shown: Shown) -> None:
     learner, alpha = _batch(shown.run)
-    matching = (one for one in shown.comparisons if (one.learner, one.alpha) == (learner, alpha))
-    grid = grids.concepts_grid(
-        shown.findings, learner, alpha, next((one.costs for one in matching), []), shown.tolerance
-    )
+    costs = shown.costs(learner, alpha)
+    grid = grids.concepts_grid(shown.findings, learner, alpha, costs, shown.tolerance)
     show_grid(grid, "The loss by concept", shown.project)
 
 
@@ -75,7 +60,7 @@ def one_document(shown: Shown) -> None:
         return
     learner, alpha = _batch(run)
     steps = [str(point.step) for point in shown.findings.series(Series.MIX, learner, alpha)]
-    errors = runs.errors_by_document(project.path, run, learner, alpha)
+    errors = predictions.errors_by_document(project.path, run, learner, alpha)
     if not steps:
         st.info("No tagger of this run has finished yet.")
         return
@@ -90,31 +75,25 @@ def one_document(shown: Shown) -> None:
         )
     with right:
         step = url.choice(st.select_slider, "λ", "lambda", steps) if len(steps) > 1 else steps[0]
-    coder = run.coders[alpha]
-    view = browsing.view_document(project.path, [coder], name)
-    predicted = runs.predicted_spans(
-        project.path, run, Trial(learner, Series.MIX, alpha, int(step)), name
-    )
-    if view is None or predicted is None:
+    trial = Trial(learner, Series.MIX, alpha, int(step))
+    tagged = predictions.tagged_document(project.path, run, trial, name)
+    if tagged is None:
         st.info("This point has not finished yet.")
         return
-    sides = [coder, _TAGGER if coder != _TAGGER else "the tagger"]
-    truth = runs.as_tagged(view.document.text, view.readings[coder].spans)
-    differences = find_differences(dict(zip(sides, (truth, predicted), strict=True)))
-    headed = [
-        (
-            str(i),
-            ("Missed" if one.options[coder] else "Extra")
-            if one.kind == Kind.ONE_ONLY
-            else f"Wrong {KINDS[one.kind]}".replace("Wrong split", "Wrongly split"),
-            one,
-        )
-        for i, one in enumerate(differences.disputes)
-    ]
-    show_document(
-        view.document, sides, differences.agreed, headed, "The tagger made no error here."
-    )
+    coder = run.coders[alpha]
+    sides = {coder: tagged.truth, _TAGGER if coder != _TAGGER else "the tagger": tagged.predicted}
+    differences = find_differences(sides)
+    headed = [(str(i), _error_name(one, coder), one) for i, one in enumerate(differences.disputes)]
+    nothing = "The tagger made no error here."
+    show_document(tagged.document, list(sides), differences.agreed, headed, nothing)
     aside(f"The taggers of the first repeat, beside {coder}’s spans as whole words.")
+
+
+def _error_name(difference: Dispute, coder: str) -> str:
+    if difference.kind == Kind.ONE_ONLY:
+        return "Missed" if difference.options[coder] else "Extra"
+    adverb = "Wrongly" if difference.kind == Kind.SPLIT_MERGE else "Wrong"
+    return f"{adverb} {KINDS[difference.kind]}"
 
 
 def for_a_paper(shown: Shown) -> None:
@@ -125,7 +104,7 @@ def for_a_paper(shown: Shown) -> None:
     )
     st.subheader("Table 2: the authoritative and non-authoritative settings", anchor=False)
     show_grid(grids.settings_grid(findings), "Table 2")
-    offer_csv(project, "Table 2", lambda: tables.settings_table(findings))
+    offer_csv(project, "Table 2", lambda: tables.changes_table(findings))
     st.subheader("Table 3: each coder’s consistency, by 20-fold cross-validation", anchor=False)
     if run.settings.self_consistency:
         show_grid(grids.series_grid(findings, [Series.SELF]), "Table 3")
@@ -144,21 +123,11 @@ def for_a_paper(shown: Shown) -> None:
         show_chart(project, curves_figure(findings, panels), f"Figure {number}", run.number)
     offer_csv(project, "the figures’ points", lambda: tables.scores_table(findings, Series.MIX))
     design, figures = ("cv", "5 to 7") if run.basis.design == "holdout" else ("holdout", "2 to 4")
-    if st.button(f"Run the same with the design {design}, for Figures {figures}"):
-        start = launching.new_run(project.path, run.coders, replace(run.settings, design=design))
-        url.put("run", str(launching.run_detached(project.path, start)))
-        st.rerun()
-
-
-VIEWS: dict[str, tuple[str, Callable[[Shown], None]]] = {
-    "concepts": ("By concept", by_concept),
-    "data": ("More data", more_data),
-    "document": ("In one document", one_document),
-    "paper": ("For a paper", for_a_paper),
-}
+    label = f"Run the same with {_DESIGNS[design]}, for Figures {figures}"
+    offer_again(project, run, label, design=design)
 
 
 def _batch(run: Run) -> tuple[str, int]:
     with st.container(horizontal=True):
-        coder = url.choice(st.selectbox, "Tested against (α)", "alpha", run.coders, width=WIDTH)
-        return choose_learner(run), run.coders.index(coder)
+        alpha = choose_alpha(run)
+        return choose_learner(run), alpha

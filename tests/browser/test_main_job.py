@@ -6,6 +6,8 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.experiment.notes import project_of_notes
+
 POINTS = ".scatterlayer .point"
 Y_RANGE = "document.querySelector('.js-plotly-plot').layout.yaxis.range"
 
@@ -50,6 +52,9 @@ def test_upload_compare_measure_and_watch(server, page, neurotrialner):
     page.get_by_role("button", name="Settings").click()
     choose(page, "Engine", "CRFsuite")
     expect(page.get_by_text(re.compile(r"about \d+ minute"))).to_be_visible()
+    choose(page, "Engine", "Fast")
+    page.get_by_role("spinbutton", name="Repeats").fill("100")  # so that it outlasts the test
+    page.get_by_role("spinbutton", name="Repeats").press("Enter")
     page.get_by_role("button", name="Settings").click()
     page.get_by_role("button", name="Launch").click()
     expect(page.locator(POINTS).first).to_be_attached(timeout=180_000)
@@ -133,3 +138,17 @@ def test_the_views_of_a_finished_run(server, page, jsonl, request):
     project.import_files(jsonl("coder-A", {"one more": ("No finding.", [])}))
     page.reload()
     expect(page.get_by_text("The data has changed since this run")).to_be_visible()
+
+
+def test_a_quick_run_fits_a_small_screen_and_leads_on_to_the_verdict(server, page):
+    project = project_of_notes(server.workspace / "quick.doubleread", shared=60, own=60)
+    project.sweep(lambdas=[0, 100], repeats=1, refits=0, part_of_speech="none", l2=0.1)
+    page.set_viewport_size({"width": 1280, "height": 900})
+    page.goto(server.url("experiments", project="quick"))
+    expect(page.locator(".xtitle", has_text="λ: % of training")).to_be_in_viewport(ratio=1)
+    page.get_by_role("button", name="Get the verdict").click()
+    expect(page.get_by_text("No, ben should not label alone.")).to_be_visible()
+    expect(page.get_by_role("button", name="Get the verdict")).to_have_count(0)
+    expect(page.locator(".xtitle", has_text="λ: % of training")).to_be_in_viewport(ratio=1)
+    second, first = project.runs.list().settings
+    assert second == first | {"refits": 99}

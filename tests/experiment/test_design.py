@@ -5,21 +5,23 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from doubleread import DoublereadError
-from doubleread.experiment.plan import Assembly, make_plan
+from doubleread.experiment.assembly import Assembly
+from doubleread.experiment.plan import make_plan
 from doubleread.experiment.results import Series
 from doubleread.experiment.settings import make_settings
 from doubleread.experiment.tasks import run_task
 from doubleread.experiment.trials import share_of, stages
 from doubleread.experiment.tuning import tuning_tasks
 from doubleread.workflows import jobs
-from doubleread.workflows.experiments import launching, training
+from doubleread.workflows.experiments import launching, loading
+from tests.experiment.notes import coded
 
 
 def study_of(project, **given):
     settings = make_settings(**{"part_of_speech": "none", "refits": 0, "repeats": 2} | given)
     start = launching.new_run(project.path, ("ana", "ben"), settings)
     with jobs.attempting(project.path, *start) as attempt:
-        return training.load_study(attempt)
+        return loading.load_study(attempt)
 
 
 def recipes(study, series):
@@ -48,7 +50,7 @@ def test_mixtures_are_nested_and_of_the_right_size(notes):
 
 
 @pytest.mark.parametrize("design", ["holdout", "cv"])
-def test_no_text_is_on_both_sides_of_any_split(project, jsonl, coded, design):
+def test_no_text_is_on_both_sides_of_any_split(project, jsonl, design):
     ana, ben = coded(own=32)
     for i in range(8):
         ana[f"twin{i}"], ben[f"twin{i}"] = ana[f"d00{i}"], ben[f"d00{i}"]
@@ -71,7 +73,7 @@ def test_no_text_is_on_both_sides_of_any_split(project, jsonl, coded, design):
         assert "repeat a training text" in basis.notices[0]
 
 
-def test_cross_validation_is_chosen_for_few_own_documents_and_says_so(project, jsonl, coded):
+def test_cross_validation_is_chosen_for_few_own_documents_and_says_so(project, jsonl):
     ana, ben = coded(own=29)
     project.import_files(jsonl("ana", ana), jsonl("ben", ben))
     _, basis = study_of(project)
@@ -79,11 +81,28 @@ def test_cross_validation_is_chosen_for_few_own_documents_and_says_so(project, j
     assert "30 documents of their own to test on (29)" in basis.notices[0]
 
 
-def test_coders_without_a_shared_document_get_a_remedy(project, jsonl, coded):
+def test_coders_without_a_shared_document_get_a_remedy(project, jsonl):
     ana, ben = coded(shared=0)
     project.import_files(jsonl("ana", ana), jsonl("ben", ben))
     with pytest.raises(DoublereadError, match="no document in common"):
         project.sweep()
+
+
+@pytest.mark.parametrize("design", ["holdout", "cv"])
+def test_too_few_shared_documents_get_a_remedy_and_leave_no_run(project, jsonl, design):
+    ana, ben = coded(shared=1)
+    project.import_files(jsonl("ana", ana), jsonl("ben", ben))
+    with pytest.raises(DoublereadError, match=r"needs 5 different documents.*have 1"):
+        project.sweep(design=design, l2="auto", self_consistency=True)
+    assert project.runs.list().empty
+
+
+def test_self_consistency_says_where_it_has_fewer_than_twenty_folds(project, jsonl):
+    ana, ben = coded(shared=7)
+    project.import_files(jsonl("ana", ana), jsonl("ben", ben))
+    study, basis = study_of(project, self_consistency=True)
+    assert [len(recipe.sets) for recipe in recipes(study, Series.SELF).values()] == [7, 7]
+    assert basis.notices == ["Self-consistency has 7 folds, not 20: one for each text."]
 
 
 def test_union_and_intersection_are_taken_on_t_units(project, jsonl):
@@ -96,7 +115,7 @@ def test_union_and_intersection_are_taken_on_t_units(project, jsonl):
 
 def test_no_tagger_is_trained_twice_and_kappa_follows_the_mixture(notes):
     study, basis = study_of(notes, repeats=1, lambdas=[0, 30, 70, 100])
-    plan = make_plan(study, stages(study), lambda learner, split: 1.0, "test")
+    plan = make_plan(study, stages(study), {("crf", study.division.splits[0]): 1.0})
     concepts = [basis.concepts[fit.concept] for task in plan.tasks for fit in task.fits]
     assert (concepts.count("DRUG"), concepts.count("SYMPTOM")) == (1, 4)
 

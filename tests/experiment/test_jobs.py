@@ -8,13 +8,17 @@ from contextlib import closing
 
 import pytest
 from pandas.testing import assert_frame_equal
+from typer.testing import CliRunner
 
 from doubleread import DoublereadError
-from doubleread.experiment import execution
+from doubleread.cli import application
+from doubleread.experiment import execution, settings, trials
 from doubleread.experiment.settings import make_settings
 from doubleread.store import jobs as stored_jobs
+from doubleread.taggers.features import extract_features
 from doubleread.workflows import jobs
-from doubleread.workflows.experiments import launching, runs
+from doubleread.workflows.experiments import launching, loading, runs
+from tests.experiment.notes import coded, project_of_notes
 
 LONG = {"part_of_speech": "none", "repeats": 40, "refits": 19, "design": "cv"}
 OPTIONS = [f"--{name.replace('_', '-')}={value}" for name, value in LONG.items()]
@@ -41,15 +45,32 @@ def start_sweep(project, *more):
     return process
 
 
-def assert_same_as_undisturbed(project, run):
-    again = project.sweep(**LONG)
-    assert_frame_equal(project.runs.scores(run), again, check_exact=True)
-    assert_frame_equal(
-        project.runs.verdicts(run), project.runs.verdicts(again.attrs["run"]), check_exact=True
-    )
+@pytest.fixture(scope="module")
+def assert_same_as_undisturbed(tmp_path_factory):
+    other = project_of_notes(tmp_path_factory.mktemp("undisturbed") / "notes.doubleread")
+    scores, verdicts = other.sweep(**LONG), other.runs.verdicts(1)
+
+    def check(project, run):
+        assert_frame_equal(project.runs.scores(run), scores, check_exact=True)
+        assert_frame_equal(project.runs.verdicts(run), verdicts, check_exact=True)
+
+    return check
 
 
-def test_a_detached_run_can_be_cancelled_and_resumed(notes):
+def cancelled_early(project, **given):
+    """A run that was stopped once its first task was saved."""
+
+    def stop(step, done):
+        if finished_tasks(project):
+            jobs.cancel(project.path, 1)
+
+    wanted = make_settings(part_of_speech="none", refits=0, **given)
+    start = launching.new_run(project.path, ("ana", "ben"), wanted)
+    with pytest.raises(jobs.CancelledError):
+        launching.run_here(project.path, start, execution.Workers(jobs=1), stop)
+
+
+def test_a_detached_run_can_be_cancelled_and_resumed(notes, assert_same_as_undisturbed):
     start = launching.new_run(notes.path, ("ana", "ben"), make_settings(**LONG))
     run = launching.run_detached(notes.path, start)
     wait_until(lambda: len(finished_tasks(notes)) >= 12)
@@ -64,7 +85,9 @@ def test_a_detached_run_can_be_cancelled_and_resumed(notes):
     assert_same_as_undisturbed(notes, run)
 
 
-def test_a_killed_run_stops_showing_as_running_and_repeats_no_work(notes, monkeypatch):
+def test_a_killed_run_stops_showing_as_running_and_repeats_no_work(
+    notes, monkeypatch, assert_same_as_undisturbed
+):
     process = start_sweep(notes)
     process.kill()
     process.wait()
@@ -83,18 +106,78 @@ def test_a_killed_run_stops_showing_as_running_and_repeats_no_work(notes, monkey
     assert_same_as_undisturbed(notes, 1)
 
 
-def test_a_run_knows_when_its_data_has_changed(notes, jsonl, coded):
+def test_a_detached_run_can_spread_crfsuite_over_processes(notes):
+    small = {"part_of_speech": "none", "lambdas": [0], "engine": "crfsuite"}
+    start = launching.new_run(notes.path, ("ana", "ben"), make_settings(**small))
+    run = launching.run_detached(notes.path, start)
+    here = notes.sweep(**small, jobs=1)
+    wait_until(lambda: runs.get_run(notes.path, run).job.state != "running")
+    assert_frame_equal(notes.runs.scores(run), here, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        (loading, "version", lambda name: "99.0"),
+        (trials, "MIX_DRAW", 99),  # as if NumPy drew other numbers
+        (loading, "extract_features", lambda t, k, *_: extract_features(t, k, "paper", "other")),
+    ],
+)
+def test_a_run_is_not_resumed_by_software_that_would_plan_it_differently(
+    notes, monkeypatch, change
+):
+    cancelled_early(notes)
+    before = notes.runs.scores(1)
+    assert before.attrs["notices"] == ["This run was cancelled, so its figures are not final."]
+    with monkeypatch.context() as patch:
+        patch.setattr(*change)
+        with pytest.raises(DoublereadError, match="has changed since this run began"):
+            notes.runs.resume(1)
+    assert_frame_equal(notes.runs.scores(1), before, check_exact=True)
+    assert notes.runs.resume(1).attrs["notices"] == []
+
+
+def test_a_run_stays_readable_where_its_settings_are_no_longer_offered(notes, monkeypatch):
+    cancelled_early(notes, language="Italian")
+    monkeypatch.setattr(settings, "LANGUAGES", ("english",))
+    assert notes.runs.list().settings[0]["language"] == "italian"
+
+
+def test_a_concept_that_is_renamed_during_a_run_keeps_its_new_name(notes):
+    def rename(step, done):
+        if step.startswith("Preparing"):
+            notes.rename_concept("DRUG", "TREATMENT")
+
+    wanted = make_settings(part_of_speech="none", refits=0, lambdas=0)
+    start = launching.new_run(notes.path, ("ana", "ben"), wanted)
+    launching.run_here(notes.path, start, execution.Workers(), rename)
+    assert set(notes.runs.scores(1).concept.dropna()) == {"TREATMENT", "SYMPTOM"}
+
+
+def test_resuming_refuses_other_settings_rather_than_ignore_them(notes):
+    cancelled_early(notes)
+    arguments = ["sweep", str(notes.path), "--resume", "1"]
+    refused = CliRunner().invoke(application(), [*arguments, "--repeats", "2"])
+    assert "keeps the run’s own coders and settings" in str(refused.exception)
+    assert CliRunner().invoke(application(), arguments).exit_code == 0
+    assert notes.runs.list().state[0] == "finished"
+
+
+def test_a_run_knows_when_its_data_has_changed(notes, jsonl):
     run, _ = launching.new_run(notes.path, ("ana", "ben"), make_settings())
     jobs.cancel(notes.path, run)
     notes.import_files(jsonl("cy", coded()[0]))
     assert not notes.runs.list().outdated[0]
     notes.import_files(jsonl("ben", {"d000": (coded()[0]["d000"][0], [[0, 4, "DRUG"]])}))
     assert notes.runs.list().outdated[0]
+    assert "The data has changed since this run." in notes.runs.scores(run).attrs["notices"]
     with pytest.raises(DoublereadError, match="data has changed"):
         notes.runs.resume(run)
 
 
-def test_a_cluster_gives_the_same_results_although_a_worker_dies(notes, tmp_path):
+def test_a_cluster_gives_the_same_results_although_a_worker_dies(
+    notes, tmp_path, assert_same_as_undisturbed
+):
     distributed = pytest.importorskip("distributed")
     file = tmp_path / "scheduler.json"
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

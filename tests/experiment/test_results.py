@@ -1,22 +1,34 @@
+import json
+
+import pandas as pd
 import plotly.graph_objects as go
 import pytest
 from pandas.testing import assert_frame_equal
+from typer.testing import CliRunner
 
-from doubleread import DoublereadError
+from doubleread import DoublereadError, Project
+from doubleread.cli import application
 from doubleread.corpus.tokens import tokenize
 from doubleread.experiment.curves import MICRO
 from doubleread.experiment.results import Series, Trial
 from doubleread.report.experiment.figures import (
+    Overlay,
     curves_figure,
     learning_figure,
     live_panels,
     paper_figures,
 )
-from doubleread.report.experiment.tables import settings_table
 from doubleread.taggers.features import extract_features
-from doubleread.workflows.experiments import runs
+from doubleread.workflows.experiments import predictions, runs
+from tests.experiment.notes import coded
 
 SMALL = {"part_of_speech": "none", "lambdas": [0, 50, 100], "repeats": 2, "refits": 0, "l2": 0.1}
+
+
+def command(*arguments):
+    done = CliRunner().invoke(application(), [*map(str, arguments), "--json"])
+    assert done.exit_code == 0, done.exception
+    return json.loads(done.stdout)
 
 
 def micro(scores, authoritative, series="mix"):
@@ -47,7 +59,7 @@ def test_only_the_seed_changes_the_result(notes, engine):
     assert list(one.kappa) != list(notes.sweep(**SMALL, engine=engine, seed=1, jobs=1).kappa)
 
 
-def test_the_verdict_finds_a_planted_loss_and_clears_an_agreed_concept(project, jsonl, coded):
+def test_the_verdict_finds_a_planted_loss_and_clears_an_agreed_concept(project, jsonl):
     ana, ben = coded(shared=60, own=60)
     project.import_files(jsonl("ana", ana), jsonl("ben", ben))
     run = project.sweep(**SMALL | {"refits": 99}).attrs["run"]
@@ -58,7 +70,17 @@ def test_the_verdict_finds_a_planted_loss_and_clears_an_agreed_concept(project, 
     assert set(project.runs.verdicts(run, tolerance=60).verdict) == {"safe"}
 
 
-def test_the_further_series(notes, jsonl, coded):
+def test_a_concept_that_one_coder_never_marks_costs_everything_and_no_more(project, jsonl):
+    ana, ben = coded(shared=60, own=60)
+    ben = {k: (text, [s for s in spans if s[2] != "DRUG"]) for k, (text, spans) in ben.items()}
+    project.import_files(jsonl("ana", ana), jsonl("ben", ben))
+    project.sweep(**SMALL | {"refits": 99})
+    missed, invented = project.runs.verdicts(1).query("concept == 'DRUG'").itertuples()
+    assert (missed.loss, missed.loss_high, missed.verdict) == (1, 1, "harmful")
+    assert (invented.loss, invented.p) == (1, 0.01)
+
+
+def test_the_further_series(notes, jsonl):
     notes.import_files(jsonl("gold", coded()[0]))
     more = {"combinations": True, "learning_curve": True, "self_consistency": True}
     scores = notes.sweep(**SMALL, **more, other_layers="gold")
@@ -74,24 +96,23 @@ def test_the_further_series(notes, jsonl, coded):
     assert micro(scores, "ben", "self").f1.item() < micro(scores, "ana", "self").f1.item()
 
     findings = runs.run_findings(notes.path, runs.get_run(notes.path, scores.attrs["run"]))
-    assert settings_table(findings).micro_change_percent[0] == pytest.approx(
-        100 * (other / own - 1)
-    )
+    assert notes.runs.changes(1).micro_change_percent[0] == pytest.approx(100 * (other / own - 1))
     drawn = [curves_figure(findings, panels) for *_, panels in paper_figures(findings, "cv")]
-    drawn.append(curves_figure(findings, live_panels("crf", MICRO, "DRUG"), True, ("1", findings)))
+    live = live_panels("crf", MICRO, "DRUG")
+    drawn.append(curves_figure(findings, live, references=True, overlay=Overlay("1", findings)))
     for figure in [*drawn, learning_figure(findings, "crf")]:
         low, high = go.Figure(figure).layout.yaxis.autorangeoptions.include
         assert high - low == pytest.approx(0.10)
     assert [number for number, *_ in paper_figures(findings, "cv")] == [5, 6]
 
 
-def test_any_layer_can_be_authoritative(notes, jsonl, coded):
+def test_any_layer_can_be_authoritative(notes, jsonl):
     notes.import_files(jsonl("gold", coded()[0]))
     as_gold = micro(notes.sweep(["gold", "ben"], **SMALL), "gold")
     assert list(as_gold.f1) == list(micro(notes.sweep(["ana", "ben"], **SMALL), "ana").f1)
 
 
-def test_regularisation_is_chosen_without_the_test_labels(notes, jsonl, coded):
+def test_regularisation_is_chosen_without_the_test_labels(notes, jsonl):
     def chosen():
         run = notes.sweep(**SMALL | {"l2": "auto"}).attrs["run"]
         return runs.get_run(notes.path, run).basis.l2["crf"]
@@ -104,15 +125,39 @@ def test_regularisation_is_chosen_without_the_test_labels(notes, jsonl, coded):
 
 
 @pytest.mark.parametrize("design", ["holdout", "cv"])
-def test_the_stored_predictions_are_those_behind_the_counts(notes, coded, design):
+def test_the_stored_predictions_are_those_behind_the_counts(notes, design):
     scores = notes.sweep(**SMALL, design=design)
     run, (ana, _) = runs.get_run(notes.path, scores.attrs["run"]), coded()
     found = 0
     for document in run.basis.test_documents[0]:
-        spans = runs.predicted_spans(notes.path, run, Trial("crf", Series.MIX, 0, 100), document)
-        found += sum(2 * len(span.text_in(ana[document][0]).split()) - 1 for span in spans)
+        spans = notes.runs.predictions(run.number, document)
+        for span in spans[(spans.authoritative == "ana") & (spans["lambda"] == 100)].itertuples():
+            found += 2 * len(ana[document][0][span.start : span.end].split()) - 1
     last = micro(scores, "ana").iloc[-1]
     assert found == last.true_positives + last.false_positives > 0
+    with pytest.raises(DoublereadError, match="did not test on “nowhere”"):
+        notes.runs.predictions(run.number, "nowhere")
+
+
+def test_one_document_is_shown_with_the_labels_that_the_run_was_scored_on(notes, jsonl):
+    dispute = notes.disputes().iloc[0]
+    text, spans = coded()[0][dispute.document]
+    notes.review.decide(dispute.id, reviewer="Kim", take="ana")
+    notes.import_files(jsonl("ana", {dispute.document: (text, [])}))  # a correction
+    run = runs.get_run(notes.path, notes.sweep(**SMALL, design="cv").attrs["run"])
+    trial = Trial("crf", Series.MIX, alpha=0)
+    shown = predictions.tagged_document(notes.path, run, trial, dispute.document)
+    assert [[span.start, span.end, span.concept] for span in shown.truth] == spans
+
+
+def test_the_command_gives_what_the_library_does(notes):
+    notes.sweep(**SMALL)
+    shown = command("runs", notes.path, 1)
+    assert_frame_equal(pd.DataFrame(shown["changes"]), notes.runs.changes(1), atol=1e-6)
+    assert shown["tests"][0].keys() >= set(notes.runs.verdicts(1)) - {"level", "concept"}
+    assert shown["tests"][0]["no_verdict_because"] == "the coder test was left out"
+    marked = command("runs", notes.path, 1, "--document", "d030")
+    assert marked == notes.runs.predictions(1, "d030").to_dict("records") != []
 
 
 @pytest.mark.parametrize(("language", "shared"), [("italian", 1), ("other", 0)])
@@ -145,6 +190,13 @@ def test_a_spacy_model_tags_our_tokens(notes, tmp_path):
         notes.sweep(**SMALL | {"part_of_speech": str(tmp_path / "none")})
 
 
+@pytest.fixture(scope="module")
+def paper_split(neurotrialner, tmp_path_factory):
+    project = Project.create(tmp_path_factory.mktemp("real") / "paper-split.doubleread")
+    project.import_files(neurotrialner / "paper-split")
+    return project
+
+
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
@@ -157,11 +209,9 @@ def test_a_spacy_model_tags_our_tokens(notes, tmp_path):
         (["--features", "context", "--l2", "0.1"], [0.448, 0.452, 0.411, 0.387]),
     ],
 )
-def test_a_real_corpus_gives_the_independently_measured_scores(
-    neurotrialner, cli, options, expected
-):
-    ends = ["--lambdas", "0,100", "--refits", "0", "--json"]
-    points = cli("sweep", neurotrialner / "paper-split", *options, *ends)["points"]
+def test_a_real_corpus_gives_the_independently_measured_scores(paper_split, options, expected):
+    ends = ["--lambdas", "0,100", "--refits", "0"]
+    points = command("sweep", paper_split.path, *options, *ends)["points"]
     places = [(point["authoritative"], point["lambda"]) for point in points]
     assert places == [("bvi", 0), ("bvi", 100), ("sed", 0), ("sed", 100)]
     assert [point["micro"]["f1"] for point in points] == pytest.approx(expected, abs=0.03)

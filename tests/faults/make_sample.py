@@ -38,6 +38,9 @@ def what_it_holds(project, scratch):
         "decisions": project.review.history(),
         "runs": project.runs.list(),
         "scores": project.runs.scores(1),
+        "further series": project.runs.scores(2).query("level == 'micro'")[["series", "f1"]],
+        "verdicts": project.runs.verdicts(2).drop(columns=["no_verdict_because", "sentence"]),
+        "predictions": project.runs.predictions(2, "n0001"),
         "candidates": labelling.candidates(),
         "judgements": labelling.history(),
     }
@@ -63,6 +66,8 @@ def build(path):
     review.add_span("n0000", (0, 4, "SIGN"), reviewer="reviewer 2")
     review.merge("union", reviewer="reviewer 1", document="n0004")
     project.sweep(lambdas=[0, 50, 100], repeats=2, refits=0, part_of_speech="none", l2=1.0)
+    further = {"combinations": True, "learning_curve": True, "self_consistency": True}
+    project.sweep(learners="hmsvm", lambdas=[0, 100], refits=19, part_of_speech="none", **further)
     labelling = Labelling(path)
     labelling.build_lexicons("ben", concepts="DRUG")
     labelling.assign(["labeller 1", "labeller 2"], documents=["n0000"], time=False)

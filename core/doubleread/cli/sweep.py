@@ -6,22 +6,28 @@ from typing import Annotated
 import typer
 
 from doubleread.cli.arguments import AfterCorrection, Coders, Data, Json, ProjectFile, project_of
-from doubleread.cli.output import note, print_grid, print_json, progress_bar, say, warn
+from doubleread.cli.output import note, print_grid, print_json, progress_bar, say
 from doubleread.errors import DoublereadError
 from doubleread.experiment.execution import Workers
 from doubleread.experiment.findings import REFERENCES
 from doubleread.experiment.results import Series
-from doubleread.experiment.settings import make_settings
+from doubleread.experiment.settings import Settings, make_settings
 from doubleread.experiment.verdict import TOLERANCE, check_tolerance
-from doubleread.report.experiment import grids, sentences
-from doubleread.report.experiment import tables as study
-from doubleread.taggers.engines import LEARNER_NAMES
+from doubleread.report.experiment import grids
+from doubleread.report.experiment.sentences import run_basis, verdict_sentence
+from doubleread.report.experiment.tables import run_record
+from doubleread.report.grids import records_grid
 from doubleread.workflows import choosing, projects
-from doubleread.workflows.experiments import launching
+from doubleread.workflows.experiments import launching, predictions
 from doubleread.workflows.experiments import runs as stored
 
 Tolerance = Annotated[float, typer.Option(help="The loss in F1 points that still counts as safe.")]
 Option = typer.Option
+_FURTHER = {
+    "Other ways to use the labels": [*REFERENCES, Series.LAYER],
+    "Learning curves": [Series.LEARN_ALPHA, Series.LEARN_BETA],
+    "Self-consistency": [Series.SELF],
+}
 
 
 def sweep(
@@ -59,17 +65,16 @@ def sweep(
     json: Json = False,
 ) -> None:
     """Train taggers on mixtures of two coders' labels, and say what the disagreement costs."""
+    shares = None if lambdas is None else [_number(one, "--lambdas") for one in lambdas.split(",")]
     settings = make_settings(
         learners=learner,
         engine=engine,
         design=design,
         features=features,
-        l2=l2 if l2 in (None, "auto") else _number(l2 or "", "--l2"),
-        language=language.lower(),
+        l2=l2 if l2 is None or l2 == "auto" else _number(l2, "--l2"),
+        language=language,
         part_of_speech=part_of_speech,
-        lambdas=None
-        if lambdas is None
-        else [_number(one, "--lambdas") for one in lambdas.split(",")],
+        lambdas=shares,
         repeats=repeats,
         refits=refits,
         seed=seed,
@@ -79,6 +84,8 @@ def sweep(
         self_consistency=self_consistency,
         after_correction=after_correction,
     )
+    if resume is not None and (coders or settings != Settings()):
+        raise DoublereadError("--resume keeps the run’s own coders and settings. Leave them out.")
     workers = Workers(jobs, scheduler)
     check_tolerance(tolerance)
     with project_of(data) as path:
@@ -88,29 +95,34 @@ def sweep(
             start = launching.reopen_run(path, resume)
         with progress_bar() as progress:
             number = launching.run_here(path, start, workers, progress)
-        _show(path, stored.get_run(path, number), tolerance, json)
+        _show(path, stored.get_run(path, number), tolerance, json=json)
 
 
 def runs(
     project: ProjectFile,
     run: Annotated[int | None, typer.Argument(help="Show this run's results.")] = None,
+    document: Annotated[
+        str | None, Option(metavar="ID", help="Show what its taggers marked in this test document.")
+    ] = None,
     tolerance: Tolerance = TOLERANCE,
     json: Json = False,
 ) -> None:
     """List a project's runs, or show one."""
     check_tolerance(tolerance)
-    projects.open_project(project)
+    if document is not None and run is None:
+        raise DoublereadError("--document needs a run. Give its number after the project.")
+    projects.open_project(project)  # or a source would be loaded, which can have no runs
     with project_of([project]) as path:
-        if run is not None:
-            _show(path, stored.get_run(path, run), tolerance, json)
-            return
-        listed = [stored.summary(path, one) for one in stored.list_runs(path)]
-    if json:
-        print_json(listed)
-        return
-    for one in listed:
-        outdated = "; the data has changed since" if one["outdated"] else ""
-        say(f"{one['run']}  {one['at']}  {' and '.join(one['coders'])}: {one['state']}{outdated}")
+        if run is None:
+            _list(path, json=json)
+        elif document is None:
+            _show(path, stored.get_run(path, run), tolerance, json=json)
+        else:
+            found = predictions.prediction_records(path, stored.get_run(path, run), document)
+            if json:
+                print_json(found)
+            else:
+                print_grid(records_grid(found, predictions.COLUMNS))
 
 
 def _number(text: str, option: str) -> int | float:
@@ -121,40 +133,39 @@ def _number(text: str, option: str) -> int | float:
     return int(value) if value.is_integer() else value
 
 
-def _show(path: Path, run: stored.Run, tolerance: float, json: bool) -> None:
+def _list(path: Path, *, json: bool) -> None:
+    listed = [stored.summary(path, one) for one in stored.list_runs(path)]
+    if json:
+        print_json(listed)
+        return
+    if not listed:
+        say("This project has no runs yet. Start one with “doubleread sweep”.")
+    for one in listed:
+        outdated = "; the data has changed since" if one["outdated"] else ""
+        say(f"{one['run']}  {one['at']}  {' and '.join(one['coders'])}: {one['state']}{outdated}")
+
+
+def _show(path: Path, run: stored.Run, tolerance: float, *, json: bool) -> None:
     findings, comparisons = stored.run_findings(path, run), stored.run_comparisons(path, run)
-    summary, notices = stored.summary(path, run), run.basis.notices if run.basis else []
-    if run.job.state != "finished":
-        warn(f"Note: This run is {run.job.state}, so its figures are not final. {run.job.error}")
-    if summary["outdated"]:
-        warn("Note: The data has changed since this run.")
+    summary = stored.summary(path, run)
+    notices = stored.notices(run, outdated=summary["outdated"])
     note(*notices)
     if json:
-        synthetic = projects.overview(path).synthetic
-        summary |= {"notices": notices, "l2": run.basis and run.basis.l2, "synthetic": synthetic}
-        print_json(summary | study.study_record(findings, comparisons, tolerance))
+        about = {"notices": notices, "synthetic": projects.overview(path).synthetic}
+        print_json(summary | about | run_record(findings, comparisons, tolerance))
         return
-    for comparison in comparisons:
-        alpha, beta = run.coders[comparison.alpha], run.coders[1 - comparison.alpha]
-        for cost in comparison.costs[:1]:
-            say(
-                f"Against {alpha}, {LEARNER_NAMES[comparison.learner]}: "
-                f"{sentences.cost_sentence(cost, beta)} "
-                f"{sentences.verdict_words(cost, tolerance).capitalize()}."
-            )
+    for one in comparisons:
+        if one.costs:
+            alpha, beta = run.coders[one.alpha], run.coders[1 - one.alpha]
+            say(verdict_sentence(one.costs[0], alpha, beta, one.learner, tolerance))
     if run.basis:
-        say(sentences.run_basis(run.coders, run.settings, run.basis))
-    others = [(*REFERENCES, Series.LAYER), (Series.LEARN_ALPHA, Series.LEARN_BETA), (Series.SELF,)]
-    titles = ("Other ways to use the labels", "Learning curves", "Self-consistency")
-    tables = {
-        "Scores over λ": grids.curve_grid(findings),
-        "α's labels against β's": grids.settings_grid(findings),
-        "Significance": grids.tests_grid(findings, comparisons),
-        **{
-            t: grids.series_grid(findings, series) for t, series in zip(titles, others, strict=True)
-        },
-    }
-    for title, grid in tables.items():
+        say(run_basis(run.coders, run.settings, run.basis))
+    shown = {"Scores over λ": grids.curve_grid(findings)}
+    if run.settings.has_both_ends:
+        shown["α’s labels against β’s"] = grids.settings_grid(findings)
+    shown["Significance"] = grids.tests_grid(findings, comparisons)
+    shown |= {title: grids.series_grid(findings, series) for title, series in _FURTHER.items()}
+    for title, grid in shown.items():
         if grid.rows:
             say(f"\n{title}")
             print_grid(grid)

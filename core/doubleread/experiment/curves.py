@@ -11,6 +11,7 @@ from doubleread.agreement.coefficients import Values, defined, ratio
 from doubleread.experiment.results import Outcome, Series
 
 MEASURES = ("precision", "recall", "f1")
+# A scope is what a score is of: one of the two averages, or a concept.
 MICRO, MACRO, FIRST_CONCEPT = 0, 1, 2
 
 
@@ -35,16 +36,19 @@ class Point:
     def spread(self, scope: int, measure: str) -> float | None:
         return defined(self.sd[scope, MEASURES.index(measure)])
 
-    def convention(self, scope: int) -> str:
+    def counts(self, scope: int) -> list[float]:
+        """TP, FP and FN of one concept, or else summed over all."""
+        counts = self.totals[scope - FIRST_CONCEPT] if scope > MACRO else self.totals.sum(axis=0)
+        return list(map(float, counts))
+
+    def convention(self, scope: int) -> str | None:
         """Says so where a score is not a quotient but a convention."""
-        hits, extras, misses = (
-            self.totals[scope - FIRST_CONCEPT] if scope > MACRO else self.totals.sum(0)
-        )
+        hits, extras, misses = self.counts(scope)
         if not hits + extras + misses:
             return "nothing to find and nothing found: 1 by convention"
         if not hits + extras:
             return "nothing found: precision is 0 by convention"
-        return "" if hits + misses else "nothing to find: recall is 0 by convention"
+        return None if hits + misses else "nothing to find: recall is 0 by convention"
 
 
 def accuracy(counts: ArrayLike) -> Values:

@@ -1,8 +1,8 @@
 """A rough forecast of a run's duration. Once it runs, its own pace takes over."""
 
 from doubleread.experiment.settings import Settings
-from doubleread.experiment.study import FOLDS
-from doubleread.experiment.trials import LEARNING_REPEATS, SELF_FOLDS
+from doubleread.experiment.study import FOLDS, SELF_FOLDS
+from doubleread.experiment.trials import LEARNING_REPEATS
 from doubleread.experiment.tuning import INNER_FOLDS
 from doubleread.taggers.engines import L2_CHOICES, uses_crfsuite
 
@@ -17,15 +17,24 @@ def expected_seconds(
     settings: Settings, design: str, tokens: int, concepts: int, cores: int
 ) -> float:
     """`tokens` are those of the doubly coded documents."""
-    passes = FOLDS - 1 if design == "cv" else 1
-    between = len(set(settings.lambdas) - {0, 100})
-    sets = 2 + between * settings.repeats + 2 * settings.refits + len(settings.other_layers)
-    sets += 4 * settings.combinations + 10 * LEARNING_REPEATS * settings.learning_curve
-    whole = sets * passes + 2 * (SELF_FOLDS - 1) * settings.self_consistency
     seconds = 0.0
     for learner in settings.learners:
-        tuned = (passes + (SELF_FOLDS - 1) * settings.self_consistency) * (settings.l2 == "auto")
-        fits = whole + tuned * 2 * (INNER_FOLDS - 1) * len(L2_CHOICES[learner])
-        seconds += fits * _PACE["crfsuite" if uses_crfsuite(learner, settings.engine) else learner]
-    seconds *= concepts * tokens / 1e6 * (_CONTEXT if settings.features == "context" else 1)
-    return START_SECONDS + seconds / cores
+        pace = _PACE["crfsuite" if uses_crfsuite(learner, settings.engine) else learner]
+        seconds += pace * _fits(settings, design, learner)
+    if settings.features == "context":
+        seconds *= _CONTEXT
+    return START_SECONDS + seconds * concepts * tokens / 1e6 / cores
+
+
+def _fits(settings: Settings, design: str, learner: str) -> int:
+    """For one concept, in fits on all the documents. k folds count as k − 1 of those."""
+    between = len(set(settings.lambdas) - {0, 100})
+    sets = 2 + between * settings.repeats + 2 * settings.refits + len(settings.other_layers)
+    if settings.combinations:
+        sets += 4  # both copies count twice
+    if settings.learning_curve:
+        sets += 10 * LEARNING_REPEATS
+    main = FOLDS - 1 if design == "cv" else 1
+    own = SELF_FOLDS - 1 if settings.self_consistency else 0
+    tuning = 2 * (INNER_FOLDS - 1) * len(L2_CHOICES[learner]) if settings.l2 == "auto" else 0
+    return (sets + tuning) * main + (2 + tuning) * own

@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 from doubleread.errors import DoublereadError
@@ -22,8 +23,10 @@ class Workers:
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
-        if self.jobs is not None and self.jobs < 1:
-            raise DoublereadError(f"The number of jobs is {self.jobs}. Give 1 or more.")
+        if self.jobs is not None and not (isinstance(self.jobs, Integral) and self.jobs > 0):
+            raise DoublereadError(
+                f"The number of jobs is “{self.jobs}”. Give a whole number, 1 or more."
+            )
 
 
 def cores() -> int:

@@ -44,11 +44,13 @@ class Findings:
     def trained_on(self, point: Point) -> str:
         if point.series == Series.LAYER:
             return self.other_layers[point.step]
-        if point.series in REFERENCES or point.series == Series.MIX:
-            return REFERENCES.get(point.series, "mixture")
+        if point.series == Series.MIX:
+            return "mixture"
+        if point.series in REFERENCES:
+            return REFERENCES[point.series]
         if point.alpha is None:
             return "β" if point.series == Series.LEARN_BETA else "α"
-        return self.coders[point.alpha ^ (point.series == Series.LEARN_BETA)]
+        return self.coders[1 - point.alpha if point.series == Series.LEARN_BETA else point.alpha]
 
 
 def relative_change(before: float | None, after: float | None) -> float | None:

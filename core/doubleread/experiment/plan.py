@@ -1,25 +1,39 @@
-"""From trials to the distinct taggers that they need, and from those taggers' counts back."""
+"""From trials to the distinct taggers that they need, gathered into tasks."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from doubleread.agreement.coefficients import defined, kappa
-from doubleread.experiment.results import Detail, Outcome, Series
-from doubleread.experiment.study import FIRST, SECOND, Split, Study
-from doubleread.experiment.tasks import Fit, Task, TaskResult
-from doubleread.experiment.trials import Recipe, Stage
+from doubleread.experiment.study import Split, Study
+from doubleread.experiment.tasks import Fit, Task
+from doubleread.experiment.trials import Recipe, Stage, TrainingSet
 from doubleread.taggers.engines import uses_crfsuite
-from doubleread.taggers.tags import count_errors
 
-# A task's name, and a fit's position in it.
-Address = tuple[str, int]
 # Concepts in one task, which bounds its memory and how long it can run unseen.
 CONCEPTS_TOGETHER = 16
+# The l2 of each learner on each split.
+Penalties = Mapping[tuple[str, Split], float]
+
+
+class Address(NamedTuple):
+    task: str
+    fit: int  # its position among the task's fits
+
+
+class _Tagger(NamedTuple):
+    """All that tells one tagger of a run from another."""
+
+    learner: str
+    split: Split
+    concept: int
+    labels: bytes  # a digest of its training documents and their tags
+
+
+_Chain = dict[_Tagger, Fit]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,64 +43,75 @@ class Plan:
     addresses: list[list[list[Address]]]  # [recipe, split, concept]
 
 
-def make_plan(
-    study: Study, stages: Sequence[Stage], l2_for: Callable[[str, Split], float], name: str
-) -> Plan:
-    """No tagger is trained twice: where the coders agree, it is all one whose labels are used."""
-    variants = _variants(study)
-    concepts = range(len(variants[0]))
-    known: dict[object, Address] = {}
-    tasks: list[Task] = []
-    recipes, addresses = [], []
+def make_plan(study: Study, stages: Sequence[Stage], l2: Penalties) -> Plan:
+    """No tagger is trained twice: where the coders agree, it matters not whose labels are used."""
+    variants, engine = _variants(study), study.settings.engine
+    known: dict[_Tagger, Address] = {}
+    plan = Plan([], [], [])
     for stage in stages:
         learner = stage[0].trial.learner
-        keeps = any(recipe.trial.keeps_predictions for recipe in stage)
-        found: list[list[list[Address]]] = [[] for _ in stage]
-        for sets in zip(*(recipe.sets for recipe in stage), strict=True):
+        keeps_predictions = any(recipe.trial.keeps_predictions for recipe in stage)
+        addresses: list[list[list[Address]]] = [[] for _ in stage]
+        for sets in zip(*(recipe.sets for recipe in stage), strict=True):  # one split at a time
             split = sets[0].split
-            keys = [
-                [
-                    (
-                        learner,
-                        split,
-                        c,
-                        _digest(one.documents, variants[one.sources, c, one.documents]),
-                    )
-                    for c in concepts
-                ]
-                for one in sets
-            ]
-            chains: list[dict[object, Fit]] = [{} for _ in concepts]
-            for one, row in zip(sets, keys, strict=True):
-                for c, key in enumerate(row):
-                    if key not in known:
-                        chains[c].setdefault(key, Fit(c, one.documents, one.sources))
-            for group in _groups(chains, uses_crfsuite(learner, study.settings.engine)):
-                task = Task(
-                    f"{name} {len(tasks)}",
-                    learner,
-                    study.settings.engine,
-                    l2_for(learner, split),
-                    split.tested,
-                    [list(chain.values()) for chain in group],
-                    keeps,
+            needed = [_taggers(learner, one, variants) for one in sets]
+            chains = _new_chains(sets, needed, known)
+            for group in _groups(chains, singly=uses_crfsuite(learner, engine)):
+                name = f"train {len(plan.tasks)}"
+                fits = [list(chain.values()) for chain in group]
+                penalty = l2[learner, split]
+                plan.tasks.append(
+                    Task(name, learner, engine, penalty, split.tested, fits, keeps_predictions)
                 )
-                tasks.append(task)
-                in_order = (key for chain in group for key in chain)
-                known |= {key: (task.name, position) for position, key in enumerate(in_order)}
-            for by_split, row in zip(found, keys, strict=True):
-                by_split.append([known[key] for key in row])
-        recipes += stage
-        addresses += found
-    return Plan(tasks, recipes, addresses)
+                in_order = (tagger for chain in group for tagger in chain)
+                known |= {tagger: Address(name, i) for i, tagger in enumerate(in_order)}
+            for of_recipe, taggers in zip(addresses, needed, strict=True):
+                of_recipe.append([known[tagger] for tagger in taggers])
+        plan.recipes.extend(stage)
+        plan.addresses.extend(addresses)
+    return plan
 
 
-def _groups(chains: list[dict[object, Fit]], singly: bool) -> list[list[dict[object, Fit]]]:
+def fingerprint(study: Study, stages: Sequence[Stage]) -> str:
+    """Of all that other libraries decide: the features, the tags and the random draws."""
+
+    def arrays() -> Iterator[NDArray[np.integer]]:
+        features = study.material.features
+        yield from (features.starts, features.bundles, features.bundle_starts, features.members)
+        yield study.material.tags
+        for recipe in (recipe for stage in stages for recipe in stage):
+            for one in recipe.sets:
+                yield from (one.documents, one.sources)
+
+    return _digest(arrays()).hex()
+
+
+def _taggers(learner: str, one: TrainingSet, variants: NDArray[np.int16]) -> list[_Tagger]:
+    """A training set's tagger for each concept."""
+    by_concept = variants[one.sources, :, one.documents].T
+    return [
+        _Tagger(learner, one.split, concept, _digest([one.documents, labels]))
+        for concept, labels in enumerate(by_concept)
+    ]
+
+
+def _new_chains(
+    sets: Sequence[TrainingSet], needed: Sequence[list[_Tagger]], known: Mapping[_Tagger, Address]
+) -> list[_Chain]:
+    """For each concept, its taggers that no earlier task trains, in the order of the sets."""
+    chains: list[_Chain] = [{} for _ in needed[0]]
+    for one, taggers in zip(sets, needed, strict=True):
+        for chain, tagger in zip(chains, taggers, strict=True):
+            if tagger not in known:
+                chain.setdefault(tagger, Fit(tagger.concept, one.documents, one.sources))
+    return [chain for chain in chains if chain]
+
+
+def _groups(chains: list[_Chain], *, singly: bool) -> list[list[_Chain]]:
     """CRFsuite gains nothing from company, and single fits spread best over the cores."""
     if singly:
-        return [[{key: fit}] for chain in chains for key, fit in chain.items()]
-    filled = [chain for chain in chains if chain]
-    return [filled[i : i + CONCEPTS_TOGETHER] for i in range(0, len(filled), CONCEPTS_TOGETHER)]
+        return [[{tagger: fit}] for chain in chains for tagger, fit in chain.items()]
+    return [chains[i : i + CONCEPTS_TOGETHER] for i in range(0, len(chains), CONCEPTS_TOGETHER)]
 
 
 def _variants(study: Study) -> NDArray[np.int16]:
@@ -103,63 +128,8 @@ def _variants(study: Study) -> NDArray[np.int16]:
     return variants
 
 
-def _digest(*arrays: NDArray[np.integer]) -> bytes:
-    return hashlib.blake2b(b"".join(array.tobytes() for array in arrays), digest_size=16).digest()
-
-
-class Assembly:
-    """Takes tasks' results in any order, and gives each trial once all its taggers are in."""
-
-    def __init__(self, study: Study, plan: Plan) -> None:
-        self._study, self._plan = study, plan
-        self._results: dict[str, TaskResult] = {}
-        self._missing = [{name for row in rows for name, _ in row} for rows in plan.addresses]
-        self._waiting = defaultdict(list)
-        for i, names in enumerate(self._missing):
-            for name in names:
-                self._waiting[name].append(i)
-        tags, starts = study.material.tags, study.material.features.starts
-        # [document, concept, (both, only the second, only the first)]
-        self._agreement = np.stack(
-            [count_errors(a, b, starts) for a, b in zip(tags[FIRST], tags[SECOND], strict=True)], 1
-        )
-        self._units = np.maximum(0, 2 * np.diff(starts) - 1)
-
-    def add(self, result: TaskResult) -> Iterator[tuple[Outcome, Detail]]:
-        self._results[result.name] = result
-        for i in self._waiting.pop(result.name, []):
-            self._missing[i].remove(result.name)
-            if not self._missing[i]:
-                yield self._assemble(self._plan.recipes[i], self._plan.addresses[i])
-
-    def _assemble(self, recipe: Recipe, addresses: list[list[Address]]) -> tuple[Outcome, Detail]:
-        trial, features = recipe.trial, self._study.material.features
-        counts, predictions = [], []
-        for one, row in zip(recipe.sets, addresses, strict=True):
-            tested, test = one.split.tested, one.split.tests[trial.alpha]
-            places = np.searchsorted(tested, test)
-            truth = trial.alpha if recipe.truth is None else recipe.truth[test]
-            counts.append(np.stack([self._results[n].counts[i, truth, places] for n, i in row], 1))
-            if trial.keeps_predictions:
-                wanted = np.repeat(np.isin(tested, test), np.diff(features.starts)[tested])
-                predictions.append([self._results[n].predictions[i, wanted] for n, i in row])
-        pooled = np.concatenate(counts)
-        outcome = Outcome(
-            trial,
-            self._kappa(recipe) if trial.series == Series.MIX else None,
-            float(np.mean([len(np.unique(one.documents)) for one in recipe.sets])),
-            pooled.sum(axis=0, dtype=np.int64),
-        )
-        return outcome, Detail(pooled, np.hstack(predictions) if predictions else None)
-
-    def _kappa(self, recipe: Recipe) -> float | None:
-        """Between α's training labels and the mixed ones, from tables pooled over the splits."""
-        alpha = recipe.trial.alpha
-        documents = np.concatenate([one.documents for one in recipe.sets])
-        by_beta = np.concatenate([one.sources for one in recipe.sets]) != alpha
-        agreement = self._agreement[documents][:, :, [0, 2 - alpha, 1 + alpha]]
-        table = agreement[by_beta].sum(axis=0)  # [concept, (both, only α, only β)]
-        table[:, 0] += agreement[~by_beta, :, :2].sum(axis=(0, 2))
-        both, only_alpha, only_beta = table.sum(axis=0)
-        cells = self._units[documents].sum() * table.any(axis=1).sum()
-        return defined(float(kappa(both, only_alpha, only_beta, cells - table.sum())))
+def _digest(arrays: Iterable[NDArray[np.integer]]) -> bytes:
+    digest = hashlib.blake2b(digest_size=16)
+    for array in arrays:
+        digest.update(array.tobytes())
+    return digest.digest()

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 
 class Series(StrEnum):
+    """The values are stored, and public."""
+
     MIX = "mix"  # step is λ
     SWAP = "swap"  # step is λ, 0 or 100; repeat is the refit
     UNION = "union"
@@ -50,7 +52,7 @@ class Detail:
 
 @dataclass(frozen=True)
 class Basis:
-    """What the figures of a run rest on."""
+    """What the figures of a run rest on. Stored by name, so a new field needs a default."""
 
     design: str
     concepts: list[str]
@@ -60,3 +62,6 @@ class Basis:
     part_of_speech: str | None
     notices: list[str]
     l2: dict[str, list[float]] = field(default_factory=dict)  # for each learner, by split
+    # A run is resumed only where these two come out the same again.
+    version: str | None = None  # of Doubleread
+    fingerprint: str | None = None  # of the features, tags and training sets

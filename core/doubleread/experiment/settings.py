@@ -1,7 +1,6 @@
 """Everything that decides a run's result. The number of workers is not among it."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
@@ -16,10 +15,14 @@ Design = Literal["holdout", "cv"]
 REFITS = 99
 MOST_REPEATS = 1000
 MOST_REFITS = 9999
+MOST_L2 = 1_000_000  # far below where the kernels' float32 overflows
+_SEVERAL = ("learners", "lambdas", "other_layers")
 
 
 @dataclass(frozen=True)
 class Settings:
+    """Projects store these by name. A new field's default must be what earlier runs did."""
+
     learners: tuple[str, ...] = ("crf",)
     engine: str = "fast"
     design: str | None = None  # None: holdout if both coders have enough documents of their own
@@ -37,34 +40,56 @@ class Settings:
     self_consistency: bool = False
     after_correction: bool = False  # else the readings from before the review
 
-    def __post_init__(self) -> None:
-        for learner in self.learners or [""]:
-            _one_of("learner", learner, get_args(Learner))
-        _one_of("engine", self.engine, get_args(EngineName))
-        _one_of("design", self.design or "cv", get_args(Design))
-        _one_of("feature set", self.features, get_args(FeatureSet))
-        _one_of("language", self.language, LANGUAGES)
-        if self.l2 not in (None, "auto") and not (
-            isinstance(self.l2, int | float) and math.isfinite(self.l2) and self.l2 > 0
-        ):
-            raise DoublereadError(f"l2 is “{self.l2}”. Give a number above 0, or “auto”.")
-        for share in self.lambdas or [""]:
-            _within("λ", share, 0, 100)
-        _within("The number of repeats", self.repeats, 1, MOST_REPEATS)
-        _within("The number of refits", self.refits, 0, MOST_REFITS)
-        _within("The seed", self.seed, 0, 2**32 - 1)
+    @property
+    def has_both_ends(self) -> bool:
+        return {0, 100} <= set(self.lambdas)
+
+
+QUICK = Settings(repeats=3, refits=0)
+FULL = Settings(
+    learners=("crf", "hmsvm"), combinations=True, learning_curve=True, self_consistency=True
+)
 
 
 def make_settings(**given: Any) -> Settings:
-    """Settings from values as people and JSON give them: lists, single names, NumPy's integers."""
+    """Checked settings, from values as people give them: lists, single names, NumPy's integers."""
     given = {name: _plain(value) for name, value in given.items() if value is not None}
-    for name in given.keys() & {"learners", "other_layers", "lambdas"}:
+    for name in given.keys() & _SEVERAL:
         values = given[name]
         single = isinstance(values, str) or not isinstance(values, Iterable)
         given[name] = tuple(dict.fromkeys(map(_plain, [values] if single else values)))
+    if "language" in given:
+        given["language"] = str(given["language"]).lower()
     # With CRFsuite the coder test would take several times as long as the curves.
     given.setdefault("refits", 0 if given.get("engine") == "crfsuite" else REFITS)
-    return Settings(**given)
+    settings = Settings(**given)
+    _check(settings)
+    return settings
+
+
+def stored_settings(record: Mapping[str, Any]) -> Settings:
+    """Unchecked, so that a run stays readable where its language, say, is no longer offered."""
+    return Settings(**{**record, **{name: tuple(record[name]) for name in _SEVERAL}})
+
+
+def _check(settings: Settings) -> None:
+    if not settings.learners or not settings.lambdas:
+        raise DoublereadError("A run needs at least one learner and one λ.")
+    for learner in settings.learners:
+        _one_of("learner", learner, get_args(Learner))
+    _one_of("engine", settings.engine, get_args(EngineName))
+    if settings.design is not None:
+        _one_of("design", settings.design, get_args(Design))
+    _one_of("feature set", settings.features, get_args(FeatureSet))
+    _one_of("language", settings.language, LANGUAGES)
+    l2 = settings.l2
+    if l2 not in (None, "auto") and not (isinstance(l2, int | float) and 0 < l2 <= MOST_L2):
+        raise DoublereadError(f"l2 is “{l2}”. Give a number above 0, up to {MOST_L2:,}, or “auto”.")
+    for share in settings.lambdas:
+        _within("λ", share, 0, 100)
+    _within("The number of repeats", settings.repeats, 1, MOST_REPEATS)
+    _within("The number of refits", settings.refits, 0, MOST_REFITS)
+    _within("The seed", settings.seed, 0, 2**32 - 1)
 
 
 def _plain(value: object) -> object:
@@ -79,9 +104,3 @@ def _one_of(name: str, value: str, choices: tuple[str, ...]) -> None:
 def _within(name: str, value: object, low: int, high: int) -> None:
     if not isinstance(value, int) or not low <= value <= high:
         raise DoublereadError(f"{name} is “{value}”. Give a whole number from {low} to {high}.")
-
-
-QUICK = Settings(repeats=3, refits=0)
-FULL = Settings(
-    learners=("crf", "hmsvm"), combinations=True, learning_curve=True, self_consistency=True
-)

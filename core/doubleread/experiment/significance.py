@@ -71,20 +71,22 @@ def coder_test(observed: Values, refitted: Values) -> list[Loss]:
     set. The latter is taken out, and each comparison's own is put in its place. The interval
     leaves out 0 exactly where p ≤ 0.05.
     """
-    losses, variances = refitted[:, 0], refitted[:, 1]
+    loss, variance = observed
+    losses, variances = refitted[:, 0], refitted[:, 1]  # [refit, scope]
     training_luck = np.maximum(0, np.square(losses).mean(axis=0) - variances.mean(axis=0))
-    error = np.sqrt(training_luck + observed[1])
-    statistic = np.nan_to_num(ratio(np.abs(observed[0]), error))
-    by_chance = np.sort(np.nan_to_num(ratio(np.abs(losses), np.sqrt(training_luck + variances))), 0)
-    ps = (1 + (by_chance >= statistic - _TIE).sum(axis=0)) / (len(refitted) + 1)
-    beyond = (len(refitted) + 1) // 20
-    if not beyond:
-        return [
-            Loss(float(loss), None, None, float(p)) for loss, p in zip(observed[0], ps, strict=True)
-        ]
+    error = np.sqrt(training_luck + variance)
+    by_chance = np.sort(_z(losses, np.sqrt(training_luck + variances)), axis=0)
+    ps = (1 + (by_chance >= _z(loss, error) - _TIE).sum(axis=0)) / (len(refitted) + 1)
+    in_tail = (len(refitted) + 1) // 20
+    if not in_tail:
+        return [Loss(float(one), None, None, float(p)) for one, p in zip(loss, ps, strict=True)]
     # Where swapping changes nothing, the refits say nothing of the tail, and the normal one serves.
-    margins = np.where(by_chance[-beyond] > 0, by_chance[-beyond], 1.96) * error
-    return [
-        Loss(float(loss), float(loss - margin), float(loss + margin), float(p))
-        for loss, margin, p in zip(observed[0], margins, ps, strict=True)
-    ]
+    margin = np.where(by_chance[-in_tail] > 0, by_chance[-in_tail], 1.96) * error
+    low, high = np.clip([loss - margin, loss + margin], -1, 1)  # F1 cannot change by more
+    return [Loss(*map(float, values)) for values in zip(loss, low, high, ps, strict=True)]
+
+
+def _z(loss: Values, error: Values) -> Values:
+    """A loss without any error is as far from chance as can be, unless it is 0."""
+    z: Values = np.abs(loss) / np.maximum(error, _TIE)
+    return z

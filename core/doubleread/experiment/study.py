@@ -17,6 +17,7 @@ from doubleread.taggers.tags import tags_of
 Documents = NDArray[np.int64]  # positions among the study's documents
 
 FOLDS = 5
+SELF_FOLDS = 20
 OWN_DOCUMENTS = 30
 # Where a training document's labels come from. Other layers follow these.
 FIRST, SECOND, UNION, INTERSECTION, OTHER_LAYERS = range(5)
@@ -82,17 +83,30 @@ def choose_design(wanted: str | None, coders: Sequence[str], own: Sequence[int])
     return wanted, f"{who} has only {fewest} test documents, so the scores are uncertain."
 
 
-def check_enough(coders: Sequence[str], design: str, shared: int) -> None:
+def check_enough(coders: Sequence[str], shared: int) -> None:
+    """With fewer, some fold of a cross-validation would have nothing to train or to test on."""
     if not shared:
         raise DoublereadError(
             f"{coders[0]} and {coders[1]} have read no document in common, so there is nothing to "
             "train on. Import documents that both read."
         )
-    if design == "cv" and shared < FOLDS:
+    if shared < FOLDS:
         raise DoublereadError(
-            f"Cross-validation needs {FOLDS} different documents that both coders read. Import "
-            "more."
+            f"The experiment needs {FOLDS} different documents that both coders read, and "
+            f"{coders[0]} and {coders[1]} have {shared}. Import more."
         )
+
+
+def shortfalls(study: Study) -> list[str]:
+    """Where the data is too small for what the settings ask."""
+    shared, said = study.division.shared, []
+    for source, name in enumerate(study.settings.other_layers, start=OTHER_LAYERS):
+        if (held := int(study.read[source, shared].sum())) < len(shared):
+            said.append(f"{name} has only {held} of the {len(shared)} training documents.")
+    distinct = len(np.unique(study.division.texts[shared]))
+    if study.settings.self_consistency and distinct < SELF_FOLDS:
+        said.append(f"Self-consistency has {distinct} folds, not {SELF_FOLDS}: one for each text.")
+    return said
 
 
 def divide(
@@ -105,7 +119,7 @@ def divide(
     unseen = ~np.isin(groups, groups[shared])
     own = (np.flatnonzero(read[FIRST] & unseen), np.flatnonzero(read[SECOND] & unseen))
     design, notice = choose_design(settings.design, coders, [len(found) for found in own])
-    check_enough(coders, design, len(np.unique(groups[shared])))
+    check_enough(coders, len(np.unique(groups[shared])))
     notices = [notice] if notice else []
     if design == "cv":
         splits = folds(shared, groups, FOLDS, settings.seed)

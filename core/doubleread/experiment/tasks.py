@@ -1,6 +1,7 @@
 """The unit of work that a thread, a process or a cluster's worker takes on."""
 
 from dataclasses import dataclass
+from threading import Event
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,8 +56,8 @@ def run_task(material: Material, task: Task) -> TaskResult:
 
     chains = [[labelling(fit) for fit in chain] for chain in task.chains]
     train_and_tag = load_engine(task.learner, task.engine)
-    limits: list[None] = []
-    tagged = train_and_tag(Batch(features, chains, task.test, task.l2, lambda: limits.append(None)))
+    limit = Event()
+    tagged = train_and_tag(Batch(features, chains, task.test, task.l2, on_limit=limit.set))
     predictions = [predicted for chain in tagged for predicted in chain]
     truth, starts = tags[:2, :, features.tokens_of(task.test)], features.starts_of(task.test)
     counts = [
@@ -64,4 +65,6 @@ def run_task(material: Material, task: Task) -> TaskResult:
         for fit, predicted in zip(task.fits, predictions, strict=True)
     ]
     kept = predictions if task.keeps_predictions else []
-    return TaskResult(task.name, np.array(counts, np.int32), np.array(kept, np.int8), bool(limits))
+    return TaskResult(
+        task.name, np.array(counts, np.int32), np.array(kept, np.int8), limit.is_set()
+    )

@@ -14,6 +14,7 @@ from doubleread.experiment.study import (
     MIX_DRAW,
     OTHER_LAYERS,
     SECOND,
+    SELF_FOLDS,
     SWAP_DRAW,
     UNION,
     Documents,
@@ -22,7 +23,6 @@ from doubleread.experiment.study import (
     folds,
 )
 
-SELF_FOLDS = 20
 LEARNING_REPEATS = 3
 # Percentages of the doubly coded documents; past 100, of those that β alone read.
 LEARNING_STEPS = (12, 25, 50, 75, 100)
@@ -54,16 +54,12 @@ Stage = list[Recipe]
 
 def stages(study: Study) -> list[Stage]:
     """λ = 0 and 100 come first, for every learner; then the curves; then the rest."""
-    steps = (_ends, _mixtures, _references, _learning_curves, _swaps, _self_consistency)
-    return [
-        stage
-        for step in steps
-        for side_by_side in zip(
-            *(step(study, learner) for learner in study.settings.learners), strict=True
-        )
-        for stage in side_by_side
-        if stage
-    ]
+    found = []
+    for kind in (_ends, _mixtures, _references, _learning_curves, _swaps, _self_consistency):
+        by_learner = (kind(study, learner) for learner in study.settings.learners)
+        for in_turn in zip(*by_learner, strict=True):
+            found += [stage for stage in in_turn if stage]
+    return found
 
 
 def share_of(documents: int, percent: int) -> int:
@@ -102,28 +98,33 @@ def _ends(study: Study, learner: str) -> Iterator[Stage]:
 
 
 def _mixtures(study: Study, learner: str) -> Iterator[Stage]:
-    """The second batch takes the first's shuffle backwards, so most of their sets coincide."""
     between = sorted(set(study.settings.lambdas) - {0, 100})
-    stage: Stage = []
-    for repeat in range(study.settings.repeats):
+    repeats, stage = study.settings.repeats, []
+    for repeat in range(repeats):
         rank = _ranks(study, MIX_DRAW, repeat)
-        chain = []
-        for alpha in CODERS:
-            for step in between:
-                sets = []
-                for split in study.division.splits:
-                    order = _shuffled(split.train, -rank if alpha else rank)
-                    by_beta = np.isin(split.train, order[: share_of(len(order), step)])
-                    sets.append(
-                        TrainingSet(split, split.train, np.where(by_beta, 1 - alpha, alpha))
-                    )
-                chain.append(Recipe(Trial(learner, Series.MIX, alpha, step, repeat), tuple(sets)))
-        # One repeat goes up and the next comes down, so that each starts where the last ended.
+        chain = [
+            Recipe(
+                Trial(learner, Series.MIX, alpha, step, repeat),
+                tuple(_mixed(split, alpha, step, rank) for split in study.division.splits),
+            )
+            for alpha in CODERS
+            for step in between
+        ]
+        # By how many documents carry the second coder's labels. One repeat goes up and the next
+        # comes down, so that each starts where the last ended.
         chain.sort(key=lambda recipe: int(recipe.sets[0].sources.sum()), reverse=bool(repeat % 2))
         stage += chain
-        if repeat < 2 or repeat % 2 or repeat == study.settings.repeats - 1:
-            yield stage  # the first two come alone, to have curves on screen soon
+        # The first two repeats come alone, to have curves on screen soon, and the rest in pairs.
+        if repeat < 2 or repeat % 2 or repeat == repeats - 1:
+            yield stage
             stage = []
+
+
+def _mixed(split: Split, alpha: int, percent: int, rank: NDArray[np.int64]) -> TrainingSet:
+    """The second batch takes the first's shuffle backwards, so most of their sets coincide."""
+    order = _shuffled(split.train, rank if alpha == FIRST else -rank)
+    by_beta = np.isin(split.train, order[: share_of(len(order), percent)])
+    return TrainingSet(split, split.train, np.where(by_beta, 1 - alpha, alpha))
 
 
 def _references(study: Study, learner: str) -> Iterator[Stage]:
@@ -189,6 +190,7 @@ def _swaps(study: Study, learner: str) -> Iterator[Stage]:
             swapped = np.zeros(study.read.shape[1], np.int64)
             random = np.random.default_rng([study.settings.seed, SWAP_DRAW, refit])
             swapped[shared] = random.integers(2, size=len(shared))
+            # With the coders numbered 0 and 1, “^ coder” gives whose labels now pass for theirs.
             for coder in CODERS:
                 sets = tuple(
                     TrainingSet(split, split.train, swapped[split.train] ^ coder)

@@ -41,5 +41,6 @@ def best_l2(tasks: Sequence[Task], results: Mapping[str, TaskResult]) -> float:
     totals = {task.l2: np.zeros(3) for task in tasks}
     for task in tasks:
         counts = results[task.name].counts
+        # Each concept's chain holds the first coder's fit, then the second's.
         totals[task.l2] += counts[0::2, FIRST].sum((0, 1)) + counts[1::2, SECOND].sum((0, 1))
     return max(totals, key=lambda l2: (accuracy(totals[l2])[2], l2))

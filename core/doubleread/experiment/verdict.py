@@ -10,6 +10,7 @@ from doubleread.agreement.coefficients import Values
 from doubleread.errors import DoublereadError
 from doubleread.experiment.curves import MACRO, scores
 from doubleread.experiment.significance import Counts, Loss, coder_test, loss_and_variance
+from doubleread.wording import counted
 
 Verdict = Literal["safe", "harmful", "too little data to tell"]
 TOLERANCE = 2.0  # F1 points
@@ -32,11 +33,11 @@ class Cost:
     def withheld_because(self) -> str | None:
         """Two useless models also differ by nothing."""
         if self.documents < FEWEST_DOCUMENTS:
-            return (
-                f"only {self.documents} test documents hold it, and {FEWEST_DOCUMENTS} are needed"
-            )
+            what = "a span" if self.concept is None else "the concept"
+            holding = f"{what} is in {counted(self.documents, 'test document')}"
+            return f"{holding}, and {FEWEST_DOCUMENTS} are needed"
         if self.f1 < LOWEST_F1:
-            return f"even on the coder's own labels the tagger's F1 is under {LOWEST_F1}"
+            return f"even on the coder’s own labels the tagger’s F1 is under {LOWEST_F1}"
         return "there are too few refits for an interval" if self.loss.low is None else None
 
     def verdict(self, tolerance: float = TOLERANCE) -> Verdict | None:
@@ -57,6 +58,11 @@ class Comparison:
     macro_p: float | None
     refits: int
     costs: list[Cost]  # overall, and then each concept; none without the coder test
+
+    @property
+    def untested_because(self) -> str:
+        """Why there are no costs, where there are none."""
+        return "the coder test is not finished" if self.refits else "the coder test was left out"
 
 
 def check_tolerance(tolerance: float) -> None:

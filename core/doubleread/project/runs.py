@@ -11,7 +11,7 @@ from doubleread.experiment.verdict import TOLERANCE, check_tolerance
 from doubleread.report.experiment import tables
 from doubleread.report.tables import frame
 from doubleread.workflows import choosing
-from doubleread.workflows.experiments import launching, runs
+from doubleread.workflows.experiments import launching, predictions, runs
 
 
 class Runs:
@@ -38,6 +38,17 @@ class Runs:
         comparisons = runs.run_comparisons(self._path, stored)
         return self._noted(tables.tests_table(findings, comparisons, tolerance), stored)
 
+    def changes(self, run: int) -> pd.DataFrame:
+        """F1 at λ = 0 and at λ = 100 side by side, as in the paper's Table 2."""
+        stored = self._get(run)
+        return self._noted(tables.changes_table(runs.run_findings(self._path, stored)), stored)
+
+    def predictions(self, run: int, document: str) -> pd.DataFrame:
+        """The spans that the first repeat's taggers marked in one test document, at each λ."""
+        stored = self._get(run)
+        found = predictions.prediction_records(self._path, stored, str(document))
+        return self._noted(frame(found, predictions.COLUMNS), stored)
+
     def resume(
         self, run: int, *, jobs: int | None = None, scheduler: str | None = None
     ) -> pd.DataFrame:
@@ -50,7 +61,8 @@ class Runs:
         return runs.get_run(self._path, int(run))  # it may be NumPy's integer, from a table
 
     def _noted(self, table: pd.DataFrame, run: runs.Run) -> pd.DataFrame:
-        table.attrs |= {"run": run.number, "notices": runs.notices(self._path, run)}
+        notices = runs.notices(run, outdated=runs.is_outdated(self._path, run))
+        table.attrs |= {"run": run.number, "notices": notices}
         return table
 
 

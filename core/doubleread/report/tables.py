@@ -15,7 +15,15 @@ if TYPE_CHECKING:
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 # The columns that hold no numbers, and yet can be empty throughout.
 _WORDS = {"concept", "undefined_because", "marks_more", "authoritative", "verdict", "layer"}
-_WORDS |= {"design", "part_of_speech", "convention", "no_verdict_because", "sentence", "spans"}
+_WORDS |= {
+    "design",
+    "version",
+    "part_of_speech",
+    "convention",
+    "no_verdict_because",
+    "sentence",
+    "spans",
+}
 _WORDS |= {"attribute", "other", "words", "habit_of", "concept_a", "concept_b"}
 
 

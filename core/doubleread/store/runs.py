@@ -3,19 +3,33 @@
 import io
 import json
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from doubleread.store.connection import Connection, now
 
-# Learner, series, α, step and repeat.
-TrialKey = tuple[str, str, int, int, int]
 Array = NDArray[Any]
 _IS_TRIAL = "run = ? AND learner = ? AND series = ? AND alpha = ? AND step = ? AND repeat = ?"
+
+
+class TrialKey(NamedTuple):
+    learner: str
+    series: str
+    alpha: int
+    step: int
+    repeat: int
+
+
+@dataclass(frozen=True, eq=False)
+class TrialRow:
+    key: TrialKey
+    kappa: float | None
+    documents: float
+    totals: Array
 
 
 @dataclass(frozen=True)
@@ -59,26 +73,21 @@ def note_limit(db: Connection, run: int) -> None:
 
 
 def add_trial(
-    db: Connection,
-    run: int,
-    key: TrialKey,
-    kappa: float | None,
-    documents: float,
-    arrays: tuple[Array, Array, Array | None],
+    db: Connection, run: int, row: TrialRow, counted: Array, predicted: Array | None
 ) -> None:
-    """The arrays are the totals, the counts of each document, and the predictions."""
-    packed = [None if array is None else _pack(array) for array in arrays]
+    packed = [_pack(row.totals), _pack(counted), None if predicted is None else _pack(predicted)]
     query = "INSERT OR IGNORE INTO trial VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-    db.execute(query, [run, *key, kappa, documents, *packed])
+    db.execute(query, [run, *row.key, row.kappa, row.documents, *packed])
 
 
-def totals(
-    db: Connection, run: int, without: str
-) -> Iterator[tuple[TrialKey, float | None, float, Array]]:
+def trials(db: Connection, run: int, *, without: str) -> list[TrialRow]:
+    """All but those of one series."""
     query = """SELECT learner, series, alpha, step, repeat, kappa, documents, totals
         FROM trial WHERE run = ? AND series != ?"""
-    for row in db.execute(query, [run, without]):
-        yield row[:5], row[5], row[6], _unpack(row[7])
+    return [
+        TrialRow(TrialKey(*key), kappa, documents, _unpack(totals))
+        for *key, kappa, documents, totals in db.execute(query, [run, without])
+    ]
 
 
 def counts(db: Connection, run: int, key: TrialKey) -> Array | None:
@@ -106,6 +115,7 @@ def clear_checkpoints(db: Connection, run: int) -> None:
 
 
 def _pack(array: Array) -> bytes:
+    """Plain numbers in the documented .npy format. Nothing is ever pickled."""
     buffer = io.BytesIO()
     np.save(buffer, array, allow_pickle=False)
     return zlib.compress(buffer.getvalue(), 1)

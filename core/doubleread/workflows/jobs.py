@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, NamedTuple, cast
 
 from doubleread.errors import DoublereadError, ProjectError
 from doubleread.store import connection, jobs
@@ -26,19 +26,25 @@ class CancelledError(DoublereadError):
         super().__init__("The run was cancelled. Its finished work is kept, and it can be resumed.")
 
 
+class _Status(NamedTuple):
+    step: str
+    done: float  # from 0 to 1
+    seconds_left: float | None
+
+
 class Attempt:
     """One process's go at a job. It can write only while the job is still its own."""
 
     def __init__(self, path: Path, job: int, number: int, progress: Progress) -> None:
         self.path, self.job, self.number = path, job, number
         self._progress = progress
-        self._status: tuple[str, float, float | None] = ("Starting", 0.0, None)
+        self._status = _Status("Starting", 0.0, None)
 
     def report(
         self, step: str, done: float | None = None, seconds_left: float | None = None
     ) -> None:
-        self._status = (step, self._status[1] if done is None else done, seconds_left)
-        self._progress(*self._status[:2])
+        self._status = _Status(step, self._status.done if done is None else done, seconds_left)
+        self._progress(step, self._status.done)
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
@@ -104,7 +110,7 @@ def stand_by() -> None:
         _waiting[:] = [_take_worker()]
 
 
-def detach(path: Path, job: int, attempt: int, taggers: bool = True) -> None:
+def detach(path: Path, job: int, attempt: int, *, taggers: bool = True) -> None:
     """Hand the job to a worker that outlives the page, and the server, that asked for it.
 
     For a job without `taggers`, a new worker is spared compiling them.
@@ -112,9 +118,9 @@ def detach(path: Path, job: int, attempt: int, taggers: bool = True) -> None:
     order = json.dumps([str(path.absolute()), job, attempt]).encode() + b"\n"
     with _standing_by:
         try:
-            _send(_take_worker(taggers), order)
+            _send(_take_worker(taggers=taggers), order)
         except OSError:  # it tired of waiting just now
-            _send(_take_worker(taggers), order)
+            _send(_take_worker(taggers=taggers), order)
 
 
 def _send(worker: subprocess.Popen[bytes], order: bytes) -> None:
@@ -122,15 +128,16 @@ def _send(worker: subprocess.Popen[bytes], order: bytes) -> None:
         pipe.write(order)
 
 
-def _take_worker(taggers: bool = True) -> subprocess.Popen[bytes]:
+def _take_worker(*, taggers: bool = True) -> subprocess.Popen[bytes]:
     if _waiting and (worker := _waiting.pop()).poll() is None:
         return worker
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    # -P keeps files in the current folder from standing in for modules.
+    command = [sys.executable, "-P", "-m", "doubleread.workflows.worker"]
     worker = subprocess.Popen(
-        # -P keeps files in the current folder from standing in for modules.
-        [sys.executable, "-P", "-m", "doubleread.workflows.worker", *[NO_TAGGERS] * (not taggers)],
+        command if taggers else [*command, NO_TAGGERS],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -50,7 +50,6 @@ def concepts_grid(
     findings: Findings, learner: str, alpha: int, costs: Sequence[Cost], tolerance: float
 ) -> Grid:
     """Each concept's F1 at both ends, and its verdict if the coder test gave `costs`."""
-    by_concept = {cost.concept: cost for cost in costs}
     rows, notes = [], []
     for scope, name in [*enumerate(findings.concepts, FIRST_CONCEPT), (MICRO, None)]:
         cells = [name or OVERALL]
@@ -58,7 +57,7 @@ def concepts_grid(
             convention = point.convention(scope) if point else None
             cells.append(_f1(point, scope) + (f"\n{convention}" if convention else ""))
         if costs:
-            cells += _cost_cells(by_concept[name], tolerance)
+            cells += _cost_cells(costs[0 if name is None else 1 + scope - FIRST_CONCEPT], tolerance)
         rows.append(Row(cells, name, total=name is None))
     headings = ["Concept", *(f"F1\ntrained on {findings.coders[i]}" for i in (alpha, 1 - alpha))]
     if costs:

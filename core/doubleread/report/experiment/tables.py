@@ -13,74 +13,36 @@ from doubleread.report.experiment.sentences import cost_sentence
 from doubleread.report.records import Record
 from doubleread.report.tables import frame
 
-SCORE_COLUMNS = (
-    *(
-        "learner",
-        "authoritative",
-        "series",
-        "lambda",
-        "trained_on",
-        "training_documents",
-        "repeats",
-    ),
-    *("kappa", "level", "concept", *MEASURES, *(f"{measure}_sd" for measure in MEASURES)),
-    *("true_positives", "false_positives", "false_negatives", "convention"),
-)
-TEST_COLUMNS = (
-    *(
-        "learner",
-        "authoritative",
-        "trained_on",
-        "level",
-        "concept",
-        "paper_p_micro",
-        "paper_p_macro",
-    ),
-    *(
-        "refits",
-        "documents_holding",
-        "loss",
-        "loss_low",
-        "loss_high",
-        "precision_loss",
-        "recall_loss",
-    ),
-    *("p", "tolerance", "verdict", "no_verdict_because", "sentence"),
-)
+_POINT = ("learner", "authoritative", "series", "lambda", "trained_on", "training_documents")
+_LEVEL = ("level", "concept")
+_SPREADS = ("precision_sd", "recall_sd", "f1_sd")
+_COUNTS = ("true_positives", "false_positives", "false_negatives")
+_SCORE_COLUMNS = (*_POINT, "repeats", "kappa", *_LEVEL, *MEASURES, *_SPREADS, *_COUNTS)
+
+_CHANGES = ("f1_at_0", "f1_at_100", "change_percent")
+_CHANGE_COLUMNS = [f"{average}_{name}" for average in ("micro", "macro") for name in _CHANGES]
+
+_DIRECTION = ("learner", "authoritative", "trained_on")
+_LOSS = ("documents_holding", "loss", "loss_low", "loss_high", "precision_loss", "recall_loss", "p")
+_COST = (*_LOSS, "tolerance", "verdict", "no_verdict_because", "sentence")
+_TEST_COLUMNS = (*_DIRECTION, *_LEVEL, "paper_p_micro", "paper_p_macro", "refits", *_COST)
 
 
 def scores_table(findings: Findings, only: Series | None = None) -> pd.DataFrame:
     """A row for each point and each average or concept. The batches' average has no α."""
     scopes = [("micro", None), ("macro", None), *(("concept", name) for name in findings.concepts)]
     rows = (
-        {
-            **_place(findings, point),
-            "series": point.series.value,
-            "level": level,
-            "concept": concept,
-        }
-        | _scores(point, scope)
+        _place(findings, point) | {"level": level, "concept": concept} | _scores(point, scope)
         for point in findings.points
         if only in (None, point.series)
         for scope, (level, concept) in enumerate(scopes)
     )
-    return frame(rows, SCORE_COLUMNS)
+    return frame(rows, [*_SCORE_COLUMNS, "convention"])
 
 
-def settings_table(findings: Findings) -> pd.DataFrame:
-    """The paper's Table 2."""
-    rows = []
-    for learner, alpha in product(findings.learners, (0, 1, None)):
-        own, other = (findings.at(learner, alpha, share) for share in (0, 100))
-        if own and other:
-            batch = "average" if alpha is None else findings.coders[alpha]
-            row: Record = {"learner": learner, "authoritative": batch, "kappa": other.kappa}
-            for name, scope in (("micro", MICRO), ("macro", MACRO)):
-                before, after = own.score(scope, "f1"), other.score(scope, "f1")
-                row |= {f"{name}_f1_at_0": before, f"{name}_f1_at_100": after}
-                row[f"{name}_change_percent"] = relative_change(before, after)
-            rows.append(row)
-    return frame(rows)
+def changes_table(findings: Findings) -> pd.DataFrame:
+    """The paper's Table 2. The batches' average has no α."""
+    return frame(_changes(findings), ["learner", "authoritative", "kappa", *_CHANGE_COLUMNS])
 
 
 def tests_table(
@@ -89,16 +51,16 @@ def tests_table(
     rows = []
     for comparison in comparisons:
         record = _test(findings, comparison, tolerance)
-        shared = {key: record[key] for key in ("learner", "authoritative", "trained_on", "refits")}
+        shared = {key: record[key] for key in (*_DIRECTION, "refits")}
         rows.append(record | {"level": "overall"})
         rows += [
             shared | {"level": "concept", "concept": name} | cost
             for name, cost in record["concepts"].items()
         ]
-    return frame(rows, TEST_COLUMNS)
+    return frame(rows, _TEST_COLUMNS)
 
 
-def study_record(findings: Findings, comparisons: Sequence[Comparison], tolerance: float) -> Record:
+def run_record(findings: Findings, comparisons: Sequence[Comparison], tolerance: float) -> Record:
     def listed(*series: Series, average: bool = False) -> list[Record]:
         chosen = [p for p in findings.points if p.series in series and (p.alpha is None) == average]
         chosen.sort(key=lambda point: (point.learner, point.alpha or 0))
@@ -107,6 +69,7 @@ def study_record(findings: Findings, comparisons: Sequence[Comparison], toleranc
     return {
         "points": listed(Series.MIX),
         "average": listed(Series.MIX, average=True),
+        "changes": _changes(findings),
         "tests": [_test(findings, comparison, tolerance) for comparison in comparisons],
         "references": listed(*REFERENCES, Series.LAYER),
         "learning_curves": listed(Series.LEARN_ALPHA, Series.LEARN_BETA),
@@ -114,10 +77,15 @@ def study_record(findings: Findings, comparisons: Sequence[Comparison], toleranc
     }
 
 
+def _authoritative(findings: Findings, alpha: int | None) -> str | None:
+    return None if alpha is None else findings.coders[alpha]
+
+
 def _place(findings: Findings, point: Point) -> Record:
     return {
-        "authoritative": None if point.alpha is None else findings.coders[point.alpha],
+        "authoritative": _authoritative(findings, point.alpha),
         "learner": point.learner,
+        "series": point.series.value,
         "lambda": point.step if point.series == Series.MIX else None,
         "trained_on": findings.trained_on(point),
         "training_documents": point.documents,
@@ -129,12 +97,10 @@ def _place(findings: Findings, point: Point) -> Record:
 def _scores(point: Point, scope: int) -> Record:
     record: Record = {measure: point.score(scope, measure) for measure in MEASURES}
     record |= {f"{measure}_sd": point.spread(scope, measure) for measure in MEASURES}
-    if scope != MACRO and point.alpha is not None:
-        counts = point.totals.sum(axis=0) if scope == MICRO else point.totals[scope - FIRST_CONCEPT]
-        names = ("true_positives", "false_positives", "false_negatives")
-        record |= dict(zip(names, counts.tolist(), strict=True))
-        record["convention"] = point.convention(scope)
-    return record
+    if scope == MACRO or point.alpha is None:  # a mean of scores has no counts of its own
+        return record | dict.fromkeys([*_COUNTS, "convention"])
+    record |= dict(zip(_COUNTS, point.counts(scope), strict=True))
+    return record | {"convention": point.convention(scope)}
 
 
 def _point(findings: Findings, point: Point) -> Record:
@@ -146,9 +112,31 @@ def _point(findings: Findings, point: Point) -> Record:
     }
 
 
+def _changes(findings: Findings) -> list[Record]:
+    records = []
+    for learner, alpha in product(findings.learners, (0, 1, None)):
+        own, other = findings.ends(learner, alpha)
+        if own is None or other is None:
+            continue
+        record: Record = {
+            "learner": learner,
+            "authoritative": _authoritative(findings, alpha),
+            "kappa": other.kappa,
+        }
+        for average, scope in (("micro", MICRO), ("macro", MACRO)):
+            before, after = own.score(scope, "f1"), other.score(scope, "f1")
+            record[f"{average}_f1_at_0"] = before
+            record[f"{average}_f1_at_100"] = after
+            record[f"{average}_change_percent"] = relative_change(before, after)
+        records.append(record)
+    return records
+
+
 def _test(findings: Findings, comparison: Comparison, tolerance: float) -> Record:
     beta = findings.coders[1 - comparison.alpha]
     costs = {cost.concept: _cost(cost, beta, tolerance) for cost in comparison.costs}
+    untested = dict.fromkeys(_COST) | {"no_verdict_because": comparison.untested_because}
+    overall = costs.pop(None, untested)
     return {
         "authoritative": findings.coders[comparison.alpha],
         "learner": comparison.learner,
@@ -156,7 +144,7 @@ def _test(findings: Findings, comparison: Comparison, tolerance: float) -> Recor
         "paper_p_micro": comparison.micro_p,
         "paper_p_macro": comparison.macro_p,
         "refits": comparison.refits,
-        **costs.pop(None, dict.fromkeys(("loss", "loss_low", "loss_high", "p", "verdict"))),
+        **overall,
         "concepts": costs,
     }
 

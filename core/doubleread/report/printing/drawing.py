@@ -8,7 +8,7 @@ from doubleread.agreement.scores import Scores
 from doubleread.experiment.curves import MICRO
 from doubleread.experiment.findings import Findings
 from doubleread.experiment.results import Series
-from doubleread.report.experiment.figures import SMALLEST_SPAN
+from doubleread.report.experiment.panels import SMALLEST_SPAN
 from doubleread.report.plotting import CODER_COLOURS
 from doubleread.report.words import number
 

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,25 +27,32 @@ class Forecast:
     design: str
     notice: str
     shared: int
-    own: tuple[int, int]
     seconds: float
+
+
+class Start(NamedTuple):
+    run: int
+    attempt: int
 
 
 def forecast(path: Path, pair: tuple[str, str], settings: Settings) -> Forecast:
     counts = pair_counts(path, pair)
+    check_enough(pair, len(counts.tokens))
     design, notice = choose_design(settings.design, pair, counts.single_coded)
-    check_enough(pair, design, len(counts.tokens))
     concepts = int(np.count_nonzero(counts.documents_with()[:-1]))
     seconds = expected_seconds(settings, design, int(counts.tokens.sum()), concepts, cores())
-    return Forecast(design, notice, len(counts.tokens), counts.single_coded, seconds)
+    return Forecast(design, notice, len(counts.tokens), seconds)
 
 
-def new_run(path: Path, pair: tuple[str, str], settings: Settings) -> tuple[int, int]:
-    """The run's number and its attempt's. What is sure to fail leaves no run behind."""
+def new_run(path: Path, pair: tuple[str, str], settings: Settings) -> Start:
+    """What is sure to fail leaves no run behind."""
     choose_tagger(settings.part_of_speech, settings.language)
-    choosing.bring_up_to_date(path, settings.other_layers)
+    choosing.bring_up_to_date(path, [*pair, *settings.other_layers])
     with connection.writing(path) as db:
         layers = catalogue.layers(db)
+        for name in pair:  # those of an earlier run may have been left out since
+            if name not in layers:
+                raise DoublereadError(f"There is no layer “{name}” any more. Choose another pair.")
         for name in settings.other_layers:
             if name not in layers or name in pair:
                 others = ", ".join(other for other in layers if other not in pair) or "none"
@@ -53,15 +61,15 @@ def new_run(path: Path, pair: tuple[str, str], settings: Settings) -> tuple[int,
                 )
         read = versions(db, pair).values()
         own = [sum(found.keys() == {name} for found in read) for name in pair]
-        design, _ = choose_design(settings.design, pair, own)
-        check_enough(pair, design, len(read) - sum(own))
+        check_enough(pair, len(read) - sum(own))
+        choose_design(settings.design, pair, own)
         number = jobs.add(db)
-        used = readings_hash(db, [*pair, *settings.other_layers], settings.after_correction)
+        used = readings_hash(db, [*pair, *settings.other_layers], latest=settings.after_correction)
         runs.add(db, number, (layers[pair[0]].pk, layers[pair[1]].pk), asdict(settings), used)
-    return number, 0
+    return Start(number, attempt=0)
 
 
-def reopen_run(path: Path, number: int) -> tuple[int, int]:
+def reopen_run(path: Path, number: int) -> Start:
     if is_outdated(path, get_run(path, number)):
         raise DoublereadError(f"The data has changed since run {number} began. Start a new run.")
     with connection.writing(path) as db:
@@ -69,17 +77,15 @@ def reopen_run(path: Path, number: int) -> tuple[int, int]:
         if job.state in ("running", "finished"):
             raise DoublereadError(f"Run {number} is {job.state}, so there is nothing to resume.")
         jobs.restart(db, number)
-    return number, job.attempt + 1
+    return Start(number, job.attempt + 1)
 
 
-def run_here(
-    path: Path, start: tuple[int, int], workers: Workers, progress: Progress = silent
-) -> int:
+def run_here(path: Path, start: Start, workers: Workers, progress: Progress = silent) -> int:
     with attempting(path, *start, progress) as attempt:
         training.train(attempt, workers)
     return attempt.job
 
 
-def run_detached(path: Path, start: tuple[int, int]) -> int:
+def run_detached(path: Path, start: Start) -> int:
     detach(path, *start)
-    return start[0]
+    return start.run

@@ -3,28 +3,25 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from doubleread.corpus.decisions import ADJUDICATED
-from doubleread.corpus.model import Span
-from doubleread.corpus.tokens import tokenize
 from doubleread.errors import DoublereadError
 from doubleread.experiment.curves import points
 from doubleread.experiment.findings import Findings
 from doubleread.experiment.results import Basis, Outcome, Series, Trial
-from doubleread.experiment.settings import Settings, make_settings
-from doubleread.experiment.significance import loss_and_variance, randomisation_test
+from doubleread.experiment.settings import Settings, stored_settings
+from doubleread.experiment.significance import Counts, loss_and_variance, randomisation_test
 from doubleread.experiment.verdict import Comparison, costs
-from doubleread.store import catalogue, connection, documents, jobs, readings, runs
+from doubleread.store import catalogue, connection, jobs, readings, runs
 from doubleread.store.connection import Connection
 from doubleread.store.jobs import Job
 from doubleread.taggers.batch import STEP_LIMIT
-from doubleread.taggers.tags import fragments_of, tags_of
-from doubleread.workflows.review import adjudicating
+from doubleread.workflows import choosing
 from doubleread.workflows.versions import versions
 
 SUMMARY = (
@@ -36,8 +33,16 @@ SUMMARY = (
     "outdated",
     "design",
     "part_of_speech",
+    "l2",
+    "version",
     "settings",
 )
+_UNFINISHED = {
+    "running": "is still going on",
+    "cancelled": "was cancelled",
+    "interrupted": "was interrupted",
+    "failed": "has failed",
+}
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,11 @@ class Run:
         return (*self.coders, *self.settings.other_layers)
 
 
+class Ends(NamedTuple):
+    own: Counts  # of the taggers trained on α's labels
+    other: Counts  # on β's
+
+
 def list_runs(path: Path) -> list[Run]:
     with connection.reading(path) as db:
         return [load_run(db, number) for number in runs.numbers(db)]
@@ -76,23 +86,33 @@ def load_run(db: Connection, number: int) -> Run:
     basis = Basis(**row.basis) if row.basis else None
     if basis and row.reached_limit:
         basis.notices.append(STEP_LIMIT)
-    return Run(job, row.at, row.coders, make_settings(**row.settings), row.readings, basis)
+    return Run(job, row.at, row.coders, stored_settings(row.settings), row.readings, basis)
 
 
 def summary(path: Path, run: Run) -> dict[str, Any]:
-    used = (run.basis.design, run.basis.part_of_speech) if run.basis else (None, None)
-    state = (run.job.state, run.job.error, is_outdated(path, run))
-    values = (run.number, run.at, list(run.coders), *state, *used, asdict(run.settings))
-    return dict(zip(SUMMARY, values, strict=True))
+    basis = run.basis
+    return {
+        "run": run.number,
+        "at": run.at,
+        "coders": list(run.coders),
+        "state": run.job.state,
+        "error": run.job.error,
+        "outdated": is_outdated(path, run),
+        "design": basis.design if basis else None,
+        "part_of_speech": basis.part_of_speech if basis else None,
+        "l2": basis.l2 if basis else {},
+        "version": basis.version if basis else None,
+        "settings": asdict(run.settings),
+    }
 
 
-def notices(path: Path, run: Run) -> list[str]:
+def notices(run: Run, *, outdated: bool) -> list[str]:
     """What a reader of its figures must know."""
     said = []
     if run.job.state != "finished":
-        state = "has failed" if run.job.state == "failed" else f"is {run.job.state}"
+        state = _UNFINISHED[run.job.state]
         said.append(f"This run {state}, so its figures are not final. {run.job.error}".strip())
-    if is_outdated(path, run):
+    if outdated:
         said.append("The data has changed since this run.")
     return said + (run.basis.notices if run.basis else [])
 
@@ -102,22 +122,25 @@ def delete_run(path: Path, number: int) -> None:
         jobs.delete(db, number)
 
 
-def readings_hash(db: Connection, names: Sequence[str], latest: bool) -> str:
+def readings_hash(db: Connection, names: Sequence[str], *, latest: bool) -> str:
     """An imported reading never changes, so its number stands for it. Derived ones come and go."""
+    layers = catalogue.layers(db)
+    is_derived = {name: layers[name].kind in ("adjudicated", "derived") for name in names}
     used = versions(db, names, latest=latest).values()
-    imported = sorted(pk for read in used for name, pk in read.items() if name != ADJUDICATED)
-    derived = readings.contents(db, (read[ADJUDICATED] for read in used if ADJUDICATED in read))
-    described = json.dumps([imported, derived, catalogue.concept_changes(db)])
-    return hashlib.sha256(described.encode()).hexdigest()
+    imported = sorted(pk for read in used for name, pk in read.items() if not is_derived[name])
+    derived = (pk for read in used for name, pk in read.items() if is_derived[name])
+    described = [imported, readings.contents(db, derived), catalogue.concept_changes(db)]
+    return hashlib.sha256(json.dumps(described).encode()).hexdigest()
 
 
 def current_hash(path: Path, names: Sequence[str], latest: bool) -> str | None:
-    if ADJUDICATED in names:
-        adjudicating.refresh(path)
+    """None where one of the layers has been left out."""
     with connection.reading(path) as db:
-        return (
-            readings_hash(db, names, latest) if catalogue.layers(db).keys() >= set(names) else None
-        )
+        if not catalogue.layers(db).keys() >= set(names):
+            return None
+    choosing.bring_up_to_date(path, names)
+    with connection.reading(path) as db:
+        return readings_hash(db, names, latest=latest)
 
 
 def is_outdated(path: Path, run: Run) -> bool:
@@ -127,87 +150,51 @@ def is_outdated(path: Path, run: Run) -> bool:
 def run_findings(path: Path, run: Run) -> Findings:
     with connection.reading(path) as db:
         basis = load_run(db, run.number).basis  # it may have come since `run` was read
-        rows = list(runs.totals(db, run.number, without=Series.SWAP))
+        rows = runs.trials(db, run.number, without=Series.SWAP)
+    outcomes = [Outcome(_trial(row.key), row.kappa, row.documents, row.totals) for row in rows]
+    # The coder test needs λ = 0 and 100 even where the curves leave them out.
     found = points(
-        Outcome(Trial(learner, Series(series), alpha, step, repeat), kappa, trained_on, totals)
-        for (learner, series, alpha, step, repeat), kappa, trained_on, totals in rows
-        # The coder test needs λ = 0 and 100 even where the curves leave them out.
-        if series != Series.MIX or step in run.settings.lambdas
+        one
+        for one in outcomes
+        if one.trial.series != Series.MIX or one.trial.step in run.settings.lambdas
     )
     concepts = basis.concepts if basis else []
     return Findings(run.coders, run.settings.learners, concepts, run.settings.other_layers, found)
 
 
 def run_comparisons(path: Path, run: Run) -> list[Comparison]:
-    """λ = 0 against λ = 100, wherever both are in. The coder test waits for its last refit."""
-    found = []
-    for learner in run.settings.learners:
-        for alpha in (0, 1):
-            with connection.reading(path) as db:
-                own, other = _ends(db, run, learner, Series.MIX, alpha, 0)
-                if own is None or other is None or run.basis is None:
-                    continue
-                refits = (
-                    _ends(db, run, learner, Series.SWAP, alpha, i)
-                    for i in range(run.settings.refits)
-                )
-                refitted = [
-                    loss_and_variance(a, b) for a, b in refits if a is not None and b is not None
-                ]
-            micro_p, macro_p = randomisation_test(own, other, run.settings.seed)
-            complete = refitted and len(refitted) == run.settings.refits
-            judged = costs(own, other, np.array(refitted), run.basis.concepts) if complete else []
-            found.append(Comparison(learner, alpha, micro_p, macro_p, run.settings.refits, judged))
-    return found
+    """λ = 0 against λ = 100, wherever both are in."""
+    each = (_comparison(path, run, *batch) for batch in product(run.settings.learners, (0, 1)))
+    return [one for one in each if one]
 
 
-def errors_by_document(path: Path, run: Run, learner: str, alpha: int) -> dict[str, int]:
-    """For each test document, how many more t-units are wrong at λ = 100; the most first."""
+def _comparison(path: Path, run: Run, learner: str, alpha: int) -> Comparison | None:
+    refits, refitted = run.settings.refits, []
     with connection.reading(path) as db:
-        own, other = _ends(db, run, learner, Series.MIX, alpha, 0)
-    if run.basis is None:
-        return {}
-    tested = run.basis.test_documents[alpha]
-    if own is None or other is None:
-        return dict.fromkeys(tested, 0)
-    growth = (other - own)[..., 1:].sum(axis=(1, 2)).tolist()
-    return dict(sorted(zip(tested, growth, strict=True), key=lambda item: -item[1]))
-
-
-def predicted_spans(path: Path, run: Run, trial: Trial, document: str) -> list[Span] | None:
-    """What the taggers behind a point of the first repeat marked in a test document."""
-    with connection.reading(path) as db:
-        predictions = runs.predictions(db, run.number, trial_key(trial))
-        text = documents.by_id(db, [document])[document].document.text
-    if predictions is None or run.basis is None:
+        real = counts_at_ends(db, run, Trial(learner, Series.MIX, alpha))
+    if real is None or run.basis is None:
         return None
-    position = run.basis.test_documents[trial.alpha].index(document)
-    start, tokens = sum(run.basis.test_tokens[trial.alpha][:position]), tokenize(text)
-    return sorted(
-        Span((fragment,), concept)
-        for concept, tags in zip(run.basis.concepts, predictions, strict=True)
-        for fragment in fragments_of(tags[start : start + len(tokens)], tokens)
-    )
+    for refit in range(refits):
+        with connection.reading(path) as db:  # briefly, since a reader holds up every writer
+            swapped = counts_at_ends(db, run, Trial(learner, Series.SWAP, alpha, repeat=refit))
+        if swapped is None:
+            break
+        refitted.append(loss_and_variance(*swapped))
+    micro_p, macro_p = randomisation_test(*real, run.settings.seed)
+    complete = 0 < refits == len(refitted)  # the coder test waits for its last refit
+    judged = costs(*real, np.array(refitted), run.basis.concepts) if complete else []
+    return Comparison(learner, alpha, micro_p, macro_p, refits, judged)
 
 
-def as_tagged(text: str, spans: Sequence[Span]) -> list[Span]:
-    """The spans as a perfect tagger would give them: whole tokens, in one piece, no attributes."""
-    tokens = tokenize(text)
-    tagged = []
-    for concept in {span.concept for span in spans}:
-        units = tokens.covered(
-            f for span in spans if span.concept == concept for f in span.fragments
-        )
-        tagged += [Span((f,), concept) for f in fragments_of(tags_of(units, len(tokens)), tokens)]
-    return sorted(tagged)
+def counts_at_ends(db: Connection, run: Run, trial: Trial) -> Ends | None:
+    """Of this trial at λ = 0 and at λ = 100, once both are in."""
+    own, other = (runs.counts(db, run.number, trial_key(replace(trial, step=s))) for s in (0, 100))
+    return None if own is None or other is None else Ends(own, other)
 
 
 def trial_key(trial: Trial) -> runs.TrialKey:
-    return trial.learner, trial.series.value, trial.alpha, trial.step, trial.repeat
+    return runs.TrialKey(trial.learner, trial.series.value, trial.alpha, trial.step, trial.repeat)
 
 
-def _ends(
-    db: Connection, run: Run, learner: str, series: Series, alpha: int, repeat: int
-) -> list[runs.Array | None]:
-    trials = (Trial(learner, series, alpha, step, repeat) for step in (0, 100))
-    return [runs.counts(db, run.number, trial_key(trial)) for trial in trials]
+def _trial(key: runs.TrialKey) -> Trial:
+    return Trial(key.learner, Series(key.series), key.alpha, key.step, key.repeat)
