@@ -12,7 +12,7 @@ from doubleread.workflows import jobs
 from doubleread.workflows.experiments import launching, runs
 from doubleread.workflows.experiments.runs import Run
 from pages.views import run_answer, run_curves, run_details
-from pages.views.launch_form import launch_form
+from pages.views.launch_form import PRESETS_HELP, launch_form
 from pages.views.run_curves import Shown, describe, findings_of
 from pages.widgets import url
 from pages.widgets.basis import need_pair, state_basis
@@ -45,6 +45,7 @@ def render(project: OpenProject) -> None:
     state_basis(project, pair)
     launch_form(project, pair)
     if not stored:
+        aside(PRESETS_HELP)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         chosen = url.choice(

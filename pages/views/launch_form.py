@@ -17,7 +17,7 @@ from pages.widgets.context import OpenProject
 from pages.widgets.text import aside, refuse
 
 _PRESETS = {"Quick": QUICK, "Full": FULL}
-_PRESETS_HELP = (
+PRESETS_HELP = (
     "Quick draws the CRF’s curves from 3 repeats. Full is the paper’s whole study with both "
     "learners and 10 repeats, and adds the verdict, reference lines and learning curves."
 )
@@ -60,7 +60,7 @@ def launch_form(project: OpenProject, pair: tuple[str, str]) -> None:
         except DoublereadError as error:
             refuse(error)
             return
-        if st.button("Launch", icon=":material/play_arrow:", type="primary", help=_PRESETS_HELP):
+        if st.button("Launch", icon=":material/play_arrow:", type="primary"):
             url.put("run", str(_launch(project, pair, settings)))
             st.rerun()
         verdict = "with" if settings.refits else "without"
@@ -93,7 +93,9 @@ def _settings(project: OpenProject, pair: tuple[str, str], preset: str) -> Setti
     """What the preset decides has the preset in its key, and so starts afresh with it."""
     base = _PRESETS[preset]
     given: dict[str, Any] = {}
-    left, right = st.container(width=720).columns(2)
+    with st.container(width=720):
+        aside(PRESETS_HELP)
+        left, right = st.columns(2)
     with left:
         given["design"] = _select("Design", _DESIGNS)
         given["features"] = _select("Features", _FEATURES)

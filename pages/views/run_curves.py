@@ -93,7 +93,8 @@ def describe(run: Run, usual: tuple[str, str]) -> str:
         parts.append(run.job.state)
     if set(run.coders) != set(usual):
         parts.append(" and ".join(run.coders))
-    parts.append(" and ".join(LEARNER_NAMES[name] for name in run.settings.learners))
+    learners = run.settings.learners
+    parts.append(LEARNER_NAMES[learners[0]] if len(learners) == 1 else "both learners")
     parts.append(counted(run.settings.repeats, "repeat"))
     if run.settings.design == "cv":
         parts.append("cross-validation")

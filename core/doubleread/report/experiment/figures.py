@@ -23,12 +23,13 @@ from doubleread.taggers.engines import LEARNER_NAMES
 _KAPPA = "kappa"
 _AVERAGES = {"micro": MICRO, "macro": MACRO}
 _REFERENCE_SYMBOLS = ("triangle-up", "triangle-down", "cross", "star", "hexagram", "x")
+_TITLE = {"standoff": 6, "font": {"size": 13}}
 _LAMBDA_AXIS = {
-    "title": {"text": "λ: % of training documents labelled by β", "standoff": 6},
+    "title": {"text": "λ: % of training documents labelled by β", **_TITLE},
     "autorangeoptions": {"include": [0, 100]},
-    "dtick": 10,
+    "tickvals": list(range(0, 101, 10)),
 }
-_DOCUMENTS_AXIS = {"title": {"text": "Training documents", "standoff": 6}, "rangemode": "tozero"}
+_DOCUMENTS_AXIS = {"title": {"text": "Training documents", **_TITLE}, "rangemode": "tozero"}
 
 
 @dataclass(frozen=True)

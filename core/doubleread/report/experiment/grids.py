@@ -54,8 +54,10 @@ def concepts_grid(
     for scope, name in [*enumerate(findings.concepts, FIRST_CONCEPT), (MICRO, None)]:
         cells = [name or OVERALL]
         for point in findings.ends(learner, alpha):
-            convention = point.convention(scope) if point else None
-            cells.append(_f1(point, scope) + (f"\n{convention}" if convention else ""))
+            cell = _f1(point, scope)
+            if point and (convention := point.convention(scope)):
+                cell += "\n" + convention.replace(": ", ":\n")
+            cells.append(cell)
         if costs:
             cells += _cost_cells(costs[0 if name is None else 1 + scope - FIRST_CONCEPT], tolerance)
         rows.append(Row(cells, name, total=name is None))
