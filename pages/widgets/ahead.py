@@ -1,47 +1,55 @@
-"""On a large project, the slow figures are worked out before anybody asks for them."""
+"""On a large project, the slow figures are worked out before anybody asks for them.
+
+A figure is remembered under its arguments, so these must be the very ones that the pages give.
+"""
+
+from collections.abc import Iterator
+from itertools import product
 
 from doubleread.workflows import browsing, diagnosing, measuring, remembering
+from doubleread.workflows.remembering import Calculation
 from pages.widgets.context import OpenProject
 
-# Documents. With fewer, each figure takes under a second; with more, all would fill the memory.
-_SIZES = range(1_000, 30_000)
+# In documents. With fewer, each figure takes under a second; with more, all would fill the memory.
+_FEWEST, _MOST = 1_000, 30_000
 _CODERS = 3  # whose own figures are prepared
+_UNIT, _LATEST = "t-unit", False  # as the pages open
 
 
 def prepare_figures(project: OpenProject) -> None:
-    """With the very arguments that the pages give, since a figure is remembered under them."""
-    pair, coders = project.pair, project.overview.coders
-    if pair is None or project.overview.documents < _SIZES.start:
+    if project.pair is None or project.overview.documents < _FEWEST:
         return
-    calculation = project.calculation
-    listings = [
-        calculation(browsing.count_disputes, pair),
-        *(
-            calculation(browsing.list_documents, pair, browsing.Filter(), by)
-            for by in (True, False)
-        ),
-    ]
-    if project.overview.documents not in _SIZES:
-        remembering.prepare(listings)
-        return
+    wanted = list(_listings(project, project.pair))
+    if project.overview.documents < _MOST:
+        wanted += [*_of_pair(project, project.pair), *_of_coders(project, project.pair)]
+    remembering.prepare(wanted)
+
+
+def _listings(project: OpenProject, pair: tuple[str, str]) -> Iterator[Calculation]:
+    yield project.calculation(browsing.count_disputes, pair)
+    for worst_first in (True, False):
+        yield project.calculation(browsing.list_documents, pair, browsing.Filter(), worst_first)
+
+
+def _of_pair(project: OpenProject, pair: tuple[str, str]) -> Iterator[Calculation]:
+    yield project.calculation(measuring.agreement, pair, _UNIT, _LATEST)
+    for figure in (measuring.amounts, diagnosing.diagnosis, diagnosing.worst, measuring.matches):
+        yield project.calculation(figure, pair, _LATEST)
+    yield project.calculation(measuring.group, pair, _UNIT, _LATEST)
+    for field in project.cached(diagnosing.telling_fields, pair, _LATEST)[:1]:
+        yield project.calculation(diagnosing.drift, pair, field, _LATEST)
+
+
+def _of_coders(project: OpenProject, pair: tuple[str, str]) -> Iterator[Calculation]:
+    coders = project.overview.coders
     first = [name for name in dict.fromkeys([*pair, *coders]) if name in coders][:_CODERS]
-    wanted = [
-        *listings,
-        calculation(measuring.agreement, pair, "t-unit", False),
-        calculation(measuring.amounts, pair, False),
-        calculation(diagnosing.diagnosis, pair, False),
-        calculation(measuring.group, pair, "t-unit", False),
-        calculation(measuring.matches, pair, False),
-        *(calculation(diagnosing.consistency, coder, False) for coder in first),
-    ]
-    wanted.append(calculation(diagnosing.worst, pair, False))
-    for field in project.cached(diagnosing.telling_fields, pair, False)[:1]:
-        wanted.append(calculation(diagnosing.drift, pair, field, False))
+    for coder in first:
+        yield project.calculation(diagnosing.consistency, coder, _LATEST)
     if len(coders) > 2:
-        for measure in (measuring.pairwise, measuring.group):
-            wanted.append(calculation(measure, coders, "t-unit", False))
+        yield project.calculation(measuring.pairwise, coders, _UNIT, _LATEST)
+        yield project.calculation(measuring.group, coders, _UNIT, _LATEST)
     references = [one for one in project.overview.layers.values() if one.kind == "reference"]
     if references:
         largest = max(references, key=lambda layer: layer.documents).name
-        wanted += [calculation(diagnosing.scorecard, (c, largest), False) for c in first]
-    remembering.prepare(wanted)
+        for figure, coder in product((diagnosing.scores_only, diagnosing.scorecard), first):
+            yield project.calculation(figure, (coder, largest), _LATEST)

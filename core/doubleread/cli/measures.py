@@ -1,5 +1,6 @@
 """The commands that compare coders."""
 
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
@@ -16,6 +17,7 @@ from doubleread.report.excerpts import option_words
 from doubleread.report.tables import to_records
 from doubleread.report.words import KINDS, counted, number
 from doubleread.workflows import browsing, choosing, measuring, projects
+from doubleread.workflows.progress import silent
 
 BELOW_MINIMUM = 1
 
@@ -117,10 +119,11 @@ def disputes(
 ) -> None:
     """List the places where the coders' spans differ."""
     found = []
-    with project_of(data) as path:
+    # In words, the disputes themselves show that the work goes on.
+    with project_of(data) as path, progress_bar() if json else nullcontext(silent) as progress:
         names = choosing.choose_disputants(path, coders)
         note(*choosing.caveats(path, names))
-        for view in browsing.all_documents(path, names):
+        for view in browsing.all_documents(path, names, progress=progress):
             for key, dispute in view.disputes.items():
                 status = view.status(key)
                 if only_open and status == "settled":

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from doubleread.cli.arguments import Json, ProjectFile
-from doubleread.cli.output import print_json, say
+from doubleread.cli.output import print_json, progress_bar, say
 from doubleread.errors import ProjectError
 from doubleread.workflows import safekeeping
 
@@ -16,12 +16,15 @@ def backup(
     out: Annotated[Path, typer.Argument(help="A new file, or a folder for a dated one.")],
 ) -> None:
     """Copy a project, even while it is in use, and check the copy."""
-    say(f"Wrote {safekeeping.backup(project, out)}, and found it sound.")
+    with progress_bar() as progress:
+        written = safekeeping.backup(project, out, progress)
+    say(f"Wrote {written}, and found it sound.")
 
 
 def check(project: ProjectFile, json: Json = False) -> None:
     """Look for damage in a project, without changing it."""
-    problems = safekeeping.check(project)
+    with progress_bar() as progress:
+        problems = safekeeping.check(project, progress)
     if json:
         print_json({"problems": problems})
     if problems:

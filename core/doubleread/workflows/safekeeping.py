@@ -9,15 +9,17 @@ from pathlib import Path
 from doubleread.errors import DoublereadError, ProjectError
 from doubleread.store import checking, copies, opening
 from doubleread.store.connection import Connection
+from doubleread.workflows.progress import Progress, silent
 from doubleread.workflows.projects import SUFFIX
 
 _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES)
 
 
-def backup(path: Path, out: Path) -> Path:
+def backup(path: Path, out: Path, progress: Progress = silent) -> Path:
     """The file that was written, once it has passed `check`. In a folder, it gets a dated name."""
 
     def vet(copy: Connection) -> None:
+        progress("Checking the copy", 0.1)
         if found := checking.problems(copy):
             raise ProjectError(
                 f"{path} is damaged, so no backup was made. {found[0]} Keep your earlier "
@@ -29,6 +31,7 @@ def backup(path: Path, out: Path) -> Path:
         out = out / backup_name(path)
     if os.path.lexists(out):
         raise DoublereadError(f"{out} already exists. Choose a new name, or give a folder.")
+    progress("Copying the project", 0)
     copies.save(path, out, vet)
     return out
 
@@ -42,9 +45,10 @@ def backup_bytes(path: Path) -> bytes:
         return backup(path, Path(folder)).read_bytes()
 
 
-def check(path: Path) -> list[str]:
+def check(path: Path, progress: Progress = silent) -> list[str]:
     """What is wrong with the project: nothing, if it is sound. A file that is none raises."""
     opening.require_file(path)
+    progress("Checking the project", 0)
     try:
         with copies.in_memory(path) as copy:
             return checking.problems(copy)
