@@ -79,8 +79,11 @@ def test_a_detached_run_can_be_cancelled_and_resumed(notes, assert_same_as_undis
     time.sleep(1)
     assert (notes.runs.list().state[0], finished_tasks(notes)) == ("cancelled", kept)
     assert {0, 100} <= set(notes.runs.scores(run)["lambda"]), "the two ends come first"
+    unfinished = notes.runs.verdicts(run)
+    assert set(unfinished.no_verdict_because) == {"the coder test is not finished"}
     launching.run_detached(notes.path, launching.reopen_run(notes.path, run))
     wait_until(lambda: runs.get_run(notes.path, run).job.state != "running")
+    assert list(notes.runs.verdicts(run).paper_p_micro.dropna()) == list(unfinished.paper_p_micro)
     assert (notes.runs.list().state[0], finished_tasks(notes)) == ("finished", set())
     assert_same_as_undisturbed(notes, run)
 

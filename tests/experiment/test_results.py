@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 from doubleread import DoublereadError, Project
 from doubleread.cli import application
 from doubleread.corpus.tokens import tokenize
+from doubleread.experiment import significance
 from doubleread.experiment.curves import MICRO
 from doubleread.experiment.results import Series, Trial
 from doubleread.report.experiment.figures import (
@@ -78,6 +79,15 @@ def test_a_concept_that_one_coder_never_marks_costs_everything_and_no_more(proje
     missed, invented = project.runs.verdicts(1).query("concept == 'DRUG'").itertuples()
     assert (missed.loss, missed.loss_high, missed.verdict) == (1, 1, "harmful")
     assert (invented.loss, invented.p) == (1, 0.01)
+
+
+def test_a_finished_run_keeps_its_tests_whatever_is_drawn_later(notes, monkeypatch):
+    notes.sweep(**SMALL | {"refits": 19})
+    before = notes.runs.verdicts(1)
+    monkeypatch.setattr(significance, "SHUFFLES", 99)
+    notes.rename_concept("DRUG", "TREATMENT")
+    after = notes.runs.verdicts(1)
+    assert_frame_equal(after, before.replace({"concept": {"DRUG": "TREATMENT"}}), check_exact=True)
 
 
 def test_the_further_series(notes, jsonl):

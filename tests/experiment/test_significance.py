@@ -10,7 +10,6 @@ from doubleread.experiment.significance import (
     loss_and_variance,
     randomisation_test,
 )
-from doubleread.experiment.study import TEST_DRAW
 from doubleread.experiment.verdict import Cost
 from doubleread.report.experiment.sentences import cost_sentence
 
@@ -65,13 +64,6 @@ def test_identical_systems_have_p_1_and_very_different_ones_the_least_p():
     assert randomisation_test(one, one, 0) == (1, 1)
     blind = np.stack([0 * one[..., 0], one[..., 1], one[..., 0] + one[..., 2]], axis=2)
     assert randomisation_test(one, blind, 0) == (0.0001, 0.0001)
-
-
-def test_the_shuffles_are_drawn_as_they_were_for_stored_runs():
-    """A stored run's p is computed anew, so it would move if NumPy drew otherwise."""
-    drawn = np.random.default_rng([0, TEST_DRAW]).integers(2, size=(2, 64), dtype=np.bool_)
-    bits = np.random.PCG64([0, 4]).random_raw(2).astype("<u8")  # a stream that NumPy guarantees
-    assert np.array_equal(drawn.ravel(), np.unpackbits(bits.view(np.uint8), bitorder="little"))
 
 
 def test_the_variance_matches_resampling_the_documents():

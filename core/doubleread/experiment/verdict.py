@@ -1,8 +1,8 @@
 """May β label the training data alone? "Not significant" is not "no loss", so intervals decide."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
 
 import numpy as np
 
@@ -50,7 +50,10 @@ class Cost:
 
 @dataclass(frozen=True)
 class Comparison:
-    """λ = 0 against λ = 100, for one learner and one coder as α."""
+    """λ = 0 against λ = 100, for one learner and one coder as α.
+
+    Projects store its fields by name, and those of `Cost` and `Loss`.
+    """
 
     learner: str
     alpha: int
@@ -63,6 +66,23 @@ class Comparison:
     def untested_because(self) -> str:
         """Why there are no costs, where there are none."""
         return "the coder test is not finished" if self.refits else "the coder test was left out"
+
+
+def comparison_record(comparison: Comparison) -> dict[str, Any]:
+    """To be stored. Its costs go by position, since concepts can be renamed."""
+    record = asdict(comparison)
+    for cost in record["costs"]:
+        del cost["concept"]
+    return record
+
+
+def stored_comparison(record: Mapping[str, Any], concepts: Sequence[str]) -> Comparison:
+    names = [None, *concepts]
+    found = [
+        Cost(**{**cost, "concept": names[i], "loss": Loss(**cost["loss"])})
+        for i, cost in enumerate(record["costs"])
+    ]
+    return Comparison(**{**record, "costs": found})
 
 
 def check_tolerance(tolerance: float) -> None:

@@ -3,7 +3,7 @@
 import io
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -46,7 +46,7 @@ def add(
     db: Connection, run: int, layers: tuple[int, int], settings: Mapping[str, Any], readings: str
 ) -> None:
     values = [run, now(), *layers, json.dumps(settings), readings]
-    db.execute("INSERT INTO run VALUES (?, ?, ?, ?, ?, ?, NULL, 0)", values)
+    db.execute("INSERT INTO run VALUES (?, ?, ?, ?, ?, ?, NULL, 0, NULL)", values)
 
 
 def numbers(db: Connection) -> list[int]:
@@ -66,6 +66,15 @@ def get(db: Connection, run: int) -> RunRow | None:
 
 def set_basis(db: Connection, run: int, basis: Mapping[str, Any]) -> None:
     db.execute("UPDATE run SET basis = ? WHERE job = ?", [json.dumps(basis), run])
+
+
+def set_tests(db: Connection, run: int, found: Sequence[Mapping[str, Any]]) -> None:
+    db.execute("UPDATE run SET tests = ? WHERE job = ?", [json.dumps(found), run])
+
+
+def tests(db: Connection, run: int) -> list[dict[str, Any]] | None:
+    row = db.execute("SELECT tests FROM run WHERE job = ? AND tests NOT NULL", [run]).fetchone()
+    return None if row is None else list(json.loads(row[0]))
 
 
 def note_limit(db: Connection, run: int) -> None:
@@ -88,6 +97,11 @@ def trials(db: Connection, run: int, *, without: str) -> list[TrialRow]:
         TrialRow(TrialKey(*key), kappa, documents, _unpack(totals))
         for *key, kappa, documents, totals in db.execute(query, [run, without])
     ]
+
+
+def count_trials(db: Connection, run: int, learner: str, series: str, alpha: int) -> int:
+    query = "SELECT count(*) FROM trial WHERE run = ? AND learner = ? AND series = ? AND alpha = ?"
+    return int(db.execute(query, [run, learner, series, alpha]).fetchone()[0])
 
 
 def counts(db: Connection, run: int, key: TrialKey) -> Array | None:

@@ -124,7 +124,8 @@ _VERSION_1 = (
         settings TEXT NOT NULL,  -- JSON object
         readings TEXT NOT NULL,  -- a hash of those used
         basis TEXT,              -- JSON object, once the documents are split
-        reached_limit INTEGER NOT NULL DEFAULT 0  -- some tagger ran out of steps
+        reached_limit INTEGER NOT NULL DEFAULT 0,  -- some tagger ran out of steps
+        tests TEXT               -- JSON list of the significance tests, once all trials are in
     )""",
     """CREATE TABLE trial (
         run INTEGER NOT NULL REFERENCES run ON DELETE CASCADE,

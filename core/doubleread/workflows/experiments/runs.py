@@ -16,7 +16,7 @@ from doubleread.experiment.findings import Findings
 from doubleread.experiment.results import Basis, Outcome, Series, Trial
 from doubleread.experiment.settings import Settings, stored_settings
 from doubleread.experiment.significance import Counts, loss_and_variance, randomisation_test
-from doubleread.experiment.verdict import Comparison, costs
+from doubleread.experiment.verdict import Comparison, costs, stored_comparison
 from doubleread.store import catalogue, connection, jobs, readings, runs
 from doubleread.store.connection import Connection
 from doubleread.store.jobs import Job
@@ -163,26 +163,39 @@ def run_findings(path: Path, run: Run) -> Findings:
 
 
 def run_comparisons(path: Path, run: Run) -> list[Comparison]:
-    """λ = 0 against λ = 100, wherever both are in."""
-    each = (_comparison(path, run, *batch) for batch in product(run.settings.learners, (0, 1)))
+    """λ = 0 against λ = 100, wherever both are in.
+
+    A finished run keeps its own: they take long to compute, and may have been published.
+    """
+    with connection.reading(path) as db:
+        stored, basis = runs.tests(db, run.number), load_run(db, run.number).basis
+    if basis is None:
+        return []
+    if stored is not None:
+        return [stored_comparison(record, basis.concepts) for record in stored]
+    batches = product(run.settings.learners, (0, 1))
+    each = (_compare(path, run, learner, alpha, basis.concepts) for learner, alpha in batches)
     return [one for one in each if one]
 
 
-def _comparison(path: Path, run: Run, learner: str, alpha: int) -> Comparison | None:
+def _compare(
+    path: Path, run: Run, learner: str, alpha: int, concepts: Sequence[str]
+) -> Comparison | None:
     refits, refitted = run.settings.refits, []
     with connection.reading(path) as db:
         real = counts_at_ends(db, run, Trial(learner, Series.MIX, alpha))
-    if real is None or run.basis is None:
+        # The coder test waits for its last refit. Each has two trials.
+        complete = runs.count_trials(db, run.number, learner, Series.SWAP, alpha) == 2 * refits
+    if real is None:
         return None
-    for refit in range(refits):
+    for refit in range(refits if complete else 0):
         with connection.reading(path) as db:  # briefly, since a reader holds up every writer
             swapped = counts_at_ends(db, run, Trial(learner, Series.SWAP, alpha, repeat=refit))
-        if swapped is None:
-            break
+        if swapped is None:  # the run has just been deleted
+            return None
         refitted.append(loss_and_variance(*swapped))
     micro_p, macro_p = randomisation_test(*real, run.settings.seed)
-    complete = 0 < refits == len(refitted)  # the coder test waits for its last refit
-    judged = costs(*real, np.array(refitted), run.basis.concepts) if complete else []
+    judged = costs(*real, np.array(refitted), concepts) if refitted else []
     return Comparison(learner, alpha, micro_p, macro_p, refits, judged)
 
 

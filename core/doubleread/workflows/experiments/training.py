@@ -14,10 +14,11 @@ from doubleread.experiment.study import Study
 from doubleread.experiment.tasks import Task, TaskResult
 from doubleread.experiment.trials import Stage, stages
 from doubleread.experiment.tuning import best_l2, tuning_tasks
+from doubleread.experiment.verdict import comparison_record
 from doubleread.store import runs
 from doubleread.taggers.engines import DEFAULT_L2, load_engine
 from doubleread.workflows.experiments.loading import load_study
-from doubleread.workflows.experiments.runs import load_run, trial_key
+from doubleread.workflows.experiments.runs import get_run, load_run, run_comparisons, trial_key
 from doubleread.workflows.jobs import Attempt
 from doubleread.workflows.progress import collector_paused
 
@@ -46,8 +47,11 @@ def train(attempt: Attempt, workers: Workers) -> None:
     _record_regularisation(attempt, l2)
     plan = make_plan(study, wanted, l2)
     _work(training, "Training", plan.tasks, Assembly(study, plan))
-    attempt.report("Finished", 1.0)
+    attempt.report("Testing the differences", 1.0)
+    comparisons = run_comparisons(attempt.path, get_run(attempt.path, attempt.job))
+    attempt.report("Finished")
     with attempt.writing() as db:
+        runs.set_tests(db, attempt.job, [comparison_record(one) for one in comparisons])
         runs.clear_checkpoints(db, attempt.job)
 
 
