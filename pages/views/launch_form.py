@@ -53,7 +53,7 @@ def launch_form(project: OpenProject, pair: tuple[str, str]) -> None:
             label_visibility="collapsed",
             **_kept("preset"),
         )
-        with st.popover("Settings", icon=":material/tune:"):
+        with (popover := st.popover("Settings", icon=":material/tune:")):
             settings = _settings(project, pair, preset or "Quick")
         try:
             forecast = project.cached(launching.forecast, pair, settings)
@@ -63,12 +63,14 @@ def launch_form(project: OpenProject, pair: tuple[str, str]) -> None:
         if st.button("Launch", icon=":material/play_arrow:", type="primary"):
             url.put("run", str(_launch(project, pair, settings)))
             st.rerun()
-        verdict = "with" if settings.refits else "without"
-        aside(
-            f"A new run {verdict} a verdict takes about {duration(forecast.seconds)} on",
-            f"{counted(forecast.shared, 'shared document')}.",
-            forecast.notice,
-        )
+        if forecast.notice:
+            with popover:
+                aside(forecast.notice)
+        facts = [counted(forecast.shared, "document")]
+        if forecast.design == "cv":
+            facts.append("cross-validation")
+        facts.append("with a verdict" if settings.refits else "no verdict")
+        aside(f"A new run takes about {duration(forecast.seconds)}: {', '.join(facts)}.")
 
 
 def offer_again(project: OpenProject, run: runs.Run, label: str, **changes: Any) -> None:

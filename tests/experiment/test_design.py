@@ -1,5 +1,7 @@
 """The training sets are those that the method asks for."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
@@ -111,6 +113,26 @@ def test_union_and_intersection_are_taken_on_t_units(project, jsonl):
     study, _ = study_of(project)
     tagged = ["".join("OBI"[tag] for tag in source[0, :5]) for source in study.material.tags]
     assert tagged == ["BIBOO", "OBIIO", "BIIIO", "OBBOO"]
+
+
+def test_predicted_tags_are_stored_as_spans_that_stay_within_their_documents(project, jsonl):
+    for coder in ("ana", "ben"):
+        project.import_files(
+            jsonl(coder, {str(i): (f"ab c, d{i}", [[0, 2, "X"]]) for i in range(10)})
+        )
+    study, _ = study_of(project, lambdas=[0])
+    plan = make_plan(study, stages(study), {("crf", one): 1.0 for one in study.division.splits})
+    assembly = Assembly(study, plan)
+    tags = np.array(
+        [["OBI".index(tag) for tag in "BBI" + "IOI"]], np.int8
+    )  # a fold's two documents
+    for task in plan.tasks:
+        trials = assembly.add(replace(run_task(study.material, task), predictions=tags))
+    _, detail = trials[0]
+    expected = [[(0, 2), (3, 8)], [(0, 2), (6, 8)]] * 5
+    assert detail.predictions.tolist() == [
+        [position, 0, *span] for position, spans in enumerate(expected) for span in spans
+    ]
 
 
 def test_no_tagger_is_trained_twice_and_kappa_follows_the_mixture(notes):

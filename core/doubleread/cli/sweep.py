@@ -118,7 +118,9 @@ def runs(
         elif document is None:
             _show(path, stored.get_run(path, run), tolerance, json=json)
         else:
-            found = predictions.prediction_records(path, stored.get_run(path, run), document)
+            shown = stored.get_run(path, run)
+            found = predictions.prediction_records(path, shown, document)
+            note(*stored.notices(shown, outdated=stored.is_outdated(path, shown)))
             if json:
                 print_json(found)
             else:

@@ -1,16 +1,18 @@
 """From the counts of single taggers back to the trials that they serve."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from doubleread.agreement.coefficients import defined, kappa
 from doubleread.experiment.plan import Address, Plan
 from doubleread.experiment.results import Detail, Outcome, Series
-from doubleread.experiment.study import FIRST, SECOND, Study
+from doubleread.experiment.study import FIRST, SECOND, Documents, Study
 from doubleread.experiment.tasks import TaskResult
 from doubleread.experiment.trials import Recipe
-from doubleread.taggers.tags import count_errors
+from doubleread.taggers.tags import INSIDE, OUTSIDE, Tags, count_errors
 
 
 class Assembly:
@@ -18,6 +20,7 @@ class Assembly:
 
     def __init__(self, study: Study, plan: Plan) -> None:
         self._features, self._plan = study.material.features, plan
+        self._offsets = study.offsets
         self._results: dict[str, TaskResult] = {}
         # The tasks that each recipe still lacks, and the recipes that wait for each task.
         self._missing = [{one.task for row in rows for one in row} for rows in plan.addresses]
@@ -53,7 +56,8 @@ class Assembly:
             counts.append(np.stack([task.counts[fit, truth, places] for task, fit in taggers], 1))
             if trial.keeps_predictions:
                 tokens = np.repeat(np.isin(tested, wanted), np.diff(self._features.starts)[tested])
-                predictions.append([task.predictions[fit, tokens] for task, fit in taggers])
+                tags = [task.predictions[fit, tokens] for task, fit in taggers]
+                predictions += self._spans(tags, wanted, first_position=sum(map(len, counts[:-1])))
         pooled = np.concatenate(counts)
         outcome = Outcome(
             trial,
@@ -61,7 +65,26 @@ class Assembly:
             documents=float(np.mean([len(np.unique(one.documents)) for one in recipe.sets])),
             totals=pooled.sum(axis=0, dtype=np.int64),
         )
-        return outcome, Detail(pooled, np.hstack(predictions) if predictions else None)
+        return outcome, Detail(pooled, np.concatenate(predictions) if predictions else None)
+
+    def _spans(
+        self, tags: Sequence[Tags], documents: Documents, first_position: int
+    ) -> list[NDArray[np.int32]]:
+        """For each concept, the mentions in its tags of these documents, as `Detail` has them."""
+        starts = self._features.starts_of(documents)
+        offsets = self._offsets[self._features.tokens_of(documents)]
+        found = []
+        for concept, predicted in enumerate(tags):
+            marked = np.flatnonzero(predicted)
+            position = np.searchsorted(starts, marked, side="right") - 1
+            # I opens a mention too where it follows an O, or begins a document.
+            follows = (marked > starts[position]) & (predicted[marked - 1] != OUTSIDE)
+            opens = ~(follows & (predicted[marked] == INSIDE))
+            first, last = marked[opens], marked[np.roll(opens, -1)]
+            columns = [first_position + position[opens], np.full(len(first), concept)]
+            columns += [offsets[first, 0], offsets[last, 1]]
+            found.append(np.stack(columns, axis=1).astype(np.int32))
+        return found
 
     def _kappa(self, recipe: Recipe) -> float | None:
         """Between α's training labels and the mixed ones, from tables pooled over the splits."""

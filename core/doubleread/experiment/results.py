@@ -47,7 +47,8 @@ class Outcome:
 @dataclass(frozen=True, eq=False)
 class Detail:
     counts: NDArray[np.int32]  # as the totals, for each test document
-    predictions: NDArray[np.int8] | None  # [concept, token of the test documents]
+    # [span, (its test document's position, its concept's position, start, end)]
+    predictions: NDArray[np.int32] | None
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,6 @@ class Basis:
     concepts: list[str]
     training_documents: int
     test_documents: list[list[str]]  # ids, for each coder as α, in the order of the counts
-    test_tokens: list[list[int]]  # how many each of them has
     part_of_speech: str | None
     notices: list[str]
     l2: dict[str, list[float]] = field(default_factory=dict)  # for each learner, by split

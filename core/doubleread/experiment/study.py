@@ -63,6 +63,7 @@ class Study:
     division: Division
     material: Material
     read: NDArray[np.bool_]  # [source, document]
+    offsets: NDArray[np.int32]  # [token, (start, end)] in its document's text
 
 
 def choose_design(wanted: str | None, coders: Sequence[str], own: Sequence[int]) -> tuple[str, str]:
@@ -140,6 +141,10 @@ def folds(
         Split(documents[fold != i], (documents[fold == i], documents[fold == i]))
         for i in range(count)
     )
+
+
+def token_offsets(tokens: Sequence[Tokens]) -> NDArray[np.int32]:
+    return np.concatenate([np.array([one.starts, one.ends], np.int32).T for one in tokens])
 
 
 def tag_sources(

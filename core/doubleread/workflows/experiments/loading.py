@@ -6,7 +6,14 @@ from importlib.metadata import version
 from doubleread.corpus.tokens import Tokens, tokenize
 from doubleread.errors import DoublereadError
 from doubleread.experiment.results import Basis
-from doubleread.experiment.study import Material, Study, divide, shortfalls, tag_sources
+from doubleread.experiment.study import (
+    Material,
+    Study,
+    divide,
+    shortfalls,
+    tag_sources,
+    token_offsets,
+)
 from doubleread.store import connection, documents
 from doubleread.store.documents import StoredDocument
 from doubleread.taggers import parts_of_speech
@@ -46,14 +53,13 @@ def load_study(attempt: Attempt) -> tuple[Study, Basis]:
     tagger = parts_of_speech.choose_tagger(settings.part_of_speech, settings.language)
     tagged = _parts_of_speech(attempt, tagger, stored, tokens) if tagger else None
     features = extract_features(texts, tokens, settings.features, settings.language, tagged)
-    study = Study(settings, division, Material(features, tags), read_by)
+    study = Study(settings, division, Material(features, tags), read_by, token_offsets(tokens))
     tests = [division.tests(alpha).tolist() for alpha in (0, 1)]
     return study, Basis(
         design=division.design,
         concepts=concepts,
         training_documents=len(division.shared),
         test_documents=[[stored[i].document.id for i in test] for test in tests],
-        test_tokens=[[len(tokens[i]) for i in test] for test in tests],
         part_of_speech=tagger,
         notices=[
             *division.notices,

@@ -12,7 +12,7 @@ from doubleread.errors import DoublereadError
 from doubleread.experiment.results import Series, Trial
 from doubleread.store import connection, documents, runs
 from doubleread.taggers.tags import fragments_of, tags_of
-from doubleread.workflows.experiments.runs import Run, counts_at_ends, is_outdated, trial_key
+from doubleread.workflows.experiments.runs import Run, counts_at_ends, trial_key
 from doubleread.workflows.versions import load_versions, versions
 
 COLUMNS = ("learner", "authoritative", "lambda", "document", "start", "end", "concept")
@@ -44,34 +44,19 @@ def tagged_document(path: Path, run: Run, trial: Trial, document: str) -> Tagged
 
     The run must not be outdated, since α's spans are those that the project holds today.
     """
-    coder, basis = run.coders[trial.alpha], run.basis
+    predicted, coder = _predicted(path, run, trial, document), run.coders[trial.alpha]
+    if predicted is None:
+        return None
     with connection.reading(path) as db:
-        predictions = runs.predictions(db, run.number, trial_key(trial))
-        if predictions is None or basis is None:
-            return None
         among = list(documents.pks(db, [document]).values())
         read = versions(db, [coder], among, latest=run.settings.after_correction)
         ((stored, readings),) = load_versions(db, read)
-    position = basis.test_documents[trial.alpha].index(document)
-    lengths, tokens = basis.test_tokens[trial.alpha], tokenize(stored.document.text)
-    if len(tokens) != lengths[position]:
-        raise DoublereadError(
-            f"“{document}” is now split into other words than when run {run.number} was made, so "
-            "the taggers’ spans cannot be placed. Start a new run."
-        )
-    start = sum(lengths[:position])
-    predicted = sorted(
-        Span((fragment,), concept)
-        for concept, tags in zip(basis.concepts, predictions, strict=True)
-        for fragment in fragments_of(tags[start : start + len(tokens)], tokens)
-    )
-    return TaggedDocument(stored.document, _as_tagged(readings[coder].spans, tokens), predicted)
+    truth = _as_tagged(readings[coder].spans, tokenize(stored.document.text))
+    return TaggedDocument(stored.document, truth, predicted)
 
 
 def prediction_records(path: Path, run: Run, document: str) -> list[dict[str, Any]]:
     """Every span that the first repeat's taggers marked in one test document, at every λ."""
-    if is_outdated(path, run):
-        raise DoublereadError(f"The data has changed since run {run.number}. Start a new run.")
     tests = run.basis.test_documents if run.basis else []
     alphas = [alpha for alpha, tested in enumerate(tests) if document in tested]
     if not alphas:
@@ -81,13 +66,23 @@ def prediction_records(path: Path, run: Run, document: str) -> list[dict[str, An
         )
     records: list[dict[str, Any]] = []
     for learner, alpha, share in product(run.settings.learners, alphas, run.settings.lambdas):
-        tagged = tagged_document(path, run, Trial(learner, Series.MIX, alpha, share), document)
+        spans = _predicted(path, run, Trial(learner, Series.MIX, alpha, share), document)
         point = {"learner": learner, "authoritative": run.coders[alpha], "lambda": share}
         records += [
             {**point, "document": document, "start": s.start, "end": s.end, "concept": s.concept}
-            for s in (tagged.predicted if tagged else ())
+            for s in spans or ()
         ]
     return records
+
+
+def _predicted(path: Path, run: Run, trial: Trial, document: str) -> list[Span] | None:
+    with connection.reading(path) as db:
+        spans = runs.predictions(db, run.number, trial_key(trial))
+    if spans is None or run.basis is None:
+        return None
+    here = spans[spans[:, 0] == run.basis.test_documents[trial.alpha].index(document)].tolist()
+    concepts = run.basis.concepts
+    return sorted(Span(((start, end),), concepts[concept]) for _, concept, start, end in here)
 
 
 def _as_tagged(spans: Sequence[Span], tokens: Tokens) -> list[Span]:
