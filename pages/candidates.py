@@ -46,17 +46,14 @@ def _own(assigned: list[Assignment], coder: str) -> list[Assignment]:
     return [one for one in assigned if one.seat_of(coder) is not None]
 
 
-def _become(coder: str) -> None:
-    st.session_state["reviewer"] = coder
-
-
 def _label(project: OpenProject, assigned: list[Assignment], bar: DeltaGenerator) -> None:
     if not identity.is_known():
         lead("You see one candidate at a time, and label it with one key.")
         say("Each answer is saved at once, and can be undone. The other coder does not see it.")
         with st.container(horizontal=True):
             for name in dict.fromkeys(name for one in assigned for name in one.coders):
-                st.button(plain(f"I am {name}"), key=f"I am {name}", on_click=_become, args=[name])
+                label = f"I am {name}"
+                st.button(plain(label), key=label, on_click=identity.set_reviewer, args=[name])
     coder = identity.reviewer()
     names = {str(one.number): f"Assignment {one.number}" for one in _own(assigned, coder)}
     number = next(iter(names), None)

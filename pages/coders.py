@@ -4,7 +4,7 @@ import streamlit as st
 
 from doubleread.report.agreement import grids, sentences, tables
 from doubleread.report.agreement.figures import amounts_figure
-from doubleread.report.words import counted
+from doubleread.wording import counted
 from doubleread.workflows import measuring
 from pages.views import habits
 from pages.widgets import url

@@ -8,7 +8,8 @@ import streamlit as st
 
 from doubleread.disputes import Kind
 from doubleread.report.diagnosis.evidence import evidence_for
-from doubleread.report.words import KINDS, counted
+from doubleread.report.words import KINDS
+from doubleread.wording import counted
 from doubleread.workflows import browsing, choosing, diagnosing
 from doubleread.workflows.browsing import DocumentView, Filter
 from doubleread.workflows.review import adjudicating

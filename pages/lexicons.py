@@ -8,7 +8,7 @@ from doubleread.corpus.lexicons import Lexicon
 from doubleread.lexicons.building import TermScore, Use
 from doubleread.report import labelling as worded
 from doubleread.report.tables import frame
-from doubleread.report.words import counted
+from doubleread.wording import counted
 from doubleread.workflows.labelling import lexicon_editing, snapping
 from doubleread.workflows.labelling.snapping import Snapping
 from pages.views import lexicon_forms

@@ -4,7 +4,7 @@ import streamlit as st
 
 from doubleread.errors import DoublereadError
 from doubleread.report.grids import layers_grid
-from doubleread.report.words import counted
+from doubleread.wording import counted
 from doubleread.workflows import choosing, jobs, projects, safekeeping, workspace
 from pages.views import launch_form
 from pages.views.export_form import export_form

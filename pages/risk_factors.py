@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from doubleread.report.risk_findings import RESEARCH_ONLY
+from doubleread.report.risk.findings import RESEARCH_ONLY
 from doubleread.workflows.demos import RISK_DEMO
 from pages.widgets import url
 from pages.widgets.context import OpenProject
@@ -13,8 +13,7 @@ _VIEWS = {"note": "Note", "training": "Training", "ablation": "What each part ad
 
 def render(project: OpenProject) -> None:
     # Imported here, since compiling the extractor's patterns would slow the app's start.
-    from pages.views import risk_ablation, risk_training
-    from pages.widgets import risk_note
+    from pages.views import risk_ablation, risk_note, risk_training
 
     views = {"note": risk_note, "training": risk_training, "ablation": risk_ablation}
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):

@@ -1,17 +1,38 @@
 """What programs may rely on. A line of public_api.txt may be added to, but never taken away."""
 
 import inspect
+import json
 import tempfile
+from itertools import groupby
 from pathlib import Path
 
 import typer
+from typer.testing import CliRunner
 
 import doubleread
 from doubleread import Project
 from doubleread.cli import application
 from doubleread.formats.writing import writable_formats
+from tests.faults.make_sample import risk_project
 
 ROOT = Path(__file__).parents[1]
+# What follows a command's name where it is asked for JSON, if that is not the project alone.
+ARGUMENTS = {
+    "import": ["{project}", "{demo}", "--dry-run"],
+    "agreement": ["{project}", "--all-measures"],
+    "scorecard": ["{project}", "--coder", "coder-A", "--against", "coder-B"],
+    "merge": ["{project}", "union", "--reviewer", "Kim", "--dry-run"],
+    "sweep": ["{project}", "--lambdas", "0,100", "--repeats", "1", "--refits", "19"],
+    "lexicon precision": ["{project}", "coder-A"],
+    "lexicon snap": ["{project}", "coder-A"],
+    "risk extract": ["{risk}"],
+    "risk train": ["{risk}"],
+    "risk score": ["{system}", "{system}"],
+    "risk ablate": ["{risk}", "--folds", "2"],
+}
+ARGUMENTS["sweep"] += ["--part-of-speech", "none", "--combinations", "--learning-curve"]
+ONLY_SOME_SPANS = {"attributes", "note"}
+USERS_NAMES = {"coder-A", "coder-B", "Kim", "Lee", "batch"}
 
 
 def commands(group=None, before=""):
@@ -44,6 +65,7 @@ def tables(project):
     card = project.scorecard("coder-A", against="coder-B")
     yield from ((f"scorecard {name}", table) for name, table in card.items())
     yield "review.merge", project.review.merge("union", reviewer="Kim", dry_run=True)
+    project.review.decide(project.disputes().id[0], reviewer="Kim", take="coder-A")
     for name in ("history", "suggestions", "suspects"):
         yield f"review.{name}", getattr(project.review, name)()
     labelling = project.labelling
@@ -56,6 +78,40 @@ def tables(project):
     out = project.path.with_name("system")
     yield "risk.extract", project.risk.extract({"1-1": "She has diabetes."}, out=out)
     yield "risk.score", project.risk.score(out, out)
+    yield (
+        "risk.ablate",
+        risk_project(project.path.with_name("risk.doubleread")).risk.ablate(folds=2),
+    )
+
+
+def objects(value, names, path):
+    """Each object's path and keys. A key that is a name from the data is written NAME."""
+    if isinstance(value, list):
+        for item in value:
+            yield from objects(item, names, path)
+    elif isinstance(value, dict):
+        for key in value.keys() - ONLY_SOME_SPANS:
+            yield path, (shown := "NAME" if key in names else key)
+            yield from objects(value[key], names, f"{path} > {shown}")
+
+
+def json_keys(project):
+    places = {"project": project.path, "demo": ROOT / "data" / "mammography"}
+    places["system"] = project.path.with_name("system")
+    places["risk"] = project.path.with_name("risk.doubleread")
+    layers, first = project.info(), {}
+    names = {*USERS_NAMES, *layers.layer, *layers.attrs["concepts"]}
+    for name, command in commands():
+        if any("--json" in option.opts for option in command.params):
+            given = [one.format(**places) for one in ARGUMENTS.get(name, ["{project}"])]
+            done = CliRunner().invoke(application(), [*name.split(), *given, "--json"])
+            assert done.exit_code == 0, (name, done.exception)
+            found = sorted(set(objects(json.loads(done.stdout), names, name)))
+            for path, own in groupby(found, key=lambda pair: pair[0]):
+                keys = " ".join(key for _, key in own)
+                if keys != "NAME":
+                    earlier = first.setdefault(keys, path)
+                    yield path, keys if earlier == path else f"as {earlier}"
 
 
 def surface():
@@ -73,6 +129,8 @@ def surface():
                     yield f"method {type(owner).__name__}.{name}{inspect.Signature(bare)}"
         for name, table in tables(project):
             yield f"table {name}: {' '.join(table.columns)}; attrs: {' '.join(table.attrs)}".strip()
+        yield f"keys review.progress: {' '.join(project.review.progress())}"
+        yield from (f"json {path}: {keys}" for path, keys in json_keys(project))
 
 
 def test_the_public_surface_is_the_pinned_one():

@@ -26,7 +26,7 @@ def reviewed(project, files):
     """In d1, aspirin is dropped and the rest is as Ana has it. d2 is open."""
     project.import_files(*files)
     aspirin, heparin, fever = project.disputes().id[:3]
-    project.review.decide(aspirin, reviewer="Kim")
+    project.review.decide(aspirin, reviewer="Kim", spans=[])
     project.review.decide([heparin, fever], take="ana", reviewer="Kim")
     return project
 
@@ -163,7 +163,7 @@ def test_nobody_takes_the_place_of_a_coder_who_is_left_out(reviewed, jsonl):
 
 def test_what_was_decided_while_a_concept_was_out_stands_on_its_return(reviewed):
     reviewed.rename_concept("DRUG", None)
-    reviewed.review.decide(reviewed.disputes().id[1], reviewer="Kim")
+    reviewed.review.decide(reviewed.disputes().id[1], reviewer="Kim", spans=[])
     reviewed.rename_concept("DRUG", "DRUG")
     assert result(reviewed) == {"d1": [[*FEVER, "SIGN"]]}
 
@@ -173,7 +173,7 @@ def test_merging_keeps_a_span_that_was_kept_under_either_name(project, jsonl):
     project.import_files(ana, jsonl("ben", {"d": (TEXT, [])}))
     as_x, as_y = project.disputes().id
     project.review.decide(as_x, take="ana", reviewer="Kim")
-    project.review.decide(as_y, reviewer="Kim")
+    project.review.decide(as_y, reviewer="Kim", spans=[])
     project.rename_concept("X", "Y", merge=True)
     assert result(project) == {"d": [[*FEVER, "Y"]]}
 

@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from doubleread.report import advice as worded
-from doubleread.report.words import counted
+from doubleread.wording import counted
 from doubleread.workflows import jobs
 from doubleread.workflows.review import advising
 from doubleread.workflows.review.advising import Kind, State

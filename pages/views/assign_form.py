@@ -54,7 +54,7 @@ def assign(project: OpenProject) -> None:
         return
     needed = duration(_PACE * done.candidates)
     effort = f"At {_PACE} seconds a candidate, each coder needs about {needed}."
-    notices = [effort] * bool(done.candidates) + done.notices
+    notices = [effort, *done.notices] if done.candidates else done.notices
     if count:
         st.info(plain(f"This would assign {done}"))
         aside(*notices)

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 import streamlit as st
 
 from doubleread.corpus.decisions import ADJUDICATED
-from doubleread.report.words import counted
+from doubleread.wording import counted
 from doubleread.workflows import exporting
 from doubleread.workflows.review import correcting
 from pages.widgets.context import OpenProject
@@ -48,7 +48,7 @@ def export_form(project: OpenProject) -> None:
         f"Download {counted(exported.documents, 'document')} with "
         f"{counted(exported.spans, 'span')}",
         content,
-        project.file_name(layer + " partly reviewed" * exported.partial) + suffix,
+        project.file_name(f"{layer} partly reviewed" if exported.partial else layer) + suffix,
         type="primary",
         icon=":material/download:",
         on_click="ignore",

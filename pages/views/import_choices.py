@@ -15,9 +15,9 @@ from doubleread.formats.copies import Loaded, Part
 from doubleread.formats.parsed import ONLY_MARKED, clean_name
 from doubleread.formats.registry import format_named
 from doubleread.formats.sources import LOOSE_FILES
-from doubleread.report.words import counted
-from doubleread.workflows.imports.import_choices import Choices, Mappings, Names, renamed
-from doubleread.workflows.imports.import_layers import guessed_kind, layer_name
+from doubleread.wording import counted
+from doubleread.workflows.imports.attributing import guessed_kind, layer_name
+from doubleread.workflows.imports.choices import Choices, Mappings, Names, renamed
 from pages.widgets.text import aside, plain
 
 _LEFT_OUT = "left out"

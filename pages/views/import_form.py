@@ -13,12 +13,13 @@ from doubleread.formats.copies import Loaded
 from doubleread.formats.registry import format_named
 from doubleread.formats.sources import uploaded_sources
 from doubleread.report.grids import records_grid
-from doubleread.report.words import counted
+from doubleread.wording import counted
 from doubleread.workflows import measuring, workspace
-from doubleread.workflows.imports import importing
-from doubleread.workflows.imports.import_choices import Choices
-from doubleread.workflows.imports.import_layers import WrongSpansError
-from doubleread.workflows.imports.importing import ImportPlan
+from doubleread.workflows.imports import importing, planning
+from doubleread.workflows.imports.attributing import WrongSpansError
+from doubleread.workflows.imports.choices import Choices
+from doubleread.workflows.imports.plan import SUMMARY, ImportPlan
+from doubleread.workflows.imports.reading import read_sources
 from doubleread.workflows.progress import Progress
 from doubleread.workflows.remembering import watched
 from pages.views import import_choices
@@ -61,14 +62,14 @@ def _preview(project: OpenProject, path: Path, uploads: Sequence[UploadedFile]) 
     def read(choices: Choices) -> Loaded:
         with progress_bar() as progress:
             sources = uploaded_sources((upload.name, upload.getvalue()) for upload in uploads)
-            return importing.read_sources(path, sources, None, choices, progress)
+            return read_sources(path, sources, None, choices, progress)
 
     st.subheader("What was found", anchor=False)
     # The answer stands first, though it follows from the choices under it.
     answer, urgent = st.container(), st.container()
-    state = (path, importing.project_state(path), [upload.file_id for upload in uploads])
+    state = (path, planning.project_state(path), [upload.file_id for upload in uploads])
     loaded = _kept("guessed", state, lambda: read(Choices()))
-    names = importing.remembered(path)
+    names = planning.remembered(path)
     choices = import_choices.how_to_read(loaded, names)
     if choices != Choices():
         loaded = _kept("corrected", (state, choices), lambda: read(choices))
@@ -79,7 +80,7 @@ def _preview(project: OpenProject, path: Path, uploads: Sequence[UploadedFile]) 
     try:
         with answer, st.spinner("Checking them against the project…"):
             plan = _kept(
-                "plan", (state, choices), lambda: importing.plan_import(path, loaded, choices)
+                "plan", (state, choices), lambda: planning.plan_import(path, loaded, choices)
             )
     except DoublereadError as error:
         with answer:
@@ -117,7 +118,7 @@ def _show(plan: ImportPlan, loaded: Loaded) -> None:
     if loaded.formats:
         aside(f"Read as: {', '.join(format_named(name).title for name in loaded.formats)}.")
     if layers := [layer.summary() for layer in plan.layers]:
-        show_grid(records_grid(layers, importing.SUMMARY), "What the import holds")
+        show_grid(records_grid(layers, SUMMARY), "What the import holds")
     for warning in plan.cautions:
         st.warning(plain(without_options(warning)), icon=":material/warning:")
     if plan.remarks:
@@ -130,7 +131,7 @@ def _show(plan: ImportPlan, loaded: Loaded) -> None:
 
 def _list(lines: Sequence[str]) -> None:
     with st.container(height=240 if len(lines) > 8 else "content", border=False):
-        st.text("\n".join(lines[: importing.MAX_LISTED + 1]))
+        st.text("\n".join(lines[: planning.MAX_LISTED + 1]))
 
 
 def _confirm(name: str, path: Path, plan: ImportPlan) -> None:

@@ -13,8 +13,8 @@ from doubleread.errors import DoublereadError
 from doubleread.lexicons.changes import Change
 from doubleread.report import labelling as worded
 from doubleread.report.tables import frame
-from doubleread.report.words import counted
-from doubleread.workflows.labelling import assigning, judging, label_figures, outcome, pairs
+from doubleread.wording import counted
+from doubleread.workflows.labelling import assigning, figures, judging, outcome, pairs
 from pages.views.assign_form import SAID
 from pages.widgets import identity, url
 from pages.widgets.context import OpenProject
@@ -32,7 +32,7 @@ _KAPPA = (
 def progress(project: OpenProject) -> None:
     if said := st.session_state.pop(SAID, None):
         st.success(plain(said))
-    found = label_figures.progress(project.path)
+    found = figures.progress(project.path)
     lead(worded.progress_headline(found))
     show_grid(worded.progress_grid(found), "Progress")
     layer = outcome.name_of(project.path)
@@ -60,7 +60,7 @@ def progress(project: OpenProject) -> None:
             came, went = assigning.update(project.path, one.number)
             st.session_state[SAID] = f"Added {counted(came, 'candidate')}, and withdrew {went:,}."
             st.rerun()
-        untouched = label_figures.is_untouched(project.path, one.number)
+        untouched = figures.is_untouched(project.path, one.number)
         if untouched and st.button("Remove this assignment"):
             assigning.remove(project.path, one.number)
             st.rerun()
@@ -69,14 +69,14 @@ def progress(project: OpenProject) -> None:
             project,
             "the candidates",
             lambda: frame(
-                worded.candidate_records(label_figures.listed(project.path)),
+                worded.candidate_records(figures.listed(project.path)),
                 worded.CANDIDATE_COLUMNS,
             ),
         )
         offer_csv(
             project,
             "every judgement",
-            lambda: worded.history_table(label_figures.history(project.path)),
+            lambda: worded.history_table(figures.history(project.path)),
         )
 
 
@@ -97,7 +97,7 @@ def highlights(project: OpenProject) -> None:
         words = url.words("With the words", "words", ["page"], width=240).casefold()
     rows = [
         row
-        for row in label_figures.listed(project.path, one.number, concept)
+        for row in figures.listed(project.path, one.number, concept)
         if row.candidate.highlight is not None
         and words in row.candidate.span.text_in(row.document.text).casefold()
     ]
@@ -127,11 +127,11 @@ def _keep(project: OpenProject, candidate: int, manager: str, key: str) -> None:
 
 
 def agreement(project: OpenProject) -> None:
-    measured = project.cached(_agreement, label_figures.version(project.path))
+    measured = project.cached(_agreement, figures.version(project.path))
     lead(worded.agreement_headline(measured))
     aside(_KAPPA)
     if concept := url.get("differences"):
-        rows = (x for x in label_figures.listed(project.path, None, concept) if x.candidate.differs)
+        rows = (x for x in figures.listed(project.path, None, concept) if x.candidate.differs)
         places = [(x.document, x.candidate.span, worded.both_answers(x)) for x in rows]
         _places("differences", concept, "difference", places)
     pick_from(worded.agreement_grid(measured), "Agreement", "Show its differences", "differences")
@@ -146,27 +146,25 @@ def _places(name: str, concept: str, noun: str, places: list[tuple[Document, Spa
 
 
 def changes(project: OpenProject) -> None:
-    found = project.cached(_changes, label_figures.version(project.path))
+    found = project.cached(_changes, figures.version(project.path))
     if not found:
         st.info("This compares the outcome with the highlights that an assignment began from.")
         return
     lead(worded.changes_headline(found))
     for one in found:
         if one.concept == url.get("changed"):
-            _places(
-                "changed", one.concept, "change", label_figures.changed_places(project.path, one)
-            )
+            _places("changed", one.concept, "change", figures.changed_places(project.path, one))
     pick_from(worded.changes_grid(found), "What changed", "Show its changes", "changed")
     records = worded.change_records(found)
     offer_csv(project, "the changes", lambda: frame(records, worded.CHANGE_COLUMNS))
 
 
 def _agreement(path: Path, version: str) -> list[LabelAgreement]:
-    return label_figures.agreement(path)
+    return figures.agreement(path)
 
 
 def _changes(path: Path, version: str) -> list[Change]:
-    return label_figures.changes(path)
+    return figures.changes(path)
 
 
 def _choose(assigned: Sequence[Assignment]) -> Assignment:

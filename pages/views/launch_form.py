@@ -7,9 +7,10 @@ import streamlit as st
 
 from doubleread.errors import DoublereadError
 from doubleread.experiment.settings import FULL, QUICK, REFITS, Settings, make_settings
-from doubleread.report.words import counted, duration
+from doubleread.report.words import duration
 from doubleread.taggers.engines import LEARNER_NAMES
 from doubleread.taggers.features import LANGUAGES
+from doubleread.wording import counted
 from doubleread.workflows import choosing
 from doubleread.workflows.experiments import launching, runs
 from pages.widgets import url

@@ -13,11 +13,11 @@ from pages.widgets.context import OpenProject
 from pages.widgets.text import aside, lead, refuse
 
 _COLUMNS = {"Term": "string", "Role": "string", "Attributes": "string"}
-_COLUMNS |= {"Low precision": "boolean", "Note": "string"}
+_COLUMNS |= {"Low precision": "boolean", "Capitals only": "boolean", "Note": "string"}
 _VALUES = {"": "No value"} | {pattern: pattern.capitalize() for pattern in VALUE_PATTERNS}
 _HOW = (
     "A base term starts a match, and modifiers beside it widen the match. Case, spaces and hyphens "
-    "may vary, unless the note starts with “capitals only”. Type in the last row to add a term. "
+    "may vary, unless you tick “Capitals only”. Type in the last row to add a term. "
     "No change here loses a judgement."
 )
 
@@ -82,19 +82,22 @@ def edit_lexicon(project: OpenProject, lexicon: Lexicon, version: int) -> None:
 
 def _table(lexicon: Lexicon) -> pd.DataFrame:
     rows = (
-        (t.text, t.role, "; ".join(map("=".join, t.attributes)), t.low_precision, t.note)
+        (t.text, t.role, attributes, t.low_precision, t.capitals_only, t.note)
         for t in lexicon.terms
+        for attributes in ["; ".join(map("=".join, t.attributes))]
     )
     return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
 
 
-def _term(text: str, role: str, attributes: str, low_precision: object, note: str) -> Term:
+def _term(
+    text: str, role: str, attributes: str, low_precision: object, capitals_only: object, note: str
+) -> Term:
     parts = [part.partition("=") for part in attributes.split(";") if part.strip()]
     pairs = {(name.strip(), value.strip()) for name, _, value in parts}
     if not all(name and value for name, value in pairs):
         raise DoublereadError(f"The attributes of “{text}” cannot be read. Write name=value.")
     known = next((one for one in ROLES if one == role), ROLES[0])
-    return Term(text, known, tuple(sorted(pairs)), bool(low_precision), note)
+    return Term(text, known, tuple(sorted(pairs)), bool(low_precision), note, bool(capitals_only))
 
 
 def _measurement(now: Measurement | None, key: str) -> Measurement | None:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from doubleread.errors import DoublereadError
-from doubleread.report.words import counted
+from doubleread.wording import counted
 from doubleread.workflows.labelling import lexicon_editing
 from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
 from pages.widgets import url

@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from doubleread.report import review
-from doubleread.report.words import counted
 from doubleread.review.rules import RULES, Proposal, Rule
+from doubleread.wording import counted
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.review import adjudicating, correcting, queueing, reviewing
 from doubleread.workflows.review.serving import Sitting
@@ -78,8 +78,10 @@ def _preview(project: OpenProject, rule: Rule, sitting: Sitting) -> list[Proposa
     if waiting > _PREVIEWED_AT_ONCE:
         with top:
             lead(f"The filter holds {counted(waiting, 'open dispute')}.")
-        if not st.button("See what the rule would do"):
+        offer = st.empty()
+        if not offer.button("See what the rule would do"):
             return None
+        offer.empty()
     with progress_bar() as progress:
         proposals = reviewing.propose(project.path, rule, sitting.part, progress)
     settled = sum(one.spans is not None for one in proposals)

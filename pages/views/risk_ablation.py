@@ -5,8 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from doubleread.errors import DoublereadError
-from doubleread.report import ablation as worded
-from doubleread.report.risk_scores import factors_grid
+from doubleread.report.risk import ablation as worded
+from doubleread.report.risk.scores import factors_grid
 from doubleread.report.tables import frame
 from doubleread.risk.ablation import FOLDS
 from doubleread.workflows import jobs
@@ -23,7 +23,7 @@ from pages.widgets import identity, url
 from pages.widgets.chart import show_chart
 from pages.widgets.context import OpenProject
 from pages.widgets.table import offer_csv, show_grid
-from pages.widgets.text import aside, lead, plain, refuse, say
+from pages.widgets.text import aside, lead, moment, plain, refuse, say
 
 _POLL_SECONDS = 0.7
 _STOPPED = {
@@ -96,7 +96,7 @@ def _describe(one: Stored) -> str:
         f"features: {FEATURE_NAMES[plan.features].lower()}",
         PRESET_NAMES.get(plan.preset, plan.preset),
         *plan.thresholds,
-        f"{one.at[:16].replace('T', ' ')} UTC",
+        moment(one.at),
     ]
     return " · ".join(parts)
 
@@ -112,14 +112,13 @@ def _progress(project: OpenProject, number: int) -> None:
 
 def _result(project: OpenProject, one: Stored) -> None:
     result = project.cached(ablating.result_of, one.number)
-    simulated = [worded.ONLY_SIMULATED] * project.overview.synthetic
     project = replace(project, caveats=(worded.extent(result),))
     if one.outdated:
         st.warning("The labels or lexicons have changed since. Run another for today’s figures.")
     lead(worded.headline(result))
     st.markdown("\n".join(f"- {plain(step)}" for step in worded.steps(result)))
-    if simulated:
-        st.info(simulated[0], icon=":material/science:")
+    if project.overview.synthetic:
+        st.info(worded.ONLY_SIMULATED, icon=":material/science:")
     show_chart(project, worded.settings_figure(result), "ablation", one.number)
     show_grid(worded.settings_grid(result), "The settings side by side")
     aside(*worded.basis(result))

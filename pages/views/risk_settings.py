@@ -7,8 +7,8 @@ import streamlit as st
 
 from doubleread.errors import DoublereadError
 from doubleread.risk.settings import MEASURES, OPERATORS, PRESETS, RUN_1
-from doubleread.workflows.risk import risk_labels
-from doubleread.workflows.risk.risk_extracting import settings_of
+from doubleread.workflows.risk import teaching
+from doubleread.workflows.risk.extracting import settings_of
 from pages.widgets import url
 from pages.widgets.context import OpenProject
 from pages.widgets.frame import go
@@ -93,14 +93,14 @@ def choose_layers(project: OpenProject) -> list[str] | None:
     """None, after saying what to do, if the project has nothing to learn from."""
     kinds = project.cached(_teaching_layers, repr(project.overview.layers))
     if not kinds:
-        st.info(without_options(risk_labels.NOTHING_TO_LEARN))
+        st.info(without_options(teaching.NOTHING_TO_LEARN))
         if st.button("Go to import"):
             go("Project")
         return None
     return st.multiselect(
         "Layers to learn from",
         list(kinds),
-        default=list(risk_labels.obvious_layers(project.path, kinds)),
+        default=list(teaching.obvious_layers(project.path, kinds)),
         format_func=lambda name: (
             name if _KINDS[kinds[name]] in name else f"{name} ({_KINDS[kinds[name]]})"
         ),
@@ -121,5 +121,5 @@ def choose_features(default: str) -> str:
     )
 
 
-def _teaching_layers(path: Path, revisions: str) -> dict[str, risk_labels.Kind]:
-    return risk_labels.teaching_layers(path)
+def _teaching_layers(path: Path, revisions: str) -> dict[str, teaching.Kind]:
+    return teaching.teaching_layers(path)

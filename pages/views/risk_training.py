@@ -5,14 +5,14 @@ from pathlib import Path
 import streamlit as st
 
 from doubleread.errors import DoublereadError
-from doubleread.report.risk_findings import for_lack_of_data
-from doubleread.report.words import counted
+from doubleread.report.risk.findings import for_lack_of_data
 from doubleread.risk.model import PRIVACY
-from doubleread.workflows.risk import risk_models
-from doubleread.workflows.risk.risk_models import Trained
+from doubleread.wording import counted
+from doubleread.workflows.risk import models
+from doubleread.workflows.risk.models import Trained
 from pages.views.risk_settings import choose_features, choose_layers
 from pages.widgets import identity
-from pages.widgets.context import OpenProject
+from pages.widgets.context import OpenProject, progress_bar
 from pages.widgets.text import aside, lead, refuse
 
 _SETTINGS = {
@@ -41,35 +41,35 @@ def show(project: OpenProject) -> None:
     with st.expander("Use a model that was trained elsewhere"):
         file = st.file_uploader("The model’s file", type=["json"])
         if file and st.button("Replace the model with it" if trained else "Use this model"):
-            risk_models.keep(project.path, risk_models.from_upload(file.name, file.getvalue()))
+            models.keep(project.path, models.from_upload(file.name, file.getvalue()))
             st.rerun()
 
 
 def project_model(project: OpenProject) -> Trained | None:
     """A model that cannot be read must not stand in the way of training another."""
     try:
-        return project.cached(_model, risk_models.version(project.path))
+        return project.cached(_model, models.version(project.path))
     except DoublereadError as error:
         refuse(error)
         return None
 
 
 def _model(path: Path, version: int | None) -> Trained | None:
-    return risk_models.kept(path)
+    return models.kept(path)
 
 
 def _offer(project: OpenProject, trained: Trained) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
             "Download the model",
-            lambda: risk_models.as_file(trained),
+            lambda: models.as_file(trained),
             file_name=f"{project.file_name('risk model')}.json",
             mime="application/json",
             icon=":material/download:",
             on_click="ignore",
         )
         with st.popover("Delete the model", icon=":material/delete:"):
-            st.button("Yes, go back to rules", on_click=risk_models.forget, args=[project.path])
+            st.button("Yes, go back to rules", on_click=models.forget, args=[project.path])
         aside(PRIVACY)
 
 
@@ -81,17 +81,11 @@ def _train(project: OpenProject, again: bool) -> None:
         label = "Train again" if again else "Train"
         pressed = st.button(label, type="primary", disabled=not layers)
     if pressed:
-        bar = st.progress(0.0, "Loading the notes")
-
-        def progress(step: str, done: float) -> None:
-            bar.progress(done, step)
-
         try:
-            risk_models.keep(
-                project.path, risk_models.train(project.path, layers, features, progress)
-            )
+            with progress_bar() as progress:
+                progress("Loading the notes", 0)
+                models.keep(project.path, models.train(project.path, layers, features, progress))
         except DoublereadError as error:
-            bar.empty()
             refuse(error)
         else:
             st.rerun()

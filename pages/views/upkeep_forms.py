@@ -4,11 +4,11 @@ import streamlit as st
 
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.errors import DoublereadError
-from doubleread.report.words import counted
+from doubleread.wording import counted
 from doubleread.workflows import projects, selecting, upkeep
-from doubleread.workflows.imports.import_layers import look_alikes
+from doubleread.workflows.imports.attributing import look_alikes
 from pages.widgets.context import OpenProject
-from pages.widgets.text import aside, plain, refuse, say, without_options
+from pages.widgets.text import aside, moment, plain, refuse, say, without_options
 
 # A field with more values than this is an identifier, not something to filter by from a menu.
 _MOST_VALUES = 500
@@ -99,6 +99,6 @@ def past_imports(project: OpenProject) -> None:
             st.rerun()
     for past in found:
         undone = " (undone)" if past.undone else ""
-        say(f"{past.at[:16].replace('T', ' ')} UTC: {', '.join(past.sources)}{undone}")
+        say(f"{moment(past.at)}: {', '.join(past.sources)}{undone}")
         for notice in past.notices:
             aside(without_options(notice))

@@ -1,13 +1,11 @@
 """The labelling widget: takes in the browser's outbox, and sends the next candidates."""
 
-from typing import Any
-
 import streamlit as st
 
-from doubleread.workflows.labelling import judging, label_serving
-from doubleread.workflows.labelling.label_serving import Desk
+from doubleread.workflows.labelling import judging, serving
+from doubleread.workflows.labelling.serving import Desk
 from pages.widgets import identity, url
-from pages.widgets.component import mount
+from pages.widgets.component import mount, sent_outbox
 from pages.widgets.context import OpenProject
 from pages.widgets.frame import go
 from pages.widgets.text import aside
@@ -17,13 +15,11 @@ _KEY = "labelling"
 
 @st.fragment
 def show_candidates(project: OpenProject, number: int, coder: str) -> None:
-    # Events of another project, assignment or coder wait in the browser until their turn comes.
     name = f"{project.overview.identity} labels {number} {coder.casefold().encode().hex()}"
-    sent: dict[str, Any] = (st.session_state.get(_KEY) or {}).get("outbox") or {}
-    sent = sent if sent.get("name") == name else {}
+    sent = sent_outbox(_KEY, name)
     events, request = sent.get("events"), sent.get("request") or {}
     receipts = judging.receive(project.path, number, coder, events) if events else {}
-    progress = label_serving.own_progress(project.path, number, coder)
+    progress = serving.own_progress(project.path, number, coder)
     if not progress:
         st.info("This assignment has no candidate to label, in the documents that are in use.")
         return
@@ -33,7 +29,7 @@ def show_candidates(project: OpenProject, number: int, coder: str) -> None:
     url.put("concept", concept)
     whole = request.get("whole")
     desk = Desk(coder, number, concept)
-    data = label_serving.serve(project.path, desk, whole if isinstance(whole, int) else None) | {
+    data = serving.serve(project.path, desk, whole if isinstance(whole, int) else None) | {
         "outbox": name,
         "flight": sent.get("flight"),
         "receipts": receipts,
@@ -42,7 +38,7 @@ def show_candidates(project: OpenProject, number: int, coder: str) -> None:
         "cookie": None if identity.is_signed_in() else identity.COOKIE,
         "progress": [[concept, *counts] for concept, counts in progress.items()],
     }
-    parts = ("ribbons", "outbox", "review_panels")
+    parts = ("ribbons", "outbox", "queue", "review_panels")
     mount("labelling", _KEY, data, shares=parts, on_outbox_change=lambda: None)
     if not unfinished:
         aside("Once both of you have labelled a candidate, any difference waits in Review.")

@@ -1,7 +1,5 @@
 """The review widget: takes in the browser's outbox, and sends the next disputes."""
 
-from typing import Any
-
 import streamlit as st
 
 from doubleread.corpus.decisions import CAUSES
@@ -11,20 +9,23 @@ from doubleread.review.progress import Tally
 from doubleread.workflows.review import checking, outbox, queueing, serving
 from doubleread.workflows.review.serving import Sitting
 from pages.widgets import identity
-from pages.widgets.component import mount
+from pages.widgets.component import mount, sent_outbox
 from pages.widgets.context import OpenProject
+from pages.widgets.frame import go
 
 _KEY = "review"
+_PARTS = (
+    *("ribbons", "outbox", "queue", "span_editor"),
+    *("review_panels", "review_drafts", "review_keys", "review_view"),
+)
 
 
 @st.fragment
 def show_queue(project: OpenProject, sitting: Sitting) -> None:
-    # Events of another project or reviewer wait in the browser until their own turn comes.
     part, assignment = sitting.part, sitting.part.assignment
     review = project.overview.identity + (f"-{assignment}" if assignment else "")
     name = f"{review} {sitting.reviewer.encode().hex()}"
-    sent: dict[str, Any] = (st.session_state.get(_KEY) or {}).get("outbox") or {}
-    sent = sent if sent.get("name") == name else {}
+    sent = sent_outbox(_KEY, name)
     events, request = sent.get("events"), sent.get("request")
     receipts = outbox.receive(project.path, sitting.reviewer, events, assignment) if events else {}
     if sitting.errors:
@@ -42,7 +43,7 @@ def show_queue(project: OpenProject, sitting: Sitting) -> None:
         "group": group,
         "sitting": repr(sitting),
         "reviewer": sitting.reviewer,
-        "cookie": identity.COOKIE,
+        "cookie": None if identity.is_signed_in() else identity.COOKIE,
         "document": sitting.part.document,
         "causes": CAUSES,
         "headline": headline,
@@ -50,11 +51,16 @@ def show_queue(project: OpenProject, sitting: Sitting) -> None:
         "total": tally.total,
         "finished": "The rest are with other reviewers." if held else finished,
     }
-    parts = ("ribbons", "outbox", "review_panels", "span_editor")
-    mount("review", _KEY, data, shares=parts, on_outbox_change=lambda: None)
+    mount("review", _KEY, data, shares=_PARTS, on_outbox_change=lambda: None)
     if held and st.button("Review them all the same"):
         st.session_state["shared queue"] = True
         st.rerun()
+    done = tally.total and not (tally.open or tally.tie_break)
+    if done and identity.is_manager():
+        if assignment and st.button("See the outcome"):
+            go("Candidates", view="progress", assignment=str(assignment))
+        if not assignment and st.button("Go to the export"):
+            go("Project")
 
 
 def _checked(tally: Tally) -> str:
@@ -71,5 +77,5 @@ def _finished(tally: Tally, assignment: int) -> str:
     if not identity.is_manager():
         return "All done. Thank you."
     if assignment:
-        return "All done. The Candidates page has the outcome."
-    return "All done. The result is the layer “adjudicated”, which the Project page exports."
+        return "All done."
+    return "All done. The result is the layer “adjudicated”."

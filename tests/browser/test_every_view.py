@@ -59,7 +59,7 @@ def fill(project, folder, plant):
     project.import_files(folder / "coder.jsonl", coder=plant("R"), reference=True)
     project.review.set_guideline(concepts[0], plant("guideline"))
     disputes = project.disputes().id
-    project.review.decide(disputes[0], reviewer=plant("Kim"), comment=plant("comment"))
+    project.review.decide(disputes[0], reviewer=plant("Kim"), comment=plant("comment"), spans=[])
     project.review.flag(disputes[1], reviewer=plant("Lee"), comment=plant("comment"))
     project.select({plant("field"): [plant(0), plant(1)]}, exclude=plant(19))
     project.review.suggestions()

@@ -145,7 +145,7 @@ def test_a_scorecard_says_where_and_why_and_names_nobody_else(coded, cli, tmp_pa
     ids = project.disputes().id
     project.review.decide(ids[0], take="ben", reviewer="Kim", cause="slip", comment="Keep grades.")
     project.review.decide(ids[1], take="ana", reviewer="Kim", comment="Ana is right.")
-    project.review.decide(ids[2], reviewer="Kim", cause="ambiguous text")
+    project.review.decide(ids[2], reviewer="Kim", cause="ambiguous text", spans=[])
     project.review.merge("union", reviewer="Kim")
     project.review.add_span("d005", (0, 3, "SIGN"), reviewer="Kim", comment="Both missed it.")
 

@@ -1,18 +1,21 @@
-"""Makes the kept project of the current schema, from synthetic notes, and records what it holds.
+"""Makes the kept projects of the current schema, from synthetic notes, and what they hold.
 
 python -m tests.faults.make_sample
 
 Run it once for each new version of the schema. A released version's files are never made again.
 """
 
+import csv
 import json
 import tempfile
 from contextlib import chdir
 from pathlib import Path
 
 from doubleread import Project
-from doubleread.project.labelling import Labelling
+from doubleread.report.risk.ablation import factors_by_setting
 from doubleread.store import schema
+from doubleread.workflows.risk import ablating, models
+from tests.conftest import ROOT
 from tests.faults.parts import ask, write_notes
 
 FOLDER = Path(__file__).parent
@@ -29,7 +32,7 @@ RICH = {
 
 def what_it_holds(project, scratch):
     """Through the public names, which every later version keeps."""
-    labelling = Labelling(project.path)
+    labelling = project.labelling
     tables = {
         "layers": project.info(),
         "imports": project.imports(),
@@ -59,7 +62,7 @@ def build(path):
         project.import_files("ana.jsonl")
     ids, review = list(project.disputes().id), project.review
     review.decide(ids[0], reviewer="reviewer 1", take="ana", comment="A rash is a sign.")
-    review.decide(ids[1], reviewer="reviewer 1")
+    review.decide(ids[1], reviewer="reviewer 1", spans=[])
     review.decide(ids[2], reviewer="reviewer 2", take="ana")
     review.undo(reviewer="reviewer 2")
     review.flag(ids[3], reviewer="reviewer 2")
@@ -68,7 +71,7 @@ def build(path):
     project.sweep(lambdas=[0, 50, 100], repeats=2, refits=0, part_of_speech="none", l2=1.0)
     further = {"combinations": True, "learning_curve": True, "self_consistency": True}
     project.sweep(learners="hmsvm", lambdas=[0, 100], refits=19, part_of_speech="none", **further)
-    labelling = Labelling(path)
+    labelling = project.labelling
     labelling.build_lexicons("ben", concepts="DRUG")
     labelling.assign(["labeller 1", "labeller 2"], documents=["n0000"], time=False)
     labelling.label([1, 2], "positive", coder="labeller 1")
@@ -76,19 +79,54 @@ def build(path):
     return project
 
 
-def main():
-    kept = FOLDER / f"version-{len(schema.MIGRATIONS)}.doubleread"
+def risk_project(path):
+    """The first of the risk demo's synthetic notes."""
+    project = Project.create(path)
+    for file in sorted((ROOT / "data" / "risk").glob("*.jsonl")):
+        few = path.with_name(file.name)
+        few.write_bytes(b"".join(file.read_bytes().splitlines(keepends=True)[:12]))
+        project.import_files(few, reference=True)
+    return project
+
+
+def build_risk(path):
+    project = risk_project(path)
+    project.labelling.build_lexicons("highlights", concepts="MEDICATION")
+    project.labelling.snap("highlights")
+    project.labelling.remove_lexicon("MEDICATION")
+    project.labelling.build_lexicons("highlights", concepts="DIABETES mention")
+    project.risk.train(["highlights", "fine-grained"])
+    project.risk.ablate(["highlights", "fine-grained"], folds=2)
+    return project
+
+
+def what_risk_holds(project, scratch):
+    project.labelling.export_lexicons(scratch / "lexicons.csv")
+    with (scratch / "lexicons.csv").open(encoding="utf-8-sig", newline="") as file:
+        terms = list(csv.DictReader(file))
+    (number,) = ablating.ablations(project.path)
+    return {
+        "layers": project.info().to_dict("records"),
+        "terms": terms,
+        "model": [json.loads(models.as_file(models.kept(project.path)))],
+        "ablation": list(factors_by_setting(ablating.result_of(project.path, number))),
+    }
+
+
+def keep(name, make, look):
+    kept = FOLDER / f"{name}-{len(schema.MIGRATIONS)}.doubleread"
     # Relative names keep this computer's paths out of the record of imports.
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        project = build(Path("sample.doubleread"))
-        held = what_it_holds(project, Path(scratch))
+        project = make(Path("sample.doubleread"))
+        held = look(project, Path(scratch))
         ask(project.path, "VACUUM")
         kept.write_bytes(project.path.read_bytes())
     lines = (
-        f'"{name}": [\n' + ",\n".join(map(json.dumps, rows)) + "\n]" for name, rows in held.items()
+        f'"{part}": [\n' + ",\n".join(map(json.dumps, rows)) + "\n]" for part, rows in held.items()
     )
     kept.with_suffix(".json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
 if __name__ == "__main__":
-    main()
+    keep("version", build, what_it_holds)
+    keep("risk", build_risk, what_risk_holds)

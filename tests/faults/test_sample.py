@@ -8,7 +8,7 @@ import pytest
 from doubleread import Project
 from doubleread.store import schema
 from doubleread.workflows import safekeeping
-from tests.faults.make_sample import FOLDER, what_it_holds
+from tests.faults.make_sample import FOLDER, what_it_holds, what_risk_holds
 from tests.faults.parts import ask, contents
 
 
@@ -43,3 +43,14 @@ def test_a_kept_project_opens_whole(project, tmp_path, version):
     assert {row["lambda"] for row in held["scores"]} == {0, 50, 100}
     opened.review.merge("union", reviewer="reviewer 3")
     assert opened.review.progress()["settled"] == 19, "and the work can go on"
+
+
+@pytest.mark.parametrize("version", range(1, len(schema.MIGRATIONS) + 1))
+def test_a_kept_project_has_its_lexicons_model_and_ablation(tmp_path, version):
+    kept = FOLDER / f"risk-{version}.doubleread"
+    opened = Project(shutil.copy(kept, tmp_path))
+    assert opened.check() == []
+    recorded = json.loads(kept.with_suffix(".json").read_text())
+    assert cut_to(what_risk_holds(opened, tmp_path), recorded) == recorded
+    found = opened.risk.extract("She has diabetes.")
+    assert "a model trained on 12 synthetic notes" in found.attrs["notices"][0]

@@ -8,8 +8,9 @@ from pathlib import Path
 import openpyxl
 
 from doubleread.formats.sources import uploaded_sources
-from doubleread.workflows.imports import importing
-from doubleread.workflows.imports.import_choices import Choices
+from doubleread.workflows.imports import importing, planning
+from doubleread.workflows.imports.choices import Choices
+from doubleread.workflows.imports.reading import read_sources
 
 NO_PROJECT = Path(__file__).with_name("never-created.doubleread")
 
@@ -18,8 +19,8 @@ def planned(files, into=NO_PROJECT, only=None, **chosen):
     """The plan for {path: text or bytes}."""
     choices = Choices(**chosen)
     uploads = ((name, as_bytes(content)) for name, content in files.items())
-    loaded = importing.read_sources(into, uploaded_sources(uploads), only, choices)
-    return importing.plan_import(into, loaded, choices)
+    loaded = read_sources(into, uploaded_sources(uploads), only, choices)
+    return planning.plan_import(into, loaded, choices)
 
 
 def imported(project, files, **chosen):

@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import accuracy_score, cohen_kappa_score
 
 from doubleread.agreement.labels import measure_items
-from doubleread.workflows.labelling import label_figures
+from doubleread.workflows.labelling import figures
 
 TIMES = [["before"], ["during"], ["before", "during"], ["before", "during", "after"]]
 
@@ -108,8 +108,8 @@ def test_what_snapping_changed_is_not_put_down_to_labelling(project, jsonl, cli,
         "added 1 document-level annotation and removed 1. Before that, snapping lost 1 and added 1."
         in said
     )
-    (change,) = label_figures.changes(project.path)
-    assert [remark for *_, remark in label_figures.changed_places(project.path, change)] == [
+    (change,) = figures.changes(project.path)
+    assert [remark for *_, remark in figures.changed_places(project.path, change)] == [
         "removed, aspirin",
         "added, statin",
         "lost in snapping, insulin",

@@ -5,11 +5,11 @@ import pytest
 
 from doubleread import DoublereadError
 from doubleread.workflows import exporting
-from doubleread.workflows.labelling import judging, label_serving
-from doubleread.workflows.labelling.label_serving import Desk
-from doubleread.workflows.review import outbox, queueing, reviewing, serving
+from doubleread.workflows.labelling import judging, serving
+from doubleread.workflows.labelling.serving import Desk
+from doubleread.workflows.review import outbox, queueing, reviewing
 from doubleread.workflows.review.queueing import Part
-from doubleread.workflows.review.serving import Sitting
+from doubleread.workflows.review.serving import Sitting, serve
 
 PAIR = ["Kim", "Lee"]
 NEGATIVE = [["label", "negative"]]
@@ -87,7 +87,7 @@ def test_the_review_of_the_imported_coders_is_left_alone(project, assigned, expo
 
     def review_labels():
         project.review.decide(differ(assigned), reviewer="Max", take="Kim")
-        served = serving.serve(project.path, Sitting("Max", Part("all", assignment=1)))
+        served = serve(project.path, Sitting("Max", Part("all", assignment=1)))
         (mark,) = (m for m in served["documents"]["d1"]["marks"] if m["state"] == "agreed")
         answers = [{"document": "d1", "place": mark["place"], "spans": [], "seen": None}]
         removal = {"kind": "remove", "token": "t", "answers": answers}
@@ -120,7 +120,7 @@ def test_pairs_share_a_project_by_document_and_concept(project, labelling, expor
         labelling.label(find(labelling, "fever", "d2").candidate, "invalid", coder="Kim")
     # One reviewer's hold on a document keeps nobody from it in another review.
     for reviewer, number, dispute in (("Kim", 1, drug), ("Max", 3, sign)):
-        served = serving.serve(project.path, Sitting(reviewer, Part(assignment=number)))
+        served = serve(project.path, Sitting(reviewer, Part(assignment=number)))
         assert [item["id"] for item in served["items"]] == [dispute]
         assert not any(name in json.dumps(served["items"]) for name in PAIR + others)
         project.review.decide(dispute, reviewer=reviewer, take=reviewer)
@@ -151,8 +151,8 @@ def test_a_settled_measurement_keeps_its_name_and_value_apart(project, jsonl, ex
 def test_a_coder_is_sent_the_same_whatever_the_other_has_said(project, assigned):
     def sent():
         desk = Desk("Kim", 1, "SIGN")
-        progress = label_serving.own_progress(project.path, 1, "Kim")
-        return label_serving.serve(project.path, desk, whole=2), progress
+        progress = serving.own_progress(project.path, 1, "Kim")
+        return serving.serve(project.path, desk, whole=2), progress
 
     assigned.label(find(assigned, "cough").candidate, "negative", coder="Kim")
     before = sent()
@@ -167,7 +167,7 @@ def test_a_coder_is_sent_the_same_whatever_the_other_has_said(project, assigned)
 def test_an_event_counts_once_and_undo_appends(project, assigned):
     cough, fever = (find(assigned, words).candidate for words in ("cough", "fever"))
     queue = lambda: [  # noqa: E731
-        item["id"] for item in label_serving.serve(project.path, Desk("Kim", 1, "SIGN"))["items"]
+        item["id"] for item in serving.serve(project.path, Desk("Kim", 1, "SIGN"))["items"]
     ]
     start = queue()
     events = [event("a", cough), event("b", fever, [], "skip")]
@@ -240,8 +240,8 @@ def test_editing_a_lexicon_loses_no_judgement(project, assigned, exported, lexic
     assigned.label(find(assigned, "fever").candidate, "invalid", coder="Kim")
     assigned.add_lexicons(lexicon_file("concept,term\nSIGN,no cough\nSIGN,took\nSIGN,mild fever\n"))
     assigned.remove_lexicon("DRUG")
-    assert assigned.update(1) == (3, 4)
-    assert assigned.update(1) == (0, 0)
+    assert assigned.update(1) == {"added": 3, "withdrawn": 4}
+    assert assigned.update(1) == {"added": 0, "withdrawn": 0}
     assert assigned.candidates().groupby("document").words.agg(list).to_dict() == {
         "d1": ["Mild fever", "cough", "Took", "fever"],
         "d3": ["Mild fever", "no cough", "Took"],
@@ -264,7 +264,7 @@ def test_a_smoker_is_given_a_status_that_the_lexicon_does_not_suggest(
     project.import_files(jsonl("notes", {"n": ("An ex-smoker.", [])}), batch="late")
     labelling.add_lexicons()
     labelling.assign(PAIR, concepts="SMOKER", fields={"batch": "late"})
-    (item,) = label_serving.serve(project.path, Desk("Kim", 1, "SMOKER"))["items"]
+    (item,) = serving.serve(project.path, Desk("Kim", 1, "SMOKER"))["items"]
     assert not item["attributes"]
     with pytest.raises(DoublereadError, match="without a time"):
         labelling.label(item["id"], "positive", time="before", coder="Kim")
@@ -307,7 +307,7 @@ class TestUpkeep:
         project.rename_layer("labelled", "fine")
         assert exported("fine")["d1"]["cough", "Symptom"] == ["negative"]
         assert assigned.add_lexicons(lexicon_file()) == []
-        assert assigned.update(1) == (0, 0)
+        assert assigned.update(1) == {"added": 0, "withdrawn": 0}
         assert list(assigned.changes().concept) == ["DRUG", "Symptom"]
 
     def test_merging(self, project, assigned, exported):
@@ -338,7 +338,7 @@ class TestUpkeep:
         assert assigned.changes().empty
         project.rename_layer("labelled", "labelled")
         assert exported() == {"d1": {ASPIRIN: ["positive", "during DCT"]}}
-        assert assigned.update(1) == (0, 0)
+        assert assigned.update(1) == {"added": 0, "withdrawn": 0}
         project.rename_concept("SIGN", "SIGN")
         assert exported() == whole
 
@@ -346,7 +346,7 @@ class TestUpkeep:
         project.select(exclude="d1")
         assert set(exported()) == set(assigned.candidates().document) == {"d3"}
         assert assigned.agreement().compared.sum() == assigned.progress().compared[0] == 0
-        assert label_serving.own_progress(project.path, 1, "Kim") == {
+        assert serving.own_progress(project.path, 1, "Kim") == {
             "DRUG": (0, 1),
             "SIGN": (0, 2),
         }

@@ -58,7 +58,7 @@ def test_a_candidate_judged_during_an_update_stays(labelling, lexicon_file, whil
     labelling.assign(PAIR, concepts="SIGN", documents="d1", time=False)
     labelling.add_lexicons(lexicon_file("concept,role,term\nSIGN,base,took\n"))
     while_matching(lambda: agree(labelling, "negative", "cough"))
-    assert labelling.update(1) == (1, 2)
+    assert labelling.update(1) == {"added": 1, "withdrawn": 2}
     assert list(labelling.candidates().words) == ["cough", "Took"]
 
 
@@ -168,7 +168,7 @@ def test_two_assignments_whose_concepts_are_merged_share_no_candidate(project, l
     labelling.assign(PAIR, concepts="SIGN", documents="d1", highlights="ben", time=False)
     labelling.assign(PAIR, concepts="DRUG", documents="d1", highlights="ben", time=False)
     project.rename_concept("DRUG", "SIGN", merge=True)
-    assert [labelling.update(number) for number in (1, 2)] == [(0, 0), (0, 0)]
+    assert [labelling.update(number) for number in (1, 2)] == [{"added": 0, "withdrawn": 0}] * 2
     # The second has nothing left to label, but the first has.
     assert labelling.changes()[["documents", "unfinished"]].values.tolist() == [[0, 1]]
 
@@ -195,6 +195,6 @@ def test_a_highlight_that_review_removed_stays_out_after_an_update(
     assert exported()["d1"] == {("fever", "SIGN"): ["negative"]}
     # Without the modifier, the highlight would snap to another match.
     labelling.add_lexicons(lexicon_file("concept,role,term\nSIGN,base,fever\nSIGN,base,cough\n"))
-    assert labelling.update(1) == (0, 0)
+    assert labelling.update(1) == {"added": 0, "withdrawn": 0}
     exported()
     assert len(exported.records[0]["label"]) == 1

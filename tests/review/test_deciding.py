@@ -18,7 +18,7 @@ def settle(project):
     project.review.decide(
         boundary, take="ben", reviewer="Kim", comment="keep the grade", cause="slip"
     )
-    project.review.decide(alone, reviewer="Kim")
+    project.review.decide(alone, reviewer="Kim", spans=[])
     return boundary, alone
 
 
@@ -88,7 +88,7 @@ def test_a_second_opinion_is_a_clash_for_a_third_person(pair, adjudicated):
     assert pair.review.undo(reviewer="Max") == 0, "an undo takes nothing from a later reviewer"
     pair.review.decide(boundary, take="ana", reviewer="Pat")
     assert adjudicated(pair)["d1"] == [DRUG, FEVER]
-    pair.review.decide(boundary, reviewer="Kim", overrule=True)
+    pair.review.decide(boundary, reviewer="Kim", overrule=True, spans=[])
     assert adjudicated(pair)["d1"] == [DRUG]
 
 
@@ -108,8 +108,9 @@ def test_a_party_to_a_clash_may_concede(pair):
         ({"spans": [(7, 8, "SIGN")]}, "white space"),
         ({"spans": [(9, 3, "SIGN")]}, "not a span"),
         ({"spans": [(0, 7, "NEW")]}, "no concept “NEW”"),
-        ({"cause": "fatigue"}, "no cause"),
-        ({"reviewer": " "}, "reviewer's name"),
+        ({}, "Give `take` or `spans`"),
+        ({"spans": [], "cause": "fatigue"}, "no cause"),
+        ({"spans": [], "reviewer": " "}, "reviewer's name"),
     ],
 )
 def test_a_bad_decision_is_refused_whole(pair, given, message):
@@ -204,13 +205,13 @@ def test_agreeing_first_is_no_way_to_overwrite(pair):
     boundary, _ = settle(pair)
     pair.review.decide(boundary, take="ben", reviewer="Lee")
     with pytest.raises(DoublereadError, match="Kim answered differently"):
-        pair.review.decide(boundary, reviewer="Lee")
+        pair.review.decide(boundary, reviewer="Lee", spans=[])
 
 
 def test_the_later_word_on_an_added_span_stands(pair, jsonl, adjudicated):
     pair.review.add_span("d2", COUGH, reviewer="Kim")
     pair.import_files(jsonl("ana", {"d2": (TEXT, [DRUG, COUGH])}))
-    pair.review.decide(pair.disputes().id[2], reviewer="Lee")
+    pair.review.decide(pair.disputes().id[2], reviewer="Lee", spans=[])
     assert adjudicated(pair)["d2"] == [DRUG]
 
 
@@ -227,14 +228,14 @@ def test_a_removal_lapses_when_the_agreed_span_changes(pair, jsonl, adjudicated)
 def test_a_concept_that_was_corrected_away_keeps_its_figures(pair, jsonl):
     pair.import_files(jsonl("ana", {"d2": (TEXT, [DRUG, [31, 36, "ZED"]])}))
     before = pair.agreement()
-    pair.review.decide(pair.disputes().id[2], reviewer="Kim")
+    pair.review.decide(pair.disputes().id[2], reviewer="Kim", spans=[])
     pair.import_files(jsonl("ana", {"d2": (TEXT, [DRUG])}))
     assert pair.agreement().equals(before)
 
 
 def test_a_correction_stays_one_after_an_undo_or_under_another_name(pair, jsonl):
     before = pair.agreement().kappa[0]
-    pair.review.decide(pair.disputes().id[0], reviewer="Kim")
+    pair.review.decide(pair.disputes().id[0], reviewer="Kim", spans=[])
     pair.review.undo(reviewer="Kim")
     pair.import_files(jsonl("ana", {"d1": (TEXT, [DRUG, MILD_FEVER, COUGH])}))
     pair.import_files(jsonl("ben again", {"d1": (TEXT, [DRUG, MILD_FEVER, COUGH])}))

@@ -74,7 +74,7 @@ def test_the_queue_resumes_after_what_was_decided_or_skipped(many):
     send(many, event("neither", one), event("skip", two))
     assert items(many)[0]["id"] == three["id"]
     rest = [key for key in many.disputes().id if key not in (one["id"], two["id"])]
-    many.review.decide(rest, reviewer="Lee")
+    many.review.decide(rest, reviewer="Lee", spans=[])
     assert [item["id"] for item in items(many)] == [two["id"]]
 
 

@@ -78,9 +78,9 @@ def test_a_rule_has_a_preview_obeys_the_filter_and_spares_a_persons_work(pair):
     review.undo(reviewer="Kim")
 
     boundary, alone = pair.disputes().id
-    review.decide(boundary, reviewer="Lee")
+    review.decide(boundary, reviewer="Lee", spans=[])
     assert list(review.merge("union", reviewer="Kim").id) == [alone]
-    review.decide(alone, reviewer="Lee")  # a person overrules a rule without a clash
+    review.decide(alone, reviewer="Lee", spans=[])  # a person overrules a rule without a clash
     assert review.undo(reviewer="Kim") == 0
     assert list(review.history().query("in_force").reviewer) == ["Lee", "Lee"]
 

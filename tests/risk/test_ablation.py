@@ -10,7 +10,7 @@ from doubleread import DoublereadError
 from doubleread.corpus.model import Document, Reading, Span
 from doubleread.corpus.tags import EVERY_MENTION
 from doubleread.project.risk import Risk
-from doubleread.report import ablation as worded
+from doubleread.report.risk import ablation as worded
 from doubleread.risk import ablation, regimes
 from doubleread.risk.paired import resample
 from doubleread.risk.regimes import Annotated

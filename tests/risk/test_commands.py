@@ -12,7 +12,7 @@ from doubleread import DoublereadError
 from doubleread.corpus.lexicons import Lexicon, Term
 from doubleread.project.risk import Risk
 from doubleread.workflows.labelling import lexicon_editing
-from doubleread.workflows.risk import risk_models
+from doubleread.workflows.risk import models
 from tools.risk.i2b2 import as_xml, write_archives
 
 MANUAL = Path(__file__).parents[2] / "docs" / "risk-factors.md"
@@ -103,7 +103,7 @@ def test_the_model_in_the_project_and_in_its_file_are_one(labelled, tmp_path):
     assert not stored.equals(by_rules)
     assert "will do worse on new ones" in stored.attrs["notices"][-1]
     assert risk.extract(rules=True).equals(by_rules)
-    risk_models.forget(labelled.path)
+    models.forget(labelled.path)
     assert risk.extract(model=file, out=tmp_path / "file").equals(stored)
     assert risk.score(tmp_path / "stored", tmp_path / "file").attrs["micro"]["f1"] == pytest.approx(
         1

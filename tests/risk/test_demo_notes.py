@@ -7,7 +7,7 @@ import pytest
 
 from doubleread.corpus.tags import tags_in, tags_of_span
 from doubleread.workflows import projects, workspace
-from doubleread.workflows.risk import risk_labels
+from doubleread.workflows.risk import teaching
 from tools.risk.corpus import FOLDER, corpus_files, draw_corpus
 
 LIMITS = {"DIABETES A1C": 6.5, "HYPERLIPIDEMIA high LDL": 100, "OBESE BMI": 30}
@@ -62,5 +62,5 @@ def test_the_demo_project_is_synthetic_and_ready_to_train(tmp_path, monkeypatch)
     path = workspace.open_named("Risk factors demo")
     overview = projects.overview(path)
     assert (overview.synthetic, overview.demo, overview.documents) == (True, True, 181)
-    chosen = risk_labels.choose_layers(path, ())
+    chosen = teaching.choose_layers(path, ())
     assert chosen == {"highlights": "highlights", "fine-grained": "labelled"}

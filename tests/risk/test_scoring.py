@@ -9,7 +9,7 @@ from doubleread import DoublereadError
 from doubleread.corpus.tags import Tag, tag_from_label, tags_in
 from doubleread.project.risk import Risk
 from doubleread.risk.scoring import Counts, score
-from doubleread.workflows.risk.risk_scoring import score_files
+from doubleread.workflows.risk.scoring import score_files
 
 STATIN, PAST = "MEDICATION statin, after DCT", "SMOKER past"
 PAIR = "MEDICATION ezetimibe + statin, after DCT"

@@ -219,8 +219,8 @@ def test_an_unknown_layer_and_a_missing_second_coder_are_explained(lone):
 
 def test_passages_that_cannot_be_learned_come_with_a_warning(project, shared):
     project.import_files(shared / "corpora" / "infolossqa")
-    with pytest.warns(UserWarning, match="could hardly learn"):
-        found = project.review.suspects(project.review.progress()["coders"][0])
+    found = project.review.suspects(project.review.progress()["coders"][0])
+    assert "could hardly learn" in found.attrs["notices"][-1]
     assert (found.score < 0.3).all()
     for _, flags in found.groupby("document"):
         assert all(

@@ -1,7 +1,7 @@
 """Arguments that several commands share."""
 
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -60,3 +60,21 @@ def group(purpose: str, *commands: Callable[..., None]) -> typer.Typer:
     for command in commands:
         made.command(command.__name__.rstrip("_"))(command)
     return made
+
+
+def field_values(written: Iterable[str] | None) -> dict[str, list[str]]:
+    """Of --field NAME=VALUE, which may be repeated."""
+    fields: dict[str, list[str]] = {}
+    for name, equals, value in (one.partition("=") for one in written or ()):
+        if not equals:
+            raise DoublereadError(f"--field has “{name}”. Write it as NAME=VALUE, such as batch=1.")
+        fields.setdefault(name, []).append(value)
+    return fields
+
+
+def pairs(written: Collection[str] | None, option: str) -> dict[str, str | None]:
+    """OLD=NEW as it is typed on the command line. OLD= leaves it out."""
+    for one in written or ():
+        if not one.rpartition("=")[0].strip():
+            raise DoublereadError(f"{option} takes OLD=NEW, or OLD= to leave it out, not “{one}”.")
+    return {old: new or None for old, _, new in (one.rpartition("=") for one in written or ())}

@@ -5,15 +5,16 @@ from typing import Annotated
 
 import typer
 
-from doubleread.cli.arguments import Data, Json, ProjectFile, project_of
-from doubleread.cli.output import print_grid, print_json, progress_bar, say, warn
+from doubleread.cli.arguments import Data, Json, ProjectFile, pairs, project_of
+from doubleread.cli.output import note, print_grid, print_json, progress_bar, say
 from doubleread.formats.columns import ROLES
 from doubleread.formats.registry import all_formats
 from doubleread.report.grids import layers_grid, records_grid
-from doubleread.report.words import counted
+from doubleread.wording import counted
 from doubleread.workflows import measuring, projects
 from doubleread.workflows.imports import importing
-from doubleread.workflows.imports.import_choices import Choices, pairs
+from doubleread.workflows.imports.choices import Choices
+from doubleread.workflows.imports.plan import SUMMARY
 
 _REMEMBERED = "May be repeated, and holds for later imports too."
 
@@ -86,13 +87,12 @@ def import_(
     with progress_bar() as progress:
         plan = importing.plan_paths(project, sources, coder, reference, format_, choices, progress)
     layers = [layer.summary() for layer in plan.layers]
-    for notice in plan.notices:
-        warn(f"Note: {notice}")
+    note(*plan.notices)
     if not json:
         new = len(plan.new_documents)
         say(f"Found {counted(plan.documents, 'document')} ({new:,} new).")
         say(f"Concepts: {', '.join(plan.concepts) or 'none'}")
-        print_grid(records_grid(layers, importing.SUMMARY))
+        print_grid(records_grid(layers, SUMMARY))
     if not dry_run:
         with progress_bar() as progress:
             importing.apply_import(project, plan, progress)

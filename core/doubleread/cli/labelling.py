@@ -6,17 +6,17 @@ from typing import Annotated
 
 import typer
 
-from doubleread.cli.arguments import Json, ProjectFile, group
+from doubleread.cli.arguments import Json, ProjectFile, field_values, group
 from doubleread.cli.output import note, print_grid, print_json, say, warn
-from doubleread.errors import DoublereadError
 from doubleread.report import labelling as worded
 from doubleread.report.grids import records_grid
 from doubleread.report.records import Record
-from doubleread.report.words import SYNTHETIC, counted
+from doubleread.report.words import SYNTHETIC
+from doubleread.wording import counted
 from doubleread.workflows import choosing, projects
 from doubleread.workflows.labelling import (
     assigning,
-    label_figures,
+    figures,
     lexicon_editing,
     outcome,
     snapping,
@@ -113,11 +113,7 @@ def assign(
 ) -> None:
     """Give documents and concepts to a pair, who label on the Candidates page."""
     _open(project)
-    fields: dict[str, list[str]] = {}
-    for name, sign, value in (given.partition("=") for given in field or ()):
-        if not sign:
-            raise DoublereadError(f"“{name}” names no value. Write --field NAME=VALUE.")
-        fields.setdefault(name, []).append(value)
+    fields = field_values(field)
     chosen = Share(share, fields)
     done = assigning.assign(
         project, coders, concept or (), chosen, highlights, not no_time, dry_run
@@ -140,7 +136,7 @@ def list_(
 ) -> None:
     """List the candidates with both answers. “decide” settles a difference by its dispute."""
     _open(project)
-    records = worded.candidate_records(label_figures.listed(project, assignment))
+    records = worded.candidate_records(figures.listed(project, assignment))
     shown = ("candidate", "document", "concept", "words", "status", "answer_a", "answer_b")
     _print(records, (*shown, "dispute"), json)
 
@@ -148,8 +144,8 @@ def list_(
 def report(project: ProjectFile, json: Json = False) -> None:
     """Show progress, each pair's accuracy and κ, and what labelling changed."""
     _open(project)
-    progress = label_figures.progress(project)
-    measured, changes = label_figures.agreement(project), label_figures.changes(project)
+    progress = figures.progress(project)
+    measured, changes = figures.agreement(project), figures.changes(project)
     note(*choosing.caveats(project, []))
     if json:
         print_json(

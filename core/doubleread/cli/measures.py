@@ -15,7 +15,8 @@ from doubleread.report import records
 from doubleread.report.agreement import further, grids, sentences, tables
 from doubleread.report.excerpts import option_words
 from doubleread.report.tables import to_records
-from doubleread.report.words import KINDS, counted, number
+from doubleread.report.words import KINDS, number
+from doubleread.wording import counted
 from doubleread.workflows import browsing, choosing, measuring, projects
 from doubleread.workflows.progress import silent
 

@@ -9,8 +9,9 @@ from doubleread.cli.arguments import Coders, Json, ProjectFile
 from doubleread.cli.output import note, print_grid, print_json, say, warn
 from doubleread.errors import DoublereadError
 from doubleread.report import review as worded
-from doubleread.report.words import SYNTHETIC, counted
+from doubleread.report.words import SYNTHETIC
 from doubleread.review.rules import RULES, Rule
+from doubleread.wording import counted
 from doubleread.workflows import exporting, projects
 from doubleread.workflows.review import adjudicating, queueing, reviewing
 from doubleread.workflows.review.deciding import new_action

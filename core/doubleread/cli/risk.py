@@ -12,13 +12,14 @@ import typer
 
 from doubleread.cli.arguments import Data, Json, group, project_of
 from doubleread.cli.output import note, print_grid, print_json, progress_bar, say, warn
-from doubleread.corpus.model import Document
+from doubleread.corpus.model import Document, is_synthetic
 from doubleread.errors import DoublereadError
 from doubleread.formats.sources import source_at
-from doubleread.report import risk_findings, risk_scores
-from doubleread.report.words import SYNTHETIC, counted
+from doubleread.report.risk import findings, scores
+from doubleread.report.words import SYNTHETIC
+from doubleread.wording import counted
 from doubleread.workflows import projects
-from doubleread.workflows.risk import risk_scoring
+from doubleread.workflows.risk import scoring
 
 Preset = Annotated[
     str, typer.Option(help="run1, or run2, which drops glucose and the imprecise terms.")
@@ -56,26 +57,26 @@ def extract(
     json: Json = False,
 ) -> None:
     """Find each note's risk factors, with a trained model or else by rules."""
-    from doubleread.workflows.risk import risk_extracting
+    from doubleread.workflows.risk import extracting
 
-    settings = risk_extracting.settings_of(preset, threshold or ())
+    settings = extracting.settings_of(preset, threshold or ())
     if project:
         projects.open_project(project)
     documents, synthetic = _notes(notes)
     project = project or next(filter(projects.is_project, notes), None)
-    trained = risk_extracting.choose_model(project, model, rules)
+    trained = extracting.choose_model(project, model, rules)
     with progress_bar() as progress:
-        batch = risk_extracting.extract(documents, project, settings, trained, progress)
-    notices = [*batch.notices, *(risk_extracting.save(batch, out) if out else ())]
-    note(*notices, risk_findings.RESEARCH_ONLY)
+        batch = extracting.extract(documents, project, settings, trained, progress)
+    notices = [*batch.notices, *(extracting.save(batch, out) if out else ())]
+    note(*notices, findings.RESEARCH_ONLY)
     if json:
-        found = [risk_findings.note_record(*one) for one in batch.found]
+        found = [findings.note_record(*one) for one in batch.found]
         basis = {"trained": bool(trained), "notices": notices, "synthetic": synthetic}
         print_json({"notes": found, **basis})
     elif out:
         say(f"Wrote {counted(len(documents), 'note')} to {out}.")
     else:
-        print_grid(risk_findings.findings_grid(batch.found))
+        print_grid(findings.findings_grid(batch.found))
 
 
 def train(
@@ -89,25 +90,27 @@ def train(
 ) -> None:
     """Train on highlights, on fine-grained labels, or on both. A project keeps the model."""
     from doubleread.risk.model import PRIVACY
-    from doubleread.workflows.risk import risk_models
+    from doubleread.workflows.risk import models
 
     lasting = any(map(projects.is_project, data))
     if not (lasting or out):
         raise DoublereadError("Without a project, the model needs a file. Give --out model.json.")
     with _labels_in(data, layer) as (path, layers), progress_bar() as progress:
-        trained = risk_models.train(path, layers, features, progress)
+        trained = models.train(path, layers, features, progress)
         if out:
-            risk_models.save(trained, out)
+            models.save(trained, out)
         if lasting:
-            risk_models.keep(path, trained)
-    note(*trained.origin.notices, *[PRIVACY] * bool(out))
+            models.keep(path, trained)
+    note(*trained.origin.notices)
+    if out:
+        note(PRIVACY)
     if json:
         print_json(trained.summary())
         return
     places = " and ".join(str(place) for place in (lasting and data[0], out) if place)
     say(f"Saved {trained.origin} in {places}.")
     if on_rules := trained.model.on_rules():
-        say(risk_findings.for_lack_of_data(on_rules))
+        say(findings.for_lack_of_data(on_rules))
 
 
 def score(
@@ -123,16 +126,16 @@ def score(
     json: Json = False,
 ) -> None:
     """Score as the i2b2 2014 task did, and report the notes that either side lacks."""
-    scored = risk_scoring.score_files(gold, system, only or (), run)
+    scored = scoring.score_files(gold, system, only or (), run)
     if scored.synthetic:
         warn(SYNTHETIC)
-    note(*scored.notices, *risk_scores.gaps(scored.scores))
+    note(*scored.notices, *scores.gaps(scored.scores))
     if json:
-        print_json(risk_scores.scores_record(scored.scores) | {"synthetic": scored.synthetic})
+        print_json(scores.scores_record(scored.scores) | {"synthetic": scored.synthetic})
         return
-    say(risk_scores.scores_sentence(scored.scores))
-    print_grid(risk_scores.averages_grid(scored.scores))
-    print_grid(risk_scores.factors_grid(scored.scores))
+    say(scores.scores_sentence(scored.scores))
+    print_grid(scores.averages_grid(scored.scores))
+    print_grid(scores.factors_grid(scored.scores))
 
 
 def ablate(
@@ -146,14 +149,16 @@ def ablate(
     json: Json = False,
 ) -> None:
     """Cross-validate NONORM, NORM, GOLDNEG and RUN2, to learn what each kind of label is worth."""
-    from doubleread.report import ablation as worded
+    from doubleread.report.risk import ablation as worded
     from doubleread.workflows.risk import ablating
 
     with _labels_in(data, layer) as (path, layers), progress_bar() as progress:
         plan = ablating.Plan(layers, preset, threshold or (), features, folds, seed)
         result = ablating.run_here(path, plan, progress)
         synthetic = projects.overview(path).synthetic
-    note(*worded.basis(result), *[worded.ONLY_SIMULATED] * synthetic)
+    note(*worded.basis(result))
+    if synthetic:
+        note(worded.ONLY_SIMULATED)
     if json:
         settings = list(worded.setting_records(result))
         print_json({"settings": settings, **worded.about(result), "synthetic": synthetic})
@@ -162,19 +167,19 @@ def ablate(
     print_grid(worded.settings_grid(result))
     last = list(result.scores)[-1]
     say(f"{last} by risk factor:")
-    print_grid(risk_scores.factors_grid(result.scores[last]))
+    print_grid(scores.factors_grid(result.scores[last]))
 
 
 def _notes(data: list[Path]) -> tuple[Sequence[Document], bool]:
     """And whether they are synthetic."""
-    from doubleread.workflows.risk import risk_extracting
+    from doubleread.workflows.risk import extracting
 
     if any(map(projects.is_project, data)):
         with project_of(data) as path:
-            return risk_extracting.all_notes(path), projects.overview(path).synthetic
-    documents, remarks = risk_extracting.notes_in([source_at(path) for path in data])
+            return extracting.all_notes(path), projects.overview(path).synthetic
+    documents, remarks = extracting.notes_in([source_at(path) for path in data])
     note(*remarks)
-    if synthetic := any(one.fields.get("synthetic", "").lower() == "true" for one in documents):
+    if synthetic := any(is_synthetic(one.fields) for one in documents):
         warn(SYNTHETIC)
     return documents, synthetic
 
@@ -182,14 +187,14 @@ def _notes(data: list[Path]) -> tuple[Sequence[Document], bool]:
 @contextmanager
 def _labels_in(data: list[Path], named: list[str] | None) -> Iterator[tuple[Path, list[str]]]:
     """Whoever names files means all of them, while a project may hold a test set too."""
-    from doubleread.workflows.risk import risk_labels
+    from doubleread.workflows.risk import teaching
 
     with project_of(data) as path:
-        everything = [] if path in data else list(risk_labels.teaching_layers(path))
+        everything = [] if path in data else list(teaching.teaching_layers(path))
         yield path, named or everything
 
 
 risk = group(
-    f"Find heart-disease risk factors in notes. {risk_findings.RESEARCH_ONLY}",
+    f"Find heart-disease risk factors in notes. {findings.RESEARCH_ONLY}",
     *(extract, train, score, ablate),
 )

@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from doubleread.cli.arguments import Json, ProjectFile
+from doubleread.cli.arguments import Json, ProjectFile, field_values
 from doubleread.cli.output import print_json, say
 from doubleread.errors import DoublereadError
-from doubleread.report.words import counted
+from doubleread.wording import counted
 from doubleread.workflows import projects, selecting, upkeep
 
 Option = typer.Option
@@ -42,14 +42,7 @@ def select(
 ) -> None:
     """Show or set the document filter, which all pages, commands and runs obey."""
     projects.open_project(project)
-    fields: dict[str, list[str]] = {}
-    for given in field or ():
-        name, equals, value = given.partition("=")
-        if not equals:
-            raise DoublereadError(
-                f"--field has “{given}”. Write it as NAME=VALUE, such as batch=1."
-            )
-        fields.setdefault(name, []).append(value)
+    fields = field_values(field)
     if fields or any_field or exclude or include:
         selecting.select(
             project, fields if fields or any_field else None, exclude or (), include or ()

@@ -9,7 +9,6 @@ Role = Literal["base", "pre-modifier", "post-modifier"]
 ROLES: tuple[Role, ...] = ("base", "pre-modifier", "post-modifier")
 ValuePattern = Literal["number", "number/number", "number/number or number"]
 VALUE_PATTERNS: tuple[ValuePattern, ...] = ("number", "number/number", "number/number or number")
-CAPITALS_ONLY = "capitals only"
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -25,11 +24,7 @@ class Term:
     attributes: Attributes = ()
     low_precision: bool = False
     note: str = ""
-
-    @property
-    def capitals_only(self) -> bool:
-        """Its note starts with those words, so that “AT” does not find the word “at”."""
-        return self.note.casefold().startswith(CAPITALS_ONLY)
+    capitals_only: bool = False  # so that “AT” does not find the word “at”
 
 
 @dataclass(frozen=True, slots=True)

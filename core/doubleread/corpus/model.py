@@ -19,6 +19,11 @@ class Document:
     fields: Mapping[str, str] = field(default_factory=dict)
 
 
+def is_synthetic(fields: Mapping[str, str]) -> bool:
+    """A generated document says so in a field."""
+    return fields.get("synthetic", "").lower() == "true"
+
+
 @dataclass(frozen=True, slots=True, order=True)
 class Span:
     """Fragments of a text, in order, marked with a concept.

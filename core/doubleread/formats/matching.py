@@ -16,6 +16,7 @@ from doubleread.errors import Place
 from doubleread.formats.alignment import common_start, differences, text_id
 from doubleread.formats.copies import Copy
 from doubleread.formats.parsed import Notice, excerpt
+from doubleread.wording import natural_order
 
 # A document with this field came without an id of its own, so a later one may be matched to it.
 MATCHED_BY = "matched by"
@@ -145,7 +146,7 @@ def _with_stored_ids(
             settled.add(one.id)
         elif OTHER_ID not in one.fields:
             free[key(one.text)].append(one.id)
-    for name in sorted(named.keys() - settled - moved.keys(), key=_natural):
+    for name in sorted(named.keys() - settled - moved.keys(), key=natural_order):
         if found := free.get(key(named[name].text)):
             moved[name] = found.pop(0)
     what = "Documents that the project holds without an id of their own were found by their text."
@@ -198,9 +199,9 @@ def _ids(
 ) -> dict[tuple[str, str], str]:
     """The id for each file and number under which one text occurs. Mostly there is one in all."""
     fullest = max(by_file.values(), key=len)
-    slots = sorted(fullest, key=_natural)
+    slots = sorted(fullest, key=natural_order)
     agreed = all(numbers <= fullest for numbers in by_file.values())
-    spare = iter(sorted(known.difference(slots), key=_natural))
+    spare = iter(sorted(known.difference(slots), key=natural_order))
     made_up = (text if n == 1 else f"{text}-{n}" for n in count(1))
     fresh = (name for name in made_up if name not in disputed and name not in slots[1:])
     ids = {}
@@ -213,7 +214,7 @@ def _ids(
     return {
         (file, number): ids[number if numbers <= ids.keys() else slots[rank]]
         for file, numbers in by_file.items()
-        for rank, number in enumerate(sorted(numbers, key=_natural))
+        for rank, number in enumerate(sorted(numbers, key=natural_order))
     }
 
 
@@ -235,7 +236,3 @@ def _near_misses(with_one_number: Iterable[Mapping[str, Copy]]) -> Iterable[Noti
 def _renamed(copy: Copy, name: str, fields: Mapping[str, str]) -> Copy:
     document = Document(name, copy.document.text, {**copy.document.fields, **fields})
     return replace(copy, document=document)
-
-
-def _natural(name: str) -> tuple[int, str]:
-    return len(name), name

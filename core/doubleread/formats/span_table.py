@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from doubleread.corpus.model import Document, Fragments, Reading, Span
+from doubleread.corpus.model import Fragments
 from doubleread.errors import Place, Problem
 from doubleread.formats.alignment import text_id
 from doubleread.formats.columns import (
@@ -32,12 +32,10 @@ from doubleread.formats.parsed import (
 from doubleread.formats.records import (
     as_name,
     attributes_from,
-    attributes_object,
     check_characters,
 )
 
 Line = tuple[int, list[str]]  # a row's number and its cells
-Cell = str | int
 _SPAN_ROLES = ("start", "end", "concept", "fragments")
 _PLAIN_NUMBER = re.compile(r"\+?(-?[0-9]{1,12})(?:[.,]0+)?")
 _GROUPED_NUMBER = re.compile(r"([1-9][0-9]{0,2}(?:[.,'’\s][0-9]{3}){1,3})(?:[.,]00?)?")
@@ -293,31 +291,3 @@ def _offset(cell: str, role: str) -> int:
         return int(re.sub(r"[^0-9-]", "", match[1]))
     shown = f"{excerpt(cell)} is not a whole number" if cell else "is empty"
     raise BadRecordError(f"The {role} {shown}.", remedy)
-
-
-def table_rows(
-    layer: str, readings: Sequence[tuple[Document, Reading]]
-) -> tuple[list[str], list[dict[str, Cell]]]:
-    """The header, and a row for each span or empty reading. A document's first row has its text."""
-    fields = sorted({f"field:{name}" for document, _ in readings for name in document.fields})
-    labelled = ["document labels"] if any(reading.labels for _, reading in readings) else []
-    header = ["document", "coder", "start", "end", "concept", "quote", "fragments", "attributes"]
-    rows: list[dict[str, Cell]] = []
-    for document, reading in readings:
-        shared = {f"field:{name}": value for name, value in document.fields.items()}
-        shared |= {"document": document.id, "coder": layer}
-        if reading.labels:
-            shared["document labels"] = json.dumps(reading.labels, ensure_ascii=False)
-        first, *others = [_span_cells(span, document.text) for span in reading.spans] or [{}]
-        rows += [{**shared, **first, "text": document.text}, *({**shared, **x} for x in others)]
-    return [*header, "note", *labelled, *fields, "text"], rows
-
-
-def _span_cells(span: Span, text: str) -> dict[str, Cell]:
-    cells: dict[str, Cell] = {"start": span.start, "end": span.end, "concept": span.concept}
-    cells |= {"quote": span.text_in(text), "note": span.note}
-    if len(span.fragments) > 1:
-        cells["fragments"] = ";".join(f"{start} {end}" for start, end in span.fragments)
-    if span.attributes:
-        cells["attributes"] = json.dumps(attributes_object(span.attributes), ensure_ascii=False)
-    return cells

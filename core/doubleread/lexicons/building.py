@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from doubleread.corpus.labelling import STATUS, is_positive
-from doubleread.corpus.lexicons import CAPITALS_ONLY, Lexicon, Term
+from doubleread.corpus.lexicons import Lexicon, Term
 from doubleread.corpus.model import Attributes, Document, Span
 from doubleread.corpus.tags import MEDICATION
 from doubleread.lexicons.changes import CLASSES
@@ -108,4 +108,4 @@ def _term(found: Sequence[tuple[str, Attributes]], names: Collection[str]) -> Te
     ((attributes, _),) = Counter(wanted).most_common(1)
     short = sum(map(str.isalnum, words)) <= LONGEST_ABBREVIATION
     abbreviation = short and all(spelt.isupper() for spelt, _ in found)
-    return Term(words, attributes=attributes, note=CAPITALS_ONLY if abbreviation else "")
+    return Term(words, attributes=attributes, capitals_only=abbreviation)

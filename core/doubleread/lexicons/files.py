@@ -18,7 +18,8 @@ from doubleread.errors import Place, Problem, SourceError
 from doubleread.lexicons.matching import term_key
 
 _NUMBERS = ("lowest", "highest", "decimals", "reach")
-_COLUMNS = ("concept", "role", "term", "low precision", "note", *_NUMBERS)
+_FLAGS = ("low precision", "capitals only")
+_COLUMNS = ("concept", "role", "term", *_FLAGS, "note", *_NUMBERS)
 _ATTRIBUTE = "attribute:"  # needed only before a name that is also one of our columns
 _YES = {"yes", "y", "true", "1", "x", "wahr", "vrai"}
 _NO = {"", "no", "n", "false", "0", "falsch", "faux"}
@@ -82,16 +83,16 @@ def write_lexicons(lexicons: Iterable[Lexicon]) -> str:
     names = sorted({name for lx in lexicons for term in lx.terms for name, _ in term.attributes})
     headings = [_ATTRIBUTE + name if _plain(name) in _PLAIN_COLUMNS else name for name in names]
     numbers = _NUMBERS if any(lexicon.measurement for lexicon in lexicons) else ()
-    rows = [["concept", "role", "term", *headings, "low precision", *numbers, "note"]]
+    rows = [["concept", "role", "term", *headings, *_FLAGS, *numbers, "note"]]
     for lexicon in lexicons:
         if value := lexicon.measurement:
             figures = [f"{getattr(value, name):.15g}" for name in _NUMBERS]
-            rows.append(
-                [lexicon.concept, "value", value.pattern, *[""] * len(names), "", *figures, ""]
-            )
+            blanks = [""] * (len(names) + len(_FLAGS))
+            rows.append([lexicon.concept, "value", value.pattern, *blanks, *figures, ""])
         for term in lexicon.terms:
             cells = [" | ".join(v for n, v in term.attributes if n == name) for name in names]
-            cells += ["yes" if term.low_precision else "", *[""] * len(numbers), term.note]
+            cells += ["yes" if flag else "" for flag in (term.low_precision, term.capitals_only)]
+            cells += [*[""] * len(numbers), term.note]
             rows.append([lexicon.concept, term.role, term.text, *cells])
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
@@ -167,17 +168,21 @@ def _term(cells: dict[str, str], attributes: list[tuple[str, str]]) -> Term:
     role = {_plain(role): role for role in ROLES}.get(_plain(cells["role"]) or "base")
     if role is None:
         raise _RowError(f"“{cells['role']}” is not a role.", f"Use {', '.join(ROLES)} or value.")
-    flag = cells["low precision"].casefold()
-    if flag not in _YES | _NO:
-        raise _RowError(
-            f"Low precision is “{cells['low precision']}”.", "Write yes, or leave it empty."
-        )
+    low_precision, capitals_only = (_flag(name, cells[name]) for name in _FLAGS)
     if filled := next((name for name in _NUMBERS if cells[name]), None):
         raise _RowError(
             f"A term's row has “{cells[filled]}” under {filled}.",
             "Only a row whose role is “value” takes it.",
         )
-    return Term(text, role, tuple(sorted(set(attributes))), flag in _YES, cells["note"])
+    return Term(
+        text, role, tuple(sorted(set(attributes))), low_precision, cells["note"], capitals_only
+    )
+
+
+def _flag(name: str, cell: str) -> bool:
+    if cell.casefold() not in _YES | _NO:
+        raise _RowError(f"{name.capitalize()} is “{cell}”.", "Write yes, or leave it empty.")
+    return cell.casefold() in _YES
 
 
 def _measurement(cells: dict[str, str]) -> Measurement:

@@ -2,7 +2,7 @@
 
 Case, white space and hyphens may vary: "non-smoker" finds "Non smoker" and "nonsmoker", "DM2"
 finds "DM 2", and "a/b" finds "a-b". A space never splits a word, or "ASA" would find "as a".
-Only a term that is noted as "capitals only" heeds case.
+Only a term that is marked "capitals only" heeds case.
 """
 
 import re

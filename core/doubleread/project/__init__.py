@@ -1,7 +1,6 @@
 """The library's one way in. It opens the file and delegates."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from os import PathLike
 from pathlib import Path
 from typing import Self
 
@@ -11,7 +10,7 @@ from doubleread.diagnosis.documents import WIDTH
 from doubleread.experiment.execution import Workers
 from doubleread.experiment.settings import make_settings
 from doubleread.experiment.verdict import TOLERANCE
-from doubleread.project.arguments import listed
+from doubleread.project.arguments import File, Names, listed
 from doubleread.project.labelling import Labelling
 from doubleread.project.review import Review
 from doubleread.project.risk import Risk
@@ -34,6 +33,8 @@ from doubleread.workflows import (
     upkeep,
 )
 from doubleread.workflows.imports import importing
+from doubleread.workflows.imports.choices import Choices
+from doubleread.workflows.imports.plan import SUMMARY
 from doubleread.workflows.review import adjudicating
 from doubleread.workflows.saving import save_file
 
@@ -41,13 +42,13 @@ from doubleread.workflows.saving import save_file
 class Project:
     """A project file. Wherever `coders` is left out, the two who share most documents are meant."""
 
-    def __init__(self, path: str | PathLike[str]) -> None:
+    def __init__(self, path: File) -> None:
         """Open an existing project."""
         projects.open_project(Path(path))
         self._path = Path(path).absolute()
 
     @classmethod
-    def create(cls, path: str | PathLike[str]) -> Self:
+    def create(cls, path: File) -> Self:
         """Create an empty project. An existing file is never overwritten."""
         projects.create_project(Path(path))
         return cls(path)
@@ -61,7 +62,7 @@ class Project:
 
     def import_files(
         self,
-        *sources: str | PathLike[str],
+        *sources: File,
         coder: str | None = None,
         reference: bool = False,
         format: str | None = None,
@@ -82,7 +83,7 @@ class Project:
         the number of decisions that no longer hold in `attrs["reopened"]`. In the three
         mappings, which the project remembers, None leaves a coder, concept or column out.
         """
-        choices = importing.Choices(
+        choices = Choices(
             batch=batch,
             rename_coders=rename_coders or {},
             rename_concepts=rename_concepts or {},
@@ -98,7 +99,7 @@ class Project:
         if not dry_run:
             importing.apply_import(self._path, plan)
             measuring.compare_ahead(self._path)
-        table = tables.frame((layer.summary() for layer in plan.layers), importing.SUMMARY)
+        table = tables.frame((layer.summary() for layer in plan.layers), SUMMARY)
         table.attrs["notices"] = list(plan.notices)
         table.attrs["reopened"] = plan.reopened
         return table
@@ -124,8 +125,8 @@ class Project:
         self,
         fields: Mapping[str, object] | None = None,
         *,
-        exclude: str | Iterable[str] = (),
-        include: str | Iterable[str] = (),
+        exclude: Names = (),
+        include: Names = (),
     ) -> str:
         """Set the document filter, and return it in words. A field has one value or several."""
         wanted = None if fields is None else {name: listed(v) for name, v in fields.items()}
@@ -185,7 +186,7 @@ class Project:
         self,
         coders: Sequence[str] | None = None,
         *,
-        by: str | Iterable[str] = (),
+        by: Names = (),
         width: float = WIDTH,
         after_correction: bool = False,
     ) -> dict[str, pd.DataFrame]:
@@ -200,7 +201,7 @@ class Project:
         coder: str,
         *,
         against: str | None = None,
-        out: str | PathLike[str] | None = None,
+        out: File | None = None,
         after_correction: bool = False,
     ) -> dict[str, pd.DataFrame]:
         """A coder's `scores`, and where they were `overruled`. `out` is an HTML file to write."""
@@ -213,12 +214,12 @@ class Project:
 
     def report(
         self,
-        out: str | PathLike[str],
+        out: File,
         coders: Sequence[str] | None = None,
         *,
-        xlsx: str | PathLike[str] | None = None,
+        xlsx: File | None = None,
         text: bool = True,
-        by: str | Iterable[str] = (),
+        by: Names = (),
         width: float = WIDTH,
         tolerance: float = TOLERANCE,
         after_correction: bool = False,
@@ -263,7 +264,7 @@ class Project:
         """The heart-disease risk-factor extractor."""
         return Risk(self._path)
 
-    def backup(self, out: str | PathLike[str]) -> Path:
+    def backup(self, out: File) -> Path:
         """Copy the project safely, even while others work in it. Returns the file written."""
         return safekeeping.backup(self._path, Path(out))
 
@@ -272,7 +273,7 @@ class Project:
         return safekeeping.check(self._path)
 
     def export(
-        self, out: str | PathLike[str], *, layer: str, format: str, single_coded: bool = False
+        self, out: File, *, layer: str, format: str, single_coded: bool = False
     ) -> list[str]:
         """Write a layer in another tool's format. Returns what must be known about the files."""
         exported = exporting.export(self._path, layer, format, single_coded)
@@ -283,7 +284,7 @@ class Project:
         self,
         coders: Sequence[str] | None = None,
         *,
-        learners: str | Iterable[str] = "crf",
+        learners: Names = "crf",
         engine: str = "fast",
         design: str | None = None,
         features: str = "paper",
@@ -295,7 +296,7 @@ class Project:
         refits: int | None = None,
         seed: int = 0,
         combinations: bool = False,
-        other_layers: str | Iterable[str] = (),
+        other_layers: Names = (),
         learning_curve: bool = False,
         self_consistency: bool = False,
         after_correction: bool = False,

@@ -1,27 +1,25 @@
 """`Project.labelling`: lexicons, and the labelling of their candidates, from a program."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
 from doubleread.corpus.labelling import STATUS, TIME
 from doubleread.errors import DoublereadError
-from doubleread.project.arguments import listed
+from doubleread.project.arguments import File, Names, listed
 from doubleread.report import labelling as worded
 from doubleread.report.tables import frame
 from doubleread.workflows import choosing
 from doubleread.workflows.labelling import (
     assigning,
+    figures,
     judging,
-    label_figures,
     lexicon_editing,
     snapping,
 )
 from doubleread.workflows.labelling.assigning import Share
 
-Names = str | Iterable[str]
 Numbers = int | Iterable[int]
 
 
@@ -35,14 +33,14 @@ class Labelling:
     def __init__(self, path: Path) -> None:
         self._path = path
 
-    def add_lexicons(self, file: str | PathLike[str] | None = None) -> list[str]:
+    def add_lexicons(self, file: File | None = None) -> list[str]:
         """A CSV file's, or else the shipped ones. Returns the concepts whose lexicon changed.
 
         A file replaces the lexicons of its concepts. The shipped ones replace none.
         """
         return lexicon_editing.add(self._path, None if file is None else Path(file))
 
-    def export_lexicons(self, out: str | PathLike[str], *, concepts: Names = ()) -> None:
+    def export_lexicons(self, out: File, *, concepts: Names = ()) -> None:
         """As a CSV file that `add_lexicons` reads."""
         lexicon_editing.export(self._path, Path(out), listed(concepts))
 
@@ -100,9 +98,10 @@ class Labelling:
             self._path, listed(coders), listed(concepts), chosen, highlights, time
         ).number
 
-    def update(self, assignment: int) -> tuple[int, int]:
-        """Follow changed lexicons and highlights. Returns how many candidates came, and went."""
-        return assigning.update(self._path, int(assignment))
+    def update(self, assignment: int) -> dict[str, int]:
+        """Follow changed lexicons and highlights. Counts the candidates `added` and `withdrawn`."""
+        added, withdrawn = assigning.update(self._path, int(assignment))
+        return {"added": added, "withdrawn": withdrawn}
 
     def unassign(self, assignment: int) -> None:
         """Remove an assignment in which no coder has labelled."""
@@ -110,14 +109,14 @@ class Labelling:
 
     def candidates(self, assignment: int | None = None) -> pd.DataFrame:
         """A row for each candidate, with both coders' answers and its dispute's id."""
-        found = label_figures.listed(self._path, None if assignment is None else int(assignment))
+        found = figures.listed(self._path, None if assignment is None else int(assignment))
         return frame(worded.candidate_records(found), worded.CANDIDATE_COLUMNS)
 
     def label(
         self, candidates: Numbers, label: str, *, coder: str, time: Names = (), status: str = ""
     ) -> None:
         """Positive, negative or invalid. It replaces the coder's earlier answer."""
-        values = {TIME: listed(time), STATUS: [status] * bool(status)}
+        values = {TIME: listed(time), STATUS: listed(status or ())}
         answer = judging.answer_from(label, values)
         judging.label(self._path, coder, dict.fromkeys(_numbers(candidates), answer))
 
@@ -131,21 +130,21 @@ class Labelling:
 
     def history(self) -> pd.DataFrame:
         """Every judgement ever made, the latest first."""
-        return worded.history_table(label_figures.history(self._path))
+        return worded.history_table(figures.history(self._path))
 
     def progress(self) -> pd.DataFrame:
         """A row for each assignment."""
-        found = worded.progress_records(label_figures.progress(self._path))
+        found = worded.progress_records(figures.progress(self._path))
         return self._noted(frame(found, worded.PROGRESS_COLUMNS))
 
     def agreement(self) -> pd.DataFrame:
         """Accuracy and Cohen's κ by concept and pair, `on` the label and on the time or status."""
-        found = worded.agreement_records(label_figures.agreement(self._path))
+        found = worded.agreement_records(figures.agreement(self._path))
         return self._noted(frame(found, worded.AGREEMENT_COLUMNS))
 
     def changes(self) -> pd.DataFrame:
         """Document-level annotations in the original highlights only, in both, and new only."""
-        found = worded.change_records(label_figures.changes(self._path))
+        found = worded.change_records(figures.changes(self._path))
         return self._noted(frame(found, worded.CHANGE_COLUMNS))
 
     def _noted(self, table: pd.DataFrame) -> pd.DataFrame:

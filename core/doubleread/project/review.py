@@ -1,13 +1,13 @@
 """`Project.review`: settling disputes from a program."""
 
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from doubleread.project.arguments import listed
+from doubleread.errors import DoublereadError
+from doubleread.project.arguments import Names, listed
 from doubleread.report import advice
 from doubleread.report import review as worded
 from doubleread.report.records import span_from
@@ -41,17 +41,19 @@ class Review:
 
     def decide(
         self,
-        disputes: str | Iterable[str],
+        disputes: Names,
         *,
         reviewer: str,
-        take: str | Iterable[str] = (),
-        spans: Iterable[SpanLike] = (),
+        take: Names = (),
+        spans: Iterable[SpanLike] | None = None,
         comment: str = "",
         cause: str = "",
         overrule: bool = False,
     ) -> None:
-        """The result is the spans of the coders in `take` plus `spans`: with neither, nothing."""
-        coders, own = listed(take), [span_from(span) for span in spans]
+        """The result is the spans of the coders in `take` plus `spans`; `spans=[]` is nothing."""
+        coders, own = listed(take), [span_from(span) for span in spans or ()]
+        if not coders and spans is None:
+            raise DoublereadError("Give `take` or `spans`. For no span at all, give `spans=[]`.")
         action = new_action(reviewer, reviewing.kind_of(coders, own), comment, cause)
         reviewing.decide(self._path, listed(disputes), action, coders, own, overrule)
 
@@ -82,8 +84,8 @@ class Review:
         *,
         reviewer: str,
         coder: str | None = None,
-        concepts: str | Iterable[str] = (),
-        kinds: str | Iterable[str] = (),
+        concepts: Names = (),
+        kinds: Names = (),
         document: str = "",
         dry_run: bool = False,
     ) -> pd.DataFrame:
@@ -108,14 +110,11 @@ class Review:
         return frame(records, advice.SUGGESTION_COLUMNS)
 
     def suspects(self, coder: str | None = None) -> pd.DataFrame:
-        """Likely errors in any one layer, or else in the spans that nobody disputes; worst first.
-
-        Warns where the models could hardly learn the spans.
-        """
+        """Likely errors in one layer, or else in the spans that nobody disputes; worst first."""
         found, kappa = advising.suspects(self._path, coder)
-        if caveat := advice.skill_caveat(kappa):
-            warnings.warn(caveat, stacklevel=2)
-        return pd.DataFrame(map(advice.suspect_record, found), columns=advice.SUSPECT_COLUMNS)
+        table = pd.DataFrame(map(advice.suspect_record, found), columns=advice.SUSPECT_COLUMNS)
+        table.attrs["notices"] = advising.caveats(self._path, coder, kappa)
+        return table
 
     def set_guideline(self, concept: str, text: str) -> None:
         """What reviewers are told about a concept."""

@@ -3,8 +3,7 @@
 The extractor is imported when it is wanted, since compiling its patterns takes a while.
 """
 
-from collections.abc import Iterable, Mapping
-from os import PathLike
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +11,10 @@ import pandas as pd
 
 from doubleread.corpus.model import Document
 from doubleread.corpus.tags import labels_of
-from doubleread.project.arguments import listed
-from doubleread.report import risk_findings, risk_scores
+from doubleread.project.arguments import File, Names, listed
+from doubleread.report.risk import findings, scores
 from doubleread.report.tables import frame
-from doubleread.workflows.risk import risk_scoring
-
-File = str | PathLike[str]
+from doubleread.workflows.risk import scoring
 
 
 class Risk:
@@ -32,7 +29,7 @@ class Risk:
         *,
         out: File | None = None,
         preset: str = "run2",
-        thresholds: str | Iterable[str] = (),
+        thresholds: Names = (),
         model: File | None = None,
         rules: bool = False,
     ) -> pd.DataFrame:
@@ -41,56 +38,56 @@ class Risk:
         `notes` is a text, texts by their ids, or by default the project's documents. `attrs` has
         each note's `tags`, and `notices`. Given `out`, that folder gets an i2b2 file for each.
         """
-        from doubleread.workflows.risk import risk_extracting
+        from doubleread.workflows.risk import extracting
 
-        settings = risk_extracting.settings_of(preset, listed(thresholds))
-        trained = risk_extracting.choose_model(self._path, Path(model) if model else None, rules)
+        settings = extracting.settings_of(preset, listed(thresholds))
+        trained = extracting.choose_model(self._path, Path(model) if model else None, rules)
         if notes is None:
-            documents = risk_extracting.all_notes(self._path)
+            documents = extracting.all_notes(self._path)
         else:
             texts = {"note": notes} if isinstance(notes, str) else notes
             documents = [Document(str(name), text) for name, text in texts.items()]
-        batch = risk_extracting.extract(documents, self._path, settings, trained)
-        table = frame(risk_findings.candidate_records(batch.found), risk_findings.CANDIDATE_COLUMNS)
+        batch = extracting.extract(documents, self._path, settings, trained)
+        table = frame(findings.candidate_records(batch.found), findings.CANDIDATE_COLUMNS)
         table.attrs["tags"] = {note.id: list(labels_of(one.tags)) for note, one in batch.found}
-        saved = risk_extracting.save(batch, Path(out)) if out else []
+        saved = extracting.save(batch, Path(out)) if out else []
         table.attrs["notices"] = [*batch.notices, *saved]
         return table
 
     def train(
-        self, layers: str | Iterable[str] = (), *, out: File | None = None, features: str = "rules"
+        self, layers: Names = (), *, out: File | None = None, features: str = "rules"
     ) -> dict[str, Any]:
         """Train the project's model, and say on what. Given `out`, it is saved there too."""
-        from doubleread.workflows.risk import risk_models
+        from doubleread.workflows.risk import models
 
-        trained = risk_models.train(self._path, listed(layers), features)
+        trained = models.train(self._path, listed(layers), features)
         if out:
-            risk_models.save(trained, Path(out))
-        risk_models.keep(self._path, trained)
+            models.save(trained, Path(out))
+        models.keep(self._path, trained)
         return trained.summary()
 
     def score(
-        self, gold: File, system: File, *, only: str | Iterable[str] = (), run: str | None = None
+        self, gold: File, system: File, *, only: Names = (), run: str | None = None
     ) -> pd.DataFrame:
         """A row for each risk factor. `attrs` has `micro`, `macro` and the `missing` notes."""
-        scored = risk_scoring.score_files(Path(gold), Path(system), listed(only), run)
-        record = risk_scores.scores_record(scored.scores)
-        table = frame(record.pop("factors"), risk_scores.FACTOR_COLUMNS)
-        table.attrs.update(record, notices=[*scored.notices, *risk_scores.gaps(scored.scores)])
+        scored = scoring.score_files(Path(gold), Path(system), listed(only), run)
+        record = scores.scores_record(scored.scores)
+        table = frame(record.pop("factors"), scores.FACTOR_COLUMNS)
+        table.attrs.update(record, notices=[*scored.notices, *scores.gaps(scored.scores)])
         return table
 
     def ablate(
         self,
-        layers: str | Iterable[str] = (),
+        layers: Names = (),
         *,
         preset: str = "run2",
-        thresholds: str | Iterable[str] = (),
+        thresholds: Names = (),
         features: str = "paper",
         folds: int = 5,
         seed: int = 0,
     ) -> pd.DataFrame:
         """Run the ablation and store it. A row for each setting; `attrs` has the `factors`."""
-        from doubleread.report import ablation
+        from doubleread.report.risk import ablation
         from doubleread.workflows.risk import ablating
 
         plan = ablating.Plan(listed(layers), preset, listed(thresholds), features, folds, seed)

@@ -9,9 +9,10 @@ from doubleread.disputes import Dispute
 from doubleread.report.excerpts import option_words
 from doubleread.report.grids import Grid, Row
 from doubleread.report.records import Record, span_record
-from doubleread.report.words import counted, number
+from doubleread.report.words import number
 from doubleread.review.choices import as_result
 from doubleread.review.progress import Tally
+from doubleread.wording import counted
 
 SUGGESTION_COLUMNS = (
     *("id", "document", "kind", "status", "spans", "coders"),
@@ -79,7 +80,7 @@ def suggestions_grid(found: Sequence[Advised]) -> Grid:
     for one in sorted(found, key=lambda one: -one.suggestion.confidence)[:SHOWN]:
         said = one.suggestion
         side = (", ".join(one.coders), option_words(said.spans, one.document.text))
-        rows.append(Row([one.id, *side, percent(said.confidence), said.reason]))
+        rows.append(Row([one.id, *side, _likelihood(said.confidence), said.reason]))
     headings = ["Dispute", "Side", "Version", "Confidence", "Reason"]
     return Grid(headings, rows, _rest("surest", len(found)), (0, 1, 2, 4))
 
@@ -95,13 +96,13 @@ def suspects_grid(found: Sequence[Doubted]) -> Grid:
     return Grid(headings, rows, _rest("worst", len(found)), (0, 1, 2, 3, 5))
 
 
-def percent(confidence: float) -> str:
+def _likelihood(confidence: float) -> str:
     """Never 100%, and no finer than the calibration."""
     return f"{min(95, 5 * round(confidence * 20))}%"
 
 
 def confidence_words(suggestion: Suggestion) -> str:
-    sure = f"about {percent(suggestion.confidence)} likely"
+    sure = f"about {_likelihood(suggestion.confidence)} likely"
     if not suggestion.decisions:
         return f"{sure}; a rough guess, from no decisions"
     learned = f"from {counted(suggestion.decisions, 'decision')}"

@@ -16,8 +16,9 @@ from doubleread.lexicons.changes import Change
 from doubleread.report.grids import Grid, Row, unreliable_note, with_interval
 from doubleread.report.records import Record, estimate_record
 from doubleread.report.tables import frame
-from doubleread.report.words import counted, listing, number
+from doubleread.report.words import number
 from doubleread.review.labels import LabelProgress, Listed
+from doubleread.wording import counted, listing
 
 _PLACE = ("document", "concept", "start", "end", "words")
 _FIGURES = (
@@ -192,10 +193,12 @@ def agreement_grid(measured: Sequence[LabelAgreement]) -> Grid:
     rows = []
     for one in measured:
         cells = [one.concept, " and ".join(one.coders), *_cells(one.label)]
-        cells[2] += f"\nof {one.candidates:,}" * (one.label.items < one.candidates)
+        if one.label.items < one.candidates:
+            cells[2] += f"\nof {one.candidates:,}"
         if timed:
             cells += _cells(one.value) if one.attribute else ["not asked", "", ""]
-            cells[5] += "\nstatus" * (one.attribute == STATUS)
+        if one.attribute == STATUS:
+            cells[5] += "\nstatus"
         rows.append(Row(cells, one.concept))
     headings = [
         "Concept",
@@ -204,7 +207,8 @@ def agreement_grid(measured: Sequence[LabelAgreement]) -> Grid:
         "Same label\naccuracy",
         "κ\nvalidity/polarity",
     ]
-    headings += ["Both\npositive", "Same time\naccuracy", "κ\ntime"] * timed
+    if timed:
+        headings += ["Both\npositive", "Same time\naccuracy", "κ\ntime"]
     notes = [
         "This is the paper’s Table 2. Under each κ is its 95% interval, from resampled documents."
     ]
@@ -231,7 +235,7 @@ def changes_headline(changes: Sequence[Change]) -> str:
         for name in ("removed", "added", "lost", "gained")
     )
     said = f"Labelling added {counted(added, 'document-level annotation')} and removed {removed:,}."
-    snapping = [f"lost {lost:,}"] * bool(lost) + [f"added {gained:,}"] * bool(gained)
+    snapping = [f"{did} {count:,}" for did, count in (("lost", lost), ("added", gained)) if count]
     return f"{said} Before that, snapping {listing(snapping)}." if snapping else said
 
 
@@ -246,7 +250,9 @@ def changes_grid(changes: Sequence[Change]) -> Grid:
     columns = {name: own for name, own in columns.items() if any(own) or "snapping" not in name}
     rows = []
     for i, one in enumerate(changes):
-        documents = f"{one.documents:,}" + f"\n{one.unfinished:,} unfinished" * bool(one.unfinished)
+        documents = f"{one.documents:,}"
+        if one.unfinished:
+            documents += f"\n{one.unfinished:,} unfinished"
         counts = (f"{own[i]:,}" for own in columns.values())
         rows.append(Row([one.concept, documents, *counts], one.concept))
     rows.append(Row(["Total", "", *(f"{sum(own):,}" for own in columns.values())], total=True))

@@ -11,9 +11,10 @@ from doubleread.report.excerpts import option_words
 from doubleread.report.grids import Grid, Row
 from doubleread.report.records import Record, span_record
 from doubleread.report.tables import frame
-from doubleread.report.words import counted, duration
+from doubleread.report.words import duration
 from doubleread.review.progress import ASSUMED_SECONDS, Tally
 from doubleread.review.rules import Proposal
+from doubleread.wording import counted
 
 HISTORY_COLUMNS = (
     *("decision", "at", "reviewer", "action", "rule", "document", "place", "status", "in_force"),

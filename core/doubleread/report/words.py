@@ -2,10 +2,7 @@
 
 from doubleread.agreement.bootstrap import Estimate
 from doubleread.disputes import Kind
-from doubleread.wording import counted as counted
-from doubleread.wording import listing as listing
-from doubleread.wording import percent as percent
-from doubleread.wording import times as times
+from doubleread.wording import counted
 
 UNDEFINED = "undefined"
 OVERALL = "All concepts"

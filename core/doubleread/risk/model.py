@@ -12,7 +12,8 @@ from doubleread.risk.classifiers import Linear
 from doubleread.risk.concepts import DISEASES, ONE_TIME, TIMED
 
 FORMAT = "doubleread risk model"
-VERSION = 1  # raise it when a feature changes its meaning
+# Projects hold models, so later releases must go on reading this version and its features.
+VERSION = 1
 PRIVACY = "This model holds words and numbers from the training notes. Guard it as you do them."
 CLASSIFIED = (*DISEASES, *ONE_TIME, MEDICATION, SMOKER)
 _LARGEST = 1e6
@@ -62,7 +63,7 @@ def model_from_json(content: str | bytes, file: str = "The file") -> Model:
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise DoublereadError(f"{file} is not a risk-factor model, or is cut short. {again}")
     if data.get("version") != VERSION:
-        raise DoublereadError(f"{file} is a model from another version of Doubleread. Train again.")
+        raise DoublereadError(f"{file} is from a newer version of Doubleread. Upgrade to use it.")
     try:
         return _checked(data)
     except ValueError as error:

@@ -170,7 +170,7 @@ def _restart(db: Connection, kind: Kind, made: Stamp) -> dict[str, int]:
     db.execute(f"DELETE FROM {kind}")
     row = [kind, made.basis, made.action, made.decisions, made.kappa]
     db.execute("INSERT OR REPLACE INTO advice VALUES (?, ?, ?, ?, ?)", row)
-    return {concept.name: concept.pk for concept in catalogue.concepts(db)}
+    return catalogue.concept_pks(db)
 
 
 def _encoded(spans: Iterable[Span], concepts: Mapping[str, int]) -> str:

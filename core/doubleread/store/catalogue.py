@@ -53,6 +53,10 @@ def concept_pks(db: Connection) -> dict[str, int]:
     return {concept.name: concept.pk for concept in concepts(db)}
 
 
+def concept_keys(db: Connection) -> dict[str, str]:
+    return {concept.name: concept.key for concept in concepts(db)}
+
+
 def concept_names(db: Connection) -> dict[int, str]:
     """The name that each stored concept goes by. One that is left out has none."""
     query = """SELECT stored.pk, shown.name FROM concept stored
@@ -88,6 +92,15 @@ def layers(db: Connection, judged: bool = False) -> dict[str, Layer]:
     query = """SELECT pk, name, kind, revision, documents, spans FROM layer
         WHERE NOT left_out AND (? OR kind != 'judged') ORDER BY name"""
     return {row[1]: Layer(*row) for row in db.execute(query, [judged])}
+
+
+def layer_named(db: Connection, name: str) -> Layer:
+    """One that a user asks for."""
+    known = layers(db)
+    if name not in known:
+        listed = ", ".join(known) or "none"
+        raise DoublereadError(f"There is no layer “{name}”. Choose from: {listed}.")
+    return known[name]
 
 
 def layer_kind(db: Connection, name: str) -> LayerKind | None:

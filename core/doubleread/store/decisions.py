@@ -42,7 +42,7 @@ def add_action(db: Connection, action: Action, outcome: str = "", undoes: int | 
 
 def append(db: Connection, action: int, decisions: Sequence[Decision]) -> None:
     """Each comes into force at its place. One that undoes brings back what stood before."""
-    concepts = {concept.name: concept.pk for concept in catalogue.concepts(db)}
+    concepts = catalogue.concept_pks(db)
     layers = catalogue.layer_pks(db)
     query = """INSERT INTO decision (action, document, place, options, spans, status, supersedes)
         VALUES (?, ?, ?, ?, ?, ?, ?)"""

@@ -126,3 +126,9 @@ def _key(document: Document) -> str:
 def _stored(row: tuple[int, str, str, str, str]) -> StoredDocument:
     pk, key, name, text, fields = row
     return StoredDocument(pk, key, Document(name, text, json.loads(fields)))
+
+
+def every(db: Connection) -> dict[str, Document]:
+    """By id, whatever the filter."""
+    found = by_pk(db, sorted(containing(db, "")))
+    return {one.document.id: one.document for one in found.values()}

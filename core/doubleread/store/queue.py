@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
 from doubleread.store.comparisons import matching
-from doubleread.store.connection import Connection
+from doubleread.store.connection import Connection, rows_in
 
 CLAIM_SECONDS = 600
 CONDITIONS = {
@@ -100,12 +101,38 @@ def next_entries(
             LEFT JOIN standing ON standing.place = dispute.id WHERE {unpassed}
             ORDER BY confidence {direction}, suggestion.dispute {direction} LIMIT ?"""
         fresh = [Entry(*row) for row in db.execute(select, bound)]
-    by = "ORDER BY dispute.document, position"
     if order == "groups":
-        by = "GROUP BY alike ORDER BY count(*) DESC, min(dispute.document), alike"
-    fresh = fresh or _entries(db, query, f"{unpassed} {by} LIMIT ?", bound)
+        fresh = _largest_groups(db, query.comparison, unpassed, [*values, reviewer], limit)
+    elif not fresh:
+        fresh = _entries(
+            db, query, f"{unpassed} ORDER BY dispute.document, position LIMIT ?", bound
+        )
     again = f"{where} AND EXISTS ({_PASSED}) ORDER BY ({_PASSED}) LIMIT ?"
     return fresh or _entries(db, query, again, [*values, reviewer, reviewer, limit])
+
+
+def _largest_groups(
+    db: Connection, comparison: int, where: str, values: Sequence[Any], limit: int
+) -> list[Entry]:
+    """The first dispute of each, counting only the disputes that pass `where`.
+
+    A group's whole size is quick to find and bounds that count, so most groups need no closer look.
+    """
+    ranks = db.execute(
+        """SELECT -count(*), min(document), alike FROM dispute INDEXED BY dispute_alike
+        WHERE comparison = ? GROUP BY alike ORDER BY 1, 2, 3""",
+        [comparison],
+    )
+    exact = f"""SELECT -count(*), min(dispute.document), alike, dispute.id
+        FROM {Query(comparison, group=0).source} WHERE {where} AND alike IN ({{}}) GROUP BY alike"""
+    best: list[tuple[int, int, int, str]] = []
+    with closing(ranks):
+        while some := ranks.fetchmany(2 * limit):
+            if len(best) == limit and best[-1] < some[0]:
+                break
+            counted = rows_in(db, exact, (group for *_, group in some), values)
+            best = sorted([*best, *counted])[:limit]
+    return [Entry(document, key, group) for _, document, group, key in best]
 
 
 def count_documents(db: Connection, query: Query, at_most: int) -> int:

@@ -48,7 +48,7 @@ def add(
     db: Connection, layer: Layer, readings: Mapping[int, Reading], imported: int | None
 ) -> None:
     """Make these the layer's readings of their documents. Those they supersede stay."""
-    concepts = {concept.name: concept.pk for concept in catalogue.concepts(db)}
+    concepts = catalogue.concept_pks(db)
     earlier = current_of(db, layer, readings)
     old = load(db, earlier.values())
     db.executemany(

@@ -218,8 +218,8 @@ def _why(evidence: Evidence, doubt: Doubt) -> str:
         said = [reasons.marked_so(evidence, mark, nearby) for nearby in (True, False)]
         usual = f"In other documents, similar wording is often marked as {mark[2]}."
     else:
-        said = [f"The span {reasons.RAGGED}."] * bool(doubt.signs["ragged"])
-        said += [f"The span {reasons.UNBALANCED}."] * bool(doubt.signs["unbalanced"])
+        faults = {"ragged": reasons.RAGGED, "unbalanced": reasons.UNBALANCED}
+        said = [f"The span {words}." for sign, words in faults.items() if doubt.signs[sign]]
         better = evidence.text.mark(doubt.proposed or doubt.span)
         for nearby in (True, False):
             backed = reasons.marked_so(evidence, better, nearby) if better != mark else ""

@@ -79,7 +79,11 @@ class Marked:
         for first, stop, _ in self.marks:
             for at in range(first, stop + 1):
                 words, gap, before, after = joint(text, at)
-                keys = [words, gap, *[before] * (at < stop), *[after] * (at > first)]
+                keys: list[object] = [words, gap]
+                if at < stop:
+                    keys.append(before)
+                if at > first:
+                    keys.append(after)
                 found.update((key, first < at < stop) for key in keys)
         for span in self.spans:
             found.update(edges(text, span))

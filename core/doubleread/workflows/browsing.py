@@ -108,7 +108,7 @@ def all_documents(
 def views(
     db: Connection, names: Sequence[str], pks: Sequence[int], latest: bool = True
 ) -> list[DocumentView]:
-    keys = {concept.name: concept.key for concept in catalogue.concepts(db)}
+    keys = catalogue.concept_keys(db)
     read = versions(db, names, pks, latest)
     standing = pairs.standing_in(db, names, pks)
     found = []

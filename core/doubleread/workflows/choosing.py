@@ -6,8 +6,8 @@ from pathlib import Path
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
-from doubleread.report.words import counted
 from doubleread.store import catalogue, connection, readings
+from doubleread.wording import counted
 from doubleread.workflows import selecting
 from doubleread.workflows.labelling import outcome
 from doubleread.workflows.projects import default_pair
@@ -22,6 +22,14 @@ def bring_up_to_date(path: Path, names: Sequence[str]) -> None:
         outcome.refresh(path)
 
 
+def choose_layer(path: Path, name: str) -> str:
+    """Its name, once it is known to be there and up to date."""
+    name = clean_name(name)
+    adjudicating.refresh(path, create=name == ADJUDICATED)
+    with connection.reading(path) as db:
+        return catalogue.layer_named(db, name).name
+
+
 def choose_layers(path: Path, names: Sequence[str] | None) -> tuple[str, ...]:
     """The layers named, or else the two coders who share most documents."""
     bring_up_to_date(path, names or ())
@@ -34,9 +42,9 @@ def choose_layers(path: Path, names: Sequence[str] | None) -> tuple[str, ...]:
         remedy = "Name the two layers to compare." if len(known) > 1 else "Import a second coder."
         raise DoublereadError(f"Two coders are needed, and the layers here are: {listed}. {remedy}")
     chosen = tuple(map(clean_name, [names] if isinstance(names, str) else names))
-    for name in chosen:
-        if name not in known:
-            raise DoublereadError(f"There is no layer “{name}”. Choose from: {listed}.")
+    with connection.reading(path) as db:
+        for name in chosen:
+            catalogue.layer_named(db, name)
     if len(chosen) < 2 or len(set(chosen)) < len(chosen):
         raise DoublereadError(f"Name two or more different layers. Choose from: {listed}.")
     return chosen

@@ -69,7 +69,7 @@ def _load(db: Connection, wanted: Versions) -> _Loaded:
     texts = counts.texts(db, wanted)
     mentions = counts.mentions(db, (pk for read in wanted.values() for pk in read.values()))
     a, b = zip(*([mentions[pk] for pk in read.values()] for read in wanted.values()), strict=True)
-    concepts = {concept.name: concept.pk for concept in catalogue.concepts(db)}
+    concepts = catalogue.concept_pks(db)
     return _Loaded({pk: texts[pk] for pk in wanted}, a, b, concepts)
 
 

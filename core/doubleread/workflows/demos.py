@@ -32,9 +32,7 @@ def _fill_mammography(path: Path) -> None:
 
 
 def _fill_risk(path: Path) -> None:
-    from doubleread.workflows.labelling.label_demo import (
-        prepare_demo,
-    )
+    from doubleread.workflows.labelling.demo import prepare_demo
 
     files = sorted((data_folder() / "risk").glob("*.jsonl"))
     apply_import(path, plan_paths(path, files, reference=True))

@@ -1,7 +1,6 @@
 """A layer as files of another tool."""
 
 import io
-import tempfile
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -15,8 +14,8 @@ from doubleread.store import catalogue, connection
 from doubleread.workflows.choosing import caveats
 from doubleread.workflows.labelling import outcome
 from doubleread.workflows.progress import collector_paused
-from doubleread.workflows.projects import is_project
 from doubleread.workflows.review import adjudicating, correcting
+from doubleread.workflows.saving import drafting
 from doubleread.workflows.versions import load_versions, versions
 
 
@@ -54,8 +53,8 @@ def export(path: Path, layer: str, format_name: str, single_coded: bool = False)
     notices = caveats(path, layers)
     with collector_paused():
         with connection.reading(path) as db:
-            if layer not in (known := catalogue.layers(db)) and not alone:
-                raise DoublereadError(f"There is no layer “{layer}”. Choose: {', '.join(known)}.")
+            if not alone:
+                catalogue.layer_named(db, layer)
             loaded = load_versions(db, versions(db, layers))
         readings = [(stored.document, one) for stored, read in loaded for one in read.values()]
         if layer == ADJUDICATED:
@@ -96,37 +95,20 @@ def _partial(path: Path, layer: str) -> str:
     return f"Partly reviewed ({settled}), which favours easy documents"
 
 
-def save_file(content: bytes, name: str, out: Path) -> None:
-    """As `save`, for one file that is no layer. It has this name if `out` is a zip."""
-    save(Export({name: content}, False, 0, 0, [], False), out)
-
-
 def save(exported: Export, out: Path) -> None:
-    """Written aside and then moved, so that no half of an export is ever taken for the whole."""
-    as_folder = exported.folder and out.suffix.lower() != ".zip"
-    if is_project(out):
-        raise DoublereadError(f"{out} is a project's name. Choose another for the export.")
-    # Files left from an earlier export would pass for part of this one.
-    if out.exists() and (as_folder != out.is_dir() or (as_folder and any(out.iterdir()))):
-        wanted = "a new or empty folder" if as_folder else "a file"
-        raise DoublereadError(f"{out} is in the way. Name {wanted} for this format.")
-    try:
-        out.absolute().parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=out.absolute().parent, prefix=".") as aside:
-            draft = Path(aside, "export")
-            if as_folder:
-                draft.mkdir()
-                for name, content in exported.files.items():
-                    (draft / name).parent.mkdir(parents=True, exist_ok=True)
-                    (draft / name).write_bytes(content)
-                if out.exists():
-                    out.rmdir()
-            elif out.suffix.lower() == ".zip":
-                draft.write_bytes(exported.zipped())
-            else:
-                draft.write_bytes(next(iter(exported.files.values())))
-            draft.replace(out)
-    except OSError as error:
-        raise DoublereadError(
-            f"{out} cannot be written ({error.strerror}). Choose another."
-        ) from error
+    zipped = out.suffix.lower() == ".zip"
+    as_folder = exported.folder and not zipped
+    with drafting(out) as draft:
+        # Files left from an earlier export would pass for part of this one.
+        if out.exists() and (as_folder != out.is_dir() or (as_folder and any(out.iterdir()))):
+            wanted = "a new or empty folder" if as_folder else "a file"
+            raise DoublereadError(f"{out} is in the way. Name {wanted} for this format.")
+        if not as_folder:
+            draft.write_bytes(exported.zipped() if zipped else next(iter(exported.files.values())))
+            return
+        draft.mkdir()
+        for name, content in exported.files.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(content)
+        if out.exists():
+            out.rmdir()

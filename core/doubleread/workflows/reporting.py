@@ -21,7 +21,8 @@ from doubleread.report.printing.material import Experiment, Material, Survey, re
 from doubleread.report.printing.methods import methods
 from doubleread.report.printing.workbook import to_workbook
 from doubleread.report.records import Record
-from doubleread.report.words import SYNTHETIC, listing
+from doubleread.report.words import SYNTHETIC
+from doubleread.wording import listing
 from doubleread.workflows import choosing, diagnosing, measuring, projects, selecting
 from doubleread.workflows.experiments import runs
 from doubleread.workflows.progress import Progress, silent

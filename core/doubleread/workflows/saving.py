@@ -1,4 +1,4 @@
-"""Writing a file that the user named."""
+"""Reading and writing a file that the user named."""
 
 import tempfile
 from collections.abc import Iterator
@@ -7,6 +7,13 @@ from pathlib import Path
 
 from doubleread.errors import DoublereadError
 from doubleread.workflows.projects import is_project
+
+
+def read_file(file: Path) -> bytes:
+    try:
+        return file.read_bytes()
+    except OSError as error:
+        raise DoublereadError(f"{file} cannot be read ({error.strerror}). Check it.") from error
 
 
 @contextmanager

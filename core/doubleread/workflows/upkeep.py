@@ -27,7 +27,7 @@ from doubleread.store import (
 from doubleread.store.catalogue import Import
 from doubleread.store.connection import Connection
 from doubleread.workflows.browsing import views
-from doubleread.workflows.imports.import_choices import CODER_NAMES, CONCEPT_NAMES
+from doubleread.workflows.imports.choices import CODER_NAMES, CONCEPT_NAMES
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.review import adjudicating, reviewing
 from doubleread.workflows.review.deciding import new_action
@@ -81,14 +81,14 @@ def rename_concept(path: Path, old: str, new: str | None, merge: bool = False) -
     """As `rename_layer`."""
     old, new = clean_name(old), _new_name(new)
     with connection.writing(path) as db, _carrying_decisions(db):
-        concepts = {concept.name: concept.pk for concept in catalogue.concepts(db)}
+        concepts = catalogue.concept_pks(db)
         assigned = (name for one in assignments.every(db).values() for name in one.asked)
         used = (concept.name for concept in catalogue.concepts(db) if concept.in_use)
         in_use = sorted({*used, *assigned, *lexicons.versions(db)})
         _check("concept", old, new, in_use, upkeep.left_out_concepts(db), merge)
         upkeep.leave_out_concept(db, old, new is None)
         if new is not None and new != old and new in concepts:
-            (pk,) = (concept.pk for concept in catalogue.concepts(db) if concept.name == old)
+            pk = catalogue.concept_pks(db)[old]
             lexicons.merge_concept(db, old, new)
             upkeep.merge_concept(db, pk, concepts[new])
         elif new is not None:
@@ -166,7 +166,7 @@ def _remember(db: Connection, setting: str, old: str, new: str | None) -> None:
 @contextmanager
 def _carrying_decisions(db: Connection) -> Iterator[None]:
     pairs.catch_up(db)
-    before, visible = reviewing.holding_places(db), adjudicating.concept_keys(db)
+    before, visible = reviewing.holding_places(db), catalogue.concept_keys(db)
     yield
     for coders in reviewing.reviews(db):
         _carry(db, coders, before, visible)
@@ -176,7 +176,7 @@ def _carry(
     db: Connection, coders: Sequence[str], before: Collection[str], visible: Collection[str]
 ) -> None:
     """`before` has the places whose decisions held, and `visible` the concepts of that time."""
-    keys, of_pair = adjudicating.concept_keys(db), pairs.assignment_of(db, coders)
+    keys, of_pair = catalogue.concept_keys(db), pairs.assignment_of(db, coders)
     for view in views(db, coders, sorted(decisions.reviewed_documents(db))):
         agreed = adjudicating.agreed_by_place(view, keys)
         places = {key: dispute.options for key, dispute in view.disputes.items()}

@@ -1,7 +1,6 @@
 // The labelling widget. As in the review, the browser moves on by itself, so a key press belongs to
 // the candidate that is on screen, however far the server lags behind.
 
-const TYPING_PAUSE = 700;
 const [PACE_FROM, PACE_OVER] = [10, 50]; // answers
 const MEANINGS = {
   positive: "Yes, and it is true here.",
@@ -204,29 +203,12 @@ function render(desk) {
   renderQuestion(desk);
   renderContext(desk);
   renderStatus(desk);
-  if (!desk.root.getRootNode().activeElement && document.activeElement === document.body) desk.root.focus({ preventScroll: true });
+  keepFocus(desk);
 }
 
 function build(parentElement) {
   const desk = { said: {}, answeredAt: [] };
-  const part = (name, tag, attributes = {}, ...children) => (desk[name] = element(tag, { class: name, ...attributes }, children));
-  part(
-    "root",
-    "div",
-    { class: "doubleread queue labelling", tabindex: -1 },
-    element("div", { class: "top" }, part("headline", "b"), part("saved", "span"), part("bar", "progress", { "aria-label": "Labelled" })),
-    part("alerts", "div", { role: "alert" }),
-    element(
-      "div",
-      { class: "work" },
-      part("text", "div", { role: "region", tabindex: 0, "aria-label": "The document" }),
-      part("question", "div", { "aria-live": "polite" }),
-      element("p", { class: "muted said" }, part("hint", "span", { role: "status" }), " ", part("dropped", "b")),
-      part("others", "div", { class: "keys" }),
-    ),
-    part("context", "aside"),
-  );
-  parentElement.append(desk.root);
+  buildQueue(desk, parentElement, "labelling", "Labelled");
   onKeys(desk.root, (key, event) => press(desk, key, event));
   new ResizeObserver(() => desk.current && renderText(desk)).observe(desk.text);
   document.fonts.ready.then(() => desk.current && renderText(Object.assign(desk, { picture: null })));
@@ -240,12 +222,11 @@ export default function ({ data, parentElement, setStateValue }) {
   Object.assign(desk, { data, send: (list) => setStateValue("outbox", list), whole: data.whole ?? desk.whole });
   if (before?.outbox !== data.outbox) {
     Object.assign(desk, { outbox: openOutbox(data.outbox, (list) => desk.send(list)), known: new Map(), refused: 0, wanted: null, whole: null, picture: null });
-    if (data.cookie) document.cookie = `${data.cookie}=${encodeURIComponent(data.coder)}; path=/; max-age=31536000; samesite=strict`;
+    rememberName(data.cookie, data.coder);
   }
   for (const item of [...data.items, ...data.trail.map((past) => past.item)]) desk.known.set(item.id, item);
   for (const [event, outcome] of desk.outbox.acknowledge(data.receipts, data.flight)) {
-    const line = element("p", {}, desk.said[event.token], " ", outcome, " ", element("button", { onclick: () => line.remove() }, "OK"));
-    if (outcome) desk.alerts.append(line);
+    if (outcome) addAlert(desk, desk.said[event.token], outcome);
   }
   if (data.answered === desk.wanted) desk.wanted = null;
   if (!desk.wanted && (!desk.wide || desk.whole?.id === desk.current?.id)) desk.outbox.answered();

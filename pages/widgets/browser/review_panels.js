@@ -80,7 +80,7 @@ function pastLine(chars, past, name) {
   const who = past.kind === "rule" ? `${past.reviewer}, by a merge rule${past.rule && ` (${past.rule})`}` : past.reviewer;
   const what = past.status === "undone" ? "undid that" : past.kind === "flag" ? "flagged it" : `chose ${result}`;
   const why = [past.cause, past.comment].filter(Boolean).join(": ");
-  const when = new Date(past.at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  const when = new Date(past.at).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
   const changed = past.same_options ? "" : " The spans in question were others then.";
   return element("li", {}, `${who} ${what}${why && ` (${why})`}.`, element("span", { class: "muted" }, ` ${when}.${changed}`));
 }
@@ -115,7 +115,7 @@ function groupPanel(group, close) {
       "label",
       { class: "member" },
       element("input", { type: "checkbox", checked: !group.unticked.has(member.id), onchange: tick }),
-      element("span", { dir: "auto" }, "… ", before.replace(/^\S{1,20}\s(?=.{30})/s, ""), element("mark", {}, words), after.replace(/(?<=.{30})\s\S{1,20}$/s, ""), " …"),
+      element("span", { dir: "auto" }, before, element("mark", {}, words), after),
       element("bdi", { class: "muted" }, member.document),
     );
   });

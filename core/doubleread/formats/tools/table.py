@@ -12,7 +12,8 @@ from doubleread.formats.decoding import BOM, HEAD_BYTES, decode
 from doubleread.formats.interface import Context, Format, Written
 from doubleread.formats.parsed import Parsed
 from doubleread.formats.sources import MAX_FILE_BYTES, SourceFile
-from doubleread.formats.span_table import Cell, Line, read_table, table_rows
+from doubleread.formats.span_rows import Cell, table_rows
+from doubleread.formats.span_table import Line, read_table
 from doubleread.formats.writing import file_name
 
 # A spreadsheet would run such a cell, unless an apostrophe stands before it. Cells that look

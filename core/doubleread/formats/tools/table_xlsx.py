@@ -16,7 +16,8 @@ from doubleread.formats.coders import share_documents
 from doubleread.formats.interface import Context, Format, Written
 from doubleread.formats.parsed import Notice, Parsed, clean_name
 from doubleread.formats.sources import SourceFile, check_zip_member
-from doubleread.formats.span_table import Cell, Line, read_table, table_rows
+from doubleread.formats.span_rows import Cell, table_rows
+from doubleread.formats.span_table import Line, read_table
 from doubleread.formats.writing import file_name
 
 MAX_UNPACKED_BYTES = 500_000_000

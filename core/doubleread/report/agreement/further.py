@@ -12,7 +12,8 @@ from doubleread.agreement.scores import Agreement
 from doubleread.report.grids import HOLDING, Grid, Row, unreliable_note, with_interval
 from doubleread.report.records import Record
 from doubleread.report.tables import frame
-from doubleread.report.words import OVERALL, counted, interval, listing, number
+from doubleread.report.words import OVERALL, interval, number
+from doubleread.wording import counted, listing
 
 if TYPE_CHECKING:
     import pandas as pd

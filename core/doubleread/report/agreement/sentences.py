@@ -3,7 +3,8 @@
 from doubleread.agreement.amounts import Amounts, Marking
 from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS
 from doubleread.agreement.scores import Agreement
-from doubleread.report.words import counted, interval, number
+from doubleread.report.words import interval, number
+from doubleread.wording import counted
 
 MORE_IS_NOT_WRONG = (
     "More is not wrong: these figures only compare the two coders with each other. Marcheggiani "

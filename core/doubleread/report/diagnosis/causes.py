@@ -8,7 +8,8 @@ from doubleread.report.diagnosis.findings import evidence_view
 from doubleread.report.diagnosis.questions import gain
 from doubleread.report.grids import Grid, Row
 from doubleread.report.plotting import MOST_ROWS, NEUTRAL, Figure, as_text, by_row
-from doubleread.report.words import OVERALL, counted, percent
+from doubleread.report.words import OVERALL
+from doubleread.wording import counted, percent
 
 NOT_MARKED = "Not marked"
 WIDEST_MATRIX = 15  # concepts that fit across a page

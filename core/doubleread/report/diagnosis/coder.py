@@ -7,7 +7,8 @@ from doubleread.diagnosis.consistency import Consistency, Inconsistency, Way
 from doubleread.diagnosis.scorecard import PROBLEMS, Overruling, Scorecard
 from doubleread.report.diagnosis.findings import Finding, evidence_view, marked_as, quoted
 from doubleread.report.grids import HOLDING, Grid, Row, View, unreliable_note, with_interval
-from doubleread.report.words import OVERALL, counted, interval, listing, number, percent, times
+from doubleread.report.words import OVERALL, interval, number
+from doubleread.wording import counted, listing, percent, times
 
 PROBLEM_NAMES = {
     "missed": "Missed",

@@ -7,14 +7,8 @@ from doubleread.agreement.scores import Agreement
 from doubleread.diagnosis.documents import Drift, WorstDocument, documents_needed, unevenness
 from doubleread.report.grids import Grid, Row, View, unreliable_note, with_interval
 from doubleread.report.plotting import CODER_COLOURS, Figure, as_text, figure
-from doubleread.report.words import (
-    OVERALL,
-    UNDEFINED,
-    counted,
-    interval,
-    number,
-    percent,
-)
+from doubleread.report.words import OVERALL, UNDEFINED, interval, number
+from doubleread.wording import counted, percent
 
 
 def group_names(drift: Drift, text: bool = True) -> dict[str, str]:

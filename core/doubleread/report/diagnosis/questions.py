@@ -8,7 +8,8 @@ from doubleread.diagnosis.pair import Diagnosis
 from doubleread.diagnosis.recurring import FEWEST_DOCUMENTS, Question
 from doubleread.report.diagnosis.findings import Finding, evidence_view, quoted
 from doubleread.report.grids import Grid, Row, View
-from doubleread.report.words import OVERALL, counted, listing, number, times
+from doubleread.report.words import OVERALL, number
+from doubleread.wording import counted, listing, times
 
 NONE_RECURS = f"No disagreement recurs in {FEWEST_DOCUMENTS} or more documents."
 NO_EDGE_HABIT = "Neither coder clearly reaches further at the start or the end of spans."

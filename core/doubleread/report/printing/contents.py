@@ -17,8 +17,9 @@ from doubleread.report.printing.html import Block, Findings, Heading, Section, S
 from doubleread.report.printing.material import Experiment, Material
 from doubleread.report.printing.methods import methods
 from doubleread.report.records import Record
-from doubleread.report.words import OVERALL, counted, listing, number
+from doubleread.report.words import OVERALL, number
 from doubleread.taggers.engines import LEARNER_NAMES
+from doubleread.wording import counted, listing
 
 AGREEMENT, WHY, DOCUMENTS, HABITS = "Agreement", "Why they differ", "By document", "Coder habits"
 REVIEW, EXPERIMENT = "Review progress", "What it costs a tagger"

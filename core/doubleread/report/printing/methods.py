@@ -4,7 +4,8 @@ from doubleread.agreement.bootstrap import RELIABLE_DIFFERING, RELIABLE_DOCUMENT
 from doubleread.experiment.significance import SHUFFLES
 from doubleread.report.experiment.sentences import run_basis
 from doubleread.report.printing.material import Experiment, Material
-from doubleread.report.words import counted, interval, listing, number
+from doubleread.report.words import interval, number
+from doubleread.wording import counted, listing
 
 
 def methods(material: Material) -> list[str]:

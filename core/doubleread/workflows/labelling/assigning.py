@@ -10,7 +10,6 @@ from doubleread.corpus.model import Concept
 from doubleread.corpus.tags import FAMILY_HIST, SMOKER
 from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
-from doubleread.report.words import counted
 from doubleread.store import (
     assignments,
     candidates,
@@ -21,6 +20,8 @@ from doubleread.store import (
     upkeep,
 )
 from doubleread.store.connection import Connection
+from doubleread.wording import counted
+from doubleread.workflows import choosing
 from doubleread.workflows.labelling import lexicon_editing, outcome, pairs, putting_up
 from doubleread.workflows.labelling.putting_up import Search
 from doubleread.workflows.progress import collector_paused
@@ -55,7 +56,7 @@ class Assigned:
     def __str__(self) -> str:
         said = f"{counted(self.candidates, 'candidate')} in {counted(self.documents, 'document')}."
         positive = f" Snapped highlights, which start as positive: {self.highlights:,}."
-        return said + positive * bool(self.highlights)
+        return said + positive if self.highlights else said
 
 
 def assign(
@@ -71,7 +72,7 @@ def assign(
     share, names = share or Share(), [clean_name(coder) for coder in coders]
     if len(names) != 2 or not all(names) or names[0].casefold() == names[1].casefold():
         raise DoublereadError("Name two different coders, as they will give their names.")
-    highlights = None if highlights is None else lexicon_editing.ready_layer(path, highlights)
+    highlights = None if highlights is None else choosing.choose_layer(path, highlights)
     with connection.reading(path) as db:
         search, elsewhere = _plan(db, concepts, share, highlights, time)
     found, missed = putting_up.find(path, search)
@@ -156,7 +157,7 @@ def _plan(
 def _notices(
     search: Search, layer: str | None, highlights: Sequence[Candidate], missed: int, elsewhere: int
 ) -> list[str]:
-    notices = [f"Highlights that fit no match, and are left out: {missed:,}."] * bool(missed)
+    notices = [f"Highlights that fit no match, and are left out: {missed:,}."] if missed else []
     if elsewhere:
         notices.append(
             f"In {counted(elsewhere, 'document')}, concepts that another assignment already "

@@ -125,8 +125,9 @@ def _understood(db: Connection, assignment: Assignment, said: Judgement, event: 
     if kind == "skip":
         return replace(said, candidate=pk, kind=kind)
     _check(db, assignment, one, answer)
-    other = one.answers[said.seat or 0] not in (None, answer)
-    outcome = "You had labelled this differently in another window. This answer counts." * other
+    outcome = ""
+    if one.answers[said.seat or 0] not in (None, answer):
+        outcome = "You had labelled this differently in another window. This answer counts."
     return replace(said, candidate=pk, kind=kind, answer=answer, outcome=outcome)
 
 

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.corpus.lexicons import Lexicon
 from doubleread.errors import DoublereadError, SourceError
 from doubleread.formats.decoding import decode
@@ -16,11 +15,11 @@ from doubleread.lexicons.building import Marked, TermScore, Use
 from doubleread.lexicons.files import parse_lexicons, write_lexicons
 from doubleread.store import catalogue, connection, lexicons, upkeep
 from doubleread.store.connection import Connection
-from doubleread.workflows import exporting
-from doubleread.workflows.imports.import_choices import CONCEPT_NAMES, renamed
+from doubleread.workflows import choosing
+from doubleread.workflows.imports.choices import CONCEPT_NAMES, renamed
 from doubleread.workflows.labelling import outcome
 from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
-from doubleread.workflows.review import adjudicating
+from doubleread.workflows.saving import read_file, save_file
 from doubleread.workflows.shipped import app_folder
 from doubleread.workflows.versions import load_versions, versions
 
@@ -48,11 +47,7 @@ def add(path: Path, file: Path | None = None) -> list[str]:
     """A file's lexicons, or else the shipped ones."""
     if file is None:
         return take_shipped(path)
-    try:
-        content = file.read_bytes()
-    except OSError as error:
-        raise DoublereadError(f"{file} cannot be read ({error.strerror}). Check it.") from error
-    return save(path, read_lexicons(str(file), content))
+    return save(path, read_lexicons(str(file), read_file(file)))
 
 
 def take_shipped(path: Path, concepts: Collection[str] = ()) -> list[str]:
@@ -72,7 +67,7 @@ def export(path: Path, out: Path, concepts: Collection[str] = ()) -> int:
     """Returns how many lexicons were written."""
     with connection.reading(path) as db:
         wanted = chosen(db, concepts)
-    exporting.save_file(as_file(wanted), "lexicons.csv", out)
+    save_file(as_file(wanted), out)
     return len(wanted)
 
 
@@ -200,18 +195,7 @@ def try_on(
 
 
 def marked_in(path: Path, layer: str) -> Marked:
-    layer = ready_layer(path, layer)
+    layer = choosing.choose_layer(path, layer)
     with connection.reading(path) as db:
         loaded = load_versions(db, versions(db, [layer]))
     return [(stored.document, read[layer].spans) for stored, read in loaded]
-
-
-def ready_layer(path: Path, layer: str) -> str:
-    """Its name, once it is known to be there and up to date."""
-    layer = clean_name(layer)
-    adjudicating.refresh(path, create=layer == ADJUDICATED)
-    with connection.reading(path) as db:
-        if layer not in (known := catalogue.layers(db)):
-            listed = ", ".join(known) or "none"
-            raise DoublereadError(f"There is no layer “{layer}”. Choose from: {listed}.")
-    return layer

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from doubleread.corpus.labelling import Assignment, Candidate
 from doubleread.corpus.model import Mention, Reading, Span, united
-from doubleread.report.words import counted, listing
 from doubleread.review.adjudication import agreed_places, settled_so_far
 from doubleread.store import assignments, candidates, catalogue, connection, decisions, queue
 from doubleread.store.connection import Connection
+from doubleread.wording import counted, listing
 from doubleread.workflows.browsing import views
 from doubleread.workflows.comparing import comparison
 from doubleread.workflows.labelling import pairs
@@ -111,7 +111,7 @@ def state(
     db: Connection, assignment: Assignment, documents: Sequence[int], own: Sequence[Candidate]
 ) -> tuple[dict[int, tuple[Span, ...]], set[tuple[int, str]]]:
     """Each document's spans so far, and which concepts are still unfinished in which document."""
-    keys = {concept.name: concept.key for concept in catalogue.concepts(db)}
+    keys = catalogue.concept_keys(db)
     spans, unfinished = {}, {(x.document, x.span.concept) for x in own if not x.versions}
     # Review joins fragments that touch, but in “BP140/90” they are a name and its value.
     apart = {

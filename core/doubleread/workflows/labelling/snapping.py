@@ -10,9 +10,10 @@ from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
 from doubleread.lexicons.matching import Matcher
 from doubleread.lexicons.snapping import snap
-from doubleread.report.words import counted
 from doubleread.store import catalogue, connection, documents, lexicons, readings
 from doubleread.store.connection import Connection
+from doubleread.wording import counted
+from doubleread.workflows import choosing
 from doubleread.workflows.labelling import lexicon_editing, pairs
 from doubleread.workflows.progress import collector_paused
 from doubleread.workflows.versions import load_versions, versions
@@ -50,7 +51,7 @@ def snap_layer(
     dry_run: bool = False,
 ) -> Snapping:
     """Snapping the same layer under the same name again replaces the earlier result."""
-    source = lexicon_editing.ready_layer(path, source)
+    source = choosing.choose_layer(path, source)
     name = f"{source} snapped" if name is None else clean_name(name)
     with connection.reading(path) as db, collector_paused():
         if not dry_run:

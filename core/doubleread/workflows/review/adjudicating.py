@@ -109,17 +109,13 @@ def withdraw(db: Connection) -> None:
 
 def span_clashes(db: Connection, coders: Sequence[str]) -> dict[str, int]:
     """The unsettled decisions without a dispute that still hold, each with its document."""
-    found, keys = queue.span_clashes(db), concept_keys(db)
+    found, keys = queue.span_clashes(db), catalogue.concept_keys(db)
     return {
         place: view.pk
         for view in views(db, coders, sorted(set(found.values())))
         for place, one in view.standing.items()
         if place in found and holds(one, view.disputes, agreed_by_place(view, keys))
     }
-
-
-def concept_keys(db: Connection) -> dict[str, str]:
-    return {concept.name: concept.key for concept in catalogue.concepts(db)}
 
 
 def agreed_by_place(view: DocumentView, keys: Mapping[str, str]) -> dict[str, Span]:
@@ -186,7 +182,7 @@ def _refreshed(path: Path, coders: Sequence[str]) -> bool:
         for start in range(0, len(ready), CHUNK):
             chunk = ready[start : start + CHUNK]
             with connection.reading(path) as db:
-                keys, found = concept_keys(db), views(db, coders, chunk)
+                keys, found = catalogue.concept_keys(db), views(db, coders, chunk)
                 stored = readings.load(db, (held[pk] for pk in chunk if pk in held))
             for view in found:
                 spans = adjudicate(view.disputes, agreed_by_place(view, keys), view.standing)

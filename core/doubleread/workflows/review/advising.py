@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from doubleread.corpus.advice import Suggestion, Suspect
-from doubleread.corpus.decisions import ADJUDICATED, Decision
+from doubleread.corpus.decisions import Decision
 from doubleread.corpus.model import Span, shared_length
 from doubleread.errors import DoublereadError
-from doubleread.formats.parsed import clean_name
 from doubleread.report.advice import Advised, Doubted, skill_caveat
 from doubleread.review.adjudication import span_place
 from doubleread.store import advice, catalogue, connection, decisions, documents
@@ -108,7 +107,7 @@ def suspects(
 ) -> tuple[list[Doubted], float | None]:
     """The worst first, and the taggers' κ. Without a layer: those that wait in the review."""
     if layer is not None:
-        views = _views(path, [_known_layer(path, layer)])
+        views = _views(path, [choosing.choose_layer(path, layer)])
         found, kappa = _suspects_in(views, progress)
         return [Doubted(view.document, one) for view, one in found], kappa
     coders = checked_coders(path)
@@ -162,7 +161,7 @@ def _find_errors(path: Path, progress: Progress) -> None:
     coders = checked_coders(path)
     with connection.reading(path) as db:
         basis, action = _basis(db, coders), decisions.last_action(db)
-        keys = adjudicating.concept_keys(db)
+        keys = catalogue.concept_keys(db)
     found, kappa = _suspects_in(_views(path, coders), progress)
     with connection.writing(connection.for_caches(path)) as db:
         _require_unchanged(db, coders, basis)
@@ -210,17 +209,6 @@ def _views(path: Path, layers: Sequence[str]) -> list[DocumentView]:
 
 def _spans(view: DocumentView) -> dict[str, tuple[Span, ...]]:
     return {coder: reading.spans for coder, reading in view.readings.items()}
-
-
-def _known_layer(path: Path, name: str) -> str:
-    name = clean_name(name)
-    if name == ADJUDICATED:
-        adjudicating.refresh(path, create=True)
-    with connection.reading(path) as db:
-        known = catalogue.layers(db)
-    if name not in known:
-        raise DoublereadError(f"There is no layer “{name}”. Choose from: {', '.join(known)}.")
-    return name
 
 
 def _basis(db: Connection, coders: Sequence[str]) -> str:

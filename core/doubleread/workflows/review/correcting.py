@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from doubleread.corpus.model import Document, Reading
-from doubleread.report.words import counted
 from doubleread.review.adjudication import adjudicate
 from doubleread.review.choices import as_result
 from doubleread.store import catalogue, connection, decisions, documents
 from doubleread.store.connection import Connection
+from doubleread.wording import counted
 from doubleread.workflows.browsing import views
 from doubleread.workflows.review import adjudicating
 from doubleread.workflows.versions import load_versions, versions
@@ -65,7 +65,7 @@ def single_coded(path: Path, wanted: bool) -> SingleCoded:
 
 def _corrected(db: Connection, coders: Sequence[str]) -> dict[int, Reading]:
     """By document. A span that is flagged or in a clash stays as the coder left it."""
-    keys, found = adjudicating.concept_keys(db), {}
+    keys, found = catalogue.concept_keys(db), {}
     for view in views(db, coders, sorted(decisions.reviewed_documents(db) - documents.hidden(db))):
         if len(view.readings) == 1:
             (reading,) = view.readings.values()

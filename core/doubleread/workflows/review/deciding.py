@@ -13,11 +13,11 @@ from doubleread.formats.parsed import clean_name
 from doubleread.review.adjudication import holds, span_place
 from doubleread.review.choices import as_result, checked
 from doubleread.review.clashes import status_of
-from doubleread.store import connection, decisions, documents, queue
+from doubleread.store import catalogue, connection, decisions, documents, queue
 from doubleread.store.connection import Connection
 from doubleread.workflows.browsing import DocumentView, views
 from doubleread.workflows.labelling import pairs
-from doubleread.workflows.review.adjudicating import agreed_by_place, concept_keys, hold_coders
+from doubleread.workflows.review.adjudicating import agreed_by_place, hold_coders
 from doubleread.workflows.review.correcting import checked_coders
 
 _Options = Mapping[str, tuple[Span, ...]]
@@ -49,7 +49,7 @@ def reviewing(path: Path, coders: Sequence[str] = ()) -> Iterator[tuple[Connecti
 def record(db: Connection, coders: Sequence[str], action: Action, answers: Sequence[Answer]) -> str:
     """Returns what the reviewer must be told of a clash. Nothing is written if it raises."""
     action = _checked_action(action)
-    keys = concept_keys(db)
+    keys = catalogue.concept_keys(db)
     pks = documents.pks(db, {answer.document for answer in answers})
     by_id = {view.document.id: view for view in views(db, coders, list(pks.values()))}
     made: dict[str, Decision] = {}

@@ -34,7 +34,7 @@ class Part:
 
 
 def query_for(db: Connection, compared: int, part: Part) -> Query:
-    concepts = {concept.name: concept.pk for concept in catalogue.concepts(db)}
+    concepts = catalogue.concept_pks(db)
     choices = (("concept", part.concepts, concepts), ("kind", part.kinds, list(Kind)))
     for name, chosen, known in (*choices, ("status", [part.status], STATUSES)):
         for unknown in set(chosen) - set(known):

@@ -77,7 +77,7 @@ def _holding(
     pks: Sequence[int],
     instead: Mapping[str, Mapping[str, Reading]],
 ) -> set[str]:
-    keys, places = adjudicating.concept_keys(db), set()
+    keys, places = catalogue.concept_keys(db), set()
     for view in views(db, coders, pks):
         name = view.document.id
         read = {
@@ -165,7 +165,7 @@ def mark(path: Path, document: str, span: Span, action: Action, overrule: bool =
         view = _views_by_id(db, coders, [document]).get(document)
         answer = Answer(document, None, (span,))
         if view and action.kind == "remove":
-            place, rest = _place_of(span, view, adjudicating.concept_keys(db))
+            place, rest = _place_of(span, view, catalogue.concept_keys(db))
             answer = Answer(document, place, rest, _seen(db, view, place, action, overrule))
         clash = deciding.record(db, coders, action, [answer])
     if clash:
@@ -289,6 +289,6 @@ def history(
 
 def set_guideline(path: Path, concept: str, guideline: str) -> None:
     with connection.writing(path) as db:
-        if concept not in (known := adjudicating.concept_keys(db)):
+        if concept not in (known := catalogue.concept_keys(db)):
             raise DoublereadError(f"There is no concept “{concept}”. Choose: {', '.join(known)}.")
         catalogue.set_guideline(db, concept, guideline.strip())

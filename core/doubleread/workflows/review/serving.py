@@ -13,6 +13,7 @@ from doubleread.corpus.decisions import Decision
 from doubleread.corpus.labelling import is_positive
 from doubleread.corpus.model import Fragment, Span, distinct_mentions
 from doubleread.report.advice import confidence_words, is_clear
+from doubleread.report.excerpts import around
 from doubleread.report.records import Record
 from doubleread.report.words import KINDS
 from doubleread.review.adjudication import holds, is_span_place
@@ -64,7 +65,7 @@ class Batch:
         self.past = pairs.own_decisions(db, coders, decisions.of_documents(db, self.views))
 
     def served(self, items: Sequence[Record], reviewer: str, lane: str) -> Record:
-        db, keys = self._db, adjudicating.concept_keys(self._db)
+        db, keys = self._db, catalogue.concept_keys(self._db)
         clashes = (_span_clash(self.views[pk], at, self.past) for at, pk in self._clashes.items())
         candidates = pairs.assignment_of(db, self._coders) is not None
         others = queue.held_by_others(db, reviewer, lane)
@@ -115,9 +116,10 @@ def group_members(path: Path, sitting: Sitting, dispute: str) -> Record:
     for entry in entries:
         view = by_pk[entry.document]
         text, (start, end) = view.document.text, extent_of(view.disputes[entry.id])
-        around = [text[max(0, start - _AROUND) : start], text[start:end], text[end : end + _AROUND]]
+        before, after = around(text, start, end, _AROUND)
+        words = [before, text[start:end], after]
         members.append(
-            {"id": entry.id, "document": view.document.id, "start": start, "words": around}
+            {"id": entry.id, "document": view.document.id, "start": start, "words": words}
         )
     return {"of": dispute, "members": members, "size": size}
 

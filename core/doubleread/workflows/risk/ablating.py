@@ -14,8 +14,8 @@ from doubleread.workflows import choosing
 from doubleread.workflows.jobs import Attempt, attempting, detach
 from doubleread.workflows.labelling import lexicon_editing
 from doubleread.workflows.progress import Progress, silent
-from doubleread.workflows.risk import risk_labels, risk_models
-from doubleread.workflows.risk.risk_extracting import PRESET, settings_of
+from doubleread.workflows.risk import models, teaching
+from doubleread.workflows.risk.extracting import PRESET, settings_of
 
 FEATURES = "paper"
 
@@ -42,9 +42,9 @@ class Stored:
 def new_ablation(path: Path, plan: Plan) -> int:
     """What is sure to fail leaves nothing behind."""
     settings_of(plan.preset, plan.thresholds)
-    risk_models.check_features(plan.features)
-    layers = risk_labels.choose_layers(path, plan.layers)
-    ablation.usable(risk_labels.annotated_notes(path, layers), plan.folds)
+    models.check_features(plan.features)
+    layers = teaching.choose_layers(path, plan.layers)
+    ablation.usable(teaching.annotated_notes(path, layers), plan.folds)
     plan = replace(plan, layers=list(layers))
     basis = _basis(path, plan)
     with connection.writing(path) as db:
@@ -65,8 +65,8 @@ def work(attempt: Attempt) -> Ablation:
     path = attempt.path
     plan = ablations(path)[attempt.job].plan
     result = ablation.ablate(
-        risk_labels.annotated_notes(path, risk_labels.choose_layers(path, plan.layers)),
-        risk_labels.lexicons_of(path),
+        teaching.annotated_notes(path, teaching.choose_layers(path, plan.layers)),
+        teaching.lexicons_of(path),
         settings_of(plan.preset, plan.thresholds),
         features=plan.features,
         folds=plan.folds,

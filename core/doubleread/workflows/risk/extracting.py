@@ -11,18 +11,20 @@ from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import summarise
 from doubleread.formats.sources import Source
 from doubleread.formats.tools import i2b2_risk
-from doubleread.report.risk_findings import for_lack_of_data
-from doubleread.report.words import counted
+from doubleread.report.risk.findings import for_lack_of_data
 from doubleread.risk.extractor import Extractor
 from doubleread.risk.findings import Extraction
 from doubleread.risk.settings import PRESETS, Settings
 from doubleread.store import connection, documents, risk
+from doubleread.wording import counted
 from doubleread.workflows import exporting
 from doubleread.workflows.exporting import Export
-from doubleread.workflows.imports import importing
+from doubleread.workflows.imports import planning
+from doubleread.workflows.imports.choices import Choices
+from doubleread.workflows.imports.reading import read_sources
 from doubleread.workflows.progress import Progress, silent
-from doubleread.workflows.risk import risk_labels, risk_models
-from doubleread.workflows.risk.risk_models import Trained
+from doubleread.workflows.risk import models, teaching
+from doubleread.workflows.risk.models import Trained
 
 PRESET = "run2"
 Found = Sequence[tuple[Document, Extraction]]
@@ -68,8 +70,8 @@ def choose_model(path: Path | None, file: Path | None, rules: bool) -> Trained |
     if rules and file:
         raise DoublereadError("Ask for rules alone or for a model, not for both.")
     if file:
-        return risk_models.from_file(file)
-    return risk_models.kept(path) if path and not rules else None
+        return models.from_file(file)
+    return models.kept(path) if path and not rules else None
 
 
 def note_ids(path: Path) -> list[str]:
@@ -93,9 +95,9 @@ def all_notes(path: Path) -> list[Document]:
 def notes_in(sources: Sequence[Source]) -> tuple[Sequence[Document], Sequence[str]]:
     """The texts as an import would read them, and what was assumed. Their spans play no part."""
     with tempfile.TemporaryDirectory() as empty:
-        nowhere, choices = Path(empty, "none"), importing.Choices(skip_bad_spans=True)
-        loaded = importing.read_sources(nowhere, sources)
-        plan = importing.plan_import(nowhere, loaded, choices)
+        nowhere, choices = Path(empty, "none"), Choices(skip_bad_spans=True)
+        loaded = read_sources(nowhere, sources)
+        plan = planning.plan_import(nowhere, loaded, choices)
     return plan.new_documents, summarise(loaded.notices)
 
 
@@ -108,7 +110,7 @@ def extract(
 ) -> Batch:
     """With the project's lexicons, or without a project the shipped ones."""
     model = trained.model if trained else None
-    extractor, found = Extractor(risk_labels.lexicons_of(project), settings, model), []
+    extractor, found = Extractor(teaching.lexicons_of(project), settings, model), []
     for done, note in enumerate(notes):
         if not done % 25:
             progress(f"Reading {counted(len(notes), 'note')}", done / len(notes))

@@ -7,10 +7,11 @@ from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS, Estimate
 from doubleread.report.grids import Grid, Row
 from doubleread.report.plotting import CODER_COLOURS, NEUTRAL, Figure, Trace, figure
 from doubleread.report.records import Record
-from doubleread.report.risk_scores import counts_record, factor_records
-from doubleread.report.words import MEASURES, counted, interval, number, signed
+from doubleread.report.risk.scores import counts_record, factor_records
+from doubleread.report.words import MEASURES, interval, number, signed
 from doubleread.risk.ablation import RULES, Ablation
 from doubleread.risk.paired import AVERAGES
+from doubleread.wording import counted
 
 MEANINGS = {
     RULES: "No training",

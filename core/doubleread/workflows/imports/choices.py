@@ -32,6 +32,9 @@ class Choices:
     kinds: Mapping[str, LayerKind] = field(default_factory=dict)
 
 
+AS_GUESSED = Choices()
+
+
 @dataclass(frozen=True)
 class Mappings:
     """Those that the project remembers, with the user's choices laid over them."""
@@ -86,11 +89,3 @@ def renamed(name: str, names: Names, existing: Collection[str] = ()) -> str | No
             return present[0] if len(present) == 1 else names[name]
         chain.append(following)
     return chain[-1]
-
-
-def pairs(written: Collection[str] | None, option: str) -> dict[str, str | None]:
-    """OLD=NEW as it is typed on the command line. OLD= leaves it out."""
-    for one in written or ():
-        if not one.rpartition("=")[0].strip():
-            raise DoublereadError(f"{option} takes OLD=NEW, or OLD= to leave it out, not “{one}”.")
-    return {old: new or None for old, _, new in (one.rpartition("=") for one in written or ())}

@@ -6,9 +6,9 @@ from doubleread.corpus.model import Document, Span
 from doubleread.corpus.tags import MEDICATION, SMOKER, TIMES, Tag, labels_of
 from doubleread.report.grids import Grid, Row
 from doubleread.report.records import Record, span_record
-from doubleread.report.risk_scores import ELEMENTS
-from doubleread.report.words import counted
+from doubleread.report.risk.scores import ELEMENTS
 from doubleread.risk.findings import Extraction, Finding, Rejection
+from doubleread.wording import counted, listing
 
 RESEARCH_ONLY = "This is a research tool, and not for diagnosis."
 CANDIDATE_COLUMNS = ("document", "factor", "accepted", "start", "end", "quote", "times", "reason")
@@ -34,7 +34,8 @@ def factor_name(factor: str) -> str:
     element, _, value = factor.partition(" ")
     if factor in _NAMES or value in ("", "mention"):
         return _NAMES.get(factor, ELEMENTS[element])
-    return f"{ELEMENTS[element]}{':' * (element in (MEDICATION, SMOKER))} {value}"
+    joint = ": " if element in (MEDICATION, SMOKER) else " "
+    return ELEMENTS[element] + joint + value
 
 
 def rejected_factor(span: Span) -> str:
@@ -46,8 +47,7 @@ def rejected_factor(span: Span) -> str:
 
 def when(finding: Finding) -> str:
     times = [tag.time.removesuffix(" DCT") for tag in finding.tags if tag.time]
-    listed = " and ".join(filter(None, [", ".join(times[:-1]), *times[-1:]]))
-    return f"{listed.capitalize()} the visit" if times else ""
+    return f"{listing(times).capitalize()} the visit" if times else ""
 
 
 def details(finding: Finding) -> str:
@@ -78,11 +78,11 @@ def note_sentence(found: Extraction) -> str:
     drugs = [one for one in found.findings if one.factor.startswith(MEDICATION)]
     others = [factor_name(one.factor) for one in in_order(found) if one not in drugs]
     names = [name if name.startswith("CAD") else name[0].lower() + name[1:] for name in others]
-    names += [counted(len(drugs), "related medication")] * bool(drugs)
-    listed = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    if drugs:
+        names.append(counted(len(drugs), "related medication"))
     rejected = sum(not one.stray for one in found.rejections)
-    rest = f" Rejected: {counted(rejected, 'candidate')}." * bool(rejected)
-    return f"Found: {listed}.{rest}" if listed else f"No risk factor was found.{rest}"
+    rest = f" Rejected: {counted(rejected, 'candidate')}." if rejected else ""
+    return f"Found: {listing(names)}.{rest}" if names else f"No risk factor was found.{rest}"
 
 
 def note_record(note: Document, found: Extraction) -> Record:

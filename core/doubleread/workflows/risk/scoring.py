@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from doubleread.corpus.model import is_synthetic
 from doubleread.corpus.tags import Tag, tags_in
 from doubleread.errors import DoublereadError, Place, Problem, SourceError
 from doubleread.formats.detection import parse_source
@@ -29,7 +30,7 @@ def score_files(
         what = "No note here has a risk-factor tag."
         raise SourceError(Problem(Place(str(gold)), what, "Name the gold standard first."))
     scores = score(_tags(truth), _tags(_of_run(found, run)), only)
-    synthetic = any(one.fields.get("synthetic", "").lower() == "true" for one in truth)
+    synthetic = any(is_synthetic(one.fields) for one in truth)
     return Scored(scores, summarise(notices), synthetic)
 
 

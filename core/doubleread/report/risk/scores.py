@@ -6,8 +6,9 @@ from dataclasses import asdict
 from doubleread.corpus.tags import FAMILY_HIST, MEDICATION, SMOKER
 from doubleread.report.grids import Grid, Row
 from doubleread.report.records import Record
-from doubleread.report.words import MEASURES, counted, number
+from doubleread.report.words import MEASURES, number
 from doubleread.risk.scoring import ALL, Counts, Scores
+from doubleread.wording import counted
 
 ELEMENTS = {
     "DIABETES": "Diabetes",
@@ -19,13 +20,15 @@ ELEMENTS = {
     SMOKER: "Smoking",
     MEDICATION: "Medication",
 }
-FACTOR_COLUMNS = ("element", "value", "tp", "fp", "fn", *MEASURES)
+_COUNTS = ("true_positives", "false_positives", "false_negatives")
+FACTOR_COLUMNS = ("element", "value", *_COUNTS, *MEASURES)
 DIGITS = 4  # as the task's results are given
 _NAMED = 10
 
 
 def counts_record(counts: Counts) -> Record:
-    return {**asdict(counts), **{name: getattr(counts, name) for name in MEASURES}}
+    record: Record = dict(zip(_COUNTS, (counts.tp, counts.fp, counts.fn), strict=True))
+    return record | {name: getattr(counts, name) for name in MEASURES}
 
 
 def factor_records(scores: Scores) -> list[Record]:

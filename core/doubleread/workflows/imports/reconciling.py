@@ -12,8 +12,8 @@ from doubleread.formats.copies import Copy
 from doubleread.formats.parsed import Notice, excerpt
 from doubleread.store import catalogue, readings
 from doubleread.store.connection import Connection
-from doubleread.workflows.imports.import_choices import Names, renamed
-from doubleread.workflows.imports.import_layers import Findings, Work
+from doubleread.workflows.imports.attributing import Findings, Work
+from doubleread.workflows.imports.choices import Names, renamed
 
 # A setting: the ids that each coder rejected, since the other coder's file may come weeks later.
 REJECTIONS = "rejections"

@@ -8,13 +8,13 @@ import streamlit as st
 
 from doubleread.corpus.model import Document, Span
 from doubleread.formats.sources import uploaded_sources
-from doubleread.report import risk_findings
+from doubleread.report.risk import findings
 from doubleread.report.tables import frame
 from doubleread.risk.findings import Extraction
 from doubleread.risk.model import CLASSIFIED
 from doubleread.risk.settings import Settings
-from doubleread.workflows.risk import risk_extracting
-from doubleread.workflows.risk.risk_models import Trained
+from doubleread.workflows.risk import extracting
+from doubleread.workflows.risk.models import Trained
 from pages.views.risk_settings import choose_settings
 from pages.views.risk_training import project_model
 from pages.widgets import identity, url
@@ -40,13 +40,13 @@ Plan: Start losartan 50 mg. Goal A1c under 7.
 
 
 def show(project: OpenProject) -> None:
-    ids = project.cached(risk_extracting.note_ids)
+    ids = project.cached(extracting.note_ids)
     trained = project_model(project)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         source = _choose_source(project, ids)
         note = _from_project(project, ids) if source == "project" else None
         preset, thresholds = choose_settings()
-        settings = risk_extracting.settings_of(preset, thresholds)
+        settings = extracting.settings_of(preset, thresholds)
         if trained:
             names = {"model": "Trained model", "rules": "Rules"}
             by = url.choice(
@@ -57,17 +57,15 @@ def show(project: OpenProject) -> None:
         note = _pasted() if source == "paste" else _uploaded()
     if note is None:
         return
-    batch = risk_extracting.extract([note], project.path, settings, trained)
+    batch = extracting.extract([note], project.path, settings, trained)
     found = batch.found[0][1]
-    lead(risk_findings.note_sentence(found))
+    lead(findings.note_sentence(found))
     aside(*batch.notices)
     mount("risk_note", "risk-note", {"text": note.text, "items": _items(note, found)}, ("ribbons",))
     if source == "project" and identity.is_manager():
         decided = f"Decided by {trained.origin if trained else 'rules'}"
         basis = f"{', '.join([decided, f'with the preset {preset}', *thresholds])}."
-        _offer_all(
-            replace(project, caveats=(basis, risk_findings.RESEARCH_ONLY)), settings, trained
-        )
+        _offer_all(replace(project, caveats=(basis, findings.RESEARCH_ONLY)), settings, trained)
 
 
 def _choose_source(project: OpenProject, ids: Sequence[str]) -> str:
@@ -89,7 +87,7 @@ def _from_project(project: OpenProject, ids: Sequence[str]) -> Document | None:
         say("No note has such an id.")
         return None
     name = url.choice(st.selectbox, "Id", "note", ids, width=180)
-    return next(iter(risk_extracting.notes_named(project.path, [name])), None)
+    return next(iter(extracting.notes_named(project.path, [name])), None)
 
 
 def _pasted() -> Document | None:
@@ -113,13 +111,13 @@ def _uploaded() -> Document | None:
     file = st.file_uploader("A text file or an i2b2 file. It is not saved.", type=["txt", "xml"])
     if file is None:
         return None
-    notes, _ = risk_extracting.notes_in(uploaded_sources([(file.name, file.getvalue())]))
+    notes, _ = extracting.notes_in(uploaded_sources([(file.name, file.getvalue())]))
     return notes[0] if notes else None
 
 
 def _items(note: Document, found: Extraction) -> list[dict[str, Any]]:
     def item(factor: str, detail: str, spans: Sequence[Span], group: str) -> dict[str, Any]:
-        title = risk_findings.factor_name(factor)
+        title = findings.factor_name(factor)
         return {
             "title": title,
             "short": title.removeprefix("Medication: "),
@@ -130,11 +128,11 @@ def _items(note: Document, found: Extraction) -> list[dict[str, Any]]:
 
     return [
         *(
-            item(f.factor, risk_findings.details(f), f.evidence, "found")
-            for f in risk_findings.in_order(found)
+            item(f.factor, findings.details(f), f.evidence, "found")
+            for f in findings.in_order(found)
         ),
         *(
-            item(risk_findings.rejected_factor(one.span), risk_findings.why(one), [one.span], group)
+            item(findings.rejected_factor(one.span), findings.why(one), [one.span], group)
             for group, stray in (("rejected", False), ("stray", True))
             for one in found.rejections
             if one.stray == stray
@@ -143,21 +141,19 @@ def _items(note: Document, found: Extraction) -> list[dict[str, Any]]:
 
 
 def _offer_all(project: OpenProject, settings: Settings, trained: Trained | None) -> None:
-    def batch() -> risk_extracting.Batch:
-        notes = risk_extracting.all_notes(project.path)
-        return risk_extracting.extract(notes, project.path, settings, trained)
+    def batch() -> extracting.Batch:
+        notes = extracting.all_notes(project.path)
+        return extracting.extract(notes, project.path, settings, trained)
 
     with st.container(horizontal=True):
         offer_csv(
             project,
             "all notes’ candidates",
-            lambda: frame(
-                risk_findings.candidate_records(batch().found), risk_findings.CANDIDATE_COLUMNS
-            ),
+            lambda: frame(findings.candidate_records(batch().found), findings.CANDIDATE_COLUMNS),
         )
         st.download_button(
             "Download all notes as i2b2 files",
-            lambda: risk_extracting.as_export(batch()).zipped(),
+            lambda: extracting.as_export(batch()).zipped(),
             file_name=f"{project.file_name('risk factors')}.zip",
             mime="application/zip",
             icon=":material/download:",

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from doubleread.errors import DoublereadError
-from doubleread.report.words import counted
 from doubleread.risk.model import Model, model_from_json, model_to_json
 from doubleread.risk.regimes import FEATURES, Lesson, lesson_of, teach, widest_extractor
 from doubleread.store import connection, risk
-from doubleread.workflows import choosing, exporting, projects
+from doubleread.wording import counted
+from doubleread.workflows import choosing, projects
 from doubleread.workflows.progress import Progress, silent
-from doubleread.workflows.risk import risk_labels
+from doubleread.workflows.risk import teaching
+from doubleread.workflows.saving import read_file, save_file
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Origin:
 
     def __str__(self) -> str:
         if self.file:
-            made_up = ", which was trained on synthetic notes" * self.synthetic
+            made_up = ", which was trained on synthetic notes" if self.synthetic else ""
             return f"the model from the file {self.file}{made_up}"
         notes = counted(len(self.notes), "synthetic note" if self.synthetic else "note")
         return f"a model trained on {notes} of “{'” and “'.join(self.layers)}”"
@@ -57,9 +58,9 @@ def train(
 ) -> Trained:
     """As in NORM where there are only highlights, and otherwise as in RUN2."""
     check_features(features)
-    chosen = risk_labels.choose_layers(path, layers)
-    notes = risk_labels.annotated_notes(path, chosen)
-    extractor, lessons = widest_extractor(risk_labels.lexicons_of(path)), []
+    chosen = teaching.choose_layers(path, layers)
+    notes = teaching.annotated_notes(path, chosen)
+    extractor, lessons = widest_extractor(teaching.lexicons_of(path)), []
     for done, note in enumerate(notes):
         if not done % 25:
             progress("Finding the candidates", 0.5 * done / len(notes))
@@ -116,10 +117,7 @@ def from_upload(name: str, content: bytes) -> Trained:
 
 
 def from_file(file: Path) -> Trained:
-    try:
-        return from_upload(str(file), file.read_bytes())
-    except OSError as error:
-        raise DoublereadError(f"{file} cannot be read ({error.strerror}). Check it.") from error
+    return from_upload(str(file), read_file(file))
 
 
 def as_file(trained: Trained) -> bytes:
@@ -128,4 +126,4 @@ def as_file(trained: Trained) -> bytes:
 
 
 def save(trained: Trained, out: Path) -> None:
-    exporting.save_file(as_file(trained), "model.json", out)
+    save_file(as_file(trained), out)

@@ -126,7 +126,7 @@ def _enter(db: Connection, assignment: Assignment, sides: dict[str, dict[str, Si
                 replace(one.span, attributes=one.highlight)
             )
     new, unfinished = outcome.state(db, assignment, list(held), own)
-    keys = {concept.name: concept.key for concept in catalogue.concepts(db)}
+    keys = catalogue.concept_keys(db)
     for pk, reading in held.items():
         document, here = stored[pk].document, {}
         for concept in (names[one] for one in scope[pk]):

@@ -13,10 +13,10 @@ from doubleread.errors import Place, Problem, SourceError
 from doubleread.formats.accounts import KnownCoders, Times, times_of
 from doubleread.formats.copies import Copy, Part, WrongSpan
 from doubleread.formats.parsed import Notice, clean_name
-from doubleread.report.words import counted
 from doubleread.store import catalogue
 from doubleread.store.connection import Connection
-from doubleread.workflows.imports.import_choices import Choices, Names, renamed
+from doubleread.wording import counted
+from doubleread.workflows.imports.choices import Choices, Names, renamed
 
 IMPORTED_ADJUDICATION = f"{ADJUDICATED} (imported)"
 # A setting: by these, the next export of an account that is only a number finds its layer.

@@ -11,8 +11,8 @@ from doubleread.lexicons.snapping import is_at
 from doubleread.review.labels import CHOICES, answer
 from doubleread.workflows.labelling import (
     assigning,
+    figures,
     judging,
-    label_figures,
     lexicon_editing,
     pairs,
     snapping,
@@ -43,14 +43,14 @@ def prepare_demo(path: Path, highlights: str = "highlights", truth: str = "fine-
                 _true(span, true[row.document.id], asked[span.concept]),
                 span.concept,
             )
-            for row in label_figures.listed(path, number)
+            for row in figures.listed(path, number)
             for span in [row.candidate.span]
             if not row.candidate.is_highlight
         }
         for coder, part in zip(coders, (1, _LABELLED), strict=True):
             done = list(right.items())[: round(part * len(right))]
             judging.label(path, coder, {pk: _erring(x, asked[c], dice) for pk, (x, c) in done})
-        disputed = [row for row in label_figures.listed(path, number) if row.dispute]
+        disputed = [row for row in figures.listed(path, number) if row.dispute]
         for seat, coder in enumerate(coders):
             if won := [
                 row.dispute

@@ -1,0 +1,64 @@
+"""Everything that an import would write, for the user to see first."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from doubleread.corpus.model import Document, LayerKind, Reading
+from doubleread.wording import counted
+
+SUMMARY = ("layer", "kind", "documents", "spans", "new", "changed", "unchanged")
+
+
+@dataclass(frozen=True)
+class LayerPlan:
+    name: str
+    kind: LayerKind
+    documents: int
+    spans: int
+    new: Mapping[str, Reading]  # by document id
+    changed: Mapping[str, Reading]
+
+    def summary(self) -> dict[str, str | int]:
+        new, changed = len(self.new), len(self.changed)
+        counts = (self.documents, self.spans, new, changed, self.documents - new - changed)
+        values: list[str | int] = [self.name, self.kind, *counts]
+        return dict(zip(SUMMARY, values, strict=True))
+
+
+@dataclass(frozen=True)
+class ImportPlan:
+    """Everything that an import would write."""
+
+    sources: Sequence[str]
+    batch: str
+    documents: int
+    new_documents: Sequence[Document]
+    with_new_fields: Sequence[Document]
+    concepts: Sequence[str]
+    newly_declared: Sequence[str]
+    layers: Sequence[LayerPlan]
+    settings: Mapping[str, str]  # those that change
+    warnings: Sequence[str]  # likely mistakes
+    remarks: Sequence[str]  # what was assumed, repaired or left out
+    lists: Mapping[str, Sequence[str]]  # by their headings
+    state: object  # the plan holds only while the project is in this state
+    reopened: int = 0  # decisions that would no longer hold
+
+    @property
+    def cautions(self) -> list[str]:
+        """What the user should see before confirming."""
+        if not self.reopened:
+            return list(self.warnings)
+        these = counted(self.reopened, "decision")
+        return [f"This import reopens {these}, since the spans at issue change.", *self.warnings]
+
+    @property
+    def notices(self) -> list[str]:
+        """The report that stays in the project."""
+        lists = (f"{heading}: {'; '.join(lines)}" for heading, lines in self.lists.items())
+        return [*self.cautions, *self.remarks, *lists]
+
+    @property
+    def changes_nothing(self) -> bool:
+        changed = any(layer.new or layer.changed for layer in self.layers) or self.settings
+        return not (changed or self.new_documents or self.with_new_fields or self.newly_declared)

@@ -1,0 +1,110 @@
+// Draws the review from its state.
+
+const AROUND = 170; // characters
+
+function renderText(review) {
+  const { current, draft } = review;
+  const { chars, marks } = documentOf(review, current.document);
+  const whole = review.wide || !current.id;
+  let [from, to] = [Math.max(0, extentOf(current)[0] - AROUND), Math.min(chars.length, extentOf(current)[1] + AROUND)];
+  while (inWord(chars, from)) from--;
+  while (inWord(chars, to)) to++;
+  // Keys can take a draft out of the snippet.
+  if (whole || draft?.spans.some((span) => span.fragments.some(([s, e]) => s < from || e > to))) [from, to] = [0, chars.length];
+  const name = review.data.candidates ? describeLabelled : describe;
+  const ribbon = (span, look, label, order, key) => ({ fragments: span.fragments, look, label, title: label, order, key });
+  const number = (i) => (current.versions.length > 1 ? `${i + 1}: ` : "");
+  const ribbons = [
+    ...(draft?.spans ?? []).map((span, i) => ribbon(span, i === draft.active ? "yours current" : "yours", `yours: ${name(span)}`, -1)),
+    ...current.versions.flatMap((version, i) => version.spans.map((span) => ribbon(span, `side-${i % 4}`, number(i) + name(span), i))),
+    ...marks
+      .filter((mark) => mark.place !== current.id)
+      .map((mark) => ribbon(mark, "agreed", `${name(mark)} · ${mark.state}`, 99, isEditable(mark) && mark.place)),
+  ];
+  const lead = from ? "… " : "";
+  review.from = from - lead.length;
+  const inView = (fragments) =>
+    fragments.filter(([s, e]) => s < to && e > from).map(([s, e]) => [Math.max(s, from) - review.from, Math.min(e, to) - review.from]);
+  const shown = ribbons.map((one) => ({ ...one, fragments: inView(one.fragments) })).filter((one) => one.fragments.length);
+  const picture = JSON.stringify([current.document, current.id, from, to, shown, review.text.clientWidth]);
+  if (picture === review.picture) return;
+  const moved = review.place !== (review.place = JSON.stringify([current.document, current.id, whole, from, to]));
+  const { scrollTop } = review.text;
+  review.picture = picture;
+  review.text.classList.toggle("whole", whole);
+  review.drawn = drawText(review.text, lead + chars.slice(from, to).join("") + (to < chars.length ? " …" : ""), shown);
+  const options = optionsOf(current);
+  const shades = options.length === 1 ? options[0].fragments.map((pair) => [...pair, "side-0"]) : differingShades(options);
+  const first = review.drawn.shade(shades.map(([s, e, look]) => [s - review.from, e - review.from, look]));
+  review.text.scrollTop = moved ? (first?.offsetTop ?? 0) - 70 : scrollTop;
+  const own = [...review.text.querySelectorAll(".ribbon.current")];
+  scrollWithin(review.text, own.at(draft?.edge === 0 ? 0 : -1)?.closest(".line"));
+}
+
+function renderQuestion(review) {
+  const { current, draft, data } = review;
+  const { answers, others } = commands(review);
+  const buttons = (found, look) =>
+    Object.entries(found).map(([key, [label, act]]) => label && keyButton(key.toUpperCase(), label, act, look));
+  review.others.replaceChildren(...(draft ? [] : buttons(others).filter(Boolean)));
+  if (!current) {
+    const waiting = review.outbox.pending.length > 0;
+    return review.question.replaceChildren(element("p", { class: "ask" }, waiting ? "Loading the next disputes…" : data.finished));
+  }
+  const { chars, marks, held_by: other } = documentOf(review, current.document);
+  if (draft) {
+    const handlers = {
+      changed: () => render(review),
+      moved: () => renderText(review),
+      save: (spans) => saveDraft(review, spans),
+      cancel: () => render(Object.assign(review, { draft: null })),
+    };
+    const overlaps = (mark) => draft.spans.some((span) => span.fragments.some(([s, e]) => mark.fragments.some(([t, f]) => s < f && t < e)));
+    const own = draft.kind === "edit" ? current.id : draft.mark?.place;
+    const crossed = marks.filter((mark) => mark.place !== own && overlaps(mark));
+    return review.question.replaceChildren(editorPanel(draft, chars, Object.keys(data.guidelines), crossed, handlers));
+  }
+  if (!current.id) {
+    const words = "Nothing is waiting in this document. You can still add a span, or change or remove one.";
+    return review.question.replaceChildren(element("p", { class: "ask" }, words));
+  }
+  const alone = current.suspect?.problem === "missed" ? "Add it" : "Keep it";
+  const ask = (current.versions.length === 1 ? alone : "Which is right") + (review.group ? `, in ${plural(ticked(review)?.length ?? 0, "place")}?` : "?");
+  const silent = current.silent && current.versions.length > 1 ? `${plural(current.silent, "coder")} marked nothing` : "";
+  const kind = data.candidates && current.kind === "attribute" ? `${current.versions[0].spans[0].concept} · the labels differ` : current.kind;
+  const facts = [kind, silent, current.document, current.status !== "open" && current.status, other && `${other} is in this document too`].filter(Boolean);
+  // Once seen, it may have swayed the answer, even if it is hidden again before that.
+  if (current.suggestion || current.suspect) review.advised.add(current.id);
+  review.question.replaceChildren(
+    element("p", { class: "ask" }, ask, " ", element("bdi", { class: "muted" }, facts.join(" · "))),
+    ...current.versions.map((_, i) => versionRow(current, chars, i, answers[i + 1]?.[1], data.candidates)),
+    element("div", { class: "keys" }, buttons(answers, "main")),
+    adviceLine(current),
+  );
+}
+
+function renderStatus(review) {
+  const { outbox, data } = review;
+  showSaved(review.saved, outbox);
+  review.dropped.textContent = review.refused ? `Refused, because no dispute was on screen: ${plural(review.refused, "key")}.` : "";
+  review.headline.textContent = data.headline;
+  Object.assign(review.bar, { max: data.total || 1, value: data.settled });
+}
+
+function render(review) {
+  const { current, data, group } = review;
+  review.root.dataset.dispute = current?.id ?? "";
+  review.root.classList.toggle("empty", !current);
+  review.root.classList.toggle("grouped", Boolean(group));
+  if (current && !group) renderText(review);
+  renderQuestion(review);
+  const context = current?.id ? contextPanels(current, documentOf(review, current.document).chars, data) : [];
+  const tip = review.draft
+    ? "With the mouse, select words in the text to set the boundaries; with Ctrl, to add a fragment; with Alt, to cut inside a word."
+    : "Select words in the text to draw a span of your own. Click an agreed span to change or remove it.";
+  review.context.replaceChildren(...context.filter(Boolean), current ? element("p", { class: "muted" }, tip) : "");
+  if (!group || group.drawn !== Boolean(group.members)) review.members.replaceChildren(group ? groupPanel(group, () => toggleGroup(review)) : "");
+  if (group) group.drawn = Boolean(group.members);
+  renderStatus(review);
+  keepFocus(review);
+}
