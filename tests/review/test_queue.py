@@ -1,6 +1,8 @@
 """What the browser is served, and what becomes of the events that it sends."""
 
 import json
+import random
+from collections import Counter
 from itertools import count
 
 import pytest
@@ -84,6 +86,32 @@ def test_the_largest_group_comes_first_and_is_one_action(many):
     sitting = Sitting("Kim", Part())
     members = serving.group_members(many.path, sitting, second["id"])["members"]
     assert [member["words"][1] for member in members] == ["rash"] * 3
+
+
+@pytest.mark.parametrize("concepts", [(), ("SKIN",)])
+def test_groups_are_ranked_by_what_is_still_open_in_them(project, jsonl, monkeypatch, concepts):
+    """Twenty words, each disputed in a different number of documents. Most are then decided."""
+    dice = random.Random(0)
+    ana = {
+        f"{word}-{copy}": (f"word{word} {copy}", [[0, len(f"word{word}"), concept]])
+        for word, concept in enumerate(["SIGN", "SKIN"] * 10)
+        for copy in range(word + 1)
+    }
+    ben = {key: (text, []) for key, (text, _) in ana.items()}
+    project.import_files(jsonl("coder Ana", ana), jsonl("coder Ben", ben))
+    disputes = project.disputes()
+    words = disputes.document.str.split("-").str[0].astype(int)
+    decided = [dice.random() < (0.9 if word > 12 else 0.1) for word in words]
+    project.review.decide(disputes.id[decided], spans=[], reviewer="Kim")
+    waiting = Counter(
+        word
+        for word, done in zip(words, decided, strict=True)
+        if not done and (word % 2 or not concepts)
+    )
+    monkeypatch.setattr(queueing, "AHEAD", 2)
+    served = items(project, part=Part(concepts=concepts), by_group=True)
+    sizes = [waiting[int(item["document"].split("-")[0])] for item in served]
+    assert sizes == sorted(waiting.values(), reverse=True)[:2]
 
 
 def test_how_a_phrase_fared_elsewhere(many):
