@@ -1,3 +1,4 @@
+import gc
 import json
 import subprocess
 import sys
@@ -19,6 +20,11 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Or every collection of garbage would walk all the libraries that the tests import."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -77,7 +77,7 @@ def test_min_kappa_fails_a_pipeline(cli, team):
         (["sweep", "--lambdas", "half"], "not a number"),
         (["sweep", "--l2", "0"], "above 0"),
         (["sweep", "--learner", "bert"], "no learner “bert”"),
-        (["sweep", "--design", "holdout"], "Choose the design cv"),
+        (["sweep", "--design", "holdout"], "needs 5 different documents"),
         (["sweep"], "needs 5 different documents"),
     ],
 )

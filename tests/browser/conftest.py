@@ -23,6 +23,9 @@ PATIENCE = 60_000
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 # Whatever a page asks for, the browser reaches no other host.
 FENCE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+# No page lives long enough to repay optimising its scripts.
+THRIFTY = ["--disable-gpu", "--js-flags=--no-opt --no-maglev"]
+VIEWPORT = {"width": 1400, "height": 1000}
 expect.set_options(timeout=PATIENCE)
 
 
@@ -84,13 +87,19 @@ class Server:
 
 
 @pytest.fixture(scope="session")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
+def launch_options():
+    # The shell is the same engine without windows around it, and a quarter quicker.
+    found = map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))
+    if (chromium := next(filter(None, found), None)) is None:
         message = "Browser tests need Chromium on PATH. On Debian: apt-get install chromium"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(message)
+    return {"executable_path": chromium, "args": [*QUIET, FENCE, *THRIFTY]}
+
+
+@pytest.fixture(scope="session")
+def browser(launch_options):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=[*QUIET, FENCE])
+        yield playwright.chromium.launch(**launch_options)
 
 
 @pytest.fixture(scope="session")
@@ -117,13 +126,22 @@ def own_server(browser, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def spare_contexts():
-    """Emptied of all but their caches, which saves loading Streamlit's scripts for each test."""
-    return []
+def lend_context(browser, launch_options, tmp_path_factory):
+    """Only a profile on disk keeps Streamlit's scripts compiled, which halves each page's load."""
+    profiles = []
+
+    def lend(taken):
+        if all(context in taken for context in profiles):
+            folder = tmp_path_factory.mktemp("profile")
+            launch = browser.browser_type.launch_persistent_context
+            profiles.append(launch(folder, viewport=VIEWPORT, **launch_options))
+        return next(context for context in profiles if context not in taken)
+
+    return lend
 
 
 @pytest.fixture
-def new_page(browser, spare_contexts):
+def new_page(browser, lend_context):
     """Each page is another person's browser. None may throw, or reach for another host."""
     contexts, origins, trouble = {}, set(), []
 
@@ -139,10 +157,10 @@ def new_page(browser, spare_contexts):
             trouble.append(said.text)
 
     def open_page(**options):
-        if spare_contexts and not options:
-            context = spare_contexts.pop()
+        if options:
+            context = browser.new_context(viewport=VIEWPORT, **options)
         else:
-            context = browser.new_context(viewport={"width": 1400, "height": 1000}, **options)
+            context = lend_context(taken=contexts)
         contexts[context] = options
         context.on("request", watch)
         page = context.new_page()
@@ -155,12 +173,11 @@ def new_page(browser, spare_contexts):
     for context, options in contexts.items():
         for page in context.pages:
             trouble += page.get_by_test_id("stException").all_inner_texts()
-        if options or context not in browser.contexts:
+        if options:
             context.close()
         else:
             context.remove_listener("request", watch)
             _empty(context, origins)
-            spare_contexts.append(context)
     assert not trouble
 
 

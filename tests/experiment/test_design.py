@@ -99,6 +99,14 @@ def test_too_few_shared_documents_get_a_remedy_and_leave_no_run(project, jsonl, 
     assert project.runs.list().empty
 
 
+def test_holdout_without_documents_to_test_on_gets_a_remedy(project, jsonl):
+    ana, ben = coded(shared=7)
+    shared = {key: ana[key] for key in ben if key in ana}
+    project.import_files(jsonl("ana", shared), jsonl("ben", ben))
+    with pytest.raises(DoublereadError, match=r"ana has none\. Choose the design cv"):
+        project.sweep(design="holdout")
+
+
 def test_self_consistency_says_where_it_has_fewer_than_twenty_folds(project, jsonl):
     ana, ben = coded(shared=7)
     project.import_files(jsonl("ana", ana), jsonl("ben", ben))
