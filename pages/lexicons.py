@@ -5,17 +5,17 @@ from pathlib import Path
 import streamlit as st
 
 from doubleread.corpus.lexicons import Lexicon
-from doubleread.lexicons.building import TermScore, Use
 from doubleread.report import labelling as worded
 from doubleread.report.tables import frame
 from doubleread.wording import counted
 from doubleread.workflows.labelling import lexicon_editing, snapping
 from doubleread.workflows.labelling.snapping import Snapping
+from doubleread.workflows.progress import Progress
 from pages.views import lexicon_forms
 from pages.views.lexicon_editor import edit_lexicon, save_edit
 from pages.widgets import url
 from pages.widgets.basis import state_basis
-from pages.widgets.context import OpenProject
+from pages.widgets.context import OpenProject, with_progress
 from pages.widgets.frame import go
 from pages.widgets.places import pick_from, show_places
 from pages.widgets.table import offer_csv
@@ -23,6 +23,7 @@ from pages.widgets.text import aside, lead, plain
 
 _VIEWS = {"terms": "Terms", "edit": "Edit", "add": "Add", "snap": "Snap a layer"}
 _TERMS_SHOWN, _TERMS_IN_SIGHT = 100, 12
+_PREVIEWED_UNASKED = 200  # documents; a preview takes as long as the snapping itself
 _PRECISION = (
     "Precision is the share of a term’s matches that the layer marks. It is too low where the "
     "layer is incomplete, and too high on the layer that the lexicon was built from."
@@ -66,7 +67,7 @@ def render(project: OpenProject) -> None:
 
 def _terms(project: OpenProject, lexicon: Lexicon, version: int, layer: str) -> None:
     concept = lexicon.concept
-    scores, uses = project.cached(_tried, layer, concept, version)
+    scores, uses = project.cached(lexicon_editing.try_version, layer, concept, version)
     matched = [one for one in scores if one.matches]
     lead(worded.precision_headline(scores, layer))
     aside(worded.lexicon_summary(lexicon), _PRECISION)
@@ -99,13 +100,9 @@ def _terms(project: OpenProject, lexicon: Lexicon, version: int, layer: str) -> 
         show_places([(x.document, x.span, "✓ marked" if x.marked else "✗ not marked") for x in own])
 
 
-def _tried(path: Path, layer: str, concept: str, version: int) -> tuple[list[TermScore], list[Use]]:
-    """The version is here to be part of the cache's key."""
-    return lexicon_editing.try_on(path, layer, [concept])[concept]
-
-
-def _previewed(path: Path, layer: str, drop: bool, versions: str) -> Snapping:
-    return snapping.snap_layer(path, layer, drop_missed=drop, dry_run=True)
+def _previewed(path: Path, layer: str, drop: bool, versions: str, progress: Progress) -> Snapping:
+    """The versions are here to be part of the cache's key."""
+    return snapping.snap_layer(path, layer, drop_missed=drop, dry_run=True, progress=progress)
 
 
 def _snap(project: OpenProject, versions: str) -> None:
@@ -117,13 +114,17 @@ def _snap(project: OpenProject, versions: str) -> None:
         name = st.text_input("Name of the new layer", f"{layer} snapped", width=280)
         drop = st.checkbox("Leave out what cannot be snapped")
     project = state_basis(project, [layer])
-    preview = project.cached(_previewed, layer, drop, versions)
-    lead(str(preview))
+    preview = None
+    if project.overview.layers[layer].documents <= _PREVIEWED_UNASKED or st.toggle(
+        "See what snapping would do"
+    ):
+        preview = project.cached(_previewed, layer, drop, versions)
+        lead(str(preview))
     aside("Snapping moves each span to the match that it overlaps most. The layer itself stays.")
     with st.container(horizontal=True):
         if st.button("Make the snapped layer", type="primary"):
-            made = snapping.snap_layer(project.path, layer, name, drop_missed=drop).layer
-            st.session_state[lexicon_forms.SAID] = f"Made the layer “{made}”."
+            made = with_progress(snapping.snap_layer, project.path, layer, name, (), drop)
+            st.session_state[lexicon_forms.SAID] = f"Made the layer “{made.layer}”. {made}"
             st.rerun()
         if st.button("Have the other matches labelled"):
             go(
@@ -131,7 +132,7 @@ def _snap(project: OpenProject, versions: str) -> None:
                 view="assign",
                 highlights=name if name in project.overview.layers else layer,
             )
-    if preview.missed:
+    if preview and preview.missed:
         st.subheader("What cannot be snapped", anchor=False)
         show_places([(d, span, f"{span.concept} · {why}") for d, span, why in preview.missed])
         records = worded.missed_records(preview.missed)

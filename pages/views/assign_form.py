@@ -10,7 +10,7 @@ from doubleread.workflows.labelling import assigning, lexicon_editing, outcome, 
 from doubleread.workflows.labelling.assigning import Share
 from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
 from pages.widgets import url
-from pages.widgets.context import OpenProject
+from pages.widgets.context import OpenProject, with_progress
 from pages.widgets.frame import go
 from pages.widgets.text import aside, lead, plain, refuse
 
@@ -47,8 +47,9 @@ def assign(project: OpenProject) -> None:
     if not (go_ahead or count):
         return
     try:
-        with st.spinner("Finding the matches…"):
-            done = assigning.assign(project.path, coders, concepts, share, highlights, time, count)
+        done = with_progress(
+            assigning.assign, project.path, coders, concepts, share, highlights, time, count
+        )
     except DoublereadError as error:
         refuse(error)
         return

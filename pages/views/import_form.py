@@ -21,9 +21,8 @@ from doubleread.workflows.imports.choices import Choices
 from doubleread.workflows.imports.plan import SUMMARY, ImportPlan
 from doubleread.workflows.imports.reading import read_sources
 from doubleread.workflows.progress import Progress
-from doubleread.workflows.remembering import watched
 from pages.views import import_choices
-from pages.widgets.context import OpenProject, progress_bar
+from pages.widgets.context import OpenProject, progress_bar, with_progress
 from pages.widgets.sidebar import open_project
 from pages.widgets.table import show_grid
 from pages.widgets.text import aside, plain, refuse, say, without_options
@@ -143,8 +142,7 @@ def _confirm(name: str, path: Path, plan: ImportPlan) -> None:
             importing.apply_import(path, plan, progress)
             measuring.compare_ahead(path, progress)
 
-        with progress_bar() as progress:
-            watched(save, progress)
+        with_progress(save)
         st.session_state["imports"] += 1
         st.session_state["imported"] = f"Imported {counted(plan.documents, 'document')}."
         open_project(name)

@@ -15,9 +15,10 @@ from doubleread.report import labelling as worded
 from doubleread.report.tables import frame
 from doubleread.wording import counted
 from doubleread.workflows.labelling import assigning, figures, judging, outcome, pairs
+from doubleread.workflows.progress import Progress
 from pages.views.assign_form import SAID
 from pages.widgets import identity, url
-from pages.widgets.context import OpenProject
+from pages.widgets.context import OpenProject, with_progress
 from pages.widgets.frame import go
 from pages.widgets.places import page_of, pick_from, show_place, show_places
 from pages.widgets.table import offer_csv, show_grid
@@ -32,12 +33,12 @@ _KAPPA = (
 def progress(project: OpenProject) -> None:
     if said := st.session_state.pop(SAID, None):
         st.success(plain(said))
-    found = figures.progress(project.path)
+    found, outdated = outcome.progress(project.path), pairs.outdated(project.path)
     lead(worded.progress_headline(found))
     show_grid(worded.progress_grid(found), "Progress")
     layer = outcome.name_of(project.path)
     with st.expander(plain(f"The outcome is the layer “{layer}”, which Project exports")):
-        aside(str(outcome.coverage(project.path)))
+        aside(str(outcome.coverage_of(found, outdated)))
     one = _choose([row.assignment for row in found])
     query = urlencode({"project": project.name, "view": "label", "assignment": one.number})
     st.code(f"{st.context.url}?{query}", language=None)
@@ -48,16 +49,15 @@ def progress(project: OpenProject) -> None:
             f"{' and '.join(one.coders)} label at this link. It works on this computer only.",
             "To share it, run Doubleread for a team.",
         )
-    outdated = one.number in pairs.outdated(project.path)
-    if outdated:
+    if one.number in outdated:
         st.info("Its lexicons or highlights have changed. An update keeps every judged candidate.")
     with st.container(horizontal=True):
         unsettled = next(row.unsettled for row in found if row.assignment == one)
         settle = f"Settle {counted(unsettled, 'difference')} in Review"
         if st.button(settle, type="primary") if unsettled else st.button("Open it in Review"):
             go("Review", assignment=str(one.number))
-        if outdated and st.button("Update the candidates"):
-            came, went = assigning.update(project.path, one.number)
+        if one.number in outdated and st.button("Update the candidates"):
+            came, went = with_progress(assigning.update, project.path, one.number)
             st.session_state[SAID] = f"Added {counted(came, 'candidate')}, and withdrew {went:,}."
             st.rerun()
         untouched = figures.is_untouched(project.path, one.number)
@@ -163,8 +163,8 @@ def _agreement(path: Path, version: str) -> list[LabelAgreement]:
     return figures.agreement(path)
 
 
-def _changes(path: Path, version: str) -> list[Change]:
-    return figures.changes(path)
+def _changes(path: Path, version: str, progress: Progress) -> list[Change]:
+    return figures.changes(path, progress)
 
 
 def _choose(assigned: Sequence[Assignment]) -> Assignment:

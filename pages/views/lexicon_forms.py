@@ -7,16 +7,14 @@ from doubleread.wording import counted
 from doubleread.workflows.labelling import lexicon_editing
 from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
 from pages.widgets import url
-from pages.widgets.context import OpenProject
+from pages.widgets.context import OpenProject, with_progress
 from pages.widgets.text import aside, refuse
 
 SAID = "lexicons said"
 
 
 def choose_layer(project: OpenProject, label: str) -> str:
-    """A reference comes first, as the likeliest to be right."""
-    layers = project.overview.layers
-    names = sorted(layers, key=lambda name: layers[name].kind != "reference")
+    names = project.overview.references_first
     return url.choice(st.selectbox, label, "layer", names, ["page"], width=240)
 
 
@@ -73,8 +71,7 @@ def _built(project: OpenProject) -> str | None:
     share = st.slider("Marked in at least this share of its matches", 0.0, 1.0, 0.0, 0.05)
     if not st.button("Build"):
         return None
-    with st.spinner("Collecting the terms…"):
-        gained = lexicon_editing.build(project.path, layer, concepts, least, share)
+    gained = with_progress(lexicon_editing.build, project.path, layer, concepts, least, share)
     grown = counted(sum(map(bool, gained.values())), "lexicon")
     return f"Added {counted(sum(gained.values()), 'term')} to {grown}."
 

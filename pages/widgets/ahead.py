@@ -4,9 +4,10 @@ A figure is remembered under its arguments, so these must be the very ones that 
 """
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import islice, product
 
 from doubleread.workflows import browsing, diagnosing, measuring, remembering
+from doubleread.workflows.labelling import lexicon_editing
 from doubleread.workflows.remembering import Calculation
 from pages.widgets.context import OpenProject
 
@@ -22,6 +23,7 @@ def prepare_figures(project: OpenProject) -> None:
     wanted = list(_listings(project, project.pair))
     if project.overview.documents < _MOST:
         wanted += [*_of_pair(project, project.pair), *_of_coders(project, project.pair)]
+        wanted += _of_first_lexicon(project)
     remembering.prepare(wanted)
 
 
@@ -38,6 +40,12 @@ def _of_pair(project: OpenProject, pair: tuple[str, str]) -> Iterator[Calculatio
     yield project.calculation(measuring.group, pair, _UNIT, _LATEST)
     for field in project.cached(diagnosing.telling_fields, pair, _LATEST)[:1]:
         yield project.calculation(diagnosing.drift, pair, field, _LATEST)
+
+
+def _of_first_lexicon(project: OpenProject) -> Iterator[Calculation]:
+    for concept, version in islice(lexicon_editing.lexicon_versions(project.path).items(), 1):
+        layer = project.overview.references_first[0]
+        yield project.calculation(lexicon_editing.try_version, layer, concept, version)
 
 
 def _of_coders(project: OpenProject, pair: tuple[str, str]) -> Iterator[Calculation]:

@@ -14,7 +14,7 @@ from doubleread.report.words import SYNTHETIC
 from doubleread.workflows.experiments import runs
 from doubleread.workflows.progress import Progress
 from doubleread.workflows.projects import Overview
-from doubleread.workflows.remembering import Calculation, remembered
+from doubleread.workflows.remembering import Calculation, remembered, watched
 from pages.widgets.text import plain
 
 T = TypeVar("T")
@@ -66,6 +66,12 @@ class OpenProject:
         ]
         state = self.overview.identity, self.overview.last_import, *revisions
         return Calculation(compute, self.path, arguments, state)
+
+
+def with_progress(task: Callable[..., T], *arguments: Any) -> T:
+    """`task(*arguments, progress=…)`, which the next click does not cut short."""
+    with progress_bar() as show:
+        return watched(lambda progress: task(*arguments, progress=progress), show)
 
 
 @contextmanager

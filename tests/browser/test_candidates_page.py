@@ -141,3 +141,13 @@ def test_saving_a_shipped_lexicon_unedited_changes_nothing(server, page, make):
         page.get_by_role("button", name="Save the lexicon").click()
         expect(page.get_by_text("Saved.")).to_be_visible()
     assert lexicon_versions(project.path) == before
+
+
+def test_a_large_layer_is_previewed_only_when_asked(server, page, make, tmp_path):
+    project = make(201)
+    project.labelling.add_lexicons(tmp_path / "lexicons.csv")
+    page.goto(server.url("lexicons", project=project.path.stem, view="snap"))
+    expect(page.get_by_role("button", name="Make the snapped layer")).to_be_visible()
+    expect(page.locator(".lead")).to_have_count(0)
+    page.get_by_text("See what snapping would do").click()
+    expect(page.locator(".lead")).to_contain_text("201 spans fit a match; 201 get new boundaries")

@@ -318,3 +318,15 @@ def test_killing_the_server_loses_no_decision(own_server, page, long_queue):
         server.start()
         all_saved(page)
     assert list(project.review.history().place[::-1]) == accepted
+
+
+def test_a_rule_on_many_disputes_is_previewed_when_asked(server, page, jsonl):
+    text, spans = "ab " * 51, [[3 * i, 3 * i + 2, "SIGN"] for i in range(51)]
+    ana, ben = ({f"d{i}": (text, marked) for i in range(100)} for marked in (spans, []))
+    begin(server, page, server.project("many disputes", jsonl("ana", ana), jsonl("ben", ben)))
+    page.get_by_role("radio", name="Merge rules").click()
+    expect(page.locator(".lead")).to_have_text("The filter holds 5,100 open disputes.")
+    ask = page.get_by_role("button", name="See what the rule would do")
+    ask.click()
+    expect(page.get_by_role("button", name="Settle 5,100 disputes")).to_be_enabled()
+    expect(ask).to_have_count(0)

@@ -63,16 +63,19 @@ def measure_items(items: Sequence[Item]) -> ItemAgreement:
 
 
 def measure_labels(
-    concept: str, coders: tuple[str, str], attribute: str, candidates: Iterable[Candidate]
+    concept: str,
+    coders: tuple[str, str],
+    attribute: str,
+    asked: int,
+    candidates: Iterable[Candidate],
 ) -> LabelAgreement:
     """Labels are compared where both coders gave one, and times where both said positive.
 
     A set of times is one category, so “before” and “before and during” simply differ.
     """
-    asked = [one for one in candidates if not one.is_highlight]
     labels: list[Item] = []
     values: list[Item] = []
-    for one in asked:
+    for one in candidates:
         if both := one.compared:
             a, b = (values_of(answer, LABEL) for answer in both)
             labels.append((one.document, a, b))
@@ -80,5 +83,5 @@ def measure_labels(
             if a == b == (POSITIVE,) and first and second:
                 values.append((one.document, first, second))
     return LabelAgreement(
-        concept, coders, len(asked), measure_items(labels), attribute, measure_items(values)
+        concept, coders, asked, measure_items(labels), attribute, measure_items(values)
     )

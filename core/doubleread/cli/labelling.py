@@ -144,7 +144,7 @@ def list_(
 def report(project: ProjectFile, json: Json = False) -> None:
     """Show progress, each pair's accuracy and κ, and what labelling changed."""
     _open(project)
-    progress = figures.progress(project)
+    progress = outcome.progress(project)
     measured, changes = figures.agreement(project), figures.changes(project)
     note(*choosing.caveats(project, []))
     if json:

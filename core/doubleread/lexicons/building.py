@@ -72,7 +72,9 @@ def extended(
     return replace(lexicon, terms=(*lexicon.terms, *new))
 
 
-def uses(lexicon: Lexicon, layer: Marked, only_labelled: bool = False) -> Iterator[Use]:
+def uses(
+    lexicon: Lexicon, layer: Iterable[tuple[Document, Sequence[Span]]], only_labelled: bool = False
+) -> Iterator[Use]:
     """With `only_labelled`, a match that the layer says nothing about is not counted as wrong."""
     matcher = Matcher([lexicon])
     for document, spans in layer:

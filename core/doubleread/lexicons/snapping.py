@@ -1,6 +1,7 @@
 """Moving spans' boundaries to those of a lexicon's matches."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -29,8 +30,11 @@ def snap(text: str, spans: Iterable[Span], candidates: Sequence[Span]) -> Snappe
     candidate become one. A measurement is the first value that the span holds.
     """
     landed, missed, moved = [], [], 0
+    by_concept = defaultdict(list)
+    for one in candidates:
+        by_concept[one.concept].append(one)
     for span in spans:
-        touched = [one for one in candidates if one.concept == span.concept and _shared(one, span)]
+        touched = [one for one in by_concept[span.concept] if _shared(one, span)]
         valued = [one for one in touched if is_at(one, span)]
         fitting = [one for one in valued if _agree(one, span)]
         if not fitting:

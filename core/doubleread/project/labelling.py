@@ -16,6 +16,7 @@ from doubleread.workflows.labelling import (
     figures,
     judging,
     lexicon_editing,
+    outcome,
     snapping,
 )
 from doubleread.workflows.labelling.assigning import Share
@@ -134,7 +135,7 @@ class Labelling:
 
     def progress(self) -> pd.DataFrame:
         """A row for each assignment."""
-        found = worded.progress_records(figures.progress(self._path))
+        found = worded.progress_records(outcome.progress(self._path))
         return self._noted(frame(found, worded.PROGRESS_COLUMNS))
 
     def agreement(self) -> pd.DataFrame:

@@ -86,6 +86,13 @@ def scope(db: Connection, number: int | None = None) -> dict[int, set[int]]:
     return found
 
 
+def count_documents(db: Connection, number: int) -> int:
+    """Those that the project's filter lets through."""
+    query = f"""SELECT count(*) FROM document WHERE NOT hidden AND EXISTS (
+        SELECT 1 FROM assigned WHERE document = document.pk AND assignment = ? AND {_SHOWN})"""
+    return int(db.execute(query, [number]).fetchone()[0])
+
+
 def assigned_among(db: Connection, documents: Iterable[int]) -> set[int]:
     query = f"SELECT DISTINCT document FROM assigned WHERE {_SHOWN} AND document IN ({{}})"
     return {pk for (pk,) in rows_in(db, query, documents)}

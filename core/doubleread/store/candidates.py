@@ -62,6 +62,12 @@ def selected(
     return _loaded(db, db.execute(query, {"number": assignment, "concept": concept}))
 
 
+def compared(db: Connection) -> list[Candidate]:
+    """Those that both coders have labelled, in the documents that the filter lets through."""
+    query = f"{_SELECT} AND answer_0 NOT NULL AND answer_1 NOT NULL AND {_ASKED} AND {_PASSES}"
+    return _loaded(db, db.execute(query))
+
+
 def waiting(
     db: Connection, assignment: int, seat: int, concept: int, limit: int
 ) -> list[Candidate]:

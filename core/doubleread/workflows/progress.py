@@ -1,15 +1,23 @@
 """How long work tells whoever waits for it how far it is."""
 
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
+T = TypeVar("T")
 # Called with the step in words, and the share of it that is done.
 Progress = Callable[[str, float], None]
 
 
 def silent(step: str, done: float) -> None:
     """For callers that show no progress."""
+
+
+def reported(items: Collection[T], step: str, progress: Progress) -> Iterator[T]:
+    for done, item in enumerate(items):
+        progress(step, done / len(items))
+        yield item
 
 
 @contextmanager

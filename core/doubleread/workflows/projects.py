@@ -27,6 +27,11 @@ class Overview:
     def coders(self) -> list[str]:
         return [name for name, layer in self.layers.items() if layer.kind == "coder"]
 
+    @property
+    def references_first(self) -> list[str]:
+        """All layers, led by the likeliest to be right."""
+        return sorted(self.layers, key=lambda name: self.layers[name].kind != "reference")
+
 
 def create_project(path: Path) -> None:
     connection.create(path)

@@ -24,7 +24,7 @@ from doubleread.wording import counted
 from doubleread.workflows import choosing
 from doubleread.workflows.labelling import lexicon_editing, outcome, pairs, putting_up
 from doubleread.workflows.labelling.putting_up import Search
-from doubleread.workflows.progress import collector_paused
+from doubleread.workflows.progress import Progress, collector_paused, silent
 
 PARITIES = ("all", "odd", "even")
 _LAST_NUMBER = re.compile(r"(\d)\D*$")
@@ -67,6 +67,7 @@ def assign(
     highlights: str | None = None,
     time: bool = True,
     dry_run: bool = False,
+    progress: Progress = silent,
 ) -> Assigned:
     """A document's concept belongs to one assignment: what another already has stays there."""
     share, names = share or Share(), [clean_name(coder) for coder in coders]
@@ -75,7 +76,7 @@ def assign(
     highlights = None if highlights is None else choosing.choose_layer(path, highlights)
     with connection.reading(path) as db:
         search, elsewhere = _plan(db, concepts, share, highlights, time)
-    found, missed = putting_up.find(path, search)
+    found, missed = putting_up.find(path, search, progress)
     own, number = [one for pk in sorted(found) for one in found[pk]], 0
     if not dry_run:
         with connection.writing(path) as db, collector_paused():
@@ -93,7 +94,7 @@ def assign(
     return Assigned(number, len(search.scope), len(given), len(own) - len(given), notices)
 
 
-def update(path: Path, number: int) -> tuple[int, int]:
+def update(path: Path, number: int, progress: Progress = silent) -> tuple[int, int]:
     """Follow the lexicons and highlights as they now are. Returns how many came, and went.
 
     A candidate that anybody has judged stays as it is, and no new match takes its place.
@@ -105,7 +106,7 @@ def update(path: Path, number: int) -> tuple[int, int]:
 
     with connection.reading(path) as db:
         search = search_in(db)
-    found, _ = putting_up.find(path, search)
+    found, _ = putting_up.find(path, search, progress)
     with connection.reading(path) as db, collector_paused():
         changed = {one.document for side in putting_up.compare(db, number, found) for one in side}
     with connection.writing(path) as db, collector_paused():

@@ -1,6 +1,6 @@
-"""How far the labelling is, how well each pair agrees, and what it changed."""
+"""How well each pair agrees, and what the labelling changed."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +9,7 @@ from doubleread.agreement.labels import LabelAgreement, measure_labels
 from doubleread.corpus.labelling import STATUS, TIME, Assignment, Candidate, Judgement, is_positive
 from doubleread.corpus.model import Document, Span
 from doubleread.lexicons.changes import Change, Sides, count_changes
-from doubleread.review.labels import LabelProgress, Listed
+from doubleread.review.labels import Listed
 from doubleread.store import (
     assignments,
     candidates,
@@ -23,7 +23,7 @@ from doubleread.store import (
 from doubleread.store.connection import Connection
 from doubleread.workflows.browsing import views
 from doubleread.workflows.labelling import outcome, pairs
-from doubleread.workflows.progress import collector_paused
+from doubleread.workflows.progress import Progress, collector_paused, reported, silent
 
 
 def version(path: Path) -> str:
@@ -34,47 +34,40 @@ def version(path: Path) -> str:
         return repr((said, lists))
 
 
-def progress(path: Path) -> list[LabelProgress]:
-    found = []
-    for number, assignment in pairs.assignments_of(path).items():
-        unsettled = outcome.unsettled_in(path, number)
-        with connection.reading(path) as db:
-            rows = candidates.counts(db, number).values()
-            shown = len(assignments.scope(db, number).keys() - documents.hidden(db))
-        highlights, asked, a, b, both = (sum(row[i] for row in rows) for i in range(5))
-        found.append(LabelProgress(assignment, shown, highlights, asked, (a, b), both, unsettled))
-    return found
-
-
 def agreement(path: Path) -> list[LabelAgreement]:
     """By concept and pair. Two coders are one pair in all their assignments."""
     with connection.reading(path) as db:
-        assigned, found = assignments.every(db), candidates.selected(db)
+        assigned, found = assignments.every(db), candidates.compared(db)
+        counts = {number: candidates.counts(db, number) for number in assigned}
     known: dict[frozenset[str], Assignment] = {}
-    for one in assigned.values():
-        known.setdefault(_pair(one), one)
-    groups: dict[tuple[str, int], list[Candidate]] = defaultdict(list)
+    totals: Counter[tuple[str, int]] = Counter()
     asked: dict[tuple[str, int], str] = {}
+    for own in assigned.values():
+        first = known.setdefault(_pair(own), own)
+        for concept, (_, count, *_) in counts[own.number].items():
+            key = (concept, first.number)
+            totals[key] += count
+            asked[key] = asked.get(key) or own.asked[concept]
+    groups: dict[tuple[str, int], list[Candidate]] = defaultdict(list)
     for candidate in found:
         own = assigned[candidate.assignment]
-        first, concept = known[_pair(own)], candidate.span.concept
+        first = known[_pair(own)]
         if first.seat_of(own.coders[0]):
             candidate = replace(candidate, answers=(candidate.answers[1], candidate.answers[0]))
-        key = (concept, first.number)
-        groups[key].append(candidate)
-        asked[key] = asked.get(key) or own.asked[concept]
-    measured = (
-        measure_labels(concept, assigned[number].coders, asked[concept, number], group)
-        for (concept, number), group in sorted(groups.items())
-    )
-    return [one for one in measured if one.candidates]
+        groups[candidate.span.concept, first.number].append(candidate)
+    return [
+        measure_labels(concept, assigned[number].coders, asked[key], total, groups[key])
+        for key, total in sorted(totals.items())
+        for concept, number in [key]
+        if total
+    ]
 
 
 def _pair(assignment: Assignment) -> frozenset[str]:
     return frozenset(map(str.casefold, assignment.coders))
 
 
-def changes(path: Path) -> list[Change]:
+def changes(path: Path, progress: Progress = silent) -> list[Change]:
     """Of the assignments that began from highlights, in the documents that those cover.
 
     A document counts for a concept once all its candidates of it are labelled and settled.
@@ -84,7 +77,7 @@ def changes(path: Path) -> list[Change]:
     sides: dict[str, dict[str, Sides]] = defaultdict(dict)
     with connection.reading(path) as db, collector_paused():
         for assignment in assignments.every(db).values():
-            _enter(db, assignment, sides)
+            _enter(db, assignment, sides, progress)
         given = {
             concept: {name for term in lexicon.terms for name, _ in term.attributes}
             for concept, lexicon in lexicons.current(db).items()
@@ -107,7 +100,9 @@ def changed_places(path: Path, change: Change) -> list[tuple[Document, Span, str
     ]
 
 
-def _enter(db: Connection, assignment: Assignment, sides: dict[str, dict[str, Sides]]) -> None:
+def _enter(
+    db: Connection, assignment: Assignment, sides: dict[str, dict[str, Sides]], progress: Progress
+) -> None:
     layers, sources = catalogue.layers(db), lexicons.snapped_from(db)
     source = assignment.highlights
     while sources.get(source or "") in layers:
@@ -127,7 +122,7 @@ def _enter(db: Connection, assignment: Assignment, sides: dict[str, dict[str, Si
             )
     new, unfinished = outcome.state(db, assignment, list(held), own)
     keys = catalogue.concept_keys(db)
-    for pk, reading in held.items():
+    for pk, reading in reported(held.items(), "Comparing with the highlights", progress):
         document, here = stored[pk].document, {}
         for concept in (names[one] for one in scope[pk]):
             asked = assignment.asked[concept]

@@ -19,6 +19,7 @@ from doubleread.workflows import choosing
 from doubleread.workflows.imports.choices import CONCEPT_NAMES, renamed
 from doubleread.workflows.labelling import outcome
 from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
+from doubleread.workflows.progress import Progress, collector_paused, reported, silent
 from doubleread.workflows.saving import read_file, save_file
 from doubleread.workflows.shipped import app_folder
 from doubleread.workflows.versions import load_versions, versions
@@ -164,6 +165,7 @@ def build(
     concepts: Collection[str] = (),
     min_count: int = 1,
     min_precision: float = 0,
+    progress: Progress = silent,
 ) -> dict[str, int]:
     """Add the words of the layer's spans to their lexicons. Returns each one's new terms."""
     if min_count < 1:
@@ -178,24 +180,38 @@ def build(
         raise DoublereadError(f"“{layer}” has no span of “{concept}”. It has: {listed}.")
     known = {lexicon.concept: lexicon for lexicon in project_lexicons(path)}
     before = [known.get(concept, Lexicon(concept)) for concept in wanted or used]
-    after = [building.extended(lexicon, marked, min_count, min_precision) for lexicon in before]
+    after = [
+        building.extended(lexicon, marked, min_count, min_precision)
+        for lexicon in reported(before, "Collecting the terms", progress)
+    ]
     save(path, (lexicon for lexicon in after if lexicon.terms))
     return {a.concept: len(a.terms) - len(b.terms) for a, b in zip(after, before, strict=True)}
 
 
 def try_on(
-    path: Path, layer: str, concepts: Sequence[str] = ()
+    path: Path, layer: str, concepts: Sequence[str] = (), progress: Progress = silent
 ) -> dict[str, tuple[list[TermScore], list[Use]]]:
     """By concept: each term's precision against the layer, and every match behind it."""
     marked = marked_in(path, layer)
     with connection.reading(path) as db:
         wanted, partial = chosen(db, concepts), outcome.layer_name(db) == clean_name(layer)
-    found = ((lexicon, list(building.uses(lexicon, marked, partial))) for lexicon in wanted)
-    return {one.concept: (building.term_scores(one, uses), uses) for one, uses in found}
+    tried = {}
+    for lexicon in wanted:
+        documents = reported(marked, f"Finding the terms of “{lexicon.concept}”", progress)
+        uses = list(building.uses(lexicon, documents, partial))
+        tried[lexicon.concept] = building.term_scores(lexicon, uses), uses
+    return tried
+
+
+def try_version(
+    path: Path, layer: str, concept: str, version: int, progress: Progress = silent
+) -> tuple[list[TermScore], list[Use]]:
+    """For a page that remembers the result under its arguments, and so until the next edit."""
+    return try_on(path, layer, [concept], progress)[concept]
 
 
 def marked_in(path: Path, layer: str) -> Marked:
     layer = choosing.choose_layer(path, layer)
-    with connection.reading(path) as db:
+    with connection.reading(path) as db, collector_paused():
         loaded = load_versions(db, versions(db, [layer]))
     return [(stored.document, read[layer].spans) for stored, read in loaded]

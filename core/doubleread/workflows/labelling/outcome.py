@@ -12,6 +12,7 @@ from pathlib import Path
 from doubleread.corpus.labelling import Assignment, Candidate
 from doubleread.corpus.model import Mention, Reading, Span, united
 from doubleread.review.adjudication import agreed_places, settled_so_far
+from doubleread.review.labels import LabelProgress
 from doubleread.store import assignments, candidates, catalogue, connection, decisions, queue
 from doubleread.store.connection import Connection
 from doubleread.wording import counted, listing
@@ -88,12 +89,30 @@ def refresh(path: Path) -> None:
         catalogue.set_setting(db, _STAMP, str(decisions.last_action(db)))
 
 
+def progress(path: Path) -> list[LabelProgress]:
+    found = []
+    for number, assignment in pairs.assignments_of(path).items():
+        unsettled = unsettled_in(path, number)
+        with connection.reading(path) as db:
+            rows = candidates.counts(db, number).values()
+            shown = assignments.count_documents(db, number)
+        highlights, asked, a, b, both = (sum(row[i] for row in rows) for i in range(5))
+        found.append(LabelProgress(assignment, shown, highlights, asked, (a, b), both, unsettled))
+    return found
+
+
 def coverage(path: Path) -> Coverage:
-    unsettled = sum(unsettled_in(path, number) for number in pairs.assignments_of(path))
-    with connection.reading(path) as db:
-        rows = [row for n in assignments.every(db) for row in candidates.counts(db, n).values()]
-    highlights, asked, compared = (sum(row[column] for row in rows) for column in (0, 1, 4))
-    return Coverage(highlights, asked, compared, unsettled, pairs.outdated(path))
+    return coverage_of(progress(path), pairs.outdated(path))
+
+
+def coverage_of(rows: Sequence[LabelProgress], outdated: Sequence[int]) -> Coverage:
+    return Coverage(
+        sum(row.highlights for row in rows),
+        sum(row.candidates for row in rows),
+        sum(row.compared for row in rows),
+        sum(row.unsettled for row in rows),
+        outdated,
+    )
 
 
 def unsettled_in(path: Path, number: int) -> int:

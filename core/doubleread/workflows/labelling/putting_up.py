@@ -15,7 +15,7 @@ from doubleread.store import candidates, catalogue, connection, documents, lexic
 from doubleread.store.catalogue import Import
 from doubleread.store.connection import Connection
 from doubleread.workflows.labelling import pairs
-from doubleread.workflows.progress import collector_paused
+from doubleread.workflows.progress import Progress, collector_paused
 from doubleread.workflows.versions import CHUNK
 
 Found = dict[int, list[Candidate]]  # by document
@@ -59,16 +59,18 @@ def search_in(
     )
 
 
-def find(path: Path, search: Search) -> tuple[Found, int]:
+def find(path: Path, search: Search, progress: Progress) -> tuple[Found, int]:
     """The candidates, and how many highlights fit none."""
     matcher, pks = Matcher(search.lexicons), sorted(search.scope)
-    found, missed = {}, 0
+    found: Found = {}
+    missed = 0
     with collector_paused():
         for chunk in (pks[start : start + CHUNK] for start in range(0, len(pks), CHUNK)):
             held = {pk: search.highlights[pk] for pk in chunk if pk in search.highlights}
             with connection.reading(path) as db:
                 texts, read = documents.by_pk(db, chunk), readings.load(db, held.values())
             for pk, stored in texts.items():
+                progress("Finding the matches", len(found) / len(pks))
                 names = (search.names[concept] for concept in search.scope[pk])
                 asked = {name: search.asked[name] for name in names}
                 marked = read[held[pk]].spans if held.get(pk) in read else ()

@@ -15,7 +15,7 @@ from doubleread.store.connection import Connection
 from doubleread.wording import counted
 from doubleread.workflows import choosing
 from doubleread.workflows.labelling import lexicon_editing, pairs
-from doubleread.workflows.progress import collector_paused
+from doubleread.workflows.progress import Progress, collector_paused, reported, silent
 from doubleread.workflows.versions import load_versions, versions
 
 
@@ -49,6 +49,7 @@ def snap_layer(
     concepts: Collection[str] = (),
     drop_missed: bool = False,
     dry_run: bool = False,
+    progress: Progress = silent,
 ) -> Snapping:
     """Snapping the same layer under the same name again replaces the earlier result."""
     source = choosing.choose_layer(path, source)
@@ -64,7 +65,7 @@ def snap_layer(
     matcher, known = Matcher(chosen), {lexicon.concept for lexicon in chosen}
     new, missed = {}, []
     snapped = moved = landed = without_lexicon = other_matches = 0
-    for stored, read in loaded:
+    for stored, read in reported(loaded, "Snapping the spans", progress):
         text, spans = stored.document.text, read[source].spans
         candidates = matcher.candidates(text)
         kept = [span for span in spans if span.concept not in known]
