@@ -20,6 +20,7 @@ from doubleread.agreement.counts import PairCounts
 RESAMPLES = 2000
 SEED = 0
 _BLOCK = 50  # resamples drawn at once, to bound memory
+_AT_ONCE = 2**14  # draws in one call: fewer waste calls, and more outgrow the processor's cache
 # With fewer documents that hold the concept, a 95% interval covers the truth far less often.
 RELIABLE_DOCUMENTS = 20
 # So it does where the coders differ in only a few of them, however many there are.
@@ -117,10 +118,11 @@ def document_weights(
 ) -> NDArray[np.uint8]:
     """How often each document is drawn, as [document, resample]."""
     weights = np.empty((resamples, documents), np.uint8)
-    for row in weights:
-        row[:] = np.bincount(
-            random.integers(max(documents, 1), size=documents), minlength=documents
-        )
+    step = max(1, _AT_ONCE // max(documents, 1))
+    for rows in (weights[start : start + step] for start in range(0, resamples, step)):
+        drawn = random.integers(max(documents, 1), size=rows.shape)
+        drawn += np.arange(len(rows))[:, None] * documents
+        rows[:] = np.bincount(drawn.ravel(), minlength=rows.size).reshape(rows.shape)
     return np.ascontiguousarray(weights.T)
 
 
