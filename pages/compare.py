@@ -39,7 +39,10 @@ def render(project: OpenProject) -> None:
     evidence = _evidence(project, pair)
     wanted, worst_first = _filters(project, project.cached(browsing.count_disputes, pair))
     wanted = replace(wanted, disputes=evidence.disputes, field=evidence.field)
-    listed = project.cached(browsing.list_documents, pair, wanted, worst_first)
+    listed = project.cached(browsing.list_documents, pair, replace(wanted, search=""), worst_first)
+    if wanted.search:
+        found = project.cached(browsing.containing, wanted.search)
+        listed = {name: disputes for name, disputes in listed.items() if name in found}
     with headline:
         lead(_headline(pair, listed, wanted))
     view = _open_document(project, pair, listed)

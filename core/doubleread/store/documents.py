@@ -95,16 +95,17 @@ def apply_filter(db: Connection) -> None:
         db.execute("UPDATE layer SET revision = revision + 1")
 
 
-def containing(db: Connection, words: str) -> set[int]:
-    """The documents whose id or text holds these words, in upper or lower case."""
+def containing(db: Connection, words: str) -> set[str]:
+    """The ids of the documents whose id or text holds these words, in upper or lower case."""
+    db.execute("PRAGMA cache_size = -2000")  # each page is read once, so keeping it only costs
     if words.isascii():
         # LIKE is several times faster, but knows the case of ASCII letters only.
         escaped = words.replace("!", "!!").replace("%", "!%").replace("_", "!_")
-        query = "SELECT pk FROM document WHERE id LIKE :p ESCAPE '!' OR text LIKE :p ESCAPE '!'"
-        return {pk for (pk,) in db.execute(query, {"p": f"%{escaped}%"})}
+        query = "SELECT id FROM document WHERE id LIKE :p ESCAPE '!' OR text LIKE :p ESCAPE '!'"
+        return {name for (name,) in db.execute(query, {"p": f"%{escaped}%"})}
     wanted = words.lower()
-    rows = db.execute("SELECT pk, id, text FROM document")
-    return {pk for pk, name, text in rows if wanted in name.lower() or wanted in text.lower()}
+    rows = db.execute("SELECT id, text FROM document")
+    return {name for name, text in rows if wanted in name.lower() or wanted in text.lower()}
 
 
 def parts_of_speech(db: Connection, tagger: str, documents: Iterable[int]) -> dict[int, list[str]]:
@@ -130,5 +131,5 @@ def _stored(row: tuple[int, str, str, str, str]) -> StoredDocument:
 
 def every(db: Connection) -> dict[str, Document]:
     """By id, whatever the filter."""
-    found = by_pk(db, sorted(containing(db, "")))
+    found = by_pk(db, [pk for (pk,) in db.execute("SELECT pk FROM document ORDER BY pk")])
     return {one.document.id: one.document for one in found.values()}

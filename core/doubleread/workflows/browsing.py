@@ -51,7 +51,10 @@ def list_documents(
     worst_first: bool,
     progress: Progress = silent,
 ) -> dict[str, int]:
-    """The shared documents that pass the filter, each with its number of matching disputes."""
+    """The shared documents that pass the filter, each with its number of matching disputes.
+
+    The search is left to `containing`, so that new words do not mean listing them all again.
+    """
     with comparison(path, names, progress) as (db, compared):
         concepts = [c.pk for c in catalogue.concepts(db) if c.name in wanted.concepts]
         ids = comparisons.documents(db, compared)
@@ -62,7 +65,7 @@ def list_documents(
             disputes = comparisons.named_disputes_per_document(
                 db, compared, wanted.disputes, *matching
             )
-        found = documents.containing(db, wanted.search) if wanted.search else set(ids)
+        found = set(ids)
         if wanted.field:
             (name, value), fields = wanted.field, documents.all_fields(db)
             found = {pk for pk in found if fields[pk].get(name, "") == value}
@@ -71,6 +74,11 @@ def list_documents(
         name: disputes.get(pk, 0) for pk, name in ids.items() if pk in found and pk in narrowed
     }
     return dict(sorted(listed.items(), key=lambda item: -item[1])) if worst_first else listed
+
+
+def containing(path: Path, words: str) -> set[str]:
+    with connection.reading(path) as db:
+        return documents.containing(db, words)
 
 
 def count_disputes(

@@ -5,7 +5,7 @@
 // each line needs as much room below it as it has ribbons.
 
 const LANE = 17;
-// A text of more lines gets its ribbons as they come into view, or near a shade.
+// A text of more lines gets its ribbons and shades as they come into view, or near the first shade.
 const LINES_AT_ONCE = 400;
 const LINES_NEAR = 30;
 const RIGHT_TO_LEFT = /^\P{L}*[\p{Script=Arabic}\p{Script=Hebrew}\p{Script=Syriac}\p{Script=Thaana}]/u;
@@ -116,6 +116,15 @@ function drawPieces(line, width) {
   line.lanes.style.height = `${lanes.length * LANE + 4}px`;
 }
 
+function drawShades(lines) {
+  const found = lines.flatMap((line) =>
+    line.shades.flatMap(({ from, to, look }) => stretches(line, from, to).map((part) => ({ line, look, ...part }))),
+  );
+  for (const { line, look, left, right } of found) {
+    line.row.prepend(element("span", { class: `shade ${look}`, style: `left:${left}px;width:${right - left}px` }));
+  }
+}
+
 // Each mark has fragments, a label, a title, a look (its CSS classes), an order and a key.
 // Returns a way to shade stretches of the text, and one to read the selection.
 function drawText(box, text, marks) {
@@ -133,6 +142,7 @@ function drawText(box, text, marks) {
     line.row = rows.appendChild(element("div", { class: "line" }, line.words, line.lanes));
     line.row.classList.toggle("waiting", lines.length > LINES_AT_ONCE);
     line.pieces = [];
+    line.shades = [];
   }
   box.replaceChildren(rows);
   const measureEdges = () => {
@@ -148,6 +158,7 @@ function drawText(box, text, marks) {
       line.painted = true;
       for (const piece of line.pieces) piece.parts = piece.ranges.flatMap((range) => stretches(line, ...range));
     }
+    drawShades(fresh);
     ruler.font = `600 11px ${style.fontFamily}`;
     for (const line of fresh) drawPieces(line, width);
   };
@@ -158,26 +169,26 @@ function drawText(box, text, marks) {
     const byRow = new Map(lines.map((line) => [line.row, line]));
     const seen = (entries) => paint(entries.filter((one) => one.isIntersecting).map((one) => byRow.get(one.target)));
     box.watcher = new IntersectionObserver(seen, { root: box, rootMargin: "600px" });
-    for (const line of lines) if (line.pieces.length) box.watcher.observe(line.row);
+    for (const line of lines) box.watcher.observe(line.row);
   }
 
   return {
     // Each shade is [start, end, look]. Returns the first line that was shaded.
     shade(shades) {
       for (const old of box.querySelectorAll(".shade")) old.remove();
-      measureEdges();
-      const found = [];
+      for (const line of lines) line.shades = [];
+      let first;
       for (const [start, end, look] of shades) {
         eachLine(lines, toUnits(start), toUnits(end), (line, from, to) => {
-          found.push(...stretches(line, from, to).map((part) => ({ line, look, ...part })));
+          first ??= line;
+          line.shades.push({ from, to, look });
         });
       }
-      const first = lines.indexOf(found[0]?.line);
-      paint(lines.slice(Math.max(0, first - LINES_NEAR), first + LINES_NEAR));
-      for (const { line, look, left, right } of found) {
-        line.row.prepend(element("span", { class: `shade ${look}`, style: `left:${left}px;width:${right - left}px` }));
-      }
-      return found[0]?.line.row;
+      const at = lines.indexOf(first);
+      measureEdges();
+      drawShades(lines.filter((line) => line.painted));
+      paint(lines.slice(Math.max(0, at - LINES_NEAR), at + LINES_NEAR));
+      return first?.row;
     },
     // The selected stretch of the text as [start, end], which a click makes equal; or null.
     selection() {
