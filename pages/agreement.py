@@ -129,7 +129,8 @@ def _overall(result: Agreement) -> None:
             "The share of mentions that overlap one of the other’s.",
         ),
     ]
-    for column, (name, estimate, meaning) in zip(st.columns(len(figures)), figures, strict=True):
+    widths = [max(len(name), 16) for name, _, _ in figures]  # or a long name would be cut off
+    for column, (name, estimate, meaning) in zip(st.columns(widths), figures, strict=True):
         with column.container(border=True, gap=None, height="stretch"):
             st.metric(name, number(estimate.value), help=meaning)
             aside(

@@ -40,6 +40,11 @@ def test_a_table_reads_the_same_however_it_was_saved(text):
     assert parse_lexicons(text) == EXPECTED
 
 
+def test_padding_is_no_part_of_a_term():
+    (lexicon,) = parse_lexicons("concept,term\nDrug,aspirin\0\0")
+    assert lexicon.terms == (Term("aspirin"),)
+
+
 def test_a_column_of_remarks_is_no_attribute():
     (lexicon,) = parse_lexicons("concept,term,Remarks\nDrug,aspirin,checked")
     assert lexicon.terms == (Term("aspirin", note="checked"),)

@@ -162,7 +162,7 @@ def _cell(cell: str) -> str:
 
 
 def _term(cells: dict[str, str], attributes: list[tuple[str, str]]) -> Term:
-    text = " ".join(cells["term"].split())
+    text = " ".join(cells["term"].replace("\0", " ").split())  # fixed-width exports pad with NUL
     if not term_key(text):
         raise _RowError("The term is empty.", "Fill it in, or delete the row.")
     role = {_plain(role): role for role in ROLES}.get(_plain(cells["role"]) or "base")
