@@ -1,21 +1,17 @@
 """The manager's side of labelling. Unlike a coder's own view, it shows both coders' work."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from urllib.parse import urlencode
 
 import streamlit as st
 
-from doubleread.agreement.labels import LabelAgreement
 from doubleread.corpus.labelling import Assignment
 from doubleread.corpus.model import Document, Span
 from doubleread.errors import DoublereadError
-from doubleread.lexicons.changes import Change
 from doubleread.report import labelling as worded
 from doubleread.report.tables import frame
 from doubleread.wording import counted
 from doubleread.workflows.labelling import assigning, figures, judging, outcome, pairs
-from doubleread.workflows.progress import Progress
 from pages.views.assign_form import SAID
 from pages.widgets import identity, url
 from pages.widgets.context import OpenProject, with_progress
@@ -127,7 +123,7 @@ def _keep(project: OpenProject, candidate: int, manager: str, key: str) -> None:
 
 
 def agreement(project: OpenProject) -> None:
-    measured = project.cached(_agreement, figures.version(project.path))
+    measured = project.cached(figures.agreement_at, figures.version(project.path))
     lead(worded.agreement_headline(measured))
     aside(_KAPPA)
     if concept := url.get("differences"):
@@ -146,7 +142,7 @@ def _places(name: str, concept: str, noun: str, places: list[tuple[Document, Spa
 
 
 def changes(project: OpenProject) -> None:
-    found = project.cached(_changes, figures.version(project.path))
+    found = project.cached(figures.changes_at, figures.version(project.path))
     if not found:
         st.info("This compares the outcome with the highlights that an assignment began from.")
         return
@@ -157,14 +153,6 @@ def changes(project: OpenProject) -> None:
     pick_from(worded.changes_grid(found), "What changed", "Show its changes", "changed")
     records = worded.change_records(found)
     offer_csv(project, "the changes", lambda: frame(records, worded.CHANGE_COLUMNS))
-
-
-def _agreement(path: Path, version: str) -> list[LabelAgreement]:
-    return figures.agreement(path)
-
-
-def _changes(path: Path, version: str, progress: Progress) -> list[Change]:
-    return figures.changes(path, progress)
 
 
 def _choose(assigned: Sequence[Assignment]) -> Assignment:

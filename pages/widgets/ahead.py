@@ -6,8 +6,10 @@ A figure is remembered under its arguments, so these must be the very ones that 
 from collections.abc import Iterator
 from itertools import islice, product
 
+import streamlit as st
+
 from doubleread.workflows import browsing, diagnosing, measuring, remembering
-from doubleread.workflows.labelling import lexicon_editing
+from doubleread.workflows.labelling import figures, lexicon_editing, pairs
 from doubleread.workflows.remembering import Calculation
 from pages.widgets.context import OpenProject
 
@@ -23,7 +25,7 @@ def prepare_figures(project: OpenProject) -> None:
     wanted = list(_listings(project, project.pair))
     if project.overview.documents < _MOST:
         wanted += [*_of_pair(project, project.pair), *_of_coders(project, project.pair)]
-        wanted += _of_first_lexicon(project)
+        wanted += [*_of_first_lexicon(project), *_of_labelling(project)]
     remembering.prepare(wanted)
 
 
@@ -46,6 +48,15 @@ def _of_first_lexicon(project: OpenProject) -> Iterator[Calculation]:
     for concept, version in islice(lexicon_editing.lexicon_versions(project.path).items(), 1):
         layer = project.overview.references_first[0]
         yield project.calculation(lexicon_editing.try_version, layer, concept, version)
+
+
+def _of_labelling(project: OpenProject) -> Iterator[Calculation]:
+    """Once in a visit, or each judgement of the coders would start a process."""
+    key = f"prepared labelling {project.overview.identity}"
+    if key not in st.session_state and pairs.assignments_of(project.path):
+        st.session_state[key] = True
+        for figure in (figures.agreement_at, figures.changes_at):
+            yield project.calculation(figure, figures.version(project.path))
 
 
 def _of_coders(project: OpenProject, pair: tuple[str, str]) -> Iterator[Calculation]:

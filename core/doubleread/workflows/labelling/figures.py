@@ -63,6 +63,11 @@ def agreement(path: Path) -> list[LabelAgreement]:
     ]
 
 
+def agreement_at(path: Path, version: str) -> list[LabelAgreement]:
+    """For a page that remembers the result under its arguments."""
+    return agreement(path)
+
+
 def _pair(assignment: Assignment) -> frozenset[str]:
     return frozenset(map(str.casefold, assignment.coders))
 
@@ -85,6 +90,11 @@ def changes(path: Path, progress: Progress = silent) -> list[Change]:
     # A lexicon's guess at the time or status is no kind of the concept.
     kinds = {concept: names - {TIME, STATUS} for concept, names in given.items()}
     return [count_changes(c, sides[c], kinds.get(c, ())) for c in sorted(sides)]
+
+
+def changes_at(path: Path, version: str, progress: Progress = silent) -> list[Change]:
+    """For a page that remembers the result under its arguments."""
+    return changes(path, progress)
 
 
 def changed_places(path: Path, change: Change) -> list[tuple[Document, Span, str]]:
