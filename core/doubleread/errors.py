@@ -14,6 +14,13 @@ class ProjectError(DoublereadError):
     """The project file cannot be opened, read or written."""
 
 
+class StaleError(DoublereadError):
+    """What an action names is no longer as its sender saw it. Nothing was changed."""
+
+    def __init__(self, what_happened: str) -> None:
+        super().__init__(f"{what_happened} Nothing was changed. Look at it again first.")
+
+
 @dataclass(frozen=True, slots=True)
 class Place:
     """A file, as the user named it, and a line or row in it (0 for the whole file)."""

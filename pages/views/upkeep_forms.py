@@ -1,6 +1,7 @@
 """Changing what is in a project: the document filter, names, and earlier imports."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -10,6 +11,7 @@ from doubleread.errors import DoublereadError
 from doubleread.wording import counted
 from doubleread.workflows import projects, selecting, upkeep
 from doubleread.workflows.imports.attributing import look_alikes
+from pages.widgets import actions
 from pages.widgets.context import OpenProject
 from pages.widgets.text import aside, moment, plain, refuse, say, without_options
 
@@ -94,20 +96,25 @@ def _rename(project: OpenProject, what: str, names: list[str], left_out: list[st
 
 def past_imports(project: OpenProject) -> None:
     found = projects.past_imports(project.path)
-    if any(not past.undone for past in found) and st.toggle(
-        "Undo the latest import…", key=f"undo {sum(map(bool, (past.undone for past in found)))}"
-    ):
-        last, lost = upkeep.undo_import(project.path, dry_run=True)
-        say(
-            f"This removes what came from {', '.join(last.sources)}, and brings back the readings "
-            f"that it replaced. It reopens {counted(lost, 'decision')}."
+    if last := next((past for past in found if not past.undone), None):
+        actions.confirm(
+            "Undo the latest import…",
+            partial(_what_undoing_does, project),
+            "Undo this import",
+            partial(upkeep.undo_import, project.path, seen=last.pk),
+            "The import was undone.",
+            about=(project.name, last.pk),
         )
-        if st.button("Undo this import", type="primary"):
-            upkeep.undo_import(project.path)
-            st.session_state["imported"] = "The import was undone."
-            st.rerun()
     for past in found:
         undone = " (undone)" if past.undone else ""
         say(f"{moment(past.at)}: {', '.join(past.sources)}{undone}")
         for notice in past.notices:
             aside(without_options(notice))
+
+
+def _what_undoing_does(project: OpenProject) -> str:
+    last, lost = upkeep.undo_import(project.path, dry_run=True)
+    return (
+        f"This removes what came from {', '.join(last.sources)}, and brings back the readings "
+        f"that it replaced. It reopens {counted(lost, 'decision')}."
+    )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -14,7 +14,7 @@ from doubleread.report.words import SYNTHETIC
 from doubleread.workflows.experiments import runs
 from doubleread.workflows.progress import Progress
 from doubleread.workflows.projects import Overview
-from doubleread.workflows.remembering import Calculation, remembered, watched
+from doubleread.workflows.remembering import Calculation, begin, remembered
 from pages.widgets.text import plain
 
 T = TypeVar("T")
@@ -70,8 +70,10 @@ class OpenProject:
 
 def with_progress(task: Callable[..., T], *arguments: Any) -> T:
     """`task(*arguments, progress=…)`, which the next click does not cut short."""
+    work = begin(partial(task, *arguments))
     with progress_bar() as show:
-        return watched(lambda progress: task(*arguments, progress=progress), show)
+        work.wait(show)
+    return cast(T, work.result.result())
 
 
 @contextmanager

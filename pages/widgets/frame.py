@@ -8,17 +8,15 @@ from typing import NoReturn
 import streamlit as st
 
 from doubleread.corpus.decisions import ADJUDICATED
-from doubleread.errors import DoublereadError
 from doubleread.report.words import SYNTHETIC
-from doubleread.workflows import projects, safekeeping, workspace
+from doubleread.workflows import projects, workspace
 from doubleread.workflows.review import adjudicating
-from pages.widgets import identity, sidebar, url
+from pages.widgets import actions, identity, sidebar, url
 from pages.widgets.ahead import prepare_figures
 from pages.widgets.component import BROWSER_FILES, mount
 from pages.widgets.context import OpenProject
-from pages.widgets.text import refuse
+from pages.widgets.text import in_words, refuse
 
-_NOT_VIEW = ("project", "a", "b", "dispute", "at")
 _ICONS = {
     "Project": "folder_open",
     "Compare": "difference",
@@ -55,14 +53,13 @@ def navigate(renderers: Mapping[str, Callable[[OpenProject], None]]) -> None:
 
 
 def go(title: str, **view: str | list[str]) -> NoReturn:
-    st.session_state.get("views", {}).pop(title, None)
+    url.forget_views(title)
     address = {name: url.written(name, value) for name, value in view.items()}
     st.switch_page(st.session_state["pages"][title], query_params=address)
 
 
 def show_bad_input(error: Exception) -> bool:
-    worded = error if isinstance(error, DoublereadError) else safekeeping.disk_trouble(error)
-    if worded:
+    if worded := in_words(error):
         refuse(worded)
     return worded is not None
 
@@ -87,7 +84,8 @@ def _show(title: str, render: Callable[[OpenProject], None]) -> None:
             sidebar.show_user(identity.reviewer())
     if not _may_see(title):
         _turn_away(title)
-    views = _restore_view(title)
+    url.restore_view(title)
+    actions.finish(title)
     with st.sidebar:
         name = sidebar.choose_project()
     with st.spinner("Opening the project…"):
@@ -109,10 +107,7 @@ def _show(title: str, render: Callable[[OpenProject], None]) -> None:
         render(project)
         prepare_figures(project)
     finally:
-        view = {
-            key: st.query_params.get_all(key) for key in st.query_params if key not in _NOT_VIEW
-        }
-        views[title] = view
+        url.keep_view(title)
 
 
 def _shows_adjudicated(title: str) -> bool:
@@ -120,13 +115,3 @@ def _shows_adjudicated(title: str) -> bool:
     if title == "Compare":
         return ADJUDICATED in (sidebar.lasting("a"), sidebar.lasting("b"))
     return title != "Review"
-
-
-def _restore_view(title: str) -> dict[str, dict[str, list[str]]]:
-    """A page that is reached through the menu opens as it was left. Returns all pages' views."""
-    views: dict[str, dict[str, list[str]]] = st.session_state.setdefault("views", {})
-    if st.session_state.get("page") != title and not st.query_params:
-        for key, values in views.get(title, {}).items():
-            url.put(key, values)
-    st.session_state["page"] = title
-    return views

@@ -12,7 +12,7 @@ def open_project(name: str) -> None:
     st.session_state.pop("a", None)
     st.session_state.pop("b", None)
     st.session_state["project"] = name
-    st.session_state.get("views", {}).clear()
+    url.forget_views()
     st.query_params.clear()
 
 

@@ -7,6 +7,9 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import streamlit as st
 
+from doubleread.errors import DoublereadError
+from doubleread.workflows.safekeeping import disk_trouble
+
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Escaped or not, these would be made into links, emoji or arrows. A word joiner stops that unseen.
 _ACTIVE = re.compile(r"(?<=www)(?=\.)|(?<=[:@])(?=\S)|(?<=[-<>])(?=[-=>])", re.I)
@@ -43,6 +46,11 @@ def say(sentence: str) -> None:
 
 def aside(*sentences: str) -> None:
     st.caption(plain(" ".join(sentences)))
+
+
+def in_words(error: BaseException) -> DoublereadError | None:
+    """None for a fault of ours, which the user cannot put right."""
+    return error if isinstance(error, DoublereadError) else disk_trouble(error)
 
 
 def refuse(error: Exception) -> None:

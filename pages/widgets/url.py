@@ -12,6 +12,7 @@ from typing import Any
 
 import streamlit as st
 
+_NOT_VIEW = ("project", "a", "b", "dispute", "at")
 _QUOTING = ("term", "value")  # a lexicon's term and a field's value, besides all that is typed
 _TOKEN, _TOKEN_KEY = re.compile(r"~[0-9a-f]{16}"), secrets.token_bytes()
 _words_by_token: dict[str, str] = {}
@@ -37,6 +38,25 @@ def put(name: str, value: str | Sequence[str] | None) -> None:
         st.query_params[name] = values
     else:
         del st.query_params[name]
+
+
+def keep_view(page: str) -> None:
+    names = (name for name in st.query_params if name not in _NOT_VIEW)
+    _views()[page] = {name: st.query_params.get_all(name) for name in names}
+
+
+def restore_view(page: str) -> None:
+    """A page that is reached through the menu opens as it was left."""
+    if st.session_state.get("page") != page and not st.query_params:
+        for name, values in _views().get(page, {}).items():
+            put(name, values)
+    st.session_state["page"] = page
+
+
+def forget_views(*pages: str) -> None:
+    """Of these pages, or else of all."""
+    for page in pages or list(_views()):
+        _views().pop(page, None)
 
 
 def choice(
@@ -74,6 +94,11 @@ def words(label: str, name: str, resets: Sequence[str] = (), **more: Any) -> str
     typed = get(name) or ""
     st.text_input(label, **_bound(name, typed, resets, conceal=True), **more)
     return typed.strip()
+
+
+def _views() -> dict[str, dict[str, list[str]]]:
+    views: dict[str, dict[str, list[str]]] = st.session_state.setdefault("views", {})
+    return views
 
 
 def _token(words: str) -> str:

@@ -6,6 +6,7 @@ same in every project made from the same files, so that ids derived from it are 
 """
 
 from collections.abc import Sequence
+from pathlib import Path
 
 APPLICATION_ID = int.from_bytes(b"DblR")
 
@@ -345,4 +346,11 @@ _VERSION_1 = (
     "CREATE INDEX suspect_document ON suspect (document)",
 )
 
-MIGRATIONS: Sequence[Sequence[str]] = (_VERSION_1,)
+_VERSION_2 = tuple(
+    statement
+    for file in sorted(Path(__file__).with_name("format_2").glob("*.sql"))
+    for statement in file.read_text(encoding="utf-8").split(";\n")
+    if statement.strip()
+)
+
+MIGRATIONS: Sequence[Sequence[str]] = (_VERSION_1, _VERSION_2)

@@ -13,11 +13,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from inspect import signature
 from pathlib import Path
-from typing import IO, Any, TypeVar, cast
+from typing import IO, Any, cast
 
 from doubleread.workflows.progress import Progress, collector_paused, silent
 
-T = TypeVar("T")
 MOST_KEPT = 200
 _TICK_SECONDS = 0.4
 
@@ -37,13 +36,17 @@ class Calculation:
 
 
 @dataclass
-class _Work:
+class Work:
     state: Hashable
     result: Future[Any] = field(default_factory=Future)
-    status: tuple[str, float] = ("Calculating", 0.0)
+    status: tuple[str, float] = ("Working", 0.0)
+
+    def wait(self, progress: Progress) -> None:
+        while not wait([self.result], _TICK_SECONDS).done:
+            progress(*self.status)
 
 
-_kept: OrderedDict[str, _Work] = OrderedDict()
+_kept: OrderedDict[str, Work] = OrderedDict()
 _latest: dict[str, Hashable] = {}  # the state in which each figure was last wanted, or ordered
 _keeping = threading.Lock()
 
@@ -53,14 +56,15 @@ def remembered(wanted: Calculation, progress: Progress = silent) -> Any:
         work, is_new = _work_for(wanted)
     if is_new:
         _start(work, partial(_calculate, wanted, work))
-    return _await(work, progress)
+    work.wait(progress)
+    return work.result.result()
 
 
-def watched(task: Callable[[Progress], T], progress: Progress) -> T:
+def begin(task: Callable[..., object]) -> Work:
     """For work that is not remembered, but must not be cut short either."""
-    work = _Work(None)
-    _start(work, task)
-    return cast(T, _await(work, progress))
+    work = Work(None)
+    _start(work, partial(_call, task))
+    return work
 
 
 def prepare(calculations: Sequence[Calculation]) -> threading.Thread | None:
@@ -75,12 +79,12 @@ def prepare(calculations: Sequence[Calculation]) -> threading.Thread | None:
     return thread
 
 
-def _work_for(wanted: Calculation) -> tuple[_Work, bool]:
+def _work_for(wanted: Calculation) -> tuple[Work, bool]:
     """One for each name, so that the figures of an earlier state do not pile up."""
     work = _kept.get(wanted.name)
     is_new = work is None or work.state != wanted.state
     if work is None or is_new:
-        work = _kept[wanted.name] = _Work(wanted.state)
+        work = _kept[wanted.name] = Work(wanted.state)
     _latest[wanted.name] = wanted.state
     _kept.move_to_end(wanted.name)
     if len(_kept) > MOST_KEPT:
@@ -88,7 +92,7 @@ def _work_for(wanted: Calculation) -> tuple[_Work, bool]:
     return work, is_new
 
 
-def _start(work: _Work, task: Callable[[Progress], object]) -> None:
+def _start(work: Work, task: Callable[[Progress], object]) -> None:
     """In a thread of its own, since a click ends the page's at its next sign of progress."""
 
     def report(step: str, done: float) -> None:
@@ -103,16 +107,13 @@ def _start(work: _Work, task: Callable[[Progress], object]) -> None:
     threading.Thread(target=run, daemon=True).start()
 
 
-def _await(work: _Work, progress: Progress) -> Any:
-    while not wait([work.result], _TICK_SECONDS).done:
-        progress(*work.status)
-    return work.result.result()
+def _call(task: Callable[..., object], progress: Progress) -> object:
+    return task(progress=progress) if "progress" in signature(task).parameters else task()
 
 
-def _calculate(wanted: Calculation, work: _Work, progress: Progress) -> object:
-    more = {"progress": progress} if "progress" in signature(wanted.compute).parameters else {}
+def _calculate(wanted: Calculation, work: Work, progress: Progress) -> object:
     try:
-        return wanted.compute(wanted.path, *wanted.arguments, **more)
+        return _call(partial(wanted.compute, wanted.path, *wanted.arguments), progress)
     except Exception:
         work.state = object()  # a failure may pass, so the next to ask tries again
         raise

@@ -56,7 +56,7 @@ def check(path: Path, progress: Progress = silent) -> list[str]:
         return ["SQLite cannot read the file: it is cut short, or its start is overwritten."]
 
 
-def disk_trouble(error: Exception) -> DoublereadError | None:
+def disk_trouble(error: BaseException) -> DoublereadError | None:
     """A full or closed folder: the user can put it right, and it is not our fault."""
     if not isinstance(error, OSError) or error.errno not in _DISK_ERRORS:
         return None

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from doubleread.corpus.decisions import ADJUDICATED, Decision, Status
-from doubleread.errors import DoublereadError
+from doubleread.errors import DoublereadError, StaleError
 from doubleread.formats.parsed import clean_name
 from doubleread.review.adjudication import holds
 from doubleread.review.carrying import carry
@@ -100,10 +100,12 @@ def rename_concept(path: Path, old: str, new: str | None, merge: bool = False) -
         upkeep.recount(db)
 
 
-def undo_import(path: Path, dry_run: bool = False) -> tuple[Import, int]:
+def undo_import(path: Path, dry_run: bool = False, seen: int | None = None) -> tuple[Import, int]:
     """Take back the latest import. Returns it, and how many decisions then cease to hold."""
     with connection.writing(path) as db:
         last = next((one for one in catalogue.imports(db) if not one.undone), None)
+        if seen is not None and (last is None or last.pk != seen):
+            raise StaleError("That import is no longer the latest.")
         if last is None:
             raise DoublereadError("There is no import to undo.")
         before = reviewing.holding_places(db)

@@ -7,6 +7,9 @@ if (!window.doublereadHistory) {
   for (const gesture of ["pointerdown", "keydown"]) {
     addEventListener(gesture, () => (left = new URL(location.href)), true);
   }
+  // By the second click of a double click, another action's button may lie under the pointer.
+  const onAction = (event) => event.target.closest?.('[class*="st-key-act-"]');
+  addEventListener("click", (event) => event.detail > 1 && onAction(event) && event.stopPropagation(), true);
   history.pushState = (state, title, address) => {
     if (new URL(address, location.href).pathname === location.pathname) return history.replaceState(state, title, address);
     // By now Streamlit has written the new page's view into the old page's address.

@@ -30,6 +30,7 @@ class Answer:
     spans: tuple[Span, ...] = ()
     seen: int | None = None  # the decision that was in force when the reviewer looked
     proposed: Span | None = None  # what a model asked about, where no coder had a span
+    overrule: bool = False  # meant to take the place of somebody else's answer
 
 
 def new_action(
