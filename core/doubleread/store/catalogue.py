@@ -65,6 +65,36 @@ def concept_names(db: Connection) -> dict[int, str]:
     return dict(db.execute(query))
 
 
+def stored_concept_names(db: Connection) -> dict[int, str]:
+    """Each concept's own name, whether or not it is merged or left out.
+
+    A merged one whose name has gone to another concept is known by the one that it counts as.
+    """
+    query = """SELECT stored.pk, coalesce(shown.name, stored.name) FROM concept stored
+        LEFT JOIN concept shown ON shown.pk = stored.counts_as
+        AND stored.name LIKE '% (merged ' || stored.pk || ')'"""
+    return dict(db.execute(query))
+
+
+def stored_concept_pks(db: Connection) -> dict[str, int]:
+    """Of those that are merged or left out too."""
+    return dict(db.execute("SELECT name, pk FROM concept"))
+
+
+def merged_concepts(db: Connection) -> dict[str, str]:
+    """For each that was merged, the concept that it counts as."""
+    query = """SELECT stored.name, shown.name FROM concept stored
+        JOIN concept shown ON shown.pk = stored.counts_as"""
+    return dict(db.execute(query))
+
+
+def hidden_concepts(db: Connection) -> dict[str, str | None]:
+    """What those that are merged or left out count as. None is nothing."""
+    names = concept_names(db)
+    shown = {name: names.get(pk) for name, pk in stored_concept_pks(db).items()}
+    return {name: other for name, other in shown.items() if other != name}
+
+
 def concept_changes(db: Connection) -> list[tuple[int, int | None]]:
     """The concepts that were merged or left out, which changes readings without rewriting them."""
     query = "SELECT pk, counts_as FROM concept WHERE counts_as NOT NULL OR left_out ORDER BY pk"
@@ -92,6 +122,13 @@ def layers(db: Connection, judged: bool = False) -> dict[str, Layer]:
     query = """SELECT pk, name, kind, revision, documents, spans FROM layer
         WHERE NOT left_out AND (? OR kind != 'judged') ORDER BY name"""
     return {row[1]: Layer(*row) for row in db.execute(query, [judged])}
+
+
+def stored_layers(db: Connection) -> dict[str, Layer]:
+    """Also those that are left out. Their counts are made afresh when they come back."""
+    query = """SELECT pk, name, kind, revision, documents, spans FROM layer WHERE kind != 'judged'
+        AND (NOT left_out OR EXISTS (SELECT 1 FROM reading WHERE layer = layer.pk)) ORDER BY name"""
+    return {row[1]: Layer(*row) for row in db.execute(query)}
 
 
 def layer_named(db: Connection, name: str) -> Layer:
@@ -128,7 +165,8 @@ def ensure_layer(db: Connection, name: str, kind: LayerKind) -> Layer:
         WHERE left_out AND name = :name || ' (former ' || pk || ')'"""
     db.execute(revive, {"name": name, "kind": kind})
     db.execute("INSERT OR IGNORE INTO layer (name, kind) VALUES (?, ?)", [name, kind])
-    return layers(db)[name]
+    query = "SELECT pk, name, kind, revision, documents, spans FROM layer WHERE name = ?"
+    return Layer(*db.execute(query, [name]).fetchone())
 
 
 def add_layer(db: Connection, name: str, kind: LayerKind) -> Layer:

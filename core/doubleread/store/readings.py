@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from doubleread.corpus.model import Layer, Reading, Span
@@ -36,7 +37,31 @@ def before_correction(db: Connection, layer: Layer) -> dict[int, int]:
 
 
 def load(db: Connection, pks: Iterable[int]) -> dict[int, Reading]:
-    names = catalogue.concept_names(db)
+    """As they count: without the concepts that are left out, and with merged ones as one."""
+    return _load(db, pks, catalogue.concept_names(db))
+
+
+def load_as_stored(db: Connection, pks: Iterable[int]) -> dict[int, Reading]:
+    """As they were imported: each span has its own concept, even one that is merged or left out."""
+    return {
+        pk: Reading(tuple(dict.fromkeys(reading.spans)), reading.labels)
+        for pk, reading in _load(db, pks, catalogue.stored_concept_names(db)).items()
+    }
+
+
+def as_counted(reading: Reading, hidden: Mapping[str, str | None]) -> Reading:
+    """What `load` will make of it, given `catalogue.hidden_concepts`."""
+    if not any(span.concept in hidden for span in reading.spans):
+        return reading
+    spans = (
+        replace(span, concept=concept)
+        for span in reading.spans
+        if (concept := hidden.get(span.concept, span.concept))
+    )
+    return replace(reading, spans=tuple(sorted(spans)))
+
+
+def _load(db: Connection, pks: Iterable[int], names: Mapping[int, str]) -> dict[int, Reading]:
     rows = rows_in(db, "SELECT pk, spans, labels FROM reading WHERE pk IN ({})", pks)
     return {
         pk: Reading(decode_spans(json.loads(spans), names), tuple(json.loads(labels)))
@@ -48,7 +73,7 @@ def add(
     db: Connection, layer: Layer, readings: Mapping[int, Reading], imported: int | None
 ) -> None:
     """Make these the layer's readings of their documents. Those they supersede stay."""
-    concepts = catalogue.concept_pks(db)
+    concepts, hidden = catalogue.stored_concept_pks(db), catalogue.hidden_concepts(db)
     earlier = current_of(db, layer, readings)
     old = load(db, earlier.values())
     db.executemany(
@@ -64,7 +89,7 @@ def add(
     )
     if earlier and layer.kind == "coder":
         mark_corrections(db, layer.pk)
-    _recount(db, layer, readings.values(), old.values())
+    _recount(db, layer, [as_counted(new, hidden) for new in readings.values()], old.values())
 
 
 def mark_corrections(db: Connection, layer: int) -> None:
@@ -135,6 +160,8 @@ def _encoded(reading: Reading, concepts: Mapping[str, int]) -> tuple[str, str]:
 def _recount(
     db: Connection, layer: Layer, came: Collection[Reading], went: Collection[Reading]
 ) -> None:
+    if layer.name not in catalogue.layers(db, judged=True):
+        return  # it is left out, and is counted afresh when it comes back
     growth = Counter(span.concept for new in came for span in new.spans)
     growth.subtract(span.concept for gone in went for span in gone.spans)
     db.executemany(

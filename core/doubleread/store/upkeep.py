@@ -24,6 +24,10 @@ def rename_layer(db: Connection, old: str, new: str) -> None:
 
 
 def rename_concept(db: Connection, old: str, new: str) -> None:
+    """A merged concept that has the new name gives it up."""
+    query = """UPDATE concept SET name = name || ' (merged ' || pk || ')'
+        WHERE name = ? AND counts_as NOT NULL"""
+    db.execute(query, [new])
     db.execute("UPDATE concept SET name = ? WHERE name = ?", [new, old])
     _rename_in_runs(db, "basis", "concepts", old, new)
 
@@ -37,11 +41,10 @@ def leave_out_concept(db: Connection, name: str, left_out: bool) -> None:
 
 
 def merge_concept(db: Connection, old: int, into: int) -> None:
-    """No reading is rewritten: the concept just counts as the other from now on."""
+    """No reading is rewritten: the concept just counts as the other, and keeps its name."""
     pks = {"old": old, "into": into}
     assignments.merge_concept(db, old, into)
     db.execute("UPDATE concept SET counts_as = :into WHERE :old IN (pk, counts_as)", pks)
-    db.execute("UPDATE concept SET name = name || ' (merged ' || pk || ')' WHERE pk = :old", pks)
     db.execute(
         """UPDATE concept SET guideline = (SELECT guideline FROM concept WHERE pk = :old)
         WHERE pk = :into AND guideline = ''""",

@@ -66,7 +66,7 @@ def rename_layer(path: Path, old: str, new: str | None, merge: bool = False) -> 
         elif new is not None:
             upkeep.rename_layer(db, old, new)
         # No import can bring a derived layer, so its old name is free for one.
-        if catalogue.layer_kind(db, new or old) != "derived":
+        if new is not None and catalogue.layer_kind(db, new) != "derived":
             _remember(db, CODER_NAMES, old, new)
         upkeep.recount(db)
 
@@ -92,8 +92,10 @@ def rename_concept(path: Path, old: str, new: str | None, merge: bool = False) -
             lexicons.merge_concept(db, old, new)
             upkeep.merge_concept(db, pk, concepts[new])
         elif new is not None:
+            if counts_as := catalogue.merged_concepts(db).get(new):
+                _remember(db, CONCEPT_NAMES, new, counts_as)  # for the names that it had earlier
             upkeep.rename_concept(db, old, new)
-        _remember(db, CONCEPT_NAMES, old, new)
+            _remember(db, CONCEPT_NAMES, old, new)
         assignments.mark_all_lagging(db)
         pairs.catch_up(db)
         upkeep.empty_comparisons(db)
@@ -109,11 +111,8 @@ def undo_import(path: Path, dry_run: bool = False, seen: int | None = None) -> t
         if last is None:
             raise DoublereadError("There is no import to undo.")
         before = reviewing.holding_places(db)
-        out = upkeep.left_out_layers(db)
         adjudicating.withdraw(db)
         upkeep.undo_import(db, last.pk)
-        for gone in set(out).difference(upkeep.left_out_layers(db)):
-            _remember(db, CODER_NAMES, gone, gone)
         for name, earlier, later in upkeep.replaced_settings(db, last.pk):
             catalogue.set_setting(db, name, _reverted(catalogue.setting(db, name), earlier, later))
         documents.apply_filter(db)
@@ -155,14 +154,13 @@ def _check(
         )
 
 
-def _remember(db: Connection, setting: str, old: str, new: str | None) -> None:
-    names = json.loads(catalogue.setting(db, setting) or "{}")
-    if new is not None:  # names that led to one that is left out lead there again on its return
-        names = {given: new if name == old else name for given, name in names.items()}
-        names.pop(new, None)
+def _remember(db: Connection, setting: str, old: str, new: str) -> None:
+    """Later imports follow a new name. What is left out, or a merged concept, keeps its own."""
     if new != old:
-        names[old] = new
-    catalogue.set_setting(db, setting, json.dumps(names))
+        before = json.loads(catalogue.setting(db, setting) or "{}")
+        names = {given: new if name == old else name for given, name in before.items()}
+        names.pop(new, None)
+        catalogue.set_setting(db, setting, json.dumps(names | {old: new}))
 
 
 @contextmanager

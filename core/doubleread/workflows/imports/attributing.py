@@ -28,7 +28,7 @@ ACCOUNT_TIMES = "account times"
 
 
 def known_coders(db: Connection, names: Names) -> KnownCoders:
-    layers = catalogue.layers(db)
+    layers = catalogue.stored_layers(db)
     times: dict[str, Times] = {}
     for old, found in json.loads(catalogue.setting(db, ACCOUNT_TIMES) or "{}").items():
         if name := old if old in layers else renamed(old, names, layers):
@@ -161,6 +161,26 @@ def rename_concepts(
         fate = f"is imported as “{targets[old]}”" if targets[old] else "is left out, as chosen"
         stays = " The spans that the project already has under it stay." if old in existing else ""
         findings.remarks.append(f"The concept “{old}” ({counted(number, 'span')}) {fate}.{stays}")
+
+
+def about_hidden(db: Connection, work: Mapping[str, Work], findings: Findings) -> None:
+    """What is merged or left out in the project is stored as it came, and the user is told."""
+    for name in sorted((catalogue.layer_pks(db).keys() - catalogue.layers(db)) & work.keys()):
+        findings.warnings.append(
+            f"“{name}” is left out in this project. The readings are stored, and count once "
+            f"“{name}” is brought back."
+        )
+    if not (hidden := catalogue.hidden_concepts(db)):
+        return
+    readings = (reading for own in work.values() for reading in own.readings.values())
+    spans = Counter(span.concept for reading in readings for span in reading.spans)
+    for concept in sorted(spans.keys() & hidden):
+        these = f"The concept “{concept}” ({counted(spans[concept], 'span')})"
+        if hidden[concept]:
+            findings.remarks.append(f"{these} counts as “{hidden[concept]}”, as it was merged.")
+        else:
+            fate = "Its spans are stored, and count once it is brought back."
+            findings.warnings.append(f"{these} is left out in this project. {fate}")
 
 
 def _with_concepts(copy: Copy, targets: Names, found: Counter[str], own: Work) -> Copy:

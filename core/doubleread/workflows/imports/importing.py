@@ -7,7 +7,6 @@ from doubleread.corpus.model import is_synthetic
 from doubleread.errors import DoublereadError
 from doubleread.formats.sources import source_at
 from doubleread.store import catalogue, connection, documents, readings
-from doubleread.store.connection import Connection
 from doubleread.workflows.imports.choices import AS_GUESSED, Choices
 from doubleread.workflows.imports.plan import ImportPlan
 from doubleread.workflows.imports.planning import plan_import, state_of
@@ -38,7 +37,6 @@ def apply_import(path: Path, plan: ImportPlan, progress: Progress = silent) -> N
         documents.add(db, plan.new_documents)
         documents.set_fields(db, plan.with_new_fields)
         catalogue.add_concepts(db, plan.concepts)
-        _refuse_retired_names(db, plan)
         catalogue.declare_concepts(db, plan.newly_declared)
         for done, planned in enumerate(plan.layers, start=1):
             progress("Saving the readings", done / (len(plan.layers) + 1))
@@ -51,14 +49,3 @@ def apply_import(path: Path, plan: ImportPlan, progress: Progress = silent) -> N
         documents.apply_filter(db)
         if any(is_synthetic(new.fields) for new in plan.new_documents):
             catalogue.set_setting(db, "synthetic", "true", imported)
-
-
-def _refuse_retired_names(db: Connection, plan: ImportPlan) -> None:
-    """The project holds on to the name of what was renamed, merged or left out in it."""
-    retired = set(plan.concepts) - {concept.name for concept in catalogue.concepts(db)}
-    left_out = catalogue.layer_pks(db).keys() - catalogue.layers(db).keys()
-    if names := sorted(retired | left_out.intersection(layer.name for layer in plan.layers)):
-        raise DoublereadError(
-            f"“{names[0]}” was renamed, merged or left out in this project. "
-            "Restore it there first, or import it under another name."
-        )

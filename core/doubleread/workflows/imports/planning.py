@@ -1,7 +1,7 @@
 """From what was read and what the user chose, to a plan. Nothing is written."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -15,12 +15,14 @@ from doubleread.formats.parsed import clean_name, summarise
 from doubleread.formats.questions import Interview
 from doubleread.store import catalogue, connection, documents
 from doubleread.store.connection import Connection
+from doubleread.store.readings import as_counted
 from doubleread.workflows.imports import aliases, attributing, readership, reconciling, sifting
 from doubleread.workflows.imports.choices import (
     ANSWERS,
     AS_GUESSED,
     Choices,
     Mappings,
+    Names,
     mappings,
     renamed,
 )
@@ -55,7 +57,14 @@ def plan_import(path: Path, loaded: Loaded, choices: Choices = AS_GUESSED) -> Im
     loaded.interview.require_answers()
     with collector_paused(), connection.reading_or_empty(path) as db:
         plan = _plan(db, loaded, choices)
-    written = {layer.name: {**layer.new, **layer.changed} for layer in plan.layers}
+        hidden = catalogue.hidden_concepts(db)
+    written = {
+        layer.name: {
+            document: as_counted(reading, hidden)
+            for document, reading in {**layer.new, **layer.changed}.items()
+        }
+        for layer in plan.layers
+    }
     return replace(plan, reopened=reviewing.decisions_reopened(path, written))
 
 
@@ -64,7 +73,8 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
     interview = Interview(names.answers, dict(so_far.asked), dict(so_far.settled))
     findings = Findings(list(loaded.notices), interview, settings=dict(names.to_remember))
     in_use = {concept.name for concept in catalogue.concepts(db) if concept.in_use}
-    layers = catalogue.layers(db)
+    layers, hidden = catalogue.stored_layers(db), catalogue.hidden_concepts(db)
+    existing = {*in_use, *hidden}
     project = documents.every(db)  # all, since a copy may be known only by its text
 
     # Whose work it is, of which documents, and what of it counts.
@@ -73,13 +83,13 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
     unread = _match(db, work, loaded.unread, project, choices.match_by_text, findings)
     sifting.settle_repeats(work, choices.merge_repeats, findings)
     wrong = sifting.settle_wrong_spans(
-        work, choices, lambda concept: bool(renamed(concept, names.concepts, in_use)), findings
+        work, choices, lambda concept: bool(renamed(concept, names.concepts, existing)), findings
     )
-    attributing.rename_concepts(work, names.concepts, in_use, findings)
+    attributing.rename_concepts(work, names.concepts, existing, findings)
     kept = _settle_readings(work, unread, project, findings)
 
     # What that means beside the project's own readings.
-    stored = Stored(db, documents.pks(db, kept), layers)
+    stored = Stored(db, documents.pks(db, kept), layers, hidden)
     named = [*choices.new_coders, choices.coder, *choices.coders.values(), *names.coders.values()]
     ask_about_twins(work, stored, {clean_name(name) for name in named if name}, findings)
     texts = {name: copy.document.text for name, copy in kept.items()}
@@ -99,9 +109,11 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
         for tally in tallies
         if (name := tally.coder) in work
     ]
-    declared = set(filter(None, (renamed(old, names.concepts, in_use) for old in loaded.concepts)))
+    declared = _as_counted((renamed(c, names.concepts, existing) for c in loaded.concepts), hidden)
     readings = [own.readings for own in work.values()]
-    used = {span.concept for read in readings for one in read.values() for span in one.spans}
+    spans = (span for read in readings for reading in read.values() for span in reading.spans)
+    used = _as_counted({span.concept for span in spans}, hidden)
+    attributing.about_hidden(db, work, findings)
     findings.notices += reconciling.about_new(new, project.values(), readings)
     findings.notices += reconciling.withdrawn(db, work, stored.pks)
     findings.remarks += reconciling.about_same_extents(work)
@@ -199,6 +211,10 @@ def _plan_layer(
         changed={doc: now for doc, now in readings.items() if earlier.get(doc, now) != now},
         tally=tally,
     )
+
+
+def _as_counted(concepts: Iterable[str | None], hidden: Names) -> set[str]:
+    return {shown for concept in concepts if concept and (shown := hidden.get(concept, concept))}
 
 
 def _warnings(concepts: set[str], in_use: set[str]) -> list[str]:

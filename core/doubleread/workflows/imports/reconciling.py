@@ -104,7 +104,7 @@ def rejections(
 def _earlier_rejections(db: Connection, names: Names) -> dict[str, set[str]]:
     rejected: dict[str, set[str]] = defaultdict(set)
     for coder, ids in json.loads(catalogue.setting(db, REJECTIONS) or "{}").items():
-        if name := renamed(coder, names, catalogue.layers(db)):
+        if name := renamed(coder, names, catalogue.stored_layers(db)):
             rejected[name].update(ids)
     return dict(rejected)
 

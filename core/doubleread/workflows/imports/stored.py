@@ -10,17 +10,18 @@ from doubleread.store.connection import Connection
 
 @dataclass
 class Stored:
-    """The project's readings of the import's documents, loaded when they are wanted."""
+    """The project's readings of the import's documents, as they were imported."""
 
     db: Connection
     pks: Mapping[str, int]  # of the import's documents that the project has
-    layers: Mapping[str, Layer]
+    layers: Mapping[str, Layer]  # also those that are left out
+    hidden: Mapping[str, str | None]  # what the concepts that are merged or left out count as
     loaded: dict[str, Mapping[str, Reading]] = field(default_factory=dict)
 
     def readings(self, name: str) -> Mapping[str, Reading]:
         if name not in self.loaded and name in self.layers:
             current = readings.current_of(self.db, self.layers[name], self.pks.values())
-            by_pk = readings.load(self.db, current.values())
+            by_pk = readings.load_as_stored(self.db, current.values())
             self.loaded[name] = {
                 document: by_pk[current[pk]] for document, pk in self.pks.items() if pk in current
             }

@@ -7,7 +7,7 @@ from dataclasses import replace
 from doubleread.corpus.model import Reading
 from doubleread.formats.questions import Option, Question, either
 from doubleread.wording import counted, listing
-from doubleread.workflows.imports.choices import Choices
+from doubleread.workflows.imports.choices import Choices, Names
 from doubleread.workflows.imports.draft import Findings, Work
 from doubleread.workflows.imports.stored import Stored
 from doubleread.workflows.imports.tallies import is_large
@@ -25,7 +25,9 @@ def ask_about_replaced(
     result = {}
     for name, own in work.items():
         before = {d: one for d, one in stored.readings(name).items() if d in own.readings}
-        result[name] = own.readings | _with_other_passes(name, own, before, choices, findings)
+        result[name] = own.readings | _with_other_passes(
+            name, own, before, stored.hidden, choices, findings
+        )
         changed = sum(result[name][document] != one for document, one in before.items())
         if changed <= max(2, len(before) / 5):
             continue
@@ -42,10 +44,17 @@ def ask_about_replaced(
 
 
 def _with_other_passes(
-    name: str, own: Work, before: Mapping[str, Reading], choices: Choices, findings: Findings
+    name: str,
+    own: Work,
+    before: Mapping[str, Reading],
+    hidden: Names,
+    choices: Choices,
+    findings: Findings,
 ) -> dict[str, Reading]:
     """Where whole concepts would vanish, the files may be a pass for the other concepts."""
     present = {span.concept for reading in own.readings.values() for span in reading.spans}
+    present |= {hidden.get(concept) or concept for concept in present}  # merged ones are one
+    present |= {concept for concept, counts_as in hidden.items() if counts_as in present}
     missing = {
         document: spans
         for document, reading in before.items()
