@@ -16,7 +16,7 @@ def ask(path, query):
 
 def test_the_file_says_whose_it_is(project):
     assert project.path.read_bytes()[68:72] == b"DblR"
-    assert ask(project.path, "PRAGMA user_version") == [(1,)]
+    assert ask(project.path, "PRAGMA user_version") == [(2,)]
     assert [file.name for file in project.path.parent.iterdir()] == [project.path.name]
 
 
@@ -64,9 +64,9 @@ def test_a_migration_keeps_the_data_and_a_backup(project, jsonl, monkeypatch):
     monkeypatch.setattr(schema, "MIGRATIONS", (*schema.MIGRATIONS, step))
     assert list(Project(project.path).info().spans) == [1]
     assert ask(project.path, "SELECT name, colour FROM layer") == [("ana", None)]
-    backup = project.path.with_name("test.doubleread.version-1.backup")
+    backup = project.path.with_name("test.doubleread.version-2.backup")
     assert ask(backup, "SELECT * FROM pragma_user_version, (SELECT name FROM layer)") == [
-        (1, "ana")
+        (2, "ana")
     ]
 
 

@@ -88,7 +88,7 @@ def test_a_second_opinion_is_a_clash_for_a_third_person(pair, adjudicated):
     assert pair.review.undo(reviewer="Max") == 0, "an undo takes nothing from a later reviewer"
     pair.review.decide(boundary, take="ana", reviewer="Pat")
     assert adjudicated(pair)["d1"] == [DRUG, FEVER]
-    pair.review.decide(boundary, reviewer="Kim", overrule=True, spans=[])
+    pair.review.decide(boundary, reviewer="Sam", overrule=True, spans=[])
     assert adjudicated(pair)["d1"] == [DRUG]
 
 

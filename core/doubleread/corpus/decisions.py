@@ -29,6 +29,11 @@ class Action:
     def by_person(self) -> bool:
         return not self.rule
 
+    @property
+    def person(self) -> str:
+        """Kim is still Kim when she comes back as kim."""
+        return self.reviewer.casefold()
+
 
 @dataclass(frozen=True, slots=True)
 class Decision:

@@ -61,9 +61,18 @@ class Review:
         """Put a dispute in the tie-break list."""
         reviewing.decide(self._path, [dispute], new_action(reviewer, "flag", comment))
 
-    def add_span(self, document: str, span: SpanLike, *, reviewer: str, comment: str = "") -> None:
+    def add_span(
+        self,
+        document: str,
+        span: SpanLike,
+        *,
+        reviewer: str,
+        comment: str = "",
+        overrule: bool = False,
+    ) -> None:
         """Add a span that all coders missed."""
-        reviewing.mark(self._path, document, span_from(span), new_action(reviewer, "add", comment))
+        action = new_action(reviewer, "add", comment)
+        reviewing.mark(self._path, document, span_from(span), action, overrule)
 
     def remove_span(
         self,

@@ -1,6 +1,10 @@
-"""What becomes of an answer where another already stands."""
+"""What becomes of an answer where another already stands.
+
+`past` is the decision in force at a place, and then each one that it followed.
+"""
 
 from collections.abc import Sequence
+from itertools import dropwhile, pairwise
 
 from doubleread.corpus.decisions import Action, Decision, Status
 from doubleread.corpus.model import Span
@@ -8,26 +12,58 @@ from doubleread.errors import DoublereadError
 
 
 def status_of(
-    action: Action, spans: tuple[Span, ...], standing: Sequence[Decision], seen: int | None
+    action: Action,
+    spans: tuple[Span, ...],
+    past: Sequence[Decision],
+    seen: int | None,
+    overrule: bool,
 ) -> Status:
-    """`standing` is the decision in force and those under it that it clashes or agrees with.
-
-    `seen` is the decision that was in force on the reviewer's screen.
-    """
+    """`seen` is the decision that was in force on the reviewer's screen."""
     wanted: Status = "flagged" if action.kind == "flag" else "settled"
-    if not standing or not standing[0].action.by_person:
+    if not past or not past[0].action.by_person:
         return wanted
-    latest = standing[0]
-    same_tab = bool(action.client) and all(one.action.client == action.client for one in standing)
-    aware = seen == latest.pk or same_tab
-    if latest.status == "clash":
-        others = [one for one in standing if one.action.reviewer != action.reviewer]
-        is_party = 0 < len(others) < len(standing)
-        concedes = all(one.spans == spans for one in others) and wanted == "settled"
-        if aware and is_party and not concedes:
-            raise DoublereadError(
-                "You are a party to this clash, so a third person must settle it."
-            )
-        return wanted if aware else "clash"
-    agrees = (latest.status, latest.spans) == (wanted, spans)
-    return wanted if aware or agrees else "clash"
+    latest = past[0]
+    if (latest.status, latest.spans) == (wanted, spans):
+        return wanted
+    same_tab = bool(action.client) and all(d.action.client == action.client for d in rivals(past))
+    if seen != latest.pk and not same_tab:
+        _refuse_overturning(action, past)
+        return "clash"
+    if latest.status == "flagged":
+        if all(earlier.action.person != action.person for earlier in past):
+            return wanted
+        # For those who have had their say, a flag is no way around the answers under it.
+        under = list(dropwhile(lambda earlier: earlier.status == "flagged", past))
+        return status_of(action, spans, under, under[0].pk if under else None, overrule)
+    _refuse_overturning(action, past)
+    standing = rivals(past)
+    others = [rival for rival in standing if rival.action.person != action.person]
+    if latest.status == "settled":
+        return wanted if overrule or not others or wanted == "flagged" else "clash"
+    concedes = wanted == "settled" and all(rival.spans == spans for rival in others)
+    if 0 < len(others) < len(standing) and not concedes:
+        raise DoublereadError("You are a party to this clash, so a third person must settle it.")
+    return wanted
+
+
+def rivals(past: Sequence[Decision]) -> list[Decision]:
+    """The decision in force, and those under it that it flags, clashes with or agrees with."""
+    standing = list(past[:1])
+    for later, earlier in pairwise(past):
+        agrees = (earlier.status, earlier.spans) == (later.status, later.spans)
+        if not earlier.action.by_person or (later.status == "settled" and not agrees):
+            break
+        standing.append(earlier)
+    return standing
+
+
+def _refuse_overturning(action: Action, past: Sequence[Decision]) -> None:
+    answers = [decision for decision in past if decision.status != "flagged"]
+    for i, (ruling, clash) in enumerate(pairwise(answers), 1):
+        if (ruling.status, clash.status) == ("settled", "clash"):
+            parties = {rival.action.person for rival in rivals(answers[i:])}
+            if action.person in parties and ruling.action.person not in parties:
+                raise DoublereadError(
+                    f"{ruling.action.reviewer} has ruled on this clash, and you were a party to "
+                    "it. Ask somebody who was not, if it should be changed."
+                )

@@ -71,9 +71,10 @@ def action_with(db: Connection, token: str) -> Done | None:
 
 def last_undoable(db: Connection, reviewer: str | None, rules_only: bool = False) -> Done | None:
     """The latest action that decided something and has not been taken back."""
-    where = """kind NOT IN ('undo', 'carried') AND (:reviewer IS NULL OR reviewer = :reviewer)
+    where = """kind NOT IN ('undo', 'carried')
+        AND (:person IS NULL OR casefold(reviewer) = :person)
         AND (NOT :rules OR kind = 'rule') AND decisions AND NOT undone"""
-    return _done(db, where, {"reviewer": reviewer, "rules": rules_only})
+    return _done(db, where, {"person": reviewer and reviewer.casefold(), "rules": rules_only})
 
 
 def last_action(db: Connection) -> int:
@@ -117,16 +118,13 @@ def reviewed_documents(db: Connection) -> set[int]:
     return {pk for (pk,) in db.execute("SELECT DISTINCT document FROM standing")}
 
 
-def with_rivals(db: Connection, decision: Decision | None) -> list[Decision]:
-    """The decision, and those under it that it clashes or agrees with."""
-    found = [decision] if decision else []
-    while found and (last := found[-1]).supersedes:
-        (under,) = _decisions(db, db.execute(f"{_SELECT} WHERE decision.pk = ?", [last.supersedes]))
-        agrees = (under.status, under.spans) == (last.status, last.spans) and under.action.by_person
-        if last.status != "clash" and not agrees:
-            break
-        found.append(under)
-    return found
+def with_past(db: Connection, decision: Decision | None) -> list[Decision]:
+    """The decision, and then each one that it followed."""
+    past = [decision] if decision else []
+    while past and past[-1].supersedes:
+        rows = db.execute(f"{_SELECT} WHERE decision.pk = ?", [past[-1].supersedes])
+        past += _decisions(db, rows)
+    return past
 
 
 def of_action(db: Connection, action: int) -> list[Decision]:

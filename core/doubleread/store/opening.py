@@ -48,6 +48,7 @@ def connect(path: Path, mode: str = "rw") -> Iterator[Connection]:
         _in_turn(db, "PRAGMA synchronous = EXTRA")
         db.execute("PRAGMA foreign_keys = ON")
         db.execute("PRAGMA cache_size = -200000")  # a large change then keeps readers out less
+        db.create_function("casefold", 1, str.casefold, deterministic=True)
         yield db
 
 

@@ -18,8 +18,9 @@ CONDITIONS = {
 }
 STATUSES = tuple(CONDITIONS)
 _BY_CONFIDENCE = {"surest": "DESC", "least-sure": "ASC"}
-_PASSED = "SELECT turn FROM passed WHERE reviewer = ? AND passed.place = dispute.id"
-CLAIMED = "SELECT document FROM claim WHERE status = ? AND reviewer != ? AND until > ?"
+_PASSED = "SELECT turn FROM passed WHERE reviewer = casefold(?) AND passed.place = dispute.id"
+_OTHERS_CLAIMS = "claim WHERE status = ? AND casefold(reviewer) != casefold(?) AND until > ?"
+CLAIMED = f"SELECT document FROM {_OTHERS_CLAIMS}"
 
 
 @dataclass(frozen=True)
@@ -164,19 +165,25 @@ def span_clashes(db: Connection) -> dict[str, int]:
 
 def claim(db: Connection, reviewer: str, lane: str, documents: Iterable[int]) -> None:
     """These, where free, take the place of the reviewer's earlier claims."""
-    db.execute("DELETE FROM claim WHERE reviewer = ? OR until <= ?", [reviewer, time.time()])
+    release = "DELETE FROM claim WHERE casefold(reviewer) = casefold(?) OR until <= ?"
+    db.execute(release, [reviewer, time.time()])
     rows = ((document, lane, reviewer, time.time() + CLAIM_SECONDS) for document in documents)
     db.executemany("INSERT OR IGNORE INTO claim VALUES (?, ?, ?, ?)", rows)
 
 
 def held_by_others(db: Connection, reviewer: str, lane: str) -> dict[int, str]:
-    query = "SELECT document, reviewer FROM claim WHERE status = ? AND reviewer != ? AND until > ?"
+    query = f"SELECT document, reviewer FROM {_OTHERS_CLAIMS}"
     return dict(db.execute(query, [lane, reviewer, time.time()]))
 
 
 def note_passed(db: Connection, reviewer: str, places: Iterable[str], action: int) -> None:
     rows = ((reviewer, place, action) for place in places)
-    db.executemany("INSERT OR REPLACE INTO passed VALUES (?, ?, ?)", rows)
+    db.executemany("INSERT OR REPLACE INTO passed VALUES (casefold(?), ?, ?)", rows)
+
+
+def has_passed(db: Connection, reviewer: str, place: str) -> bool:
+    query = "SELECT 1 FROM passed WHERE reviewer = casefold(?) AND place = ?"
+    return db.execute(query, [reviewer, place]).fetchone() is not None
 
 
 def forget_passed(db: Connection, action: int) -> None:

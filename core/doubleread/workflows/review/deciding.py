@@ -12,7 +12,7 @@ from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
 from doubleread.review.adjudication import holds, span_place
 from doubleread.review.choices import as_result, checked
-from doubleread.review.clashes import status_of
+from doubleread.review.clashes import rivals, status_of
 from doubleread.store import catalogue, connection, decisions, documents, queue
 from doubleread.store.connection import Connection
 from doubleread.workflows.browsing import DocumentView, views
@@ -54,7 +54,7 @@ def record(db: Connection, coders: Sequence[str], action: Action, answers: Seque
     pks = documents.pks(db, {answer.document for answer in answers})
     by_id = {view.document.id: view for view in views(db, coders, list(pks.values()))}
     made: dict[str, Decision] = {}
-    rivals = set()
+    opponents = set()
     for answer in answers:
         view = by_id.get(answer.document)
         if view is None:
@@ -63,27 +63,29 @@ def record(db: Connection, coders: Sequence[str], action: Action, answers: Seque
             )
         spans = as_result(checked(span, view.document.text, keys) for span in answer.spans)
         place, options = _locate(view, answer, spans, keys)
-        earlier, seen = view.standing.get(place), answer.seen
+        earlier, seen, overrule = view.standing.get(place), answer.seen, answer.overrule
         holding = earlier if earlier and _holds(earlier, view, keys) else None
         if answer.place is None and holding and holding.status == "settled":
-            # Adding takes nothing from what is there, so it can clash with nobody.
+            # Adding keeps what is there, so it clashes only where that span itself was judged.
+            judged = (holding.spans, holding.proposed, *holding.options.values())
+            overrule |= all(one.mention != spans[0].mention for some in judged for one in some)
             kept = (one for one in holding.spans if one.mention != spans[0].mention)
             spans, seen = as_result([*kept, *spans]), holding.pk
-        standing = decisions.with_rivals(db, holding)
-        status = status_of(action, spans, standing, seen)
+        past = decisions.with_past(db, holding)
+        status = status_of(action, spans, past, seen, overrule)
         supersedes = earlier.pk if earlier else None
         proposed = (answer.proposed,) if answer.proposed else ()
         made[place] = Decision(
             view.pk, place, options, spans, status, action, supersedes, proposed=proposed
         )
         if status == "clash":
-            others = {one.action.reviewer for one in standing} - {action.reviewer}
-            rivals |= others or {action.reviewer}
+            others = {d.action.reviewer for d in rivals(past) if d.action.person != action.person}
+            opponents |= others or {action.reviewer}
     pairs.check_labels(db, coders, made.values())
     outcome = ""
-    if rivals:
+    if opponents:
         outcome = (
-            f"{' and '.join(sorted(rivals))} answered differently in the meantime. Both answers "
+            f"{' and '.join(sorted(opponents))} answered differently. Both answers "
             "are kept, and it goes to the tie-break list for a third person."
         )
     stored = decisions.add_action(db, action, outcome)
@@ -102,7 +104,7 @@ def undo(db: Connection, action: Action, token: str) -> tuple[int, str]:
     action, target = _checked_action(action), decisions.action_with(db, token)
     if target is None or target.undone or target.kind == "undo":
         raise DoublereadError("There is nothing to undo.")
-    if target.reviewer != action.reviewer and target.kind != "rule":
+    if target.reviewer.casefold() != action.person and target.kind != "rule":
         raise DoublereadError(f"Only {target.reviewer} can undo that. Decide it anew instead.")
     made = decisions.of_action(db, target.pk)
     pks = {one.document for one in made}
@@ -147,7 +149,11 @@ def _locate(
     if place is None:
         if len(spans) != 1:
             raise DoublereadError("Add one span at a time.")
-        place = span_place(spans[0], view.key, keys)
+        # To add what a dispute's answer dropped is to change that answer.
+        settled = (key for key in view.disputes if view.status(key) == "settled")
+        mention = spans[0].mention
+        over = (k for k in settled if any(s.mention == mention for s in view.disputes[k].spans))
+        place = next(over, span_place(spans[0], view.key, keys))
     if place in view.disputes:
         return place, view.disputes[place].options
     if agreed := agreed_by_place(view, keys).get(place):

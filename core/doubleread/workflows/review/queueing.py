@@ -73,6 +73,10 @@ def claim_next(
         query = query_for(db, compared, part)
     with connection.writing(path) as db:
         entries = queue.next_entries(db, query, reviewer, AHEAD, order, shared)
+        # A party to a clash must not keep it from the third person who can settle it.
+        if part.status != "open" and entries and queue.has_passed(db, reviewer, entries[0].id):
+            queue.claim(db, reviewer, query.lane, ())
+            return entries
         waiting = queue.count_documents(db, query, 2 * AHEAD)
         mine = claim_share(db, reviewer, query.lane, (one.document for one in entries), waiting)
     return [entry for entry in entries if entry.document in mine]

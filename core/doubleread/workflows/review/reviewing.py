@@ -9,7 +9,7 @@ from doubleread.corpus.decisions import Action, Decision
 from doubleread.corpus.labelling import Assignment
 from doubleread.corpus.model import Document, Reading, Span
 from doubleread.disputes import dispute_id, find_differences
-from doubleread.errors import DoublereadError
+from doubleread.errors import DoublereadError, StaleError
 from doubleread.formats.parsed import clean_name
 from doubleread.review.adjudication import holds
 from doubleread.review.rules import Proposal, Rule
@@ -144,7 +144,7 @@ def decide(
                 raise DoublereadError(f"“{coder}” is no party to it. Choose: {', '.join(options)}.")
             result = (*(span for coder in take for span in options[coder]), *spans)
             answers.append(
-                Answer(view.document.id, key, result, _seen(db, view, key, action, overrule))
+                Answer(view.document.id, key, result, _in_force(view, key), None, overrule)
             )
         clash = deciding.record(db, coders, action, answers)
     if clash:
@@ -163,10 +163,10 @@ def mark(path: Path, document: str, span: Span, action: Action, overrule: bool =
     """Add a span that all coders missed or, if the action is "remove", take out one that stands."""
     with deciding.reviewing(path) as (db, coders):
         view = _views_by_id(db, coders, [document]).get(document)
-        answer = Answer(document, None, (span,))
+        answer = Answer(document, None, (span,), overrule=overrule)
         if view and action.kind == "remove":
             place, rest = _place_of(span, view, catalogue.concept_keys(db))
-            answer = Answer(document, place, rest, _seen(db, view, place, action, overrule))
+            answer = Answer(document, place, rest, _in_force(view, place), overrule=overrule)
         clash = deciding.record(db, coders, action, [answer])
     if clash:
         raise DoublereadError(clash)
@@ -186,16 +186,9 @@ def _place_of(
     raise DoublereadError("That span is neither agreed nor added. Check its offsets.")
 
 
-def _seen(
-    db: Connection, view: DocumentView, place: str, action: Action, overrule: bool
-) -> int | None:
-    """A program has no screen. It is taken to know of its reviewer's own work and of tie-breaks."""
-    earlier = view.standing.get(place)
-    if earlier is None:
-        return None
-    reviewers = {one.action.reviewer for one in decisions.with_rivals(db, earlier)}
-    own = reviewers == {clean_name(action.reviewer)}
-    return earlier.pk if overrule or own or earlier.status != "settled" else None
+def _in_force(view: DocumentView, place: str) -> int | None:
+    """A program has no screen, so it is taken to know what stands."""
+    return view.standing[place].pk if place in view.standing else None
 
 
 def _views_by_id(
@@ -287,8 +280,12 @@ def history(
     return [(stored[one.document].document, one, one.pk in in_force) for one in made]
 
 
-def set_guideline(path: Path, concept: str, guideline: str) -> None:
+def set_guideline(path: Path, concept: str, guideline: str, seen: str | None = None) -> None:
+    """`seen` is the guideline that its editor began from."""
     with connection.writing(path) as db:
-        if concept not in (known := catalogue.concept_keys(db)):
+        known = {one.name: one.guideline for one in catalogue.concepts(db)}
+        if concept not in known:
             raise DoublereadError(f"There is no concept “{concept}”. Choose: {', '.join(known)}.")
+        if seen is not None and known[concept] not in (seen, guideline.strip()):
+            raise StaleError(f"The guideline of “{concept}” has been changed meanwhile.")
         catalogue.set_guideline(db, concept, guideline.strip())
