@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from doubleread.report.experiment.sentences import run_basis
 from doubleread.report.experiment.tables import scores_table
-from doubleread.report.words import duration
 from doubleread.workflows import jobs
 from doubleread.workflows.experiments import launching, runs
 from doubleread.workflows.experiments.runs import Run
 from pages.views import run_answer, run_curves, run_details
 from pages.views.launch_form import PRESETS_HELP, launch_form
 from pages.views.run_curves import Shown, describe, findings_of
-from pages.widgets import url
+from pages.widgets import actions, url
 from pages.widgets.basis import need_pair, state_basis
 from pages.widgets.context import OpenProject
+from pages.widgets.job import show_progress
 from pages.widgets.table import offer_csv
 from pages.widgets.text import aside, lead, plain, say
 
@@ -43,7 +44,7 @@ def render(project: OpenProject) -> None:
     if not stored:
         _introduce(*pair)
     state_basis(project, pair)
-    launch_form(project, pair)
+    launch_form(project, pair, max(map(int, stored), default=0))
     if not stored:
         aside(PRESETS_HELP)
         return
@@ -62,6 +63,8 @@ def render(project: OpenProject) -> None:
     others = [one for one in stored.values() if one is not run]
     poll = _poll_seconds(run)
     st.fragment(_show_run, run_every=poll)(project, run.number, poll, view, others)
+    if run.job.state != "running":
+        _offer_deleting(project, run)
 
 
 def _introduce(a: str, b: str) -> None:
@@ -105,13 +108,24 @@ def _show_run(
         with st.expander("How this run was made"):
             say(run_basis(run.coders, run.settings, run.basis))
     if not running:
-        with st.container(horizontal=True):
-            offer_csv(project, "all scores", lambda: scores_table(findings))
-            with st.popover("Delete this run", icon=":material/delete:"):
-                if st.button(f"Yes, delete run {number}"):
-                    runs.delete_run(project.path, number)
-                    url.put("run", None)
-                    st.rerun()
+        offer_csv(project, "all scores", lambda: scores_table(findings))
+
+
+def _offer_deleting(project: OpenProject, run: Run) -> None:
+    def done(_: None) -> str:
+        url.put("run", None)
+        url.put("over", None)
+        return f"Run {run.number} was deleted."
+
+    actions.confirm(
+        "Delete this run",
+        f"Run {run.number} and its scores will be gone for good.",
+        f"Yes, delete run {run.number}",
+        partial(jobs.delete, project.path, run.number, run.job.attempt),
+        done,
+        about=(project.name, run.number, run.job.attempt),
+        icon=":material/delete:",
+    )
 
 
 def _state(project: OpenProject, run: Run, *, outdated: bool) -> None:
@@ -119,12 +133,10 @@ def _state(project: OpenProject, run: Run, *, outdated: bool) -> None:
     if outdated:
         st.warning("The data has changed since this run. Launch a new one for today’s figures.")
     if job.state == "running":
-        bar, button = st.columns([6, 1], vertical_alignment="bottom")
-        left = "" if job.seconds_left is None else f", about {duration(job.seconds_left)} left"
-        bar.progress(job.done, plain(job.step + left))
-        button.button("Cancel", on_click=jobs.cancel, args=[project.path, job.pk], width="stretch")
+        show_progress(project, job)
     elif job.state in _STOPPED:
         st.warning(plain(f"{_STOPPED[job.state]} {job.error}"))
-        if not outdated and st.button("Resume", type="primary"):
-            launching.run_detached(project.path, launching.reopen_run(project.path, run.number))
-            st.rerun()
+        if not outdated:
+            resume = partial(launching.resume, project.path, job.pk, job.attempt)
+            about = (project.name, job.pk, job.attempt)
+            actions.button("Resume", resume, about=about, type="primary")

@@ -7,10 +7,11 @@ from streamlit.delta_generator import DeltaGenerator
 
 from doubleread.report import advice as worded
 from doubleread.wording import counted
-from doubleread.workflows import jobs
 from doubleread.workflows.review import advising
 from doubleread.workflows.review.advising import Kind, State
+from pages.widgets import actions
 from pages.widgets.context import OpenProject
+from pages.widgets.job import show_progress
 from pages.widgets.text import plain
 
 _POLL_SECONDS = 1
@@ -32,11 +33,12 @@ def show_learning(project: OpenProject, kind: Kind, row: DeltaGenerator) -> None
             st.warning(plain(caveat), icon=":material/warning:")
         return
     with row:
-        st.button(
+        actions.button(
             (_AGAIN if state.made else _FIRST)[kind],
+            partial(advising.start, project.path, kind),
+            about=(project.name, state.job and state.job.pk),
             type="secondary" if state.same_readings else "primary",
             icon=":material/lightbulb:",
-            on_click=partial(advising.start, project.path, kind),
         )
         st.caption(plain(_basis(state, kind)), width="stretch")
 
@@ -46,9 +48,7 @@ def _progress(project: OpenProject, kind: Kind) -> None:
     state = advising.state(project.path, kind)
     if state.job is None or not state.running:
         st.rerun()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Stop", on_click=partial(jobs.cancel, project.path, state.job.pk))
-        st.progress(min(state.job.done, 1.0), f"{state.job.step}…")
+    show_progress(project, state.job, "Stop")
 
 
 def _basis(state: State, kind: Kind) -> str:

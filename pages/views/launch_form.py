@@ -1,6 +1,8 @@
 """Choosing a run's settings, and launching it."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -12,8 +14,9 @@ from doubleread.taggers.engines import LEARNER_NAMES, is_installed
 from doubleread.taggers.features import LANGUAGES
 from doubleread.wording import counted
 from doubleread.workflows import choosing
-from doubleread.workflows.experiments import launching, runs
-from pages.widgets import url
+from doubleread.workflows.experiments import launching
+from pages.views.run_curves import Shown
+from pages.widgets import actions, url
 from pages.widgets.context import OpenProject
 from pages.widgets.text import aside, refuse
 
@@ -22,29 +25,37 @@ PRESETS_HELP = (
     "Quick draws the CRF’s curves from 3 repeats. Full is the paper’s whole study with both "
     "learners and 10 repeats, and adds the verdict, reference lines and learning curves."
 )
-_DESIGNS = {
-    None: "Choose for me",
-    "holdout": "Holdout: test on documents that α alone read",
-    "cv": "Cross-validation (cv) on the shared documents",
+_PRESET_KEY = "setting-preset"
+_MENUS: dict[str, dict[Any, str]] = {
+    "design": {
+        None: "Choose for me",
+        "holdout": "Holdout: test on documents that α alone read",
+        "cv": "Cross-validation (cv) on the shared documents",
+    },
+    "features": {
+        "paper": "Paper: the word itself and its position",
+        "context": "Context: its neighbours too",
+    },
+    "l2": {None: "The learner’s default", "auto": "Choose on the training documents"}
+    | {l2: f"{l2:g}" for l2 in (0.01, 0.1, 1.0, 10.0)},
+    "engine": {"fast": "Fast", "crfsuite": "CRFsuite: the same CRF, far slower"},
 }
-_FEATURES = {
-    "paper": "Paper: the word itself and its position",
-    "context": "Context: its neighbours too",
+_TICKS = {
+    "refits": "Verdict: is the difference more than luck?",
+    "combinations": "Union, intersection and both copies",
+    "learning_curve": "Learning curves",
+    "self_consistency": "Self-consistency (20 folds)",
 }
-_L2 = {None: "The learner’s default", "auto": "Choose on the training documents"}
-_ENGINES = {"fast": "Fast", "crfsuite": "CRFsuite: the same CRF, far slower"}
+_OF_THE_PRESET = ("learners", "repeats", *_TICKS)
 
 
 def launch_quickly(project: OpenProject, pair: tuple[str, str]) -> int:
     """The curves and the verdict. A second click leads to the run that the first began."""
-    settings = Settings()
-    for run in runs.list_runs(project.path):
-        if (run.job.state, run.coders, run.settings) == ("running", pair, settings):
-            return run.number
-    return _launch(project, pair, settings)
+    return launching.launch(project.path, pair, Settings())
 
 
-def launch_form(project: OpenProject, pair: tuple[str, str]) -> None:
+def launch_form(project: OpenProject, pair: tuple[str, str], newest: int) -> None:
+    """`newest` is the latest run on the page."""
     with st.container(horizontal=True, vertical_alignment="center"):
         preset = st.segmented_control(
             "Preset",
@@ -52,18 +63,32 @@ def launch_form(project: OpenProject, pair: tuple[str, str]) -> None:
             default="Quick",
             required=True,
             label_visibility="collapsed",
-            **_kept("preset"),
+            key=_PRESET_KEY,
+            persist_state="session",
         )
         with (popover := st.popover("Settings", icon=":material/tune:")):
-            settings = _settings(project, pair, preset or "Quick")
+            keys = _ask_settings(project, pair, preset or "Quick")
         try:
+            settings = _settings(keys, preset, *(st.session_state[key] for key in keys.values()))
             forecast = project.cached(launching.forecast, pair, settings)
         except DoublereadError as error:
             refuse(error)
             return
-        if st.button("Launch", icon=":material/play_arrow:", type="primary"):
-            url.put("run", str(_launch(project, pair, settings)))
-            st.rerun()
+
+        def launch(chosen: str, *values: Any) -> int:
+            # A click may come together with a preset whose controls have not been drawn yet.
+            wanted = _settings(keys, chosen, *values, fresh=chosen != preset)
+            return launching.launch(project.path, pair, wanted, newest)
+
+        actions.button(
+            "Launch",
+            launch,
+            partial(_open_run, newest),
+            about=(project.name, pair),
+            values=[_PRESET_KEY, *keys.values()],
+            icon=":material/play_arrow:",
+            type="primary",
+        )
         if forecast.notice:
             with popover:
                 aside(forecast.notice)
@@ -74,8 +99,9 @@ def launch_form(project: OpenProject, pair: tuple[str, str]) -> None:
         aside(f"A new run takes about {duration(forecast.seconds)}: {', '.join(facts)}.")
 
 
-def offer_again(project: OpenProject, run: runs.Run, label: str, **changes: Any) -> None:
+def offer_again(shown: Shown, label: str, **changes: Any) -> None:
     """A button that launches the run with some settings changed, if today's data allows that."""
+    project, run = shown.project, shown.run
     if not project.overview.layers.keys() >= set(run.layers):
         return
     settings = replace(run.settings, **changes)
@@ -83,83 +109,79 @@ def offer_again(project: OpenProject, run: runs.Run, label: str, **changes: Any)
         seconds = project.cached(launching.forecast, run.coders, settings).seconds
     except DoublereadError:
         return
-    if st.button(f"{label} (about {duration(seconds)})", icon=":material/play_arrow:"):
-        url.put("run", str(_launch(project, run.coders, settings)))
-        st.rerun()
+    actions.button(
+        f"{label} (about {duration(seconds)})",
+        partial(launching.launch, project.path, run.coders, settings, seen=0),
+        partial(_open_run, max(other.number for other in [run, *shown.others])),
+        about=(project.name, run.number),
+        icon=":material/play_arrow:",
+    )
 
 
-def _launch(project: OpenProject, pair: tuple[str, str], settings: Settings) -> int:
-    return launching.run_detached(project.path, launching.new_run(project.path, pair, settings))
+def _open_run(newest: int, number: int) -> str | None:
+    url.put("run", str(number))
+    url.put("over", None)
+    return f"Run {number} has these settings already." if number <= newest else None
 
 
-def _settings(project: OpenProject, pair: tuple[str, str], preset: str) -> Settings:
-    """What the preset decides has the preset in its key, and so starts afresh with it."""
-    base = _PRESETS[preset]
-    given: dict[str, Any] = {}
+def _settings(names: Iterable[str], preset: str, *values: Any, fresh: bool = False) -> Settings:
+    """From what the controls hold. If the preset is `fresh`, it has its way where it decides."""
+    given, base = dict(zip(names, values, strict=True)), _PRESETS[preset]
+    for name, options in _MENUS.items():
+        given[name] = next(value for value, words in options.items() if words == given[name])
+    given["learners"] = given["learners"] or base.learners
+    given["refits"] = REFITS if given["refits"] else 0
+    if fresh:
+        given |= {name: getattr(base, name) for name in _OF_THE_PRESET}
+    return make_settings(**given)
+
+
+def _ask_settings(project: OpenProject, pair: tuple[str, str], preset: str) -> dict[str, str]:
+    """Returns the key of each setting's control."""
+    base, keys = _PRESETS[preset], {}
+
+    def kept(name: str, among: object = "") -> dict[str, Any]:
+        """A setting lasts while the user visits other pages, but starts afresh with its preset."""
+        keys[name] = f"setting-{name}-{preset if name in _OF_THE_PRESET else among}"
+        return {"key": keys[name], "persist_state": "session"}
+
+    def menu(label: str, name: str) -> None:
+        st.selectbox(label, list(_MENUS[name].values()), **kept(name))
+
     with st.container(width=720):
         aside(PRESETS_HELP)
         left, right = st.columns(2)
     with left:
-        given["design"] = _select("Design", _DESIGNS)
-        given["features"] = _select("Features", _FEATURES)
-        given["language"] = st.selectbox(
+        menu("Design", "design")
+        menu("Features", "features")
+        st.selectbox(
             "Language of the texts",
             LANGUAGES,
             LANGUAGES.index(base.language),
             format_func=str.capitalize,
             help="For stemming. English also gets parts of speech.",
-            **_kept("language"),
+            **kept("language"),
         )
-        given["l2"] = _select(
-            "Regularisation (l2): how cautiously it learns",
-            _L2 | {x: f"{x:g}" for x in (0.01, 0.1, 1.0, 10.0)},
-        )
-        engines = {name: label for name, label in _ENGINES.items() if is_installed(name)}
-        given["engine"] = _select("Engine", engines)
-        given["seed"] = st.number_input("Seed", 0, 2**31, base.seed, **_kept("seed"))
+        menu("Regularisation (l2): how cautiously it learns", "l2")
+        engines = [words for name, words in _MENUS["engine"].items() if is_installed(name)]
+        st.selectbox("Engine", engines, **kept("engine"))
+        st.number_input("Seed", 0, 2**31, base.seed, **kept("seed"))
     with right:
-        given["learners"] = (
-            st.pills(
-                "Learners",
-                list(LEARNER_NAMES),
-                selection_mode="multi",
-                default=base.learners,
-                format_func=LEARNER_NAMES.__getitem__,
-                **_kept(f"learners-{preset}"),
-            )
-            or base.learners
+        st.pills(
+            "Learners",
+            list(LEARNER_NAMES),
+            selection_mode="multi",
+            default=base.learners,
+            format_func=LEARNER_NAMES.__getitem__,
+            **kept("learners"),
         )
-        given["repeats"] = st.number_input(
-            "Repeats", 1, 100, base.repeats, **_kept(f"repeats-{preset}")
-        )
-        verdict = st.checkbox(
-            "Verdict: is the difference more than luck?",
-            bool(base.refits),
-            **_kept(f"verdict-{preset}"),
-        )
-        given["refits"] = REFITS if verdict else 0
-        for name, label in (
-            ("combinations", "Union, intersection and both copies"),
-            ("learning_curve", "Learning curves"),
-            ("self_consistency", "Self-consistency (20 folds)"),
-        ):
-            given[name] = st.checkbox(label, getattr(base, name), **_kept(f"{name}-{preset}"))
+        st.number_input("Repeats", 1, 100, base.repeats, **kept("repeats"))
+        for name, label in _TICKS.items():
+            st.checkbox(label, bool(getattr(base, name)), **kept(name))
         if project.cached(choosing.count_corrections, pair):
-            given["after_correction"] = st.checkbox(
-                "After correction: include changes made since the review", **_kept("corrected")
-            )
+            label = "After correction: include changes made since the review"
+            st.checkbox(label, **kept("after_correction"))
         if others := [name for name in project.overview.layers if name not in pair]:
-            given["other_layers"] = st.multiselect(
-                "Other layers, as reference lines", others, **_kept(f"others-{others}")
-            )
-    return make_settings(**given)
-
-
-def _select(label: str, options: dict[Any, str]) -> Any:
-    chosen = st.selectbox(label, list(options.values()), **_kept(label))
-    return next(value for value, words in options.items() if words == chosen)
-
-
-def _kept(name: str) -> dict[str, Any]:
-    """A setting lasts while the user visits other pages."""
-    return {"key": f"setting-{name}", "persist_state": "session"}
+            label = "Other layers, as reference lines"
+            st.multiselect(label, others, **kept("other_layers", others))
+    return keys

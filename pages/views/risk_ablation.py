@@ -1,10 +1,10 @@
 """The ablation: launching it, its progress, and its Tables 7 and 6."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
-from doubleread.errors import DoublereadError
 from doubleread.report.risk import ablation as worded
 from doubleread.report.risk.scores import factors_grid
 from doubleread.report.tables import frame
@@ -15,17 +15,19 @@ from doubleread.workflows.risk.ablating import Plan, Stored
 from pages.views.risk_settings import (
     FEATURE_NAMES,
     PRESET_NAMES,
-    choose_features,
-    choose_layers,
+    ask_features,
+    ask_layers,
     choose_settings,
 )
-from pages.widgets import identity, url
+from pages.widgets import actions, identity, url
 from pages.widgets.chart import show_chart
 from pages.widgets.context import OpenProject
+from pages.widgets.job import show_progress
 from pages.widgets.table import offer_csv, show_grid
-from pages.widgets.text import aside, lead, moment, plain, refuse, say
+from pages.widgets.text import aside, lead, moment, plain, say
 
 _POLL_SECONDS = 0.7
+_OUTDATED = "The labels or lexicons have changed since this ablation."
 _STOPPED = {
     "cancelled": "This ablation was cancelled.",
     "interrupted": "This ablation’s process was stopped.",
@@ -44,7 +46,7 @@ def show(project: OpenProject) -> None:
         )
     if identity.is_manager():
         with st.expander("Run another ablation") if stored else st.container(border=True):
-            _launch(project)
+            _launch(project, max(map(int, stored), default=0))
     if not stored:
         return
     key = url.choice(
@@ -64,28 +66,47 @@ def show(project: OpenProject) -> None:
     else:
         st.warning(plain(f"{_STOPPED[one.job.state]} {one.job.error} Run another."))
     if identity.is_manager():
-        with st.popover("Delete this ablation", icon=":material/delete:"):
-            st.button("Yes, delete it", on_click=ablating.delete, args=[project.path, one.number])
+        actions.confirm(
+            "Delete this ablation",
+            f"Ablation {one.number} and its scores will be gone for good.",
+            "Yes, delete it",
+            partial(jobs.delete, project.path, one.number, one.job.attempt),
+            partial(_deleted, one.number),
+            about=(project.name, one.number),
+            icon=":material/delete:",
+        )
 
 
-def _launch(project: OpenProject) -> None:
-    if (layers := choose_layers(project)) is None:
+def _deleted(number: int, _: None) -> str:
+    url.put("ablation", None)
+    return f"Ablation {number} was deleted."
+
+
+def _launch(project: OpenProject, newest: int) -> None:
+    if (layers_key := ask_layers(project)) is None:
         return
+
+    def launch(layers: list[str], features: str, folds: int) -> int:
+        plan = Plan(layers, preset, thresholds, features, folds)
+        return ablating.launch(project.path, plan, newest)
+
+    def done(number: int) -> str | None:
+        url.put("ablation", str(number))
+        return f"Ablation {number} has these settings already." if number <= newest else None
+
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        features = choose_features(ablating.FEATURES)
+        features_key = ask_features(ablating.FEATURES)
         preset, thresholds = choose_settings()
-        folds = st.number_input("Folds", 2, 20, FOLDS, width=130)
-        pressed = st.button("Run the ablation", type="primary", disabled=not layers)
-    if pressed:
-        try:
-            number = ablating.run_detached(
-                project.path, Plan(layers, preset, thresholds, features, folds)
-            )
-        except DoublereadError as error:
-            refuse(error)
-        else:
-            url.put("ablation", str(number))
-            st.rerun()
+        st.number_input("Folds", 2, 20, FOLDS, key="folds", width=130)
+        actions.button(
+            "Run the ablation",
+            launch,
+            done,
+            about=(project.name, preset, thresholds),
+            values=[layers_key, features_key, "folds"],
+            type="primary",
+            disabled=not st.session_state[layers_key],
+        )
 
 
 def _describe(one: Stored) -> str:
@@ -96,6 +117,8 @@ def _describe(one: Stored) -> str:
         f"features: {FEATURE_NAMES[plan.features].lower()}",
         PRESET_NAMES.get(plan.preset, plan.preset),
         *plan.thresholds,
+        *([f"{plan.folds} folds"] if plan.folds != FOLDS else []),
+        *([f"seed {plan.seed}"] if plan.seed else []),
         moment(one.at),
     ]
     return " · ".join(parts)
@@ -105,16 +128,15 @@ def _progress(project: OpenProject, number: int) -> None:
     one = ablating.ablations(project.path).get(number)
     if one is None or one.job.state != "running":
         st.rerun()
-    bar, button = st.columns([6, 1], vertical_alignment="bottom")
-    bar.progress(one.job.done, plain(one.job.step))
-    button.button("Cancel", on_click=jobs.cancel, args=[project.path, number], width="stretch")
+    show_progress(project, one.job)
 
 
 def _result(project: OpenProject, one: Stored) -> None:
     result = project.cached(ablating.result_of, one.number)
-    project = replace(project, caveats=(worded.extent(result),))
+    warnings = [_OUTDATED] if one.outdated else []
+    project = replace(project, caveats=(*warnings, worded.extent(result)))
     if one.outdated:
-        st.warning("The labels or lexicons have changed since. Run another for today’s figures.")
+        st.warning(f"{_OUTDATED} Run another for today’s figures.")
     lead(worded.headline(result))
     st.markdown("\n".join(f"- {plain(step)}" for step in worded.steps(result)))
     if project.overview.synthetic:

@@ -89,36 +89,42 @@ def _thresholds(preset: str, changes: list[str]) -> None:
     aside("Thresholds apply when a note is read, so a model need not be trained again.")
 
 
-def choose_layers(project: OpenProject) -> list[str] | None:
-    """None, after saying what to do, if the project has nothing to learn from."""
+def ask_layers(project: OpenProject) -> str | None:
+    """The control's key. None, after saying what to do, if there is nothing to learn from."""
     kinds = project.cached(_teaching_layers, repr(project.overview.layers))
     if not kinds:
         st.info(without_options(teaching.NOTHING_TO_LEARN))
         if st.button("Go to import"):
             go("Project")
         return None
-    return st.multiselect(
+    key = f"layers-{project.name}-{list(kinds)}"
+    st.multiselect(
         "Layers to learn from",
         list(kinds),
         default=list(teaching.obvious_layers(project.path, kinds)),
         format_func=lambda name: (
             name if _KINDS[kinds[name]] in name else f"{name} ({_KINDS[kinds[name]]})"
         ),
-        key=f"layers-{project.name}-{list(kinds)}",
+        key=key,
         help="Highlights mark some evidence for a note’s risk factors. Fine-grained labels say of "
         "each candidate whether it is positive, negative or invalid. Leave your test set out.",
     )
+    return key
 
 
-def choose_features(default: str) -> str:
-    return st.selectbox(
+def ask_features(default: str) -> str:
+    """The control's key."""
+    key = f"features-{default}"
+    st.selectbox(
         "Features",
         list(FEATURE_NAMES),
         index=list(FEATURE_NAMES).index(default),
         format_func=FEATURE_NAMES.__getitem__,
+        key=key,
         width=290,
         help="With the rules’ answers, a model starts from the rules and learns where they err.",
     )
+    return key
 
 
 def _teaching_layers(path: Path, revisions: str) -> dict[str, teaching.Kind]:

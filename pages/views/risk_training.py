@@ -1,5 +1,6 @@
 """Training the project's risk-factor model, and taking it out or in as a file."""
 
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -10,9 +11,9 @@ from doubleread.risk.model import PRIVACY
 from doubleread.wording import counted
 from doubleread.workflows.risk import models
 from doubleread.workflows.risk.models import Trained
-from pages.views.risk_settings import choose_features, choose_layers
-from pages.widgets import identity
-from pages.widgets.context import OpenProject, progress_bar
+from pages.views.risk_settings import ask_features, ask_layers
+from pages.widgets import actions, identity
+from pages.widgets.context import OpenProject
 from pages.widgets.text import aside, lead, refuse
 
 _SETTINGS = {
@@ -23,6 +24,7 @@ _SETTINGS = {
 
 
 def show(project: OpenProject) -> None:
+    seen = models.version(project.path)  # first, so that it is never newer than what is shown
     trained = project_model(project)
     if trained is None:
         lead("This project has no trained model, so the extractor works from rules.")
@@ -35,14 +37,18 @@ def show(project: OpenProject) -> None:
     if not identity.is_manager():
         return
     if trained:
-        _offer(project, trained)
+        _offer(project, trained, seen)
     with st.container(border=True):
-        _train(project, again=trained is not None)
+        _train(project, seen)
     with st.expander("Use a model that was trained elsewhere"):
-        file = st.file_uploader("The model’s file", type=["json"])
-        if file and st.button("Replace the model with it" if trained else "Use this model"):
-            models.keep(project.path, models.from_upload(file.name, file.getvalue()))
-            st.rerun()
+        if file := st.file_uploader("The model’s file", ["json"], key=f"model file {seen}"):
+            name, content = file.name, file.getvalue()
+            actions.button(
+                "Replace the model with it" if seen else "Use this model",
+                lambda: models.keep(project.path, models.from_upload(name, content), seen),
+                f"The project’s model is now that of {name}.",
+                about=(project.name, seen, file.file_id),
+            )
 
 
 def project_model(project: OpenProject) -> Trained | None:
@@ -54,11 +60,11 @@ def project_model(project: OpenProject) -> Trained | None:
         return None
 
 
-def _model(path: Path, version: int | None) -> Trained | None:
+def _model(path: Path, version: int) -> Trained | None:
     return models.kept(path)
 
 
-def _offer(project: OpenProject, trained: Trained) -> None:
+def _offer(project: OpenProject, trained: Trained, seen: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
             "Download the model",
@@ -68,24 +74,28 @@ def _offer(project: OpenProject, trained: Trained) -> None:
             icon=":material/download:",
             on_click="ignore",
         )
-        with st.popover("Delete the model", icon=":material/delete:"):
-            st.button("Yes, go back to rules", on_click=models.forget, args=[project.path])
+        actions.confirm(
+            "Delete the model",
+            "The extractor will work from rules, until you train another.",
+            "Yes, go back to rules",
+            partial(models.forget, project.path, seen),
+            "The model was deleted.",
+            about=(project.name, seen),
+            icon=":material/delete:",
+        )
         aside(PRIVACY)
 
 
-def _train(project: OpenProject, again: bool) -> None:
+def _train(project: OpenProject, seen: int) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if (layers := choose_layers(project)) is None:
+        if (layers_key := ask_layers(project)) is None:
             return
-        features = choose_features("rules")
-        label = "Train again" if again else "Train"
-        pressed = st.button(label, type="primary", disabled=not layers)
-    if pressed:
-        try:
-            with progress_bar() as progress:
-                progress("Loading the notes", 0)
-                models.keep(project.path, models.train(project.path, layers, features, progress))
-        except DoublereadError as error:
-            refuse(error)
-        else:
-            st.rerun()
+        actions.button(
+            "Train again" if seen else "Train",
+            partial(models.train_and_keep, project.path, seen),
+            "The model was trained.",
+            about=(project.name, seen),
+            values=[layers_key, ask_features("rules")],
+            type="primary",
+            disabled=not st.session_state[layers_key],
+        )

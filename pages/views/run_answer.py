@@ -50,7 +50,7 @@ def answer(shown: Shown) -> None:
         if any(one.costs for one in shown.comparisons):
             _choose_tolerance()
         elif run.job.state == "finished" and not run.settings.refits:
-            offer_again(shown.project, run, "Get the verdict", refits=REFITS)
+            offer_again(shown, "Get the verdict", refits=REFITS)
             aside("The curves alone do not say whether the difference is more than luck.")
 
 

@@ -124,7 +124,7 @@ def for_a_paper(shown: Shown) -> None:
     offer_csv(project, "the figures’ points", lambda: tables.scores_table(findings, Series.MIX))
     design, figures = ("cv", "5 to 7") if run.basis.design == "holdout" else ("holdout", "2 to 4")
     label = f"Run the same with {_DESIGNS[design]}, for Figures {figures}"
-    offer_again(project, run, label, design=design)
+    offer_again(shown, label, design=design)
 
 
 def _batch(run: Run) -> tuple[str, int]:

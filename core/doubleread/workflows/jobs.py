@@ -10,9 +10,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
-from doubleread.errors import DoublereadError, ProjectError
+from doubleread.errors import DoublereadError, ProjectError, StaleError
 from doubleread.store import connection, jobs
 from doubleread.store.connection import Connection
+from doubleread.store.jobs import Job as Job
 from doubleread.workflows.progress import Progress, silent
 
 BEAT_SECONDS = 0.5
@@ -98,10 +99,34 @@ def attempting(
     attempt.end("finished")
 
 
-def cancel(path: Path, job: int) -> None:
+def cancel(path: Path, job: int, seen: int | None = None) -> None:
     with connection.writing(path) as db:
+        check_seen(db, job, seen)
         if found := jobs.get(db, job):
             jobs.end(db, job, found.attempt, "cancelled")
+
+
+def delete(path: Path, job: int, seen: int | None = None) -> None:
+    """With the run or ablation that it is the job of."""
+    with connection.writing(path) as db:
+        check_seen(db, job, seen)
+        jobs.delete(db, job)
+
+
+def check_seen(db: Connection, job: int, seen: int | None) -> None:
+    """`seen` is the attempt that the user saw. A program names none, and means the latest."""
+    stored = jobs.get(db, job)
+    if seen is not None and (stored is None or stored.attempt != seen):
+        raise StaleError(f"That has been {'resumed' if stored else 'deleted'} in the meantime.")
+
+
+def makes_needless(twin: Job, seen: int | None) -> bool:
+    """Whether a job does what a launch asks for. `seen` is the newest that the user knew of.
+
+    Whoever has seen it finish and launches it again means to, if only to show the curves grow.
+    """
+    unseen = seen is not None and twin.pk > seen
+    return twin.state == "running" or (twin.state == "finished" and unseen)
 
 
 def stand_by() -> None:

@@ -12,12 +12,13 @@ from doubleread.experiment.execution import Workers, cores
 from doubleread.experiment.settings import Settings
 from doubleread.experiment.study import check_enough, choose_design
 from doubleread.store import catalogue, connection, jobs, runs
+from doubleread.store.connection import Connection
 from doubleread.taggers.parts_of_speech import choose_tagger
 from doubleread.workflows import choosing
 from doubleread.workflows.counting import pair_counts
 from doubleread.workflows.experiments import training
 from doubleread.workflows.experiments.runs import get_run, is_outdated, load_run, readings_hash
-from doubleread.workflows.jobs import attempting, detach
+from doubleread.workflows.jobs import attempting, check_seen, detach, makes_needless
 from doubleread.workflows.progress import Progress, silent
 from doubleread.workflows.versions import versions
 
@@ -44,35 +45,65 @@ def forecast(path: Path, pair: tuple[str, str], settings: Settings) -> Forecast:
     return Forecast(design, notice, len(counts.tokens), seconds)
 
 
+def launch(path: Path, pair: tuple[str, str], settings: Settings, seen: int | None = None) -> int:
+    """Start a run in another process, unless it would repeat one. Returns the number of either.
+
+    `seen` is the newest run that the user knew of.
+    """
+    _prepare(path, pair, settings)
+    with connection.writing(path) as db:
+        used = _checked_readings(db, pair, settings)
+        for run in (load_run(db, number) for number in runs.numbers(db)):
+            same = (run.coders, run.settings, run.readings) == (pair, settings, used)
+            if same and makes_needless(run.job, seen):
+                return run.number
+        start = _add_run(db, pair, settings, used)
+    return run_detached(path, start)
+
+
 def new_run(path: Path, pair: tuple[str, str], settings: Settings) -> Start:
-    """What is sure to fail leaves no run behind."""
+    _prepare(path, pair, settings)
+    with connection.writing(path) as db:
+        return _add_run(db, pair, settings, _checked_readings(db, pair, settings))
+
+
+def _prepare(path: Path, pair: tuple[str, str], settings: Settings) -> None:
     choose_tagger(settings.part_of_speech, settings.language)
     choosing.bring_up_to_date(path, [*pair, *settings.other_layers])
-    with connection.writing(path) as db:
-        layers = catalogue.layers(db)
-        for name in pair:  # those of an earlier run may have been left out since
-            if name not in layers:
-                raise DoublereadError(f"There is no layer “{name}” any more. Choose another pair.")
-        for name in settings.other_layers:
-            if name not in layers or name in pair:
-                others = ", ".join(other for other in layers if other not in pair) or "none"
-                raise DoublereadError(
-                    f"“{name}” is not one of the other layers, which are: {others}."
-                )
-        read = versions(db, pair).values()
-        own = [sum(found.keys() == {name} for found in read) for name in pair]
-        check_enough(pair, len(read) - sum(own))
-        choose_design(settings.design, pair, own)
-        number = jobs.add(db)
-        used = readings_hash(db, [*pair, *settings.other_layers], latest=settings.after_correction)
-        runs.add(db, number, (layers[pair[0]].pk, layers[pair[1]].pk), asdict(settings), used)
+
+
+def _checked_readings(db: Connection, pair: tuple[str, str], settings: Settings) -> str:
+    """The hash of those that a run would use. What is sure to fail leaves no run behind."""
+    layers = catalogue.layers(db)
+    for name in pair:  # those of an earlier run may have been left out since
+        if name not in layers:
+            raise DoublereadError(f"There is no layer “{name}” any more. Choose another pair.")
+    for name in settings.other_layers:
+        if name not in layers or name in pair:
+            others = ", ".join(other for other in layers if other not in pair) or "none"
+            raise DoublereadError(f"“{name}” is not one of the other layers, which are: {others}.")
+    read = versions(db, pair).values()
+    own = [sum(found.keys() == {name} for found in read) for name in pair]
+    check_enough(pair, len(read) - sum(own))
+    choose_design(settings.design, pair, own)
+    return readings_hash(db, [*pair, *settings.other_layers], latest=settings.after_correction)
+
+
+def _add_run(db: Connection, pair: tuple[str, str], settings: Settings, used: str) -> Start:
+    layers, number = catalogue.layers(db), jobs.add(db)
+    runs.add(db, number, (layers[pair[0]].pk, layers[pair[1]].pk), asdict(settings), used)
     return Start(number, attempt=0)
 
 
-def reopen_run(path: Path, number: int) -> Start:
+def resume(path: Path, number: int, seen: int) -> None:
+    run_detached(path, reopen_run(path, number, seen))
+
+
+def reopen_run(path: Path, number: int, seen: int | None = None) -> Start:
     if is_outdated(path, get_run(path, number)):
         raise DoublereadError(f"The data has changed since run {number} began. Start a new run.")
     with connection.writing(path) as db:
+        check_seen(db, number, seen)
         job = load_run(db, number).job
         if job.state in ("running", "finished"):
             raise DoublereadError(f"Run {number} is {job.state}, so there is nothing to resume.")

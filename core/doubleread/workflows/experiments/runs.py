@@ -117,11 +117,6 @@ def notices(run: Run, *, outdated: bool) -> list[str]:
     return said + (run.basis.notices if run.basis else [])
 
 
-def delete_run(path: Path, number: int) -> None:
-    with connection.writing(path) as db:
-        jobs.delete(db, number)
-
-
 def readings_hash(db: Connection, names: Sequence[str], *, latest: bool) -> str:
     """An imported reading never changes, so its number stands for it. Derived ones come and go."""
     layers = catalogue.layers(db)

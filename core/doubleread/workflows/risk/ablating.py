@@ -11,7 +11,7 @@ from doubleread.risk import ablation
 from doubleread.risk.ablation import FOLDS, Ablation
 from doubleread.store import catalogue, connection, jobs, risk
 from doubleread.workflows import choosing
-from doubleread.workflows.jobs import Attempt, attempting, detach
+from doubleread.workflows.jobs import Attempt, attempting, detach, makes_needless
 from doubleread.workflows.labelling import lexicon_editing
 from doubleread.workflows.progress import Progress, silent
 from doubleread.workflows.risk import models, teaching
@@ -39,26 +39,38 @@ class Stored:
     outdated: bool
 
 
-def new_ablation(path: Path, plan: Plan) -> int:
-    """What is sure to fail leaves nothing behind."""
+def run_here(path: Path, plan: Plan, progress: Progress = silent) -> Ablation:
+    plan = _checked(path, plan)
+    basis = _basis(path, plan)
+    with connection.writing(path) as db:
+        number = risk.add_ablation(db, asdict(plan), basis)
+    with attempting(path, number, 0, progress) as attempt:
+        return work(attempt)
+
+
+def launch(path: Path, plan: Plan, seen: int | None = None) -> int:
+    """Start it in another process, unless it would repeat one. Returns the number of either.
+
+    `seen` is the newest ablation that the user knew of.
+    """
+    plan = _checked(path, plan)
+    basis = _basis(path, plan)
+    with connection.writing(path) as db:
+        for number, row in risk.ablations(db).items():
+            if (Plan(**row.plan), row.basis) == (plan, basis) and makes_needless(row.job, seen):
+                return number
+        number = risk.add_ablation(db, asdict(plan), basis)
+    detach(path, number, 0, taggers=False)
+    return number
+
+
+def _checked(path: Path, plan: Plan) -> Plan:
+    """As it will be stored. What is sure to fail leaves nothing behind."""
     settings_of(plan.preset, plan.thresholds)
     models.check_features(plan.features)
     layers = teaching.choose_layers(path, plan.layers)
     ablation.usable(teaching.annotated_notes(path, layers), plan.folds)
-    plan = replace(plan, layers=list(layers))
-    basis = _basis(path, plan)
-    with connection.writing(path) as db:
-        return risk.add_ablation(db, asdict(plan), basis)
-
-
-def run_here(path: Path, plan: Plan, progress: Progress = silent) -> Ablation:
-    with attempting(path, new_ablation(path, plan), 0, progress) as attempt:
-        return work(attempt)
-
-
-def run_detached(path: Path, plan: Plan) -> int:
-    detach(path, number := new_ablation(path, plan), 0, taggers=False)
-    return number
+    return replace(plan, layers=list(layers), thresholds=list(plan.thresholds))
 
 
 def work(attempt: Attempt) -> Ablation:
@@ -96,12 +108,6 @@ def result_of(path: Path, number: int) -> Ablation:
     if data is None:
         raise DoublereadError(f"Ablation {number} was deleted or never finished. Run another.")
     return ablation.from_data(data)
-
-
-def delete(path: Path, number: int) -> None:
-    with connection.writing(path) as db:
-        if number in risk.ablations(db):
-            jobs.delete(db, number)
 
 
 def _basis(path: Path, plan: Plan) -> str:

@@ -6,10 +6,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from doubleread.errors import DoublereadError
+from doubleread.errors import DoublereadError, StaleError
 from doubleread.risk.model import Model, model_from_json, model_to_json
 from doubleread.risk.regimes import FEATURES, Lesson, lesson_of, teach, widest_extractor
 from doubleread.store import connection, risk
+from doubleread.store.connection import Connection
 from doubleread.wording import counted
 from doubleread.workflows import choosing, projects
 from doubleread.workflows.progress import Progress, silent
@@ -85,15 +86,31 @@ def _unsnapped(lessons: Sequence[Lesson]) -> list[str]:
     return [said] if missed else []
 
 
-def keep(path: Path, trained: Trained) -> None:
-    """It replaces the project's model."""
+def keep(path: Path, trained: Trained, seen: int | None = None) -> None:
+    """It replaces the project's model. `seen` is the `version` that the user saw."""
     with connection.writing(path) as db:
+        _check_seen(db, seen)
         risk.set_model(db, model_to_json(trained.model), asdict(trained.origin))
 
 
-def forget(path: Path) -> None:
+def train_and_keep(
+    path: Path, seen: int, layers: Sequence[str], features: str, progress: Progress = silent
+) -> None:
+    with connection.reading(path) as db:
+        _check_seen(db, seen)  # before the long work, as well as after it
+    progress("Loading the notes", 0)
+    keep(path, train(path, layers, features, progress), seen)
+
+
+def forget(path: Path, seen: int | None = None) -> None:
     with connection.writing(path) as db:
+        _check_seen(db, seen)
         risk.delete_model(db)
+
+
+def _check_seen(db: Connection, seen: int | None) -> None:
+    if seen not in (None, _version_in(db)):
+        raise StaleError("The project’s model has been trained, replaced or deleted meanwhile.")
 
 
 def kept(path: Path) -> Trained | None:
@@ -104,11 +121,15 @@ def kept(path: Path) -> Trained | None:
     return Trained(model_from_json(text, "The project's model"), Origin(**stored.origin))
 
 
-def version(path: Path) -> int | None:
-    """It changes whenever the project's model does. None if there is no model."""
+def version(path: Path) -> int:
+    """It changes whenever the project's model does. 0 if there is no model."""
     with connection.reading(path) as db:
-        stored = risk.model(db)
-    return stored.pk if stored else None
+        return _version_in(db)
+
+
+def _version_in(db: Connection) -> int:
+    stored = risk.model(db)
+    return stored.pk if stored else 0
 
 
 def from_upload(name: str, content: bytes) -> Trained:
