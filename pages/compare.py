@@ -76,8 +76,7 @@ def _evidence(project: OpenProject, pair: tuple[str, str]) -> Filter:
     """What a link from a finding asks for."""
     finding, field, value = url.get("finding"), url.get("field"), url.get("value")
     if value is None and "value" in st.query_params:
-        st.warning("That link to a group has expired. Click the group on Diagnosis again.")
-        _all_disputes()
+        url.leave_out("That link to a group has expired.", "field", "value")
         return Filter()
     if field:
         title, wanted = f"{field} is {value or 'not set'}", Filter(field=(field, value or ""))

@@ -44,12 +44,16 @@ def say_none_shared(pair: Sequence[str]) -> None:
 def state_basis(
     project: OpenProject, layers: Sequence[str], correctable: bool = False
 ) -> OpenProject:
-    """Says what must be known beside any figure, and has downloads and pictures carry it too."""
-    latest = _wants_corrections(project, layers) if correctable else None
+    """Says what must be known beside any figure, and has links and downloads carry it too."""
+    latest = None
+    if correctable:
+        latest = _wants_corrections(project, layers)
+        documents = project.cached(choosing.count_documents, tuple(layers))
+        project = replace(project, documents=documents, readings="after" if latest else "before")
     caveats = choosing.caveats(project.path, layers, latest)
     for caveat in caveats:
         st.info(plain(caveat), icon=":material/info:")
-    return replace(project, caveats=tuple(caveats), latest=bool(latest))
+    return replace(project, caveats=tuple(caveats), coders=tuple(layers))
 
 
 def _wants_corrections(project: OpenProject, layers: Sequence[str]) -> bool:

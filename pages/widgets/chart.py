@@ -1,5 +1,6 @@
 """Plotly charts that keep their zoom while points arrive."""
 
+from collections.abc import Sequence
 from importlib.resources import files
 
 from starlette.requests import Request
@@ -21,10 +22,15 @@ async def _plotly_script(request: Request) -> FileResponse:
 PLOTLY_ROUTE = Route("/plotly.min.js", _plotly_script)
 
 
-def show_chart(project: OpenProject, figure: Figure, label: str, view: object = "") -> None:
-    """Zoom and hidden lines last for as long as `view` stays the same."""
+def show_chart(
+    project: OpenProject, figure: Figure, label: str, view: object = "", notes: Sequence[str] = ()
+) -> None:
+    """Zoom and hidden lines last for as long as `view` stays the same.
+
+    `notes` are warnings or filters that hold for this picture, beyond those of the page.
+    """
     data = {
-        "figure": with_footnote(figure, project.footnotes),
+        "figure": with_footnote(figure, project.basis(notes=notes).under_picture()),
         "label": label,
         "name": project.file_name(label),
         "view": repr((project.name, view)),

@@ -1,7 +1,7 @@
 """The open project, as a page is given it, with its cache of figures."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import streamlit as st
 
+from doubleread.report.basis import FigureBasis
 from doubleread.report.words import SYNTHETIC
 from doubleread.workflows.experiments import runs
 from doubleread.workflows.progress import Progress
@@ -26,8 +27,15 @@ class OpenProject:
     path: Path
     overview: Overview
     pair: tuple[str, str] | None
+    # What the page's figures are of. Their links, downloads and pictures carry it.
     caveats: tuple[str, ...] = ()
-    latest: bool = False  # whether figures are of the readings after correction
+    coders: tuple[str, ...] = ()
+    documents: int | None = None
+    readings: str = ""  # "before" or "after" correction
+
+    @property
+    def latest(self) -> bool:
+        return self.readings == "after"
 
     @property
     def short_guidelines(self) -> dict[str, str]:
@@ -37,9 +45,9 @@ class OpenProject:
         )
         return {name: match[1] for name, match in found if match}
 
-    @property
-    def footnotes(self) -> list[str]:
-        return [SYNTHETIC, *self.caveats] if self.overview.synthetic else list(self.caveats)
+    def basis(self, unit: str = "", notes: Sequence[str] = ()) -> FigureBasis:
+        said = [*([SYNTHETIC] if self.overview.synthetic else []), *self.caveats, *notes]
+        return FigureBasis(self.coders, self.documents, self.readings, unit, said)
 
     def file_name(self, content: str) -> str:
         mark = "synthetic" if self.overview.synthetic else ""

@@ -1,6 +1,6 @@
 """Tables on a page, and their downloads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
 import pandas as pd
@@ -27,14 +27,17 @@ def show_grid(grid: Grid, label: str, project: OpenProject | None = None) -> Non
         go("Compare", **picked["view"])
 
 
-def offer_csv(project: OpenProject, name: str, table: Callable[[], pd.DataFrame]) -> None:
-    def content() -> bytes:
-        notes = " ".join(project.footnotes)
-        return to_csv(table().assign(notes=notes) if notes else table())
-
+def offer_csv(
+    project: OpenProject,
+    name: str,
+    table: Callable[[], pd.DataFrame],
+    unit: str = "",
+    notes: Sequence[str] = (),
+) -> None:
+    """`notes` are warnings or filters that hold for this table, beyond those of the page."""
     st.download_button(
         f"Download {name} as CSV",
-        content,
+        lambda: to_csv(project.basis(unit, notes).on_table(table())),
         file_name=f"{project.file_name(name)}.csv",
         mime="text/csv",
         icon=":material/download:",

@@ -1,7 +1,7 @@
 """The cache of each document's counts, and the quickest way to what they are made from."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from doubleread.corpus.model import Mention
@@ -26,6 +26,15 @@ def load(db: Connection, comparison: int) -> list[DocumentCounts]:
     query = """SELECT pk, tokens, characters, counts
         FROM document CROSS JOIN counted ON comparison = ? AND document = pk ORDER BY id"""
     return list(map(DocumentCounts._make, db.execute(query, [comparison])))
+
+
+def documents_read(db: Connection, layers: Sequence[int], readers: int) -> int:
+    """How many of the documents that pass the filter have at least so many of these readers."""
+    query = f"""SELECT count(*) FROM (SELECT 1 FROM reading
+        WHERE layer IN ({",".join("?" * len(layers))}) AND superseded_by IS NULL
+        AND document NOT IN (SELECT pk FROM document WHERE hidden)
+        GROUP BY document HAVING count(*) >= ?)"""
+    return int(db.execute(query, [*layers, readers]).fetchone()[0])
 
 
 def texts(db: Connection, documents: Iterable[int]) -> dict[int, str]:

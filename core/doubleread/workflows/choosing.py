@@ -6,7 +6,7 @@ from pathlib import Path
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
-from doubleread.store import catalogue, connection, readings
+from doubleread.store import catalogue, connection, counts, readings
 from doubleread.wording import counted
 from doubleread.workflows import selecting
 from doubleread.workflows.labelling import outcome
@@ -83,6 +83,13 @@ def caveats(path: Path, names: Sequence[str], latest: bool | None = None) -> lis
             else f"{changed} These figures use the versions from before."
         )
     return said
+
+
+def count_documents(path: Path, names: Sequence[str]) -> int:
+    """Those that figures rest on: what two or more of the layers read, or all of a lone one's."""
+    with connection.reading(path) as db:
+        layers = catalogue.layers(db)
+        return counts.documents_read(db, [layers[name].pk for name in names], min(2, len(names)))
 
 
 def count_corrections(path: Path, names: Sequence[str]) -> int:
