@@ -50,6 +50,9 @@ Diabetes ☒ Hypertension ☐ -> DM
 Diabetes ☐ Yes ☒ No|Hypertension ☒ Yes ☐ No|CAD ☐ Yes ☐ No -> HTN
 Diabetes: Yes [ ] No [x]|Hypertension: Yes [x] No [ ] -> HTN
 ☐ Yes ☒ No Diabetes|☒ Yes ☐ No Hypertension -> HTN
+Diabetes N ->
+diabetes no ->
+Diabetes: [x] no|Hypertension: [x] yes -> HTN
 Diabetes N|Hypertension Y|CAD Y/N -> HTN
 Diabetes N Hypertension Y CAD N -> HTN
 diabetes no, hypertension yes -> HTN
@@ -220,6 +223,7 @@ Ex-smoker. Quit date: 6/1/1985 -> past
 Non-smoker for 12 years. -> past
 Tobacco cessation in 2001. -> past
 Tobacco: [ ] yes [x] no -> never
+Tobacco: ☒ Never ☐ Former ☐ Current -> never
 Denies tobacco. Stopped drinking in 2005. -> never
 Stop drinking and use Lipitor. -> statin
 She was on Coreg at admission. -> beta blocker

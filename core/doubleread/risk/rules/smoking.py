@@ -52,8 +52,6 @@ _THEN_QUIT = pattern(
 _GENERAL = pattern(r"\b(?:avoid\w*|such as)\b")
 _LABEL = pattern(r"^(?: (?:use|status|history|hx))?\s*[:?-]\s*")
 _NO = pattern(r"(?:no|none|never|denie[sd]|neg|negative|nil|0|n)\b(?![./]\w)")
-_BOXES = pattern(r"[☒☑✓✔■x]")
-_NO_IS_TICKED = pattern(r"(?:(?:\[ ?\]|☐) ?yes ?)?(?:\[x\]|☒) ?(?:no|never)\b")
 
 
 def smoker_objection(note: Note, span: Span) -> Objection | None:
@@ -83,15 +81,12 @@ def _status(note: Note, span: Span) -> tuple[str, bool]:
     if answer and answer.blank:
         return "unknown", False
     # In "☒ Current smoker ☐ Former smoker", the other options say nothing about this one.
-    ticked = answer and _BOXES.search(note.lower, *answer.mark)
-    start, end = answer.item if answer and ticked else _clause(note, span)
+    start, end = answer.item if answer and answer.ticked else _clause(note, span)
     clause, own = note.lower[start:end], note.lower[span.start : span.end]
     context = note.context(span.fragments[0])
     label = _LABEL.match(note.lower[span.end : span.end + 30])
-    answered_no = label and any(
-        form.match(note.lower, span.end + label.end()) for form in (_NO, _NO_IS_TICKED)
-    )
-    negated = context.negated or answered_no or _NEVER.search(own)
+    answered_no = label and _NO.match(note.lower, span.end + label.end())
+    negated = context.negated or answered_no or (answer and not answer.yes) or _NEVER.search(own)
     if _UNKNOWN.search(clause) and not _DETAIL.search(clause):
         return "unknown", False
     if stopped := _after_stopping(note, start, end, negated=bool(negated)):

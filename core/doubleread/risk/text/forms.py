@@ -10,7 +10,7 @@ _BOX = f"(?:{_TICKED}|{_EMPTY})"
 _YES, _NO = r"(?:yes|y)\b", r"(?:no|n|never)\b"
 _OPTION = f"(?:{_YES}|{_NO})"
 _MARK = re.compile(
-    rf"(?P<boxed>(?:{_BOX}[ \t]*{_OPTION}[ \t/]*){{2}})"
+    rf"(?P<boxed>(?:{_BOX}[ \t]*{_OPTION}[ \t/]*){{2}}|(?<=[:?-] )(?:{_TICKED})[ \t]*{_OPTION})"
     rf"|(?P<labelled>(?:\b{_OPTION}[ \t]*{_BOX}[ \t/]*){{2}})"
     rf"|(?P<open>\b{_YES} ?/ ?{_NO})"
     rf"|(?P<box>{_BOX})|(?P<sign>\([-+]\))"
@@ -34,6 +34,7 @@ class Answer:
     yes: bool
     mark: Fragment
     item: Fragment  # the mention with its mark
+    ticked: bool
     blank: bool  # an empty box or an open choice, which may also mean that nobody asked
 
 
@@ -91,4 +92,5 @@ def _answer(mark: re.Match[str], item: Fragment) -> Answer:
     else:
         yes = ticked or written in ("(+)", "+", "yes", "y")
     blank = kind == "open" or (kind in (*_TICKED_YES, "box") and not ticked)
-    return Answer(yes, (mark.start(), mark.start() + len(written.rstrip(" \t/"))), item, blank)
+    place = mark.start(), mark.start() + len(written.rstrip(" \t/"))
+    return Answer(yes, place, item, ticked, blank)
