@@ -6,7 +6,8 @@ from functools import partial
 
 import streamlit as st
 
-from doubleread.report.experiment.sentences import run_basis
+from doubleread.experiment.settings import Settings
+from doubleread.report.experiment.sentences import run_basis, settings_name
 from doubleread.report.experiment.tables import scores_table
 from doubleread.workflows import jobs
 from doubleread.workflows.experiments import launching, runs
@@ -46,6 +47,7 @@ def render(project: OpenProject) -> None:
     state_basis(project, pair)
     launch_form(project, pair, max(map(int, stored), default=0))
     if not stored:
+        url.known("Run", "run", [])
         aside(PRESETS_HELP)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -55,7 +57,7 @@ def render(project: OpenProject) -> None:
             "run",
             list(stored),
             resets=["over", "document"],
-            format_func=lambda key: describe(stored[key], pair),
+            format_func=lambda key: describe(stored[key], list(stored.values()), pair),
             label_visibility="collapsed",
         )
         view = url.view({key: name for key, (name, _) in _VIEWS.items()})
@@ -86,9 +88,9 @@ def _poll_seconds(run: Run) -> float | None:
 def _show_run(
     project: OpenProject, number: int, poll: float | None, view: str, others: Sequence[Run]
 ) -> None:
-    run = runs.get_run(project.path, number)
-    if poll != _poll_seconds(run):
-        st.rerun()  # only the whole page can change the pace
+    run = next((run for run in runs.list_runs(project.path) if run.number == number), None)
+    if run is None or poll != _poll_seconds(run):
+        st.rerun()  # only the whole page can change the pace, or show another run
     running = run.job.state == "running"
     # One container whatever it holds, so that the chart below keeps its place and its zoom.
     with st.container():
@@ -96,7 +98,9 @@ def _show_run(
         comparisons = [] if running else project.cached(runs.run_comparisons, run)
         outdated = project.has_outdated(run)
         # A table or picture that is saved must say by itself that it is not the last word.
-        project = replace(project, caveats=tuple(runs.notices(run, outdated=outdated)))
+        name = f"Run {run.number}: {', '.join(settings_name(run.settings, [Settings()]))}."
+        caveats = (name, *runs.notices(run, outdated=outdated))
+        project = replace(project, caveats=caveats, coders=run.coders)
         shown = Shown(project, run, findings, comparisons, run_answer.chosen_tolerance(), others)
         run_answer.answer(shown)
         _state(project, run, outdated=outdated)
@@ -108,7 +112,7 @@ def _show_run(
         with st.expander("How this run was made"):
             say(run_basis(run.coders, run.settings, run.basis))
     if not running:
-        offer_csv(project, "all scores", lambda: scores_table(findings))
+        offer_csv(project, "all scores", lambda: scores_table(findings), run_details.UNIT)
 
 
 def _offer_deleting(project: OpenProject, run: Run) -> None:

@@ -48,6 +48,7 @@ def show(project: OpenProject) -> None:
         with st.expander("Run another ablation") if stored else st.container(border=True):
             _launch(project, max(map(int, stored), default=0))
     if not stored:
+        url.known("Ablation", "ablation", [])
         return
     key = url.choice(
         st.selectbox,
@@ -134,7 +135,7 @@ def _progress(project: OpenProject, number: int) -> None:
 def _result(project: OpenProject, one: Stored) -> None:
     result = project.cached(ablating.result_of, one.number)
     warnings = [_OUTDATED] if one.outdated else []
-    project = replace(project, caveats=(*warnings, worded.extent(result)))
+    project = replace(project, caveats=(f"{_describe(one)}.", *warnings, worded.extent(result)))
     if one.outdated:
         st.warning(f"{_OUTDATED} Run another for today’s figures.")
     lead(worded.headline(result))

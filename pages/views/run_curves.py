@@ -10,8 +10,8 @@ from doubleread.experiment.findings import Findings
 from doubleread.experiment.verdict import Comparison, Cost
 from doubleread.report.experiment import grids
 from doubleread.report.experiment.figures import Overlay, curves_figure, live_panels
+from doubleread.report.experiment.sentences import settings_name
 from doubleread.taggers.engines import LEARNER_NAMES
-from doubleread.wording import counted
 from doubleread.workflows.experiments import runs
 from doubleread.workflows.experiments.runs import Run
 from pages.widgets import url
@@ -76,31 +76,31 @@ def curves(shown: Shown) -> None:
     panels = live_panels(learner, MACRO if scope == "macro" else MICRO, concept)
     overlay = Overlay(f"Run {other.number}", findings_of(project, other)) if other else None
     figure = curves_figure(findings, panels, references=references, overlay=overlay)
-    show_chart(project, figure, "lambda curves", (run.number, scope, learner))
-    if other:
-        changed = " Its data has changed since." if project.has_outdated(other) else ""
-        aside(f"Laid over it: {describe(other, run.coders)}.{changed}")
+    notes = _about_overlay(project, run, other) if other else []
+    show_chart(project, figure, "lambda curves", (run.number, scope, learner), notes)
     aside(_TERMS)
     if run.settings.has_both_ends:
         st.subheader("A coder’s own labels against the other’s", anchor=False)
         show_grid(grids.settings_grid(findings), "The two settings side by side")
 
 
-def describe(run: Run, usual: tuple[str, str]) -> str:
+def describe(run: Run, every: Sequence[Run], usual: tuple[str, str]) -> str:
     """What tells runs apart. The coders are named where they are not the usual two."""
-    parts = [f"Run {run.number}", moment(run.at)]
+    parts = [f"Run {run.number}"]
     if run.job.state not in ("running", "finished"):
         parts.append(run.job.state)
     if set(run.coders) != set(usual):
         parts.append(" and ".join(run.coders))
-    learners = run.settings.learners
-    parts.append(LEARNER_NAMES[learners[0]] if len(learners) == 1 else "both learners")
-    parts.append(counted(run.settings.repeats, "repeat"))
-    if run.settings.design == "cv":
-        parts.append("cross-validation")
-    if run.settings.features == "context":
-        parts.append("with context")
-    return " · ".join(parts)
+    parts += settings_name(run.settings, (other.settings for other in every))
+    return " · ".join([*parts, moment(run.at)])
+
+
+def _about_overlay(project: OpenProject, run: Run, other: Run) -> list[str]:
+    """What differs, and the other run's warnings. They stand in the picture, and so in its file."""
+    notices = runs.notices(other, outdated=project.has_outdated(other))
+    shared = run.basis.notices if run.basis else []
+    own = (f"Run {other.number}: {notice}" for notice in notices if notice not in shared)
+    return [runs.contrast(run, other), *own]
 
 
 def _choose_overlay(others: Sequence[Run]) -> Run | None:

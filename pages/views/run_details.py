@@ -1,5 +1,7 @@
 """Closer looks at a run: by concept, by amount of data, in one document, and as in the paper."""
 
+from functools import partial
+
 import streamlit as st
 
 from doubleread.disputes import Dispute, Kind, find_differences
@@ -18,6 +20,7 @@ from pages.widgets.table import offer_csv, show_grid
 from pages.widgets.text import aside
 from pages.widgets.viewer import show_document
 
+UNIT = "t-unit"
 _TAGGER = "tagger"
 _IN_MENU = 500
 _DESIGNS = {"cv": "cross-validation", "holdout": "held-out test documents"}
@@ -104,24 +107,24 @@ def for_a_paper(shown: Shown) -> None:
     )
     st.subheader("Table 2: the authoritative and non-authoritative settings", anchor=False)
     show_grid(grids.settings_grid(findings), "Table 2")
-    offer_csv(project, "Table 2", lambda: tables.changes_table(findings))
+    offer_csv(project, "Table 2", lambda: tables.changes_table(findings), UNIT)
     st.subheader("Table 3: each coder’s consistency, by 20-fold cross-validation", anchor=False)
     if run.settings.self_consistency:
         show_grid(grids.series_grid(findings, [Series.SELF]), "Table 3")
-        offer_csv(project, "Table 3", lambda: tables.scores_table(findings, Series.SELF))
+        offer_csv(project, "Table 3", lambda: tables.scores_table(findings, Series.SELF), UNIT)
     else:
         st.info("Launch a run with the preset Full, or with “Self-consistency” in its settings.")
     st.subheader("Table 4: is the difference significant?", anchor=False)
     show_grid(grids.tests_grid(findings, shown.comparisons), "Table 4")
-    offer_csv(
-        project, "Table 4", lambda: tables.tests_table(findings, shown.comparisons, shown.tolerance)
-    )
+    tests = partial(tables.tests_table, findings, shown.comparisons, shown.tolerance)
+    offer_csv(project, "Table 4", lambda: tables.in_points(tests()), UNIT)
     if run.basis is None:
         return
     for number, subject, panels in paper_figures(findings, run.basis.design):
         st.subheader(f"Figure {number}: {subject}", anchor=False)
         show_chart(project, curves_figure(findings, panels), f"Figure {number}", run.number)
-    offer_csv(project, "the figures’ points", lambda: tables.scores_table(findings, Series.MIX))
+    points = partial(tables.scores_table, findings, Series.MIX)
+    offer_csv(project, "the figures’ points", points, UNIT)
     design, figures = ("cv", "5 to 7") if run.basis.design == "holdout" else ("holdout", "2 to 4")
     label = f"Run the same with {_DESIGNS[design]}, for Figures {figures}"
     offer_again(shown, label, design=design)

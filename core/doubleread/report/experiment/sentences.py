@@ -1,11 +1,15 @@
 """What a run says, in words."""
 
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from typing import Any
+
 from doubleread.experiment.results import Basis
 from doubleread.experiment.settings import Settings
 from doubleread.experiment.verdict import Cost
 from doubleread.report.words import number
 from doubleread.taggers.engines import LEARNER_NAMES
-from doubleread.wording import counted
+from doubleread.wording import counted, listing
 
 _LEARNERS = {"crf": "a linear-chain CRF", "hmsvm": "a structured SVM"}
 _FEATURES = {"paper": "", "context": " and the neighbouring words"}
@@ -38,6 +42,47 @@ def verdict_sentence(cost: Cost, alpha: str, beta: str, learner: str, tolerance:
         judged = f"There is no verdict, because {cost.withheld_because}."
     tested = f"Tested against {alpha}, with {LEARNER_NAMES[learner]}"
     return f"{tested}: {cost_sentence(cost, beta)} {judged}"
+
+
+def settings_name(settings: Settings, others: Iterable[Settings]) -> list[str]:
+    """Its learners and repeats, and whatever else tells it from the others."""
+    always = [_SETTINGS[name](getattr(settings, name)) for name in ("learners", "repeats")]
+    return list(dict.fromkeys([*always, *differences(settings, others)]))
+
+
+def differences(settings: Settings, others: Iterable[Settings]) -> list[str]:
+    """Those of its settings that not all the others share, in words."""
+    own, rest = asdict(settings), [asdict(other) for other in others]
+    differing = (name for name in own if any(other[name] != own[name] for other in rest))
+    return [_SETTINGS[name](own[name]) for name in differing]
+
+
+def _with(what: str) -> Callable[[bool], str]:
+    return lambda wanted: f"{'with' if wanted else 'no'} {what}"
+
+
+_SETTINGS: dict[str, Callable[[Any], str]] = {
+    "learners": lambda names: listing([LEARNER_NAMES[name] for name in names]),
+    "engine": "engine {}".format,
+    "design": {
+        None: "automatic design",
+        "cv": "cross-validation",
+        "holdout": "holdout",
+    }.__getitem__,
+    "features": {"paper": "no context", "context": "with context"}.__getitem__,
+    "l2": lambda l2: f"l2 {l2 or 'by default'}",
+    "language": str.capitalize,
+    "part_of_speech": "parts of speech: {}".format,
+    "lambdas": lambda shares: f"λ = {', '.join(map(str, shares))}",
+    "repeats": lambda count: counted(count, "repeat"),
+    "refits": lambda count: f"verdict from {counted(count, 'refit')}" if count else "no verdict",
+    "seed": "seed {}".format,
+    "combinations": _with("union and intersection"),
+    "other_layers": lambda names: f"with {listing(names)}" if names else "no other layer",
+    "learning_curve": _with("learning curves"),
+    "self_consistency": _with("self-consistency"),
+    "after_correction": lambda after: f"{'after' if after else 'before'} correction",
+}
 
 
 def run_basis(coders: tuple[str, str], settings: Settings, basis: Basis) -> str:

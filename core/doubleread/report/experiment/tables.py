@@ -60,6 +60,13 @@ def tests_table(
     return frame(rows, _TEST_COLUMNS)
 
 
+def in_points(tests: pd.DataFrame) -> pd.DataFrame:
+    """A `tests_table` for people: its losses in F1 points, as its tolerance and sentences are."""
+    losses = [name for name in _LOSS if "loss" in name]
+    scaled = tests.assign(**{name: 100 * tests[name].astype(float) for name in losses})
+    return scaled.rename(columns={name: f"{name}_points" for name in (*losses, "tolerance")})
+
+
 def run_record(findings: Findings, comparisons: Sequence[Comparison], tolerance: float) -> Record:
     def listed(*series: Series, average: bool = False) -> list[Record]:
         chosen = [p for p in findings.points if p.series in series and (p.alpha is None) == average]

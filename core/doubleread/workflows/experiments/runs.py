@@ -17,6 +17,7 @@ from doubleread.experiment.results import Basis, Outcome, Series, Trial
 from doubleread.experiment.settings import Settings, stored_settings
 from doubleread.experiment.significance import Counts, loss_and_variance, randomisation_test
 from doubleread.experiment.verdict import Comparison, costs, stored_comparison
+from doubleread.report.experiment.sentences import differences
 from doubleread.store import catalogue, connection, jobs, readings, runs
 from doubleread.store.connection import Connection
 from doubleread.store.jobs import Job
@@ -115,6 +116,20 @@ def notices(run: Run, *, outdated: bool) -> list[str]:
     if outdated:
         said.append("The data has changed since this run.")
     return said + (run.basis.notices if run.basis else [])
+
+
+def contrast(run: Run, other: Run) -> str:
+    """What differs between two runs, in a sentence."""
+    sides = [differences(a.settings, [b.settings]) for a, b in ((run, other), (other, run))]
+    if set(run.coders) != set(other.coders):
+        for side, coders in zip(sides, (run.coders, other.coders), strict=True):
+            side.insert(0, " and ".join(coders))
+    said = f"Runs {run.number} and {other.number} have the same settings."
+    if sides[0]:
+        own, others = map(", ".join, sides)
+        said = f"What differs: run {run.number} ({own}) against run {other.number} ({others})."
+    alike = set(run.layers) == set(other.layers)
+    return f"{said} Their data differs." if alike and run.readings != other.readings else said
 
 
 def readings_hash(db: Connection, names: Sequence[str], *, latest: bool) -> str:
