@@ -1,10 +1,11 @@
 """The terms that put a span up as a candidate: try them, edit them, and snap a layer to them."""
 
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
-from doubleread.corpus.lexicons import Lexicon
+from doubleread.corpus.lexicons import Edit, Entry, Lexicon
 from doubleread.report import labelling as worded
 from doubleread.report.tables import frame
 from doubleread.wording import counted
@@ -12,10 +13,10 @@ from doubleread.workflows.labelling import lexicon_editing, snapping
 from doubleread.workflows.labelling.snapping import Snapping
 from doubleread.workflows.progress import Progress
 from pages.views import lexicon_forms
-from pages.views.lexicon_editor import edit_lexicon, save_edit
-from pages.widgets import url
+from pages.views.lexicon_editor import edit_lexicon, mention_unsaved
+from pages.widgets import actions, url
 from pages.widgets.basis import state_basis
-from pages.widgets.context import OpenProject, with_progress
+from pages.widgets.context import OpenProject
 from pages.widgets.frame import go
 from pages.widgets.places import pick_from, show_places
 from pages.widgets.table import offer_csv
@@ -33,39 +34,42 @@ _PRECISION = (
 def render(project: OpenProject) -> None:
     # The versions are read first, so that an edit can never seem newer than it is.
     versions = lexicon_editing.lexicon_versions(project.path)
-    known = {one.concept: one for one in lexicon_editing.project_lexicons(project.path)}
-    switch = st.container()
-    if said := st.session_state.pop(lexicon_forms.SAID, None):
-        st.success(plain(said))
+    entries = lexicon_editing.entries(project.path)
+    known = {concept: entry.lexicon for concept, entry in entries.items() if entry.lexicon}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = url.view(_VIEWS) if known else "add"
+        lexicon_forms.offer_undo(project)
+        mention_unsaved(project)
+    with st.container():
+        if faults := lexicon_editing.held_faults(project.path):
+            more = f" Like this: {len(faults) - 1:,} more." if faults[1:] else ""
+            st.warning(plain(f"No risk factor can be extracted. {faults[0]}{more}"))
     if not known:
         lead("A lexicon lists a concept’s terms. Each match in a document is a candidate to label.")
-        lexicon_forms.add_lexicons(project)
-        return
-    with switch:
-        view = url.view(_VIEWS)
     if view == "add":
-        lexicon_forms.add_lexicons(project)
+        lexicon_forms.add_lexicons(project, versions)
     elif view == "snap":
-        _snap(project, repr(versions))
+        _snap(project)
     else:
         bar = st.container(horizontal=True)
         with bar:
             resets = ("term", "page")
             concept = url.choice(st.selectbox, "Lexicon", "concept", list(known), resets, width=280)
+        entry, lexicon = entries[concept], known[concept]
         if view == "edit":
-            edit_lexicon(project, known[concept], versions.get(concept, 0))
+            edit_lexicon(project, entry, lexicon)
         elif project.overview.layers:
             with bar:
                 layer = lexicon_forms.choose_layer(project, "Tried on")
-            _terms(state_basis(project, [layer]), known[concept], versions.get(concept, 0), layer)
+            _terms(state_basis(project, [layer]), entry, lexicon, versions.get(concept, 0), layer)
         else:
-            lead(worded.lexicon_summary(known[concept]))
+            lead(worded.lexicon_summary(lexicon))
             st.info(
                 "A term’s precision needs a layer to try it on. Import one, or label candidates."
             )
 
 
-def _terms(project: OpenProject, lexicon: Lexicon, version: int, layer: str) -> None:
+def _terms(project: OpenProject, entry: Entry, lexicon: Lexicon, version: int, layer: str) -> None:
     concept = lexicon.concept
     scores, uses = project.cached(lexicon_editing.try_version, layer, concept, version)
     matched = [one for one in scores if one.matches]
@@ -88,44 +92,65 @@ def _terms(project: OpenProject, lexicon: Lexicon, version: int, layer: str) -> 
         aside(f"{listed}; scroll, or search." if len(found) > _TERMS_IN_SIGHT else f"{listed}.")
         records = worded.term_records({concept: scores})
         offer_csv(project, "the terms", lambda: frame(records, worded.TERM_COLUMNS))
-    names = [one.term for one in matched]
-    term = wanted if (wanted := url.get("term")) in names else (found or matched)[0].term
+    term = url.get("term") or (found or matched)[0].term
     with right:
+        # No other term takes the place of a removed one, where a second click would find it.
+        if all(one.term != term for one in matched):
+            aside(f"“{term}” is not among the terms with a match. Click one to see its matches.")
+            return
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader(plain(f"“{term}”"), anchor=False, width="content")
-            rest = lexicon_editing.without(lexicon, {term})
-            arguments = (project, rest, version, f"Removed “{term}”. The view Edit can undo that.")
-            st.button("Remove this term", on_click=save_edit, args=arguments)
+            _offer_removing(project, entry, term)
         own = sorted((use for use in uses if use.term == term), key=lambda use: use.marked)
         show_places([(x.document, x.span, "✓ marked" if x.marked else "✗ not marked") for x in own])
 
 
-def _previewed(path: Path, layer: str, drop: bool, versions: str, progress: Progress) -> Snapping:
-    """The versions are here to be part of the cache's key."""
+def _offer_removing(project: OpenProject, entry: Entry, term: str) -> None:
+    def done(made: list[Edit]) -> str:
+        url.put("term", term)
+        return f"Removed “{term}”." if made else f"“{term}” had been removed already."
+
+    removal = lexicon_editing.without(entry, term)
+    change = partial(lexicon_editing.edit, project.path, removal, lexicon_forms.author())
+    actions.button("Remove this term", change, done, about=(project.name, entry.concept, term))
+
+
+def _previewed(path: Path, layer: str, drop: bool, basis: str, progress: Progress) -> Snapping:
+    """The basis is here to be part of the cache's key."""
     return snapping.snap_layer(path, layer, drop_missed=drop, dry_run=True, progress=progress)
 
 
-def _snap(project: OpenProject, versions: str) -> None:
+def _snap(project: OpenProject) -> None:
     if not project.overview.layers:
         st.info("There is no layer to snap. Import one, or assign every match on Candidates.")
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         layer = lexicon_forms.choose_layer(project, "Layer")
-        name = st.text_input("Name of the new layer", f"{layer} snapped", width=280)
-        drop = st.checkbox("Leave out what cannot be snapped")
+        keys = [f"snapped {project.name} {layer}", "drop unsnapped"]
+        name = st.text_input("Name of the new layer", f"{layer} snapped", key=keys[0], width=280)
+        drop = st.checkbox("Leave out what cannot be snapped", key=keys[1])
+    seen = snapping.basis(project.path, layer)
+
+    def snap(name: str, drop: bool, progress: Progress) -> Snapping:
+        return snapping.snap_layer(project.path, layer, name, (), drop, False, seen, progress)
+
     project = state_basis(project, [layer])
     preview = None
     if project.overview.layers[layer].documents <= _PREVIEWED_UNASKED or st.toggle(
         "See what snapping would do"
     ):
-        preview = project.cached(_previewed, layer, drop, versions)
+        preview = project.cached(_previewed, layer, drop, seen)
         lead(str(preview))
     aside("Snapping moves each span to the match that it overlaps most. The layer itself stays.")
     with st.container(horizontal=True):
-        if st.button("Make the snapped layer", type="primary"):
-            made = with_progress(snapping.snap_layer, project.path, layer, name, (), drop)
-            st.session_state[lexicon_forms.SAID] = f"Made the layer “{made.layer}”. {made}"
-            st.rerun()
+        actions.button(
+            "Make the snapped layer",
+            snap,
+            lambda made: f"Made the layer “{made.layer}”. {made}",
+            about=(project.name, layer),
+            values=keys,
+            type="primary",
+        )
         if st.button("Have the other matches labelled"):
             go(
                 "Candidates",

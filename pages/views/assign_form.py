@@ -1,23 +1,27 @@
 """Giving documents and concepts to a pair of coders."""
 
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
 import streamlit as st
 
 from doubleread.corpus.labelling import TIME
-from doubleread.errors import DoublereadError
 from doubleread.report.words import duration
 from doubleread.workflows import selecting, team
 from doubleread.workflows.labelling import assigning, lexicon_editing, outcome, pairs, snapping
-from doubleread.workflows.labelling.assigning import Share
+from doubleread.workflows.labelling.assigning import Assigned, Share
 from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
-from pages.widgets import url
+from doubleread.workflows.progress import Progress
+from pages.widgets import actions, url
 from pages.widgets.context import OpenProject, with_progress
 from pages.widgets.frame import go
-from pages.widgets.text import aside, lead, plain, refuse
+from pages.widgets.text import aside, lead, plain
 
 _SHARES = {"all": "All", "odd": "Odd numbers", "even": "Even numbers"}
 _PARITY = "By the last number in a document’s id or, where it has none, by the order of import."
+_CONTROLS = ("first", "second", "concepts", "share", "field", "values", "highlights", "time")
 _PACE = 3  # only an assumption, so the page states it
-SAID = "candidates said"
 
 
 def assign(project: OpenProject) -> None:
@@ -31,68 +35,81 @@ def assign(project: OpenProject) -> None:
         if st.button(f"Go to {page}", type="primary"):
             go(page)
         return
+    keys = {name: f"assign {project.name} {name}" for name in _CONTROLS}
     with st.container(horizontal=True):
-        coders = [_coder(project, label) for label in ("First coder", "Second coder")]
-    concepts = st.multiselect("Concepts", known, placeholder="All that have a lexicon", width=540)
-    share = _share(project)
-    highlights = _highlights(project)
+        ask_coder("First coder", keys["first"])
+        ask_coder("Second coder", keys["second"])
+    every = "All that have a lexicon"
+    st.multiselect("Concepts", known, key=keys["concepts"], placeholder=every, width=540)
+    _ask_share(project, keys)
+    _ask_highlights(project, keys["highlights"])
     shipped = {lexicon.concept for lexicon in shipped_lexicons()}
     earlier = (x for one in pairs.assignments_of(project.path).values() for x in one.asked.values())
-    time = st.checkbox(
+    st.checkbox(
         "Ask for the time of each positive: before, during or after the day of the note",
         bool(shipped.intersection(known)) or TIME in earlier,
+        key=keys["time"],
     )
+    drawn = {name: key for name, key in keys.items() if key in st.session_state}
+
+    def give(*values: Any, dry_run: bool = False, progress: Progress) -> Assigned:
+        given = dict(zip(drawn, values, strict=True))
+        fields = {given["field"]: given["values"]} if given.get("values") else {}
+        coders, share = [given["first"] or "", given["second"] or ""], Share(given["share"], fields)
+        chosen = (given["concepts"], share, given["highlights"], given["time"])
+        return assigning.assign(project.path, coders, *chosen, dry_run, progress)
+
     with st.container(horizontal=True):
-        go_ahead, count = st.button("Assign", type="primary"), st.button("Count first")
-    if not (go_ahead or count):
-        return
-    try:
-        done = with_progress(
-            assigning.assign, project.path, coders, concepts, share, highlights, time, count
-        )
-    except DoublereadError as error:
-        refuse(error)
-        return
-    needed = duration(_PACE * done.candidates)
-    effort = f"At {_PACE} seconds a candidate, each coder needs about {needed}."
-    notices = [effort, *done.notices] if done.candidates else done.notices
-    if count:
-        st.info(plain(f"This would assign {done}"))
-        aside(*notices)
-    else:
-        st.session_state[SAID] = " ".join([f"Assignment {done.number}: {done}", *notices])
-        url.put("view", "progress")
-        url.put("assignment", str(done.number))
-        st.rerun()
+        values = list(drawn.values())
+        actions.button("Assign", give, _assigned, about=project.name, values=values, type="primary")
+        if not st.button("Count first"):
+            return
+    counts = with_progress(partial(give, dry_run=True), *(st.session_state[key] for key in values))
+    st.info(plain(f"This would assign {counts}"))
+    aside(*_notices(counts))
 
 
-def _coder(project: OpenProject, label: str) -> str:
+def ask_coder(label: str, key: str) -> None:
     if signed_in := team.configured():
         names = sorted(member.name for member in signed_in.members.values())
-        return st.selectbox(label, names, None, width=262) or ""
-    return st.text_input(label, max_chars=80, width=262, help="The name that they will give.")
+        st.selectbox(label, names, None, key=key, width=262)
+    else:
+        st.text_input(label, max_chars=80, key=key, width=262, help="The name that they will give.")
 
 
-def _share(project: OpenProject) -> Share:
+def _assigned(done: Assigned) -> str:
+    url.put("view", "progress")
+    url.put("assignment", str(done.number))
+    return " ".join([f"Assignment {done.number}: {done}", *_notices(done)])
+
+
+def _notices(done: Assigned) -> list[str]:
+    needed = duration(_PACE * done.candidates)
+    effort = f"At {_PACE} seconds a candidate, each coder needs about {needed}."
+    return [effort, *done.notices] if done.candidates else done.notices
+
+
+def _ask_share(project: OpenProject, keys: Mapping[str, str]) -> None:
     values = project.cached(selecting.field_values)
     with st.container(horizontal=True):
-        parity = st.selectbox(
-            "Documents", list(_SHARES), format_func=_SHARES.__getitem__, help=_PARITY, width=262
-        )
-        field = st.selectbox("Only by field", sorted(values), None, width=262) if values else None
-        if not field:
-            return Share(parity)
-        chosen = st.multiselect("Its values", sorted(values[field]), placeholder="Any", width=400)
-    return Share(parity, {field: chosen} if chosen else {})
+        names = _SHARES.__getitem__
+        st.selectbox("Documents", list(_SHARES), 0, names, keys["share"], _PARITY, width=262)
+        if not values:
+            return
+        field = st.selectbox("Only by field", sorted(values), None, key=keys["field"], width=262)
+        options = sorted(values[field]) if field else []
+        look: dict[str, Any] = {"placeholder": "Any", "disabled": not field, "width": 262}
+        st.multiselect("Its values", options, key=keys["values"], **look)
 
 
-def _highlights(project: OpenProject) -> str | None:
+def _ask_highlights(project: OpenProject, key: str) -> None:
     layers = [name for name in project.overview.layers if name != outcome.name_of(project.path)]
     wanted = [url.get("highlights"), *snapping.snapped_layers(project.path)]
-    return st.selectbox(
+    st.selectbox(
         "Highlights that start as positive",
         layers,
         next((layers.index(name) for name in wanted if name in layers), None),
+        key=key,
         placeholder="None: the coders label every match",
         help="This layer’s spans are snapped to the lexicons, and the coders are not asked again.",
         width=540,

@@ -1,24 +1,25 @@
 """The manager's side of labelling. Unlike a coder's own view, it shows both coders' work."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
 
 from doubleread.corpus.labelling import Assignment
 from doubleread.corpus.model import Document, Span
-from doubleread.errors import DoublereadError
 from doubleread.report import labelling as worded
 from doubleread.report.tables import frame
 from doubleread.wording import counted
-from doubleread.workflows.labelling import assigning, figures, judging, outcome, pairs
-from pages.views.assign_form import SAID
-from pages.widgets import identity, url
-from pages.widgets.context import OpenProject, with_progress
+from doubleread.workflows.labelling import assigning, figures, judging, outcome, pairs, seats
+from pages.views.assign_form import ask_coder
+from pages.widgets import actions, identity, url
+from pages.widgets.context import OpenProject
 from pages.widgets.frame import go
 from pages.widgets.places import page_of, pick_from, show_place, show_places
 from pages.widgets.table import offer_csv, show_grid
-from pages.widgets.text import aside, lead, plain, refuse
+from pages.widgets.text import aside, lead, plain
 
 _KAPPA = (
     "Accuracy is the share of candidates with the same answer. κ discounts the agreement that "
@@ -27,14 +28,12 @@ _KAPPA = (
 
 
 def progress(project: OpenProject) -> None:
-    if said := st.session_state.pop(SAID, None):
-        st.success(plain(said))
     found, outdated = outcome.progress(project.path), pairs.outdated(project.path)
     lead(worded.progress_headline(found))
     show_grid(worded.progress_grid(found), "Progress")
     layer = outcome.name_of(project.path)
     with st.expander(plain(f"The outcome is the layer “{layer}”, which Project exports")):
-        aside(str(outcome.coverage_of(found, outdated)))
+        aside(coverage := str(outcome.coverage_of(found, outdated)))
     one = _choose([row.assignment for row in found])
     query = urlencode({"project": project.name, "view": "label", "assignment": one.number})
     st.code(f"{st.context.url}?{query}", language=None)
@@ -52,28 +51,81 @@ def progress(project: OpenProject) -> None:
         settle = f"Settle {counted(unsettled, 'difference')} in Review"
         if st.button(settle, type="primary") if unsettled else st.button("Open it in Review"):
             go("Review", assignment=str(one.number))
-        if one.number in outdated and st.button("Update the candidates"):
-            came, went = with_progress(assigning.update, project.path, one.number)
-            st.session_state[SAID] = f"Added {counted(came, 'candidate')}, and withdrew {went:,}."
-            st.rerun()
-        untouched = figures.is_untouched(project.path, one.number)
-        if untouched and st.button("Remove this assignment"):
-            assigning.remove(project.path, one.number)
-            st.rerun()
+        if one.number in outdated:
+            actions.button(
+                "Update the candidates",
+                partial(assigning.update, project.path, one.number, one.basis),
+                lambda moved: f"Added {counted(moved[0], 'candidate')}, and withdrew {moved[1]:,}.",
+                about=(project.name, one.number, one.basis),
+            )
+        if figures.is_untouched(project.path, one.number):
+            _offer_removing(project, one)
+    with st.expander("Rename or replace a coder"):
+        _change_coder(project, one)
     with st.container(horizontal=True):
         offer_csv(
             project,
             "the candidates",
-            lambda: frame(
-                worded.candidate_records(figures.listed(project.path)),
-                worded.CANDIDATE_COLUMNS,
-            ),
+            lambda: frame(figures.records(project.path), worded.CANDIDATE_COLUMNS),
+            notes=[coverage],
         )
         offer_csv(
             project,
             "every judgement",
             lambda: worded.history_table(figures.history(project.path)),
         )
+
+
+def _offer_removing(project: OpenProject, assignment: Assignment) -> None:
+    number = assignment.number
+
+    def done(_: None) -> str:
+        url.put("assignment", None)
+        return f"Assignment {number} was removed."
+
+    actions.confirm(
+        "Remove this assignment",
+        f"{' and '.join(assignment.coders)} have labelled nothing in assignment {number}.",
+        "Remove it",
+        partial(assigning.remove, project.path, number),
+        done,
+        about=(project.name, number, assignment.coders),
+    )
+
+
+def _change_coder(project: OpenProject, assignment: Assignment) -> None:
+    path, number = project.path, assignment.number
+    about = (project.name, number, assignment.coders, assignment.closed)
+    keys = [f"{side} coder {about}" for side in ("old", "new")]
+
+    def rename(old: str, new: str | None) -> str:
+        seats.rename(path, number, old, new or "")
+        return worded.renamed(number, old, new or "")
+
+    def replace(old: str, new: str | None) -> tuple[int, str]:
+        continued_in = seats.replace(path, number, old, new or "")
+        return continued_in, worded.replaced(number, old, new or "", continued_in)
+
+    def open_rest(result: tuple[int, str]) -> str:
+        url.put("assignment", str(result[0]))
+        return result[1]
+
+    aside(
+        "Rename corrects a name, also on the labels that were given under it.",
+        "Replace has someone else label the rest, and each label stays with whoever gave it.",
+    )
+    with st.form(f"coders {about}", border=False, enter_to_submit=False):
+        with st.container(horizontal=True):
+            st.selectbox("Coder", assignment.coders, key=keys[0], width=262)
+            ask_coder("New name", keys[1])
+        with st.container(horizontal=True):
+            bound: dict[str, Any] = {
+                "about": about,
+                "values": keys,
+                "control": st.form_submit_button,
+            }
+            actions.button("Rename: it is the same person", rename, str, **bound)
+            actions.button("Replace: it is someone else", replace, open_rest, **bound)
 
 
 def highlights(project: OpenProject) -> None:
@@ -98,28 +150,23 @@ def highlights(project: OpenProject) -> None:
         and words in row.candidate.span.text_in(row.document.text).casefold()
     ]
     aside(f"{counted(len(rows), 'highlight')}, {sum(r.candidate.dropped for r in rows):,} dropped.")
-    if trouble := st.session_state.pop("highlight refused", None):
-        refuse(trouble)
     for row in page_of(rows):
-        candidate, key = row.candidate, f"highlight {project.name} {row.candidate.pk}"
-        st.session_state[key] = not candidate.dropped
+        candidate = row.candidate
         tick, place = st.columns([1, 24], vertical_alignment="center", gap=None)
-        tick.checkbox(
-            plain(f"Keep “{candidate.span.text_in(row.document.text)}” in {row.document.id}"),
-            key=key,
-            label_visibility="collapsed",
-            on_change=_keep,
-            args=(project, candidate.pk, manager, key),
-        )
+        restore = candidate.dropped
+        with tick:
+            actions.button(
+                f"Keep “{candidate.span.text_in(row.document.text)}” in {row.document.id}",
+                partial(judging.drop_highlights, project.path, [candidate.pk], manager, restore),
+                about=(project.name, candidate.pk, candidate.dropped),
+                control=partial(_tick, not candidate.dropped),
+            )
         with place:
             show_place(row.document, candidate.span, worded.answer_words(candidate.highlight or ()))
 
 
-def _keep(project: OpenProject, candidate: int, manager: str, key: str) -> None:
-    try:
-        judging.drop_highlights(project.path, [candidate], manager, st.session_state[key])
-    except DoublereadError as error:
-        st.session_state["highlight refused"] = error
+def _tick(ticked: bool, label: str, key: str, on_click: Callable[[], None]) -> bool:
+    return st.checkbox(label, ticked, key, on_change=on_click, label_visibility="collapsed")
 
 
 def agreement(project: OpenProject) -> None:
@@ -132,7 +179,9 @@ def agreement(project: OpenProject) -> None:
         _places("differences", concept, "difference", places)
     pick_from(worded.agreement_grid(measured), "Agreement", "Show its differences", "differences")
     records = worded.agreement_records(measured)
-    offer_csv(project, "the agreement", lambda: frame(records, worded.AGREEMENT_COLUMNS))
+    offer_csv(
+        project, "the agreement", lambda: frame(records, worded.AGREEMENT_COLUMNS), "candidate"
+    )
 
 
 def _places(name: str, concept: str, noun: str, places: list[tuple[Document, Span, str]]) -> None:
@@ -152,7 +201,8 @@ def changes(project: OpenProject) -> None:
             _places("changed", one.concept, "change", figures.changed_places(project.path, one))
     pick_from(worded.changes_grid(found), "What changed", "Show its changes", "changed")
     records = worded.change_records(found)
-    offer_csv(project, "the changes", lambda: frame(records, worded.CHANGE_COLUMNS))
+    unit = "document-level annotation"
+    offer_csv(project, "the changes", lambda: frame(records, worded.CHANGE_COLUMNS), unit)
 
 
 def _choose(assigned: Sequence[Assignment]) -> Assignment:

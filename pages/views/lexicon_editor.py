@@ -1,20 +1,40 @@
-"""A lexicon as a table that can be edited."""
+"""A lexicon as a table that can be edited. The tab keeps its edits until they are saved."""
+
+import uuid
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import astuple, dataclass, field, replace
+from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from doubleread.corpus.lexicons import ROLES, VALUE_PATTERNS, Lexicon, Measurement, Term
+from doubleread.corpus.lexicons import (
+    ROLES,
+    VALUE_PATTERNS,
+    Edit,
+    Entry,
+    Lexicon,
+    Measurement,
+    Term,
+)
 from doubleread.errors import DoublereadError
+from doubleread.lexicons.edits import applied, edits_in_words
 from doubleread.report.labelling import lexicon_summary
+from doubleread.wording import listing
 from doubleread.workflows.labelling import lexicon_editing
-from doubleread.workflows.review import reviewing
-from pages.views.lexicon_forms import SAID, offer_lexicons
+from pages.views.lexicon_forms import author, offer_lexicons
+from pages.widgets import actions, url
+from pages.widgets.component import mount
 from pages.widgets.context import OpenProject
-from pages.widgets.text import aside, lead, refuse
+from pages.widgets.text import aside, lead, plain
 
+Row = Mapping[str, Any]
 _COLUMNS = {"Term": "string", "Role": "string", "Attributes": "string"}
 _COLUMNS |= {"Low precision": "boolean", "Capitals only": "boolean", "Note": "string"}
 _VALUES = {"": "No value"} | {pattern: pattern.capitalize() for pattern in VALUE_PATTERNS}
+_CONTROLS = ("table", "guideline", "pattern", "lowest", "highest", "decimals", "reach")
 _HOW = (
     "A base term starts a match, and modifiers beside it widen the match. Case, spaces and hyphens "
     "may vary, unless you tick “Capitals only”. Type in the last row to add a term. "
@@ -22,76 +42,146 @@ _HOW = (
 )
 
 
-def save_edit(project: OpenProject, lexicon: Lexicon, seen: int, said: str) -> None:
-    lexicon_editing.edit(project.path, lexicon, seen)
-    st.session_state[SAID] = said
+@dataclass(frozen=True)
+class _Form:
+    """What the controls hold, which need not be a valid lexicon yet."""
+
+    rows: Sequence[Row]
+    guideline: str
+    value: tuple[Any, ...]  # a measurement's fields; the pattern is empty if there is none
+
+    def changed(self, table: Mapping[str, Any], guideline: str, *value: Any) -> "_Form":
+        """Given the controls' values. The table's is its changes, by row number."""
+        edited = {int(i): cells for i, cells in table["edited_rows"].items()}
+        deleted = set(table["deleted_rows"])
+        rows = [{**row, **edited.get(i, {})} for i, row in enumerate(self.rows) if i not in deleted]
+        return _Form([*rows, *table["added_rows"]], guideline, value)
+
+    def as_entry(self, concept: str) -> Entry:
+        terms = (_term(row) for row in self.rows if (row.get("Term") or "").strip())
+        measurement = Measurement(*self.value) if self.value[0] else None
+        return Entry(concept, Lexicon(concept, tuple(terms), measurement), self.guideline)
 
 
-def edit_lexicon(project: OpenProject, lexicon: Lexicon, version: int) -> None:
-    concept = lexicon.concept
+@dataclass
+class _Draft:
+    seen: Entry
+    drawn: _Form  # what its controls began with
+    latest: _Form
+    key: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @property
+    def is_unsaved(self) -> bool:
+        return self.latest != _form(self.seen)
+
+
+def mention_unsaved(project: OpenProject) -> None:
+    """Also has the browser ask before a reload, which would lose them."""
+    drafts = [(key, draft) for key, draft in _drafts().items() if draft.is_unsaved]
+    own = [concept for (name, concept), _ in drafts if name == project.name]
+    if own:
+        st.badge(plain(f"Not yet saved: {listing(own)}"), icon=":material/edit:", color="orange")
+    with st.sidebar:
+        mount("unsaved", "unsaved", {"unsaved": bool(drafts)})
+
+
+def edit_lexicon(project: OpenProject, now: Entry, lexicon: Lexicon) -> None:
     lead(lexicon_summary(lexicon))
     aside(_HOW)
-    # The edits are by row number, so they belong to the version that was on screen.
-    key = f"lexicon {project.name} {concept}"
-    seen, guideline = (
-        st.session_state.get(key, version),
-        lexicon_editing.guideline(project.path, concept),
-    )
-    st.session_state[key] = version
-    with st.form(key + " form", border=False, enter_to_submit=False):
-        submitted = st.form_submit_button("Save the lexicon", type="primary")
-        trouble = st.container()
-        table = st.data_editor(
-            _table(lexicon),
-            key=f"{key} {version}",
-            num_rows="dynamic",
-            hide_index=True,
-            column_config={
-                "Role": st.column_config.SelectboxColumn(options=ROLES, default="base"),
-                "Attributes": st.column_config.TextColumn(
-                    help="Such as: type1=ARB; type2=diuretic"
-                ),
-            },
-        )
-        measurement = _measurement(lexicon.measurement, f"{key} {version}")
-        written = st.text_area("What coders are told about it", guideline, key=f"{key} {guideline}")
-    try:
-        if submitted:
-            rows = table.dropna(how="all").astype(object).where(table.notna(), "").values.tolist()
-            terms = (_term(*row) for row in rows if row[0].strip())
-            save_edit(project, Lexicon(concept, tuple(terms), measurement), seen, "Saved.")
-            reviewing.set_guideline(project.path, concept, written)
-            st.rerun()
-    except DoublereadError as error:
-        with trouble:
-            refuse(error)
+    draft = _draft(project, now)
+    drawn, keys = draft.drawn, {name: f"lexicon {draft.key} {name}" for name in _CONTROLS}
+
+    def keep() -> None:
+        draft.latest = drawn.changed(*(st.session_state[key] for key in keys.values()))
+
+    def save(over: Entry | None, who: str, *values: Any) -> list[Edit]:
+        wanted = Edit(draft.seen, drawn.changed(*values).as_entry(now.concept))
+        return lexicon_editing.edit(project.path, wanted, who, over)
+
+    def discard() -> None:
+        _drafts().pop((project.name, now.concept), None)
+
+    def saved(made: list[Edit]) -> str:
+        if made or draft.is_unsaved:
+            discard()
+        return f"Saved. You {edits_in_words(made)}." if made else "There was nothing new to save."
+
+    def offer_saving(label: str, over: Entry | None, **look: Any) -> None:
+        change, about = partial(save, over, author()), (draft.key, hash(over))
+        actions.button(label, change, saved, about=about, values=list(keys.values()), **look)
+
     with st.container(horizontal=True):
-        offer_lexicons(project, "Download this lexicon", concept)
+        offer_saving("Save the lexicon", None, type="primary")
+        st.button("Discard my edits", on_click=discard, disabled=not draft.is_unsaved)
+    with st.container():
+        if clashes := _clashes(draft, now):
+            st.warning(plain(f"While you were editing, someone else changed {listing(clashes)}."))
+            aside(f"They {edits_in_words([Edit(draft.seen, now)])}.")
+            if now.guideline != draft.seen.guideline:
+                st.text(f"Their guideline: {now.guideline}")
+            offer_saving("Save mine over theirs", now)
+    controls = {name: {"key": key, "on_change": keep} for name, key in keys.items()}
+    _controls(drawn, controls)
+    with st.container(horizontal=True):
+        offer_lexicons(project, "Download this lexicon", now.concept)
         offer_lexicons(project, "Download all")
-        if earlier := lexicon_editing.previous(project.path, concept):
-            arguments = (project, earlier, version, "The lexicon is as it was before.")
-            st.button(
-                "Undo the last change", icon=":material/undo:", on_click=save_edit, args=arguments
-            )
-        with st.popover("Remove this lexicon"):
-            aside("Its candidates and their judgements stay.")
-            if st.button("Remove it", type="primary"):
-                lexicon_editing.remove(project.path, concept)
-                st.rerun()
+        _offer_removing(project, now)
 
 
-def _table(lexicon: Lexicon) -> pd.DataFrame:
-    rows = (
+def _offer_removing(project: OpenProject, now: Entry) -> None:
+    def done(_: object) -> str:
+        _drafts().pop((project.name, now.concept), None)
+        url.put("concept", None)
+        return f"Removed the lexicon {now.concept}."
+
+    removal = Edit(now, replace(now, lexicon=None))
+    actions.confirm(
+        "Remove this lexicon",
+        f"The candidates of {now.concept} and their judgements stay.",
+        "Remove it",
+        partial(lexicon_editing.edit, project.path, removal, author()),
+        done,
+        about=(project.name, hash(now)),
+    )
+
+
+def _drafts() -> dict[tuple[str, str], _Draft]:
+    drafts: dict[tuple[str, str], _Draft] = st.session_state.setdefault("lexicon drafts", {})
+    return drafts
+
+
+def _draft(project: OpenProject, now: Entry) -> _Draft:
+    draft = _drafts().get((project.name, now.concept))
+    if draft is None or (draft.seen != now and not draft.is_unsaved):
+        draft = _Draft(now, _form(now), _form(now))
+    elif f"lexicon {draft.key} table" not in st.session_state:  # another view has been shown
+        draft = _Draft(draft.seen, draft.latest, draft.latest)
+    _drafts()[project.name, now.concept] = draft
+    return draft
+
+
+def _clashes(draft: _Draft, now: Entry) -> list[str]:
+    with suppress(DoublereadError):  # saving will say what is wrong
+        return applied(Edit(draft.seen, draft.latest.as_entry(now.concept)), now)[1]
+    return []
+
+
+def _form(entry: Entry) -> _Form:
+    lexicon = entry.lexicon or Lexicon(entry.concept)
+    cells = (
         (t.text, t.role, attributes, t.low_precision, t.capitals_only, t.note)
         for t in lexicon.terms
         for attributes in ["; ".join(map("=".join, t.attributes))]
     )
-    return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
+    rows = [dict(zip(_COLUMNS, row, strict=True)) for row in cells]
+    pattern, *numbers = astuple(lexicon.measurement or Measurement())
+    return _Form(rows, entry.guideline, (pattern if lexicon.measurement else "", *numbers))
 
 
-def _term(
-    text: str, role: str, attributes: str, low_precision: object, capitals_only: object, note: str
-) -> Term:
+def _term(row: Row) -> Term:
+    text, role, attributes, low_precision, capitals_only, note = (
+        row.get(name) or "" for name in _COLUMNS
+    )
     parts = [part.partition("=") for part in attributes.split(";") if part.strip()]
     pairs = {(name.strip(), value.strip()) for name, _, value in parts}
     if not all(name and value for name, value in pairs):
@@ -100,20 +190,24 @@ def _term(
     return Term(text, known, tuple(sorted(pairs)), bool(low_precision), note, bool(capitals_only))
 
 
-def _measurement(now: Measurement | None, key: str) -> Measurement | None:
-    usual = now or Measurement()
-    with st.expander("A measurement: the term is paired with a value to its right", bool(now)):
-        row = st.container(horizontal=True)
-        chosen = row.selectbox(
-            "Value",
-            list(_VALUES),
-            list(_VALUES).index(now.pattern if now else ""),
-            format_func=_VALUES.__getitem__,
-            key=f"{key} value",
-        )
-        lowest = row.number_input("Lowest", 0.0, None, float(usual.lowest), key=f"{key} lowest")
-        highest = row.number_input("Highest", 0.0, None, float(usual.highest), key=f"{key} highest")
-        decimals = row.number_input("Most decimals", 0, None, usual.decimals, key=f"{key} decimals")
-        reach = row.number_input("Most words between", 0, None, usual.reach, key=f"{key} reach")
-    pattern = next((one for one in VALUE_PATTERNS if one == chosen), None)
-    return pattern and Measurement(pattern, lowest, highest, decimals, reach)
+def _controls(form: _Form, bound: Mapping[str, dict[str, Any]]) -> None:
+    st.data_editor(
+        pd.DataFrame(form.rows, columns=list(_COLUMNS)).astype(_COLUMNS),
+        num_rows="dynamic",
+        hide_index=True,
+        column_config={
+            "Role": st.column_config.SelectboxColumn(options=ROLES, default="base"),
+            "Attributes": st.column_config.TextColumn(help="Such as: type1=ARB; type2=diuretic"),
+        },
+        **bound["table"],
+    )
+    pattern, lowest, highest, decimals, reach = form.value
+    with st.expander("A measurement: the term is paired with a value to its right", bool(pattern)):
+        row, patterns = st.container(horizontal=True), list(_VALUES)
+        chosen = patterns.index(pattern)
+        row.selectbox("Value", patterns, chosen, _VALUES.__getitem__, **bound["pattern"])
+        row.number_input("Lowest", 0.0, None, float(lowest), **bound["lowest"])
+        row.number_input("Highest", 0.0, None, float(highest), **bound["highest"])
+        row.number_input("Most decimals", 0, None, decimals, **bound["decimals"])
+        row.number_input("Most words between", 0, None, reach, **bound["reach"])
+    st.text_area("What coders are told about it", form.guideline, **bound["guideline"])

@@ -1,19 +1,19 @@
 """Where lexicons come from: the shipped ones, a file, or a layer's spans."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import streamlit as st
 
 from doubleread.errors import DoublereadError
+from doubleread.lexicons.edits import edits_in_words
 from doubleread.wording import counted
 from doubleread.workflows.labelling import lexicon_editing
 from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
-from pages.views.import_questions import in_its_encoding
-from pages.widgets import url
-from pages.widgets.context import OpenProject, with_progress
+from pages.views.lone_upload import read_upload
+from pages.widgets import actions, identity, url
+from pages.widgets.context import OpenProject
 from pages.widgets.text import aside, refuse
-
-SAID = "lexicons said"
 
 
 def choose_layer(project: OpenProject, label: str) -> str:
@@ -21,19 +21,43 @@ def choose_layer(project: OpenProject, label: str) -> str:
     return url.choice(st.selectbox, label, "layer", names, ["page"], width=240)
 
 
-def add_lexicons(project: OpenProject) -> None:
-    columns = st.columns(3, border=True)
-    for column, form in zip(columns, (_shipped, _built, _uploaded), strict=True):
-        with column:
-            try:
-                said = form(project)
-            except DoublereadError as error:
-                refuse(error)
-                continue
-        if said:
-            st.session_state[SAID] = said
-            url.put("view", "terms")
-            st.rerun()
+def author() -> str:
+    """Whose undo a change joins. Without a sign-in, one person uses the app."""
+    return identity.reviewer() if identity.is_signed_in() else ""
+
+
+def add_lexicons(project: OpenProject, versions: Mapping[str, int]) -> None:
+    shipped, built, uploaded = st.columns(3, border=True)
+    with shipped:
+        _shipped(project)
+    with built:
+        _built(project)
+    with uploaded:
+        try:
+            _uploaded(project, versions)
+        except DoublereadError as error:
+            refuse(error)
+
+
+def offer_undo(project: OpenProject) -> None:
+    change, edits = lexicon_editing.last_change(project.path, author())
+    if not change:
+        return
+
+    def done(said: str) -> str:
+        url.put("concept", edits[0].before.concept if edits[0].before.lexicon else None)
+        url.put("term", None)
+        return said
+
+    actions.confirm(
+        "Undo my last change",
+        f"You {edits_in_words(edits)}.",
+        "Take that back",
+        partial(lexicon_editing.undo, project.path, author(), change),
+        done,
+        about=(project.name, change),
+        icon=":material/undo:",
+    )
 
 
 def offer_lexicons(project: OpenProject, label: str, concept: str | None = None) -> None:
@@ -47,18 +71,26 @@ def offer_lexicons(project: OpenProject, label: str, concept: str | None = None)
     )
 
 
-def _shipped(project: OpenProject) -> str | None:
+def _added(said: str) -> str:
+    url.put("view", "terms")
+    return said
+
+
+def _shipped(project: OpenProject) -> None:
     st.subheader("Use the built-in lexicons", anchor=False)
     aside("For heart-disease risk factors and their drugs, in English. Your own lexicons stay.")
     shipped = [lexicon.concept for lexicon in shipped_lexicons()]
-    wanted = st.multiselect("Risk factors", shipped, placeholder="All")
-    if not st.button("Use them"):
-        return None
-    new = lexicon_editing.take_shipped(project.path, wanted)
-    return f"Added {counted(len(new), 'lexicon')}."
+    st.multiselect("Risk factors", shipped, placeholder="All", key="shipped lexicons")
+    actions.button(
+        "Use them",
+        partial(lexicon_editing.take_shipped, project.path, author=author()),
+        lambda new: _added(f"Added {counted(len(new), 'lexicon')}."),
+        about=project.name,
+        values=["shipped lexicons"],
+    )
 
 
-def _built(project: OpenProject) -> str | None:
+def _built(project: OpenProject) -> None:
     st.subheader("Build from a layer", anchor=False)
     aside(
         "For any tagset. The words of the layer’s spans are added to their concept’s lexicon.",
@@ -66,29 +98,36 @@ def _built(project: OpenProject) -> str | None:
     )
     if not project.overview.layers:
         aside("The project has no layer yet.")
-        return None
+        return
     layer = choose_layer(project, "Layer")
     names = [concept.name for concept in project.overview.concepts]
-    concepts = st.multiselect("Concepts", names, placeholder="All")
-    least = st.number_input("Marked at least this often", 1, value=1, width=240)
-    share = st.slider("Marked in at least this share of its matches", 0.0, 1.0, 0.0, 0.05)
-    if not st.button("Build"):
-        return None
-    gained = with_progress(lexicon_editing.build, project.path, layer, concepts, least, share)
-    grown = counted(sum(map(bool, gained.values())), "lexicon")
-    return f"Added {counted(sum(gained.values()), 'term')} to {grown}."
+    keys = [f"build {project.name} {part}" for part in ("concepts", "count", "share")]
+    st.multiselect("Concepts", names, placeholder="All", key=keys[0])
+    st.number_input("Marked at least this often", 1, value=1, width=240, key=keys[1])
+    st.slider("Marked in at least this share of its matches", 0.0, 1.0, 0.0, 0.05, key=keys[2])
+
+    def done(gained: dict[str, int]) -> str:
+        grown = counted(sum(map(bool, gained.values())), "lexicon")
+        return _added(f"Added {counted(sum(gained.values()), 'term')} to {grown}.")
+
+    build = partial(lexicon_editing.build, project.path, layer, author=author())
+    actions.button("Build", build, done, about=(project.name, layer), values=keys)
 
 
-def _uploaded(project: OpenProject) -> str | None:
+def _uploaded(project: OpenProject, versions: Mapping[str, int]) -> None:
     st.subheader("Upload a table", anchor=False)
     aside("A CSV file with the columns concept and term. It replaces its concepts’ lexicons.")
     file = st.file_uploader("Lexicon file", label_visibility="collapsed")
     if file is None:
-        return None
+        return
     read = partial(lexicon_editing.read_lexicons, file.name, file.getvalue())
-    if (found := in_its_encoding(read, file.file_id)) is None:
-        return None
+    if (found := read_upload(read, file.file_id)) is None:
+        return
     aside(", ".join(f"{one.concept} ({counted(len(one.terms), 'term')})" for one in found))
-    if not st.button("Use this file", type="primary"):
-        return None
-    return f"New or changed: {counted(len(lexicon_editing.save(project.path, found)), 'lexicon')}."
+    actions.button(
+        "Use this file",
+        partial(lexicon_editing.save, project.path, found, versions, author()),
+        lambda changed: _added(f"New or changed: {counted(len(changed), 'lexicon')}."),
+        about=(project.name, file.file_id),
+        type="primary",
+    )

@@ -16,7 +16,7 @@ from doubleread.risk.settings import Settings
 from doubleread.workflows.imports.choices import Choices
 from doubleread.workflows.risk import extracting
 from doubleread.workflows.risk.models import Trained
-from pages.views.import_questions import in_its_encoding
+from pages.views.lone_upload import read_upload
 from pages.views.risk_settings import choose_settings
 from pages.views.risk_training import project_model
 from pages.widgets import identity, url
@@ -114,7 +114,7 @@ def _uploaded() -> Document | None:
     if file is None:
         return None
     sources = uploaded_sources([(file.name, file.getvalue())])
-    notes = in_its_encoding(
+    notes = read_upload(
         lambda encoding: extracting.notes_in(sources, Choices(encoding=encoding))[0], file.file_id
     )
     return notes[0] if notes else None

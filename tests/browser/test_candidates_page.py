@@ -85,7 +85,7 @@ def test_from_a_lexicon_file_to_a_settled_difference(server, page, make, tmp_pat
     page.goto(server.url("lexicons", project=project.path.stem))
     page.locator("input[type=file]").set_input_files(tmp_path / "lexicons.csv")
     page.get_by_role("button", name="Use this file").click()
-    expect(page.get_by_text("marks 0 of this lexicon’s 1 matches")).to_be_visible()
+    expect(page.get_by_text("marks 0 of this lexicon’s 1 match (")).to_be_visible()
     expect(page.get_by_text("<b>Took</b> aspirin")).to_be_visible()
     page.get_by_role("radio", name="Snap a layer").click()
     page.get_by_role("button", name="Make the snapped layer").click()
@@ -139,7 +139,7 @@ def test_saving_a_shipped_lexicon_unedited_changes_nothing(server, page, make):
     for concept in ("HYPERTENSION high bp", "MEDICATION"):
         page.goto(server.url("lexicons", project=project.path.stem, view="edit", concept=concept))
         page.get_by_role("button", name="Save the lexicon").click()
-        expect(page.get_by_text("Saved.")).to_be_visible()
+        expect(page.get_by_text("There was nothing new to save.")).to_be_visible()
     assert lexicon_versions(project.path) == before
 
 

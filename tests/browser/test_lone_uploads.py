@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from doubleread.workflows.labelling.lexicon_editing import project_lexicons
 from tests.formats.helpers import lines
 
 
@@ -27,3 +28,14 @@ def test_a_note_is_read_in_the_encoding_that_was_chosen(page, server):
     upload(page, "note.txt", "She runs a café and has diabetes.".encode("cp1252"))
     page.get_by_text("Western European (Windows)").click()
     expect(page.get_by_text("She runs a café and has")).to_be_visible()
+
+
+def test_an_encoding_that_is_not_offered_can_be_named(page, server):
+    project = server.project("Baltic terms")
+    page.goto(server.url("lexicons", project="Baltic terms"))
+    upload(page, "terms.csv", "concept,term\nS,sāpes\n".encode("cp1257"))
+    page.get_by_role("textbox", name="Another encoding").fill("cp1257")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Use this file").click()
+    expect(page.get_by_text("New or changed: 1 lexicon")).to_be_visible()
+    assert project_lexicons(project.path)[0].terms[0].text == "sāpes"

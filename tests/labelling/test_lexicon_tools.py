@@ -1,6 +1,5 @@
 import json
 import re
-from dataclasses import replace
 
 import pytest
 
@@ -133,19 +132,6 @@ def test_a_file_as_a_spreadsheet_saves_it(encoding):
     assert read == (Lexicon("SIGN", (Term("fièvre"),)),)
     with pytest.raises(DoublereadError, match="as CSV"):
         lexicon_editing.read_lexicons("a.xlsx", b"PK\x03\x04" + content)
-
-
-def test_an_edit_is_checked_and_overwrites_no_other(project, labelling):
-    drug, _ = lexicon_editing.project_lexicons(project.path)
-    seen = lexicon_editing.lexicon_versions(project.path)["DRUG"]
-    with pytest.raises(DoublereadError, match="above highest"):
-        lexicon_editing.edit(
-            project.path, replace(drug, measurement=Measurement("number", 9, 1)), seen
-        )
-    lexicon_editing.edit(project.path, replace(drug, terms=(Term("ASA"),)), seen)
-    with pytest.raises(DoublereadError, match="in the meantime"):
-        lexicon_editing.edit(project.path, drug, seen)
-    assert lexicon_editing.previous(project.path, "DRUG") == drug
 
 
 def test_a_real_tagset_against_a_plain_search(project, neurotrialner):

@@ -20,12 +20,15 @@ from doubleread.workflows.labelling import (
     figures,
     lexicon_editing,
     outcome,
+    seats,
     snapping,
 )
 from doubleread.workflows.labelling.assigning import Share
 
 Argument, Option = typer.Argument, typer.Option
 Concepts = Annotated[list[str] | None, Option("--concept", help="Only this one; repeatable.")]
+Assignment = Annotated[int, Argument(help="Its number.")]
+Coder = Annotated[str, Argument(help="The coder's name now.")]
 Layer = Annotated[str, Argument(help="A coder, a reference or a derived layer.")]
 
 
@@ -64,6 +67,12 @@ def build(
     built = lexicon_editing.build(project, layer, concept or (), min_count, min_precision)
     for name, gained in built.items():
         say(f"{name}: {counted(gained, 'new term')}.")
+
+
+def undo(project: ProjectFile) -> None:
+    """Take back the latest change to the lexicons that was made without a sign-in."""
+    _open(project)
+    say(lexicon_editing.undo(project))
 
 
 def precision(
@@ -124,11 +133,34 @@ def assign(
     say(f"Would assign {done}" if dry_run else f"Assignment {done.number}: {done}")
 
 
-def update(project: ProjectFile, assignment: Annotated[int, Argument(help="Its number.")]) -> None:
+def update(project: ProjectFile, assignment: Assignment) -> None:
     """Follow changed lexicons and highlights. Judged candidates stay."""
     _open(project)
     came, went = assigning.update(project, assignment)
     say(f"Put up {counted(came, 'candidate')}, and withdrew {went:,}.")
+
+
+def rename(
+    project: ProjectFile,
+    assignment: Assignment,
+    old: Coder,
+    new: Annotated[str, Argument(help="The right name.")],
+) -> None:
+    """Correct the name of an assignment's coder. Their labels take the new name too."""
+    _open(project)
+    seats.rename(project, assignment, old, new)
+    say(worded.renamed(assignment, old, new))
+
+
+def replace(
+    project: ProjectFile,
+    assignment: Assignment,
+    old: Coder,
+    new: Annotated[str, Argument(help="Who takes over.")],
+) -> None:
+    """Have someone else label what a coder has left. Labels stay with whoever gave them."""
+    _open(project)
+    say(worded.replaced(assignment, old, new, seats.replace(project, assignment, old, new)))
 
 
 def list_(
@@ -138,9 +170,9 @@ def list_(
 ) -> None:
     """List the candidates with both answers. “decide” settles a difference by its dispute."""
     _open(project)
-    records = worded.candidate_records(figures.listed(project, assignment))
+    records = figures.records(project, assignment)
     shown = ("candidate", "document", "concept", "words", "status", "answer_a", "answer_b")
-    _print(records, (*shown, "dispute"), json)
+    _print(records, (*shown, "dispute", "settled_answer"), json)
 
 
 def report(project: ProjectFile, json: Json = False) -> None:
@@ -182,5 +214,7 @@ def _print(records: Sequence[Record], columns: Sequence[str], json: bool) -> Non
         print_grid(records_grid(records, columns))
 
 
-lexicon = group("Keep, build and try lexicons.", add, export, build, precision, snap)
-candidates = group("Have pairs label the lexicons' matches.", assign, update, list_, report)
+lexicon = group("Keep, build and try lexicons.", add, export, build, undo, precision, snap)
+candidates = group(
+    "Have pairs label the lexicons' matches.", assign, update, rename, replace, list_, report
+)

@@ -22,6 +22,8 @@ class Assignment:
     highlights: str | None  # the layer whose spans start as positive
     documents: str  # how they were chosen, in words
     basis: str
+    closed: bool = False  # a coder was replaced, so it gets no new candidates
+    continues: int | None = None  # the assignment whose unlabelled candidates it took over
 
     def seat_of(self, coder: str) -> int | None:
         names = [name.casefold() for name in self.coders]

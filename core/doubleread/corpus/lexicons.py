@@ -26,6 +26,11 @@ class Term:
     note: str = ""
     capitals_only: bool = False  # so that “AT” does not find the word “at”
 
+    @property
+    def key(self) -> tuple[Role, str]:
+        """A lexicon has one term for each."""
+        return self.role, self.text.casefold()
+
 
 @dataclass(frozen=True, slots=True)
 class Measurement:
@@ -50,3 +55,18 @@ class Lexicon:
     concept: str
     terms: tuple[Term, ...] = ()
     measurement: Measurement | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """All that the Lexicons page edits of one concept."""
+
+    concept: str
+    lexicon: Lexicon | None
+    guideline: str
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    before: Entry
+    after: Entry

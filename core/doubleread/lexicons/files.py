@@ -60,7 +60,7 @@ def parse_lexicons(text: str, file: str = "The lexicon file") -> tuple[Lexicon, 
                     raise _RowError("The concept already has a “value” row.", "Keep one of them.")
                 continue
             term = _term(cells, attributes)
-            first = own.setdefault((term.role, term.text.casefold()), term)
+            first = own.setdefault(term.key, term)
             if replace(first, text=term.text, note=term.note) != term:
                 raise _RowError(
                     f"“{term.text}” is listed twice, with different settings.", "Keep one row."

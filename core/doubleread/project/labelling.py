@@ -17,6 +17,7 @@ from doubleread.workflows.labelling import (
     judging,
     lexicon_editing,
     outcome,
+    seats,
     snapping,
 )
 from doubleread.workflows.labelling.assigning import Share
@@ -47,6 +48,10 @@ class Labelling:
 
     def remove_lexicon(self, concept: str) -> None:
         lexicon_editing.remove(self._path, concept)
+
+    def undo_lexicons(self) -> str:
+        """Take back the latest change that was made without a sign-in. Returns what it was."""
+        return lexicon_editing.undo(self._path)
 
     def build_lexicons(
         self, layer: str, *, concepts: Names = (), min_count: int = 1, min_precision: float = 0
@@ -104,14 +109,22 @@ class Labelling:
         added, withdrawn = assigning.update(self._path, int(assignment))
         return {"added": added, "withdrawn": withdrawn}
 
+    def rename_coder(self, assignment: int, old: str, new: str) -> None:
+        """Correct a coder's name. Their labels take the new one too."""
+        seats.rename(self._path, int(assignment), old, new)
+
+    def replace_coder(self, assignment: int, old: str, new: str) -> int:
+        """Have someone else label what is left. Returns the assignment in which they do."""
+        return seats.replace(self._path, int(assignment), old, new)
+
     def unassign(self, assignment: int) -> None:
         """Remove an assignment in which no coder has labelled."""
         assigning.remove(self._path, int(assignment))
 
     def candidates(self, assignment: int | None = None) -> pd.DataFrame:
-        """A row for each candidate, with both coders' answers and its dispute's id."""
-        found = figures.listed(self._path, None if assignment is None else int(assignment))
-        return frame(worded.candidate_records(found), worded.CANDIDATE_COLUMNS)
+        """A row for each candidate, with both answers, its dispute's id and the settled answer."""
+        found = figures.records(self._path, None if assignment is None else int(assignment))
+        return frame(found, worded.CANDIDATE_COLUMNS)
 
     def label(
         self, candidates: Numbers, label: str, *, coder: str, time: Names = (), status: str = ""

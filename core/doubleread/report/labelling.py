@@ -34,7 +34,7 @@ TERM_COLUMNS = ("concept", "term", "matches", "marked", "precision")
 MISSED_COLUMNS = (*_PLACE, "reason")
 CANDIDATE_COLUMNS = (
     *("candidate", "assignment", *_PLACE, "fragments"),
-    *("status", "coder_a", "answer_a", "coder_b", "answer_b", "dispute"),
+    *("status", "coder_a", "answer_a", "coder_b", "answer_b", "dispute", "settled_answer"),
 )
 HISTORY_COLUMNS = ("judgement", "at", "coder", "action", "answer", "undone", "candidate", *_PLACE)
 PROGRESS_COLUMNS = (
@@ -91,14 +91,16 @@ def precision_headline(scores: Sequence[TermScore], layer: str) -> str:
     if not matches:
         return f"No term of this lexicon has a match in the documents of “{layer}”."
     share = f"{marked / matches:.0%}"
-    return f"“{layer}” marks {marked:,} of this lexicon’s {matches:,} matches ({share})."
+    every = f"{matches:,} {'match' if matches == 1 else 'matches'}"
+    return f"“{layer}” marks {marked:,} of this lexicon’s {every} ({share})."
 
 
 def missed_records(missed: Iterable[tuple[Document, Span, str]]) -> list[Record]:
     return [_place(document, span) | {"reason": reason} for document, span, reason in missed]
 
 
-def candidate_records(listed: Iterable[Listed]) -> list[Record]:
+def candidate_records(listed: Iterable[Listed], settled: Mapping[int, Span | None]) -> list[Record]:
+    """`settled` has what became of each finished candidate. None is that Review left it out."""
     found = []
     for row in listed:
         one = row.candidate
@@ -110,7 +112,10 @@ def candidate_records(listed: Iterable[Listed]) -> list[Record]:
         record |= {"fragments": [list(pair) for pair in one.span.fragments], "status": row.status}
         for side, coder, answer in zip("ab", row.coders, one.answers, strict=True):
             record |= {f"coder_{side}": coder, f"answer_{side}": answer_words(answer or ())}
-        found.append(record | {"dispute": row.dispute})
+        final = ""
+        if one.pk in settled:
+            final = answer_words(span.attributes) if (span := settled[one.pk]) else "left out"
+        found.append(record | {"dispute": row.dispute, "settled_answer": final})
     return found
 
 
@@ -147,12 +152,29 @@ def progress_headline(progress: Sequence[LabelProgress]) -> str:
     return f"{who} labelled {both:,} of {counted(every, 'candidate')}. {left} to settle."
 
 
+def renamed(assignment: int, old: str, new: str) -> str:
+    return f"In assignment {assignment}, “{old}” is now called “{new}”."
+
+
+def replaced(assignment: int, old: str, new: str, continued_in: int) -> str:
+    if continued_in == assignment:
+        return f"“{new}” takes the place of “{old}” in assignment {assignment}."
+    return (
+        f"Assignment {assignment} keeps what “{old}” labelled. The rest is now assignment "
+        f"{continued_in}, with “{new}”. Send its link to both its coders."
+    )
+
+
 def progress_grid(progress: Iterable[LabelProgress]) -> Grid:
     rows = []
     for one in progress:
         assignment, names = one.assignment, list(one.assignment.asked)
         concepts = ", ".join(names) if len(names) < 4 else counted(len(names), "concept")
-        cells = [f"{assignment.number}\n{concepts}", f"{one.documents:,}\n{assignment.documents}"]
+        continues = f", the rest of {assignment.continues}" if assignment.continues else ""
+        cells = [
+            f"{assignment.number}{continues}\n{concepts}",
+            f"{one.documents:,}\n{assignment.documents}",
+        ]
         cells += [f"{one.highlights:,}", f"{one.candidates:,}"]
         cells += [
             f"{n:,}\n{coder}" for n, coder in zip(one.labelled, assignment.coders, strict=True)

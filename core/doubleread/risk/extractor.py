@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 
 from doubleread.corpus.lexicons import Lexicon
 from doubleread.corpus.model import Span
+from doubleread.corpus.risk_factors import DISEASES, GLUCOSE, MEASUREMENTS, WAIST, faults, refuse
 from doubleread.corpus.tags import FAMILY_HIST, MEDICATION, SMOKER, TIMES, Tag, tags_of_span
-from doubleread.errors import DoublereadError
 from doubleread.lexicons.matching import Matcher
 from doubleread.risk import training
 from doubleread.risk.classifiers import RULE, Linear
-from doubleread.risk.concepts import DISEASES, GLUCOSE, MEASUREMENTS, WAIST
 from doubleread.risk.findings import Extraction, Finding, Objection, Rejection, Stage
 from doubleread.risk.model import CLASSIFIED, Model
 from doubleread.risk.rules import smoking
@@ -44,8 +43,7 @@ class Extractor:
             for lexicon in lexicons
             if lexicon.concept in (*CLASSIFIED, FAMILY_HIST) and not off.get(lexicon.concept)
         ]
-        for lexicon in used:
-            _check(lexicon)
+        refuse([fault for lexicon in used for fault in faults(lexicon)])
         self._matcher = Matcher(used, low_precision=settings.low_precision)
 
     def candidates(self, text: str) -> list[Span]:
@@ -179,14 +177,6 @@ class _Work:
 
 def _heeds_rules(model: Model) -> bool:
     return any(RULE + status in linear.weights for status, linear in model.smoking.items())
-
-
-def _check(lexicon: Lexicon) -> None:
-    if lexicon.concept in MEASUREMENTS and not lexicon.measurement:
-        raise DoublereadError(f"The lexicon {lexicon.concept} has no “value” row. Add one.")
-    for term in lexicon.terms if lexicon.concept == MEDICATION else ():
-        if term.role == "base" and "type1" not in dict(term.attributes):
-            raise DoublereadError(f"The drug “{term.text}” has no class. Give one under type1.")
 
 
 def _with(span: Span, name: str, values: Iterable[str]) -> Span:

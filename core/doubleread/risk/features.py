@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from doubleread.corpus.model import Fragment, Span
-from doubleread.risk.concepts import MEASUREMENTS
+from doubleread.corpus.risk_factors import MEASUREMENTS
 from doubleread.risk.text.note import Note
 from doubleread.risk.text.triggers import (
     FAMILY_WORDS,

@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from doubleread.corpus.risk_factors import DISEASES, ONE_TIME, TIMED
 from doubleread.corpus.tags import MEDICATION, SMOKER, STATUSES, TIMES
 from doubleread.errors import DoublereadError
 from doubleread.risk.classifiers import Linear
-from doubleread.risk.concepts import DISEASES, ONE_TIME, TIMED
 
 FORMAT = "doubleread risk model"
 # Projects hold models, so later releases must go on reading this version and its features.

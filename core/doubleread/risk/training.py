@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from doubleread.corpus.model import Reading, Span
+from doubleread.corpus.risk_factors import TIMED
 from doubleread.corpus.tags import SMOKER, STATUSES, TIMES, tags_in
 from doubleread.risk.classifiers import RULE, Linear, fit
-from doubleread.risk.concepts import TIMED
 from doubleread.risk.features import mention_features, smoking_features, time_features
 from doubleread.risk.model import CLASSIFIED, Model
 from doubleread.risk.rules import smoking

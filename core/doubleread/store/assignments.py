@@ -1,6 +1,7 @@
 """Assignments, with their documents and concepts."""
 
 import json
+import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -12,8 +13,8 @@ _SHOWN = "concept NOT IN (SELECT pk FROM concept WHERE left_out)"
 
 
 def every(db: Connection) -> dict[int, Assignment]:
-    query = """SELECT pk, at, first, second, first_layer, second_layer, highlights, documents, basis
-        FROM assignment ORDER BY pk"""
+    query = """SELECT pk, at, first, second, first_layer, second_layer, highlights, documents,
+        basis, closed, continues FROM assignment ORDER BY pk"""
     rows = db.execute(query).fetchall()
     if not rows:
         return {}
@@ -48,13 +49,63 @@ def add(
     query = """INSERT INTO assignment (at, first, second, highlights, documents)
         VALUES (?, ?, ?, ?, ?)"""
     number = insert(db, query, [now(), *coders, highlights, documents])
-    names = (catalogue.free_layer_name(db, f"{coder} (assignment {number})") for coder in coders)
-    layers = [catalogue.add_layer(db, name, "judged").pk for name in names]
+    layers = [catalogue.add_layer(db, _layer_name(db, c, number), "judged").pk for c in coders]
     query = "UPDATE assignment SET first_layer = ?, second_layer = ? WHERE pk = ?"
     db.execute(query, [*layers, number])
     db.executemany("INSERT INTO asked VALUES (?, ?, ?)", ((number, *row) for row in asked.items()))
     db.executemany("INSERT INTO assigned VALUES (?, ?, ?)", ((*row, number) for row in assigned))
     mark_lagging(db, scope(db, number))
+    return number
+
+
+def _layer_name(db: Connection, coder: str, number: int) -> str:
+    return catalogue.free_layer_name(db, f"{coder} (assignment {number})")
+
+
+def set_coder(db: Connection, assignment: Assignment, seat: int, name: str) -> None:
+    """Of a seat, and of its layer. Its judgements keep the name that they were made under."""
+    number, column = assignment.number, ("first", "second")[seat]
+    db.execute(f"UPDATE assignment SET {column} = ? WHERE pk = ?", [name, number])
+    own = (
+        f"UPDATE layer SET name = ? WHERE pk = (SELECT {column}_layer FROM assignment WHERE pk = ?)"
+    )
+    db.execute(own, [uuid.uuid4().hex, number])  # or its old name might be in the way of the new
+    db.execute(own, [_layer_name(db, name, number), number])
+
+
+def rename_judgements(db: Connection, assignment: Assignment, seat: int, name: str) -> None:
+    """Those of the seat's coder, but not of someone who had the seat earlier."""
+    query = """SELECT judgement.pk, coder FROM judgement JOIN candidate ON candidate.pk = candidate
+        WHERE assignment = ? AND seat = ?"""
+    rows = db.execute(query, [assignment.number, seat]).fetchall()
+    own = ((name, pk) for pk, coder in rows if assignment.seat_of(coder) == seat)
+    db.executemany("UPDATE judgement SET coder = ? WHERE pk = ?", own)
+
+
+def answered(db: Connection, number: int, seat: int) -> set[int]:
+    """The candidates that this seat has labelled, also of concepts that are left out."""
+    query = f"SELECT pk FROM candidate WHERE assignment = ? AND answer_{seat:d} NOT NULL"
+    return {pk for (pk,) in db.execute(query, [number])}
+
+
+def hand_over(db: Connection, old: Assignment, coders: Sequence[str], staying: set[int]) -> int:
+    """Close an assignment, and give its other candidates to a new one. Returns its number."""
+    pairs = "SELECT document, concept FROM {} WHERE assignment = ?"
+    assigned = db.execute(pairs.format("assigned"), [old.number]).fetchall()
+    query = "SELECT concept, attribute FROM asked WHERE assignment = ?"
+    number = add(db, coders, dict(db.execute(query, [old.number])), assigned, None, old.documents)
+    db.execute(
+        """UPDATE assignment SET (highlights, basis, closed, continues) =
+        (SELECT highlights, basis, closed, pk FROM assignment WHERE pk = ?) WHERE pk = ?""",
+        [old.number, number],
+    )
+    db.execute("UPDATE assignment SET closed = 1 WHERE pk = ?", [old.number])
+    own = db.execute("SELECT pk FROM candidate WHERE assignment = ?", [old.number]).fetchall()
+    query = "UPDATE candidate SET assignment = ? WHERE pk = ?"
+    db.executemany(query, ((number, pk) for (pk,) in own if pk not in staying))
+    kept = pairs.format("candidate")
+    query = f"DELETE FROM assigned WHERE assignment = ? AND (document, concept) NOT IN ({kept})"
+    db.execute(query, [old.number] * 2)
     return number
 
 

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from doubleread.corpus import risk_factors as c
 from doubleread.corpus.tags import MEDICATION, SMOKER
-from doubleread.risk import concepts as c
 from doubleread.risk.text.patterns import pattern
 
 

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from doubleread.corpus import risk_factors as c
 from doubleread.corpus.model import Span
-from doubleread.risk import concepts as c
 from doubleread.risk.rules.units import quantity
 from doubleread.risk.settings import MEASURES, Settings
 from doubleread.risk.text.note import Note

@@ -2,9 +2,9 @@
 
 import re
 
+from doubleread.corpus import risk_factors as c
 from doubleread.corpus.model import Fragment, Span
 from doubleread.corpus.tags import BEFORE, DURING, MEDICATION
-from doubleread.risk import concepts as c
 from doubleread.risk.rules.drugs import Timing, drug_times
 from doubleread.risk.text.dates import FULL_DATE, MONTHS, is_record_date
 from doubleread.risk.text.note import Note

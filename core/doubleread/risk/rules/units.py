@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from doubleread.corpus import risk_factors as c
 from doubleread.corpus.model import Span
 from doubleread.lexicons.matching import numbers_in
-from doubleread.risk import concepts as c
 from doubleread.risk.features import name_and_value
 from doubleread.risk.text.note import Note
 from doubleread.risk.text.patterns import pattern

@@ -3,8 +3,8 @@
 import re
 
 from doubleread.corpus.model import Fragment, Span
+from doubleread.corpus.risk_factors import A1C, PRESSURE, WAIST
 from doubleread.lexicons.matching import numbers_in
-from doubleread.risk.concepts import A1C, PRESSURE, WAIST
 from doubleread.risk.features import name_and_value
 from doubleread.risk.findings import Objection
 from doubleread.risk.rules.units import quantity

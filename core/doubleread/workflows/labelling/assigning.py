@@ -8,7 +8,7 @@ from pathlib import Path
 from doubleread.corpus.labelling import STATUS, TIME, Candidate
 from doubleread.corpus.model import Concept
 from doubleread.corpus.tags import FAMILY_HIST, SMOKER
-from doubleread.errors import DoublereadError
+from doubleread.errors import DoublereadError, StaleError
 from doubleread.formats.parsed import clean_name
 from doubleread.store import (
     assignments,
@@ -94,14 +94,23 @@ def assign(
     return Assigned(number, len(search.scope), len(given), len(own) - len(given), notices)
 
 
-def update(path: Path, number: int, progress: Progress = silent) -> tuple[int, int]:
+def update(
+    path: Path, number: int, seen: str | None = None, progress: Progress = silent
+) -> tuple[int, int]:
     """Follow the lexicons and highlights as they now are. Returns how many came, and went.
 
-    A candidate that anybody has judged stays as it is, and no new match takes its place.
+    A candidate that anybody has judged stays as it is, and no new match takes its place. `seen`
+    is the assignment's `basis`, as the user saw it.
     """
 
     def search_in(db: Connection) -> Search:
         one = pairs.assignment_in(db, number)
+        if seen not in (None, one.basis):
+            raise StaleError(f"Assignment {number} has been updated in the meantime.")
+        if one.closed:
+            raise DoublereadError(
+                f"A coder of assignment {number} was replaced. Update the one that continues it."
+            )
         return putting_up.search_in(db, assignments.scope(db, number), one.asked, one.highlights)
 
     with connection.reading(path) as db:
@@ -122,7 +131,13 @@ def update(path: Path, number: int, progress: Progress = silent) -> tuple[int, i
 def remove(path: Path, number: int) -> None:
     with connection.writing(path) as db:
         layers = catalogue.layers(db, judged=True)
-        own = [layers[name] for name in pairs.assignment_in(db, number).layers]
+        assignment = pairs.assignment_in(db, number)
+        own = [layers[name] for name in assignment.layers]
+        if assignment.closed or assignment.continues:
+            raise DoublereadError(
+                f"Assignment {number} shares its documents with another, since a coder was "
+                "replaced. It cannot be removed, but you can replace its coders."
+            )
         if candidates.any_labelled(db, number):
             raise DoublereadError(
                 f"A coder has labelled in assignment {number}, and no judgement is ever deleted."

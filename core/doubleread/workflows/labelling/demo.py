@@ -30,7 +30,7 @@ _UNSAID = {TIME: TIMES, STATUS: ("ever",)}  # where the truth gives none
 
 def prepare_demo(path: Path, highlights: str = "highlights", truth: str = "fine-grained") -> None:
     """Two pairs label some notes, with seeded errors, and settle most of their differences."""
-    lexicon_editing.take_shipped(path)
+    lexicon_editing.take_shipped(path, author="the demo")
     snapped = snapping.snap_layer(path, highlights).layer
     true = {document.id: spans for document, spans in lexicon_editing.marked_in(path, truth)}
     dice = random.Random(0)

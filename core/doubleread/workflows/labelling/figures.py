@@ -8,7 +8,11 @@ from pathlib import Path
 from doubleread.agreement.labels import LabelAgreement, measure_labels
 from doubleread.corpus.labelling import STATUS, TIME, Assignment, Candidate, Judgement, is_positive
 from doubleread.corpus.model import Document, Span
+from doubleread.corpus.risk_factors import MEASUREMENTS
 from doubleread.lexicons.changes import Change, Sides, count_changes
+from doubleread.lexicons.snapping import is_at
+from doubleread.report.labelling import candidate_records
+from doubleread.report.records import Record
 from doubleread.review.labels import Listed
 from doubleread.store import (
     assignments,
@@ -161,7 +165,6 @@ def _under_threshold(text: str, spans: Iterable[Span], keys: Mapping[str, str]) 
     if not (valued := [span for span in spans if len(span.fragments) > 1]):
         return set()
     # Imported here, since every command loads this module and the extractor is slow to load.
-    from doubleread.risk.concepts import MEASUREMENTS
     from doubleread.risk.rules.thresholds import compared
     from doubleread.risk.settings import RUN_2
     from doubleread.risk.text.note import Note
@@ -179,7 +182,10 @@ def _under_threshold(text: str, spans: Iterable[Span], keys: Mapping[str, str]) 
 
 def is_untouched(path: Path, number: int) -> bool:
     with connection.reading(path) as db:
-        return not candidates.any_labelled(db, number)
+        assignment = pairs.assignment_in(db, number)
+        return not (
+            assignment.closed or assignment.continues or candidates.any_labelled(db, number)
+        )
 
 
 def listed(path: Path, number: int | None = None, concept: str | None = None) -> list[Listed]:
@@ -201,6 +207,30 @@ def listed(path: Path, number: int | None = None, concept: str | None = None) ->
         for one in found
         for dispute in [disputes.get((one.assignment, one.document, one.span.mention), ())]
     ]
+
+
+def records(path: Path, number: int | None = None) -> list[Record]:
+    """The candidates as `listed`, each with its answer in the outcome."""
+    rows = listed(path, number)
+    settled: dict[int, Span | None] = {}
+    with connection.reading(path) as db:
+        for assignment in assignments.every(db).values():
+            own = [row for row in rows if row.candidate.assignment == assignment.number]
+            held = [row.candidate for row in own]
+            spans, _ = outcome.state(db, assignment, sorted({x.document for x in held}), held)
+            for row in own:
+                candidate = row.candidate
+                if candidate.versions and (
+                    not candidate.differs or row.dispute_status == "settled"
+                ):
+                    settled[candidate.pk] = _at(candidate.span, spans.get(candidate.document, ()))
+    return candidate_records(rows, settled)
+
+
+def _at(candidate: Span, spans: Iterable[Span]) -> Span | None:
+    """A reviewer may have moved its boundaries."""
+    there = [span for span in spans if span.concept == candidate.concept and is_at(candidate, span)]
+    return min(there, key=lambda span: span.mention != candidate.mention, default=None)
 
 
 def history(path: Path) -> list[tuple[Judgement, Candidate, Document]]:

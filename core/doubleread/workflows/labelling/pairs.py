@@ -111,7 +111,7 @@ def outdated(path: Path) -> list[int]:
         return [
             number
             for number, one in assignments.every(db).items()
-            if one.basis != basis_of(db, one.asked, one.highlights)
+            if not one.closed and one.basis != basis_of(db, one.asked, one.highlights)
         ]
 
 

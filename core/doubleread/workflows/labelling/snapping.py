@@ -6,7 +6,7 @@ from pathlib import Path
 
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.corpus.model import Document, Layer, Span
-from doubleread.errors import DoublereadError
+from doubleread.errors import DoublereadError, StaleError
 from doubleread.formats.parsed import clean_name
 from doubleread.lexicons.matching import Matcher
 from doubleread.lexicons.snapping import snap
@@ -49,15 +49,19 @@ def snap_layer(
     concepts: Collection[str] = (),
     drop_missed: bool = False,
     dry_run: bool = False,
+    seen: str | None = None,
     progress: Progress = silent,
 ) -> Snapping:
-    """Snapping the same layer under the same name again replaces the earlier result."""
+    """Snapping the same layer under the same name again replaces the earlier result.
+
+    `seen` is the `basis` of the preview that the user saw.
+    """
     source = choosing.choose_layer(path, source)
     name = f"{source} snapped" if name is None else clean_name(name)
     with connection.reading(path) as db, collector_paused():
         if not dry_run:
             _existing(db, name, source)
-        chosen = lexicon_editing.chosen(db, concepts)
+        chosen, began = lexicon_editing.chosen(db, concepts), _basis_in(db, source)
         before = catalogue.layers(db)[source]
         # Also those that the filter hides, or the layer would have gaps once it is lifted.
         every, hidden = list(readings.current(db, before)), documents.hidden(db)
@@ -83,8 +87,8 @@ def snap_layer(
         missed += [(stored.document, *miss) for miss in result.missed]
     if not dry_run:
         with connection.writing(path) as db:
-            if catalogue.layers(db).get(source) != before:
-                raise DoublereadError(f"“{source}” changed in the meantime. Snap it again.")
+            if _basis_in(db, source) != began or seen not in (None, began):
+                raise StaleError(f"“{source}” or the lexicons changed in the meantime.")
             layer = _existing(db, name, source) or catalogue.add_layer(db, name, "derived")
             lexicons.note_snapped(db, layer.pk, before.pk)
             pairs.rewrite(db, layer, sorted({*new, *readings.current(db, layer)}), new)
@@ -92,6 +96,16 @@ def snap_layer(
     return Snapping(
         name, snapped, moved, joined, missed, without_lexicon, other_matches, drop_missed
     )
+
+
+def basis(path: Path, source: str) -> str:
+    """Changes whenever the result of snapping this layer may."""
+    with connection.reading(path) as db:
+        return _basis_in(db, source)
+
+
+def _basis_in(db: Connection, source: str) -> str:
+    return repr((catalogue.layers(db).get(source), lexicons.versions(db)))
 
 
 def snapped_layers(path: Path) -> list[str]:

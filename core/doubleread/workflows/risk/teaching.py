@@ -11,7 +11,7 @@ from doubleread.formats.parsed import clean_name, excerpt
 from doubleread.risk.model import CLASSIFIED
 from doubleread.risk.regimes import Annotated, has_label
 from doubleread.store import catalogue, connection, readings
-from doubleread.workflows.labelling.lexicon_editing import project_lexicons
+from doubleread.workflows.labelling.lexicon_editing import for_extractor
 from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
 from doubleread.workflows.review import adjudicating
 from doubleread.workflows.versions import load_versions, versions
@@ -25,7 +25,7 @@ NOTHING_TO_LEARN = (
 
 def lexicons_of(path: Path | None) -> tuple[Lexicon, ...]:
     """The project's own, and the shipped one for each concept that it has none for."""
-    own = project_lexicons(path) if path else ()
+    own = for_extractor(path) if path else ()
     return tuple({one.concept: one for one in (*shipped_lexicons(), *own)}.values())
 
 
