@@ -19,6 +19,7 @@ from pages.widgets.context import OpenProject
 from pages.widgets.table import offer_csv, show_grid
 from pages.widgets.text import aside, lead, say
 
+_TILE = 192
 _UNITS = (
     "T-units are the words and the gaps between them, so one span over two words differs from two "
     "spans. Tokens are the words alone."
@@ -70,7 +71,7 @@ def _further(project: OpenProject, coders: Sequence[str], unit: str, top: DeltaG
     with top:
         lead(further.pairs_headline(pairs) if len(coders) > 2 else further.group_headline(group))
     if len(coders) > 2:
-        show_grid(further.pairs_grid(coders, pairs), "Agreement of each pair")
+        show_grid(further.pairs_grid(coders, pairs), "Agreement of each pair", project)
         st.header("All together", anchor=False)
         say(further.group_headline(group))
     aside(_COEFFICIENTS)
@@ -129,11 +130,9 @@ def _overall(result: Agreement) -> None:
             "The share of mentions that overlap one of the other’s.",
         ),
     ]
-    widths = [max(len(name), 16) for name, _, _ in figures]  # or a long name would be cut off
-    for column, (name, estimate, meaning) in zip(st.columns(widths), figures, strict=True):
-        with column.container(border=True, gap=None, height="stretch"):
-            st.metric(name, number(estimate.value), help=meaning)
-            aside(
-                interval(estimate),
-                "" if estimate.reliable or estimate.low is None else "(unreliable)",
-            )
+    with st.container(horizontal=True):  # the tiles wrap, where columns would cut the figures off
+        for name, estimate, meaning in figures:
+            with st.container(border=True, gap=None, height="stretch", width=_TILE):
+                st.metric(name, number(estimate.value), help=meaning)
+                unreliable = not estimate.reliable and estimate.low is not None
+                aside(interval(estimate), "(unreliable)" if unreliable else "")

@@ -54,7 +54,7 @@ def _amounts(project: OpenProject) -> None:
         "95% interval. Click a concept to open its disputes."
     )
     show_grid(grids.amounts_grid(result), "Amounts by concept", project)
-    offer_csv(project, "amounts", lambda: tables.amounts_table(result))
+    offer_csv(project, "amounts", lambda: tables.amounts_table(result), "token")
 
 
 _VIEWS = {

@@ -1,16 +1,17 @@
-"""A document with both coders' spans, and every disagreement marked."""
+"""A document with the coders' spans, and every disagreement marked."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import streamlit as st
 
 from doubleread.disputes import Kind
+from doubleread.report.diagnosis.coder import OVERRULED
 from doubleread.report.diagnosis.evidence import evidence_for
 from doubleread.report.words import KINDS
-from doubleread.wording import counted
-from doubleread.workflows import browsing, choosing, diagnosing
+from doubleread.wording import counted, listing
+from doubleread.workflows import browsing, choosing, diagnosing, searching
 from doubleread.workflows.browsing import DocumentView, Filter
 from doubleread.workflows.review import adjudicating
 from pages.widgets import url
@@ -20,63 +21,74 @@ from pages.widgets.frame import go
 from pages.widgets.text import aside, lead, plain
 from pages.widgets.viewer import Stepping, show_document
 
+_EVIDENCE = ("finding", "field", "value")
 _PLACE = ("document", "dispute", "at")
 _LAST = "last"
 _ORDERS = {"disputes": "Most disputes first", "id": "By document id"}
 # The menu holds this many documents around the open one; the search finds any other.
 _IN_MENU = 500
+_MENU = 195
 
 
 def render(project: OpenProject) -> None:
     layers, document = list(project.overview.layers), url.get("document") or ""
     # With a single coder there is nothing to compare, but a finding can still be looked at.
-    if len(layers) == 1 and (alone := browsing.view_document(project.path, layers, document)):
+    latest = url.get("readings") != "before"
+    if len(layers) == 1 and (
+        alone := browsing.view_document(project.path, layers, document, latest)
+    ):
         _show(alone, {}, Filter())
         return
     pair = need_pair(project)
-    state_basis(project, pair)
+    others = [name for name in project.overview.coders if name not in pair]
+    coders = (*pair, *url.known("Also compare", "with", others))
+    project = state_basis(project, coders, correctable=True, usual="after")
     headline = st.empty()
     evidence = _evidence(project, pair)
-    wanted, worst_first = _filters(project, project.cached(browsing.count_disputes, pair))
-    wanted = replace(wanted, disputes=evidence.disputes, field=evidence.field)
-    listed = project.cached(browsing.list_documents, pair, replace(wanted, search=""), worst_first)
-    if wanted.search:
-        found = project.cached(browsing.containing, wanted.search)
-        listed = {name: disputes for name, disputes in listed.items() if name in found}
+    wanted, words, worst_first = _filters(project, evidence, others)
+    listed = project.cached(browsing.list_documents, coders, wanted, worst_first, project.latest)
+    said = _headline(coders, listed, wanted)
+    if words and not (wanted.concepts or wanted.kinds or evidence != Filter()):
+        holding = project.cached(searching.search, coders, words, project.latest).documents
+        if undisputed := [name for name in holding if name not in listed]:
+            said += f" The words also stand in {counted(len(undisputed), 'document')} where no "
+            said += "dispute holds them."
+            listed = listed | dict.fromkeys(undisputed, 0)
     with headline:
-        lead(_headline(pair, listed, wanted))
-    view = _open_document(project, pair, listed)
+        lead(said)
+    view = _open_document(project, listed)
     if view is None:
         narrowed = wanted != Filter()
         st.info("Clear the search or a filter." if narrowed else "Import documents that both read.")
         return
-    _show(view, listed, wanted)
-    reviewable = view.disputes and adjudicating.are_under_review(project.path, pair)
+    _show(view, listed, wanted, words)
+    reviewable = view.disputes and adjudicating.are_under_review(project.path, coders)
     if reviewable and st.button("Review this document", icon=":material/rule:"):
         go("Review", document=view.document.id)
 
 
-def _headline(pair: tuple[str, str], listed: Mapping[str, int], wanted: Filter) -> str:
-    both, disputes = " and ".join(pair), sum(listed.values())
+def _headline(coders: Sequence[str], listed: Mapping[str, int], wanted: Filter) -> str:
+    who, disputes = listing(coders), sum(listed.values())
     if wanted != Filter():
         found = f"{counted(disputes, 'dispute')} in {counted(len(listed), 'document')}"
         return f"The filter finds {found}."
     if not listed:
-        return f"{both} have read no document in common."
-    shared = f"the {counted(len(listed), 'document')} that both read"
+        return f"{who} have read no document in common."
+    readers = "both" if len(coders) == 2 else "two or more of them"
+    shared = f"the {counted(len(listed), 'document')} that {readers} read"
     if not disputes:
-        return f"{both} agree on every span in {shared}."
+        return f"{who} agree on every span in {shared}."
     holding = sum(map(bool, listed.values()))
     some = "each" if holding == len(listed) else f"{holding:,}"
     where = shared if len(listed) == 1 else f"{some} of {shared}"
-    return f"{both} differ in {counted(disputes, 'place')}, in {where}."
+    return f"{who} differ in {counted(disputes, 'place')}, in {where}."
 
 
 def _evidence(project: OpenProject, pair: tuple[str, str]) -> Filter:
     """What a link from a finding asks for."""
-    finding, field, value = url.get("finding"), url.get("field"), url.get("value")
+    finding, field, value = map(url.get, _EVIDENCE)
     if value is None and "value" in st.query_params:
-        url.leave_out("That link to a group has expired.", "field", "value")
+        url.leave_out("That link to a group has expired.", *_EVIDENCE)
         return Filter()
     if field:
         title, wanted = f"{field} is {value or 'not set'}", Filter(field=(field, value or ""))
@@ -85,8 +97,8 @@ def _evidence(project: OpenProject, pair: tuple[str, str]) -> Filter:
     elif found := _disputes_of(project, pair, finding):
         title, wanted = found[0], Filter(disputes=found[1])
     else:
-        st.warning("That finding is not one about these two coders, or it has since changed.")
-        _all_disputes()
+        problem = "That finding is not one about these coders and readings, or it has changed."
+        url.leave_out(problem, *_EVIDENCE)
         return Filter()
     st.button(
         plain(f"Only: {title}"),
@@ -100,23 +112,40 @@ def _evidence(project: OpenProject, pair: tuple[str, str]) -> Filter:
 def _disputes_of(
     project: OpenProject, pair: tuple[str, str], finding: str
 ) -> tuple[str, frozenset[str]] | None:
-    versions = (False, True) if project.cached(choosing.count_corrections, pair) else (False,)
-    found = (evidence_for(project.cached(diagnosing.diagnosis, pair, v), finding) for v in versions)
-    # This page shows the latest readings, so their disputes are the ones that it can find.
-    return next(filter(None, reversed(list(found))), None)
+    if project.coders != pair:
+        return None
+    # Without corrections both versions are the same, and the figures have computed this one.
+    latest = project.latest and bool(project.cached(choosing.count_corrections, pair))
+    if finding.startswith(OVERRULED):
+        return evidence_for(project.cached(diagnosing.scorecard, pair, latest), finding)
+    return evidence_for(project.cached(diagnosing.diagnosis, pair, latest), finding)
 
 
 def _all_disputes() -> None:
-    for name in ("finding", "field", "value"):
+    for name in _EVIDENCE:
         url.put(name, None)
 
 
-def _filters(project: OpenProject, per_kind: Mapping[Kind, int]) -> tuple[Filter, bool]:
-    concept, kind, search, order = st.columns(4)
+def _filters(
+    project: OpenProject, evidence: Filter, others: Sequence[str]
+) -> tuple[Filter, str, bool]:
+    """The disputes that are wanted, the search's words, and whether the worst come first."""
+    row = st.container(horizontal=True)
+    concept, kind, search, order = (row.container(width=_MENU) for _ in range(4))
+    if others:
+        with row:
+            resets = (*_PLACE, "finding")
+            url.choices("Also compare", "with", others, resets, placeholder="Nobody", width=_MENU)
     with concept:
         names = [one.name for one in project.overview.concepts]
+        if not project.latest and project.cached(choosing.count_corrections, project.coders):
+            names = browsing.concept_names(project.path)
         concepts = url.choices("Concept", "concept", names, _PLACE, placeholder="All")
+    with search:
+        words = url.words("Search", "search", _PLACE, placeholder="Words, or a document’s id")
+    wanted = _searched(project, replace(evidence, concepts=tuple(concepts)), words)
     with kind:
+        per_kind = project.cached(browsing.count_disputes, project.coders, wanted, project.latest)
         worded = {one.value: f"{KINDS[one].capitalize()} ({per_kind[one]:,})" for one in Kind}
         kinds = url.choices(
             "Kind of dispute",
@@ -126,34 +155,37 @@ def _filters(project: OpenProject, per_kind: Mapping[Kind, int]) -> tuple[Filter
             format_func=worded.get,
             placeholder="All",
         )
-    with search:
-        words = url.words("Search", "search", _PLACE, placeholder="Words, or a document’s id")
     with order:
         by = url.choice(
             st.selectbox, "Order", "order", list(_ORDERS), _PLACE, format_func=_ORDERS.get
         )
-    return Filter(tuple(concepts), tuple(map(Kind, kinds)), words), by == "disputes"
+    return replace(wanted, kinds=tuple(map(Kind, kinds))), words, by == "disputes"
 
 
-def _open_document(
-    project: OpenProject, pair: tuple[str, str], listed: Mapping[str, int]
-) -> DocumentView | None:
+def _searched(project: OpenProject, wanted: Filter, words: str) -> Filter:
+    if not words:
+        return wanted
+    return project.cached(searching.search, project.coders, words, project.latest).narrow(wanted)
+
+
+def _open_document(project: OpenProject, listed: Mapping[str, int]) -> DocumentView | None:
     document, dispute = url.get("document"), url.get("dispute")
     if dispute and dispute != _LAST:
-        holder = browsing.document_of(project.path, pair, dispute)
+        holder = browsing.document_of(project.path, project.coders, dispute, project.latest)
         if holder is None:
-            st.warning("That dispute is not one between these two coders, or it has since changed.")
-            url.put("dispute", None)
+            url.drop("dispute", "That dispute is not one between these coders, or it has changed.")
         document = holder or document
-    view = browsing.view_document(project.path, pair, document) if document else None
+
+    def view_of(name: str) -> DocumentView | None:
+        return browsing.view_document(project.path, project.coders, name, project.latest)
+
+    view = view_of(document) if document else None
     if document and view is None:
-        st.warning(plain(f"Neither coder has read a document “{document}”."))
-    if view is None and listed:
-        view = browsing.view_document(project.path, pair, next(iter(listed)))
-    return view
+        url.drop("document", f"None of these coders has read a document “{document}”.")
+    return view or (view_of(next(iter(listed))) if listed else None)
 
 
-def _show(view: DocumentView, listed: Mapping[str, int], wanted: Filter) -> None:
+def _show(view: DocumentView, listed: Mapping[str, int], wanted: Filter, words: str = "") -> None:
     document, ids = view.document, list(listed)
     position = ids.index(document.id) if document.id in listed else -1
     linked = url.get("dispute")
@@ -193,7 +225,7 @@ def _show(view: DocumentView, listed: Mapping[str, int], wanted: Filter) -> None
         aside(" · ".join(facts))
 
     def neighbour(candidates: list[str]) -> str | None:
-        return next((one for one in candidates if listed[one] or wanted.search), None)
+        return next((one for one in candidates if listed[one] or words), None)
 
     alone = len(view.readings) == 1
     show_document(
@@ -203,9 +235,10 @@ def _show(view: DocumentView, listed: Mapping[str, int], wanted: Filter) -> None
         [(key, _heading(view, key), one) for key, one in shown.items()],
         f"Only {next(iter(view.readings))} read this document." if alone else "No dispute here.",
         selected,
-        wanted.search,
+        words,
         marked,
         Stepping(neighbour(ids[: max(position, 0)][::-1]), neighbour(ids[position + 1 :]), _move),
+        [dispute for key, dispute in view.disputes.items() if key not in shown],
     )
     aside(
         "The arrow keys, or J and K, step from dispute to dispute. The page’s address links to "

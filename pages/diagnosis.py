@@ -1,6 +1,7 @@
 """Why two coders differ, and what to fix."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
@@ -20,13 +21,14 @@ _ORDERS = {"gain": "Rise in κ", "count": "Number of places"}
 _WIDTHS = [f"{width:g}" for width in (WIDTH, 0.2, 0.1, 0.08, 0.04, 0.03, 0.02, 0.01)]
 _ALL = "all"
 _MENU = 240
+_UNIT = "t-unit"
 
 
 def render(project: OpenProject) -> None:
     pair = need_pair(project)
     view = url.view({key: name for key, (name, _) in _VIEWS.items()})
     project = state_basis(project, pair, correctable=True)
-    if not project.cached(measuring.agreement, pair, "t-unit", project.latest).documents:
+    if not project.documents:
         say_none_shared(pair)
         return
     _VIEWS[view][1](project, pair)
@@ -34,8 +36,9 @@ def render(project: OpenProject) -> None:
 
 def _questions(project: OpenProject, pair: tuple[str, str]) -> None:
     diagnosis = project.cached(diagnosing.diagnosis, pair, project.latest)
-    lead(questions.questions_headline(diagnosis))
+    top = st.container()
     if not diagnosis.questions:
+        lead(questions.NONE_RECURS)
         say(causes.causes_headline(diagnosis))
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -43,19 +46,23 @@ def _questions(project: OpenProject, pair: tuple[str, str]) -> None:
         order = url.choice(
             st.segmented_control, "Order by", "order", list(_ORDERS), format_func=_ORDERS.get
         )
-    chosen = [one for one in diagnosis.questions if concept in (None, *one.subject)]
+    if concept:
+        diagnosis = diagnosis.asking_about(concept)
     if order == "count":
-        chosen.sort(key=lambda question: -len(question.differences))
-    if chosen:
-        found = [questions.question_finding(question, pair) for question in chosen]
-        show_findings(found, "Questions for the guideline")
-    else:
-        say(questions.NONE_RECURS)
+        by_count = sorted(diagnosis.questions, key=lambda question: -len(question.differences))
+        diagnosis = replace(diagnosis, questions=by_count)
+    with top:
+        lead(questions.questions_headline(diagnosis, concept))
+    if not diagnosis.questions:
+        return
+    found = [questions.question_finding(question, pair) for question in diagnosis.questions]
+    show_findings(project, found, "Questions for the guideline")
     aside(
-        "The rise is in the overall κ, had the two agreed in those places. It is the smaller of "
-        "two: agreeing as the one coder has it, or as the other."
+        "The changes are in the overall κ. An answer about particular words is applied to both "
+        "coders in all the documents, so “no” also undoes the places where they agree."
     )
-    offer_csv(project, "questions", lambda: tables.questions_table(diagnosis))
+    notes = [f"Only the questions on {concept}."] if concept else []
+    offer_csv(project, "questions", lambda: tables.questions_table(diagnosis), _UNIT, notes)
 
 
 def _causes(project: OpenProject, pair: tuple[str, str]) -> None:
@@ -65,14 +72,14 @@ def _causes(project: OpenProject, pair: tuple[str, str]) -> None:
         show_chart(project, causes.causes_figure(diagnosis), "disputes by kind", pair)
     aside("Click a count to open its disputes.")
     show_grid(causes.causes_grid(diagnosis), "Kinds of disagreement", project)
-    offer_csv(project, "kinds", lambda: tables.causes_table(diagnosis))
+    offer_csv(project, "kinds", lambda: tables.causes_table(diagnosis), _UNIT)
     st.header("Which concept is taken for which", anchor=False)
-    show_grid(causes.confusion_grid(diagnosis), "Confusion matrix")
-    offer_csv(project, "confusion", lambda: tables.confusion_table(diagnosis))
+    show_grid(causes.confusion_grid(diagnosis), "Confusion matrix", project)
+    offer_csv(project, "confusion", lambda: tables.confusion_table(diagnosis), "place")
 
 
 def _documents(project: OpenProject, pair: tuple[str, str]) -> None:
-    result = project.cached(measuring.agreement, pair, "t-unit", project.latest)
+    result = project.cached(measuring.agreement, pair, _UNIT, project.latest)
     if fields := project.cached(diagnosing.telling_fields, pair, project.latest):
         top = st.container()
         with st.container(horizontal=True):
@@ -82,9 +89,10 @@ def _documents(project: OpenProject, pair: tuple[str, str]) -> None:
         with top:
             lead(documents.drift_headline(drift, concept))
         figure = documents.drift_figure(drift, concept)
-        show_chart(project, figure, "kappa by group", (pair, field, concept))
-        show_grid(documents.drift_grid(drift, concept), "Agreement by group")
-        offer_csv(project, "groups", lambda: tables.groups_table([drift]))
+        notes = [f"Cohen’s κ on {_UNIT}s, for {concept or 'all concepts'}."]
+        show_chart(project, figure, "kappa by group", (pair, field, concept), notes)
+        show_grid(documents.drift_grid(drift, concept), "Agreement by group", project)
+        offer_csv(project, "groups", lambda: tables.groups_table([drift]), _UNIT)
     else:
         st.info("To see drift, name a batch at each import, or give the documents a field.")
 
@@ -107,7 +115,7 @@ def _documents(project: OpenProject, pair: tuple[str, str]) -> None:
     worst = project.cached(diagnosing.worst, pair, project.latest)
     say(documents.worst_headline(worst, result.documents))
     if worst:
-        show_grid(documents.worst_grid(worst), "The worst documents")
+        show_grid(documents.worst_grid(worst), "The worst documents", project)
 
 
 def _choose_concept(concepts: Sequence[str]) -> str | None:

@@ -35,3 +35,13 @@ def test_figures_are_valid_and_keep_names_text(project, jsonl):
         assert go.Figure(figure).layout.yaxis.ticktext[0] == "&lt;b&gt;X&lt;/b&gt;"
     assert "&lt;i&gt;ana" in amounts["layout"]["xaxis"]["title"]["text"]
     assert amounts["data"][0]["x"] == [1, 1], "twice as many tokens is one step of the scale"
+
+
+@pytest.mark.parametrize("measure", ["tokens", "mentions", "length"])
+def test_the_amounts_chart_keeps_a_concept_that_one_coder_alone_marked(project, jsonl, measure):
+    for coder, own in (("ana", "A"), ("ben", "B")):
+        project.import_files(jsonl(coder, {"d": ("fever today", [[0, 5, "X"], [6, 11, own]])}))
+    figure = go.Figure(amounts_figure(measuring.amounts(project.path, ("ana", "ben")), measure))
+    assert figure.layout.yaxis.ticktext[:3] == ("B", "X", "A")
+    sides = {trace.name: (trace.y, trace.x[0] > 0) for trace in figure.data if "Only" in trace.name}
+    assert sides == {"Only ana marked any": ((2,), False), "Only ben marked any": ((0,), True)}

@@ -1,13 +1,11 @@
 """The Coders page's views of boundaries, of a coder's consistency and of their scorecard."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import streamlit as st
 
 from doubleread.report.diagnosis import coder as of_coder
 from doubleread.report.diagnosis import questions, tables
-from doubleread.report.diagnosis.findings import Finding
 from doubleread.workflows import diagnosing, reporting
 from pages.views.report_form import wants_text
 from pages.widgets import url
@@ -32,8 +30,8 @@ def boundaries(project: OpenProject) -> None:
         say("No words recur at the disputed ends of spans.")
         return
     found = [questions.edge_finding(question, pair) for question in diagnosis.edge_words]
-    show_findings(found, "Words at the ends of spans")
-    offer_csv(project, "boundary words", lambda: tables.edge_words_table(diagnosis))
+    show_findings(project, found, "Words at the ends of spans")
+    offer_csv(project, "boundary words", lambda: tables.edge_words_table(diagnosis), "t-unit")
 
 
 def consistency(project: OpenProject) -> None:
@@ -46,7 +44,7 @@ def consistency(project: OpenProject) -> None:
     if result.phrases:
         aside(of_coder.CONTEXT_MATTERS, "Those with the most exceptions come first.")
         found = [of_coder.inconsistency_finding(phrase) for phrase in result.phrases]
-        show_findings(_beside_another(project, coder, found), "Phrases coded in several ways")
+        show_findings(project, found, "Phrases coded in several ways")
         offer_csv(project, "inconsistencies", lambda: tables.inconsistencies_table([result]))
 
 
@@ -72,17 +70,17 @@ def scorecard(project: OpenProject) -> None:
         return
     with download:
         _offer_scorecard(project, pair)
-    show_grid(of_coder.accuracy_grid(card), "Precision and recall by concept")
+    show_grid(of_coder.accuracy_grid(card), "Precision and recall by concept", project)
     st.header("Where they were overruled", anchor=False)
     card = project.cached(diagnosing.scorecard, pair, project.latest)
     say(of_coder.overruled_sentence(card))
     if card.overruled:
-        show_findings(of_coder.overruled_findings(card), "Where they were overruled")
+        show_findings(project, of_coder.overruled_findings(card), "Where they were overruled")
         offer_csv(project, "overruled places", lambda: tables.overruled_table(card))
 
 
 def _offer_scorecard(project: OpenProject, pair: tuple[str, str]) -> None:
-    text = wants_text()
+    text = wants_text(project)
 
     def html() -> bytes:
         card = diagnosing.scorecard(project.path, pair, project.latest)
@@ -106,10 +104,3 @@ def _choose_coder(project: OpenProject, names: Sequence[str]) -> str:
     ahead = [*(project.pair or ()), *project.overview.coders, *names]
     first = sorted(names, key=ahead.index)
     return url.choice(st.selectbox, "Coder", "coder", first, width=_MENU)
-
-
-def _beside_another(project: OpenProject, coder: str, found: list[Finding]) -> list[Finding]:
-    """Compare must show this coder, whoever is chosen in the menu."""
-    if project.pair is None or coder in project.pair:
-        return found
-    return [replace(one, pair=(coder, project.pair[0])) for one in found]

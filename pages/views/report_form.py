@@ -9,9 +9,15 @@ from pages.widgets.text import lead, say
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
-def wants_text() -> bool:
+def wants_text(project: OpenProject) -> bool:
+    """The tab remembers it for this project. No link can tick it for somebody else."""
+    ticked: set[str] = st.session_state.setdefault("quoted projects", set())
+    name = project.overview.identity
+    st.session_state["quote"] = name in ticked
     return st.checkbox(
         "Quote the documents",
+        key="quote",
+        on_change=lambda: (ticked.add if st.session_state["quote"] else ticked.discard)(name),
         help="The file then holds patients’ text. Otherwise it has no phrase, document id or value "
         "of a field, except batches’ names. The names of coders and concepts always stay.",
     )
@@ -23,7 +29,7 @@ def report_form(project: OpenProject, pair: tuple[str, str]) -> None:
         "It has the findings first; then agreement, why the coders differ, their habits, the "
         "review’s progress, the latest experiment’s verdict, and the methods, worded for a paper."
     )
-    text = wants_text()
+    text = wants_text(project)
     if not st.button("Write the report", type="primary", icon=":material/description:"):
         return
     coders = project.overview.coders

@@ -30,9 +30,10 @@ def prepare_figures(project: OpenProject) -> None:
 
 
 def _listings(project: OpenProject, pair: tuple[str, str]) -> Iterator[Calculation]:
-    yield project.calculation(browsing.count_disputes, pair)
+    everything = browsing.Filter()  # of the latest readings, as Compare opens
+    yield project.calculation(browsing.count_disputes, pair, everything, True)
     for worst_first in (True, False):
-        yield project.calculation(browsing.list_documents, pair, browsing.Filter(), worst_first)
+        yield project.calculation(browsing.list_documents, pair, everything, worst_first, True)
 
 
 def _of_pair(project: OpenProject, pair: tuple[str, str]) -> Iterator[Calculation]:

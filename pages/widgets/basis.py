@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import streamlit as st
 
@@ -42,12 +42,15 @@ def say_none_shared(pair: Sequence[str]) -> None:
 
 
 def state_basis(
-    project: OpenProject, layers: Sequence[str], correctable: bool = False
+    project: OpenProject, layers: Sequence[str], correctable: bool = False, usual: str = "before"
 ) -> OpenProject:
-    """Says what must be known beside any figure, and has links and downloads carry it too."""
+    """Says what must be known beside any figure, and has links and downloads carry it too.
+
+    Figures that are `correctable` are of the `usual` readings, unless the others are chosen.
+    """
     latest = None
     if correctable:
-        latest = _wants_corrections(project, layers)
+        latest = _wants_corrections(project, layers, usual)
         documents = project.cached(choosing.count_documents, tuple(layers))
         project = replace(project, documents=documents, readings="after" if latest else "before")
     caveats = choosing.caveats(project.path, layers, latest)
@@ -56,11 +59,9 @@ def state_basis(
     return replace(project, caveats=tuple(caveats), coders=tuple(layers))
 
 
-def _wants_corrections(project: OpenProject, layers: Sequence[str]) -> bool:
+def _wants_corrections(project: OpenProject, layers: Sequence[str], usual: str) -> bool:
     if not project.cached(choosing.count_corrections, layers):
-        return False
+        return usual == "after"
     names = {"before": "Before correction", "after": "After correction"}
-    chosen = url.choice(
-        st.segmented_control, "Readings", "readings", list(names), format_func=names.get
-    )
-    return chosen == "after"
+    look: dict[str, Any] = {"format_func": names.get, "usual": usual}
+    return url.choice(st.segmented_control, "Readings", "readings", list(names), **look) == "after"

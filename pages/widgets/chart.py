@@ -10,7 +10,7 @@ from starlette.routing import Route
 from doubleread.report.plotting import Figure, with_footnote
 from pages.widgets.component import mount
 from pages.widgets.context import OpenProject
-from pages.widgets.frame import go
+from pages.widgets.links import follow
 
 
 async def _plotly_script(request: Request) -> FileResponse:
@@ -39,4 +39,4 @@ def show_chart(
         "chart", f"chart-{label}", data, ("plotly",), isolated=False, on_picked_change=lambda: None
     )
     if mounted.picked:
-        go("Compare", **mounted.picked["view"])
+        follow(project, mounted.picked["view"])

@@ -10,21 +10,23 @@ from doubleread.report.grids import Grid
 from doubleread.report.tables import to_csv
 from pages.widgets.component import mount
 from pages.widgets.context import OpenProject
-from pages.widgets.frame import go
+from pages.widgets.links import follow
 
 
 def show_grid(grid: Grid, label: str, project: OpenProject | None = None) -> None:
-    """Given the project, a click on a concept opens its disputes."""
+    """Given the project, a click on a concept or a count opens its disputes."""
     data = asdict(grid)
     data["label"] = label
     hints = project.short_guidelines if project else {}
     for row in data["rows"]:
         row["hint"] = hints.get(row["concept"])
-        if project and (row["concept"] is not None or row["total"]):
+        if project is None:
+            row["links"] = row["small_links"] = {}
+        elif grid.opens_concepts and (row["concept"] is not None or row["total"]):
             row["links"].setdefault(0, {"concept": [row["concept"]] if row["concept"] else []})
     picked = mount("table", f"table-{label}", data, on_picked_change=lambda: None).picked
-    if picked:
-        go("Compare", **picked["view"])
+    if project and picked:
+        follow(project, picked["view"])
 
 
 def offer_csv(

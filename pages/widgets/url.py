@@ -98,6 +98,14 @@ def leave_out(problem: str, *names: str) -> None:
         st.rerun()
 
 
+def drop(name: str, problem: str) -> None:
+    """Of a value that leads nowhere. That is said if a link brought it, and not the tab itself."""
+    if (name, st.query_params.get(name)) in _memory().own:
+        put(name, None)
+    else:
+        leave_out(problem, name)
+
+
 def known(label: str, name: str, options: Sequence[str]) -> list[str]:
     """The address's values that are among the options. If a link brought others, the page says so.
 
@@ -121,8 +129,8 @@ def choice(
     resets: Sequence[str] = (),
     **more: Any,
 ) -> str:
-    """One of the options, by default the first. A change drops the names in `resets`."""
-    chosen = [options[0], *known(label, name, options)][-1]
+    """One of the options, by default `usual` or the first. A change drops those in `resets`."""
+    chosen = [more.pop("usual", options[0]), *known(label, name, options)][-1]
     if control is st.segmented_control:
         more["required"] = True
     control(label, options, **_bound(name, chosen, resets, _labels(options, more)), **more)

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from doubleread.corpus.model import Document, Fragment, Span
+from doubleread.diagnosis.evidence import overlapping
 from doubleread.disputes import Dispute
 from doubleread.workflows.review.serving import span_data
 from pages.widgets.component import mount
@@ -32,10 +33,24 @@ def show_document(
     search: str = "",
     marked: Fragment | None = None,
     stepping: Stepping | None = None,
+    hidden: Sequence[Dispute] = (),
 ) -> None:
-    """Each dispute comes with its id and its heading. `nothing` is said where there is none."""
+    """Each dispute comes with its id and its heading. `nothing` is said where there is none.
+
+    `hidden` are the document's other disputes, whose spans may overlap those that are shown.
+    """
     text = document.text
     found = re.finditer(re.escape(search), text, re.I) if search else []
+    every = [*(dispute for *_, dispute in disputes), *hidden]
+    spans = {
+        side: [*(copies[side] for copies in agreed), *(s for d in every for s in d.options[side])]
+        for side in sides
+    }
+
+    def overlaps(dispute: Dispute) -> list[list[dict[str, Any]]]:
+        over = overlapping(dispute, spans)
+        return [[_quoted(span, text) for span in over.get(side, ())] for side in sides]
+
     data = {
         "document": document.id,
         "text": text,
@@ -46,6 +61,7 @@ def show_document(
                 "id": key,
                 "kind": heading,
                 "options": [[_quoted(s, text) for s in dispute.options[side]] for side in sides],
+                "overlapping": overlaps(dispute),
             }
             for key, heading, dispute in disputes
         ],

@@ -127,3 +127,29 @@ def test_a_long_document_gets_its_ribbons_wherever_it_is_read(server, page, json
     expect(far.locator(".shade")).to_have_count(0)
     far.scroll_into_view_if_needed()
     expect(far.locator(".shade.found")).to_have_count(1)
+
+
+def test_a_linked_dispute_is_in_sight_and_readable_on_any_screen(server, page, jsonl):
+    text = "".join(
+        f"line {i:03} has asthma from the first week of her taking ASA\n" for i in range(90)
+    )
+    starts = [len(text) // 90 * i for i in range(90)]
+    ana = [[at, at + len(text) // 90 - 1, "SIGN"] for at in starts]
+    ben = [[end - 3, end, "DRUG"] for _, end, _ in ana]
+    project = server.project(
+        "sight", jsonl("ana", {"d": (text, ana)}), jsonl("ben", {"d": (text, ben)})
+    )
+    for width in (1024, 390):
+        page.set_viewport_size({"width": width, "height": 1400})
+        page.goto(server.url("compare", project="sight", dispute=project.disputes().id[121]))
+        current = page.locator(".card.current")
+        expect(current).to_contain_text("ana has an overlapping span")
+        expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+        expect(current).to_be_in_viewport(ratio=0.99)
+        assert page.locator(".text").bounding_box()["width"] > 280
+
+    page.set_viewport_size({"width": 1024, "height": 800})
+    page.goto(server.url("agreement", project="sight"))
+    expect(page.get_by_test_id("stMetric")).to_have_count(5)
+    parts = page.get_by_test_id("stMetric").locator("div, p")
+    assert parts.evaluate_all("all => all.filter(p => p.scrollWidth > p.clientWidth + 1)") == []

@@ -24,7 +24,7 @@ def test_each_finding_leads_to_its_evidence(server, page, jsonl):
     page.goto(server.url("diagnosis", project="findings"))
     page.get_by_text("Should “dry cough” be marked as SIGN?").click()
     expect(page.locator("details[open] mark")).to_have_text(["dry cough"] * 5)
-    page.get_by_role("button", name="Step through all").click()
+    page.get_by_role("button", name="Step through the 5 disputes").click()
     expect(page.get_by_text("The filter finds 5 disputes in 5 documents.")).to_be_visible()
     assert "cough" not in page.url
     page.reload()
@@ -57,7 +57,10 @@ def test_the_matrix_the_scorecard_and_the_report(server, page, jsonl, tmp_path):
     watched.after(quote.click)
     assert "cough" in downloaded(page, "Download it to hand to cy")
 
-    watched.open(server.url("diagnosis", project="three", view="report"))
+    watched.after(page.get_by_test_id("stSidebarNav").get_by_text("Diagnosis").click)
+    watched.after(page.get_by_role("radio", name="Report").click)
+    expect(page.get_by_role("checkbox", name="Quote the documents")).to_be_checked()
+    watched.after(quote.click)
     page.get_by_role("button", name="Write the report").click()
     assert "cough" not in downloaded(page, "Download the report")
     watched.after(quote.click)

@@ -23,7 +23,7 @@ def coded(project, jsonl):
             )
             for side, coder in enumerate(coders)
         )
-        project.import_files(*files)
+        project.import_files(*files, keep_unsure=True)
         return project
 
     return load

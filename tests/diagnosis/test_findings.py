@@ -55,7 +55,7 @@ def test_the_gain_is_what_settling_really_gives_at_the_least(coded):
     questions, before = coded(LINES).diagnose()["questions"], kappa_by_sklearn(LINES)
     for gain, case in zip(questions.kappa_gain, (MILD, MISSED, DRUG, SPLIT), strict=True):
         settled = (
-            [(line[side],) * 2 if set(line) == set(case) else line for line in LINES]
+            [(case[side],) * 2 if set(line) == set(case) else line for line in LINES]
             for side in (0, 1)
         )
         assert gain == pytest.approx(min(map(kappa_by_sklearn, settled)) - before)
@@ -137,7 +137,8 @@ def test_differences_account_for_every_disputed_unit_and_dispute(read):
     differences = list(differences_in(compared, list(read), tokens))
     rows = count_documents([TEXT], *([{s.mention for s in spans}] for spans in read.values())).rows
     only = (sum(row[COLUMNS.index(f"t-unit only_{side}")] for row in rows) for side in "ab")
-    assert [side.total() for side in disputed_units(differences)] == list(only)
+    lots = disputed_units(differences).items()
+    assert [sum(n for lot, n in lots if lot.side == side) for side in (0, 1)] == list(only)
     assert {difference.example.dispute for difference in differences} == disputes.keys()
 
 
@@ -226,7 +227,7 @@ def test_real_corpora_add_up(project, shared, corpus):
     found, disputes = project.diagnose(), project.disputes()
     causes = found["causes"].query("level == 'overall'").set_index("cause")["count"]
     kinds = Counter(disputes.kind)
-    assert causes.missed == kinds["one-only"]
+    assert causes.missed + causes.get("overlap", 0) == kinds["one-only"]
     assert causes.boundary == kinds["boundary"] + kinds["split-merge"]
     assert causes.sum() == len(disputes)
     assert set(found["questions"].disputes.sum()) <= set(disputes.id)

@@ -13,7 +13,7 @@ from doubleread.cli.output import note, print_grid, print_json, progress_bar, sa
 from doubleread.errors import DoublereadError
 from doubleread.report import records
 from doubleread.report.agreement import further, grids, sentences, tables
-from doubleread.report.excerpts import option_words
+from doubleread.report.excerpts import option_words, overlap_words
 from doubleread.report.tables import to_records
 from doubleread.report.words import KINDS, number
 from doubleread.wording import counted
@@ -132,8 +132,10 @@ def disputes(
                 found.append(records.dispute_record(key, view.document, dispute, status))
                 if not json:
                     say(f"{key}  {view.document.id}  {KINDS[dispute.kind]}  {status}")
+                    text, over = view.document.text, view.overlapping(dispute)
                     for coder, spans in dispute.options.items():
-                        say(f"    {coder}: {option_words(spans, view.document.text)}")
+                        words = overlap_words if coder in over else option_words
+                        say(f"    {coder}: {words(over.get(coder, spans), text)}")
     warn(f"{counted(len(found), 'dispute')} between {' and '.join(names)}.")
     if json:
         print_json(found)

@@ -9,7 +9,7 @@ from doubleread.diagnosis.differences import Difference, Topic
 from doubleread.diagnosis.evidence import Example
 from doubleread.diagnosis.settling import Table, kappa_gain
 
-CAUSES = ("missed", "boundary", "concept", "attribute")
+CAUSES = ("missed", "overlap", "boundary", "concept", "attribute")
 _CAUSE_OF = {Topic.SPAN: "missed", Topic.CONCEPT: "concept", Topic.ATTRIBUTE: "attribute"}
 # The first coder's concept and the second's. None is “not marked”.
 Cell = tuple[str | None, str | None]
@@ -37,14 +37,16 @@ def causes_of(
     """By concept, and under None for all. A dispute between two concepts counts for both."""
     sorted_out: dict[tuple[str | None, str], list[Difference]] = defaultdict(list)
     for one in differences:
+        name = "overlap" if one.example.overlapping else _CAUSE_OF.get(one.topic, "boundary")
         for concept in (None, *(one.subject if one.topic == Topic.CONCEPT else one.subject[:1])):
-            sorted_out[concept, _CAUSE_OF.get(one.topic, "boundary")].append(one)
+            sorted_out[concept, name].append(one)
+    names = [name for name in CAUSES if name != "overlap" or sorted_out[None, name]]
 
     def cause(found: Sequence[Difference]) -> Cause:
         return Cause(_disputes(found), kappa_gain(table, found))
 
     return {
-        concept: {name: cause(sorted_out[concept, name]) for name in CAUSES}
+        concept: {name: cause(sorted_out[concept, name]) for name in names}
         for concept in (*concepts, None)
     }
 
@@ -54,7 +56,8 @@ def confusion_of(
 ) -> Confusion:
     cells: dict[Cell, list[Example]] = defaultdict(list)
     for example in _disputes(differences):
-        a, b = ({span.concept for span in example.options[coder]} for coder in coders)
+        marked = {**example.options, **example.overlapping}
+        a, b = ({span.concept for span in marked[coder]} for coder in coders)
         for cell in product(a or [None], b or [None]):
             cells[cell].append(example)
     return Confusion(dict(agreed), dict(cells))

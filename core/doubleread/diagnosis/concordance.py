@@ -35,6 +35,7 @@ class Concordance:
         self._row = array("i")
         self._documents: list[Document] = []
         self._firsts: list[int] = []
+        self._first_by_id: dict[str, int] = {}
         self._marks: dict[Hashable, array[int]] = defaultdict(lambda: array("q"))
         self._reaches: dict[Hashable, tuple[Positions, Positions]] = {}
 
@@ -45,6 +46,7 @@ class Concordance:
         """Returns the position of its first word."""
         self._documents.append(document)
         self._firsts.append(len(self._row))
+        self._first_by_id[document.id] = len(self._row)
         known = self.vocabulary
         self._row.extend([known.get(w) or known.setdefault(w, len(known) + 1) for w in words])
         self._row.append(_END)
@@ -79,6 +81,13 @@ class Concordance:
     def inside(self, name: Hashable, starts: Positions, length: int) -> NDArray[np.bool_]:
         """Which occurrences lie wholly in one stretch that was marked under this name."""
         return self._reach(name, starts) >= starts + length
+
+    def covered(self, name: Hashable, units: Positions) -> NDArray[np.bool_]:
+        """Of t-units, numbered along the whole row."""
+        return self._reach(name, units // 2) > (units + 1) // 2
+
+    def first_unit(self, document: Document) -> int:
+        return 2 * self._first_by_id[document.id]
 
     def touched(self, name: Hashable, starts: Positions, length: int) -> NDArray[np.bool_]:
         return self._reach(name, starts + length - 1) > starts

@@ -53,6 +53,7 @@ def differences_in(
         options = [dispute.options[coder] for coder in coders]
         spans = dispute.spans
         whole = spans[0].start, max(span.end for span in spans)
+        over = compared.overlapping(dispute)
         disputed = {
             (side, concept): units & ~marked.get((1 - side, concept), 0)
             for (side, concept), units in _units(options, tokens).items()
@@ -62,7 +63,7 @@ def differences_in(
         ):
             place = _trimmed((start, end), compared.document.text)
             gaps = with_gaps(spans) if topic not in _OF_BOUNDARIES else ()
-            example = Example(compared.document, *place, dispute.options, key, gaps)
+            example = Example(compared.document, *place, dispute.options, key, gaps, over)
             # A stretch takes with it the separators on both sides.
             first, after = tokens.within(start, end)
             near = bits(max(0, 2 * first - 1), 2 * after)

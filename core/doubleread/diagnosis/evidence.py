@@ -1,9 +1,9 @@
 """What a diagnosis is made from, and the places that its findings point to."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from doubleread.corpus.model import Document, Fragments, Reading, Span, united
+from doubleread.corpus.model import Document, Fragments, Reading, Span, shared_length, united
 from doubleread.disputes import Dispute
 
 
@@ -13,6 +13,9 @@ class ComparedDocument:
     readings: Mapping[str, Reading]
     agreed: Sequence[Mapping[str, Span]]
     disputes: Mapping[str, Dispute]  # by id, in the order of the text
+
+    def overlapping(self, dispute: Dispute) -> dict[str, tuple[Span, ...]]:
+        return overlapping(dispute, {coder: read.spans for coder, read in self.readings.items()})
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,11 +28,29 @@ class Example:
     options: Mapping[str, tuple[Span, ...]]
     dispute: str = ""
     fragments: Fragments = ()  # where the words have gaps
+    overlapping: Mapping[str, tuple[Span, ...]] = field(default_factory=dict)
 
     @property
     def words(self) -> str:
         pieces = (self.document.text[s:e] for s, e in self.fragments or [(self.start, self.end)])
         return " ".join(" … ".join(pieces).split())
+
+
+def overlapping(
+    dispute: Dispute, marked: Mapping[str, Iterable[Span]]
+) -> dict[str, tuple[Span, ...]]:
+    """For each coder who has no span in the dispute, any others of theirs that reach its words.
+
+    Such a coder did not miss the words, but took them for part of something else.
+    """
+    absent = [coder for coder, spans in dispute.options.items() if not spans]
+    if not absent:
+        return {}
+    words = united(fragment for span in dispute.spans for fragment in span.fragments)
+    start, end = words[0][0], words[-1][1]
+    near = {c: [s for s in marked[c] if s.start < end and start < s.end] for c in absent}
+    over = {c: tuple(s for s in near[c] if shared_length(s.fragments, words)) for c in absent}
+    return {coder: spans for coder, spans in over.items() if spans}
 
 
 def with_gaps(spans: Sequence[Span]) -> Fragments:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from doubleread.agreement.counts import PairCounts
 from doubleread.corpus.tokens import tokenize
@@ -29,6 +29,10 @@ class Diagnosis:
     @property
     def disputes(self) -> int:
         return sum(len(cause.disputes) for cause in self.causes[None].values())
+
+    def asking_about(self, concept: str) -> "Diagnosis":
+        """With the questions on this concept alone."""
+        return replace(self, questions=[q for q in self.questions if concept in q.concepts])
 
 
 def diagnose(counts: PairCounts, documents: Iterable[ComparedDocument]) -> Diagnosis:

@@ -10,7 +10,7 @@ from statistics import fmean, mode
 from doubleread.corpus.tokens import tokenize
 from doubleread.diagnosis.concordance import Concordance, Phrase
 from doubleread.diagnosis.differences import Difference, Topic
-from doubleread.diagnosis.settling import Table, kappa_gain
+from doubleread.diagnosis.settling import Table, answer_gains, kappa_gain
 
 FEWEST_DOCUMENTS = 3
 LONGEST_CUE = 4  # words
@@ -29,13 +29,27 @@ class Question:
     words: str  # empty if it is not about particular words
     whole: bool  # the words are all that is in dispute, and not only a part of it
     differences: Sequence[Difference]  # the most typical first
-    gain: float | None  # of the overall κ, if it were settled
+    gain: float | None  # of the overall κ, at the least, if it were settled
+    # The gains of “yes” and “no”, where it is about words that a rule can simply name.
+    answers: tuple[float | None, float | None] | None
     # How often each coder has the words in a span of the concept, and how often both do.
     marked: tuple[int, int, int] | None
 
     @property
     def documents(self) -> int:
         return _documents(self.differences)
+
+    @property
+    def concepts(self) -> tuple[str, ...]:
+        return self.subject if self.topic == Topic.CONCEPT else self.subject[:1]
+
+    @property
+    def disputes(self) -> list[str]:
+        return list(dict.fromkeys(difference.example.dispute for difference in self.differences))
+
+    @property
+    def best_gain(self) -> float:
+        return max(gain or 0 for gain in self.answers or [self.gain])
 
     def by(self, side: int | None) -> int:
         return sum(difference.side == side for difference in self.differences)
@@ -48,24 +62,35 @@ def questions_in(
     buckets: dict[tuple[Topic, tuple[str, ...]], list[Difference]] = defaultdict(list)
     for one in differences:
         buckets[Topic.SPAN if one.topic in _WORDED else one.topic, one.subject].append(one)
-    found = []
-    for (topic, subject), bucket in sorted(buckets.items()):
+    questions = []
+    for (topic, _), bucket in sorted(buckets.items()):
         groups = _by_words(bucket, concordance) if topic == Topic.SPAN else [((), bucket)]
-        for phrase, members in groups:
-            if _documents(members) >= FEWEST_DOCUMENTS:
-                topics = {member.topic for member in members}
-                found.append(
-                    Question(
-                        topics.pop() if len(topics) == 1 else Topic.SPAN,
-                        subject,
-                        _usual_spelling(phrase, members),
-                        all(member.words == phrase for member in members),
-                        _typical_first(members, bool(phrase)),
-                        kappa_gain(table, members),
-                        _marked(phrase, subject[0], members, concordance),
-                    )
-                )
-    return sorted(found, key=lambda one: (-(one.gain or 0), -len(one.differences)))
+        questions += [
+            _question(phrase, members, concordance, table)
+            for phrase, members in groups
+            if _documents(members) >= FEWEST_DOCUMENTS
+        ]
+    return sorted(questions, key=lambda one: (-one.best_gain, -len(one.differences)))
+
+
+def _question(
+    phrase: Phrase, members: Sequence[Difference], concordance: Concordance, table: Table
+) -> Question:
+    topics, subject = {member.topic for member in members}, members[0].subject
+    topic = topics.pop() if len(topics) == 1 else Topic.SPAN
+    whole = all(member.words == phrase for member in members)
+    answers = answer_gains(table, topic, phrase, members, concordance) if whole else None
+    gains = answers or [kappa_gain(table, members)]
+    return Question(
+        topic,
+        subject,
+        _usual_spelling(phrase, members),
+        whole,
+        _typical_first(members, bool(phrase)),
+        min((gain for gain in gains if gain is not None), default=None),
+        answers,
+        _marked(phrase, subject[0], members, concordance),
+    )
 
 
 def _documents(differences: Sequence[Difference]) -> int:

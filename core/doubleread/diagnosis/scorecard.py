@@ -20,7 +20,7 @@ from doubleread.diagnosis.evidence import ComparedDocument, Example, with_gaps
 from doubleread.disputes import Dispute, Kind
 from doubleread.review.choices import as_result, extent_of
 
-PROBLEMS = ("missed", "extra", "boundary", "concept", "attribute")
+PROBLEMS = ("missed", "overlap", "extra", "boundary", "concept", "attribute")
 _PROBLEM_OF = {
     Kind.BOUNDARY: "boundary",
     Kind.SPLIT_MERGE: "boundary",
@@ -73,8 +73,9 @@ def score(
     for compared, decisions in documents:
         for key, dispute in compared.disputes.items():
             gaps = with_gaps(dispute.spans)
-            example = Example(compared.document, *extent_of(dispute), dispute.options, key, gaps)
-            lone = "extra" if dispute.options[coder] else "missed"
+            place, over = extent_of(dispute), compared.overlapping(dispute)
+            example = Example(compared.document, *place, dispute.options, key, gaps, over)
+            lone = "extra" if dispute.options[coder] else "overlap" if over else "missed"
             behind = [one.action for one in decisions if _overrules(one, dispute, coder, reference)]
             overruled.append(
                 Overruling(

@@ -1,14 +1,34 @@
 """How much the overall κ would rise if some differences were settled."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from doubleread.agreement.coefficients import defined, kappa
 from doubleread.agreement.counts import PairCounts
-from doubleread.diagnosis.differences import Difference
+from doubleread.diagnosis.concordance import Concordance, Phrase, Positions
+from doubleread.diagnosis.differences import Difference, Topic
+
+# Whether a topic's words join a span before them, and one after them.
+_JOINS = {
+    Topic.SPAN: (False, False),
+    Topic.LEADING: (False, True),
+    Topic.TRAILING: (True, False),
+    Topic.INSIDE: (True, True),
+}
+
+
+class Lot(NamedTuple):
+    """Disputed t-units that every way of settling keeps or drops together."""
+
+    side: int  # who marked them
+    concept: str
+    longer: bool  # that coder marked more than the other there
+    named: bool  # that coder is the difference's `side`
 
 
 @dataclass(frozen=True)
@@ -31,29 +51,97 @@ def overall_table(counts: PairCounts) -> Table:
     return Table(int(both.sum()), (int(a.sum()), int(b.sum())), neither, units, by_concept)
 
 
-def disputed_units(differences: Iterable[Difference]) -> tuple[Counter[str], Counter[str]]:
-    """By concept, how many t-units only the first coder marked there, and only the second."""
-    units: dict[tuple[str, int, str], int] = {}
+def disputed_units(differences: Iterable[Difference]) -> Counter[Lot]:
+    """The t-units that only one coder marked there, each counted once."""
+    seen: dict[tuple[str, int, str], int] = {}
+    lots = Counter[Lot]()
     for difference in differences:
-        for (side, concept), found in difference.units.items():
+        lead = sum(own.bit_count() * (2 * side - 1) for (side, _), own in difference.units.items())
+        for (side, concept), units in difference.units.items():
             name = difference.example.document.id, side, concept
-            units[name] = units.get(name, 0) | found
-    only = Counter[str](), Counter[str]()
-    for (_, side, concept), found in units.items():
-        only[side][concept] += found.bit_count()
-    return only
+            lot = Lot(side, concept, side == (lead > 0), side == difference.side)
+            lots[lot] += (units & ~seen.get(name, 0)).bit_count()
+            seen[name] = seen.get(name, 0) | units
+    return lots
 
 
 def kappa_gain(table: Table, differences: Iterable[Difference]) -> float | None:
-    """The smaller gain of two: each is settled as the first coder has it, or as the second."""
-    sides = disputed_units(differences)
-    left = [only - side.total() for only, side in zip(table.only, sides, strict=True)]
-    before, gains = kappa(table.both, *table.only, table.neither), []
-    for kept, dropped in (sides, sides[::-1]):
-        # A concept that nobody would use any more leaves the overall table.
-        unused = sum(units == table.marked[concept] for concept, units in dropped.items())
-        neither = table.neither + dropped.total() - unused * table.units
-        after = kappa(table.both + kept.total(), left[0], left[1], neither)
-        gains.append(defined(float(after - before)))
-    # Where one way would leave nothing marked, and κ undefined, the other counts.
+    """The least, if each place is settled as one coder or the other has it, and no other changes.
+
+    Keeping the shorter version everywhere gains least, unless a concept falls out of use.
+    """
+    lots, gains = disputed_units(differences), []
+    a, b = (sum(n for lot, n in lots.items() if lot.side == side) for side in (0, 1))
+    for trait, wanted in product(("side", "longer", "named"), (0, 1)):
+        dropped = Counter[str]()
+        for lot, count in lots.items():
+            if count and getattr(lot, trait) != wanted:
+                dropped[lot.concept] += count
+        gains.append(_gain(table, a + b - dropped.total(), -a, -b, dropped))
+    # Where one way would leave nothing marked, and κ undefined, the others count.
     return min((gain for gain in gains if gain is not None), default=None)
+
+
+def answer_gains(
+    table: Table,
+    topic: Topic,
+    phrase: Phrase,
+    differences: Sequence[Difference],
+    concordance: Concordance,
+) -> tuple[float | None, float | None]:
+    """Of “yes” and of “no”, if both coders followed the answer wherever the words stand.
+
+    “No” also undoes the places where they agree. “Yes” takes no credit for those that both have
+    left out alike, or the commonest word would seem the most urgent question.
+    """
+    concept, starts, size = differences[0].subject[0], concordance.find(phrase), len(phrase)
+    names, (joins_left, joins_right) = [(side, concept) for side in (0, 1)], _JOINS[topic]
+    disputed = np.fromiter(_units_of(differences, concordance), np.int64)
+
+    def units(chosen: Positions, left: bool, right: bool) -> Positions:
+        words = 2 * chosen[:, None] + np.arange(-left, 2 * size - 1 + right)
+        return np.union1d(words, disputed)
+
+    def change(chosen: Sequence[Positions], marked: bool) -> float | None:
+        places = np.union1d(*chosen)
+        before = [concordance.covered(name, places) for name in names]
+        after = [
+            np.where(np.isin(places, c), marked, b) for c, b in zip(chosen, before, strict=True)
+        ]
+        old, new = (np.bincount(a + 2 * b, minlength=4) for a, b in (before, after))
+        freed, only_a, only_b, both = (new - old).tolist()
+        return _gain(table, both, only_a, only_b, Counter({concept: freed}))
+
+    inside = [concordance.inside(name, starts, size) for name in names]
+    beside = [
+        (concordance.inside(name, starts - 1, 1) | (not joins_left))
+        & (concordance.inside(name, starts + size, 1) | (not joins_right))
+        for name in names
+    ]
+    left_out_alike = beside[0] & beside[1] & ~inside[0] & ~inside[1]
+    added = [units(starts[own & ~left_out_alike], joins_left, joins_right) for own in beside]
+    dropped = []
+    for name, own in zip(names, inside, strict=True):
+        left, right = (concordance.inside(name, at, 2) for at in (starts - 1, starts + size - 1))
+        as_asked = (topic == Topic.SPAN) | ((left == joins_left) & (right == joins_right))
+        dropped.append(units(starts[own & as_asked], True, True))
+    return change(added, True), change(dropped, False)
+
+
+def _units_of(differences: Iterable[Difference], concordance: Concordance) -> Iterator[int]:
+    for difference in differences:
+        first = concordance.first_unit(difference.example.document)
+        for units in difference.units.values():
+            while units:
+                last = units.bit_length() - 1
+                yield first + last
+                units ^= 1 << last
+
+
+def _gain(table: Table, both: int, a: int, b: int, freed: Counter[str]) -> float | None:
+    """If the cells grew by so much. `freed` are the units that nobody would mark any more."""
+    # A concept that nobody would use any more leaves the overall table.
+    unused = sum(units == table.marked[concept] > 0 for concept, units in freed.items())
+    neither = table.neither + freed.total() - unused * table.units
+    after = kappa(table.both + both, table.only[0] + a, table.only[1] + b, neither)
+    return defined(float(after - kappa(table.both, *table.only, table.neither)))

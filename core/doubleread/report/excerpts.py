@@ -26,6 +26,11 @@ def in_quotes(words: str, shorten: bool = True) -> str:
     return f"“{words}”"
 
 
+def overlap_words(spans: Sequence[Span], text: str, *, shorten: bool = False) -> str:
+    """Of a coder who has no span in a dispute, but these over its words."""
+    return f"has an overlapping span: {option_words(spans, text, shorten=shorten)}"
+
+
 def option_words(
     spans: Sequence[Span], text: str, *, shorten: bool = False, empty: str = "nothing"
 ) -> str:

@@ -23,6 +23,7 @@ class Row:
     total: bool = False
     links: Mapping[int, View] = field(default_factory=dict)  # by column
     shades: Mapping[int, float] = field(default_factory=dict)  # by column, from 0 to 1
+    small_links: Mapping[int, View] = field(default_factory=dict)  # of the smaller print
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Grid:
     rows: Sequence[Row]
     notes: Sequence[str] = ()
     text_columns: Sequence[int] = field(default=(0,))  # the others hold numbers
+    opens_concepts: bool = True  # a row is about all of its concept, and so leads to its disputes
 
 
 def records_grid(records: Sequence[Mapping[str, object]], columns: Sequence[str]) -> Grid:

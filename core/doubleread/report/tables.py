@@ -57,7 +57,8 @@ def to_csv(table: pd.DataFrame) -> bytes:
 
     def as_text(cell: Any) -> Any:
         if isinstance(cell, list):
-            cell = " ".join(map(str, cell))
+            items = list(map(str, cell))
+            cell = ("; " if any(" " in item for item in items) else " ").join(items)
         return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
     safe = table.astype(object).map(as_text).rename(columns=as_text)

@@ -1,6 +1,5 @@
 """The cache of what comparing some layers gave: each document's disputes and phrases."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -100,30 +99,31 @@ def documents(db: Connection, comparison: int) -> dict[int, str]:
     return dict(db.execute(query, [comparison]))
 
 
-def disputes_per_document(
-    db: Connection, comparison: int, concepts: Collection[int] | None, kinds: Collection[str] | None
-) -> dict[int, int]:
-    where, values = matching(concepts, kinds)
-    query = f"SELECT document, count(*) FROM dispute WHERE comparison = ? {where} GROUP BY document"
-    return dict(db.execute(query, [comparison, *values]))
-
-
-def named_disputes_per_document(
+def tally(
     db: Connection,
     comparison: int,
-    ids: Collection[str],
+    ids: Collection[str] | None,
     concepts: Collection[int] | None,
     kinds: Collection[str] | None,
-) -> dict[int, int]:
+) -> Iterable[tuple[int, str, int]]:
+    """Rows of a document, a kind and a number of its disputes. None lets all pass."""
     where, values = matching(concepts, kinds)
-    query = f"""SELECT document FROM dispute INDEXED BY dispute_id
+    if ids is None:
+        query = f"""SELECT document, kind, count(*) FROM dispute WHERE comparison = ? {where}
+            GROUP BY document, kind"""
+        return db.execute(query, [comparison, *values])
+    query = f"""SELECT document, kind, 1 FROM dispute INDEXED BY dispute_id
         WHERE comparison = ? {where} AND id IN ({{}})"""
-    return Counter(document for (document,) in rows_in(db, query, ids, [comparison, *values]))
+    return rows_in(db, query, ids, [comparison, *values])
 
 
-def disputes_per_kind(db: Connection, comparison: int) -> dict[str, int]:
-    query = "SELECT kind, count(*) FROM dispute WHERE comparison = ? GROUP BY kind"
-    return dict(db.execute(query, [comparison]))
+def disputed_phrases(
+    db: Connection, comparison: int, documents: Iterable[int]
+) -> Iterable[tuple[int, str, int, int, int]]:
+    """Each disputed span's document, dispute, key of its words, start and end."""
+    query = """SELECT document, dispute, words, start, stop FROM phrase
+        WHERE comparison = ? AND dispute NOT NULL AND document IN ({})"""
+    return rows_in(db, query, documents, [comparison])
 
 
 def document_of(db: Connection, comparison: int, dispute: str) -> str | None:

@@ -1,7 +1,8 @@
 """Documents and their disputes, for someone who wants to look at them."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from doubleread.corpus.decisions import Decision
@@ -21,10 +22,13 @@ class Filter:
 
     concepts: tuple[str, ...] = ()
     kinds: tuple[Kind, ...] = ()
-    search: str = ""
-    # The evidence for a finding: these disputes alone, or the documents with this value of a field.
-    disputes: frozenset[str] | None = None
-    field: tuple[str, str] | None = None
+    disputes: frozenset[str] | None = None  # the evidence for a finding, or a search's hits
+    documents: frozenset[str] | None = None
+    field: tuple[str, str] | None = None  # the documents with this value
+
+    @property
+    def narrows_disputes(self) -> bool:
+        return bool(self.concepts or self.kinds) or self.disputes is not None
 
     def admits(self, key: str, dispute: Dispute) -> bool:
         return (
@@ -49,55 +53,66 @@ def list_documents(
     names: Sequence[str],
     wanted: Filter,
     worst_first: bool,
+    latest: bool = True,
     progress: Progress = silent,
 ) -> dict[str, int]:
-    """The shared documents that pass the filter, each with its number of matching disputes.
-
-    The search is left to `containing`, so that new words do not mean listing them all again.
-    """
-    with comparison(path, names, progress) as (db, compared):
-        concepts = [c.pk for c in catalogue.concepts(db) if c.name in wanted.concepts]
-        ids = comparisons.documents(db, compared)
-        matching = (concepts if wanted.concepts else None, wanted.kinds or None)
-        if wanted.disputes is None:
-            disputes = comparisons.disputes_per_document(db, compared, *matching)
-        else:
-            disputes = comparisons.named_disputes_per_document(
-                db, compared, wanted.disputes, *matching
-            )
-        found = set(ids)
-        if wanted.field:
-            (name, value), fields = wanted.field, documents.all_fields(db)
-            found = {pk for pk in found if fields[pk].get(name, "") == value}
-    narrowed = disputes if wanted.concepts or wanted.kinds or wanted.disputes is not None else ids
-    listed = {
-        name: disputes.get(pk, 0) for pk, name in ids.items() if pk in found and pk in narrowed
-    }
+    """The shared documents that pass the filter, each with its number of matching disputes."""
+    disputes = Counter[int]()
+    with comparison(path, names, progress, latest) as (db, compared):
+        ids = _documents(db, compared, wanted)
+        for pk, _, count in _tally(db, compared, wanted):
+            disputes[pk] += count
+    narrowed = disputes if wanted.narrows_disputes else ids
+    listed = {name: disputes.get(pk, 0) for pk, name in ids.items() if pk in narrowed}
     return dict(sorted(listed.items(), key=lambda item: -item[1])) if worst_first else listed
 
 
-def containing(path: Path, words: str) -> set[str]:
-    with connection.reading(path) as db:
-        return documents.containing(db, words)
-
-
 def count_disputes(
-    path: Path, names: Sequence[str], progress: Progress = silent
+    path: Path, names: Sequence[str], wanted: Filter, latest: bool, progress: Progress = silent
 ) -> dict[Kind, int]:
-    with comparison(path, names, progress) as (db, compared):
-        counts = comparisons.disputes_per_kind(db, compared)
-    return {kind: counts.get(kind.value, 0) for kind in Kind}
+    """How many the filter would find with each kind in the place of its own."""
+    counts = Counter[str]()
+    with comparison(path, names, progress, latest) as (db, compared):
+        ids = _documents(db, compared, wanted)
+        for pk, kind, count in _tally(db, compared, replace(wanted, kinds=())):
+            counts[kind] += count if pk in ids else 0
+    return {kind: counts[kind.value] for kind in Kind}
 
 
-def document_of(path: Path, names: Sequence[str], dispute: str) -> str | None:
-    with comparison(path, names) as (db, compared):
+def _documents(db: Connection, compared: int, wanted: Filter) -> dict[int, str]:
+    ids = comparisons.documents(db, compared)
+    if wanted.documents is not None:
+        ids = {pk: name for pk, name in ids.items() if name in wanted.documents}
+    if wanted.field:
+        (field, value), fields = wanted.field, documents.all_fields(db)
+        ids = {pk: name for pk, name in ids.items() if fields[pk].get(field, "") == value}
+    return ids
+
+
+def _tally(db: Connection, compared: int, wanted: Filter) -> Iterable[tuple[int, str, int]]:
+    concepts = [c.pk for c in catalogue.concepts(db) if c.name in wanted.concepts]
+    matching = (concepts if wanted.concepts else None, wanted.kinds or None)
+    return comparisons.tally(db, compared, wanted.disputes, *matching)
+
+
+def concept_names(path: Path) -> list[str]:
+    """With those that only a reading from before a correction still holds."""
+    with connection.reading(path) as db:
+        return [concept.name for concept in catalogue.concepts(db)]
+
+
+def document_of(path: Path, names: Sequence[str], dispute: str, latest: bool = True) -> str | None:
+    with comparison(path, names, latest=latest) as (db, compared):
         return comparisons.document_of(db, compared, dispute)
 
 
-def view_document(path: Path, names: Sequence[str], document: str) -> DocumentView | None:
+def view_document(
+    path: Path, names: Sequence[str], document: str, latest: bool = True
+) -> DocumentView | None:
     """None if there is no such document, or if none of these layers read it."""
     with connection.reading(path) as db:
-        return next(iter(views(db, names, list(documents.pks(db, [document]).values()))), None)
+        pks = list(documents.pks(db, [document]).values())
+        return next(iter(views(db, names, pks, latest)), None)
 
 
 def all_documents(

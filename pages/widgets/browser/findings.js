@@ -9,7 +9,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     element("button", { class: "link", onclick: () => setTriggerValue("picked", { view }) }, words);
   const option = ([coder, marked]) =>
     element("span", {}, element("b", {}, element("bdi", {}, coder)), " ", element("bdi", {}, marked));
-  const example = (one, pair) =>
+  const example = (one) =>
     element(
       "blockquote",
       {},
@@ -17,7 +17,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
       element(
         "div",
         { class: "about muted" },
-        link({ ...one.view, ...pair }, one.document),
+        link(one.view, one.document),
         Object.entries(one.options).map(option),
       ),
     );
@@ -29,8 +29,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
         "details",
         {},
         element("summary", {}, element("strong", {}, one.headline), one.detail && element("span", {}, one.detail)),
-        one.examples.map((each) => example(each, one.pair)),
-        Object.keys(one.view).length > 0 && link(one.view, "Step through all of them in Compare"),
+        one.examples.map(example),
+        Object.keys(one.view).length > 0 && link(one.view, `Step through the ${one.disputes} in Compare`),
       ),
     );
   box.replaceChildren(element("ol", { "aria-label": data.label }, data.items.map(item)));

@@ -2,19 +2,20 @@
 export default function ({ data, parentElement, setTriggerValue }) {
   const box = once(parentElement, () => parentElement.appendChild(element("div", { class: "doubleread" })));
   const kind = (column) => (data.text_columns.includes(column) ? "text" : "number");
-  const lines = (cell, view) => {
-    const [first, ...rest] = cell.split("\n");
-    const words = element("bdi", {}, first);
+  const linked = (words, view) => {
     const open = () => setTriggerValue("picked", { view });
     const title = data.purpose ?? "Open its disputes";
-    const link = view && element("button", { class: "link", title, onclick: open }, words);
-    return [link || words, rest.map((line) => element("small", {}, line))];
+    return view ? element("button", { class: "link", title, onclick: open }, words) : words;
+  };
+  const lines = (cell, view, smallView) => {
+    const [first, ...rest] = cell.split("\n");
+    return [linked(element("bdi", {}, first), view), rest.map((line) => element("small", {}, linked(line, smallView)))];
   };
   const cell = (row, i) => {
     const shade = row.shades[i] && `background: rgb(221 112 18 / ${0.4 * row.shades[i]})`;
     const hint = !i && row.hint && element("small", {}, row.hint);
     const look = { scope: !i && "row", class: kind(i), style: shade };
-    return element(i ? "td" : "th", look, lines(row.cells[i], row.links[i]), hint);
+    return element(i ? "td" : "th", look, lines(row.cells[i], row.links[i], row.small_links[i]), hint);
   };
   const head = data.headings.map((words, i) => element("th", { scope: "col", class: kind(i) }, lines(words)));
   const body = data.rows.map((row) =>

@@ -1,6 +1,8 @@
 // A document with all its spans, beside the list of its disputes. Stepping happens here in the
 // browser; the server hears of it only to keep the address current and to bring the next document.
 
+const lookOf = (side) => `side-${side % 4}`;
+
 function marksOf(data) {
   const mark = (span, look, label, order, key) => ({
     fragments: span.fragments,
@@ -14,7 +16,7 @@ function marksOf(data) {
     ...data.disputes.flatMap((dispute, i) =>
       dispute.options.flatMap((spans, side) =>
         spans.map((span) =>
-          mark(span, `side-${side}`, `${i + 1} ${data.sides[side]}: ${describe(span)}`, i * 100 + side, dispute.id),
+          mark(span, lookOf(side), `${i + 1} ${data.sides[side]}: ${describe(span)}`, i * 100 + side, dispute.id),
         ),
       ),
     ),
@@ -25,31 +27,33 @@ function marksOf(data) {
 function shadesOf(dispute) {
   const options = dispute.options.map((spans, side) => ({
     fragments: spans.flatMap((span) => span.fragments),
-    look: `side-${side}`,
+    look: lookOf(side),
   }));
   return differingShades(options);
 }
 
 function card(viewer, dispute, i) {
   const { data } = viewer;
-  const options = dispute.options.map((spans, side) =>
+  const quoted = (span) =>
     element(
       "span",
-      { class: `option side-${side}` },
+      { class: "span" },
+      element("bdi", { class: "muted" }, describe(span)),
+      " ",
+      element("q", { dir: "auto" }, span.quote),
+      span.note && element("span", { class: "note", dir: "auto" }, `✎ ${span.note}`),
+    );
+  const options = dispute.options.map((spans, side) => {
+    const others = dispute.overlapping[side];
+    const instead = others.length ? " has an overlapping span" : " marked nothing";
+    return element(
+      "span",
+      { class: `option ${lookOf(side)}` },
       element("bdi", { class: "who" }, data.sides[side]),
-      spans.length ? [] : element("i", { class: "muted" }, " marked nothing"),
-      spans.map((span) =>
-        element(
-          "span",
-          { class: "span" },
-          element("bdi", { class: "muted" }, describe(span)),
-          " ",
-          element("q", { dir: "auto" }, span.quote),
-          span.note && element("span", { class: "note", dir: "auto" }, `✎ ${span.note}`),
-        ),
-      ),
-    ),
-  );
+      spans.length ? [] : element("i", { class: "muted" }, instead),
+      [...spans, ...others].map(quoted),
+    );
+  });
   const heading = element("b", {}, `${i + 1}. ${dispute.kind}`);
   return element("button", { class: "card", "data-key": dispute.id, onclick: () => select(viewer, i) }, heading, options);
 }
@@ -95,7 +99,7 @@ function build(parentElement) {
   viewer.list = element("div", { class: "list" });
   const steps = element("span", { class: "steps" }, viewer.back, viewer.place, viewer.forth);
   viewer.root = element("div", { class: "doubleread viewer" }, viewer.legend, steps, viewer.text, viewer.list);
-  parentElement.append(viewer.root);
+  parentElement.append(element("div", { class: "room" }, viewer.root));
 
   viewer.text.onclick = (event) => {
     const key = event.target.closest(".ribbon")?.dataset.key;
@@ -119,8 +123,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (data.document !== viewer.data?.document) viewer.text.scrollTop = 0;
   Object.assign(viewer, { data, content, index: data.selected });
   viewer.legend.replaceChildren(
-    ...data.sides.map((name, side) => element("bdi", { class: `swatch side-${side}` }, name)),
-    data.sides.length > 1 ? element("span", { class: "swatch agreed" }, "both agree") : "",
+    ...data.sides.map((name, side) => element("bdi", { class: `swatch ${lookOf(side)}` }, name)),
+    data.sides.length > 1 ? element("span", { class: "swatch agreed" }, data.sides.length > 2 ? "all agree" : "both agree") : "",
   );
   const notes = data.agreed.filter((span) => span.note);
   viewer.list.replaceChildren(

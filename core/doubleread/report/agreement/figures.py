@@ -20,6 +20,7 @@ from doubleread.report.plotting import (
 from doubleread.report.words import OVERALL, interval, number
 
 _FEW = "Too few documents or differences: interval unreliable"
+_MEASURED = {"tokens": "tokens", "mentions": "mentions", "length": "tokens per mention"}
 # Its place on the axis, its concept (None for all together), and its value.
 _Entry = tuple[int, str | None, Estimate]
 
@@ -59,14 +60,21 @@ def amounts_figure(result: Amounts, measure: str = "tokens") -> Figure:
         found: Estimate = getattr(marking, measure).ratio
         return found
 
+    def lone(marking: Marking) -> int:
+        """−1 if only the first coder marked any, and 1 if only the second did. It has no ratio."""
+        amount = getattr(marking, measure)
+        return bool(amount.b) - bool(amount.a)
+
     a, b = map(as_text, result.coders)
     defined = [pair for pair in result.concepts.items() if ratio(pair[1]).value]
-    which = f"<br>The {MOST_ROWS} concepts that are most uneven" if len(defined) > MOST_ROWS else ""
     defined.sort(key=lambda pair: -abs(math.log(ratio(pair[1]).value or 1)))
-    ranked = [
-        *sorted(defined[:MOST_ROWS], key=lambda pair: -(ratio(pair[1]).value or 0)),
-        (None, result.overall),
-    ]
+    one_sided = [pair for pair in result.concepts.items() if lone(pair[1])]
+    one_sided.sort(key=lambda pair: -pair[1].documents)
+    shown = [*defined[:MOST_ROWS], *one_sided[:MOST_ROWS]]
+    shown.sort(key=lambda pair: (-lone(pair[1]), -(ratio(pair[1]).value or 0)))
+    which = f", for the {len(shown)} concepts that are most uneven"
+    which = which if len(shown) < len(defined) + len(one_sided) else ""
+    ranked = [*shown, (None, result.overall)]
     # Only the token ratio is tested, so only it names an over-annotator.
     named = [marking.marks_more if measure == "tokens" else None for _, marking in ranked]
     unnamed = "No clear difference" if measure == "tokens" else "Ratio with its 95% interval"
@@ -92,9 +100,19 @@ def amounts_figure(result: Amounts, measure: str = "tokens") -> Figure:
         traces.append(
             trace | {"marker": marker} | _points(entries, name, 2) | _whiskers(logs, None)
         )
+    for side, coder, symbol in ((0, a, "triangle-left"), (1, b, "triangle-right")):
+        end = 2 * side - 1
+        rows = [(i, c, ratio(m)) for i, (c, m) in enumerate(ranked) if lone(m) == end]
+        look = {"symbol": symbol, "size": 14, "color": CODER_COLOURS[side]}
+        only = f"Only {coder} marked any"
+        traces.append(
+            {"type": "scatter", "mode": "markers", "x": [end * 1.05 * reach] * len(rows)}
+            | _points(rows, only, 2)
+            | {"marker": look, "hovertext": [only] * len(rows)}
+        )
     factors = (1.25, 1.5, 2, 3) if reach < 2 else (2, 4, 8, 16, 32, 64)
     axis = {
-        "title": {"text": f"← more by {a}    ·    more by {b} →{which}"},
+        "title": {"text": f"← more by {a}    ·    more by {b} →<br>In {_MEASURED[measure]}{which}"},
         "range": [-1.1 * reach, 1.1 * reach],
         "tickvals": [0, *(sign * math.log2(factor) for factor in factors for sign in (-1, 1))],
         "ticktext": ["same", *(f"{factor:g}×" for factor in factors for _ in (-1, 1))],

@@ -151,6 +151,7 @@ def _record(
         "documents": basis.documents,
         "documents_holding": measure.documents,
         "reliable": measure.estimate.reliable,
+        "unit": "mention" if isinstance(basis, Matches) or name.endswith("_f1") else basis.unit,
     }
 
 

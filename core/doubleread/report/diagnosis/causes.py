@@ -2,10 +2,9 @@
 
 from collections import Counter
 
-from doubleread.diagnosis.causes import CAUSES
 from doubleread.diagnosis.pair import Diagnosis
 from doubleread.report.diagnosis.findings import evidence_view
-from doubleread.report.diagnosis.questions import gain
+from doubleread.report.diagnosis.questions import SLIGHT, gain
 from doubleread.report.grids import Grid, Row
 from doubleread.report.plotting import MOST_ROWS, NEUTRAL, Figure, as_text, by_row
 from doubleread.report.words import OVERALL
@@ -15,22 +14,24 @@ NOT_MARKED = "Not marked"
 WIDEST_MATRIX = 15  # concepts that fit across a page
 CAUSE_NAMES = {
     "missed": "Missed by one",
+    "overlap": "Overlaps another span",
     "boundary": "Boundaries",
     "concept": "Concepts",
     "attribute": "Attributes",
 }
 _ABOUT = {
     "missed": "spans that one marked and the other missed",
+    "overlap": "words that the other has in an overlapping span",
     "boundary": "where a span starts, ends or splits",
     "concept": "which concept a span has",
     "attribute": "the attributes of a span",
 }
 # Not the coders' colours, since a kind belongs to neither.
-_LOOKS = (("#7a68c4", ""), ("#c99a1b", "/"), ("#1b9e77", "."), (NEUTRAL, "x"))
-_MARKERS = [
-    {"color": colour, "pattern": {"shape": shape, "fillmode": "overlay", "size": 6}}
-    for colour, shape in _LOOKS
-]
+_LOOKS = (("#7a68c4", ""), ("#c4588f", "-"), ("#c99a1b", "/"), ("#1b9e77", "."), (NEUTRAL, "x"))
+_MARKERS = {
+    cause: {"color": colour, "pattern": {"shape": shape, "fillmode": "overlay", "size": 6}}
+    for cause, (colour, shape) in zip(CAUSE_NAMES, _LOOKS, strict=True)
+}
 
 
 def causes_headline(diagnosis: Diagnosis) -> str:
@@ -40,14 +41,14 @@ def causes_headline(diagnosis: Diagnosis) -> str:
     if not diagnosis.disputes:
         shared = f"the {counted(diagnosis.documents, 'document')} that both read"
         return f"{both} agree on every span in {shared}."
-    main = max(CAUSES, key=lambda cause: len(causes[cause].disputes))
+    main = max(causes, key=lambda cause: len(causes[cause].disputes))
     share = percent(len(causes[main].disputes) / diagnosis.disputes)
     said = (
         f"{both} have {counted(diagnosis.disputes, 'dispute')}. The largest part, {share}, is "
         f"about {_ABOUT[main]}."
     )
-    costliest = max(CAUSES, key=lambda cause: causes[cause].gain or 0)
-    if (causes[costliest].gain or 0) <= 0:
+    costliest = max(causes, key=lambda cause: causes[cause].gain or 0)
+    if (causes[costliest].gain or 0) < SLIGHT:
         return said
     which = "those" if costliest == main else f"those about {_ABOUT[costliest]}"
     return (
@@ -73,9 +74,9 @@ def causes_figure(diagnosis: Diagnosis) -> Figure:
                 for concept, count in zip(ranked, counts, strict=True)
             ],
             "hoverinfo": "text",
-            "marker": marker,
+            "marker": _MARKERS[cause],
         }
-        for cause, marker in zip(CAUSES, _MARKERS, strict=True)
+        for cause in causes[None]
         if any(counts := [len(causes[concept][cause].disputes) for concept in ranked])
     ]
     which = (
@@ -97,14 +98,16 @@ def causes_grid(diagnosis: Diagnosis) -> Grid:
             if cause.disputes:
                 links[len(cells)] = evidence_view(concept, name)
                 cell += f"\n{percent(len(cause.disputes) / total)}"
-                cell += f" · κ +{gain(cause.gain)}" if (cause.gain or 0) >= 0.00005 else ""
+                cell += f" · κ +{gain(cause.gain)}" if (cause.gain or 0) >= SLIGHT else ""
             cells.append(cell)
         rows.append(Row(cells, concept, concept is None, links))
     note = (
         "Under each count are its share of the row, and how much the overall κ would rise at "
-        "least if those disputes were settled. A dispute between two concepts counts in both rows."
+        "least if each of those disputes were settled as one of the two has it. A dispute between "
+        "two concepts counts in both rows."
     )
-    return Grid(["Concept", "Disputes", *CAUSE_NAMES.values()], rows, [note])
+    headings = [CAUSE_NAMES[cause] for cause in diagnosis.causes[None]]
+    return Grid(["Concept", "Disputes", *headings], rows, [note])
 
 
 def confusion_grid(diagnosis: Diagnosis) -> Grid:
@@ -116,17 +119,17 @@ def confusion_grid(diagnosis: Diagnosis) -> Grid:
     most = max((len(found) for (a, b), found in confusion.disputes.items() if a != b), default=0)
     rows = []
     for a in names:
-        cells, links, shades = [a or NOT_MARKED], {}, {}
+        cells, links, shades, differing = [a or NOT_MARKED], {}, {}, {}
         for i, b in enumerate(names, start=1):
             disputes = len(confusion.disputes.get((a, b), ()))
             cells.append(f"{confusion.count((a, b)):,}" if a or b else "")
-            if disputes:
+            if disputes and a == b:
+                cells[i] += f"\n{disputes:,} differ"
+                differing[i] = evidence_view((a, b))
+            elif disputes:
                 links[i] = evidence_view((a, b))
-                if a == b:
-                    cells[i] += f"\n{disputes:,} differ"
-                else:
-                    shades[i] = (disputes / most) ** 0.5
-        rows.append(Row(cells, a, links=links, shades=shades))
+                shades[i] = (disputes / most) ** 0.5
+        rows.append(Row(cells, a, links=links, shades=shades, small_links=differing))
     first, second = diagnosis.coders
     note = (
         f"Places, by {first}’s concept in the rows and {second}’s in the columns. On the diagonal, "
@@ -137,4 +140,6 @@ def confusion_grid(diagnosis: Diagnosis) -> Grid:
             f" These are the {len(concepts)} of {len(diagnosis.concepts):,} concepts that are most "
             "often confused or missed. The table for download has all."
         )
-    return Grid([f"{first} ↓  {second} →", *concepts, NOT_MARKED], rows, [note])
+    return Grid(
+        [f"{first} ↓  {second} →", *concepts, NOT_MARKED], rows, [note], opens_concepts=False
+    )

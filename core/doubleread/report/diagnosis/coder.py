@@ -6,12 +6,13 @@ from doubleread.agreement.bootstrap import Estimate
 from doubleread.diagnosis.consistency import Consistency, Inconsistency, Way
 from doubleread.diagnosis.scorecard import PROBLEMS, Overruling, Scorecard
 from doubleread.report.diagnosis.findings import Finding, evidence_view, marked_as, quoted
-from doubleread.report.grids import HOLDING, Grid, Row, View, unreliable_note, with_interval
+from doubleread.report.grids import HOLDING, Grid, Row, unreliable_note, with_interval
 from doubleread.report.words import OVERALL, interval, number
 from doubleread.wording import counted, listing, percent, times
 
 PROBLEM_NAMES = {
     "missed": "Missed",
+    "overlap": "Overlaps another span",
     "extra": "Marked, but not kept",
     "boundary": "Other boundaries",
     "concept": "Other concept",
@@ -20,11 +21,7 @@ PROBLEM_NAMES = {
 CONTEXT_MATTERS = (
     "Not every such case is a slip: the same words can mean different things, or be negated."
 )
-_KINDS = {
-    "boundary": ["boundary", "split-merge"],
-    "concept": ["concept", "concept-boundary"],
-    "attribute": ["attribute"],
-}
+OVERRULED = "overruled-"  # starts the name of a finding whose evidence is in a scorecard
 
 
 def consistency_headline(result: Consistency) -> str:
@@ -82,10 +79,7 @@ def accuracy_grid(card: Scorecard) -> Grid:
     for concept, one in card.concepts.items():
         scores = [s for on in (one.units, one.mentions) for s in (on.precision, on.recall, on.f1)]
         cells = [with_interval(score) for score in scores]
-        link = {0: _view(card, concept)}
-        rows.append(
-            Row([concept or OVERALL, f"{one.documents:,}", *cells], concept, not concept, link)
-        )
+        rows.append(Row([concept or OVERALL, f"{one.documents:,}", *cells], concept, not concept))
     headings = [
         f"{measure}\n{unit}"
         for unit in ("t-units", "exact spans")
@@ -116,13 +110,8 @@ def overruled_findings(card: Scorecard, text: bool = True) -> list[Finding]:
         if causes:
             detail += f"Cause: {listing([f'{cause} ({n})' for cause, n in causes])}."
         headline = f"{concept}, {PROBLEM_NAMES[problem].lower()}: {counted(len(group), 'place')}."
-        cell = {"missed": (None, concept), "extra": (concept, None)}.get(problem)
-        narrowed = evidence_view(cell) if cell else {"kind": _KINDS[problem]}
-        view = {**_view(card, concept), **narrowed}
-        examples = [one.example for one in group]
-        found.append(
-            Finding(headline, detail.strip(), examples, view, (card.coder, card.reference))
-        )
+        view = evidence_view(problem, concept, prefix=OVERRULED)
+        found.append(Finding(headline, detail.strip(), [one.example for one in group], view))
     return found
 
 
@@ -130,9 +119,8 @@ def overruled_grid(card: Scorecard) -> Grid:
     rows = []
     for one in card.overruled:
         example = one.example
-        sides = (example.options[name] for name in (card.coder, card.reference))
         why = "a merge rule" if one.by_rule else ": ".join(filter(None, [one.cause, one.comment]))
-        cells = [marked_as(spans, example.document.text) for spans in sides]
+        cells = [marked_as(example, name) for name in (card.coder, card.reference)]
         rows.append(Row([example.document.id, PROBLEM_NAMES[one.problem], *cells, why]))
     headings = ["Document", "Problem", card.coder, card.reference, "Why"]
     return Grid(headings, rows, text_columns=list(range(len(headings))))
@@ -148,7 +136,3 @@ def _in_a_sentence(score: Estimate) -> str:
     if not interval(score):
         return number(score.value)
     return f"{number(score.value)} ({interval(score)}{'' if score.reliable else ', unreliable'})"
-
-
-def _view(card: Scorecard, concept: str | None) -> View:
-    return {"a": card.coder, "b": card.reference, "concept": [concept] if concept else []}

@@ -4,19 +4,26 @@ from collections.abc import Iterator, Sequence
 
 from doubleread.diagnosis.evidence import Example
 from doubleread.diagnosis.pair import Diagnosis
+from doubleread.diagnosis.scorecard import Scorecard
 from doubleread.report.diagnosis.causes import CAUSE_NAMES
+from doubleread.report.diagnosis.coder import overruled_findings
 from doubleread.report.diagnosis.findings import evidence_view
 from doubleread.report.diagnosis.questions import ENDS, asked, edge_finding, question_view
 from doubleread.report.grids import View
 from doubleread.report.words import OVERALL
 
 
-def evidence_for(diagnosis: Diagnosis, finding: str) -> tuple[str, frozenset[str]] | None:
+def evidence_for(source: Diagnosis | Scorecard, finding: str) -> tuple[str, frozenset[str]] | None:
     """What a link's finding is about, and the ids of its disputes."""
-    for view, title, examples in _all_evidence(diagnosis):
+    every = _all_evidence(source) if isinstance(source, Diagnosis) else _overruled(source)
+    for view, title, examples in every:
         if view["finding"] == finding:
             return title, frozenset(example.dispute for example in examples)
     return None
+
+
+def _overruled(card: Scorecard) -> Iterator[tuple[View, str, Sequence[Example]]]:
+    return ((one.view, one.headline, one.examples) for one in overruled_findings(card))
 
 
 def _all_evidence(diagnosis: Diagnosis) -> Iterator[tuple[View, str, Sequence[Example]]]:

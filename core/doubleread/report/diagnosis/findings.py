@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from doubleread.corpus.model import Span
 from doubleread.diagnosis.evidence import Example
-from doubleread.report.excerpts import around, in_quotes, option_words
+from doubleread.report.excerpts import around, in_quotes, option_words, overlap_words
 from doubleread.report.grids import View
 
 _AROUND = 60  # characters on each side of an example
@@ -20,7 +19,10 @@ class Finding:
     detail: str = ""
     examples: Sequence[Example] = ()
     view: View = field(default_factory=dict)  # that has all of its evidence
-    pair: tuple[str, ...] = ()  # whom to compare there, if not the two who are chosen anyway
+
+    @property
+    def disputes(self) -> frozenset[str]:
+        return frozenset(example.dispute for example in self.examples)
 
 
 @dataclass(frozen=True)
@@ -33,17 +35,20 @@ class Excerpt:
     view: View
 
 
-def evidence_view(*subject: object) -> View:
+def evidence_view(*subject: object, prefix: str = "") -> View:
     """Named by a hash, so that no words of a patient's record stand in an address."""
-    return {"finding": hashlib.sha256(repr(subject).encode()).hexdigest()[:12]}
+    return {"finding": prefix + hashlib.sha256(repr(subject).encode()).hexdigest()[:12]}
 
 
 def quoted(words: str, text: bool = True) -> str:
     return in_quotes(words) if text else WITHHELD
 
 
-def marked_as(spans: Sequence[Span], text: str) -> str:
-    return option_words(spans, text, shorten=True, empty="not marked")
+def marked_as(example: Example, coder: str) -> str:
+    text = example.document.text
+    if coder in example.overlapping:
+        return overlap_words(example.overlapping[coder], text, shorten=True)
+    return option_words(example.options[coder], text, shorten=True, empty="not marked")
 
 
 def excerpts(finding: Finding, count: int) -> list[Excerpt]:
@@ -64,5 +69,5 @@ def _excerpt(example: Example) -> Excerpt:
     before, after = around(text, start, end, _AROUND)
     view = {"document": example.document.id}
     view |= {"dispute": example.dispute} if example.dispute else {"at": f"{start}-{end}"}
-    options = {coder: marked_as(spans, text) for coder, spans in example.options.items()}
+    options = {coder: marked_as(example, coder) for coder in example.options}
     return Excerpt(example.document.id, before, text[start:end], after, options, view)

@@ -1,5 +1,6 @@
 """Guideline questions, and habits at the edges of spans, in words."""
 
+import math
 from collections import Counter
 from statistics import mode
 
@@ -14,19 +15,25 @@ from doubleread.wording import counted, listing, times
 NONE_RECURS = f"No disagreement recurs in {FEWEST_DOCUMENTS} or more documents."
 NO_EDGE_HABIT = "Neither coder clearly reaches further at the start or the end of spans."
 ENDS = {Topic.LEADING: "start", Topic.TRAILING: "end"}
+SLIGHT = 0.0001  # a smaller change in κ is not stated
 _OFTENEST = 3
 
 
 def question_view(question: Question, edge: bool = False) -> View:
-    return evidence_view(edge, question.topic.value, question.subject, question.words)
+    """Named by its places, since two questions can be about the same words."""
+    examples = (difference.example for difference in question.differences)
+    places = sorted((example.dispute, example.start, example.end) for example in examples)
+    return evidence_view(edge, question.topic.value, question.subject, places)
 
 
-def questions_headline(diagnosis: Diagnosis) -> str:
+def questions_headline(diagnosis: Diagnosis, concept: str | None = None) -> str:
+    """`concept` is the one to which the diagnosis' questions were narrowed."""
     if not diagnosis.questions:
-        return NONE_RECURS
+        return NONE_RECURS.replace(" recurs", f" on {concept} recurs") if concept else NONE_RECURS
     places = {d.example.dispute for question in diagnosis.questions for d in question.differences}
     return (
-        f"{counted(len(diagnosis.questions), 'recurring question')} for the guideline "
+        f"{counted(len(diagnosis.questions), 'recurring question')} "
+        f"{f'on {concept}' if concept else 'for the guideline'} "
         f"{'touches' if len(diagnosis.questions) == 1 else 'touch'} {len(places):,} of the "
         f"{counted(diagnosis.disputes, 'dispute')} between {listing(diagnosis.coders)}."
     )
@@ -46,7 +53,9 @@ def asked(question: Question, text: bool = True) -> str:
 
 
 def question_finding(question: Question, coders: tuple[str, str], text: bool = True) -> Finding:
-    count = f"{counted(len(question.differences), 'place')} in {question.documents:,} documents."
+    places, disputes = len(question.differences), len(question.disputes)
+    within = f", in {disputes:,} disputes," if disputes < places else ""
+    count = f"{counted(places, 'place')}{within} in {question.documents:,} documents."
     detail = [count, _who(question, coders, text), gain_sentence(question)]
     examples = [difference.example for difference in question.differences]
     return Finding(asked(question, text), " ".join(detail), examples, question_view(question))
@@ -55,13 +64,28 @@ def question_finding(question: Question, coders: tuple[str, str], text: bool = T
 def gain_sentence(question: Question) -> str:
     if question.topic == Topic.ATTRIBUTE:
         return "Attributes do not count in κ."
-    if question.gain is None or question.gain < 0.00005:
+    if max(abs(one or 0) for one in question.answers or [question.gain]) < SLIGHT:
         return "Settling it may not move κ, but would raise the exact mention F1."
-    return f"Settling it would raise κ by at least {gain(question.gain)}."
+    if question.answers is None:
+        return f"Agreeing in these places {_moves(question.gain, 'κ')}."
+    yes, no = question.answers
+    return f"If both followed it, “yes” {_moves(yes, 'κ')}, and “no” {_moves(no, 'it')}."
+
+
+def _moves(change: float | None, kappa: str) -> str:
+    if change is None:
+        return f"would leave {kappa} undefined"
+    if abs(change) < SLIGHT:
+        return f"would hardly move {kappa}"
+    if change < 0:
+        return f"could lower {kappa} by up to {gain(change).lstrip('−')}"
+    return f"would raise {kappa} by at least {gain(change)}"
 
 
 def gain(value: float | None) -> str:
-    return number(value, 4 if value and abs(value) < 0.00995 else 3)
+    """Rounded down, since it is stated as the least."""
+    digits = 4 if value and abs(value) < 0.01 else 3
+    return number(value and math.floor(round(value * 10**digits, 6)) / 10**digits, digits)
 
 
 def edge_finding(question: Question, coders: tuple[str, str], text: bool = True) -> Finding:
@@ -105,7 +129,7 @@ def edges_grid(diagnosis: Diagnosis) -> Grid:
         "Disputes in which that coder’s span of the same concept reaches further. A habit is named "
         "where the gap is larger than chance would give (Holm’s correction)."
     )
-    return Grid(["Concept", *headings], rows, [note])
+    return Grid(["Concept", *headings], rows, [note], opens_concepts=False)
 
 
 def _wording(question: Question, text: bool) -> str:

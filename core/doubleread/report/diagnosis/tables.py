@@ -13,14 +13,16 @@ from doubleread.diagnosis.recurring import Question
 from doubleread.diagnosis.scorecard import Overruling, Scorecard
 from doubleread.report.diagnosis.coder import concept_of, way_words
 from doubleread.report.diagnosis.documents import group_names
-from doubleread.report.diagnosis.findings import WITHHELD, marked_as
-from doubleread.report.diagnosis.questions import asked, edge_finding
+from doubleread.report.diagnosis.findings import WITHHELD, Finding, excerpts, marked_as
+from doubleread.report.diagnosis.questions import edge_finding, question_finding
 from doubleread.report.records import Record, estimate_record, scope_record
 from doubleread.report.tables import frame
 
+_EXAMPLES = 3  # of each question
 # The columns of the tables that can be empty.
 _QUESTIONS = (
-    "sentence topic concept other words count documents count_a count_b kappa_gain disputes"
+    "sentence topic concept other words count documents count_a count_b kappa_gain disputes "
+    "kappa_gain_yes kappa_gain_no examples"
 )
 _CONFUSION = "concept_a concept_b count disputed"
 _INCONSISTENCIES = "coder rank words coded_as count"
@@ -67,12 +69,13 @@ def confusion_table(diagnosis: Diagnosis) -> pd.DataFrame:
 
 
 def questions_table(diagnosis: Diagnosis, text: bool = True) -> pd.DataFrame:
-    return _questions([(asked(one, text), one) for one in diagnosis.questions], text)
+    asked = diagnosis.questions
+    return _questions([(question_finding(q, diagnosis.coders, text), q) for q in asked], text)
 
 
 def edge_words_table(diagnosis: Diagnosis, text: bool = True) -> pd.DataFrame:
     found = diagnosis.edge_words
-    return _questions([(edge_finding(q, diagnosis.coders, text).headline, q) for q in found], text)
+    return _questions([(edge_finding(q, diagnosis.coders, text), q) for q in found], text)
 
 
 def scorecard_tables(card: Scorecard) -> dict[str, pd.DataFrame]:
@@ -153,8 +156,8 @@ def overruled_table(card: Scorecard) -> pd.DataFrame:
             "end": place.end,
             "problem": one.problem,
             "concept": concept_of(one, card),
-            "marked": marked_as(place.options[card.coder], place.document.text),
-            "should_be": marked_as(place.options[card.reference], place.document.text),
+            "marked": marked_as(place, card.coder),
+            "should_be": marked_as(place, card.reference),
             "cause": one.cause,
             "comment": one.comment,
             "by_rule": one.by_rule,
@@ -178,10 +181,20 @@ def _boundaries_table(diagnosis: Diagnosis) -> pd.DataFrame:
     )
 
 
-def _questions(questions: Sequence[tuple[str, Question]], text: bool) -> pd.DataFrame:
+def _examples(finding: Finding) -> str:
+    """Each with its document, the words at issue in brackets, and what each coder has."""
+    lines = (
+        f"{one.document}: {one.before}[{one.words}]{one.after} "
+        f"({'; '.join(f'{coder}: {marked}' for coder, marked in one.options.items())})"
+        for one in excerpts(finding, _EXAMPLES)
+    )
+    return " | ".join(" ".join(line.split()) for line in lines)
+
+
+def _questions(questions: Sequence[tuple[Finding, Question]], text: bool) -> pd.DataFrame:
     rows = (
         {
-            "sentence": sentence,
+            "sentence": finding.headline,
             "topic": one.topic.value,
             "concept": one.subject[0],
             "other": next(iter(one.subject[1:]), None),
@@ -191,8 +204,10 @@ def _questions(questions: Sequence[tuple[str, Question]], text: bool) -> pd.Data
             "count_a": one.by(0),
             "count_b": one.by(1),
             "kappa_gain": one.gain,
-            "disputes": list(dict.fromkeys(each.example.dispute for each in one.differences)),
+            "disputes": one.disputes,
+            **dict(zip(("kappa_gain_yes", "kappa_gain_no"), one.answers or (), strict=False)),
+            "examples": _examples(finding) if text else WITHHELD,
         }
-        for sentence, one in questions
+        for finding, one in questions
     )
     return frame(rows, _QUESTIONS.split())

@@ -107,7 +107,7 @@ def _why(material: Material) -> _Blocks:
     yield Heading("Questions for the guideline")
     first = diagnosis.questions[:_LISTED]
     if first:
-        yield f"The {len(first)} of {len(diagnosis.questions):,} that would raise κ most."
+        yield f"The {len(first)} of {len(diagnosis.questions):,} that could raise κ most."
         yield Findings([questions.question_finding(q, diagnosis.coders, text) for q in first], text)
     else:
         yield questions.NONE_RECURS

@@ -50,7 +50,9 @@ def _further(material: Material) -> str:
         f"of the {counted(group.documents, 'document')} with two or more readers, from observed "
         "and expected disagreement summed over the concepts. Unitizing α has Krippendorff’s (2004) "
         "form, with one continuum for the documents of each set of readers. The rise in κ from "
-        "settling a disagreement is the smaller of those from settling it in either coder’s favour."
+        "settling some disagreements is the least that follows from settling each in either "
+        "coder’s favour. For a question about particular words, each answer was applied to both "
+        "coders wherever the words occur, except where both had left them out alike."
     )
 
 

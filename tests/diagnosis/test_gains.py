@@ -1,0 +1,68 @@
+"""A stated change in κ, against scikit-learn's κ of readings that were really rewritten."""
+
+import itertools
+import random
+
+import pytest
+
+from doubleread.report.diagnosis import questions
+from doubleread.workflows import diagnosing
+from tests.diagnosis.test_findings import SAME, kappa_by_sklearn
+
+# Each word's ways of being coded, and what a coder who obeys “yes” or “no” makes of them.
+PAIN = {
+    "with pain today": ("with [pain:X] today", "with pain today"),
+    "with [pain:X] today": ("with [pain:X] today", "with pain today"),
+}
+MILD = {
+    "a mild [rash:X] now": ("a [mild rash:X] now", "a mild [rash:X] now"),
+    "a [mild rash:X] now": ("a [mild rash:X] now", "a mild [rash:X] now"),
+    "a mild rash now": ("a mild rash now", "a mild rash now"),
+}
+SCALE = {
+    "the [fever:X] scale used": ("the [fever scale:X] used", "the [fever:X] scale used"),
+    "the [fever scale:X] used": ("the [fever scale:X] used", "the [fever:X] scale used"),
+}
+
+
+@pytest.mark.parametrize(("ways", "words"), [(PAIN, "pain"), (MILD, "mild"), (SCALE, "scale")])
+def test_each_answer_is_applied_to_both_coders_everywhere(coded, ways, words):
+    out, taken_in, *unmarked = ways
+    lines = [(out, taken_in)] * 4 + [(taken_in, out)] * 3 + [(taken_in, taken_in)] * 20
+    lines += [(out, other) for other in unmarked] + [("[cough:Y] too", "cough too"), SAME] * 15
+    project, before = coded(lines), kappa_by_sklearn(lines)
+    (row,) = project.diagnose()["questions"].query("words == @words").itertuples()
+    yes, no = (
+        kappa_by_sklearn([[ways[c][answer] if c in ways else c for c in line] for line in lines])
+        - before
+        for answer in (0, 1)
+    )
+    assert (row.kappa_gain_yes, row.kappa_gain_no) == pytest.approx((yes, no))
+    assert row.kappa_gain == pytest.approx(min(yes, no))
+
+
+def test_a_rule_that_undoes_agreement_is_not_said_to_raise_kappa(coded):
+    out, taken_in = PAIN
+    lines = [(out, taken_in)] * 3 + [(taken_in,) * 2] * 30 + [("[cough:Y] too", "cough too")] * 20
+    found = diagnosing.diagnosis(coded([*lines, *[SAME] * 5]).path, ("ana", "ben")).questions
+    (pain,) = (question for question in found if question.words == "pain")
+    assert "“no” could lower it" in questions.gain_sentence(pain)
+
+
+def test_no_way_of_taking_sides_gains_less_than_is_stated(coded):
+    dice = random.Random(1)
+    ways = ["[a:X] b c d", "[a b:Y] c d", "[a b c:X] d", "[a b c d:Y]"]
+    disputed = [dice.sample([dice.choice(ways[::2]), dice.choice(ways[1::2])], 2) for _ in range(5)]
+    rest = [("[e:X] f [g:Y] h", "[e:X] f [g:Y] [h:Y]"), SAME]
+    (gain,) = coded(disputed + rest).diagnose()["questions"].kappa_gain
+    settled = ([(one, one) for one in kept] + rest for kept in itertools.product(*disputed))
+    least = min(map(kappa_by_sklearn, settled))
+    assert gain == pytest.approx(least - kappa_by_sklearn(disputed + rest))
+
+
+def test_the_least_is_rounded_down():
+    assert [questions.gain(value) for value in (0.00096, 0.0269, 0.003)] == [
+        "0.0009",
+        "0.026",
+        "0.0030",
+    ]
