@@ -7,7 +7,11 @@ from tests.formats.helpers import asked, lines, marked, planned, said
 
 
 def quoting(text, *spans):
-    listed = [{"start": s, "end": e, "label": "S", "quote": quote} for s, e, quote in spans]
+    """Each has a note of its own, since an exact repeat would count once."""
+    listed = [
+        {"start": start, "end": end, "label": "S", "quote": quote, "note": str(i)}
+        for i, (start, end, quote) in enumerate(spans)
+    ]
     return {"ana.jsonl": lines({"id": "d", "text": text, "label": listed})}
 
 

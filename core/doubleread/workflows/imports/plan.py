@@ -10,6 +10,7 @@ from doubleread.workflows.imports.tallies import Tally
 
 SUMMARY = ("layer", "kind", "documents", "spans", "new", "changed", "unchanged")
 TALLY = ("found", "kept", "left_out")
+CHANGED = "Readings that change"
 
 
 @dataclass(frozen=True)

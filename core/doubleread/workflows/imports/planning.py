@@ -1,13 +1,13 @@
 """From what was read and what the user chose, to a plan. Nothing is written."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 from doubleread.corpus.decisions import ADJUDICATED
-from doubleread.corpus.model import Document, LayerKind, Reading
+from doubleread.corpus.model import Document, Layer, LayerKind, Reading
 from doubleread.errors import Place, Problem, SourceError
 from doubleread.formats.copies import Copy, Loaded
 from doubleread.formats.matching import matched_by_text, with_ids_respelled
@@ -28,7 +28,7 @@ from doubleread.workflows.imports.choices import (
 )
 from doubleread.workflows.imports.draft import Findings, Work
 from doubleread.workflows.imports.hiding import ask_about_hidden
-from doubleread.workflows.imports.plan import ImportPlan, LayerPlan
+from doubleread.workflows.imports.plan import CHANGED, ImportPlan, LayerPlan
 from doubleread.workflows.imports.stored import Stored
 from doubleread.workflows.imports.superseding import ask_about_replaced
 from doubleread.workflows.imports.tallies import Tally, tallies_of
@@ -42,6 +42,12 @@ MAX_LISTED = 1000
 def remembered(path: Path) -> Mappings:
     with connection.reading_or_empty(path) as db:
         return mappings(db, AS_GUESSED)
+
+
+def stored_layers(path: Path) -> dict[str, Layer]:
+    """Those to which an import may add, though some may be left out."""
+    with connection.reading_or_empty(path) as db:
+        return catalogue.stored_layers(db)
 
 
 def project_state(path: Path) -> object:
@@ -94,7 +100,7 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
     ask_about_twins(work, stored, {clean_name(name) for name in named if name}, findings)
     texts = {name: copy.document.text for name, copy in kept.items()}
     readership.settle_empty(work, texts, stored, choices.keep_unsure, findings)
-    readership.settle_absent(work, kept, stored, names.coders, choices.all_read, findings)
+    readership.settle_absent(work, kept, stored, names.coders, choices, findings)
     to_store = ask_about_replaced(work, stored, choices, findings)
     batch = clean_name(choices.batch or "") or date.today().isoformat()
     new = [copy for name, copy in sorted(kept.items()) if name not in project]
@@ -129,6 +135,7 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
     lists["Documents that one coder rejected and another accepted"] = reconciling.rejected_but_read(
         db, rejected, by_coders, kept, stored.pks
     )
+    lists[CHANGED] = [line for layer in planned for line in _changes(layer, stored)]
     grave = summarise(notice for notice in findings.notices if notice.grave)
     return ImportPlan(
         sources=loaded.sources,
@@ -213,6 +220,13 @@ def _plan_layer(
     )
 
 
+def _changes(layer: LayerPlan, stored: Stored) -> Iterator[str]:
+    for document, now in sorted(layer.changed.items()):
+        before = stored.readings(layer.name)[document]
+        old, new = ({*reading.spans, *reading.labels} for reading in (before, now))
+        yield f"{document}, by “{layer.name}”: {len(new - old):,} added, {len(old - new):,} removed"
+
+
 def _as_counted(concepts: Iterable[str | None], hidden: Names) -> set[str]:
     return {shown for concept in concepts if concept and (shown := hidden.get(concept, concept))}
 
@@ -238,4 +252,6 @@ def state_of(db: Connection) -> object:
     layers.pop(ADJUDICATED, None)  # reviewing may go on meanwhile
     names = mappings(db, AS_GUESSED)
     filters = [documents.field_filter(db, name) for name in (documents.KEPT, documents.EXCLUDED)]
-    return catalogue.last_import(db), layers, names.coders, names.concepts, filters
+    last = catalogue.last_import(db)
+    identity = last and catalogue.setting(db, "identity")  # any empty project is like another
+    return identity, last, layers, names.coders, names.concepts, filters

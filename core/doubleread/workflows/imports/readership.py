@@ -17,9 +17,10 @@ from doubleread.formats.questions import Question, either
 from doubleread.store import catalogue, documents
 from doubleread.wording import counted, listing
 from doubleread.workflows.imports.attributing import look_alikes
-from doubleread.workflows.imports.choices import Names, renamed
+from doubleread.workflows.imports.choices import Choices, Names, renamed
 from doubleread.workflows.imports.draft import Findings, Work
 from doubleread.workflows.imports.stored import Stored
+from doubleread.workflows.imports.tallies import is_large
 
 # A setting: the coders whose files list only spans, since the other's file may come weeks later.
 ONLY_SPANS = "coders who list only spans"
@@ -35,10 +36,11 @@ def settle_absent(
     ids: Collection[str],
     stored: Stored,
     names: Names,
-    given: bool | None,
+    choices: Choices,
     findings: Findings,
 ) -> None:
     """Gives a coder an empty reading of each document that they read without leaving a row."""
+    given = choices.all_read
     coders = {name for name, own in work.items() if own.kind == "coder"}
     listing_spans = {name for name in coders if work[name].only_spans}
     before = json.loads(catalogue.setting(stored.db, ONLY_SPANS) or "[]")
@@ -46,12 +48,15 @@ def settle_absent(
     if not listing_spans <= earlier:
         findings.settings[ONLY_SPANS] = json.dumps(sorted(earlier | listing_spans))
     # Beside files that list only spans, one that lists its documents is not what the user means.
-    absent = _absent(work, listing_spans or (coders if given else ()), earlier, ids, stored)
+    meant = listing_spans or (coders if given else set())
+    absent = _absent(work, meant, earlier, ids, stored)
+    deleted = {name: gone for name in sorted(meant) if (gone := _deleted(name, work[name], stored))}
+    rowless = {name: [*absent.get(name, ()), *deleted.get(name, ())] for name in absent | deleted}
     in_doubt = {
-        name: lacking for name, lacking in absent.items() if name in listing_spans | earlier
+        name: lacking for name, lacking in rowless.items() if name in listing_spans | earlier
     }
     answer = given
-    if in_doubt and len({*work, *stored.layers}) > 1:
+    if in_doubt and (deleted or len({*work, *stored.layers}) > 1):
         question = _about_absent(in_doubt, [*work, *stored.layers])
         # A coder who comes later may well have read only a sample.
         about = sorted({*in_doubt, *listing_spans})
@@ -60,6 +65,42 @@ def settle_absent(
         work.setdefault(name, Work("coder")).readings.update(dict.fromkeys(lacking, Reading()))
         these = counted(len(lacking), "more document")
         findings.remarks.append(f"“{name}” counts as having read {these} and found nothing.")
+    for name, gone in deleted.items() if answer else ():
+        _empty(name, work[name], gone, choices.merge_repeats, findings)
+
+
+def _deleted(name: str, own: Work, stored: Stored) -> dict[str, int]:
+    """The coder's stored spans in each document of the import for which they now have no row.
+
+    Only files that repeat some of the coder's documents can be a new version of that work.
+    """
+    recorded, before = {copy.document.id for copy in own.copies}, stored.readings(name)
+    if recorded.isdisjoint(before):
+        return {}
+    return {d: len(before[d].spans) for d in sorted(before.keys() - recorded) if before[d].spans}
+
+
+def _empty(
+    name: str, own: Work, gone: Mapping[str, int], adding: bool | None, findings: Findings
+) -> None:
+    """A few corrected rows beside all the texts must not wipe out the rest unasked."""
+    lost = sum(gone.values())
+    evidence = (
+        f"The files have no row for {counted(len(gone), 'document')} in which “{name}” has "
+        f"{counted(lost, 'span')} in the project: {_some(list(gone))}."
+    )
+    if is_large(lost, sum(len(reading.spans) for reading in own.readings.values())):
+        options = either(
+            "merge_repeats",
+            "Keep them: the files are only a part of this coder's work",
+            "Remove them: their rows were deleted",
+        )
+        text = f"Are the spans of “{name}” that the files lack to stay?"
+        question = Question(f"missing rows of {name}", text, [evidence], options, about=list(gone))
+        adding = findings.interview.ask(question, adding) is not False
+    if not adding:
+        own.readings.update(dict.fromkeys(gone, Reading()))
+        findings.warnings.append(f"{evidence} These spans are removed.")
 
 
 def _absent(

@@ -69,6 +69,10 @@ def settle_readings(coder: str, own: Work, kept: Mapping[str, Copy], findings: F
         reading = aligned(copy, kept[name], findings)
         if reading is None:
             continue
+        if repeats := len(reading.spans) - len(distinct := dict.fromkeys(reading.spans)):
+            own.losses.append(losses.Loss(losses.REPEATS, copy.place, repeats))
+            reading = replace(reading, spans=tuple(distinct))
+            copy = replace(copy, reading=reading)
         first = firsts.setdefault(name, copy)
         if first is copy:
             own.readings[name] = reading
