@@ -29,6 +29,7 @@ COMMANDS = {
     "labelling": ("lexicon", "candidates"),
     "risk": ("risk",),
     "safekeeping": ("backup", "check"),
+    "lifecycle": ("restore", "project"),
 }
 
 

@@ -1,6 +1,5 @@
 """Arguments that several commands share."""
 
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -36,11 +35,10 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard
 
 @contextmanager
 def project_of(data: Files) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="doubleread-") as folder:
+    with projects.temporary() as path:
         if not any(map(projects.is_project, data.paths)):
             from doubleread.workflows.imports import importing  # which loads every format
 
-            path = Path(folder, projects.TEMPORARY + projects.SUFFIX)
             with progress_bar() as progress:
                 plan = importing.plan_paths(path, data.paths, data.choices, progress)
                 importing.apply_import(path, plan, progress)

@@ -9,7 +9,7 @@ from doubleread.cli.choices import Files
 from doubleread.cli.output import print_grid, print_json, progress_bar, say
 from doubleread.report.grids import layers_grid, records_grid
 from doubleread.wording import counted
-from doubleread.workflows import measuring, projects
+from doubleread.workflows import projects
 from doubleread.workflows.imports import importing
 from doubleread.workflows.imports.plan import SUMMARY, TALLY
 
@@ -32,8 +32,7 @@ def import_(
     report_import(plan)
     if not dry_run:
         with progress_bar() as progress:
-            importing.apply_import(project, plan, progress)
-            measuring.compare_ahead(project, progress)
+            importing.apply_and_compare(project, plan, progress)
     written = not dry_run and not plan.changes_nothing
     if json:
         found = {"documents": plan.documents, "concepts": plan.concepts, "layers": layers}

@@ -12,7 +12,7 @@ from doubleread.workflows import projects, shipped, team, workspace
 
 
 def app(
-    project: Annotated[Path | None, typer.Argument(help="Else the demo opens.")] = None,
+    project: Annotated[Path | None, typer.Argument(help="Else your last one opens.")] = None,
     port: Annotated[
         int | None, typer.Option(min=1, max=65535, help="Else 8501, or the next free.")
     ] = None,

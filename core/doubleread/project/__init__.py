@@ -25,12 +25,14 @@ from doubleread.workflows import (
     choosing,
     diagnosing,
     exporting,
+    lifecycle,
     measuring,
     projects,
     reporting,
     safekeeping,
     selecting,
     upkeep,
+    workspace,
 )
 from doubleread.workflows.imports import importing
 from doubleread.workflows.imports.choices import Choices
@@ -52,6 +54,35 @@ class Project:
         """Create an empty project. An existing file is never overwritten."""
         projects.create_project(Path(path))
         return cls(path)
+
+    @classmethod
+    def restore(cls, backup: File, path: File, *, replace: bool = False) -> Self:
+        """Check a backup, and make it the project at `path`. A replaced one goes to the bin."""
+        lifecycle.restore(Path(backup), Path(path), replace)
+        return cls(path)
+
+    @staticmethod
+    def in_bin(folder: File) -> pd.DataFrame:
+        """A row for each project that was removed from the folder, the latest first."""
+        rows = [(entry.name, entry.at, entry.file) for entry in lifecycle.in_bin(Path(folder))]
+        return pd.DataFrame(rows, columns=["name", "removed", "file"])
+
+    @classmethod
+    def recover(cls, file: File, name: str | None = None) -> Self:
+        """Take a project out of the bin, by default under the name that it had."""
+        return cls(lifecycle.recover(Path(file), name))
+
+    def rename(self, name: str) -> None:
+        """Give the project another name, in its folder. `path` follows."""
+        self._path = lifecycle.rename(self._path, name)
+
+    def remove(self) -> Path:
+        """Move the project to the bin, a folder beside it. Returns its file there."""
+        return lifecycle.remove(self._path)
+
+    def choose_for_team(self) -> None:
+        """Make it the project that a team's address opens, among those in its folder."""
+        workspace.choose_for_team(self._path)
 
     @property
     def path(self) -> Path:
@@ -120,8 +151,7 @@ class Project:
         )
         plan = importing.plan_paths(self._path, map(Path, sources), choices)
         if not dry_run:
-            importing.apply_import(self._path, plan)
-            measuring.compare_ahead(self._path)
+            importing.apply_and_compare(self._path, plan)
         table = tables.frame((layer.summary() for layer in plan.layers), (*SUMMARY, *TALLY))
         table.attrs["notices"] = list(plan.notices)
         table.attrs["reopened"] = plan.reopened

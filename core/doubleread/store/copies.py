@@ -3,27 +3,23 @@
 import errno
 import os
 import sqlite3
-import tempfile
 import threading
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from doubleread.errors import ProjectError
-from doubleread.store.drafts import draft_of
+from doubleread.store.drafts import draft_of, scratch_folder
 from doubleread.store.opening import Connection, connect, transaction, version_of
 
 
 @dataclass(frozen=True)
 class _StandIn:
-    folder: tempfile.TemporaryDirectory[str]  # goes when this object does
+    path: Path  # its folder goes when this object does
     of: tuple[int, int, int]
-
-    @property
-    def path(self) -> Path:
-        return Path(self.folder.name, "copy.doubleread")
 
 
 _stand_ins: dict[Path, _StandIn] = {}
@@ -33,14 +29,26 @@ _making = threading.Lock()
 
 def save(path: Path, out: Path, vet: Callable[[Connection], None] | None = None) -> None:
     """Made aside, shown to `vet` and then moved, so that no half ever passes for the whole."""
+    with _copy_at(out, like=path) as copy:
+        _copy(path, copy)
+        if vet:
+            vet(copy)
+
+
+def save_from(db: Connection, path: Path, out: Path) -> None:
+    """As `save`, for whoever holds the project's lock."""
+    with _copy_at(out, like=path) as copy:
+        _copy_pages(db, copy)
+
+
+@contextmanager
+def _copy_at(out: Path, like: Path) -> Iterator[Connection]:
     try:
         with draft_of(out) as draft:
             with connect(draft, "rwc") as copy:
                 copy.execute("PRAGMA journal_mode = OFF")
-                _copy(path, copy)
-                if vet:
-                    vet(copy)
-            draft.chmod(path.stat().st_mode & 0o666 | 0o600)  # as private as the project
+                yield copy
+            draft.chmod(like.stat().st_mode & 0o666 | 0o600)  # as private as the project
     except OSError as error:
         raise ProjectError(
             f"{out} cannot be written ({error.strerror}). Check its folder and the free space."
@@ -69,7 +77,9 @@ def for_caches(path: Path) -> Path:
         return path
     with _making:
         if path.absolute() not in _stand_ins:
-            made = _StandIn(tempfile.TemporaryDirectory(prefix="doubleread-"), _state(path))
+            held = ExitStack()
+            made = _StandIn(held.enter_context(scratch_folder()) / "copy.doubleread", _state(path))
+            weakref.finalize(made, held.close)
             save(path, made.path)
             _stand_ins[path.absolute()] = made
         return stand_in(path)
@@ -97,11 +107,15 @@ def _copy(path: Path, copy: Connection) -> None:
     """As the project is at one moment. Writers wait for as long as this takes."""
     with connect(path) as db, transaction(db, "DEFERRED"):
         version_of(db, path)
-        try:
-            db.backup(copy)
-        except sqlite3.Error as error:
-            if error.sqlite_errorcode == sqlite3.SQLITE_FULL:
-                raise OSError(errno.ENOSPC, "the disk is full") from error
-            if error.sqlite_errorcode == sqlite3.SQLITE_IOERR_WRITE:
-                raise OSError(errno.EIO, "the disk takes no more") from error
-            raise
+        _copy_pages(db, copy)
+
+
+def _copy_pages(db: Connection, copy: Connection) -> None:
+    try:
+        db.backup(copy)
+    except sqlite3.Error as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_FULL:
+            raise OSError(errno.ENOSPC, "the disk is full") from error
+        if error.sqlite_errorcode == sqlite3.SQLITE_IOERR_WRITE:
+            raise OSError(errno.EIO, "the disk takes no more") from error
+        raise

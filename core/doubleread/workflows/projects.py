@@ -1,5 +1,7 @@
 """What a project holds, and which of its layers are meant."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
@@ -7,10 +9,12 @@ from pathlib import Path
 from doubleread.corpus.model import Concept, Layer
 from doubleread.store import catalogue, connection, documents, readings
 from doubleread.store.catalogue import Import
+from doubleread.store.drafts import scratch_folder
 
 IMPORT_SUMMARY = catalogue.IMPORT_SUMMARY
 SUFFIX = ".doubleread"
 TEMPORARY = "temporary"  # the name of a project that only holds a command's sources
+_SQLITE = b"SQLite format 3\0"
 
 
 @dataclass(frozen=True)
@@ -41,15 +45,26 @@ def open_project(path: Path) -> None:
     connection.upgrade(path)
 
 
+def is_database(content: bytes) -> bool:
+    return content.startswith(_SQLITE)
+
+
 def is_project(path: Path) -> bool:
     """Whether the file is meant as a project rather than as a source."""
     if path.suffix.lower() == SUFFIX:
         return not path.is_dir()
     try:
         with path.open("rb") as file:
-            return file.read(16) == b"SQLite format 3\0"
+            return is_database(file.read(len(_SQLITE)))
     except OSError:
         return False
+
+
+@contextmanager
+def temporary() -> Iterator[Path]:
+    """The path of a project that is gone afterwards."""
+    with scratch_folder() as folder:
+        yield folder / f"{TEMPORARY}{SUFFIX}"
 
 
 def overview(path: Path) -> Overview:

@@ -2,16 +2,17 @@
 
 import errno
 import os
-import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
 from doubleread.errors import DoublereadError, ProjectError
 from doubleread.store import checking, copies, opening
 from doubleread.store.connection import Connection
+from doubleread.store.drafts import scratch_folder
 from doubleread.workflows.progress import Progress, silent
 from doubleread.workflows.projects import SUFFIX
 
+MOMENT = "%Y%m%dT%H%M%SZ"  # in a file's name
 _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES)
 
 
@@ -37,12 +38,12 @@ def backup(path: Path, out: Path, progress: Progress = silent) -> Path:
 
 
 def backup_name(path: Path) -> str:
-    return f"{path.stem}-{datetime.now(UTC):%Y%m%dT%H%M%SZ}{SUFFIX}"
+    return f"{path.stem}-{datetime.now(UTC):{MOMENT}}{SUFFIX}"
 
 
 def backup_bytes(path: Path) -> bytes:
-    with tempfile.TemporaryDirectory(prefix="doubleread-") as folder:
-        return backup(path, Path(folder)).read_bytes()
+    with scratch_folder() as folder:
+        return backup(path, folder).read_bytes()
 
 
 def check(path: Path, progress: Progress = silent) -> list[str]:

@@ -1,15 +1,17 @@
 """The one import path: read, plan, preview the plan, apply it."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from doubleread.corpus.model import is_synthetic
-from doubleread.errors import DoublereadError
+from doubleread.errors import ProjectError, StaleError
 from doubleread.formats.sources import source_at
 from doubleread.store import catalogue, connection, documents, readings
+from doubleread.workflows import measuring
 from doubleread.workflows.imports.choices import AS_GUESSED, Choices
 from doubleread.workflows.imports.plan import ImportPlan
-from doubleread.workflows.imports.planning import plan_import, state_of
+from doubleread.workflows.imports.planning import plan_import, project_state, state_of
 from doubleread.workflows.imports.reading import read_sources
 from doubleread.workflows.progress import Progress, collector_paused, silent
 
@@ -23,15 +25,23 @@ def plan_paths(
     return plan_import(path, loaded, choices)
 
 
+def apply_and_compare(path: Path, plan: ImportPlan, progress: Progress = silent) -> None:
+    """Also fills the caches, so that nobody who then asks for a figure has to wait."""
+    apply_import(path, plan, progress)
+    # The import stands by now. A cache that finds no room is made when it is next wanted.
+    with suppress(ProjectError):
+        measuring.compare_ahead(path, progress)
+
+
 def apply_import(path: Path, plan: ImportPlan, progress: Progress = silent) -> None:
     """Write the plan, whole or not at all. A project that does not exist is created."""
     if not connection.exists(path):
+        _require_as_planned(plan, project_state(path))
         connection.create(path)
     if plan.changes_nothing:
         return
     with collector_paused(), connection.writing(path) as db:
-        if state_of(db) != plan.state:
-            raise DoublereadError("Someone else changed the project in the meantime. Import again.")
+        _require_as_planned(plan, state_of(db))
         progress("Saving the documents", 0)
         imported = catalogue.add_import(db, plan.sources, plan.notices)
         documents.add(db, plan.new_documents)
@@ -49,3 +59,8 @@ def apply_import(path: Path, plan: ImportPlan, progress: Progress = silent) -> N
         documents.apply_filter(db)
         if any(is_synthetic(new.fields) for new in plan.new_documents):
             catalogue.set_setting(db, "synthetic", "true", imported)
+
+
+def _require_as_planned(plan: ImportPlan, state: object) -> None:
+    if state != plan.state:
+        raise StaleError("Someone else changed the project in the meantime.")

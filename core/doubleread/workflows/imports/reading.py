@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from doubleread.errors import DoublereadError
+from doubleread.errors import DoublereadError, Problem, SourceError
 from doubleread.formats.concept_features import EVERY_TAG
 from doubleread.formats.copies import Loaded
 from doubleread.formats.detection import parse_sources
@@ -13,6 +13,7 @@ from doubleread.formats.matching import ids_of
 from doubleread.formats.questions import Interview
 from doubleread.formats.sources import Source
 from doubleread.store import connection, documents
+from doubleread.workflows import projects
 from doubleread.workflows.imports import attributing
 from doubleread.workflows.imports.choices import AS_GUESSED, Choices, by_name, mappings
 from doubleread.workflows.progress import Progress, collector_paused, silent
@@ -35,6 +36,7 @@ def read_sources(
 
     if not sources:
         raise DoublereadError("There is nothing to import. Name a file, folder or zip.")
+    _refuse_backups(sources)
     if connection.exists(path):
         connection.upgrade(path)
     with connection.reading_or_empty(path) as db:
@@ -63,6 +65,15 @@ def read_sources(
         parsed = parse_sources(sources, choices.format, choices.encoding, context)
         checking = _step(progress, "Checking offsets", 0.5, 0.9)
         return load(list(zip(sources, parsed, strict=True)), guidance, checking)
+
+
+def _refuse_backups(sources: Sequence[Source]) -> None:
+    """One that only lies in a folder of annotations is passed over, like any other stray file."""
+    for file in (source.files[0] for source in sources if len(source.files) == 1):
+        if projects.SUFFIX in file.path.suffixes:
+            what = "This is a whole project, or a backup of one."
+            remedy = "To restore it, drop it alone on the Project page, or run: doubleread restore"
+            raise SourceError(Problem(file.place(), what, remedy))
 
 
 def _step(progress: Progress, step: str, start: float, end: float) -> Callable[[float], None]:
