@@ -1,29 +1,31 @@
 """Open, create and fill a project."""
 
+from functools import partial
+
 import streamlit as st
 
-from doubleread.errors import DoublereadError
 from doubleread.report.grids import layers_grid
 from doubleread.wording import counted
-from doubleread.workflows import choosing, jobs, projects, safekeeping, workspace
+from doubleread.workflows import choosing, jobs, safekeeping, workspace
 from pages.views import launch_form
 from pages.views.export_form import export_form
 from pages.views.import_form import import_form
+from pages.views.project_forms import projects_form
 from pages.views.upkeep_forms import filter_form, names_form, past_imports
+from pages.widgets import actions
 from pages.widgets.context import OpenProject
 from pages.widgets.frame import go
-from pages.widgets.sidebar import open_project
 from pages.widgets.table import show_grid
-from pages.widgets.text import aside, lead, plain, refuse, say
+from pages.widgets.text import aside, lead, say
 
 
 def render(project: OpenProject) -> None:
-    if done := st.session_state.pop("imported", None):
-        st.success(done)
-    _summary(project)
-    own = project.overview.demo
-    st.header("Start with your own annotations" if own else "Import annotations", anchor=False)
-    import_form(project)
+    with st.container():  # so that what follows keeps its place, and open panels stay open
+        _summary(project)
+    first = project.overview.demo and not workspace.own_projects()
+    st.header("Start with your own annotations" if first else "Import annotations", anchor=False)
+    with st.container():
+        import_form(project)
     if project.overview.last_import:
         st.header("What counts", anchor=False)
         with st.expander("Choose or exclude documents"):
@@ -40,7 +42,7 @@ def render(project: OpenProject) -> None:
         st.header("Backup", anchor=False)
         _backup(project)
     st.header("Projects", anchor=False)
-    _projects(project)
+    projects_form(project)
 
 
 def _summary(project: OpenProject) -> None:
@@ -70,11 +72,15 @@ def _summary(project: OpenProject) -> None:
                 go("Diagnosis")
             if st.button("Settle the disputes", icon=":material/rule:"):
                 go("Review")
-            help_ = "Trains taggers on mixtures of the two coders’ labels, and draws the λ curves."
-            if st.button(
-                "Watch what it costs", icon=":material/play_arrow:", type="primary", help=help_
-            ):
-                go("Experiments", run=str(launch_form.launch_quickly(project, project.pair)))
+            actions.button(
+                "Watch what it costs",
+                partial(launch_form.launch_quickly, project, project.pair),
+                lambda run: go("Experiments", run=str(run)),
+                about=(project.name, project.pair),
+                icon=":material/play_arrow:",
+                type="primary",
+                help="Trains taggers on mixtures of the coders’ labels, and draws the λ curves.",
+            )
     show_grid(layers_grid(overview.layers), "Layers")
     for caveat in choosing.caveats(project.path, list(overview.layers)):
         aside(caveat)
@@ -93,26 +99,3 @@ def _backup(project: OpenProject) -> None:
             icon=":material/download:",
             on_click="ignore",
         )
-
-
-def _projects(project: OpenProject) -> None:
-    with st.container(horizontal=True):
-        for name in list(workspace.projects())[:8]:
-            if name != project.name:
-                st.button(plain(f"Open “{name}”"), on_click=open_project, args=[name])
-        with st.popover("New project", icon=":material/add:"), st.form("new project", border=False):
-            name = st.text_input("Name", workspace.unused_name())
-            if st.form_submit_button("Create"):
-                _create(name)
-    aside(f"This project is one file: {project.path}")
-
-
-def _create(name: str) -> None:
-    try:
-        path = workspace.path_for_new(name)
-        projects.create_project(path)
-    except DoublereadError as error:
-        refuse(error)
-    else:
-        open_project(path.stem)
-        st.rerun()

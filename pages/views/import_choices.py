@@ -20,6 +20,7 @@ from doubleread.formats.sources import LOOSE_FILES
 from doubleread.wording import counted
 from doubleread.workflows.imports.attributing import guessed_kind, layer_name
 from doubleread.workflows.imports.choices import Choices, Mappings, Names, renamed
+from pages.views.import_session import lasting
 from pages.widgets.text import aside, plain
 
 _LEFT_OUT = "left out"
@@ -39,17 +40,19 @@ def _unseen(label: str) -> str:
 
 def _ask(cell: DeltaGenerator, label: str, guess: str, empty: str = "") -> str:
     # The key holds the guess, so that a new guess is shown.
-    key = repr((label, guess))
-    return clean_name(
-        cell.text_input(
-            _unseen(label), guess, key=key, placeholder=empty, label_visibility="collapsed"
-        )
-    )
+    look = {"placeholder": empty, "label_visibility": "collapsed", **lasting((label, guess))}
+    return clean_name(cell.text_input(_unseen(label), guess, **look) or "")
 
 
 def _select(cell: DeltaGenerator, label: str, options: list[str], guess: str) -> str:
-    key, position = repr((label, guess)), options.index(guess)
-    return cell.selectbox(_unseen(label), options, position, key=key, label_visibility="collapsed")
+    look = {"label_visibility": "collapsed", **lasting((label, guess))}
+    return str(cell.selectbox(_unseen(label), options, options.index(guess), **look))
+
+
+def _typed(label: str, guess: str, help_: str) -> str:
+    return (
+        st.text_input(label, guess, help=help_, width=300, **lasting((label, guess))) or ""
+    ).strip()
 
 
 def how_to_read(loaded: Loaded, choices: Choices, names: Mappings) -> Choices:
@@ -57,17 +60,18 @@ def how_to_read(loaded: Loaded, choices: Choices, names: Mappings) -> Choices:
     choices = replace(choices, columns=_columns(loaded))
     with st.expander("How the files are read"):
         help_ = "For files that are not UTF-8, such as cp1257 or shift_jis."
-        if encoding := st.text_input("Another encoding", help=help_, width=300).strip():
+        if encoding := _typed("Another encoding", "", help_):
             choices = replace(choices, encoding=encoding)
         ways = {PLAIN: in_words(frozenset()), **DEPARTURES}
         help_ = "For files without quotes. Left empty, the edges of words settle it."
-        if offsets := st.multiselect("The offsets", ways, format_func=ways.__getitem__, help=help_):
+        look = {"format_func": ways.__getitem__, "help": help_, **lasting("offsets")}
+        if offsets := st.multiselect("The offsets", ways, **look):
             choices = replace(choices, offsets=",".join(offsets))
         if any(format_named(name).has_features for name in loaded.formats):
             known = names.concept_from.get(EVERY_TAG, "")
             help_ = "Write “layer” for the name of a span's layer or tag."
             label = "Feature that names the concept"
-            if (typed := st.text_input(label, known, help=help_, width=300).strip()) != known:
+            if (typed := _typed(label, known, help_)) != known:
                 choices = choices.answered({"concept_from": {EVERY_TAG: typed}})
     return choices
 
@@ -104,12 +108,13 @@ def what_to_import(
     if unasked := [name for name in doubts if statuses[name] and doubts[name][1] is None]:
         with st.expander("What counts as read"):
             for name in unasked:
-                fate = st.radio(f"{doubts[name][0]} ({statuses[name]:,})", _FATES, horizontal=True)
+                label = f"{doubts[name][0]} ({statuses[name]:,})"
+                fate = st.radio(label, _FATES, horizontal=True, **lasting(name))
                 choices = choices.answered({f"keep_{name}": _FATES[fate]})
     choices = _who_coded(loaded, choices, names.coders, layers)
     concepts = _concepts(loaded, names.concepts)
     help_ = "New documents get this as their field “batch”, by which you can filter them."
-    batch = st.text_input("Batch", date.today().isoformat(), help=help_, width=300)
+    batch = _typed("Batch", date.today().isoformat(), help_)
     return replace(choices, rename_concepts=concepts, batch=batch)
 
 
@@ -132,26 +137,26 @@ def _who_coded(
                 coders |= {part.origin: name for part in parts}
             if name and kind and kind != guessed_kind(name, parts[0], layers):
                 kinds[name] = kind
-    lasting = _lasting({p.coder for p in loaded.parts if p.origin in coders}, answers, layers)
+    renamings = _to_remember({p.coder for p in loaded.parts if p.origin in coders}, answers, layers)
     for part in loaded.parts:
-        if part.coder in lasting:
+        if part.coder in renamings:
             coders.pop(part.origin, None)
     return replace(
-        choices, coders=coders, kinds=kinds, rename_coders={**choices.rename_coders, **lasting}
+        choices, coders=coders, kinds=kinds, rename_coders={**choices.rename_coders, **renamings}
     )
 
 
-def _lasting(
+def _to_remember(
     changed: set[str], answers: Mapping[str, set[str | None]], layers: Mapping[str, Layer]
 ) -> Names:
     """A renaming is remembered where the old name meant one person, and is nobody else's."""
-    lasting = {}
+    renamings = {}
     for old in (name for name in changed if not re.fullmatch(rf"{LOOSE_FILES}( \d+)?", name)):
         new, *others = answers[old]
         in_use = old in layers or any(old in names for names in answers.values())
         if not others and new != "" and (new == old or not in_use):
-            lasting[old] = new
-    return lasting
+            renamings[old] = new
+    return renamings
 
 
 def _rows(loaded: Loaded) -> list[tuple[str, list[Part]]]:
@@ -167,7 +172,8 @@ def _coder_row(
     found: str, parts: list[Part], guess: str | None, layers: Mapping[str, Layer]
 ) -> tuple[str | None, LayerKind | None]:
     origin, name_cell, kind_cell = st.columns([3, 2, 2], vertical_alignment="center")
-    origin.text(f"{found}: {counted(sum(len(part.copies) for part in parts), 'document')}")
+    documents = {copy.document.id for part in parts for copy in part.copies}
+    origin.text(f"{found}: {counted(len(documents), 'document')}")
     label = f"Coder of {found}"
     name = _ask(name_cell, label, guess or parts[0].coder)
     kind = guessed_kind(name, parts[0], layers) if guess else None
@@ -178,13 +184,13 @@ def _coder_row(
 
 def _concepts(loaded: Loaded, names: Names) -> Names:
     readings = (copy.reading for part in loaded.parts for copy in part.copies if copy.reading)
-    found = Counter(span.concept for reading in readings for span in reading.spans)
+    found = Counter(span.concept for reading in readings for span in set(reading.spans))
     chosen: dict[str, str | None] = {}
     if not found:
         return chosen
     with st.expander("Rename, merge or leave out concepts"):
         aside(
-            "Give two concepts one name to merge them. Empty a name to leave the concept out.",
+            "Give two concepts one name to merge them. Empty a name, and its spans are not stored.",
             "The project remembers this for later imports.",
         )
         for concept, number in sorted(found.items())[:_MOST_ROWS]:

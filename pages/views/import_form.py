@@ -1,8 +1,10 @@
 """Importing by upload: choose files, see what was found, confirm."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -14,87 +16,116 @@ from doubleread.formats.registry import format_named
 from doubleread.formats.sources import uploaded_sources
 from doubleread.report.grids import Grid, Row, records_grid
 from doubleread.wording import counted
-from doubleread.workflows import measuring, workspace
+from doubleread.workflows import projects, workspace
 from doubleread.workflows.imports import importing, planning
 from doubleread.workflows.imports.choices import Choices
-from doubleread.workflows.imports.plan import SUMMARY, ImportPlan
+from doubleread.workflows.imports.plan import CHANGED, SUMMARY, ImportPlan
 from doubleread.workflows.imports.reading import read_sources
 from doubleread.workflows.imports.tallies import Tally
 from doubleread.workflows.progress import Progress
-from pages.views import import_choices
+from pages.views import import_choices, import_session
+from pages.views.import_backup import restore_form
 from pages.views.import_questions import Answers, open_questions, show_lines, show_questions
-from pages.widgets.context import OpenProject, progress_bar, with_progress
-from pages.widgets.sidebar import open_project
+from pages.views.import_session import kept
+from pages.widgets import actions
+from pages.widgets.context import OpenProject, progress_bar
 from pages.widgets.table import show_grid
 from pages.widgets.text import aside, plain, refuse, say, without_options
 
-T = TypeVar("T")
 _FORMATS = (
     "Drop in what your tool exported: brat, doccano, Label Studio, Prodigy, INCEpTION, GATE and "
-    "others, or a table of spans as CSV or Excel; loose, or in a zip."
+    "others, or a table of spans as CSV or Excel; loose, or in a zip. Or drop a backup, "
+    "to restore it."
 )
 
 
 def import_form(project: OpenProject) -> None:
-    # New keys empty the uploaders once their files are in.
-    round_ = st.session_state.setdefault("imports", 0)
     left, right = st.columns(2)
-    files = left.file_uploader("Files or zips", accept_multiple_files=True, key=f"files-{round_}")
+    files = left.file_uploader(
+        "Files or zips", accept_multiple_files=True, key=import_session.uploader_key("files")
+    )
     folder = right.file_uploader(
-        "A folder", accept_multiple_files="directory", key=f"tree-{round_}"
+        "A folder", accept_multiple_files="directory", key=import_session.uploader_key("tree")
     )
     if not files and not folder:
-        st.session_state.pop("import-steps", None)
+        import_session.forget()
         aside(_FORMATS, "You see what was found before it is saved.")
         return
     try:
-        path = project.path
-        if project.overview.demo:
-            help_ = "Your data is kept apart from the demo."
-            typed = st.text_input("Name of the new project", workspace.unused_name(), help=help_)
-            path = workspace.path_for_new(typed)
-        _preview(project, path, [*files, *folder])
+        if len(files) == 1 and not folder and projects.is_database(files[0].getvalue()):
+            restore_form(files[0])
+        else:
+            _preview(*_target(project), [*files, *folder])
     except DoublereadError as error:
         _refuse(error)
 
 
-def _preview(project: OpenProject, path: Path, uploads: Sequence[UploadedFile]) -> None:
+def _target(project: OpenProject) -> tuple[Path, str | None]:
+    """The project to import into; and if it is to be new, the name that was typed for it."""
+    if not project.overview.demo:
+        return project.path, None
+    if own := [name for name in workspace.own_projects() if name != project.name]:
+        chosen = st.selectbox(
+            "Your project",
+            [*own, None],
+            format_func=lambda name: name or "A new project",
+            help="Your data is kept apart from the demo.",
+            width=400,
+            **import_session.lasting("into"),
+        )
+        if chosen:
+            return workspace.projects()[chosen], None
+    # Every new project is as empty as any other, so typing a name makes no new preview.
+    unused, name_of = workspace.unused_name(), import_session.lasting("name")
+    typed = st.text_input("Name of the new project", unused, width=400, **name_of)
+    return workspace.path_for_new(unused), typed or ""
+
+
+def _preview(path: Path, new_name: str | None, uploads: Sequence[UploadedFile]) -> None:
     def read(choices: Choices) -> Loaded:
         with progress_bar() as progress:
             sources = uploaded_sources((upload.name, upload.getvalue()) for upload in uploads)
             return read_sources(path, sources, choices, progress)
 
     st.subheader("What was found", anchor=False)
-    # The questions and the result stand first, though they follow from the choices under them.
-    questions, result = st.container(), st.container()
+    # These stand first, though they follow from the choices under them.
+    questions, result, last_step = st.container(), st.container(), st.container()
     files = [upload.file_id for upload in uploads]
-    answers = _kept("answers", files, Answers)
-    state = (path, planning.project_state(path), files)
+    answers = kept("answers", files, Answers)
+    if new_name is None:
+        projects.open_project(path)
+    state = planning.project_state(path)
+    seen, basis = import_session.shown_before(f"state of {path}", state), (path, state, files)
     answered = answers.added_to(Choices())
     reading = answered.for_reading()
-    loaded = _kept("guessed", (state, reading), lambda: read(reading))
-    names = planning.remembered(path)
-    choices = import_choices.how_to_read(loaded, answered, names)
-    if (corrected := choices.for_reading()) != reading:
-        loaded = _kept("corrected", (state, corrected), lambda: read(corrected))
-    layers = {} if project.overview.demo else project.overview.layers
-    choices = import_choices.what_to_import(loaded, choices, names, layers)
+    loaded = kept("guessed", (basis, reading), lambda: read(reading))
     asked = list(loaded.interview.asked.values())
-    with result:
-        try:
-            with st.spinner("Checking them against the project…"):
-                plan = _kept(
-                    "plan", (state, choices), lambda: planning.plan_import(path, loaded, choices)
-                )
-        except QuestionError as error:
-            asked += open_questions(error.questions)
+    try:
+        names = planning.remembered(path)
+        choices = import_choices.how_to_read(loaded, answered, names)
+        if (corrected := choices.for_reading()) != reading:
+            loaded = kept("corrected", (basis, corrected), lambda: read(corrected))
+            asked = list(loaded.interview.asked.values())
+        choices = import_choices.what_to_import(
+            loaded, choices, names, planning.stored_layers(path)
+        )
+        with result, st.spinner("Checking them against the project…"):
+            plan = kept(
+                "plan", (basis, choices), partial(planning.plan_import, path, loaded, choices)
+            )
+    except QuestionError as error:
+        asked += open_questions(error.questions)
+        with result:
             aside("Nothing is imported until every question is answered.")
-        except DoublereadError as error:
+    except DoublereadError as error:
+        with result:
             _refuse(error)
-        else:
-            asked = list(plan.answers)
+    else:
+        asked = list(plan.answers)
+        with result:
             _show(plan, loaded)
-            _confirm(path.stem if project.overview.demo else project.name, path, plan)
+        with last_step:
+            _confirm(path, new_name, replace(plan, state=seen), files)
     with questions:
         show_questions(answers, asked, key=str(hash(tuple(files))))
 
@@ -102,15 +133,6 @@ def _preview(project: OpenProject, path: Path, uploads: Sequence[UploadedFile]) 
 def _refuse(error: DoublereadError) -> None:
     refuse(error)
     aside("Nothing was imported.")
-
-
-def _kept(step: str, basis: object, compute: Callable[[], T]) -> T:
-    """Each click reruns the page, and a large import takes long to read."""
-    steps = st.session_state.setdefault("import-steps", {})
-    if step not in steps or steps[step][0] != basis:
-        steps.pop(step, None)  # frees its memory first
-        steps[step] = (basis, compute())
-    return cast(T, steps[step][1])
 
 
 def _show(plan: ImportPlan, loaded: Loaded) -> None:
@@ -128,7 +150,7 @@ def _show(plan: ImportPlan, loaded: Loaded) -> None:
         with st.expander(f"Assumed or repaired ({len(plan.remarks):,})"):
             st.markdown("\n".join(f"- {plain(without_options(line))}" for line in plan.remarks))
     for heading, lines in plan.lists.items():
-        with st.expander(plain(heading)):
+        with st.expander(plain(heading), expanded=heading.startswith(CHANGED)):
             show_lines(lines)
 
 
@@ -141,17 +163,29 @@ def _tallies_grid(tallies: Sequence[Tally]) -> Grid:
     return Grid(["Annotations of", "Found", "Kept", "Left out", "Why"], rows, text_columns=(0, 4))
 
 
-def _confirm(name: str, path: Path, plan: ImportPlan) -> None:
+def _confirm(path: Path, new_name: str | None, plan: ImportPlan, files: Sequence[str]) -> None:
     if plan.changes_nothing:
         st.success("All of this is in the project already, so there is nothing to import.")
-    elif st.button(plain(f"Import into “{name}”"), type="primary"):
+        return
 
-        def save(progress: Progress) -> None:
-            importing.apply_import(path, plan, progress)
-            measuring.compare_ahead(path, progress)
+    def save(progress: Progress) -> Path:
+        into = path if new_name is None else workspace.path_for_new(new_name)
+        importing.apply_and_compare(into, plan, progress)
+        return into
 
-        with_progress(save)
-        st.session_state["imports"] += 1
-        st.session_state["imported"] = f"Imported {counted(plan.documents, 'document')}."
-        open_project(name)
+    actions.button(
+        f"Import into “{path.stem}”" if new_name is None else "Import into a new project",
+        save,
+        partial(import_session.finished, f"Imported {counted(plan.documents, 'document')}."),
+        about=files,
+        control=_after_typing,
+        type="primary",
+    )
+
+
+def _after_typing(label: str, on_click: Callable[[], None], **look: Any) -> bool:
+    """A name that was still being typed comes with the click, and the plan must have it."""
+    if st.button(label, **look):
+        on_click()
         st.rerun()
+    return False

@@ -9,8 +9,9 @@ from pages.widgets.text import aside
 
 
 def open_project(name: str) -> None:
-    st.session_state.pop("a", None)
-    st.session_state.pop("b", None)
+    """An empty name stands for the one that the bare address opens."""
+    for key in ("a", "b", "layer-pks"):
+        st.session_state.pop(key, None)
     st.session_state["project"] = name
     url.forget_views()
     st.query_params.clear()
@@ -23,10 +24,11 @@ def lasting(name: str) -> str | None:
 
 def choose_project() -> str:
     names = list(workspace.projects())
-    # A team comes for the work in hand, not for the demo.
-    name = lasting("project") or (
-        names[0] if identity.is_signed_in() else workspace.first_project()
-    )
+    name = workspace.current_name(lasting("project") or "")
+    if identity.is_signed_in():
+        name = name or workspace.team_project() or ""
+    else:
+        workspace.note_opened(name := name or workspace.first_project())
     _keep("project", name)
     st.session_state["project-list"] = name if name in names else None
     st.selectbox(
@@ -40,12 +42,14 @@ def choose_project() -> str:
 
 def choose_pair(project: OpenProject) -> tuple[str, str] | None:
     layers = list(project.overview.layers)
+    a, b = _chosen_layers(project)
     if len(layers) < 2:
         return None
-    a, b = lasting("a") or "", lasting("b") or ""
-    if a == b or a not in layers or b not in layers:
+    if not a or not b or a == b:
         by_kind = sorted(layers, key=lambda name: name not in project.overview.coders)
-        a, b = project.cached(projects.default_pair) or by_kind[:2]
+        usual = [*project.cached(projects.default_pair), *by_kind]
+        a = a or next(name for name in usual if name != b)
+        b = b if b not in ("", a) else next(name for name in usual if name != a)
 
     def changed() -> None:
         first, second = st.session_state["first-coder"], st.session_state["second-coder"]
@@ -58,6 +62,21 @@ def choose_pair(project: OpenProject) -> tuple[str, str] | None:
         st.session_state[key] = value
         st.selectbox(key.replace("-", " ").capitalize(), layers, key=key, on_change=changed)
     return a, b
+
+
+def _chosen_layers(project: OpenProject) -> list[str]:
+    """The first and the second, under their names of today. Empty for one that is not there."""
+    names = {layer.pk: name for name, layer in project.overview.layers.items()}
+    before = st.session_state.get("layer-pks", {})
+    chosen = []
+    for key, label in (("a", "First coder"), ("b", "Second coder")):
+        wanted = lasting(key) or ""
+        name = wanted if wanted in project.overview.layers else names.get(before.get(wanted), "")
+        if not name:
+            url.known(label, key, list(names.values()))  # which says so, if a link asked for it
+        chosen.append(name)
+    st.session_state["layer-pks"] = before | {name: pk for pk, name in names.items()}
+    return chosen
 
 
 def show_user(name: str) -> None:

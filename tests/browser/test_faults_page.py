@@ -21,7 +21,8 @@ def test_spoiled_files_and_a_read_only_workspace(own_server, page, project, tmp_
         server = own_server(command=(*prefix, *APP))
         for name, (_, message) in SPOILED.items():
             assert message.encode() in cold_session(server.url("agreement", project=name), {})
-        assert b"Permission denied" in cold_session(server.url(), {}), "the demo cannot be made"
+        demo = server.url(project="Mammography demo")
+        assert b"Permission denied" in cold_session(demo, {}), "the demo cannot be made"
         Watched(page).open(server.url("agreement", project="newer"))
         expect(error).to_contain_text("newer Doubleread")
         page.get_by_role("combobox", name="Project").click()

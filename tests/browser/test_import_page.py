@@ -103,6 +103,48 @@ def test_a_file_that_was_downloaded_twice_is_no_new_coder(page, server):
     assert list(project.info().layer) == ["ana"]
 
 
+def test_what_was_typed_outlasts_a_mistyped_encoding_and_comes_with_the_first_click(page, server):
+    project = server.project("typed")
+    rows = ["a;u1;0;3;S;ból", "a;u2;0;3;S;ból", "a;u2;0;3;S;ból", "b;u1;0;3;S;ból b"]
+    table = "\n".join(["document;coder;start;end;concept;text", *rows]).encode("cp1250")
+    upload(page, server, "typed", {"spans.csv": table})
+    page.get_by_text("Central European (Windows): “ból”").click()
+    page.get_by_text("Every coder read every document").click()
+    expect(page.get_by_role("row", name="u2 2 1 1 repeats")).to_be_visible()
+    type_in(page, "Coder of spans csv u1", "ana")
+    expect(page.get_by_role("row", name="ana coder 2 2")).to_be_visible()
+    page.get_by_text("How the files are read").click()
+    encoding = page.get_by_role("textbox", name="Another encoding")
+    for mistyped in ("cp125", "utf-8"):
+        encoding.fill(mistyped)
+        encoding.press("Enter")
+        expect(page.get_by_test_id("stAlertContentError")).to_contain_text(
+            re.compile(mistyped, re.I)
+        )
+        expect(page.get_by_role("radio", name="Every coder read every document")).to_be_checked()
+        expect(page.get_by_role("button", name="Import into")).to_have_count(0)
+    encoding.fill("cp1250")
+    encoding.press("Enter")
+    expect(page.get_by_role("row", name="ana coder 2 2")).to_be_visible()
+    page.get_by_label("Coder of spans csv u2", exact=True).fill("ben")
+    confirm(page, "typed", "2 documents")
+    assert project.info()[["layer", "documents"]].values.tolist() == [["ana", 2], ["ben", 2]]
+
+
+def test_an_import_is_refused_once_the_project_has_changed_since_its_preview(page, server, jsonl):
+    project = server.project("overtaken", jsonl("ana", {"d": (TEXT, [[0, 5, "S"]])}))
+    upload(page, server, "overtaken", {"ana.jsonl": jsonl("ana", {"d": (TEXT, [])}).read_bytes()})
+    expect(page.get_by_text("d, by “ana”: 0 added, 1 removed")).to_be_visible()
+    page.locator("[data-test-script-state=notRunning]").wait_for()
+    project.import_files(jsonl("ana", {"d": (TEXT, [[0, 5, "S"], [10, 15, "S"]])}))
+    page.get_by_role("button", name="Import into").click()
+    expect(page.get_by_text("Someone else changed the project")).to_be_visible()
+    expect(page.get_by_text("d, by “ana”: 0 added, 2 removed")).to_be_visible()
+    assert list(project.info().spans) == [2]
+    confirm(page, "overtaken")
+    assert list(project.info().spans) == [0]
+
+
 def test_four_raw_prodigy_files_go_from_upload_to_curves(page, server, shared):
     server.project("trials")
     files = (shared / "corpora" / "psynamic" / "prodigy").iterdir()

@@ -22,7 +22,8 @@ def choose(page, label, option):
     page.get_by_role("option", name=option).click()
 
 
-def test_upload_compare_measure_and_watch(server, page, neurotrialner):
+def test_upload_compare_measure_and_watch(own_server, page, neurotrialner):
+    server = own_server()
     page.goto(server.url())
     expect(page.get_by_text("Synthetic data")).to_be_visible()
     files = sorted((neurotrialner / "paper-split").glob("*.jsonl"))
@@ -69,7 +70,7 @@ def test_upload_compare_measure_and_watch(server, page, neurotrialner):
 
 
 def test_one_click_reaches_curves_that_keep_their_zoom(server, page):
-    page.goto(server.url())
+    page.goto(server.url(project="Mammography demo"))
     page.get_by_role("button", name="Watch what it costs").click()
     expect(page.locator(POINTS).first).to_be_attached(timeout=180_000)
     expect(page.get_by_text("Synthetic data").first).to_be_visible()

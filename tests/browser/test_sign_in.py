@@ -166,6 +166,23 @@ def test_what_a_manager_reaches_is_closed_to_the_others(team, new_page, jsonl, t
     assert CODERS["ana"].encode() in unblinded
 
 
+def test_the_teams_address_opens_what_the_manager_chose(team, page):
+    def opens():
+        sent = cold_session(team.url("review"), cookie_for(REVIEWER))
+        return [name for name in ("study", "second") if f"project={name}".encode() in sent]
+
+    assert opens() == ["study"]
+    second = fill(team.project("second"))
+    sign_in(page, team.url(project="second"), MANAGER)
+    expect(page.get_by_text("The team’s address opens “study”.")).to_be_visible()
+    assert opens() == ["study"]
+    page.get_by_role("button", name="Make this the team’s project").dblclick()
+    expect(page.get_by_text("The team’s address opens “second”.")).to_be_visible()
+    assert opens() == ["second"]
+    second.remove()
+    assert opens() == ["study"]
+
+
 def test_a_browser_reaches_no_project_outside_the_workspace(team):
     outside = fill(Project.create(team.workspace.parent / "outside.doubleread")).path
     for name in (outside, outside.with_suffix(""), "../outside", "../outside.doubleread"):
