@@ -111,7 +111,7 @@ def what_to_import(
                 label = f"{doubts[name][0]} ({statuses[name]:,})"
                 fate = st.radio(label, _FATES, horizontal=True, **lasting(name))
                 choices = choices.answered({f"keep_{name}": _FATES[fate]})
-    choices = _who_coded(loaded, choices, names.coders, layers)
+    choices = _who_coded(loaded, choices, {**names.coders, **choices.rename_coders}, layers)
     concepts = _concepts(loaded, names.concepts)
     help_ = "New documents get this as their field “batch”, by which you can filter them."
     batch = _typed("Batch", date.today().isoformat(), help_)

@@ -12,6 +12,7 @@ UPLOADER = "input[type=file]:not([webkitdirectory])"
 
 def twice(page, button, outcome):
     page.locator("[data-test-script-state=notRunning]").wait_for()
+    page.wait_for_function("document.getAnimations().every(one => one.playState != 'running')")
     page.get_by_role("button", name=button, exact=True).dblclick(delay=60)
     expect(page.get_by_text(outcome).first).to_be_visible()
     page.locator("[data-test-script-state=notRunning]").wait_for()

@@ -55,8 +55,11 @@ def _location() -> Path:
 
 def projects() -> dict[str, Path]:
     """By name: the one that the app was started on, the most recently changed, and the demos."""
-    files = [file for file in folder().glob(f"*{SUFFIX}") if file.is_file()]
-    files.sort(key=lambda file: -file.stat().st_mtime)
+    changed = {}
+    for file in filter(Path.is_file, folder().glob(f"*{SUFFIX}")):
+        with suppress(FileNotFoundError):  # it was renamed or removed just now
+            changed[file] = file.stat().st_mtime
+    files = sorted(changed, key=lambda file: -changed[file])
     found: dict[str, Path] = {}
     shipped = (folder() / f"{name}{SUFFIX}" for name in demos.NAMES)
     for file in [*filter(None, [started_on()]), *files, *shipped]:
