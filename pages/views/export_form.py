@@ -33,7 +33,8 @@ def export_form(project: OpenProject) -> None:
             and not alone
             and st.checkbox("Add documents that one coder alone read")
         )
-        if not st.button("Prepare the export"):
+        # The browser holds a click on this key back until its answers are saved: see tab.js.
+        if not st.button("Prepare the export", key="after-saving"):
             return
     with st.spinner("Writing…"):
         exported = exporting.export(project.path, layer, chosen, single)

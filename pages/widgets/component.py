@@ -32,12 +32,6 @@ def mount(
     return mounted(key=key, data=json.loads(json.dumps(data)), **callbacks)
 
 
-def sent_outbox(key: str, name: str) -> dict[str, Any]:
-    """What a queue's widget last sent. Another project's or person's events wait their turn."""
-    sent: dict[str, Any] = (st.session_state.get(key) or {}).get("outbox") or {}
-    return sent if sent.get("name") == name else {}
-
-
 @cache
 def _joined(parts: tuple[str, ...], suffix: str) -> str:
     files = (BROWSER_FILES / f"{part}{suffix}" for part in ("elements", *parts))

@@ -11,7 +11,7 @@ from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.report.words import SYNTHETIC
 from doubleread.workflows import projects, workspace
 from doubleread.workflows.review import adjudicating
-from pages.widgets import actions, identity, sidebar, url
+from pages.widgets import actions, identity, outbox, sidebar, url
 from pages.widgets.ahead import prepare_figures
 from pages.widgets.component import BROWSER_FILES, mount
 from pages.widgets.context import OpenProject
@@ -87,6 +87,7 @@ def _show(title: str, render: Callable[[OpenProject], None]) -> None:
     url.restore_view(title)
     actions.finish(title)
     with st.sidebar:
+        outbox.attend_tab()
         name = sidebar.choose_project()
     with st.spinner("Opening the project…"):
         path = workspace.open_named(name)

@@ -1,4 +1,7 @@
-"""Who is using the page, and in which role."""
+"""Who is using the page, and in which role.
+
+Without a sign-in the name belongs to the browser's tab, which a new session asks for it.
+"""
 
 import os
 from urllib.parse import unquote
@@ -10,8 +13,9 @@ from doubleread.formats.parsed import clean_name
 from doubleread.workflows import team
 from pages.access import gate
 
-# A cookie rather than the address, so that a link that is sent on carries nobody's name.
+# The name that a new tab starts with. Not in the address, so that a link carries nobody's name.
 COOKIE = "doubleread_reviewer"
+_ASKING = "asking the tab"
 
 
 def is_signed_in() -> bool:
@@ -30,9 +34,7 @@ def reviewer() -> str:
         if not (signed_in := st.user.get(gate.NAME)):
             raise DoublereadError("You are no longer signed in. Reload the page.")
         return unquote(str(signed_in))
-    if "reviewer" not in st.session_state:
-        st.session_state["reviewer"] = clean_name(unquote(st.context.cookies.get(COOKIE, "")))
-    if not st.session_state["reviewer"]:
+    if not is_known():
         with st.form("who", width=480):
             name = st.text_input("Your name", max_chars=80, help="It is kept with each decision.")
             if st.form_submit_button("Start", type="primary") and clean_name(name):
@@ -43,7 +45,25 @@ def reviewer() -> str:
 
 
 def is_known() -> bool:
-    return is_signed_in() or bool(st.session_state.get("reviewer", st.context.cookies.get(COOKIE)))
+    """Where the tab may have a name that this session has not heard, the page waits for it."""
+    if is_signed_in():
+        return True
+    if "reviewer" not in st.session_state and COOKIE in st.context.cookies:
+        if st.session_state.get(_ASKING):
+            st.stop()
+        st.session_state[_ASKING] = True
+        st.rerun()
+    return bool(st.session_state.get("reviewer"))
+
+
+def hear_from_tab(name: str | None) -> None:
+    if name is not None and "reviewer" not in st.session_state:
+        set_reviewer(name)
+
+
+def for_tab() -> dict[str, object]:
+    name = None if is_signed_in() else st.session_state.get("reviewer")
+    return {"name": name, "asks": name is None and _ASKING in st.session_state, "cookie": COOKIE}
 
 
 def set_reviewer(name: str) -> None:

@@ -2,23 +2,18 @@
 
 import streamlit as st
 
-from doubleread.workflows.labelling import judging, serving
+from doubleread.workflows.labelling import serving
 from doubleread.workflows.labelling.serving import Desk
-from pages.widgets import identity, url
-from pages.widgets.component import mount, sent_outbox
+from pages.widgets import outbox, url
 from pages.widgets.context import OpenProject
 from pages.widgets.frame import go
 from pages.widgets.text import aside
 
-_KEY = "labelling"
-
 
 @st.fragment
 def show_candidates(project: OpenProject, number: int, coder: str) -> None:
-    name = f"{project.overview.identity} labels {number} {coder.casefold().encode().hex()}"
-    sent = sent_outbox(_KEY, name)
-    events, request = sent.get("events"), sent.get("request") or {}
-    receipts = judging.receive(project.path, number, coder, events) if events else {}
+    sent = outbox.take_in("labelling")
+    request = sent.request
     progress = serving.own_progress(project.path, number, coder)
     if not progress:
         st.info("This assignment has no candidate to label, in the documents that are in use.")
@@ -30,16 +25,13 @@ def show_candidates(project: OpenProject, number: int, coder: str) -> None:
     whole = request.get("whole")
     desk = Desk(coder, number, concept)
     data = serving.serve(project.path, desk, whole if isinstance(whole, int) else None) | {
-        "outbox": name,
-        "flight": sent.get("flight"),
-        "receipts": receipts,
-        "answered": request.get("concept"),
-        "coder": coder,
-        "cookie": None if identity.is_signed_in() else identity.COOKIE,
+        "reply": sent.reply,
+        "sitting": concept,
+        "scope": concept,
+        "waiting": progress[concept][1] - progress[concept][0],
         "progress": [[concept, *counts] for concept, counts in progress.items()],
     }
-    parts = ("ribbons", "outbox", "queue", "review_panels")
-    mount("labelling", _KEY, data, shares=parts, on_outbox_change=lambda: None)
+    outbox.mount_queue("labelling", project, number, coder, data)
     if not unfinished:
         aside("Once both of you have labelled a candidate, any difference waits in Review.")
         if st.button("Settle your differences", type="primary"):

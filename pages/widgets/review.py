@@ -6,56 +6,52 @@ from doubleread.corpus.decisions import CAUSES
 from doubleread.report.advice import errors_headline
 from doubleread.report.review import queue_headline
 from doubleread.review.progress import Tally
-from doubleread.workflows.review import checking, outbox, queueing, serving
+from doubleread.wording import counted
+from doubleread.workflows.review import checking, queueing, serving, undoing
+from doubleread.workflows.review.queueing import Part
 from doubleread.workflows.review.serving import Sitting
-from pages.widgets import identity
-from pages.widgets.component import mount, sent_outbox
+from pages.widgets import identity, outbox
 from pages.widgets.context import OpenProject
 from pages.widgets.frame import go
 
-_KEY = "review"
-_PARTS = (
-    *("ribbons", "outbox", "queue", "span_editor"),
-    *("review_panels", "review_drafts", "review_keys", "review_view"),
-)
+_PARTS = ("span_editor", "review_drafts", "review_keys", "review_view")
 
 
 @st.fragment
 def show_queue(project: OpenProject, sitting: Sitting) -> None:
-    part, assignment = sitting.part, sitting.part.assignment
-    review = project.overview.identity + (f"-{assignment}" if assignment else "")
-    name = f"{review} {sitting.reviewer.encode().hex()}"
-    sent = sent_outbox(_KEY, name)
-    events, request = sent.get("events"), sent.get("request")
-    receipts = outbox.receive(project.path, sitting.reviewer, events, assignment) if events else {}
+    path, part, assignment = project.path, sitting.part, sitting.part.assignment
+    sent = outbox.take_in("review")
+    undos = [event for event in sent.events if event.get("kind") == "undo"]
     if sitting.errors:
-        served, tally = checking.serve(project.path, sitting), checking.tally(project.path, part)
-        headline, finished = errors_headline(tally, part.status), _checked(tally)
+        served, count, headline = checking.serve(path, sitting), checking.tally, errors_headline
     else:
-        served, tally = serving.serve(project.path, sitting), queueing.tally(project.path, part)
-        headline, finished = queue_headline(tally, part.status), _finished(tally, assignment)
-    group = request and serving.group_members(project.path, sitting, request["group"]) | request
-    held = not served["items"] and tally.waiting(sitting.part.status)
+        served = serving.serve(path, sitting, str(undos[-1].get("recall", "")) if undos else "")
+        count, headline = queueing.tally, queue_headline
+    tally, everything = count(path, part), Part(assignment=assignment)
+    waiting = tally.waiting(part.status)
+    held = not served["items"] and waiting
+    whole = count(path, everything) if part != everything else tally
+    # The browser knows the answers that it has given since it was loaded.
+    wants_trail = not sent.events or undos or any(event.get("adopted") for event in sent.events)
+    group = sent.request.get("group")
     data = served | {
-        "outbox": name,
-        "flight": sent.get("flight"),
-        "receipts": receipts,
-        "group": group,
+        "reply": sent.reply,
+        "trail": undoing.trail(path, sitting.reviewer, assignment) if wants_trail else None,
+        "group": group and serving.group_members(path, sitting, group),
         "sitting": repr(sitting),
-        "reviewer": sitting.reviewer,
-        "cookie": None if identity.is_signed_in() else identity.COOKIE,
-        "document": sitting.part.document,
+        "document": part.document,
         "causes": CAUSES,
-        "headline": headline,
+        "headline": headline(tally, part.status),
         "settled": tally.settled,
         "total": tally.total,
-        "finished": "The rest are with other reviewers." if held else finished,
+        "waiting": waiting,
+        "finished": "The rest are with other reviewers." if held else _end(sitting, tally, whole),
     }
-    mount("review", _KEY, data, shares=_PARTS, on_outbox_change=lambda: None)
+    outbox.mount_queue("review", project, assignment, sitting.reviewer, data, _PARTS)
     if held and st.button("Review them all the same"):
         st.session_state["shared queue"] = True
         st.rerun()
-    done = tally.total and not (tally.open or tally.tie_break)
+    done = whole.total and not (whole.open or whole.tie_break)
     if done and identity.is_manager():
         if assignment and st.button("See the outcome"):
             go("Candidates", view="progress", assignment=str(assignment))
@@ -63,19 +59,23 @@ def show_queue(project: OpenProject, sitting: Sitting) -> None:
             go("Project")
 
 
-def _checked(tally: Tally) -> str:
-    if not tally.total:
-        return "No likely errors are listed."
-    if tally.open or tally.tie_break:
-        return "Nothing is left here. Change the filter to see the rest."
-    return "All checked. The answers go into the export of the layer “adjudicated”."
-
-
-def _finished(tally: Tally, assignment: int) -> str:
-    if tally.open or tally.tie_break:
-        return "Nothing is left here. Change the filter to see the rest."
+def _end(sitting: Sitting, tally: Tally, whole: Tally) -> str:
+    """What is said where the queue ends. Only the whole review is ever called done."""
+    noun = "likely error" if sitting.errors else "dispute"
+    if not whole.total:
+        return "No likely errors are listed." if sitting.errors else "There are no disputes."
+    if whole.open or whole.tie_break:
+        here = "Nothing is left here." if tally.total else f"No {noun} fits this link or filter."
+        rest = [
+            f"{counted(whole.open, noun)} open" if whole.open else "",
+            f"{whole.tie_break:,} in the tie-break list" if whole.tie_break else "",
+        ]
+        still = " and ".join(filter(None, rest))
+        return f"{here} The review still has {still}. Change the filter to see the rest."
+    if sitting.errors:
+        return "All checked. The answers go into the export of the layer “adjudicated”."
     if not identity.is_manager():
         return "All done. Thank you."
-    if assignment:
+    if sitting.part.assignment:
         return "All done."
     return "All done. The result is the layer “adjudicated”."

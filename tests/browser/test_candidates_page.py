@@ -109,7 +109,6 @@ def test_from_a_lexicon_file_to_a_settled_difference(server, page, make, tmp_pat
     expect(page.get_by_text("That looks like typing")).to_be_visible()
     page.get_by_role("button", name="P positive").click()
     expect(page.locator(".ask")).to_have_text("You have labelled all of DRUG.")
-    page.wait_for_timeout(700)
     page.keyboard.press("n")
     expect(page.get_by_text("Refused, because no candidate was on screen: 1 key")).to_be_visible()
     page.keyboard.press("Enter")

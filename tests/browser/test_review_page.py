@@ -88,8 +88,10 @@ def test_a_blind_clinician_answers_by_key(server, page, small):
     begin(server, page, small)
     expect(page.get_by_text("Include the grade.")).to_be_visible()
     longer = page.locator(".version", has=page.locator("mark", has_text="mild"))
-    page.keyboard.press(longer.locator("kbd").inner_text())
+    page.keyboard.press(number := longer.locator("kbd").inner_text())
+    expect(page.locator(".hint")).to_have_text(f"Took version {number}, “mild fever”, in d0.")
 
+    all_saved(page)
     expect(page.locator(".ask")).to_contain_text("Keep it?")
     expect(page.get_by_text("since Monday")).to_be_visible()
     page.keyboard.press("1")
@@ -116,6 +118,12 @@ def test_a_blind_clinician_answers_by_key(server, page, small):
     expect(page.locator(".ask")).to_contain_text("d2")
     page.keyboard.press("u")
     expect(page.locator(".ask")).to_contain_text(re.compile("Keep it.*d1"))
+    expect(page.locator(".hint")).to_have_text("Undone: Flagged “cough”, in d1.")
+    page.keyboard.press("u")
+    expect(page.locator(".ask")).to_contain_text(re.compile("Keep it.*d0"))
+    expect(page.locator(".hint")).to_have_text("Undone: Chose SIGN “cough”, in d0.")
+    all_saved(page)
+    assert results(small) == ["SIGN “mild fever”"]
     sent = b"".join(received) + page.url.encode()
     assert b"aspirin" in sent
     assert not re.search(rb"Anastasia|Benedict", sent)
@@ -150,7 +158,6 @@ def test_adding_changing_and_removing_by_keyboard_alone(server, page, small):
     begin(server, page, small, document="d0")
     page.keyboard.type("ask Lee\n")
     expect(page.get_by_text("That looks like typing")).to_be_visible()
-    page.wait_for_timeout(800)
     press(page, "Escape a")
     expect(page.locator(".draft-row q")).to_have_text("and")
     press(page, ". . , ArrowRight ArrowRight ArrowLeft ArrowDown Enter")
@@ -220,6 +227,8 @@ def test_a_group_is_settled_without_its_exceptions_and_undone_at_once(server, pa
     page.keyboard.press("u")
     all_saved(page)
     assert set(small.disputes().status) == {"open"}
+    page.reload()
+    expect(page.locator(".ask")).to_contain_text("d0")
     page.keyboard.press("g")
     expect(page.locator(".ask")).to_contain_text("in 2 places")
 
@@ -330,3 +339,67 @@ def test_a_rule_on_many_disputes_is_previewed_when_asked(server, page, jsonl):
     ask.click()
     expect(page.get_by_role("button", name="Settle 5,100 disputes")).to_be_enabled()
     expect(ask).to_have_count(0)
+
+
+def test_overruling_is_a_step_of_its_own_and_a_third_person_sees_every_version(server, page, small):
+    boundary, cough = small.disputes().id[:2]
+    small.review.decide(boundary, spans=[(13, 27, "SIGN")], reviewer="Lee")
+    small.review.decide(cough, take="Anastasia", reviewer="Lee")
+    begin(server, page, small, dispute=boundary)
+    expect(page.locator(".theirs")).to_contain_text("Lee chose SIGN “for mild fever” here")
+    page.keyboard.press("n")
+    expect(page.get_by_role("alert")).to_contain_text("Lee answered differently")
+
+    press(page, "m")
+    while page.locator(".draft-row q").inner_text() != "cough":
+        press(page, ".")
+    page.get_by_role("button", name="Overrule Lee").click()
+    press(page, "Delete")
+    all_saved(page)
+    assert list(small.disputes().status[:2]) == ["clash", "settled"]
+    assert results(small)[-1] == "nothing"
+
+    page.goto(server.url("review", project=small.path.stem, document="d0"))
+    expect(page.locator(".ask")).to_contain_text("This document has 1 in the tie-break list")
+    page.goto(server.url("review", project=small.path.stem, status="tie-break"))
+    page.get_by_role("button", name="Not Kim?").click()
+    page.get_by_role("textbox", name="Your name").fill("Pat")
+    page.keyboard.press("Enter")
+    page.locator(".version", has_text="Lee’s version").click()
+    expect(page.locator(".ask")).to_contain_text("The review still has 4 disputes open")
+    assert results(small)[-1] == "SIGN “for mild fever”"
+    page.goto(server.url("review", project=small.path.stem, dispute="0" * 16))
+    expect(page.locator(".ask")).to_contain_text("No dispute fits this link or filter")
+    expect(page.get_by_role("button", name="Go to the export")).to_have_count(0)
+
+
+def test_selecting_words_keeps_the_versions_other_span(server, page, jsonl):
+    coders = {"ana": [[13, 21, "SIGN"], [22, 27, "SIGN"]], "ben": [[17, 27, "SIGN"]]}
+    project = server.project("two spans", *(jsonl(c, {"d": (TEXT, s)}) for c, s in coders.items()))
+    begin(server, page, project)
+    select(page, "for")
+    page.keyboard.press("Enter")
+    expect(page.locator(".ask")).to_contain_text("All done")
+    assert results(project) == ["SIGN “for”; SIGN “fever”"]
+
+
+def test_long_names_and_many_attributes_fit_a_small_screen(server, page, jsonl):
+    long = "Adverse reaction or other unwanted effect of a treatment that was given in hospital"
+    details = dict.fromkeys(["severity", "side", "certainty", "person", "time"], "not yet known")
+    detailed = {"start": 22, "end": 27, "label": "SIGN", "attributes": details}
+    coders = {"ana": [detailed], "ben": [[17, 27, long]]}
+    project = server.project("narrow", *(jsonl(c, {"d": (TEXT, s)}) for c, s in coders.items()))
+    begin(server, page, project)
+    for width in (1024, 390):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.reload()
+        expect(page.locator(".version q")).to_have_count(2)
+        assert all(quote.bounding_box()["height"] < 40 for quote in page.locator("q").all()[:2])
+        work = page.locator(".work").bounding_box()
+        assert work["width"] > 340
+        for label in page.locator(".ribbon .label").all():
+            assert label.bounding_box()["width"] < 0.7 * work["width"]
+        page.keyboard.press("e")
+        for control in page.locator(".panel :is(select, input, button)").all():
+            box = control.bounding_box()
+            assert box["x"] + box["width"] <= work["x"] + work["width"] <= width

@@ -2,12 +2,15 @@
 
 import json
 import random
+import shutil
 from collections import Counter
 from itertools import count
 
 import pytest
 
-from doubleread.workflows.review import outbox, queueing, serving
+from doubleread import Project
+from doubleread.workflows import events, projects, workspace
+from doubleread.workflows.review import outbox, queueing, serving, undoing
 from doubleread.workflows.review.queueing import Part
 from doubleread.workflows.review.serving import Sitting
 from tests.review.conftest import TEXT
@@ -186,3 +189,66 @@ def test_adding_and_removing_beside_a_changed_span(pair, adjudicated):
     assert adjudicated(pair)["d2"] == [[0, 7, "DRUG"], [0, 7, "SIGN"]]
     pair.review.remove_span("d2", (0, 7, "SIGN"), reviewer="Kim")
     assert adjudicated(pair)["d2"] == [[0, 7, "DRUG"]]
+
+
+def test_an_undone_merge_rule_tells_a_blind_reviewer_nothing(many):
+    before = items(many)
+    many.review.merge("prefer", coder="coder Ana", reviewer="Lee")
+    many.review.undo(reviewer="Lee")
+    assert items(many) == before
+    assert len(items(many, blind=False)[0]["history"]) == 2
+
+
+@pytest.mark.parametrize("case", ["take", "add", "clash", "overrule", "skip"])
+def test_an_undo_that_began_a_word_is_put_right(many, case):
+    item = items(many)[0]
+    spans = item["versions"][0]["spans"]
+    if case in ("clash", "overrule"):
+        send(many, event("neither", item, client="other"), reviewer="Lee")
+        (item,) = items(many, part=Part("all", dispute=item["id"]))
+        assert item["theirs"] == {"by": ["Lee"], "spans": []}
+    if case == "add":
+        item, spans = item | {"id": None}, [spans[0] | {"fragments": [[9, 13]]}]
+    first = event(case if case in ("add", "skip") else "take", item, spans) | {"comment": "why"}
+    first["answers"][0]["overrule"] = case == "overrule"
+    send(many, first)
+
+    def standing():
+        kept = ["place", "reviewer", "action", "status", "result", "comment"]
+        return many.review.history().query("in_force")[kept].values.tolist()
+
+    before = standing()
+    assert [row[3] for row in before] == {"skip": [], "clash": ["clash"]}.get(case, ["settled"])
+    undo = {"kind": "undo", "token": "u", "undoes": first["token"]}
+    redo = {"kind": "redo", "token": "r", "redoes": first["token"]}
+    assert not any(told.startswith("Not") for told in send(many, undo, redo, redo))
+    assert standing() == before
+    assert send(many, undo | {"token": "again", "undoes": "r"}) == [""]
+
+
+def test_the_trail_has_a_reviewers_own_answers_in_words(many):
+    one, two, three, *_ = items(many)
+    kept, dropped = event("take", one, one["versions"][0]["spans"]), event("neither", two)
+    send(many, kept, dropped)
+    send(many, event("neither", three), reviewer="Lee")
+    many.review.merge("union", reviewer="Kim", concepts="SKIN")
+    assert [step["words"] for step in undoing.trail(many.path, "kim")] == [
+        "Chose SIGN “fever”, in d00.",
+        "Dropped “fever”, in d01.",
+    ]
+    send(many, {"kind": "undo", "token": "u", "undoes": dropped["token"]})
+    assert [step["token"] for step in undoing.trail(many.path, "Kim")] == [kept["token"]]
+    elsewhere = serving.serve(many.path, Sitting("Kim", Part(document="d05")), two["id"])
+    assert [item["id"] for item in elsewhere["recalled"]] == [two["id"]]
+
+
+def test_events_find_their_project_after_a_rename_and_never_a_namesake(many, tmp_path, monkeypatch):
+    monkeypatch.setenv(workspace.FOLDER_VARIABLE, str(folder := tmp_path / "workspace"))
+    identity = projects.overview(many.path).identity
+    Project.create(workspace.folder() / "study.doubleread")
+    assert events.destination("study", identity) is None
+    renamed = shutil.copy(many.path, folder / "renamed.doubleread")
+    assert events.destination("study", identity) == renamed
+    restored = shutil.copy(many.path, folder / "restored.doubleread")
+    for path in (renamed, restored):
+        assert events.destination(path.stem, identity) == path

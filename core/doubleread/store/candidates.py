@@ -109,8 +109,6 @@ def append(db: Connection, new: Judgement) -> None:
             *(new.token, new.outcome, new.undoes, now()),
         ],
     )
-    if new.candidate is None:
-        return
     rest = "WHERE candidate = ? AND seat IS ? AND NOT undone ORDER BY pk"
     last = {one.kind: one for one in _judgements(db, rest, [new.candidate, new.seat])}
     follows: dict[str, object] = {"dropped": new.kind == "drop"}

@@ -25,3 +25,9 @@ function onKeys(root, handle) {
     if (handle(event.key, event)) event.preventDefault();
   });
 }
+
+// A line that stays until it is dismissed.
+function dismissible(words) {
+  const line = element("p", {}, words, " ", element("button", { onclick: () => line.remove() }, "OK"));
+  return line;
+}

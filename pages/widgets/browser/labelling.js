@@ -1,5 +1,4 @@
-// The labelling widget. As in the review, the browser moves on by itself, so a key press belongs to
-// the candidate that is on screen, however far the server lags behind.
+// The labelling widget: its answers, and what it adds to the queue's core.
 
 const [PACE_FROM, PACE_OVER] = [10, 50]; // answers
 const MEANINGS = {
@@ -8,75 +7,38 @@ const MEANINGS = {
   invalid: "The words mean something else, or the number belongs to something else.",
 };
 
-// The labels and skips that can be undone, the latest last.
-function trail(desk) {
-  const { pending } = desk.outbox;
-  const undone = new Set(pending.map((event) => event.undoes));
-  const saved = desk.data.trail.map(({ token, item }) => ({ token, candidate: item.id }));
-  const unsaved = pending.filter((event) => event.concept === desk.data.concept);
-  return [...saved, ...unsaved].filter((event) => !undone.has(event.token));
-}
-
 const capitalised = (words) => words[0].toUpperCase() + words.slice(1);
 const grouped = (count) => count.toLocaleString("en");
 const progressOf = ({ data }) => data.progress.find(([name]) => name === data.concept).slice(1);
 
-function show(desk, item) {
-  Object.assign(desk, { current: item ?? null, wide: false });
-  render(desk);
-}
-
-function advance(desk) {
-  const { items } = desk.data;
-  const [done, all] = progressOf(desk);
-  const unsaved = trail(desk).filter((event) => event.kind);
-  const last = (item) => unsaved.findLastIndex((event) => event.candidate === item.id);
-  const skipped = items.filter((item) => unsaved[last(item)]?.kind === "skip").sort((a, b) => last(a) - last(b));
-  // What was skipped comes back only at the end, which is in sight once all the rest is here.
-  const next = items.find((item) => last(item) < 0) ?? (items.length === all - done ? skipped[0] : null);
-  show(desk, desk.wanted ? null : next);
-}
-
-const charsOf = (item) => (item.chars ??= Array.from(item.text));
 const inItem = (item, fragments) => fragments.map((pair) => pair.map((at) => at - item.offset));
-const wordsOf = (item) => `“${quoteOf(charsOf(item), { fragments: inItem(item, item.fragments) }).slice(0, 50)}”`;
+const wordsOf = (item) => `“${item.words.slice(0, 50)}”`;
 
 function submit(desk, kind, answer, words) {
-  const { current, data } = desk;
-  const event = desk.outbox.add({ kind, candidate: current.id, answer, concept: data.concept });
+  const { current } = desk;
+  record(desk, { kind, candidate: current.id, places: [current.id], answer }, `${wordsOf(current)} in ${current.document}: ${words}.`);
   if (kind === "label") desk.answeredAt = [...desk.answeredAt.slice(-PACE_OVER), performance.now()];
-  desk.said[event.token] = `${wordsOf(current)} in ${current.document}: ${words}.`;
-  desk.hint.replaceChildren(desk.said[event.token]);
   advance(desk);
-}
-
-function undo(desk) {
-  const last = trail(desk).at(-1);
-  const item = desk.known.get(last?.candidate);
-  if (!item) return desk.hint.replaceChildren(desk.outbox.pending.length ? "Not undone: wait until all is saved." : "There is nothing to undo.");
-  desk.outbox.add({ kind: "undo", undoes: last.token });
-  desk.hint.replaceChildren(`Undone: ${desk.said[last.token] ?? wordsOf(item)}`);
-  show(desk, item);
 }
 
 function goTo(desk, concept) {
   if (concept === desk.data.concept && !desk.wanted) return;
-  desk.outbox.ask({ concept: (desk.wanted = concept) });
-  desk.hint.replaceChildren();
+  outbox.ask({ concept: (desk.wanted = concept) });
+  say(desk, "");
   show(desk, null);
 }
 
 function widen(desk) {
   desk.wide = !desk.wide;
-  if (desk.wide && desk.whole?.id !== desk.current.id) desk.outbox.ask({ whole: desk.current.id });
-  render(desk);
+  if (desk.wide && desk.whole?.id !== desk.current.id) outbox.ask({ whole: desk.current.id });
+  draw(desk);
 }
 
 // The keys mean other things for another concept, so the coder has to ask for it.
 function nextConcept(desk) {
   const { progress, concept } = desk.data;
   const at = progress.findIndex(([name]) => name === concept);
-  const waiting = desk.current || desk.wanted || desk.outbox.pending.length;
+  const waiting = desk.current || desk.wanted || pendingOf(desk).length;
   return !waiting && [...progress.slice(at + 1), ...progress].find(([, done, all]) => done < all)?.[0];
 }
 
@@ -95,27 +57,10 @@ function commands(desk) {
   };
 }
 
-function press(desk, key, event) {
-  if (key === "Enter" && event.composedPath()[0].tagName !== "BUTTON" && nextConcept(desk)) {
-    goTo(desk, nextConcept(desk));
-    return true;
-  }
-  if (!/^[a-z0-9]$/i.test(key)) return false;
-  const { answers, others } = commands(desk);
-  const command = { ...answers, ...others }[key.toLowerCase()];
-  // A key that is held down must not label candidates that nobody saw.
-  if (event.repeat) return true;
-  // Nor must each I and N of a sentence that is typed here by mistake.
-  if (event.timeStamp < desk.typingUntil || /[^pniswu0-9]/i.test(key)) {
-    desk.typingUntil = event.timeStamp + TYPING_PAUSE;
-    desk.hint.replaceChildren("That looks like typing, so these keys label nothing.");
-  } else if (command) command[1]();
-  else {
-    desk.refused += !desk.current;
-    desk.hint.replaceChildren(desk.current ? `${key.toUpperCase()} does nothing here, so nothing was labelled.` : "");
-    renderStatus(desk);
-  }
-  return true;
+function pressOther(desk, event) {
+  const next = event.key === "Enter" && !event.composedPath()[0].matches("button, a") && nextConcept(desk);
+  if (next) goTo(desk, next);
+  return Boolean(next);
 }
 
 function renderText(desk) {
@@ -142,11 +87,11 @@ function renderText(desk) {
 function renderQuestion(desk) {
   const { current, data } = desk;
   const { answers, others } = commands(desk);
-  desk.others.replaceChildren(...Object.entries(others).map(([key, [label, act]]) => keyButton(key.toUpperCase(), label, act)));
+  desk.others.replaceChildren(...commandButtons(others));
   if (!current) {
     const next = nextConcept(desk);
-    const loading = desk.wanted || desk.outbox.pending.length;
-    const words = loading ? "Loading the next candidates…" : next ? `You have labelled all of ${data.concept}.` : "You have labelled all your candidates.";
+    const loading = desk.wanted || pendingOf(desk).length;
+    const words = loading ? "Loading the next candidates…" : next ? `You have labelled all of ${data.concept}.` : "You have labelled all your candidates in this assignment.";
     const onward = next && keyButton("Enter", `Go on to ${next}`, () => goTo(desk, next), "main");
     return desk.question.replaceChildren(element("p", { class: "ask" }, words), element("div", { class: "keys" }, onward));
   }
@@ -187,53 +132,31 @@ function timeLeft({ answeredAt }, count) {
   return ` (about ${minutes < 90 ? plural(minutes, "minute") : plural(Math.round(minutes / 60), "hour")})`;
 }
 
-function renderStatus(desk) {
+function progress(desk) {
   const [done, all] = progressOf(desk);
-  showSaved(desk.saved, desk.outbox);
-  desk.dropped.textContent = desk.refused ? `Refused, because no candidate was on screen: ${plural(desk.refused, "key")}.` : "";
-  desk.headline.textContent = `${desk.data.concept}: ${plural(all - done, "candidate")} to go${timeLeft(desk, all - done)}, ${grouped(done)} labelled.`;
-  Object.assign(desk.bar, { max: all || 1, value: done });
+  const left = `${plural(all - done, "candidate")} to go${timeLeft(desk, all - done)}`;
+  return { headline: `${desk.data.concept}: ${left}, ${grouped(done)} labelled.`, done, all };
 }
 
 function render(desk) {
-  desk.root.dataset.candidate = desk.current?.id ?? "";
-  desk.root.classList.toggle("empty", !desk.current);
   if (desk.current) renderText(desk);
-  else desk.picture = null;
   renderQuestion(desk);
   renderContext(desk);
-  renderStatus(desk);
-  keepFocus(desk);
 }
 
-function build(parentElement) {
-  const desk = { said: {}, answeredAt: [] };
-  buildQueue(desk, parentElement, "labelling", "Labelled");
-  onKeys(desk.root, (key, event) => press(desk, key, event));
-  new ResizeObserver(() => desk.current && renderText(desk)).observe(desk.text);
-  document.fonts.ready.then(() => desk.current && renderText(Object.assign(desk, { picture: null })));
-  keepSending(desk, () => renderStatus(desk));
-  return desk;
+function update(desk, anew) {
+  if (anew) Object.assign(desk, { answeredAt: [], wanted: null, whole: null });
+  desk.whole = desk.data.whole ?? desk.whole;
+  if (desk.wanted === desk.data.concept || !desk.data.progress.some(([name]) => name === desk.wanted)) desk.wanted = null;
 }
 
-export default function ({ data, parentElement, setStateValue }) {
-  const desk = once(parentElement, () => build(parentElement));
-  const before = desk.data;
-  Object.assign(desk, { data, send: (list) => setStateValue("outbox", list), whole: data.whole ?? desk.whole });
-  if (before?.outbox !== data.outbox) {
-    Object.assign(desk, { outbox: openOutbox(data.outbox, (list) => desk.send(list)), known: new Map(), refused: 0, wanted: null, whole: null, picture: null });
-    rememberName(data.cookie, data.coder);
-  }
-  for (const item of [...data.items, ...data.trail.map((past) => past.item)]) desk.known.set(item.id, item);
-  for (const [event, outcome] of desk.outbox.acknowledge(data.receipts, data.flight)) {
-    if (outcome) addAlert(desk, desk.said[event.token], outcome);
-  }
-  if (data.answered === desk.wanted) desk.wanted = null;
-  if (!desk.wanted && (!desk.wide || desk.whole?.id === desk.current?.id)) desk.outbox.answered();
+const LABELLING = {
+  look: "labelling",
+  noun: "candidate",
+  keys: () => "pniswu123456789",
+  // Until the concept that was asked for has come, the items are another's.
+  opened: (desk, item) => (desk.wanted ? null : item),
+  ...{ progress, update, commands, pressOther, render, renderText },
+};
 
-  const changed = before?.outbox !== data.outbox || before?.concept !== data.concept;
-  if (changed) desk.root.focus({ preventScroll: true });
-  if (desk.current && !changed) render(desk);
-  else advance(desk);
-  desk.outbox.flush();
-}
+export default (component) => runQueue(component, LABELLING);

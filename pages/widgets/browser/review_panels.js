@@ -50,7 +50,7 @@ function versionRow(item, chars, i, take, candidates) {
       element("q", { dir: "auto" }, quoteWithDifferences(chars, span, shades)),
     ),
   );
-  const several = item.silent + item.versions.reduce((sum, one) => sum + one.votes, 0) > 2;
+  const several = item.silent + item.versions.reduce((sum, one) => sum + (one.votes ?? 0), 0) > 2;
   const who = version.label ?? version.coders?.join(", ") ?? (several ? plural(version.votes, "coder") : "");
   const body = element(
     "span",
@@ -75,8 +75,18 @@ function adviceLine({ suggestion, suspect, versions }) {
   return clear ? line(`Suggested: ${side}`, sure, reason) : line("No clear favourite", `${side}: ${sure}`, reason);
 }
 
+const resultWords = (chars, spans, name) => spans.map((span) => `${name(span)} “${quoteOf(chars, span)}”`).join("; ") || "no span";
+
+// Overruling has no key, so that it is never done in passing.
+function overrulingLine(chars, theirs, name, overrule, toggle) {
+  const who = theirs.by.join(" and ");
+  const then = overrule ? "Your answer will take the place of theirs." : "A different answer goes to the tie-break list.";
+  const words = `${who} chose ${resultWords(chars, theirs.spans, name)} here. ${then}`;
+  return element("p", { class: "late theirs" }, element("bdi", {}, words), " ", element("button", { onclick: toggle }, overrule ? "Do not overrule" : `Overrule ${who}`));
+}
+
 function pastLine(chars, past, name) {
-  const result = past.spans.map((span) => `${name(span)} “${quoteOf(chars, span)}”`).join("; ") || "no span";
+  const result = resultWords(chars, past.spans, name);
   const who = past.kind === "rule" ? `${past.reviewer}, by a merge rule${past.rule && ` (${past.rule})`}` : past.reviewer;
   const what = past.status === "undone" ? "undid that" : past.kind === "flag" ? "flagged it" : `chose ${result}`;
   const why = [past.cause, past.comment].filter(Boolean).join(": ");
@@ -103,18 +113,14 @@ function contextPanels(item, chars, { guidelines, candidates }) {
   ];
 }
 
-function groupPanel(group, close) {
+function groupPanel(group, unticked, tick, close) {
   if (!group.members) return element("div", { class: "panel" }, "Finding the other places…");
   const rows = group.members.map((member) => {
     const [before, words, after] = member.words;
-    const tick = (event) => {
-      group.unticked[event.target.checked ? "delete" : "add"](member.id);
-      group.changed();
-    };
     return element(
       "label",
       { class: "member" },
-      element("input", { type: "checkbox", checked: !group.unticked.has(member.id), onchange: tick }),
+      element("input", { type: "checkbox", checked: !unticked.has(member.id), onchange: (event) => tick(member.id, event.target.checked) }),
       element("span", { dir: "auto" }, before, element("mark", {}, words), after),
       element("bdi", { class: "muted" }, member.document),
     );

@@ -4,6 +4,7 @@ const AROUND = 170; // characters
 
 function renderText(review) {
   const { current, draft } = review;
+  if (review.group) return;
   const { chars, marks } = documentOf(review, current.document);
   const whole = review.wide || !current.id;
   let [from, to] = [Math.max(0, extentOf(current)[0] - AROUND), Math.min(chars.length, extentOf(current)[1] + AROUND)];
@@ -44,28 +45,32 @@ function renderText(review) {
 function renderQuestion(review) {
   const { current, draft, data } = review;
   const { answers, others } = commands(review);
-  const buttons = (found, look) =>
-    Object.entries(found).map(([key, [label, act]]) => label && keyButton(key.toUpperCase(), label, act, look));
-  review.others.replaceChildren(...(draft ? [] : buttons(others).filter(Boolean)));
+  review.others.replaceChildren(...(draft ? [] : commandButtons(others)));
   if (!current) {
-    const waiting = review.outbox.pending.length > 0;
+    const waiting = pendingOf(review).length > 0;
     return review.question.replaceChildren(element("p", { class: "ask" }, waiting ? "Loading the next disputes…" : data.finished));
   }
-  const { chars, marks, held_by: other } = documentOf(review, current.document);
+  const { chars, marks, waiting, held_by: other } = documentOf(review, current.document);
+  const theirs = draft && draft.kind !== "edit" ? draft.mark?.theirs : current.theirs;
+  const toggle = () => draw(Object.assign(review, { overrule: !review.overrule }));
+  const overruling = theirs ? overrulingLine(chars, theirs, data.candidates ? describeLabelled : describe, review.overrule, toggle) : "";
   if (draft) {
     const handlers = {
-      changed: () => render(review),
+      changed: () => draw(review),
       moved: () => renderText(review),
-      save: (spans) => saveDraft(review, spans),
-      cancel: () => render(Object.assign(review, { draft: null })),
+      save: () => saveDraft(review),
+      remove: () => saveDraft(review, true),
+      cancel: () => closeDraft(review),
     };
     const overlaps = (mark) => draft.spans.some((span) => span.fragments.some(([s, e]) => mark.fragments.some(([t, f]) => s < f && t < e)));
     const own = draft.kind === "edit" ? current.id : draft.mark?.place;
     const crossed = marks.filter((mark) => mark.place !== own && overlaps(mark));
-    return review.question.replaceChildren(editorPanel(draft, chars, Object.keys(data.guidelines), crossed, handlers));
+    return review.question.replaceChildren(overruling, editorPanel(draft, chars, Object.keys(data.guidelines), crossed, handlers));
   }
   if (!current.id) {
-    const words = "Nothing is waiting in this document. You can still add a span, or change or remove one.";
+    const rest = [waiting.open && `${plural(waiting.open, "dispute")} open`, waiting.tieBreak && `${waiting.tieBreak} in the tie-break list`].filter(Boolean);
+    const left = rest.length ? `This document has ${rest.join(" and ")}, which this filter does not show.` : "Nothing is waiting in this document.";
+    const words = `${left} You can still add a span, or change or remove one.`;
     return review.question.replaceChildren(element("p", { class: "ask" }, words));
   }
   const alone = current.suspect?.problem === "missed" ? "Add it" : "Keep it";
@@ -77,34 +82,29 @@ function renderQuestion(review) {
   if (current.suggestion || current.suspect) review.advised.add(current.id);
   review.question.replaceChildren(
     element("p", { class: "ask" }, ask, " ", element("bdi", { class: "muted" }, facts.join(" · "))),
+    overruling,
     ...current.versions.map((_, i) => versionRow(current, chars, i, answers[i + 1]?.[1], data.candidates)),
-    element("div", { class: "keys" }, buttons(answers, "main")),
+    element("div", { class: "keys" }, commandButtons(answers, "main")),
     adviceLine(current),
   );
 }
 
-function renderStatus(review) {
-  const { outbox, data } = review;
-  showSaved(review.saved, outbox);
-  review.dropped.textContent = review.refused ? `Refused, because no dispute was on screen: ${plural(review.refused, "key")}.` : "";
-  review.headline.textContent = data.headline;
-  Object.assign(review.bar, { max: data.total || 1, value: data.settled });
-}
-
 function render(review) {
-  const { current, data, group } = review;
-  review.root.dataset.dispute = current?.id ?? "";
-  review.root.classList.toggle("empty", !current);
+  const { current, data, group, remark } = review;
   review.root.classList.toggle("grouped", Boolean(group));
-  if (current && !group) renderText(review);
+  review.why.hidden = !remark;
+  for (const name of ["comment", "cause"]) if (review[name].value !== (remark?.[name] ?? "")) review[name].value = remark?.[name] ?? "";
+  if (current) renderText(review);
   renderQuestion(review);
   const context = current?.id ? contextPanels(current, documentOf(review, current.document).chars, data) : [];
   const tip = review.draft
     ? "With the mouse, select words in the text to set the boundaries; with Ctrl, to add a fragment; with Alt, to cut inside a word."
-    : "Select words in the text to draw a span of your own. Click an agreed span to change or remove it.";
+    : "Select words in the text to draw a span of your own. Click an agreed or settled span to change or remove it.";
   review.context.replaceChildren(...context.filter(Boolean), current ? element("p", { class: "muted" }, tip) : "");
-  if (!group || group.drawn !== Boolean(group.members)) review.members.replaceChildren(group ? groupPanel(group, () => toggleGroup(review)) : "");
-  if (group) group.drawn = Boolean(group.members);
-  renderStatus(review);
-  keepFocus(review);
+  // The list is drawn once, so that it stays where it was scrolled to.
+  const listed = group?.members ?? group;
+  if (listed === review.listed) return;
+  review.listed = listed;
+  const tick = (id, isTicked) => tickMember(review, id, isTicked);
+  review.members.replaceChildren(group ? groupPanel(group, review.unticked, tick, () => toggleGroup(review)) : "");
 }

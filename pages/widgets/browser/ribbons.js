@@ -4,7 +4,7 @@
 // browser sets them, and any number of spans can overlap. We break the lines ourselves, because
 // each line needs as much room below it as it has ribbons.
 
-const LANE = 17;
+const [LANE, LONGEST_LABEL] = [17, 320]; // pixels
 // A text of more lines gets its ribbons and shades as they come into view, or near the first shade.
 const LINES_AT_ONCE = 400;
 const LINES_NEAR = 30;
@@ -87,6 +87,15 @@ function addPieces(lines, mark, toUnits) {
   [...pieces].forEach(([line, piece], i) => line.pieces.push({ ...piece, first: i === 0, last: i === pieces.size - 1 }));
 }
 
+// A long name loses its middle, so that it stays beside its words. The ribbon's title has all of it.
+function fitted(label, width) {
+  const whole = ruler.measureText(label).width;
+  if (whole <= width) return label;
+  const chars = Array.from(label);
+  const half = Math.max(1, Math.floor((chars.length * width) / whole / 2) - 2);
+  return `${chars.slice(0, half).join("")}…${chars.slice(-half).join("")}`;
+}
+
 function drawPieces(line, width) {
   const lanes = [];
   line.pieces.sort((a, b) => a.mark.order - b.mark.order);
@@ -94,8 +103,9 @@ function drawPieces(line, width) {
     if (!parts.length) continue;
     const left = Math.min(...parts.map((part) => part.left));
     const right = Math.max(...parts.map((part) => part.right));
-    const label = `${first ? "" : "… "}${mark.label}${last ? "" : " …"}`;
-    const size = Math.min(width, ruler.measureText(label).width + 9);
+    const longest = Math.min(width, Math.max(right - left, Math.min(LONGEST_LABEL, width * 0.6)));
+    const label = fitted(`${first ? "" : "… "}${mark.label}${last ? "" : " …"}`, longest - 9);
+    const size = Math.min(longest, ruler.measureText(label).width + 9);
     const labelLeft = Math.max(0, Math.min(line.rightToLeft ? right - size : left, width - size));
     const room = [Math.min(left, labelLeft), Math.max(right, labelLeft + size) + 3];
     let lane = lanes.findIndex((taken) => taken.every(([from, to]) => to <= room[0] || from >= room[1]));

@@ -71,7 +71,7 @@ function editorHints(draft) {
   return element("p", { class: "muted hints" }, keys.map(hint));
 }
 
-function editorPanel(draft, chars, concepts, crossed, { changed, moved, save, cancel }) {
+function editorPanel(draft, chars, concepts, crossed, { changed, moved, save, remove, cancel }) {
   const rows = draft.spans.map((span, i) => {
     const pick = (event) => {
       span.concept = event.target.value;
@@ -139,7 +139,7 @@ function editorPanel(draft, chars, concepts, crossed, { changed, moved, save, ca
       { class: "keys" },
       keyButton("Enter", saving, save, "main"),
       draft.kind !== "add" && element("button", { onclick: another }, "Another span"),
-      draft.kind === "span" && keyButton("Delete", "Remove this span", () => save([])),
+      draft.kind === "span" && keyButton("Delete", "Remove this span", remove),
       keyButton("Esc", "Cancel", cancel),
     ),
   );

@@ -3,8 +3,8 @@
 import uuid
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from doubleread.corpus.labelling import LABEL, Assignment, Candidate, Judgement
 from doubleread.corpus.model import Attributes
@@ -14,9 +14,8 @@ from doubleread.formats.parsed import clean_name
 from doubleread.review.labels import check_answer
 from doubleread.store import candidates, connection
 from doubleread.store.connection import Connection
+from doubleread.workflows.events import UNKNOWN, Event, take_in
 from doubleread.workflows.labelling import pairs
-
-Event = Mapping[str, Any]
 
 
 def seat_of(assignment: Assignment, coder: str) -> int:
@@ -36,26 +35,9 @@ def answer_from(label: str, values: Mapping[str, Sequence[str]]) -> Attributes:
 
 
 def receive(path: Path, number: int, coder: str, events: Sequence[Event]) -> dict[str, str]:
-    """A receipt for each of a browser's events, by token: empty, or what the coder must be told.
-
-    They are given only once all is on disk. A refusal is stored too, so that it stays one.
-    """
-    receipts = {}
+    """Takes in a browser's events. Returns the receipts, once all is on disk."""
     with connection.writing(path) as db:
-        assignment = pairs.assignment_in(db, number)
-        seat = seat_of(assignment, coder)
-        for event in events:
-            said = Judgement(None, seat, coder, "refused", (), str(event.get("token")))
-            if done := candidates.judgement_with(db, said.token):
-                receipts[said.token] = done.outcome
-                continue
-            try:
-                said = _understood(db, assignment, said, event)
-            except DoublereadError as error:
-                said = replace(said, outcome=f"Not saved. {error}")
-            candidates.append(db, said)
-            receipts[said.token] = said.outcome
-    return receipts
+        return take_in(db, events, partial(_apply, db, number, coder))
 
 
 def label(path: Path, coder: str, answers: Mapping[int, Attributes]) -> None:
@@ -107,7 +89,20 @@ def _found(db: Connection, pks: Iterable[int]) -> list[Candidate]:
     return [found[pk] for pk in wanted]
 
 
+def _apply(db: Connection, number: int, coder: str, token: str, event: Event) -> str:
+    assignment = pairs.assignment_in(db, number)
+    said = Judgement(None, seat_of(assignment, coder), coder, "", (), token)
+    said = _understood(db, assignment, said, event)
+    candidates.append(db, said)
+    return said.outcome
+
+
 def _understood(db: Connection, assignment: Assignment, said: Judgement, event: Event) -> Judgement:
+    if event.get("kind") == "redo":  # the key that undid it turned out to begin a word
+        old = candidates.judgement_with(db, str(event.get("redoes")))
+        if old is None or not old.undone or old.seat != said.seat:
+            raise DoublereadError("There is nothing to put back.")
+        event = {"kind": old.kind, "candidate": old.candidate, "answer": old.answer}
     kind = event.get("kind")
     if kind == "undo":
         target = candidates.judgement_with(db, str(event.get("undoes")))
@@ -118,7 +113,7 @@ def _understood(db: Connection, assignment: Assignment, said: Judgement, event: 
     except (KeyError, TypeError, ValueError):
         kind = None
     if kind not in ("label", "skip"):
-        raise DoublereadError("The page sent something unknown. Reload it.")
+        raise DoublereadError(UNKNOWN)
     one = candidates.by_pk(db, [pk]).get(pk)
     if one is None or one.assignment != assignment.number:
         raise DoublereadError("That candidate was withdrawn while it was on your screen.")

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from doubleread.corpus.labelling import INVALID, LABEL, NEGATIVE, POSITIVE, Candidate
+from doubleread.corpus.labelling import INVALID, LABEL, NEGATIVE, POSITIVE, Candidate, Judgement
+from doubleread.report.excerpts import in_quotes
 from doubleread.report.labelling import answer_words
 from doubleread.report.records import Record
 from doubleread.review.labels import CHOICES, answer
@@ -49,15 +50,24 @@ def serve(path: Path, desk: Desk, whole: int | None = None) -> Record:
         items = _items(db, [*waiting, *past.values()], seat, _AROUND)
         return {
             "items": [items[one.pk] for one in waiting],
-            "trail": [
-                {"token": one.token, "item": items[one.candidate or 0]} for one in done[::-1]
-            ],
+            "trail": [_step(said, items[said.candidate or 0]) for said in done[::-1]],
             "whole": next(iter(_items(db, own, seat, None).values()), None),
             "answers": _answers(asked),
             "asked": asked,
             "concept": desk.concept,
             "guideline": concept.guideline if concept else "",
         }
+
+
+def _step(said: Judgement, item: Record) -> Record:
+    words = answer_words(said.answer) if said.kind == "label" else "skipped"
+    quoted = in_quotes(item["words"], True)
+    return {
+        "token": said.token,
+        "places": [said.candidate],
+        "item": item,
+        "words": f"{quoted} in {item['document']}: {words}.",
+    }
 
 
 def _answers(asked: str) -> list[Record]:
@@ -86,6 +96,7 @@ def _items(
             "id": one.pk,
             "document": document.id,
             "fragments": span.fragments,
+            "words": span.text_in(document.text),
             "attributes": span.attributes,
             "offset": start,
             "text": document.text[start:end],

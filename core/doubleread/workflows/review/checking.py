@@ -1,16 +1,13 @@
 """The queue of likely errors, for the review widget. Its items name no coder."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
-from doubleread.corpus.decisions import Decision
 from doubleread.report.advice import PROBLEMS
 from doubleread.report.records import Record
 from doubleread.review.progress import Tally
 from doubleread.store import advice, connection
 from doubleread.store.advice import Placed, Query
 from doubleread.store.connection import Connection
-from doubleread.workflows.browsing import DocumentView
 from doubleread.workflows.review import adjudicating, advising, queueing, serving
 from doubleread.workflows.review.correcting import checked_coders
 from doubleread.workflows.review.queueing import AHEAD, Part
@@ -30,23 +27,20 @@ def tally(path: Path, part: Part) -> Tally:
 def serve(path: Path, sitting: Sitting) -> Record:
     coders, part = checked_coders(path), sitting.part
     with connection.writing(path) as db:
-        query, found = _query(db, part), []
+        query, found, mine = _query(db, part), [], []
         if part.status != "tie-break" and advising.is_current(db, "suspect", coders):
             shared = sitting.shared or bool(part.document)
             found = advice.next_suspects(db, query, sitting.reviewer, AHEAD, shared)
             waiting = advice.count_documents(db, query, 2 * AHEAD)
             wanted = (one.document for one in found)
             mine = queueing.claim_share(db, sitting.reviewer, query.lane, wanted, waiting)
-            found = [one for one in found if one.document in mine]
     with connection.reading(path) as db:
         pks = [*(one.document for one in found), query.document or 0]
-        batch = serving.Batch(db, coders, pks, with_clashes=part.status == "tie-break")
-        items = [
-            _item(batch.views[one.document], one, batch.past)
-            for one in found
-            if one.document in batch.views
-        ]
-        return batch.served(items, sitting.reviewer, query.lane)
+        batch = serving.Batch(db, coders, pks, sitting, with_clashes=part.status == "tie-break")
+        found = [one for one in found if one.document in batch.views]
+        items = [_item(batch, one) for one in found if one.document in mine]
+        spare = [_item(batch, one) for one in found if one.document not in mine]
+        return batch.served(items, spare, query.lane)
 
 
 def _query(db: Connection, part: Part) -> Query:
@@ -62,12 +56,12 @@ def _who_marked(missed: bool, readers: int) -> str:
     return "no coder marked it" if missed else f"all {readers} coders marked it so"
 
 
-def _item(view: DocumentView, placed: Placed, past: Sequence[Decision]) -> Record:
-    suspect, standing = placed.suspect, view.standing.get(placed.place)
+def _item(batch: serving.Batch, placed: Placed) -> Record:
+    view, suspect = batch.views[placed.document], placed.suspect
     spans = [suspect.span, *filter(None, [suspect.proposed])]
     labels = ["not marked so far"] if suspect.problem == "missed" else ["as marked", "proposed"]
     extent = min(span.start for span in spans), max(span.end for span in spans)
-    return {
+    return batch.standing_at(view, placed.place, extent) | {
         "id": placed.place,
         "document": view.document.id,
         "extent": extent,
@@ -76,9 +70,6 @@ def _item(view: DocumentView, placed: Placed, past: Sequence[Decision]) -> Recor
             {"spans": [serving.span_data(span)], "notes": [], "label": label}
             for span, label in zip(spans, labels, strict=False)
         ],
-        "status": view.status(placed.place),
-        "seen": standing.pk if standing else None,
-        "history": serving.history_at(view, placed.place, extent, past, blind=True),
         "alike": 0,
         "suspect": {
             "problem": suspect.problem,

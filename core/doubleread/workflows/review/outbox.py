@@ -1,57 +1,44 @@
-"""Takes in what a browser has queued. A browser sends an event until it has its receipt."""
+"""What the review widget's events mean."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from doubleread.corpus.decisions import Action
 from doubleread.corpus.model import Span, united
 from doubleread.errors import DoublereadError
-from doubleread.store import decisions
+from doubleread.review.adjudication import is_span_place
+from doubleread.store import decisions, documents
 from doubleread.store.connection import Connection
+from doubleread.workflows.events import UNKNOWN, Event, take_in
 from doubleread.workflows.review import deciding
 from doubleread.workflows.review.adjudicating import review_coders
 from doubleread.workflows.review.deciding import Answer
 
-_KINDS = {"take", "neither", "both", "edit", "add", "remove", "flag", "skip", "undo"}
-Event = Mapping[str, Any]
+_KINDS = {"take", "neither", "both", "edit", "add", "remove", "flag", "skip", "undo", "redo"}
 
 
 def receive(
     path: Path, reviewer: str, events: Sequence[Event], assignment: int = 0
 ) -> dict[str, str]:
-    """A receipt for each event, by its token: empty, or what the reviewer must be told.
-
-    They are given only once all is on disk. A refusal is stored too, so that it stays one.
-    """
-    receipts = {}
+    """Returns the receipts, once all is on disk."""
     layers = review_coders(path, assignment) if assignment else ()
     with deciding.reviewing(path, layers) as (db, coders):
-        for event in events:
-            action = _action(reviewer, event)
-            if done := decisions.action_with(db, action.token):
-                receipts[action.token] = done.outcome
-                continue
-            try:
-                receipts[action.token] = _apply(db, coders, action, event)
-            except DoublereadError as error:
-                receipts[action.token] = f"Not saved. {error}"
-                decisions.add_action(db, action, receipts[action.token])
-    return receipts
+        return take_in(db, events, partial(_apply, db, coders, reviewer))
 
 
-def _action(reviewer: str, event: Event) -> Action:
-    kind, token, client, comment, cause = (
-        str(event.get(key) or "") for key in ("kind", "token", "client", "comment", "cause")
+def _apply(db: Connection, coders: Sequence[str], reviewer: str, token: str, event: Event) -> str:
+    kind, client, comment, cause = (
+        str(event.get(key) or "") for key in ("kind", "client", "comment", "cause")
     )
     shown = bool(event.get("shown"))
-    return Action(reviewer, kind, token, client, comment, cause, suggestion_shown=shown)
-
-
-def _apply(db: Connection, coders: Sequence[str], action: Action, event: Event) -> str:
-    if action.kind not in _KINDS:
-        raise DoublereadError("The page sent something unknown. Reload it.")
-    if action.kind == "undo":
+    action = Action(reviewer, kind, token, client, comment, cause, suggestion_shown=shown)
+    if kind not in _KINDS:
+        raise DoublereadError(UNKNOWN)
+    if kind == "redo":
+        return _redo(db, coders, action, str(event.get("redoes")))
+    if kind == "undo":
         token = str(event.get("undoes"))
         if (target := decisions.action_with(db, token)) and target.kind == "rule":
             raise DoublereadError("A merge rule is undone in the view “Merge rules”.")
@@ -60,16 +47,44 @@ def _apply(db: Connection, coders: Sequence[str], action: Action, event: Event) 
         answers = list(map(_answer, event["answers"]))
     except (KeyError, TypeError, ValueError) as error:
         raise DoublereadError("The page sent a span that cannot be. Reload it.") from error
-    if action.kind == "skip":
+    if kind == "skip":
         deciding.skip(db, action, [str(answer.place) for answer in answers])
         return ""
     return deciding.record(db, coders, action, answers)
 
 
+def _redo(db: Connection, coders: Sequence[str], action: Action, token: str) -> str:
+    """Gives an answer again, because the key that undid it turned out to begin a word."""
+    target = decisions.action_with(db, token)
+    own = target and target.reviewer.casefold() == action.person and target.kind != "rule"
+    if not (target and own and target.undone):
+        raise DoublereadError("There is nothing to put back.")
+    made = decisions.of_action(db, target.pk)
+    if not made:
+        deciding.skip(db, replace(action, kind="skip"), [])
+        return ""
+    stored = documents.by_pk(db, {decision.document for decision in made})
+    standing = decisions.in_force_at(db, (decision.place for decision in made))
+    answers = []
+    for old in made:
+        now = standing.get(old.place)
+        if now and now.pk != old.supersedes:  # the undo did not take this one back
+            continue
+        unmarked = not (now or old.proposed or any(old.options.values()))
+        place = None if unmarked and is_span_place(old.place) else old.place
+        aware = old.status != "clash"
+        seen, proposed = old.supersedes if aware else None, next(iter(old.proposed), None)
+        document = stored[old.document].document.id
+        answers.append(Answer(document, place, old.spans, seen, proposed, overrule=aware))
+    again = replace(made[0].action, token=action.token, client=action.client, at="")
+    return deciding.record(db, coders, again, answers)
+
+
 def _answer(data: Event) -> Answer:
     spans = tuple(map(_span, data["spans"]))
     proposed = _span(data["proposed"]) if "proposed" in data else None
-    return Answer(str(data["document"]), data["place"], spans, data["seen"], proposed)
+    overrule = data.get("overrule") is True
+    return Answer(str(data["document"]), data["place"], spans, data["seen"], proposed, overrule)
 
 
 def _span(data: Event) -> Span:

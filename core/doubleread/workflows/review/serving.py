@@ -18,18 +18,20 @@ from doubleread.report.records import Record
 from doubleread.report.words import KINDS
 from doubleread.review.adjudication import holds, is_span_place
 from doubleread.review.choices import as_result, extent_of, phrase_key, versions_of
+from doubleread.review.clashes import rivals
 from doubleread.store import advice, catalogue, comparisons, decisions, queue
 from doubleread.store.connection import Connection
 from doubleread.store.queue import Entry, Query
 from doubleread.workflows.browsing import DocumentView, views
 from doubleread.workflows.comparing import comparison
 from doubleread.workflows.labelling import pairs
-from doubleread.workflows.review import adjudicating
+from doubleread.workflows.review import adjudicating, queueing
 from doubleread.workflows.review.queueing import Part, claim_next, query_for
 
 GROUP_SHOWN = 200
 _AROUND = 70  # characters beside each member of a group
 _PHRASES = 4
+_TIED = ("flagged", "clash")
 # By a phrase's key: for each concept, how often it is agreed, kept, dropped and open.
 _Uses = Callable[[int], Mapping[str, Mapping[str, int]]]
 
@@ -56,50 +58,132 @@ class Batch:
     """Some documents with their past, and what is sent with any queue's items."""
 
     def __init__(
-        self, db: Connection, coders: Sequence[str], pks: Sequence[int], with_clashes: bool
+        self,
+        db: Connection,
+        coders: Sequence[str],
+        pks: Sequence[int],
+        sitting: Sitting,
+        with_clashes: bool,
     ) -> None:
-        self._db, self._coders = db, coders
+        self._db, self._coders, self._sitting = db, coders, sitting
         self._clashes = adjudicating.span_clashes(db, coders) if with_clashes else {}
         wanted = list(dict.fromkeys([*pks, *self._clashes.values()]))
         self.views = {view.pk: view for view in views(db, coders, wanted)}
-        self.past = pairs.own_decisions(db, coders, decisions.of_documents(db, self.views))
+        self._past = pairs.own_decisions(db, coders, decisions.of_documents(db, self.views))
 
-    def served(self, items: Sequence[Record], reviewer: str, lane: str) -> Record:
+    def standing_at(self, view: DocumentView, place: str, extent: Fragment) -> Record:
+        """What reviewers have done at an item so far."""
+        standing, blind = view.standing.get(place), self._sitting.blind
+        here = [old for old in self._past if old.document == view.pk and _touches(old, *extent)]
+        if blind:  # a rule that no longer holds would only tell whose version is which
+            in_force = {decision.pk for decision in view.standing.values()}
+            rules = {old.pk for old in here if not old.action.by_person} - in_force
+            here = [
+                old
+                for old in here
+                if old.pk not in rules and not (old.status == "undone" and old.supersedes in rules)
+            ]
+        return {
+            "status": view.status(place),
+            "seen": standing.pk if standing else None,
+            "theirs": self._theirs(standing),
+            "history": [_past(old, old.place == place, blind) for old in here],
+        }
+
+    def reviewers_versions(self, view: DocumentView, place: str) -> list[Record]:
+        """The answers that stand or clash at a dispute, where no key for a coder's gives them."""
+        dispute = view.disputes[place]
+        offered = {(), as_result(dispute.spans), *map(as_result, dispute.options.values())}
+        drawn = {
+            answer.spans: f"{answer.action.reviewer}’s version"
+            for answer in self._rivals(view.standing.get(place))
+            if answer.spans not in offered and answer.action.by_person
+        }
+        return [
+            {"spans": list(map(span_data, spans)), "notes": [], "label": label, "drawn": True}
+            for spans, label in sorted(drawn.items())
+        ]
+
+    def served(self, items: Sequence[Record], spare: Sequence[Record], lane: str) -> Record:
+        """`spare` items are nobody's yet. They last the browser until it is served again."""
         db, keys = self._db, catalogue.concept_keys(self._db)
-        clashes = (_span_clash(self.views[pk], at, self.past) for at, pk in self._clashes.items())
+        clashes = (self._span_clash(self.views[pk], at) for at, pk in self._clashes.items())
         candidates = pairs.assignment_of(db, self._coders) is not None
-        others = queue.held_by_others(db, reviewer, lane)
-        last = pairs.own_action(db, self._coders, decisions.last_undoable(db, reviewer))
+        others = queue.held_by_others(db, self._sitting.reviewer, lane)
         return {
             "items": [*items, *filter(None, clashes)],
+            "spare": spare,
             "documents": {
-                view.document.id: _document(view, keys, others.get(view.pk), candidates)
+                view.document.id: _document(view, keys, candidates, self._theirs)
+                | {"held_by": others.get(view.pk)}
                 for view in self.views.values()
             },
             "candidates": candidates,
             "guidelines": {c.name: c.guideline for c in catalogue.concepts(db) if c.in_use},
-            "undoable": last.token if last and last.kind != "rule" else None,
+        }
+
+    def _rivals(self, decision: Decision | None) -> list[Decision]:
+        return rivals(decisions.with_past(self._db, decision))
+
+    def _theirs(self, decision: Decision | None) -> Record | None:
+        """Other people's answer, from which this reviewer cannot differ without a clash."""
+        if decision is None or decision.status != "settled" or not decision.action.by_person:
+            return None
+        actions = (rival.action for rival in self._rivals(decision))
+        me = self._sitting.reviewer.casefold()
+        names = sorted({action.reviewer for action in actions if action.person != me})
+        return {"by": names, "spans": list(map(span_data, decision.spans))} if names else None
+
+    def _span_clash(self, view: DocumentView, place: str) -> Record | None:
+        """Two reviewers differ over an agreed or added span. Their answers are the versions."""
+        answers = [old for old in self._past if old.place == place]
+        before = (spans for old in answers for spans in (*old.options.values(), old.proposed))
+        versions = sorted({spans for spans in (*(old.spans for old in answers), *before) if spans})
+        spans = [span for version in versions for span in version]
+        if not spans:  # their concept is left out
+            return None
+        extent = min(span.start for span in spans), max(span.end for span in spans)
+        return self.standing_at(view, place, extent) | {
+            "id": place,
+            "document": view.document.id,
+            "extent": extent,
+            "kind": "reviewers differ" if view.status(place) == "clash" else "for discussion",
+            "versions": [{"spans": list(map(span_data, one)), "notes": []} for one in versions],
+            "alike": 0,
         }
 
 
-def serve(path: Path, sitting: Sitting) -> Record:
+def serve(path: Path, sitting: Sitting, recall: str = "") -> Record:
+    """`recall` is a dispute whose answer was just undone. It is sent whatever the filter."""
     coders, part = adjudicating.review_coders(path, sitting.part.assignment), sitting.part
     entries = claim_next(path, coders, sitting.reviewer, part, sitting.order, sitting.shared)
     with comparison(path, coders) as (db, compared):
-        query = query_for(db, compared, part)
-        pks = [*(entry.document for entry in entries), query.document or 0]
-        batch = Batch(db, coders, pks, part == Part("tie-break", assignment=part.assignment))
+        query, spare = query_for(db, compared, part), []
+        if 0 < len(entries) < queueing.AHEAD:
+            how = (queueing.AHEAD, sitting.order, sitting.shared)
+            ahead = queue.next_entries(db, query, sitting.reviewer, *how)
+            spare = [entry for entry in ahead if entry not in entries]
+        recalled = queue.entries(db, Query(compared, dispute=recall)) if recall else []
+        every = [*entries, *spare, *recalled]
+        pks = [*(entry.document for entry in every), query.document or 0]
+        batch = Batch(
+            db, coders, pks, sitting, part == Part("tie-break", assignment=part.assignment)
+        )
         advised = sitting.with_suggestions and not part.assignment
-        suggested = advice.suggestions_for(db, (one.id for one in entries) if advised else ())
+        suggested = advice.suggestions_for(db, (one.id for one in every) if advised else ())
         uses = cache(partial(_phrase_uses, db, compared))  # many items share a phrase
-        items = [
-            _item(db, query, view, entry, batch.past, sitting.blind)
-            | {"elsewhere": _elsewhere(uses, view, entry.id)}
-            | _suggested(view, entry.id, suggested.get(entry.id))
-            for entry in entries
-            if entry.id in (view := batch.views[entry.document]).disputes
-        ]
-        return batch.served(items, sitting.reviewer, query.lane)
+
+        def items(some: Sequence[Entry]) -> list[Record]:
+            return [
+                _item(db, query, batch, entry, sitting.blind)
+                | {"elsewhere": _elsewhere(uses, view, entry.id)}
+                | _suggested(view, entry.id, suggested.get(entry.id))
+                for entry in some
+                if entry.id in (view := batch.views[entry.document]).disputes
+            ]
+
+        served = batch.served(items(entries), items(spare), query.lane)
+        return served | {"recalled": items(recalled)}
 
 
 def group_members(path: Path, sitting: Sitting, dispute: str) -> Record:
@@ -128,13 +212,6 @@ def span_data(span: Span) -> Record:
     return {"fragments": span.fragments, "concept": span.concept, "attributes": span.attributes}
 
 
-def history_at(
-    view: DocumentView, place: str, extent: Fragment, past: Sequence[Decision], blind: bool
-) -> list[Record]:
-    here = (one for one in past if one.document == view.pk and _touches(one, *extent))
-    return [_past(one, one.place == place, blind) for one in here]
-
-
 def _suggested(view: DocumentView, key: str, suggestion: Suggestion | None) -> Record:
     """It names a version by its place on the screen, or none to mark nothing."""
     dispute = view.disputes[key]
@@ -147,20 +224,14 @@ def _suggested(view: DocumentView, key: str, suggestion: Suggestion | None) -> R
     return {"suggestion": {"version": version, "reason": suggestion.reason} | sure}
 
 
-def _item(
-    db: Connection,
-    query: Query,
-    view: DocumentView,
-    entry: Entry,
-    past: Sequence[Decision],
-    blind: bool,
-) -> Record:
-    dispute, standing = view.disputes[entry.id], view.standing.get(entry.id)
+def _item(db: Connection, query: Query, batch: Batch, entry: Entry, blind: bool) -> Record:
+    view = batch.views[entry.document]
+    dispute = view.disputes[entry.id]
     start, end = extent_of(dispute)
     versions = versions_of(dispute, entry.id)
     holders = {coder for version in versions for coder in version.coders}
     alike = replace(query, status="open", dispute=None, group=entry.group)
-    return {
+    return batch.standing_at(view, entry.id, (start, end)) | {
         "id": entry.id,
         "document": view.document.id,
         "extent": [start, end],
@@ -173,33 +244,10 @@ def _item(
                 "coders": None if blind else version.coders,
             }
             for version in versions
-        ],
+        ]
+        + batch.reviewers_versions(view, entry.id),
         "silent": len(dispute.options) - len(holders),
-        "status": view.status(entry.id),
-        "seen": standing.pk if standing else None,
-        "history": history_at(view, entry.id, (start, end), past, blind),
         "alike": queue.count(db, alike),
-    }
-
-
-def _span_clash(view: DocumentView, place: str, past: Sequence[Decision]) -> Record | None:
-    """Two reviewers differ over an agreed or added span. Their answers are the versions."""
-    rivals = [one for one in past if one.place == place]
-    before = (spans for one in rivals for spans in (*one.options.values(), one.proposed))
-    versions = sorted({spans for spans in (*(one.spans for one in rivals), *before) if spans})
-    spans = [span for version in versions for span in version]
-    if not spans:  # their concept is left out
-        return None
-    return {
-        "id": place,
-        "document": view.document.id,
-        "extent": [min(span.start for span in spans), max(span.end for span in spans)],
-        "kind": "reviewers differ" if view.status(place) == "clash" else "for discussion",
-        "versions": [{"spans": list(map(span_data, one)), "notes": []} for one in versions],
-        "status": view.standing[place].status,
-        "seen": view.standing[place].pk,
-        "history": [_past(one, True, blind=True) for one in rivals],
-        "alike": 0,
     }
 
 
@@ -262,7 +310,10 @@ def _outcome(decision: Decision | None, start: int, end: int, concept: str) -> s
 
 
 def _document(
-    view: DocumentView, keys: Mapping[str, str], held_by: str | None, candidates: bool
+    view: DocumentView,
+    keys: Mapping[str, str],
+    candidates: bool,
+    theirs: Callable[[Decision], Record | None],
 ) -> Record:
     """The text, with the spans that stand in it so far and those still in dispute.
 
@@ -280,9 +331,12 @@ def _document(
         state = "added" if is_span_place(place) else "settled"
         settled = one.spans if one.status == "settled" else ()
         shown = filter(is_positive, settled) if candidates else settled
-        marks += [span_data(s) | {"place": place, "seen": one.pk, "state": state} for s in shown]
+        about = {"place": place, "seen": one.pk, "state": state, "theirs": theirs(one)}
+        marks += [span_data(span) | about for span in shown]
     for place, dispute in view.disputes.items():
         if view.status(place) != "settled" and not candidates:
             spans = as_result(dispute.spans)
             marks += [span_data(span) | {"place": place, "state": "in dispute"} for span in spans]
-    return {"text": view.document.text, "marks": marks, "held_by": held_by}
+    statuses = [view.status(place) for place in {*view.disputes, *holding}]
+    waiting = {"open": statuses.count("open"), "tieBreak": sum(s in _TIED for s in statuses)}
+    return {"text": view.document.text, "marks": marks, "waiting": waiting}

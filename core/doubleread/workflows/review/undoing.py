@@ -1,0 +1,43 @@
+"""A reviewer's own last actions, for a page that was reloaded and no longer knows them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from doubleread.corpus.decisions import Decision
+from doubleread.report.excerpts import in_quotes, option_words
+from doubleread.report.records import Record
+from doubleread.store import connection, decisions, documents, events
+from doubleread.store.documents import StoredDocument
+from doubleread.workflows.labelling import pairs
+
+BEHIND = 20
+
+
+def trail(path: Path, reviewer: str, assignment: int = 0) -> list[Record]:
+    """Those of one review that can be undone, the latest last."""
+    with connection.reading(path) as db:
+        layers = pairs.assignment_in(db, assignment).layers if assignment else ()
+        actions = reversed(events.undoable_actions(db, reviewer, BEHIND))
+        steps = [pairs.own_decisions(db, layers, decisions.of_action(db, pk)) for pk in actions]
+        stored = documents.by_pk(db, {made[0].document for made in steps if made})
+    return [
+        {
+            "token": made[0].action.token,
+            "places": [decision.place for decision in made],
+            "words": _in_words(made, stored[made[0].document]),
+        }
+        for made in steps
+        if made
+    ]
+
+
+def _in_words(made: Sequence[Decision], stored: StoredDocument) -> str:
+    first, text = made[0], stored.document.text
+    about = in_quotes(text[slice(*first.extent)], True)
+    if first.status == "flagged":
+        words = f"Flagged {about}"
+    elif first.spans:
+        words = f"Chose {option_words(first.spans, text)}"
+    else:
+        words = f"Dropped {about}"
+    return f"{words}, in {stored.document.id if len(made) == 1 else f'{len(made):,} places'}."
