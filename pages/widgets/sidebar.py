@@ -10,8 +10,8 @@ from pages.widgets.text import aside
 
 def open_project(name: str) -> None:
     """An empty name stands for the one that the bare address opens."""
-    for key in ("a", "b", "layer-pks"):
-        st.session_state.pop(key, None)
+    st.session_state.pop("a", None)
+    st.session_state.pop("b", None)
     st.session_state["project"] = name
     url.forget_views()
     st.query_params.clear()
@@ -67,7 +67,7 @@ def choose_pair(project: OpenProject) -> tuple[str, str] | None:
 def _chosen_layers(project: OpenProject) -> list[str]:
     """The first and the second, under their names of today. Empty for one that is not there."""
     names = {layer.pk: name for name, layer in project.overview.layers.items()}
-    before = st.session_state.get("layer-pks", {})
+    before = st.session_state.setdefault(f"layer pks {project.overview.identity}", {})
     chosen = []
     for key, label in (("a", "First coder"), ("b", "Second coder")):
         wanted = lasting(key) or ""
@@ -75,7 +75,7 @@ def _chosen_layers(project: OpenProject) -> list[str]:
         if not name:
             url.known(label, key, list(names.values()))  # which says so, if a link asked for it
         chosen.append(name)
-    st.session_state["layer-pks"] = before | {name: pk for pk, name in names.items()}
+    before.update({name: pk for pk, name in names.items()})
     return chosen
 
 
