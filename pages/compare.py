@@ -202,7 +202,8 @@ def _show(view: DocumentView, listed: Mapping[str, int], wanted: Filter, words: 
     else:
         _move(document.id, keys[selected] if keys else None)
 
-    menu, about = st.columns([2, 5], vertical_alignment="center")
+    row = st.container(horizontal=True, vertical_alignment="center")
+    menu, about = row.container(width=280), row.container()
     with menu:
         near = ids[max(0, position - _IN_MENU // 2) :][:_IN_MENU]
         url.choice(

@@ -1,5 +1,7 @@
 """What Compare lists for a finding, a filter or a search."""
 
+from dataclasses import replace
+
 import pytest
 
 from doubleread import Project
@@ -68,8 +70,10 @@ def test_words_within_another_span_were_not_missed(coded, cli):
 
 def test_the_kinds_are_counted_under_the_other_filters(coded):
     wanted = Filter(concepts=("DRUG",), kinds=(Kind.BOUNDARY,))
-    counts = browsing.count_disputes(coded(LINES).path, PAIR, wanted, True)
-    assert {kind: count for kind, count in counts.items() if count} == {Kind.CONCEPT: 5}
+    path = coded(LINES).path
+    for documents, expected in ((None, 5), (frozenset({"d000", "d012", "d013"}), 2)):
+        counts = browsing.count_disputes(path, PAIR, replace(wanted, documents=documents), True)
+        assert {kind: count for kind, count in counts.items() if count} == {Kind.CONCEPT: expected}
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,13 @@
 """A stated change in κ, against scikit-learn's κ of readings that were really rewritten."""
 
 import itertools
+import json
 import random
+import re
 
+import numpy as np
 import pytest
+from sklearn.metrics import cohen_kappa_score
 
 from doubleread.report.diagnosis import questions
 from doubleread.workflows import diagnosing
@@ -58,6 +62,34 @@ def test_no_way_of_taking_sides_gains_less_than_is_stated(coded):
     settled = ([(one, one) for one in kept] + rest for kept in itertools.product(*disputed))
     least = min(map(kappa_by_sklearn, settled))
     assert gain == pytest.approx(least - kappa_by_sklearn(disputed + rest))
+
+
+def test_a_real_question_has_the_gains_of_its_rule(project, neurotrialner):
+    files = [neurotrialner / "full" / f"{name}.jsonl" for name in ("bvi", "sed")]
+    project.import_files(*files)
+    (row,) = project.diagnose()["questions"].query("words == 'pain' and count > 50").itertuples()
+    read = [sorted(map(json.loads, f.open(encoding="utf-8")), key=lambda r: r["id"]) for f in files]
+    concepts = sorted({span[2] for records in read for one in records for span in one["label"]})
+    tables, pains, offset = [], [], 0
+    for both in zip(*read, strict=True):
+        words = list(re.finditer(r"[^\W_]+", both[0]["text"]))
+        table = np.zeros((2, len(concepts), 2 * len(words) - 1), bool)
+        for side, record in enumerate(both):
+            for start, end, concept in record["label"]:
+                held = [i for i, w in enumerate(words) if w.start() < end and start < w.end()]
+                if held:
+                    table[side, concepts.index(concept), 2 * held[0] : 2 * held[-1] + 1] = True
+        pains += [offset + 2 * i for i, w in enumerate(words) if w[0] in ("pain", "Pain")]
+        offset += table.shape[2]
+        tables.append(table)
+    marked, condition = np.concatenate(tables, axis=2), concepts.index("CONDITION")
+    yes, no = marked.copy(), marked.copy()
+    for unit in pains:
+        yes[:, condition, unit] = marked[:, condition, unit].any()
+        no[:, condition, unit - 1 : unit + 2] = False
+    before, *after = (cohen_kappa_score(*one.reshape(2, -1)) for one in (marked, yes, no))
+    gains = [kappa - before for kappa in after]
+    assert [row.kappa_gain_yes, row.kappa_gain_no] == pytest.approx(gains)
 
 
 def test_the_least_is_rounded_down():

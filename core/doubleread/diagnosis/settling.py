@@ -100,14 +100,14 @@ def answer_gains(
 
     def units(chosen: Positions, left: bool, right: bool) -> Positions:
         words = 2 * chosen[:, None] + np.arange(-left, 2 * size - 1 + right)
-        return np.union1d(words, disputed)
+        return np.append(words, disputed)
 
     def change(chosen: Sequence[Positions], marked: bool) -> float | None:
         places = np.union1d(*chosen)
         before = [concordance.covered(name, places) for name in names]
-        after = [
-            np.where(np.isin(places, c), marked, b) for c, b in zip(chosen, before, strict=True)
-        ]
+        after = [own.copy() for own in before]
+        for own, changed in zip(after, chosen, strict=True):
+            own[np.searchsorted(places, changed)] = marked
         old, new = (np.bincount(a + 2 * b, minlength=4) for a, b in (before, after))
         freed, only_a, only_b, both = (new - old).tolist()
         return _gain(table, both, only_a, only_b, Counter({concept: freed}))

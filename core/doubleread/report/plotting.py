@@ -56,7 +56,8 @@ def with_footnote(drawn: Figure, notes: Sequence[str]) -> Figure:
     lines = [as_text(line) for note in notes for line in textwrap.wrap(note, 130)]
     if not lines:
         return drawn
-    room = 23 + 15 * len(lines)
+    below = 18 * layout.get("xaxis", {}).get("title", {}).get("text", "").count("<br>")
+    room = 23 + below + 15 * len(lines)
     note = {
         "text": "<br>".join(lines),
         "align": "right",
@@ -64,7 +65,7 @@ def with_footnote(drawn: Figure, notes: Sequence[str]) -> Figure:
         "yref": "paper",
         "x": 1,
         "y": 0,
-        "yshift": -68,
+        "yshift": -68 - below,
     }
     note |= {"xanchor": "right", "yanchor": "top", "showarrow": False, "font": {"size": 11}}
     return drawn | {

@@ -1,7 +1,9 @@
 """The cache of what comparing some layers gave: each document's disputes and phrases."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, Literal
 
 from doubleread.store.connection import Connection, insert, rows_in
 
@@ -102,19 +104,19 @@ def documents(db: Connection, comparison: int) -> dict[int, str]:
 def tally(
     db: Connection,
     comparison: int,
+    by: Literal["document", "kind"],
     ids: Collection[str] | None,
     concepts: Collection[int] | None,
     kinds: Collection[str] | None,
-) -> Iterable[tuple[int, str, int]]:
-    """Rows of a document, a kind and a number of its disputes. None lets all pass."""
+) -> Counter[Any]:
+    """How many disputes each document has, or each kind. None lets all pass."""
     where, values = matching(concepts, kinds)
     if ids is None:
-        query = f"""SELECT document, kind, count(*) FROM dispute WHERE comparison = ? {where}
-            GROUP BY document, kind"""
-        return db.execute(query, [comparison, *values])
-    query = f"""SELECT document, kind, 1 FROM dispute INDEXED BY dispute_id
+        query = f"SELECT {by}, count(*) FROM dispute WHERE comparison = ? {where} GROUP BY {by}"
+        return Counter(dict(db.execute(query, [comparison, *values])))
+    query = f"""SELECT {by} FROM dispute INDEXED BY dispute_id
         WHERE comparison = ? {where} AND id IN ({{}})"""
-    return rows_in(db, query, ids, [comparison, *values])
+    return Counter(value for (value,) in rows_in(db, query, ids, [comparison, *values]))
 
 
 def disputed_phrases(

@@ -1,9 +1,10 @@
 """Documents and their disputes, for someone who wants to look at them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, Literal
 
 from doubleread.corpus.decisions import Decision
 from doubleread.diagnosis.evidence import ComparedDocument
@@ -57,11 +58,9 @@ def list_documents(
     progress: Progress = silent,
 ) -> dict[str, int]:
     """The shared documents that pass the filter, each with its number of matching disputes."""
-    disputes = Counter[int]()
     with comparison(path, names, progress, latest) as (db, compared):
         ids = _documents(db, compared, wanted)
-        for pk, _, count in _tally(db, compared, wanted):
-            disputes[pk] += count
+        disputes = _tally(db, compared, "document", wanted)
     narrowed = disputes if wanted.narrows_disputes else ids
     listed = {name: disputes.get(pk, 0) for pk, name in ids.items() if pk in narrowed}
     return dict(sorted(listed.items(), key=lambda item: -item[1])) if worst_first else listed
@@ -71,12 +70,13 @@ def count_disputes(
     path: Path, names: Sequence[str], wanted: Filter, latest: bool, progress: Progress = silent
 ) -> dict[Kind, int]:
     """How many the filter would find with each kind in the place of its own."""
-    counts = Counter[str]()
     with comparison(path, names, progress, latest) as (db, compared):
-        ids = _documents(db, compared, wanted)
-        for pk, kind, count in _tally(db, compared, replace(wanted, kinds=())):
-            counts[kind] += count if pk in ids else 0
-    return {kind: counts[kind.value] for kind in Kind}
+        if wanted.documents is None and wanted.field is None:
+            counts = _tally(db, compared, "kind", replace(wanted, kinds=()))
+            return {kind: counts[kind.value] for kind in Kind}
+        pks = _documents(db, compared, wanted)
+        each = {k: _tally(db, compared, "document", replace(wanted, kinds=(k,))) for k in Kind}
+    return {kind: sum(counts[pk] for pk in pks) for kind, counts in each.items()}
 
 
 def _documents(db: Connection, compared: int, wanted: Filter) -> dict[int, str]:
@@ -89,10 +89,12 @@ def _documents(db: Connection, compared: int, wanted: Filter) -> dict[int, str]:
     return ids
 
 
-def _tally(db: Connection, compared: int, wanted: Filter) -> Iterable[tuple[int, str, int]]:
+def _tally(
+    db: Connection, compared: int, by: Literal["document", "kind"], wanted: Filter
+) -> Counter[Any]:
     concepts = [c.pk for c in catalogue.concepts(db) if c.name in wanted.concepts]
     matching = (concepts if wanted.concepts else None, wanted.kinds or None)
-    return comparisons.tally(db, compared, wanted.disputes, *matching)
+    return comparisons.tally(db, compared, by, wanted.disputes, *matching)
 
 
 def concept_names(path: Path) -> list[str]:

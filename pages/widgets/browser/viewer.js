@@ -1,6 +1,7 @@
 // A document with all its spans, beside the list of its disputes. Stepping happens here in the
 // browser; the server hears of it only to keep the address current and to bring the next document.
 
+const NEAR = 25; // cards
 const lookOf = (side) => `side-${side % 4}`;
 
 function marksOf(data) {
@@ -70,6 +71,8 @@ function select(viewer, index, tell = true) {
   viewer.forth.disabled = index >= data.disputes.length - 1 && !data.next;
   if (!dispute) return;
   for (const one of root.querySelectorAll(`[data-key="${dispute.id}"]`)) one.classList.add("current");
+  // A card out of sight has a guessed height. Were one that near, it would push this one away.
+  viewer.list.querySelectorAll(".card").forEach((one, i) => one.classList.toggle("near", Math.abs(i - index) <= NEAR));
   scrollWithin(viewer.list, viewer.list.querySelector(".current"));
   if (tell) viewer.tell({ document: data.document, dispute: dispute.id });
 }

@@ -72,7 +72,7 @@ def amounts_figure(result: Amounts, measure: str = "tokens") -> Figure:
     one_sided.sort(key=lambda pair: -pair[1].documents)
     shown = [*defined[:MOST_ROWS], *one_sided[:MOST_ROWS]]
     shown.sort(key=lambda pair: (-lone(pair[1]), -(ratio(pair[1]).value or 0)))
-    which = f", for the {len(shown)} concepts that are most uneven"
+    which = f"<br>The {len(shown)} concepts that are most uneven"
     which = which if len(shown) < len(defined) + len(one_sided) else ""
     ranked = [*shown, (None, result.overall)]
     # Only the token ratio is tested, so only it names an over-annotator.
@@ -112,7 +112,7 @@ def amounts_figure(result: Amounts, measure: str = "tokens") -> Figure:
         )
     factors = (1.25, 1.5, 2, 3) if reach < 2 else (2, 4, 8, 16, 32, 64)
     axis = {
-        "title": {"text": f"← more by {a}    ·    more by {b} →<br>In {_MEASURED[measure]}{which}"},
+        "title": {"text": f"← more {_MEASURED[measure]} by {a}    ·    more by {b} →{which}"},
         "range": [-1.1 * reach, 1.1 * reach],
         "tickvals": [0, *(sign * math.log2(factor) for factor in factors for sign in (-1, 1))],
         "ticktext": ["same", *(f"{factor:g}×" for factor in factors for _ in (-1, 1))],

@@ -98,7 +98,7 @@ def causes_grid(diagnosis: Diagnosis) -> Grid:
             if cause.disputes:
                 links[len(cells)] = evidence_view(concept, name)
                 cell += f"\n{percent(len(cause.disputes) / total)}"
-                cell += f" · κ +{gain(cause.gain)}" if (cause.gain or 0) >= SLIGHT else ""
+                cell += f"\nκ +{gain(cause.gain)}" if (cause.gain or 0) >= SLIGHT else ""
             cells.append(cell)
         rows.append(Row(cells, concept, concept is None, links))
     note = (
