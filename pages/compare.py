@@ -33,12 +33,11 @@ _MENU = 195
 def render(project: OpenProject) -> None:
     layers, document = list(project.overview.layers), url.get("document") or ""
     # With a single coder there is nothing to compare, but a finding can still be looked at.
-    latest = url.get("readings") != "before"
-    if len(layers) == 1 and (
-        alone := browsing.view_document(project.path, layers, document, latest)
-    ):
-        _show(alone, {}, Filter())
-        return
+    if len(layers) == 1 and document:
+        latest = state_basis(project, layers, correctable=True, usual="after").latest
+        if alone := browsing.view_document(project.path, layers, document, latest):
+            _show(alone, {}, Filter())
+            return
     pair = need_pair(project)
     others = [name for name in project.overview.coders if name not in pair]
     coders = (*pair, *url.known("Also compare", "with", others))
@@ -51,8 +50,8 @@ def render(project: OpenProject) -> None:
     if words and not (wanted.concepts or wanted.kinds or evidence != Filter()):
         holding = project.cached(searching.search, coders, words, project.latest).documents
         if undisputed := [name for name in holding if name not in listed]:
-            said += f" The words also stand in {counted(len(undisputed), 'document')} where no "
-            said += "dispute holds them."
+            more = counted(len(undisputed), "document")
+            said += f" The words also stand in {more} where no dispute holds them."
             listed = listed | dict.fromkeys(undisputed, 0)
     with headline:
         lead(said)

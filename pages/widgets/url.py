@@ -81,6 +81,7 @@ def forget_views(*pages: str) -> None:
     memory = _memory()
     keep_view(memory.page)
     memory.leaving = True  # the address is about to be another page's
+    memory.left_out.clear()
     for page in pages or list(memory.views):
         memory.views.pop(page, None)
 
@@ -89,12 +90,9 @@ def leave_out(problem: str, *names: str) -> None:
     """Takes these names out of the address, and says why at the top of the page."""
     for name in names:
         put(name, None)
-    sentence, said = (
-        f"{problem} The page is shown without that part of the link.",
-        _memory().left_out,
-    )
-    if sentence not in said:
-        said.append(sentence)
+    sentence = f"{problem} The page is shown without that part of the link."
+    if sentence not in _memory().left_out:
+        _memory().left_out.append(sentence)
         st.rerun()
 
 

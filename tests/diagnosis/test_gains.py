@@ -70,7 +70,7 @@ def test_a_real_question_has_the_gains_of_its_rule(project, neurotrialner):
     (row,) = project.diagnose()["questions"].query("words == 'pain' and count > 50").itertuples()
     read = [sorted(map(json.loads, f.open(encoding="utf-8")), key=lambda r: r["id"]) for f in files]
     concepts = sorted({span[2] for records in read for one in records for span in one["label"]})
-    tables, pains, offset = [], [], 0
+    tables, pains, ends, offset = [], [], set(), 0
     for both in zip(*read, strict=True):
         words = list(re.finditer(r"[^\W_]+", both[0]["text"]))
         table = np.zeros((2, len(concepts), 2 * len(words) - 1), bool)
@@ -82,11 +82,13 @@ def test_a_real_question_has_the_gains_of_its_rule(project, neurotrialner):
         pains += [offset + 2 * i for i, w in enumerate(words) if w[0] in ("pain", "Pain")]
         offset += table.shape[2]
         tables.append(table)
+        ends |= {offset - 1, offset}
     marked, condition = np.concatenate(tables, axis=2), concepts.index("CONDITION")
     yes, no = marked.copy(), marked.copy()
     for unit in pains:
         yes[:, condition, unit] = marked[:, condition, unit].any()
-        no[:, condition, unit - 1 : unit + 2] = False
+        separators = [beside for beside in (unit - 1, unit + 1) if not {unit, beside} <= ends]
+        no[:, condition, [unit, *separators]] = False
     before, *after = (cohen_kappa_score(*one.reshape(2, -1)) for one in (marked, yes, no))
     gains = [kappa - before for kappa in after]
     assert [row.kappa_gain_yes, row.kappa_gain_no] == pytest.approx(gains)
