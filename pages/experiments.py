@@ -6,7 +6,6 @@ from functools import partial
 
 import streamlit as st
 
-from doubleread.experiment.settings import Settings
 from doubleread.report.experiment.sentences import run_basis, settings_name
 from doubleread.report.experiment.tables import scores_table
 from doubleread.workflows import jobs
@@ -57,7 +56,7 @@ def render(project: OpenProject) -> None:
             "run",
             list(stored),
             resets=["over", "document"],
-            format_func=lambda key: describe(stored[key], list(stored.values()), pair),
+            format_func=lambda key: describe(stored[key], pair),
             label_visibility="collapsed",
         )
         view = url.view({key: name for key, (name, _) in _VIEWS.items()})
@@ -98,7 +97,7 @@ def _show_run(
         comparisons = [] if running else project.cached(runs.run_comparisons, run)
         outdated = project.has_outdated(run)
         # A table or picture that is saved must say by itself that it is not the last word.
-        name = f"Run {run.number}: {', '.join(settings_name(run.settings, [Settings()]))}."
+        name = f"Run {run.number}: {', '.join(settings_name(run.settings))}."
         caveats = (name, *runs.notices(run, outdated=outdated))
         project = replace(project, caveats=caveats, coders=run.coders)
         shown = Shown(project, run, findings, comparisons, run_answer.chosen_tolerance(), others)

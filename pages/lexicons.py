@@ -13,7 +13,7 @@ from doubleread.workflows.labelling import lexicon_editing, snapping
 from doubleread.workflows.labelling.snapping import Snapping
 from doubleread.workflows.progress import Progress
 from pages.views import lexicon_forms
-from pages.views.lexicon_editor import edit_lexicon, mention_unsaved
+from pages.views.lexicon_editor import edit_lexicon, mention_unsaved, unsaved
 from pages.widgets import actions, url
 from pages.widgets.basis import state_basis
 from pages.widgets.context import OpenProject
@@ -36,17 +36,18 @@ def render(project: OpenProject) -> None:
     versions = lexicon_editing.lexicon_versions(project.path)
     entries = lexicon_editing.entries(project.path)
     known = {concept: entry.lexicon for concept, entry in entries.items() if entry.lexicon}
+    concepts = sorted({*known, *unsaved(project)})
     with st.container(horizontal=True, vertical_alignment="center"):
-        view = url.view(_VIEWS) if known else "add"
+        view = url.view(_VIEWS) if concepts else "add"
         lexicon_forms.offer_undo(project)
         mention_unsaved(project)
     with st.container():
         if faults := lexicon_editing.held_faults(project.path):
             more = f" Like this: {len(faults) - 1:,} more." if faults[1:] else ""
             st.warning(plain(f"No risk factor can be extracted. {faults[0]}{more}"))
-    if not known:
+    if not concepts:
         lead("A lexicon lists a concept’s terms. Each match in a document is a candidate to label.")
-    if view == "add":
+    if view == "add" or (view == "snap" and not known):
         lexicon_forms.add_lexicons(project, versions)
     elif view == "snap":
         _snap(project)
@@ -54,10 +55,10 @@ def render(project: OpenProject) -> None:
         bar = st.container(horizontal=True)
         with bar:
             resets = ("term", "page")
-            concept = url.choice(st.selectbox, "Lexicon", "concept", list(known), resets, width=280)
-        entry, lexicon = entries[concept], known[concept]
-        if view == "edit":
-            edit_lexicon(project, entry, lexicon)
+            concept = url.choice(st.selectbox, "Lexicon", "concept", concepts, resets, width=280)
+        entry, lexicon = entries.get(concept, Entry(concept, None, "")), known.get(concept)
+        if view == "edit" or lexicon is None:
+            edit_lexicon(project, entry)
         elif project.overview.layers:
             with bar:
                 layer = lexicon_forms.choose_layer(project, "Tried on")
@@ -77,7 +78,7 @@ def _terms(project: OpenProject, entry: Entry, lexicon: Lexicon, version: int, l
     aside(worded.lexicon_summary(lexicon), _PRECISION)
     if not matched:
         return
-    left, right = st.columns([2, 3], gap="medium")
+    left, right = st.columns([8, 7], gap="medium")
     with left:
         words = url.words(
             "Find a term", "find", label_visibility="collapsed", placeholder="Find a term"

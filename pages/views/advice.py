@@ -7,6 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from doubleread.report import advice as worded
 from doubleread.wording import counted
+from doubleread.workflows import jobs
 from doubleread.workflows.review import advising
 from doubleread.workflows.review.advising import Kind, State
 from pages.widgets import actions
@@ -35,12 +36,19 @@ def show_learning(project: OpenProject, kind: Kind, row: DeltaGenerator) -> None
     with row:
         actions.button(
             (_AGAIN if state.made else _FIRST)[kind],
-            partial(advising.start, project.path, kind),
+            partial(_learn, project, kind, state),
             about=(project.name, state.job and state.job.pk),
             type="secondary" if state.same_readings else "primary",
             icon=":material/lightbulb:",
         )
         st.caption(plain(_basis(state, kind)), width="stretch")
+
+
+def _learn(project: OpenProject, kind: Kind, seen: State) -> None:
+    """Unless another tab has had that done since."""
+    job = advising.state(project.path, kind).job
+    if not (job and jobs.makes_needless(job, seen.job.pk if seen.job else 0)):
+        advising.start(project.path, kind)
 
 
 @st.fragment(run_every=_POLL_SECONDS)

@@ -75,18 +75,22 @@ class _Draft:
         return self.latest != _form(self.seen)
 
 
+def unsaved(project: OpenProject) -> list[str]:
+    """The concepts with edits. Someone may have removed or renamed their lexicons since."""
+    drafts = _drafts().items()
+    return [concept for (name, concept), x in drafts if name == project.name and x.is_unsaved]
+
+
 def mention_unsaved(project: OpenProject) -> None:
     """Also has the browser ask before a reload, which would lose them."""
-    drafts = [(key, draft) for key, draft in _drafts().items() if draft.is_unsaved]
-    own = [concept for (name, concept), _ in drafts if name == project.name]
-    if own:
+    if own := unsaved(project):
         st.badge(plain(f"Not yet saved: {listing(own)}"), icon=":material/edit:", color="orange")
     with st.sidebar:
-        mount("unsaved", "unsaved", {"unsaved": bool(drafts)})
+        mount("unsaved", "unsaved", {"unsaved": any(x.is_unsaved for x in _drafts().values())})
 
 
-def edit_lexicon(project: OpenProject, now: Entry, lexicon: Lexicon) -> None:
-    lead(lexicon_summary(lexicon))
+def edit_lexicon(project: OpenProject, now: Entry) -> None:
+    lead(lexicon_summary(now.lexicon) if now.lexicon else f"{now.concept} has no lexicon any more.")
     aside(_HOW)
     draft = _draft(project, now)
     drawn, keys = draft.drawn, {name: f"lexicon {draft.key} {name}" for name in _CONTROLS}
@@ -123,9 +127,10 @@ def edit_lexicon(project: OpenProject, now: Entry, lexicon: Lexicon) -> None:
     controls = {name: {"key": key, "on_change": keep} for name, key in keys.items()}
     _controls(drawn, controls)
     with st.container(horizontal=True):
-        offer_lexicons(project, "Download this lexicon", now.concept)
-        offer_lexicons(project, "Download all")
-        _offer_removing(project, now)
+        if now.lexicon:
+            offer_lexicons(project, "Download this lexicon", now.concept)
+            offer_lexicons(project, "Download all")
+            _offer_removing(project, now)
 
 
 def _offer_removing(project: OpenProject, now: Entry) -> None:

@@ -87,9 +87,9 @@ def _offer(project: OpenProject, trained: Trained, seen: int) -> None:
 
 
 def _train(project: OpenProject, seen: int) -> None:
+    if (layers_key := ask_layers(project)) is None:
+        return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if (layers_key := ask_layers(project)) is None:
-            return
         actions.button(
             "Train again" if seen else "Train",
             partial(models.train_and_keep, project.path, seen),

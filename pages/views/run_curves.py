@@ -78,25 +78,27 @@ def curves(shown: Shown) -> None:
     figure = curves_figure(findings, panels, references=references, overlay=overlay)
     notes = _about_overlay(project, run, other) if other else []
     show_chart(project, figure, "lambda curves", (run.number, scope, learner), notes)
+    if notes:
+        aside(*notes)
     aside(_TERMS)
     if run.settings.has_both_ends:
         st.subheader("A coder’s own labels against the other’s", anchor=False)
         show_grid(grids.settings_grid(findings), "The two settings side by side")
 
 
-def describe(run: Run, every: Sequence[Run], usual: tuple[str, str]) -> str:
+def describe(run: Run, usual: tuple[str, str]) -> str:
     """What tells runs apart. The coders are named where they are not the usual two."""
     parts = [f"Run {run.number}"]
     if run.job.state not in ("running", "finished"):
         parts.append(run.job.state)
     if set(run.coders) != set(usual):
         parts.append(" and ".join(run.coders))
-    parts += settings_name(run.settings, (other.settings for other in every))
+    parts += settings_name(run.settings)
     return " · ".join([*parts, moment(run.at)])
 
 
 def _about_overlay(project: OpenProject, run: Run, other: Run) -> list[str]:
-    """What differs, and the other run's warnings. They stand in the picture, and so in its file."""
+    """What differs, and the other run's warnings."""
     notices = runs.notices(other, outdated=project.has_outdated(other))
     shared = run.basis.notices if run.basis else []
     own = (f"Run {other.number}: {notice}" for notice in notices if notice not in shared)

@@ -67,3 +67,12 @@ def test_edits_outlast_other_views_a_refusal_and_another_tab(server, page, new_p
     expect(other.get_by_text("Saved. You changed the guideline")).to_be_visible()
     entry = entries(project.path)["MEDICATION"]
     assert (entry.guideline, entry.lexicon.terms[0].text) == ("Second tab", "aspirin")
+
+    settled(other)
+    other.get_by_label(GUIDELINE).fill("Typed before the removal")
+    other.get_by_label(GUIDELINE).blur()
+    expect(other.get_by_text("Not yet saved")).to_be_visible()
+    project.labelling.remove_lexicon("MEDICATION")
+    other.get_by_role("radio", name="Terms").click()
+    expect(other.get_by_text("MEDICATION has no lexicon any more")).to_be_visible()
+    expect(other.get_by_label(GUIDELINE)).to_have_value("Typed before the removal")

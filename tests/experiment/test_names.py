@@ -32,8 +32,8 @@ OTHER = {
 
 def test_any_setting_gives_a_run_another_name():
     every = [Settings(), *(Settings(**{one.name: OTHER[one.name]}) for one in fields(Settings))]
-    assert len({tuple(settings_name(settings, every)) for settings in every}) == len(every)
-    assert settings_name(Settings(seed=7), [Settings()]) == ["LC-CRF", "10 repeats", "seed 7"]
+    assert len({tuple(settings_name(settings)) for settings in every}) == len(every)
+    assert settings_name(Settings(seed=7)) == ["LC-CRF", "10 repeats", "seed 7"]
 
 
 def test_an_overlay_says_what_differs(notes):

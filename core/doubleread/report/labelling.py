@@ -1,5 +1,6 @@
 """Lexicons and candidate labelling in words and tables."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
@@ -173,14 +174,15 @@ def progress_grid(progress: Iterable[LabelProgress]) -> Grid:
         continues = f", the rest of {assignment.continues}" if assignment.continues else ""
         cells = [
             f"{assignment.number}{continues}\n{concepts}",
-            f"{one.documents:,}\n{assignment.documents}",
+            f"{one.documents:,}\n{_narrow(assignment.documents)}",
         ]
-        cells += [f"{one.highlights:,}", f"{one.candidates:,}"]
+        given = _narrow(f"and {counted(one.highlights, 'highlight')}") if one.highlights else ""
+        cells.append(f"{one.candidates:,}\n{given}".strip())
         cells += [
             f"{n:,}\n{coder}" for n, coder in zip(one.labelled, assignment.coders, strict=True)
         ]
         rows.append(Row([*cells, f"{one.compared:,}", f"{one.unsettled:,}"]))
-    headings = ["Assignment", "Documents", "Highlights", "Other\ncandidates"]
+    headings = ["Assignment", "Documents", "Candidates"]
     headings += ["Labelled\nby the first", "Labelled\nby the second", "Labelled\nby both"]
     return Grid([*headings, "Differences\nto settle"], rows)
 
@@ -214,17 +216,16 @@ def agreement_grid(measured: Sequence[LabelAgreement]) -> Grid:
     timed = any(one.attribute for one in measured)
     rows = []
     for one in measured:
-        cells = [one.concept, " and ".join(one.coders), *_cells(one.label)]
+        cells = [f"{one.concept}\n{' and '.join(one.coders)}", *_cells(one.label)]
         if one.label.items < one.candidates:
-            cells[2] += f"\nof {one.candidates:,}"
+            cells[1] += f"\nof {one.candidates:,}"
         if timed:
             cells += _cells(one.value) if one.attribute else ["not asked", "", ""]
         if one.attribute == STATUS:
-            cells[5] += "\nstatus"
+            cells[4] += "\nstatus"
         rows.append(Row(cells, one.concept))
     headings = [
-        "Concept",
-        "Pair",
+        "Concept\nand pair",
         "Compared",
         "Same label\naccuracy",
         "κ\nvalidity/polarity",
@@ -235,13 +236,18 @@ def agreement_grid(measured: Sequence[LabelAgreement]) -> Grid:
         "This is the paper’s Table 2. Under each κ is its 95% interval, from resampled documents."
     ]
     notes += unreliable_note(rows)
-    return Grid(headings, rows, notes, (0, 1))
+    return Grid(headings, rows, notes)
+
+
+def _narrow(words: str) -> str:
+    """A cell of numbers does not wrap by itself, and would push the last columns out of sight."""
+    return textwrap.fill(words, 14)
 
 
 def _cells(part: ItemAgreement) -> list[str]:
     if not part.items:
         return ["0", "none yet", ""]
-    why = f"\n{part.undefined_because}" if part.undefined_because else ""
+    why = f"\n{_narrow(part.undefined_because)}" if part.undefined_because else ""
     return [f"{part.items:,}", number(part.accuracy), with_interval(part.kappa, 3) + why]
 
 

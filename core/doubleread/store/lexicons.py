@@ -52,6 +52,10 @@ def new_faults(db: Connection, lexicon: Lexicon) -> list[str]:
     return [fault for fault in found if fault not in held]
 
 
+def held_faults(db: Connection) -> list[str]:
+    return [fault for lexicon in for_extractor(db) for fault in faults(lexicon)]
+
+
 def for_extractor(db: Connection) -> list[Lexicon]:
     return [lexicon for lexicon in current(db).values() if not _is_of_another_tagset(db, lexicon)]
 

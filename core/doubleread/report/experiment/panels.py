@@ -39,8 +39,9 @@ def side_by_side(
             across["range"], up["range"] = [0, 100], [0, 1]
         layout |= {f"xaxis{n}": across, f"yaxis{n}": up}
         layout["annotations"].append(_heading(title, n))
-    legend_lines = max(1, (len(in_legend) + 2) // 3)
-    top_margin = 32 + 22 * legend_lines
+    # On a narrow page, two long names fill a line of the legend.
+    legend_lines = 1 if len(in_legend) <= 3 else (len(in_legend) + 1) // 2
+    top_margin = 24 + 30 * legend_lines
     margin = {"l": 45, "r": 10, "t": top_margin, "b": _BOTTOM}
     return figure(data, top_margin + height + _BOTTOM, showlegend=True, margin=margin, **layout)
 

@@ -1,6 +1,6 @@
 """What a run says, in words."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -44,17 +44,16 @@ def verdict_sentence(cost: Cost, alpha: str, beta: str, learner: str, tolerance:
     return f"{tested}: {cost_sentence(cost, beta)} {judged}"
 
 
-def settings_name(settings: Settings, others: Iterable[Settings]) -> list[str]:
-    """Its learners and repeats, and whatever else tells it from the others."""
+def settings_name(settings: Settings) -> list[str]:
+    """Its learners and repeats, and every setting that is not the default."""
     always = [_SETTINGS[name](getattr(settings, name)) for name in ("learners", "repeats")]
-    return list(dict.fromkeys([*always, *differences(settings, others)]))
+    return list(dict.fromkeys([*always, *differences(settings, Settings())]))
 
 
-def differences(settings: Settings, others: Iterable[Settings]) -> list[str]:
-    """Those of its settings that not all the others share, in words."""
-    own, rest = asdict(settings), [asdict(other) for other in others]
-    differing = (name for name in own if any(other[name] != own[name] for other in rest))
-    return [_SETTINGS[name](own[name]) for name in differing]
+def differences(settings: Settings, other: Settings) -> list[str]:
+    """Those of its settings that the other does not share, in words."""
+    own, others = asdict(settings), asdict(other)
+    return [_SETTINGS[name](value) for name, value in own.items() if value != others[name]]
 
 
 def _with(what: str) -> Callable[[bool], str]:

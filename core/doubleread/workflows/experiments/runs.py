@@ -120,7 +120,7 @@ def notices(run: Run, *, outdated: bool) -> list[str]:
 
 def contrast(run: Run, other: Run) -> str:
     """What differs between two runs, in a sentence."""
-    sides = [differences(a.settings, [b.settings]) for a, b in ((run, other), (other, run))]
+    sides = [differences(a.settings, b.settings) for a, b in ((run, other), (other, run))]
     if set(run.coders) != set(other.coders):
         for side, coders in zip(sides, (run.coders, other.coders), strict=True):
             side.insert(0, " and ".join(coders))

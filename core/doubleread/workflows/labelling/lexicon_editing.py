@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from doubleread.corpus.lexicons import Edit, Entry, Lexicon
-from doubleread.corpus.risk_factors import faults
 from doubleread.errors import DoublereadError, SourceError, StaleError
 from doubleread.formats.decoding import EncodingError, as_answered, decode, encoding_question
 from doubleread.formats.parsed import clean_name
@@ -52,7 +51,8 @@ def for_extractor(path: Path) -> list[Lexicon]:
 
 def held_faults(path: Path) -> list[str]:
     """What stops the extractor. An earlier Doubleread saved such terms without a word."""
-    return [fault for lexicon in for_extractor(path) for fault in faults(lexicon)]
+    with connection.reading(path) as db:
+        return lexicons.held_faults(db)
 
 
 def read_lexicons(name: str, content: bytes, encoding: str | None = None) -> tuple[Lexicon, ...]:
