@@ -50,6 +50,9 @@ Diabetes ☒ Hypertension ☐ -> DM
 Diabetes ☐ Yes ☒ No|Hypertension ☒ Yes ☐ No|CAD ☐ Yes ☐ No -> HTN
 Diabetes: Yes [ ] No [x]|Hypertension: Yes [x] No [ ] -> HTN
 ☐ Yes ☒ No Diabetes|☒ Yes ☐ No Hypertension -> HTN
+PMH: ☒ No diabetes ☐ Hypertension ☒ CAD -> CAD
+History:|☐ Yes ☒ No Diabetes ->
+Diabetes: ☒ No complications -> DM
 Diabetes N ->
 diabetes no ->
 Diabetes: [x] no|Hypertension: [x] yes -> HTN
@@ -223,6 +226,9 @@ Ex-smoker. Quit date: 6/1/1985 -> past
 Non-smoker for 12 years. -> past
 Tobacco cessation in 2001. -> past
 Tobacco: [ ] yes [x] no -> never
+Tobacco:|[ ] yes [x] no|Diabetes?|[x] no -> never
+Smoking - [x] no -> never
+Tobacco: [x] never smoked -> never
 Tobacco: ☒ Never ☐ Former ☐ Current -> never
 Denies tobacco. Stopped drinking in 2005. -> never
 Stop drinking and use Lipitor. -> statin

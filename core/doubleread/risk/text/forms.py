@@ -10,7 +10,7 @@ _BOX = f"(?:{_TICKED}|{_EMPTY})"
 _YES, _NO = r"(?:yes|y)\b", r"(?:no|n|never)\b"
 _OPTION = f"(?:{_YES}|{_NO})"
 _MARK = re.compile(
-    rf"(?P<boxed>(?:{_BOX}[ \t]*{_OPTION}[ \t/]*){{2}}|(?<=[:?-] )(?:{_TICKED})[ \t]*{_OPTION})"
+    rf"(?P<boxed>(?:{_BOX}[ \t]*{_OPTION}[ \t/]*){{2}})"
     rf"|(?P<labelled>(?:\b{_OPTION}[ \t]*{_BOX}[ \t/]*){{2}})"
     rf"|(?P<open>\b{_YES} ?/ ?{_NO})"
     rf"|(?P<box>{_BOX})|(?P<sign>\([-+]\))"
@@ -25,6 +25,11 @@ _MAY_LEAD = ("box", "sign", "boxed", "labelled")
 # What may stand between a mark and the mention. Other words make it a sentence or a task.
 _LEADING = re.compile(r"(?:\s|\b(?:history|hx|of|type|[12]|ii?|known|current|former|ex)\b-?)*")
 _TRAILING = re.compile(r"(?:[\s:?=|.]|-\s|\b(?:mellitus|use|history|hx|status|type|[12]|ii?)\b)*")
+# After a question, perhaps on the next line, the ticked option may be all that is printed.
+_QUESTION_END = re.compile(r"(?: +(?:mellitus|use|status|history|hx))? *[:?-]\s*")
+_CHOSEN = re.compile(
+    rf"(?P<boxed>(?:{_BOX} *{_OPTION} *)?(?:{_TICKED}) *{_OPTION})(?! *(?!use|smoke|\w+:)\w)"
+)
 _END_OF_LIST = re.compile(r"[,;\r\n]|(?<!\.)\.(?![.\d])")
 _REACH = 200  # characters
 
@@ -40,8 +45,10 @@ class Answer:
 
 def answer_to(lower: str, mention: Fragment) -> Answer | None:
     """The mention's own mark, in a text in lower case."""
-    marks, side = _marks_around(lower, *mention)
     start, end = mention
+    if (asked := _QUESTION_END.match(lower, end)) and (chosen := _CHOSEN.match(lower, asked.end())):
+        return _answer(chosen, (start, chosen.end()))
+    marks, side = _marks_around(lower, start, end)
     if side == "after":
         mark = next((mark for mark in marks if mark.start() >= end and not _is_dash(mark)), None)
         if mark and _TRAILING.fullmatch(lower, end, mark.start()):
