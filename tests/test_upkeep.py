@@ -151,7 +151,8 @@ def test_the_commands(reviewed, cli):
     assert undone["undone"]
 
 
-def test_nobody_takes_the_place_of_a_coder_who_is_left_out(reviewed, jsonl):
+def test_nobody_takes_the_place_of_a_chosen_coder_who_is_left_out(reviewed, jsonl):
+    reviewed.review.choose_coders(["ana", "ben"])
     whole = result(reviewed)
     reviewed.import_files(jsonl("cy", {"d1": (TEXT, [])}))
     reviewed.rename_layer("ben", None)
@@ -191,3 +192,55 @@ def test_an_undone_import_frees_its_ids_and_names(reviewed, jsonl):
     reviewed.rename_layer("cy", None)
     reviewed.undo_import()
     assert list(reviewed.import_files(jsonl("cy", {"d9": ("right", [[0, 5, "SIGN"]])})).new) == [1]
+
+
+@pytest.mark.parametrize("meanwhile", ["left out", "wrong import"])
+def test_a_removed_span_stays_removed_whatever_comes_between(project, jsonl, meanwhile):
+    both = {"d": (TEXT, [[*ASPIRIN, "Drug"], [*HEPARIN, "DRUG"]])}
+    project.import_files(jsonl("ana", both), jsonl("ben", both))
+    project.review.remove_span("d", (*ASPIRIN, "Drug"), reviewer="Kim")
+    if meanwhile == "left out":
+        project.rename_layer("ben", None)
+        project.rename_concept("Drug", "DRUG", merge=True)
+        project.rename_layer("ben", "ben")
+    else:
+        project.import_files(jsonl("ben", {"d": (TEXT, [[*FEVER, "Drug"]])}))
+        project.rename_concept("Drug", "DRUG", merge=True)
+        project.undo_import()
+    assert result(project) == {"d": [[*HEPARIN, "DRUG"]]}
+
+
+def test_undoing_an_overruling_after_a_merge_brings_back_the_first_answer(reviewed):
+    whole = result(reviewed)["d1"]
+    reviewed.review.decide(reviewed.disputes().id[1], take="ben", reviewer="Lee", overrule=True)
+    reviewed.rename_concept("DRUG", "Drug", merge=True)
+    assert result(reviewed)["d1"] != whole
+    reviewed.review.undo(reviewer="Lee")
+    assert result(reviewed)["d1"] == whole
+
+
+def test_merging_does_not_drop_an_agreed_span_with_its_rejected_twin(project, jsonl):
+    ana = jsonl("ana", {"d": (TEXT, [[*FEVER, "X"], [*FEVER, "Y"]])})
+    project.import_files(ana, jsonl("ben", {"d": (TEXT, [[*FEVER, "Y"]])}))
+    project.review.decide(project.disputes().id[0], reviewer="Kim", spans=[])
+    project.rename_concept("X", "Y", merge=True)
+    assert result(project) == {"d": [[*FEVER, "Y"]]}
+    project.review.remove_span("d", (*FEVER, "Y"), reviewer="Kim")
+    assert result(project) == {"d": []}
+
+
+def test_decisions_hold_when_a_coder_takes_up_the_merged_name(reviewed, files):
+    reviewed.rename_concept("Drug", "DRUG", merge=True)
+    whole = result(reviewed)
+    files[0].write_text(files[0].read_text().replace("Drug", "DRUG"))
+    assert reviewed.import_files(files[0]).attrs["reopened"] == 0
+    assert result(reviewed) == whole
+
+
+def test_merging_two_parties_to_a_dispute_keeps_its_decision(project, jsonl):
+    coders = {"ana": FEVER, "ben": MILD_FEVER, "ana 2": [17, 31]}
+    for coder, extent in coders.items():
+        project.import_files(jsonl(coder, {"d": (TEXT, [[*extent, "SIGN"]])}), new_coders=[coder])
+    project.review.decide(project.disputes().id[0], take="ana", reviewer="Kim")
+    project.rename_layer("ana 2", "ana", merge=True)
+    assert result(project) == {"d": [[*FEVER, "SIGN"]]}

@@ -2,24 +2,27 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import cast
 from urllib.parse import urlencode
 
 import streamlit as st
 
 from doubleread.report import review
 from doubleread.review.rules import RULES, Proposal, Rule
-from doubleread.wording import counted
+from doubleread.wording import counted, listing
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.review import adjudicating, correcting, queueing, reviewing
+from doubleread.workflows.review.history import every_decision, latest_actions
+from doubleread.workflows.review.queueing import Part
 from doubleread.workflows.review.serving import Sitting
-from pages.widgets import identity, url
+from pages.widgets import actions, identity, url
 from pages.widgets.context import OpenProject, progress_bar
 from pages.widgets.table import offer_csv, show_grid
 from pages.widgets.text import aside, lead, plain, say
 
 _PREVIEWED_AT_ONCE = 5000  # disputes
 _HISTORY_SHOWN = 200
+_NOTHING_YET = "Nothing has been decided yet. Start in the queue."
+_ALL = "With every coder chosen, each document is reviewed among all who read it."
 
 
 def choose_review(project: OpenProject) -> int:
@@ -52,22 +55,23 @@ def merge_rules(project: OpenProject, sitting: Sitting) -> None:
     settled = sum(one.spans is not None for one in proposals or ())
     aside(RULES[name], "A rule never changes what a person has decided, and one step undoes it.")
     with st.container(horizontal=True):
-        # As a callback it applies the preview that was on screen, not a newer one.
-        apply = partial(
-            reviewing.merge, project.path, rule, proposals or (), sitting.reviewer, coders
-        )
-        label = f"Settle {counted(settled, 'dispute')}"
         if proposals is not None:
-            on_click = cast(Callable[[], None], apply)
-            st.button(label, type="primary", disabled=not settled, on_click=on_click)
+            actions.button(
+                f"Settle {counted(settled, 'dispute')}",
+                partial(reviewing.merge, project.path, rule, proposals, sitting.reviewer, coders),
+                lambda count: f"“{rule}” settled {counted(count, 'dispute')}.",
+                about=(project.name, rule, sitting.part),
+                type="primary",
+                disabled=not settled,
+            )
         if last := reviewing.last_merge(project.path, coders):
-            label = plain(f"Undo “{last.rule}”, which settled {last.decisions:,}")
-            if st.button(label, icon=":material/undo:"):
-                _, outcome = reviewing.undo(project.path, sitting.reviewer, last.token)
-                st.session_state["undo outcome"] = outcome
-                st.rerun()
-    if outcome := st.session_state.pop("undo outcome", None):
-        st.info(outcome)
+            actions.button(
+                f"Undo “{last.rule}”, which settled {last.decisions:,}",
+                partial(reviewing.undo, project.path, sitting.reviewer, last.token),
+                lambda undone: f"Undid {counted(undone[0], 'decision')}. {undone[1]}",
+                about=last.token,
+                icon=":material/undo:",
+            )
     if proposals:
         show_grid(review.proposals_grid(proposals), "What the rule would do")
 
@@ -97,17 +101,20 @@ def history(project: OpenProject, sitting: Sitting) -> None:
         coders = adjudicating.review_coders(project.path, sitting.part.assignment)
     else:
         coders = correcting.checked_coders(project.path)
-    found = reviewing.history(project.path, _HISTORY_SHOWN, coders)
-    if not found:
-        st.info("Nothing has been decided yet. Start in the queue.")
+    part = sitting.part
+    latest = latest_actions(project.path, coders, part, _HISTORY_SHOWN)
+    filtered = part != Part(assignment=part.assignment)
+    if not latest:
+        st.info("Nothing has been decided in this filter." if filtered else _NOTHING_YET)
         return
     offer_csv(
         project,
         "the history",
-        lambda: review.history_table(reviewing.history(project.path, None, coders)),
+        lambda: review.history_table(every_decision(project.path, coders, part)),
+        notes=[f"Only {part}."] if filtered else [],
     )
-    aside(f"The latest {counted(len(found), 'decision')}. The download has them all.")
-    show_grid(review.history_grid(found), "The history")
+    aside(f"The latest {counted(len(latest), 'action')}. The download has each of their decisions.")
+    show_grid(review.history_grid(latest), "The history")
 
 
 def set_up(project: OpenProject, sitting: Sitting) -> None:
@@ -117,25 +124,54 @@ def set_up(project: OpenProject, sitting: Sitting) -> None:
     st.subheader("Guidelines", anchor=False)
     guidelines = {concept.name: concept.guideline for concept in project.overview.concepts}
     if concept := st.selectbox("Concept", list(guidelines), width=260):
-        key = f"guideline {project.name} {concept}"
-        st.text_area(
-            "What reviewers are told about it",
-            guidelines[concept],
-            key=key,
-            on_change=lambda: reviewing.set_guideline(project.path, concept, st.session_state[key]),
-        )
-        aside("It is saved when you leave the box.")
+        _guideline(project, concept, guidelines[concept])
+
+
+def _guideline(project: OpenProject, concept: str, saved: str) -> None:
+    # What was typed and not saved, with the guideline that it began from.
+    drafts: dict[tuple[str, str], tuple[str, str]] = st.session_state.setdefault("guidelines", {})
+    name = project.name, concept
+    began, typed = drafts.get(name, (saved, saved))
+    if typed.strip() == saved:
+        began = saved
+        drafts.pop(name, None)
+    key = f"guideline {name} {began}"
+    st.text_area(
+        "What reviewers are told about it",
+        typed,
+        key=key,
+        on_change=lambda: drafts.update({name: (began, st.session_state[key])}),
+    )
+    if began != saved:
+        st.warning(plain(f"While you were editing, it was changed to: {saved or '(nothing)'}"))
+    elif name in drafts:
+        st.badge("Not yet saved", icon=":material/edit:", color="orange")
+    actions.button(
+        "Save the guideline" if began == saved else "Replace it with mine",
+        partial(reviewing.set_guideline, project.path, concept, seen=saved),
+        "The guideline is saved.",
+        about=(name, saved),
+        values=[key],
+    )
 
 
 def choose_coders(project: OpenProject, coders: Sequence[str]) -> None:
+    """`coders` are those under review, or none if too few of them are left."""
     st.subheader("Whose work is reviewed", anchor=False)
-    chosen = st.multiselect("Coders", project.overview.coders, coders, width=540)
+    every = project.overview.coders
+    aside(str(adjudicating.outside(project.path)) if coders and len(coders) < len(every) else _ALL)
+    chosen = st.multiselect("Coders", every, coders, width=540)
     if set(chosen) != set(coders) and len(chosen) > 1:
-        lost = reviewing.choose_coders(project.path, chosen, dry_run=True)
+        wanted = None if set(chosen) == set(every) else chosen
+        lost = reviewing.choose_coders(project.path, wanted, dry_run=True)
         say(f"This reopens {counted(lost, 'decision')}. They hold again if you change it back.")
-        if st.button("Review these coders", type="primary"):
-            reviewing.choose_coders(project.path, chosen)
-            st.rerun()
+        actions.button(
+            "Review these coders",
+            partial(reviewing.choose_coders, project.path, wanted, seen=coders or None),
+            f"The review is now of {listing(chosen)}.",
+            about=(project.name, coders, chosen),
+            type="primary",
+        )
 
 
 def _link(project: OpenProject, sitting: Sitting) -> None:

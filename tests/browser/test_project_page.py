@@ -1,4 +1,5 @@
 from playwright.sync_api import expect
+from tests.browser.test_double_clicks_upkeep import choose
 
 TEXT = "aspirin for fever"
 
@@ -19,9 +20,10 @@ def test_filtering_merging_and_undoing(server, page, jsonl):
 
     page.get_by_text("Rename, merge or leave out").click()
     expect(page.get_by_test_id("stAlertContentWarning")).to_contain_text("“DRUG” and “Drug”")
-    page.get_by_role("textbox", name="Its new name").last.fill("Drug")
-    page.keyboard.press("Enter")
+    choose(page, "Concept", "DRUG")
+    choose(page, "Or merge it into", "Drug")
     page.get_by_role("button", name="Merge into “Drug”").click()
+    page.get_by_role("button", name="Merge them").click()
     expect(page.get_by_text("2 coders and 1 concept.")).to_be_visible()
 
     page.goto(server.url("agreement", project="upkeep"))

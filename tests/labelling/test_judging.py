@@ -7,7 +7,8 @@ from doubleread import DoublereadError
 from doubleread.workflows import exporting
 from doubleread.workflows.labelling import judging, serving
 from doubleread.workflows.labelling.serving import Desk
-from doubleread.workflows.review import outbox, queueing, reviewing
+from doubleread.workflows.review import outbox, queueing
+from doubleread.workflows.review.history import every_decision
 from doubleread.workflows.review.queueing import Part
 from doubleread.workflows.review.serving import Sitting, serve
 
@@ -104,7 +105,7 @@ def test_the_review_of_the_imported_coders_is_left_alone(project, assigned, expo
     assert project.review.progress()["coders"] == ["ana", "ben"]
     assert set(project.info().layer) == {"ana", "ben", "adjudicated", "labelled"}
     assert project.review.history().in_force.all()
-    assert len(reviewing.history(project.path, None, ["ana", "ben"])) == 6
+    assert len(every_decision(project.path, ["ana", "ben"])) == 6
 
 
 def test_pairs_share_a_project_by_document_and_concept(project, labelling, exported):

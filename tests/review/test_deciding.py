@@ -3,6 +3,8 @@ import json
 import pytest
 
 from doubleread import DoublereadError, Project
+from doubleread.workflows.review.history import latest_actions
+from doubleread.workflows.review.queueing import Part
 from tests.review.conftest import TEXT
 
 DRUG, FEVER, MILD_FEVER, COUGH = (
@@ -146,18 +148,6 @@ def test_a_change_to_a_document_not_yet_reviewed_is_no_correction(pair, jsonl):
     assert not pair.agreement().attrs["notices"]
 
 
-def test_another_coder_reopens_nothing_unless_asked(pair, jsonl, adjudicated):
-    settle(pair)
-    documents = {name: (TEXT, [DRUG, [8, 22, "SIGN"]]) for name in ("d1", "d2", "d3")}
-    pair.import_files(jsonl("cy", documents))
-    assert pair.review.progress()["coders"] == ["ana", "ben"]
-    assert list(pair.disputes().status) == ["settled", "settled"]
-    assert pair.review.choose_coders(["ana", "ben", "cy"]) == 1
-    assert (pair.review.progress()["open"], adjudicated(pair)) == (3, {})
-    pair.review.choose_coders(["ana", "ben"])
-    assert adjudicated(pair)["d1"] == [DRUG, MILD_FEVER]
-
-
 def test_the_commands(pair, cli, tmp_path):
     path, who = pair.path, ["--reviewer", "Kim"]
     boundary, alone = (one["id"] for one in cli("disputes", path, "--open", "--json"))
@@ -174,13 +164,6 @@ def test_the_commands(pair, cli, tmp_path):
     first = json.loads((tmp_path / "gold.jsonl").read_text().splitlines()[0])
     assert (first["id"], first["text"], first["label"]) == ("d1", TEXT, [DRUG, FEVER])
     assert cli("info", path, "--json")["layers"]["adjudicated"]["spans"] == 3
-
-
-def test_the_first_decision_adopts_the_coders_whose_disputes_were_listed(pair, jsonl):
-    pair.import_files(jsonl("cy", {"d2": (TEXT, [DRUG, COUGH])}))
-    (dispute,) = pair.disputes(["ana", "ben", "cy"]).query("document == 'd2'").id
-    pair.review.decide(dispute, take="cy", reviewer="Kim")
-    assert pair.review.progress()["coders"] == ["ana", "ben", "cy"]
 
 
 @pytest.mark.parametrize(
@@ -246,9 +229,15 @@ def test_a_correction_stays_one_after_an_undo_or_under_another_name(pair, jsonl)
     )
 
 
-def test_measuring_other_pairs_does_not_choose_the_reviews_coders(pair, jsonl):
-    pair.import_files(jsonl("cy", {"d1": (TEXT, [DRUG, MILD_FEVER])}))
-    dispute = pair.disputes().id[0]
-    pair.agreement(["ana", "cy"])
-    pair.review.decide(dispute, take="ana", reviewer="Kim")
-    assert pair.review.progress()["coders"] == ["ana", "ben"]
+def test_the_history_obeys_the_filter(pair):
+    settle(pair)
+    pair.review.remove_span("d2", DRUG, reviewer="Kim")
+    for part, kinds in (
+        (Part(), ["remove", "neither", "take"]),
+        (Part(concepts=("SIGN",)), ["neither", "take"]),
+        (Part(kinds=("boundary",)), ["take"]),
+        (Part(document="d2"), ["remove"]),
+        (Part("tie-break"), []),
+    ):
+        listed = latest_actions(pair.path, ["ana", "ben"], part, 200)
+        assert [past.decision.action.kind for past in listed] == kinds

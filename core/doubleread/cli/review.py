@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from doubleread.cli.arguments import Coders, Json, ProjectFile
+from doubleread.cli.arguments import Json, ProjectFile
 from doubleread.cli.output import note, print_grid, print_json, say, warn
 from doubleread.errors import DoublereadError
 from doubleread.report import review as worded
@@ -15,6 +15,7 @@ from doubleread.wording import counted
 from doubleread.workflows import exporting, projects
 from doubleread.workflows.review import adjudicating, queueing, reviewing
 from doubleread.workflows.review.deciding import new_action
+from doubleread.workflows.review.history import every_decision
 from doubleread.workflows.review.queueing import Part
 
 Option = typer.Option
@@ -84,11 +85,21 @@ def undo(project: ProjectFile, reviewer: Reviewer) -> None:
     say(f"Undid {counted(undone, 'decision')}. {outcome}".strip())
 
 
-def review(project: ProjectFile, coders: Coders = None, json: Json = False) -> None:
-    """Show how far the review is. With --coders, choose whose work is reviewed."""
+def review(
+    project: ProjectFile,
+    coders: Annotated[
+        list[str] | None, Option(metavar="A B", help="Review only these coders' work.")
+    ] = None,
+    all_coders: Annotated[bool, Option("--all-coders", help="Review everyone's again.")] = False,
+    json: Json = False,
+) -> None:
+    """Show how far the review is, or choose whose work is reviewed."""
+    if coders and all_coders:
+        raise DoublereadError("Give --coders or --all-coders, not both.")
     projects.open_project(project)
-    if coders:
-        note(f"This reopened {counted(reviewing.choose_coders(project, coders), 'decision')}.")
+    if coders or all_coders:
+        reopened = reviewing.choose_coders(project, coders or None)
+        note(f"This reopened {counted(reopened, 'decision')}.")
     if json:
         print_json(reviewing.progress(project))
         return
@@ -100,7 +111,7 @@ def review(project: ProjectFile, coders: Coders = None, json: Json = False) -> N
 def history(project: ProjectFile, json: Json = False) -> None:
     """List every decision, the latest first."""
     projects.open_project(project)
-    found = reviewing.history(project)
+    found = every_decision(project)
     if json:
         print_json(worded.history_records(found))
     else:

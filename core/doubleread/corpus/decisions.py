@@ -1,6 +1,6 @@
 """What reviewers leave behind. Rows are only ever appended."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,7 +16,7 @@ class Action:
     """One key press, command or bulk step. One undo takes all its decisions back."""
 
     reviewer: str
-    kind: str  # take, neither, both, edit, add, remove, flag, skip, rule, carried or undo
+    kind: str  # take, neither, both, edit, add, remove, flag, skip, rule or undo; once, carried
     token: str  # given by the sender, so that a second delivery is recognised
     client: str = ""  # the browser tab
     comment: str = ""
@@ -48,9 +48,14 @@ class Decision:
     supersedes: int | None = None
     pk: int = 0
     proposed: tuple[Span, ...] = ()  # what a model asked about, where no coder had a span
+    joins: tuple[int, ...] = ()  # other decisions that share its place since that was redrawn
 
     @property
     def extent(self) -> tuple[int, int]:
         marked = (span for option in self.options.values() for span in option)
         spans = [*self.spans, *marked] or self.proposed
         return min((s.start for s in spans), default=0), max((s.end for s in spans), default=0)
+
+
+def pks_of(standing: Iterable[Decision]) -> set[int]:
+    return {pk for one in standing for pk in (one.pk, *one.joins)}

@@ -15,6 +15,7 @@ from doubleread.report.tables import frame
 from doubleread.review.rules import Rule
 from doubleread.workflows.review import advising, reviewing
 from doubleread.workflows.review.deciding import new_action
+from doubleread.workflows.review.history import every_decision
 from doubleread.workflows.review.queueing import Part
 
 # As in a dispute's options, or (start, end, concept).
@@ -31,8 +32,8 @@ class Review:
     def __init__(self, path: Path) -> None:
         self._path = path
 
-    def choose_coders(self, coders: Sequence[str], *, dry_run: bool = False) -> int:
-        """Whose work is reviewed. Returns how many decisions this reopens."""
+    def choose_coders(self, coders: Sequence[str] | None, *, dry_run: bool = False) -> int:
+        """Whose work is reviewed: None is everyone's. Returns how many decisions this reopens."""
         return reviewing.choose_coders(self._path, coders, dry_run)
 
     def progress(self) -> dict[str, Any]:
@@ -83,7 +84,7 @@ class Review:
         comment: str = "",
         overrule: bool = False,
     ) -> None:
-        """Remove a span that all coders agreed on, or that was added."""
+        """Remove a span that was agreed, added or kept."""
         action = new_action(reviewer, "remove", comment)
         reviewing.mark(self._path, document, span_from(span), action, overrule)
 
@@ -111,7 +112,7 @@ class Review:
 
     def history(self) -> pd.DataFrame:
         """Every decision ever made, the latest first."""
-        return frame(worded.history_records(reviewing.history(self._path)), worded.HISTORY_COLUMNS)
+        return frame(worded.history_records(every_decision(self._path)), worded.HISTORY_COLUMNS)
 
     def suggestions(self) -> pd.DataFrame:
         """A suggested side for each dispute, learned from other documents. Nothing is decided."""

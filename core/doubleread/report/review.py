@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -33,8 +34,16 @@ _ACTIONS = {
     "carried": "carried over",
 }
 EXAMPLES = 30
-# Each decision with its document, and whether it is in force.
-History = Sequence[tuple[Document, Decision, bool]]
+
+
+class Past(NamedTuple):
+    document: Document
+    decision: Decision
+    in_force: bool
+    places: int  # how many decisions of one action it stands for
+
+
+History = Sequence[Past]
 
 
 def queue_headline(tally: Tally, status: str) -> str:
@@ -87,7 +96,7 @@ def history_records(history: History) -> list[Record]:
             "supersedes": one.supersedes,
             "suggestion_shown": one.action.suggestion_shown,
         }
-        for document, one, in_force in history
+        for document, one, in_force, _ in history
     ]
 
 
@@ -101,12 +110,13 @@ def history_table(history: History) -> pd.DataFrame:
 
 def history_grid(history: History) -> Grid:
     rows = []
-    for document, one, in_force in history:
+    for document, one, in_force, places in history:
         action = one.action
         why = ": ".join(filter(None, [action.cause, action.comment]))
         status = one.status if in_force or one.status == "undone" else "no longer in force"
         cells = [action.at[:19].replace("T", " "), action.reviewer, document.id]
-        cells += [_words(document, one), action.rule or _ACTIONS[action.kind]]
+        more = f" (and {counted(places - 1, 'more place')})" if places > 1 else ""
+        cells += [_words(document, one) + more, action.rule or _ACTIONS[action.kind]]
         shown = "shown" if action.suggestion_shown else ""
         rows.append(Row([*cells, _result(document, one), why, shown, status]))
     headings = ["When (UTC)", "Who", "Document", "Words", "Action", "Result", "Why"]

@@ -3,34 +3,12 @@
 import hashlib
 import json
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
 
 from doubleread.corpus.decisions import Decision
 from doubleread.corpus.model import Span
 from doubleread.review.choices import as_result
 
 _SPAN_PLACE = "span-"
-
-
-@dataclass(frozen=True)
-class Coverage:
-    """How much of what two or more coders read is in the adjudicated layer."""
-
-    settled_documents: int
-    documents: int
-    unsettled_disputes: int
-
-    def __str__(self) -> str:
-        said = (
-            f"The adjudicated layer holds the {self.settled_documents:,} fully settled documents "
-            f"of the {self.documents:,} that were read twice or more."
-        )
-        if self.unsettled_disputes:
-            said += (
-                f" Disputes not yet settled: {self.unsettled_disputes:,}. A partly reviewed layer "
-                "favours easy documents."
-            )
-        return said
 
 
 def span_place(span: Span, document_key: str, concept_keys: Mapping[str, str]) -> str:
@@ -62,10 +40,9 @@ def adjudicate(
     disputes: Collection[str], agreed: Mapping[str, Span], standing: Mapping[str, Decision]
 ) -> tuple[Span, ...] | None:
     """None while anything in the document is open, flagged or in a clash. All are by place."""
-    holding = {place: one for place, one in standing.items() if holds(one, disputes, agreed)}
-    if any(place not in holding for place in disputes):
+    if any(place not in standing for place in disputes):
         return None
-    if any(one.status != "settled" for one in holding.values()):
+    if any(one.status != "settled" for one in standing.values()):
         return None
     return settled_so_far(disputes, agreed, standing)
 
@@ -74,20 +51,6 @@ def settled_so_far(
     disputes: Collection[str], agreed: Mapping[str, Span], standing: Mapping[str, Decision]
 ) -> tuple[Span, ...]:
     """The agreed spans and the decisions, without whatever is open, flagged or in a clash."""
-    holding = {place: one for place, one in standing.items() if holds(one, disputes, agreed)}
-    untouched = (span for place, span in agreed.items() if place not in holding)
-    # A span that was added, and has since become a dispute's option, is as that was decided.
-    judged = {
-        span.mention: one.pk
-        for place, one in holding.items()
-        if place in disputes
-        for spans in one.options.values()
-        for span in spans
-    }
-    decided = (
-        span
-        for place, one in holding.items()
-        for span in one.spans
-        if one.status == "settled" and (place in disputes or judged.get(span.mention, 0) < one.pk)
-    )
+    untouched = (span for place, span in agreed.items() if place not in standing)
+    decided = (span for one in standing.values() if one.status == "settled" for span in one.spans)
     return as_result([*untouched, *decided])

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from doubleread.wording import counted, listing
+
 ASSUMED_SECONDS = 6.0  # for a decision, until the project has a pace of its own
 
 
@@ -19,3 +21,58 @@ class Tally:
     def waiting(self, status: str) -> int:
         counts = {"open": self.open, "tie-break": self.tie_break, "settled": self.settled}
         return counts.get(status, self.total)
+
+
+@dataclass(frozen=True)
+class Outside:
+    """What a review of fewer than all coders never shows."""
+
+    coders: tuple[str, ...] = ()
+    documents: int = 0  # read twice or more, and by one of them
+    disputes: int = 0
+
+    def __str__(self) -> str:
+        if not self.coders:
+            return ""
+        disputes, shared = counted(self.disputes, "dispute"), counted(self.documents, "document")
+        return (
+            f"The review leaves out {listing(self.coders)}, and so {disputes} in the {shared} that "
+            "they share with other coders."
+        )
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How much of what two or more coders read is in the adjudicated layer."""
+
+    coders: tuple[str, ...]
+    settled_documents: int
+    documents: int
+    unsettled_disputes: int
+    outside: Outside
+
+    def __str__(self) -> str:
+        readers = "both" if len(self.coders) == 2 else "two or more of"
+        said = (
+            f"The adjudicated layer holds the {self.settled_documents:,} fully settled documents "
+            f"of the {self.documents:,} that {readers} {listing(self.coders)} read."
+        )
+        if self.unsettled_disputes:
+            said += (
+                f" Disputes not yet settled: {self.unsettled_disputes:,}. A partly reviewed layer "
+                "favours easy documents."
+            )
+        return f"{said} {self.outside}".strip()
+
+    @property
+    def shortfall(self) -> str:
+        """For a file to say of itself. Empty once every coder's disputes are settled."""
+        among = f"Reviewed among {listing(self.coders)}"
+        if self.unsettled_disputes:
+            among = (
+                f"Partly reviewed among {listing(self.coders)} ({self.settled_documents} of "
+                f"{self.documents} documents), which favours easy documents"
+            )
+        elif not self.outside.disputes:
+            return ""
+        return f"{among}. {self.outside}".strip()

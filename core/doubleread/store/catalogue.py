@@ -76,6 +76,10 @@ def stored_concept_names(db: Connection) -> dict[int, str]:
     return dict(db.execute(query))
 
 
+def stored_concept_keys(db: Connection) -> dict[int, str]:
+    return dict(db.execute("SELECT pk, key FROM concept"))
+
+
 def stored_concept_pks(db: Connection) -> dict[str, int]:
     """Of those that are merged or left out too."""
     return dict(db.execute("SELECT name, pk FROM concept"))
@@ -161,7 +165,8 @@ def ensure_layer(db: Connection, name: str, kind: LayerKind) -> Layer:
         raise DoublereadError(
             f"Doubleread makes the layer “{name}” itself. Import under another name."
         )
-    revive = """UPDATE OR IGNORE layer SET name = :name, kind = :kind, left_out = 0
+    revive = """UPDATE OR IGNORE layer SET name = :name, kind = :kind, left_out = 0,
+        counts_as = NULL
         WHERE left_out AND name = :name || ' (former ' || pk || ')'"""
     db.execute(revive, {"name": name, "kind": kind})
     db.execute("INSERT OR IGNORE INTO layer (name, kind) VALUES (?, ?)", [name, kind])

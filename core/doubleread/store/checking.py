@@ -32,7 +32,7 @@ def problems(db: Connection) -> list[str]:
         return found
     version = db.execute("PRAGMA user_version").fetchone()[0]
     # Our rules are written for the current tables. An older file meets them once it is upgraded.
-    own = [_spans, _standing] if version == len(schema.MIGRATIONS) else []
+    own = [_spans] if version == len(schema.MIGRATIONS) else []
     for stage in ([_schema], [_references, _values], own):
         findings = (finding for check in stage for finding in check(db))
         if found := [f"{what}: {count:,}." for what, count in findings if count]:
@@ -126,19 +126,3 @@ def _fit(spans: Any, length: int, concepts: set[int]) -> bool:
         )
     except (TypeError, ValueError):
         return False
-
-
-def _standing(db: Connection) -> Iterator[_Finding]:
-    """Going through the decisions in order must lead to those that are in force."""
-    query = "SELECT pk, place, document, status, supersedes FROM decision ORDER BY pk"
-    made = {pk: rest for pk, *rest in db.execute(query)}
-    expected: dict[str, tuple[str, int, int, str]] = {}
-    for pk, (place, _, status, supersedes) in made.items():
-        if status == "undone":
-            pk = made[supersedes][3] if supersedes else None
-        expected.pop(place, None)
-        if pk in made and made[pk][0] == place:
-            expected[place] = (place, made[pk][1], pk, made[pk][2])
-    stored = set(db.execute("SELECT place, document, decision, status FROM standing"))
-    places = {row[0] for row in stored ^ set(expected.values())}
-    yield "Places where the decision in force does not follow from the history", len(places)

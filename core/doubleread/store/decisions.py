@@ -1,21 +1,24 @@
-"""Actions and decisions, which are only appended, and which decision is in force at each place."""
+"""Actions and decisions, which are only appended, and a cache of which are in force."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
 from doubleread.corpus.decisions import Action, Decision
 from doubleread.store import catalogue
 from doubleread.store.connection import Connection, insert, now, rows_in
-from doubleread.store.readings import decode_spans, encode_spans
+from doubleread.store.readings import NOT_UNDONE, OF_CODERS, decode_bare, decode_spans, encode_spans
 
 _SELECT = """SELECT decision.pk, decision.document, decision.place, options, decision.spans,
     decision.status, supersedes, coalesce(proposal.spans, '[]'), suggestion_shown,
     reviewer, kind, token, client, comment, cause, rule, at
     FROM decision JOIN action ON action.pk = decision.action
     LEFT JOIN proposal ON proposal.decision = decision.pk"""
-_IN_FORCE = f"{_SELECT} JOIN standing ON standing.decision = decision.pk"
+_IN_FORCE = f"{_SELECT} JOIN standing ON standing.decision = decision.pk".replace(
+    "decision.place", "standing.place"
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,6 @@ def add_action(db: Connection, action: Action, outcome: str = "", undoes: int | 
 
 
 def append(db: Connection, action: int, decisions: Sequence[Decision]) -> None:
-    """Each comes into force at its place. One that undoes brings back what stood before."""
     concepts = catalogue.concept_pks(db)
     layers = catalogue.layer_pks(db)
     query = """INSERT INTO decision (action, document, place, options, spans, status, supersedes)
@@ -55,14 +57,26 @@ def append(db: Connection, action: int, decisions: Sequence[Decision]) -> None:
         if one.proposed:
             proposed = json.dumps(encode_spans(one.proposed, concepts))
             db.execute("INSERT INTO proposal VALUES (?, ?)", [pk, proposed])
-        if one.status == "undone":
-            pk = db.execute(
-                "SELECT supersedes FROM decision WHERE pk = ?", [one.supersedes]
-            ).fetchone()[0]
-        db.execute("DELETE FROM standing WHERE place = ?", [one.place])
-        stand = """INSERT INTO standing SELECT place, document, pk, status FROM decision
-            WHERE pk = ? AND place = ?"""
-        db.execute(stand, [pk, one.place])
+
+
+def set_standing(db: Connection, documents: Collection[int], in_force: Iterable[Decision]) -> None:
+    for table in ("standing", "standing_lagging"):
+        db.executemany(f"DELETE FROM {table} WHERE document = ?", ([pk] for pk in documents))
+    rows = ((one.place, one.document, one.pk, one.status) for one in in_force)
+    db.executemany("INSERT INTO standing VALUES (?, ?, ?, ?)", rows)
+
+
+def standing_rows(db: Connection) -> set[tuple[str, int, int, str]]:
+    """Of the documents that do not lag."""
+    return set(db.execute("SELECT * FROM standing WHERE document NOT IN standing_lagging"))
+
+
+def mark_all_lagging(db: Connection) -> None:
+    db.execute("INSERT OR IGNORE INTO standing_lagging SELECT DISTINCT document FROM decision")
+
+
+def lagging(db: Connection, at_most: int = -1) -> list[int]:
+    return [pk for (pk,) in db.execute("SELECT * FROM standing_lagging LIMIT ?", [at_most])]
 
 
 def action_with(db: Connection, token: str) -> Done | None:
@@ -115,7 +129,22 @@ def in_force_at(db: Connection, places: Iterable[str]) -> dict[str, Decision]:
 
 
 def reviewed_documents(db: Connection) -> set[int]:
-    return {pk for (pk,) in db.execute("SELECT DISTINCT document FROM standing")}
+    return {pk for (pk,) in db.execute("SELECT DISTINCT document FROM decision")}
+
+
+def any_among(db: Connection, coders: int) -> bool:
+    """Whether a decision that was not undone is about so many of the project's coders, or more."""
+    query = f"""SELECT 1 FROM decision WHERE {NOT_UNDONE} AND {OF_CODERS}
+        AND (SELECT count(*) FROM json_each(options)) >= ?"""
+    return db.execute(query, [coders]).fetchone() is not None
+
+
+def not_undone(
+    db: Connection, documents: Iterable[int], concepts: Mapping[int, str] | None = None
+) -> list[Decision]:
+    """In order. Given what to call each stored concept, their spans have no notes."""
+    rows = rows_in(db, f"{_SELECT} WHERE {NOT_UNDONE} AND decision.document IN ({{}})", documents)
+    return sorted(_decisions(db, rows, concepts), key=lambda one: one.pk)
 
 
 def with_past(db: Connection, decision: Decision | None) -> list[Decision]:
@@ -136,9 +165,10 @@ def of_documents(db: Connection, documents: Iterable[int]) -> list[Decision]:
     return sorted(_decisions(db, rows), key=lambda one: one.pk)
 
 
-def latest(db: Connection, count: int | None) -> list[Decision]:
-    query = f"{_SELECT} ORDER BY decision.pk DESC LIMIT ?"
-    return _decisions(db, db.execute(query, [-1 if count is None else count]))
+def newest_first(db: Connection) -> Iterator[Decision]:
+    with closing(db.execute(f"{_SELECT} ORDER BY decision.pk DESC")) as cursor:
+        while rows := cursor.fetchmany(500):
+            yield from _decisions(db, rows)
 
 
 def _done(db: Connection, where: str, values: Any) -> Done | None:
@@ -150,23 +180,26 @@ def _done(db: Connection, where: str, values: Any) -> Done | None:
     return None if row is None else Done(*row)
 
 
-def _decisions(db: Connection, rows: Iterable[Any]) -> list[Decision]:
+def _decisions(
+    db: Connection, rows: Iterable[Any], concepts: Mapping[int, str] | None = None
+) -> list[Decision]:
     rows = list(rows)
     if not rows:
         return []
-    concepts = catalogue.concept_names(db)
+    decode = decode_bare if concepts else decode_spans
+    concepts = concepts or catalogue.concept_names(db)
     layers = {str(pk): name for name, pk in catalogue.layer_pks(db).items()}
     return [
         Decision(
             document,
             place,
-            {layers[c]: decode_spans(spans, concepts) for c, spans in json.loads(options).items()},
-            decode_spans(json.loads(result), concepts),
+            {layers[c]: decode(spans, concepts) for c, spans in json.loads(options).items()},
+            decode(json.loads(result), concepts),
             status,
             replace(Action(*did), suggestion_shown=bool(shown)),
             supersedes,
             pk,
-            decode_spans(json.loads(asked), concepts),
+            decode(json.loads(asked), concepts),
         )
         for pk, document, place, options, result, status, supersedes, asked, shown, *did in rows
     ]

@@ -13,6 +13,8 @@ from doubleread.store.connection import Connection, rows_in
 # True of a decision in the review of the project's coders, and not of one on a pair's labels.
 OF_CODERS = """NOT EXISTS (SELECT 1 FROM json_each(decision.options) AS option
     JOIN layer ON layer.pk = option.key WHERE layer.kind = 'judged')"""
+NOT_UNDONE = """decision.status != 'undone' AND NOT EXISTS (SELECT 1 FROM decision undoing
+    WHERE undoing.supersedes = decision.pk AND undoing.status = 'undone')"""
 
 
 def current(db: Connection, layer: Layer) -> dict[int, int]:
@@ -22,9 +24,13 @@ def current(db: Connection, layer: Layer) -> dict[int, int]:
 
 
 def current_of(db: Connection, layer: Layer, documents: Iterable[int]) -> dict[int, int]:
+    return current_by_pk(db, layer.pk, documents)
+
+
+def current_by_pk(db: Connection, layer: int, documents: Iterable[int]) -> dict[int, int]:
     query = """SELECT document, pk FROM reading
         WHERE layer = ? AND superseded_by IS NULL AND document IN ({})"""
-    return dict(rows_in(db, query, documents, [layer.pk]))
+    return dict(rows_in(db, query, documents, [layer]))
 
 
 def before_correction(db: Connection, layer: Layer) -> dict[int, int]:
@@ -47,6 +53,13 @@ def load_as_stored(db: Connection, pks: Iterable[int]) -> dict[int, Reading]:
         pk: Reading(tuple(dict.fromkeys(reading.spans)), reading.labels)
         for pk, reading in _load(db, pks, catalogue.stored_concept_names(db)).items()
     }
+
+
+def stored_spans(
+    db: Connection, pks: Iterable[int], concepts: Mapping[int, str]
+) -> dict[int, tuple[Span, ...]]:
+    rows = rows_in(db, "SELECT pk, spans FROM reading WHERE pk IN ({})", pks)
+    return {pk: decode_bare(json.loads(spans), concepts) for pk, spans in rows}
 
 
 def as_counted(reading: Reading, hidden: Mapping[str, str | None]) -> Reading:
@@ -89,6 +102,7 @@ def add(
     )
     if earlier and layer.kind == "coder":
         mark_corrections(db, layer.pk)
+    _mark_lagging(db, layer, readings)
     _recount(db, layer, [as_counted(new, hidden) for new in readings.values()], old.values())
 
 
@@ -100,17 +114,15 @@ def mark_corrections(db: Connection, layer: int) -> None:
         AND EXISTS (SELECT 1 FROM reading earlier WHERE earlier.document = reading.document
             AND earlier.layer = reading.layer AND earlier.pk < reading.pk)
         AND EXISTS (SELECT 1 FROM decision JOIN action ON action.pk = decision.action
-            LEFT JOIN standing ON standing.place = decision.place
-                AND standing.decision = decision.pk
             WHERE {OF_CODERS} AND decision.document = reading.document
             AND after_import < reading.import
-            AND kind != 'undo' AND (rule = '' OR standing.place NOT NULL))""",
+            AND kind != 'undo' AND (rule = '' OR {NOT_UNDONE}))""",
         [layer],
     )
 
 
 def coders_under_review(db: Connection) -> bool:
-    query = f"SELECT 1 FROM standing JOIN decision ON decision.pk = decision WHERE {OF_CODERS}"
+    query = f"SELECT 1 FROM decision WHERE {NOT_UNDONE} AND {OF_CODERS}"
     return db.execute(query).fetchone() is not None
 
 
@@ -120,8 +132,10 @@ def contents(db: Connection, pks: Iterable[int]) -> list[tuple[int, str]]:
 
 def discard(db: Connection, layer: Layer, documents: Iterable[int]) -> None:
     """Delete the current readings of these documents."""
-    old = load(db, current_of(db, layer, documents).values())
+    held = current_of(db, layer, documents)
+    old = load(db, held.values())
     db.executemany("DELETE FROM reading WHERE pk = ?", ([pk] for pk in old))
+    _mark_lagging(db, layer, held)
     _recount(db, layer, [], old.values())
 
 
@@ -138,6 +152,14 @@ def decode_spans(rows: Iterable[Any], names: Mapping[int, str]) -> tuple[Span, .
     return tuple(sorted(spans))
 
 
+def decode_bare(rows: Iterable[Any], names: Mapping[int, str]) -> tuple[Span, ...]:
+    """Without their notes, and in the stored order."""
+    return tuple(
+        Span(tuple(map(tuple, fragments)), names[concept], tuple(map(tuple, attributes)))
+        for concept, fragments, attributes, _ in rows
+    )
+
+
 def count_derived(db: Connection, layer: Layer, growth: Mapping[str, int]) -> None:
     if layer.kind in ("derived", "judged"):
         query = """INSERT INTO derived_spans SELECT pk, ? FROM concept WHERE name = ?
@@ -150,6 +172,13 @@ def only_derived(db: Connection) -> set[int]:
     query = """SELECT pk FROM concept JOIN derived_spans ON concept = pk
         WHERE NOT declared AND derived_spans.spans = concept.spans"""
     return {pk for (pk,) in db.execute(query)}
+
+
+def _mark_lagging(db: Connection, layer: Layer, documents: Iterable[int]) -> None:
+    if layer.kind in ("coder", "judged"):
+        query = """INSERT OR IGNORE INTO standing_lagging
+            SELECT document FROM decision WHERE document = ? LIMIT 1"""
+        db.executemany(query, ([pk] for pk in documents))
 
 
 def _encoded(reading: Reading, concepts: Mapping[str, int]) -> tuple[str, str]:

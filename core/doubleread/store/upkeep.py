@@ -3,9 +3,30 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from doubleread.store import assignments, catalogue, readings
 from doubleread.store.connection import Connection, now
+
+
+@dataclass(frozen=True)
+class Merge:
+    """Of one concept into another, after this decision and this reading. All are pks."""
+
+    concept: int
+    into: int
+    decision: int
+    reading: int
+
+
+def concept_merges(db: Connection) -> list[Merge]:
+    query = "SELECT concept, counts_as, decision, reading FROM concept_merge ORDER BY pk"
+    return [Merge(*row) for row in db.execute(query)]
+
+
+def merged_layers(db: Connection) -> dict[str, str]:
+    query = "SELECT old.name, new.name FROM layer old JOIN layer new ON new.pk = old.counts_as"
+    return dict(db.execute(query))
 
 
 def left_out_layers(db: Connection) -> list[str]:
@@ -46,6 +67,11 @@ def merge_concept(db: Connection, old: int, into: int) -> None:
     assignments.merge_concept(db, old, into)
     db.execute("UPDATE concept SET counts_as = :into WHERE :old IN (pk, counts_as)", pks)
     db.execute(
+        """INSERT INTO concept_merge SELECT NULL, :old, :into,
+        (SELECT coalesce(max(pk), 0) FROM decision), (SELECT coalesce(max(pk), 0) FROM reading)""",
+        pks,
+    )
+    db.execute(
         """UPDATE concept SET guideline = (SELECT guideline FROM concept WHERE pk = :old)
         WHERE pk = :into AND guideline = ''""",
         pks,
@@ -61,6 +87,7 @@ def merge_layer(db: Connection, old: int, into: int) -> None:
     superseded = [(by, pk) for pk, by in db.execute(both, pks)]
     db.executemany("UPDATE reading SET superseded_by = ? WHERE pk = ?", superseded)
     db.execute("UPDATE reading SET layer = :into WHERE layer = :old", pks)
+    db.execute("UPDATE layer SET counts_as = :into WHERE :old IN (pk, counts_as)", pks)
     assignments.merge_layer(db, old, into)
     _retire(db, old)
 
@@ -131,6 +158,10 @@ def recount(db: Connection) -> None:
         total += spans
     counts = ((total[name], name) for name in set(names.values()))
     db.executemany("UPDATE concept SET spans = ? WHERE name = ?", counts)
+
+
+def documents_of(db: Connection, imported: int) -> set[int]:
+    return {pk for (pk,) in db.execute("SELECT document FROM reading WHERE import = ?", [imported])}
 
 
 def empty_comparisons(db: Connection) -> None:

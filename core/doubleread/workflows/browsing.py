@@ -12,8 +12,8 @@ from doubleread.disputes import Dispute, Kind, dispute_id, find_differences
 from doubleread.store import catalogue, comparisons, connection, documents
 from doubleread.store.connection import Connection
 from doubleread.workflows.comparing import comparison
-from doubleread.workflows.labelling import pairs
 from doubleread.workflows.progress import Progress, silent
+from doubleread.workflows.review.standing import histories
 from doubleread.workflows.versions import CHUNK, load_versions, versions
 
 
@@ -41,7 +41,7 @@ class Filter:
 
 @dataclass(frozen=True)
 class DocumentView(ComparedDocument):
-    standing: Mapping[str, Decision]  # by place, whether or not they still hold
+    standing: Mapping[str, Decision]  # the decisions in force, by place
     pk: int
     key: str
 
@@ -135,12 +135,12 @@ def views(
 ) -> list[DocumentView]:
     keys = catalogue.concept_keys(db)
     read = versions(db, names, pks, latest)
-    standing = pairs.standing_in(db, names, pks)
+    past = histories(db, names, read)
     found = []
     for stored, readings in load_versions(db, {pk: read[pk] for pk in pks if pk in read}):
         differences = find_differences({name: one.spans for name, one in readings.items()})
         disputes = {dispute_id(one, stored.key, keys): one for one in differences.disputes}
-        decided = standing.get(stored.pk, {})
+        decided = past.standing(stored.pk, stored.key, disputes, differences.agreed)
         compared = (differences.agreed, disputes)
         found.append(
             DocumentView(stored.document, readings, *compared, decided, stored.pk, stored.key)

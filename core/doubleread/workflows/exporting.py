@@ -162,10 +162,7 @@ def _partial(path: Path, layer: str) -> str:
     """For the files themselves to say, since they travel without the page that made them."""
     if layer == outcome.name_of(path):
         return outcome.coverage(path).shortfall
-    if layer != ADJUDICATED or not (covered := adjudicating.coverage(path)).unsettled_disputes:
-        return ""
-    settled = f"{covered.settled_documents} of {covered.documents} documents"
-    return f"Partly reviewed ({settled}), which favours easy documents"
+    return adjudicating.coverage(path).shortfall if layer == ADJUDICATED else ""
 
 
 def save(exported: Export, out: Path) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from doubleread.errors import DoublereadError
+from doubleread.errors import DoublereadError, StaleError
 from doubleread.formats.parsed import clean_name
 from doubleread.store import catalogue, connection, documents, upkeep
 
@@ -46,13 +46,14 @@ def without_values(notice: str) -> str:
 def selection(path: Path) -> Selection:
     with connection.reading(path) as db:
         total = documents.count(db)
-        return Selection(
-            documents.field_filter(db, documents.KEPT),
-            documents.field_filter(db, documents.EXCLUDED),
-            upkeep.excluded(db),
-            total,
-            total - len(documents.hidden(db)),
-        )
+        return Selection(*_filter(db), total, total - len(documents.hidden(db)))
+
+
+def _filter(
+    db: connection.Connection,
+) -> tuple[dict[str, list[str]], dict[str, list[str]], list[str]]:
+    kept, without = (documents.field_filter(db, s) for s in (documents.KEPT, documents.EXCLUDED))
+    return kept, without, upkeep.excluded(db)
 
 
 def field_values(path: Path) -> dict[str, Counter[str]]:
@@ -66,11 +67,14 @@ def select(
     exclude: Iterable[str] = (),
     include: Iterable[str] = (),
     without: Mapping[str, Iterable[object]] | None = None,
+    seen: Selection | None = None,
 ) -> None:
     """`fields` and `without` each replace their part of the filter, unless they are None."""
     changes = {clean_name(str(one)): False for one in include}
     changes |= {clean_name(str(one)): True for one in exclude}
     with connection.writing(path) as db:
+        if seen and (seen.fields, seen.without, seen.excluded) != _filter(db):
+            raise StaleError("The filter has been changed meanwhile.")
         for unknown in sorted(changes.keys() - documents.pks(db, changes).keys()):
             raise DoublereadError(f"There is no document “{unknown}”. Check its id.")
         for setting, given in ((documents.KEPT, fields), (documents.EXCLUDED, without)):

@@ -4,16 +4,12 @@ No decision is lost by any of them, and later imports follow the new names.
 """
 
 import json
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from doubleread.corpus.decisions import ADJUDICATED, Decision, Status
+from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.errors import DoublereadError, StaleError
 from doubleread.formats.parsed import clean_name
-from doubleread.review.adjudication import holds
-from doubleread.review.carrying import carry
 from doubleread.store import (
     assignments,
     catalogue,
@@ -26,11 +22,13 @@ from doubleread.store import (
 )
 from doubleread.store.catalogue import Import
 from doubleread.store.connection import Connection
-from doubleread.workflows.browsing import views
 from doubleread.workflows.imports.choices import CODER_NAMES, CONCEPT_NAMES
 from doubleread.workflows.labelling import pairs
-from doubleread.workflows.review import adjudicating, reviewing
-from doubleread.workflows.review.deciding import new_action
+from doubleread.workflows.review import adjudicating, statuses
+from doubleread.workflows.review import coders as reviewed
+
+# The pk that each name of the change had on the user's screen.
+Seen = Mapping[str, int] | None
 
 
 def left_out(path: Path) -> tuple[list[str], list[str]]:
@@ -39,12 +37,15 @@ def left_out(path: Path) -> tuple[list[str], list[str]]:
         return upkeep.left_out_layers(db), upkeep.left_out_concepts(db)
 
 
-def rename_layer(path: Path, old: str, new: str | None, merge: bool = False) -> None:
+def rename_layer(
+    path: Path, old: str, new: str | None, merge: bool = False, seen: Seen = None
+) -> None:
     """None leaves it out, and its own name brings it back. Another's name needs `merge`."""
     old, new = clean_name(old), _new_name(new)
     with connection.writing(path) as db:
         layers, out = catalogue.layers(db), upkeep.left_out_layers(db)
         layers.pop(ADJUDICATED, None)
+        _require_as_seen(seen, {name: layer.pk for name, layer in layers.items()})
         if new is not None and new.casefold() == ADJUDICATED:
             raise DoublereadError(
                 f"The name “{new}” is kept for the review's result. Choose another."
@@ -52,14 +53,13 @@ def rename_layer(path: Path, old: str, new: str | None, merge: bool = False) -> 
         if new in catalogue.judged_layers(db):
             raise DoublereadError(f"The name “{new}” is kept for an assignment. Choose another.")
         _check("layer", old, new, list(layers), out, merge)
+        changes_spans = new is None or new in layers or old in out
         upkeep.leave_out_layer(db, old, new is None)
         if new is not None and new != old and new in layers:
             kind = layers[new].kind
             if old not in layers or layers[old].kind != kind or kind == "derived":
                 raise DoublereadError("Only two coders, or two references, can be merged.")
-            chosen = adjudicating.chosen_coders(db)
-            if old in chosen:
-                adjudicating.fix_coders(db, list({*chosen, new} - {old}))
+            reviewed.merge(db, old, new)
             upkeep.merge_layer(db, layers[old].pk, layers[new].pk)
             if layers[new].kind == "coder":
                 readings.mark_corrections(db, layers[new].pk)
@@ -69,6 +69,8 @@ def rename_layer(path: Path, old: str, new: str | None, merge: bool = False) -> 
         if new is not None and catalogue.layer_kind(db, new) != "derived":
             _remember(db, CODER_NAMES, old, new)
         upkeep.recount(db)
+        if changes_spans:
+            decisions.mark_all_lagging(db)
 
 
 def read_by_both(path: Path, one: str, other: str) -> int:
@@ -77,11 +79,15 @@ def read_by_both(path: Path, one: str, other: str) -> int:
         return len(readings.current(db, layers[one]).keys() & readings.current(db, layers[other]))
 
 
-def rename_concept(path: Path, old: str, new: str | None, merge: bool = False) -> None:
+def rename_concept(
+    path: Path, old: str, new: str | None, merge: bool = False, seen: Seen = None
+) -> None:
     """As `rename_layer`."""
     old, new = clean_name(old), _new_name(new)
-    with connection.writing(path) as db, _carrying_decisions(db):
+    with connection.writing(path) as db:
+        pairs.catch_up(db)
         concepts = catalogue.concept_pks(db)
+        _require_as_seen(seen, concepts)
         assigned = (name for one in assignments.every(db).values() for name in one.asked)
         used = (concept.name for concept in catalogue.concepts(db) if concept.in_use)
         in_use = sorted({*used, *assigned, *lexicons.versions(db)})
@@ -99,6 +105,7 @@ def rename_concept(path: Path, old: str, new: str | None, merge: bool = False) -
         assignments.mark_all_lagging(db)
         pairs.catch_up(db)
         upkeep.empty_comparisons(db)
+        decisions.mark_all_lagging(db)
         upkeep.recount(db)
 
 
@@ -110,14 +117,16 @@ def undo_import(path: Path, dry_run: bool = False, seen: int | None = None) -> t
             raise StaleError("That import is no longer the latest.")
         if last is None:
             raise DoublereadError("There is no import to undo.")
-        before = reviewing.holding_places(db)
+        touched = upkeep.documents_of(db, last.pk) & decisions.reviewed_documents(db)
+        before = statuses.holding(db, touched)
         adjudicating.withdraw(db)
         upkeep.undo_import(db, last.pk)
         for name, earlier, later in upkeep.replaced_settings(db, last.pk):
             catalogue.set_setting(db, name, _reverted(catalogue.setting(db, name), earlier, later))
         documents.apply_filter(db)
         upkeep.recount(db)
-        lost = len(before - reviewing.holding_places(db))
+        decisions.mark_all_lagging(db)
+        lost = len(before - statuses.holding(db, touched))
         if dry_run:
             db.rollback()
     return last, lost
@@ -132,6 +141,12 @@ def _reverted(now: str | None, earlier: str | None, later: str) -> str | None:
         if key in current and current[key] == value:
             del current[key]
     return json.dumps(before | current)
+
+
+def _require_as_seen(seen: Seen, now: Mapping[str, int]) -> None:
+    for name, pk in (seen or {}).items():
+        if now.get(name) != pk:
+            raise StaleError(f"“{name}” has been renamed, merged or left out meanwhile.")
 
 
 def _new_name(name: str | None) -> str | None:
@@ -161,48 +176,3 @@ def _remember(db: Connection, setting: str, old: str, new: str) -> None:
         names = {given: new if name == old else name for given, name in before.items()}
         names.pop(new, None)
         catalogue.set_setting(db, setting, json.dumps(names | {old: new}))
-
-
-@contextmanager
-def _carrying_decisions(db: Connection) -> Iterator[None]:
-    pairs.catch_up(db)
-    before, visible = reviewing.holding_places(db), catalogue.concept_keys(db)
-    yield
-    for coders in reviewing.reviews(db):
-        _carry(db, coders, before, visible)
-
-
-def _carry(
-    db: Connection, coders: Sequence[str], before: Collection[str], visible: Collection[str]
-) -> None:
-    """`before` has the places whose decisions held, and `visible` the concepts of that time."""
-    keys, of_pair = catalogue.concept_keys(db), pairs.assignment_of(db, coders)
-    for view in views(db, coders, sorted(decisions.reviewed_documents(db))):
-        agreed = adjudicating.agreed_by_place(view, keys)
-        places = {key: dispute.options for key, dispute in view.disputes.items()}
-        places |= {key: dict.fromkeys(view.readings, (span,)) for key, span in agreed.items()}
-        held = [one for place, one in view.standing.items() if place in before]
-        if of_pair:  # of two candidates that a merge put at one place, only one is left
-            held = [one for one in held if one.options in places.values()]
-        if all(holds(one, view.disputes, agreed) for one in held):
-            continue
-        # Of a decision that comes back with a concept, only that concept's spans are still news.
-        returned = [
-            replace(one, spans=tuple(span for span in one.spans if span.concept not in visible))
-            for place, one in view.standing.items()
-            if place in places and place not in before
-        ]
-        for one in carry([*held, *returned], places):
-            source = max(one.sources, key=lambda decision: decision.pk)
-            settled = all(decision.status == "settled" for decision in one.sources)
-            own = view.standing.get(one.place)
-            stands = own.spans if own else (agreed[one.place],) if one.place in agreed else None
-            if (settled and one.spans == stands) or (own and len(one.sources) == 1):
-                continue
-            fresh = new_action("", "carried")
-            action = replace(source.action, kind=fresh.kind, token=fresh.token, at="", client="")
-            status: Status = "settled" if settled else "flagged"
-            decision = Decision(
-                view.pk, one.place, one.options, one.spans, status, action, source.pk
-            )
-            decisions.append(db, decisions.add_action(db, action), [decision])

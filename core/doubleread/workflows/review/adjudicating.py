@@ -1,4 +1,4 @@
-"""Whose disputes are under review, and the adjudicated layer that the decisions make.
+"""The adjudicated layer that the decisions make, and how much it covers.
 
 The layer is brought up to date when it is wanted, not at each key press.
 """
@@ -10,86 +10,48 @@ from pathlib import Path
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.corpus.model import Reading, Span
 from doubleread.errors import DoublereadError
-from doubleread.review.adjudication import Coverage, adjudicate, agreed_places, holds
+from doubleread.review.adjudication import adjudicate, agreed_places
+from doubleread.review.progress import Coverage, Outside
 from doubleread.store import catalogue, comparisons, connection, decisions, queue, readings, upkeep
 from doubleread.store.connection import Connection
 from doubleread.workflows.browsing import DocumentView, views
 from doubleread.workflows.comparing import comparison
 from doubleread.workflows.labelling import outcome, pairs
 from doubleread.workflows.progress import collector_paused
-from doubleread.workflows.projects import default_pair
-from doubleread.workflows.versions import CHUNK
+from doubleread.workflows.review import coders as reviewed
+from doubleread.workflows.review import statuses
+from doubleread.workflows.versions import CHUNK, versions
 
-_CODERS, _LISTED, _STAMP = "review coders", "coders last listed", "adjudicated up to"
-
-
-def chosen_coders(db: Connection) -> tuple[str, ...]:
-    """Empty until the manager or the first decision fixes them, and while two are not here."""
-    return _coders_in(db, _CODERS)
-
-
-def listed_coders(db: Connection) -> tuple[str, ...]:
-    return _coders_in(db, _LISTED)
-
-
-def _coders_in(db: Connection, setting: str) -> tuple[str, ...]:
-    pks = json.loads(catalogue.setting(db, setting) or "[]")
-    names = tuple(name for name, layer in catalogue.layers(db).items() if layer.pk in pks)
-    return names if len(names) > 1 else ()
-
-
-def is_fixed(db: Connection) -> bool:
-    """Decisions that wait for a coder's return keep anyone else from taking that coder's place."""
-    ever_fixed = catalogue.setting(db, _CODERS) is not None
-    return bool(chosen_coders(db)) or (ever_fixed and readings.coders_under_review(db))
-
-
-def decided_coders(db: Connection) -> tuple[str, ...]:
-    """Whose spans the decisions are about. Correcting a project's only coder fixes nobody."""
-    if is_fixed(db):
-        return chosen_coders(db)
-    return tuple(name for name, layer in catalogue.layers(db).items() if layer.kind == "coder")
-
-
-def fix_coders(db: Connection, names: Sequence[str], setting: str = _CODERS) -> None:
-    layers = catalogue.layers(db)
-    catalogue.set_setting(db, setting, json.dumps(sorted(layers[name].pk for name in names)))
+_STAMP = "adjudicated up to"
 
 
 def note_listed(path: Path, names: Sequence[str]) -> None:
+    """A program may then decide these coders' disputes, though more coders are under review."""
     with connection.reading(path) as db:
-        layers = catalogue.layers(db)
-        coders = [name for name, layer in layers.items() if layer.kind == "coder"]
-        if is_fixed(db) or len(coders) == 2 or not set(names) <= set(coders):
+        if not set(names) < set(reviewed.under_review(db)):
             return
     with connection.writing(connection.for_caches(path)) as db:
-        fix_coders(db, names, _LISTED)
-
-
-def hold_coders(db: Connection, coders: Sequence[str]) -> Sequence[str]:
-    """Whose work a decision is about. From now on, further coders reopen nothing."""
-    if pairs.assignment_of(db, coders):
-        return coders
-    if not chosen_coders(db):
-        fix_coders(db, coders)
-    return chosen_coders(db)
+        reviewed.name_in(db, reviewed.LISTED, names)
 
 
 def review_coders(path: Path, assignment: int = 0) -> tuple[str, ...]:
-    """The project's coders who are under review, or else the layers of an assignment's pair."""
-    if assignment:
-        return pairs.layers_of(path, assignment)
+    """The project's coders who are under review, or else the layers of an assignment's pair.
+
+    Their queue is up to date afterwards.
+    """
     with connection.reading(path) as db:
-        chosen, fixed = chosen_coders(db), is_fixed(db)
-    if fixed and not chosen:
+        coders, begun = reviewed.under_review(db), reviewed.has_begun(db)
+    if assignment:
+        coders = pairs.layers_of(path, assignment)
+    if len(coders) < 2:
         raise DoublereadError(
             "A coder whose work is under review is no longer in the project. Bring them back, or "
             "choose other coders for the review."
+            if begun
+            else "Only coders have disputes, and there are not two. Import another."
         )
-    found = chosen or default_pair(path)
-    if not found:
-        raise DoublereadError("Only coders have disputes, and there are not two. Import another.")
-    return found
+    statuses.catch_up(path)
+    return coders
 
 
 def are_under_review(path: Path, names: Sequence[str]) -> bool:
@@ -108,14 +70,10 @@ def withdraw(db: Connection) -> None:
 
 
 def span_clashes(db: Connection, coders: Sequence[str]) -> dict[str, int]:
-    """The unsettled decisions without a dispute that still hold, each with its document."""
-    found, keys = queue.span_clashes(db), catalogue.concept_keys(db)
-    return {
-        place: view.pk
-        for view in views(db, coders, sorted(set(found.values())))
-        for place, one in view.standing.items()
-        if place in found and holds(one, view.disputes, agreed_by_place(view, keys))
-    }
+    """The review's unsettled decisions without a dispute, each with its document."""
+    found = queue.span_clashes(db)
+    own = pairs.own_decisions(db, coders, decisions.in_force_at(db, found).values())
+    return {one.place: one.document for one in own}
 
 
 def agreed_by_place(view: DocumentView, keys: Mapping[str, str]) -> dict[str, Span]:
@@ -129,7 +87,21 @@ def coverage(path: Path) -> Coverage:
         unsettled = sum(queue.unsettled_documents(db, compared).values())
         unsettled += len(span_clashes(db, coders))
         shared = len(comparisons.compared_readings(db, compared))
-        return Coverage(catalogue.layers(db)[ADJUDICATED].documents, shared, unsettled)
+        settled = catalogue.layers(db)[ADJUDICATED].documents
+    return Coverage(coders, settled, shared, unsettled, outside(path))
+
+
+def outside(path: Path) -> Outside:
+    with connection.reading(path) as db:
+        every, inside, others = reviewed.every(db), reviewed.under_review(db), reviewed.outside(db)
+    if not others:
+        return Outside()
+    with comparison(path, inside) as (db, compared):
+        shown = {entry.id for entry in queue.entries(db, queue.Query(compared))}
+    with comparison(path, every) as (db, compared):
+        disputes = sum(entry.id not in shown for entry in queue.entries(db, queue.Query(compared)))
+        shared = comparisons.compared_readings(db, compared).keys() & versions(db, others)
+    return Outside(others, len(shared), disputes)
 
 
 def refresh(path: Path, create: bool = False) -> None:
@@ -140,7 +112,7 @@ def refresh(path: Path, create: bool = False) -> None:
     outcome.refresh(path)
     with connection.reading(path) as db:
         exists = ADJUDICATED in catalogue.layers(db)
-        begun = catalogue.setting(db, _CODERS) and decisions.last_action(db)
+        begun = reviewed.has_begun(db)
         if not (exists or create or begun):
             return
     path = connection.for_caches(path)

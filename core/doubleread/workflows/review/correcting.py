@@ -11,7 +11,8 @@ from doubleread.store import catalogue, connection, decisions, documents
 from doubleread.store.connection import Connection
 from doubleread.wording import counted
 from doubleread.workflows.browsing import views
-from doubleread.workflows.review import adjudicating
+from doubleread.workflows.review import adjudicating, statuses
+from doubleread.workflows.review import coders as reviewed
 from doubleread.workflows.versions import load_versions, versions
 
 
@@ -23,8 +24,8 @@ class SingleCoded:
 
 def only_coder(db: Connection) -> str | None:
     """Of a project that has no disputes to review, and so only likely errors."""
-    coders = [name for name, layer in catalogue.layers(db).items() if layer.kind == "coder"]
-    return coders[0] if len(coders) == 1 and not adjudicating.is_fixed(db) else None
+    every = reviewed.every(db)
+    return every[0] if len(every) == 1 and not reviewed.has_begun(db) else None
 
 
 def has_only_coder(path: Path) -> bool:
@@ -36,7 +37,10 @@ def checked_coders(path: Path) -> tuple[str, ...]:
     """The coders under review, or the project's only one."""
     with connection.reading(path) as db:
         only = only_coder(db)
-    return (only,) if only else adjudicating.review_coders(path)
+    if only is None:
+        return adjudicating.review_coders(path)
+    statuses.catch_up(path)
+    return (only,)
 
 
 def single_coded(path: Path, wanted: bool) -> SingleCoded:
@@ -44,9 +48,10 @@ def single_coded(path: Path, wanted: bool) -> SingleCoded:
     coders = checked_coders(path)
     with connection.reading(path) as db:
         corrected = _corrected(db, coders)
+        who = "only one of the coders under review" if reviewed.outside(db) else "one coder alone"
         if not wanted:
             left_out = (
-                f"Left out: {counted(len(corrected), 'document')} that one coder alone read and a "
+                f"Left out: {counted(len(corrected), 'document')} that {who} read and a "
                 "reviewer corrected. Add the single-coded documents (--single-coded)."
             )
             return SingleCoded([], left_out if corrected else "")
@@ -56,7 +61,7 @@ def single_coded(path: Path, wanted: bool) -> SingleCoded:
             for stored, read in load_versions(db, alone)
             for reading in read.values()
         ]
-    added = f"{counted(len(readings), 'document')} that one coder alone read"
+    added = f"{counted(len(readings), 'document')} that {who} read"
     if not corrected:
         return SingleCoded(readings, f"Added, unreviewed: {added}.")
     partly = f"Reviewers corrected spans in {len(corrected):,} of them; the rest is unreviewed."

@@ -10,14 +10,15 @@ from doubleread.corpus.decisions import CAUSES, Action, Decision
 from doubleread.corpus.model import Span
 from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
-from doubleread.review.adjudication import holds, span_place
+from doubleread.review.adjudication import span_place
 from doubleread.review.choices import as_result, checked
 from doubleread.review.clashes import rivals, status_of
 from doubleread.store import catalogue, connection, decisions, documents, queue
 from doubleread.store.connection import Connection
 from doubleread.workflows.browsing import DocumentView, views
 from doubleread.workflows.labelling import pairs
-from doubleread.workflows.review.adjudicating import agreed_by_place, hold_coders
+from doubleread.workflows.review import statuses
+from doubleread.workflows.review.adjudicating import agreed_by_place
 from doubleread.workflows.review.correcting import checked_coders
 
 _Options = Mapping[str, tuple[Span, ...]]
@@ -41,10 +42,10 @@ def new_action(
 
 @contextmanager
 def reviewing(path: Path, coders: Sequence[str] = ()) -> Iterator[tuple[Connection, Sequence[str]]]:
-    """A transaction, and the coders under review. From now on, further coders reopen nothing."""
+    """A transaction, and the coders under review."""
     coders = coders or checked_coders(path)
     with connection.writing(path) as db:
-        yield db, hold_coders(db, coders) if len(coders) > 1 else coders
+        yield db, coders
 
 
 def record(db: Connection, coders: Sequence[str], action: Action, answers: Sequence[Answer]) -> str:
@@ -63,8 +64,7 @@ def record(db: Connection, coders: Sequence[str], action: Action, answers: Seque
             )
         spans = as_result(checked(span, view.document.text, keys) for span in answer.spans)
         place, options = _locate(view, answer, spans, keys)
-        earlier, seen, overrule = view.standing.get(place), answer.seen, answer.overrule
-        holding = earlier if earlier and _holds(earlier, view, keys) else None
+        holding, seen, overrule = view.standing.get(place), answer.seen, answer.overrule
         if answer.place is None and holding and holding.status == "settled":
             # Adding keeps what is there, so it clashes only where that span itself was judged.
             judged = (holding.spans, holding.proposed, *holding.options.values())
@@ -73,7 +73,7 @@ def record(db: Connection, coders: Sequence[str], action: Action, answers: Seque
             spans, seen = as_result([*kept, *spans]), holding.pk
         past = decisions.with_past(db, holding)
         status = status_of(action, spans, past, seen, overrule)
-        supersedes = earlier.pk if earlier else None
+        supersedes = holding.pk if holding else None
         proposed = (answer.proposed,) if answer.proposed else ()
         made[place] = Decision(
             view.pk, place, options, spans, status, action, supersedes, proposed=proposed
@@ -90,6 +90,7 @@ def record(db: Connection, coders: Sequence[str], action: Action, answers: Seque
         )
     stored = decisions.add_action(db, action, outcome)
     decisions.append(db, stored, list(made.values()))
+    statuses.update(db, {one.document for one in made.values()})
     if action.by_person:
         queue.note_passed(db, action.reviewer, made, stored)
     return outcome
@@ -106,25 +107,25 @@ def undo(db: Connection, action: Action, token: str) -> tuple[int, str]:
         raise DoublereadError("There is nothing to undo.")
     if target.reviewer.casefold() != action.person and target.kind != "rule":
         raise DoublereadError(f"Only {target.reviewer} can undo that. Decide it anew instead.")
-    made = decisions.of_action(db, target.pk)
-    pks = {one.document for one in made}
-    standing = {
-        d.pk for by_place in decisions.in_force(db, pks).values() for d in by_place.values()
-    }
-    # What was carried over from these decisions to a redrawn dispute goes with them.
-    family = {one.pk: one for one in made}
-    for one in decisions.of_documents(db, pks):
-        if one.action.kind == "carried" and one.supersedes in family:
-            family[one.pk] = one
+    made = {one.pk: one for one in decisions.of_action(db, target.pk)}
+    pks = {one.document for one in made.values()}
+    # Format 1 copied a decision to each redrawn dispute. The copies go with their original.
+    origin, family, followed = {pk: pk for pk in made}, list(made.values()), set()
+    for one in decisions.not_undone(db, pks):
+        if one.supersedes in origin and one.action.kind == "carried":
+            origin[one.pk] = origin[one.supersedes]
+            family.append(one)
+        elif one.supersedes in origin:
+            followed.add(origin[one.supersedes])
     undone = [
         replace(one, spans=(), status="undone", action=action, supersedes=one.pk)
-        for one in family.values()
-        if one.pk in standing
+        for one in family
+        if origin[one.pk] not in followed
     ]
-    carried_on = {one.supersedes for one in family.values() if one.pk in standing}
-    left = sum(one.pk not in standing and one.pk not in carried_on for one in made)
+    left = len(followed)
     outcome = f"Not undone, because another decision has followed since: {left:,}." if left else ""
     decisions.append(db, decisions.add_action(db, action, outcome, undoes=target.pk), undone)
+    statuses.update(db, pks)
     queue.forget_passed(db, target.pk)
     return len(made) - left, outcome
 
@@ -135,10 +136,6 @@ def _checked_action(action: Action) -> Action:
     if action.cause and action.cause not in CAUSES:
         raise DoublereadError(f"There is no cause “{action.cause}”. Choose: {', '.join(CAUSES)}.")
     return replace(action, reviewer=clean_name(action.reviewer))
-
-
-def _holds(decision: Decision, view: DocumentView, keys: Mapping[str, str]) -> bool:
-    return decision.place in view.disputes or holds(decision, (), agreed_by_place(view, keys))
 
 
 def _locate(
@@ -162,7 +159,7 @@ def _locate(
     if (
         answer.place is None
         or (proposed and place == span_place(proposed, view.key, keys))
-        or (place in view.standing and _holds(view.standing[place], view, keys))
+        or place in view.standing
     ):
         return place, dict.fromkeys(view.readings, ())
     raise DoublereadError("The coders' spans there have changed since. Look at it again.")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from doubleread.disputes import Kind
 from doubleread.errors import DoublereadError
+from doubleread.report.words import KINDS
 from doubleread.review.progress import Tally
 from doubleread.store import catalogue, connection, decisions, documents, queue
 from doubleread.store.connection import Connection
@@ -31,6 +32,13 @@ class Part:
     document: str = ""
     dispute: str = ""
     assignment: int = 0  # whose differences: a pair's over candidates, or else the coders'
+
+    def __str__(self) -> str:
+        if self.dispute:
+            return "one dispute"
+        kinds = (KINDS[Kind(kind)] for kind in self.kinds)
+        status = {"open": "", "all": "of any status"}.get(self.status, self.status)
+        return ", ".join(filter(None, [*self.concepts, *kinds, self.document, status]))
 
 
 def query_for(db: Connection, compared: int, part: Part) -> Query:

@@ -1,20 +1,17 @@
 """The review as a manager or a program sees it: decide by id, merge by rule, undo, look back."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from doubleread.corpus.decisions import Action, Decision
+from doubleread.corpus.decisions import Action, pks_of
 from doubleread.corpus.labelling import Assignment
-from doubleread.corpus.model import Document, Reading, Span
-from doubleread.disputes import dispute_id, find_differences
+from doubleread.corpus.model import Reading, Span
 from doubleread.errors import DoublereadError, StaleError
 from doubleread.formats.parsed import clean_name
-from doubleread.review.adjudication import holds
 from doubleread.review.rules import Proposal, Rule
 from doubleread.store import (
-    assignments,
     catalogue,
     comparisons,
     connection,
@@ -23,73 +20,64 @@ from doubleread.store import (
     queue,
 )
 from doubleread.store.connection import Connection
+from doubleread.wording import listing
 from doubleread.workflows.browsing import DocumentView, document_of, views
 from doubleread.workflows.comparing import comparison
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.progress import Progress, silent
 from doubleread.workflows.review import adjudicating, deciding
+from doubleread.workflows.review import coders as reviewed
 from doubleread.workflows.review.deciding import Answer
 from doubleread.workflows.review.queueing import Part, query_for, tally
-from doubleread.workflows.versions import CHUNK
+from doubleread.workflows.review.standing import histories
+from doubleread.workflows.versions import CHUNK, versions
 
 
-def choose_coders(path: Path, names: Sequence[str], dry_run: bool = False) -> int:
-    """Returns how many decisions cease to hold. They hold again if the coders are changed back."""
-    names = list(dict.fromkeys(map(clean_name, names)))
+def choose_coders(
+    path: Path,
+    names: Sequence[str] | None,
+    dry_run: bool = False,
+    seen: Sequence[str] | None = None,
+) -> int:
+    """None is every coder, also any who comes later. Returns how many decisions cease to hold.
+
+    They hold again if the coders are changed back. `seen` is whose work the user saw under review.
+    """
+    names = None if names is None else list(dict.fromkeys(map(clean_name, names)))
     with connection.reading(path) as db:
-        coders = [name for name, layer in catalogue.layers(db).items() if layer.kind == "coder"]
-        if len(names) < 2 or not set(names) <= set(coders):
-            raise DoublereadError(f"Choose two or more of the coders: {', '.join(coders)}.")
-        reviewed = sorted(decisions.reviewed_documents(db))
-        before = _holding(db, adjudicating.decided_coders(db), reviewed, {})
-        lost = len(before - _holding(db, names, reviewed, {}))
+        every, before = reviewed.every(db), reviewed.under_review(db)
+        if names is not None and (len(names) < 2 or not set(names) <= set(every)):
+            raise DoublereadError(f"Choose two or more of the coders: {', '.join(every)}.")
+        pks = sorted(decisions.reviewed_documents(db))
+        lost = len(_holding(db, before, pks) - _holding(db, names or every, pks))
     if not dry_run:
         with connection.writing(path) as db:
-            adjudicating.fix_coders(db, names)
+            if seen is not None and set(seen) != set(reviewed.under_review(db)):
+                raise StaleError("Other coders have been chosen for the review meanwhile.")
+            reviewed.name_in(db, reviewed.CHOSEN, names)
+            decisions.mark_all_lagging(db)
     return lost
 
 
 def decisions_reopened(path: Path, readings: Mapping[str, Mapping[str, Reading]]) -> int:
-    """How many decisions would cease to hold with these readings, by layer and document id."""
+    """How many decisions would cease to hold with these coders' readings, by document id."""
     with connection.reading_or_empty(path) as db:
-        coders = adjudicating.decided_coders(db)
-        ids = {name for coder in coders for name in readings.get(coder, ())}
-        touched = sorted(decisions.reviewed_documents(db) & set(documents.pks(db, ids).values()))
-        return len(_holding(db, coders, touched, {}) - _holding(db, coders, touched, readings))
+        coders = reviewed.under_review(db)
+        joining = () if reviewed.is_chosen(db) else readings.keys() - catalogue.layer_pks(db)
+        changing = [coder for coder in readings if coder in coders or coder in joining]
+        ids = {name for coder in changing for name in readings[coder]}
+        pks = sorted(decisions.reviewed_documents(db) & set(documents.pks(db, ids).values()))
+        past, lost = histories(db, coders, versions(db, coders, pks)), 0
+        for view in views(db, coders, pks):
+            name = view.document.id
+            new = {c: readings[c][name].spans for c in changing if name in readings[c]}
+            after = past.standing_with(view.pk, view.key, new)
+            lost += len(pks_of(view.standing.values()) - pks_of(after.values()))
+        return lost
 
 
-def reviews(db: Connection) -> list[Sequence[str]]:
-    """The layers of each review: the project's coders, and then each assignment's pair."""
-    return [
-        adjudicating.decided_coders(db),
-        *(one.layers for one in assignments.every(db).values()),
-    ]
-
-
-def holding_places(db: Connection) -> set[str]:
-    reviewed = sorted(decisions.reviewed_documents(db))
-    return {place for coders in reviews(db) for place in _holding(db, coders, reviewed, {})}
-
-
-def _holding(
-    db: Connection,
-    coders: Sequence[str],
-    pks: Sequence[int],
-    instead: Mapping[str, Mapping[str, Reading]],
-) -> set[str]:
-    keys, places = catalogue.concept_keys(db), set()
-    for view in views(db, coders, pks):
-        name = view.document.id
-        read = {
-            **view.readings,
-            **{c: instead[c][name] for c in coders if name in instead.get(c, ())},
-        }
-        keys = {span.concept: span.concept for one in read.values() for span in one.spans} | keys
-        found = find_differences({coder: one.spans for coder, one in read.items()})
-        disputes = {dispute_id(one, view.key, keys) for one in found.disputes}
-        agreed = adjudicating.agreed_by_place(replace(view, agreed=found.agreed), keys)
-        places |= {p for p, one in view.standing.items() if holds(one, disputes, agreed)}
-    return places
+def _holding(db: Connection, coders: Sequence[str], pks: Sequence[int]) -> set[int]:
+    return pks_of(one for view in views(db, coders, pks) for one in view.standing.values())
 
 
 def progress(path: Path) -> dict[str, Any]:
@@ -101,6 +89,7 @@ def progress(path: Path) -> dict[str, Any]:
         "settled": counts.settled,
         "documents": covered.documents,
         "settled_documents": covered.settled_documents,
+        "outside": asdict(covered.outside) | {"coders": list(covered.outside.coders)},
     }
 
 
@@ -123,7 +112,7 @@ def decide(
     if not ids or (spans and len(ids) > 1):
         raise DoublereadError("Name a dispute; only one, if you give spans of your own.")
     assignment = _assignment_with(path, ids[0])
-    coders: Sequence[str] = assignment.layers if assignment else _coders_for(path)
+    coders: Sequence[str] = assignment.layers if assignment else _coders_with(path, ids[0])
     if assignment:
         seats = ((name, assignment.seat_of(name)) for name in take)
         take = [name if seat is None else coders[seat] for name, seat in seats]
@@ -136,7 +125,7 @@ def decide(
             view = found.get(document or "")
             if view is None or key not in view.disputes:
                 raise DoublereadError(
-                    f"There is no dispute {key} between {' and '.join(coders)}, whose work is "
+                    f"There is no dispute {key} between {listing(coders)}, whose work is "
                     "under review. List the disputes again, or choose other coders for the review."
                 )
             options = view.disputes[key].options
@@ -163,27 +152,28 @@ def mark(path: Path, document: str, span: Span, action: Action, overrule: bool =
     """Add a span that all coders missed or, if the action is "remove", take out one that stands."""
     with deciding.reviewing(path) as (db, coders):
         view = _views_by_id(db, coders, [document]).get(document)
-        answer = Answer(document, None, (span,), overrule=overrule)
+        answers = [Answer(document, None, (span,), overrule=overrule)]
         if view and action.kind == "remove":
-            place, rest = _place_of(span, view, catalogue.concept_keys(db))
-            answer = Answer(document, place, rest, _in_force(view, place), overrule=overrule)
-        clash = deciding.record(db, coders, action, [answer])
+            answers = [
+                Answer(document, place, rest, _in_force(view, place), overrule=overrule)
+                for place, rest in _without(span, view, catalogue.concept_keys(db)).items()
+            ]
+        clash = deciding.record(db, coders, action, answers)
     if clash:
         raise DoublereadError(clash)
 
 
-def _place_of(
+def _without(
     span: Span, view: DocumentView, keys: Mapping[str, str]
-) -> tuple[str, tuple[Span, ...]]:
-    """Where an agreed, changed or added span stands, and the other spans there."""
-    agreed = adjudicating.agreed_by_place(view, keys)
-    there = {place: (one,) for place, one in agreed.items()} | {
-        place: one.spans for place, one in view.standing.items() if holds(one, (), agreed)
-    }
-    for place, spans in there.items():
-        if any(one.mention == span.mention for one in spans):
-            return place, tuple(one for one in spans if one.mention != span.mention)
-    raise DoublereadError("That span is neither agreed nor added. Check its offsets.")
+) -> dict[str, tuple[Span, ...]]:
+    """Each place where the span stands, with the other spans there."""
+    there: dict[str, tuple[Span, ...]]
+    there = {place: (one,) for place, one in adjudicating.agreed_by_place(view, keys).items()}
+    there |= {place: one.spans for place, one in view.standing.items()}
+    rest = {p: tuple(s for s in spans if s.mention != span.mention) for p, spans in there.items()}
+    if changed := {place: spans for place, spans in rest.items() if spans != there[place]}:
+        return changed
+    raise DoublereadError("That span is neither agreed, added nor settled. Check its offsets.")
 
 
 def _in_force(view: DocumentView, place: str) -> int | None:
@@ -198,11 +188,14 @@ def _views_by_id(
     return {view.document.id: view for view in views(db, coders, pks)}
 
 
-def _coders_for(path: Path) -> Sequence[str]:
-    """The first decision fixes the coders: those whose disputes were last listed."""
+def _coders_with(path: Path, dispute: str) -> Sequence[str]:
+    """Those under review, or else some of them whose disputes were last listed."""
+    coders = adjudicating.review_coders(path)
     with connection.reading(path) as db:
-        listed = () if adjudicating.is_fixed(db) else adjudicating.listed_coders(db)
-    return listed or adjudicating.review_coders(path)
+        listed = reviewed.named_in(db, reviewed.LISTED)
+    if len(listed) > 1 and set(listed) < set(coders) and not document_of(path, coders, dispute):
+        return listed
+    return coders
 
 
 def propose(path: Path, rule: Rule, part: Part, on_progress: Progress = silent) -> list[Proposal]:
@@ -259,25 +252,6 @@ def undo(path: Path, reviewer: str, token: str | None = None) -> tuple[int, str]
         last = decisions.last_undoable(db, clean_name(reviewer))
         token = token or (last.token if last else "")
         return deciding.undo(db, deciding.new_action(reviewer, "undo"), token)
-
-
-def history(
-    path: Path, count: int | None = None, coders: Sequence[str] | None = None
-) -> list[tuple[Document, Decision, bool]]:
-    """The latest decisions first, each with its document and whether it is in force.
-
-    They are those of every review, unless `coders` says whose.
-    """
-    with connection.reading(path) as db:
-        if coders is None or not assignments.every(db):
-            made = decisions.latest(db, count)
-        else:
-            made = pairs.own_decisions(db, coders, decisions.latest(db, None))[:count]
-        pks = sorted({one.document for one in made})
-        stored = documents.by_pk(db, pks)
-        holding = {place for layers in reviews(db) for place in _holding(db, layers, pks, {})}
-        in_force = {one.pk for one in decisions.in_force_at(db, holding).values()}
-    return [(stored[one.document].document, one, one.pk in in_force) for one in made]
 
 
 def set_guideline(path: Path, concept: str, guideline: str, seen: str | None = None) -> None:

@@ -1,0 +1,56 @@
+"""What was decided, by whom and when."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
+from pathlib import Path
+
+from doubleread.corpus.decisions import Decision
+from doubleread.disputes import find_differences
+from doubleread.report.review import Past
+from doubleread.store import catalogue, connection, decisions, documents
+from doubleread.store.connection import Connection
+from doubleread.workflows.review import statuses
+from doubleread.workflows.review.queueing import Part, query_for
+
+_STATUSES = {"tie-break": ("flagged", "clash"), "settled": ("settled",)}
+
+
+def every_decision(
+    path: Path, coders: Sequence[str] | None = None, part: Part | None = None
+) -> list[Past]:
+    """The latest first. They are those of every review, unless `coders` says whose."""
+    with connection.reading(path) as db:
+        return _with_documents(db, [(one, 1) for one in _matching(db, coders, part or Part())])
+
+
+def latest_actions(path: Path, coders: Sequence[str], part: Part, count: int) -> list[Past]:
+    """A rule or a group is one row, with the last of its decisions."""
+    with connection.reading(path) as db:
+        by_action = groupby(_matching(db, coders, part), lambda one: one.action.token)
+        made = (list(own) for _, own in islice(by_action, count))
+        return _with_documents(db, [(own[0], len(own)) for own in made])
+
+
+def _matching(db: Connection, coders: Sequence[str] | None, part: Part) -> Iterator[Decision]:
+    document, judged = query_for(db, 0, part).document, catalogue.judged_layers(db)
+    for one in decisions.newest_first(db):
+        spans = (s for some in (one.spans, one.proposed, *one.options.values()) for s in some)
+        if (
+            (coders is None or judged.intersection(one.options) == judged.intersection(coders))
+            and document in (None, one.document)
+            and part.dispute in ("", one.place)
+            and one.status in _STATUSES.get(part.status, [one.status])
+            and (not part.concepts or any(span.concept in part.concepts for span in spans))
+            and (not part.kinds or _is_of(one, part.kinds))
+        ):
+            yield one
+
+
+def _is_of(decision: Decision, kinds: Sequence[str]) -> bool:
+    return any(dispute.kind in kinds for dispute in find_differences(decision.options).disputes)
+
+
+def _with_documents(db: Connection, made: Sequence[tuple[Decision, int]]) -> list[Past]:
+    stored = documents.by_pk(db, {one.document for one, _ in made})
+    in_force = statuses.holding(db, stored)
+    return [Past(stored[one.document].document, one, one.pk in in_force, n) for one, n in made]
