@@ -1,4 +1,5 @@
 from playwright.sync_api import expect
+
 from tests.browser.test_double_clicks_upkeep import choose
 
 TEXT = "aspirin for fever"

@@ -30,14 +30,16 @@ def problems(db: Connection) -> list[str]:
     """Each stage relies on those before it, so the first that finds something is the last."""
     if found := _structure(db):
         return found
-    version = db.execute("PRAGMA user_version").fetchone()[0]
-    # Our rules are written for the current tables. An older file meets them once it is upgraded.
-    own = [_spans] if version == len(schema.MIGRATIONS) else []
-    for stage in ([_schema], [_references, _values], own):
+    for stage in ([_schema], [_references, _values], [_spans] if is_current(db) else []):
         findings = (finding for check in stage for finding in check(db))
         if found := [f"{what}: {count:,}." for what, count in findings if count]:
             return found
     return []
+
+
+def is_current(db: Connection) -> bool:
+    """Our rules are written for the current tables. An older file meets them once upgraded."""
+    return bool(db.execute("PRAGMA user_version").fetchone()[0] == len(schema.MIGRATIONS))
 
 
 def _structure(db: Connection) -> list[str]:

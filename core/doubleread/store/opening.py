@@ -25,7 +25,9 @@ _TROUBLE = {
     sqlite3.SQLITE_FULL: "cannot grow: the disk is full. Free some space and try again.",
     sqlite3.SQLITE_IOERR: "cannot be read or written. Check the disk and its free space.",
     sqlite3.SQLITE_READONLY: UNWRITABLE,
-    sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check that it is there, and its permissions.",
+    sqlite3.SQLITE_CANTOPEN: (
+        "cannot be opened. Check its permissions. If it was renamed or removed, reload the page."
+    ),
     sqlite3.SQLITE_BUSY: "is busy with someone else's change. Try again in a moment.",
 }
 

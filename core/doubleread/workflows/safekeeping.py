@@ -11,6 +11,7 @@ from doubleread.store.connection import Connection
 from doubleread.store.drafts import scratch_folder
 from doubleread.workflows.progress import Progress, silent
 from doubleread.workflows.projects import SUFFIX
+from doubleread.workflows.review import statuses
 
 MOMENT = "%Y%m%dT%H%M%SZ"  # in a file's name
 _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES)
@@ -21,7 +22,7 @@ def backup(path: Path, out: Path, progress: Progress = silent) -> Path:
 
     def vet(copy: Connection) -> None:
         progress("Checking the copy", 0.1)
-        if found := checking.problems(copy):
+        if found := _problems(copy):
             raise ProjectError(
                 f"{path} is damaged, so no backup was made. {found[0]} Keep your earlier "
                 "backups, and restore the latest."
@@ -52,9 +53,17 @@ def check(path: Path, progress: Progress = silent) -> list[str]:
     progress("Checking the project", 0)
     try:
         with copies.in_memory(path) as copy:
-            return checking.problems(copy)
+            return _problems(copy)
     except opening.DamageError:
         return ["SQLite cannot read the file: it is cut short, or its start is overwritten."]
+
+
+def _problems(db: Connection) -> list[str]:
+    if (found := checking.problems(db)) or not checking.is_current(db):
+        return found
+    wrong = statuses.count_wrong(db)
+    said = f"Places where the decision in force does not follow from the history: {wrong:,}."
+    return [said] if wrong else []
 
 
 def disk_trouble(error: BaseException) -> DoublereadError | None:

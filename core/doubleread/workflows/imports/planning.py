@@ -15,7 +15,6 @@ from doubleread.formats.parsed import clean_name, summarise
 from doubleread.formats.questions import Interview
 from doubleread.store import catalogue, connection, documents
 from doubleread.store.connection import Connection
-from doubleread.store.readings import as_counted
 from doubleread.workflows.imports import aliases, attributing, readership, reconciling, sifting
 from doubleread.workflows.imports.choices import (
     ANSWERS,
@@ -63,14 +62,7 @@ def plan_import(path: Path, loaded: Loaded, choices: Choices = AS_GUESSED) -> Im
     loaded.interview.require_answers()
     with collector_paused(), connection.reading_or_empty(path) as db:
         plan = _plan(db, loaded, choices)
-        hidden = catalogue.hidden_concepts(db)
-    written = {
-        layer.name: {
-            document: as_counted(reading, hidden)
-            for document, reading in {**layer.new, **layer.changed}.items()
-        }
-        for layer in plan.layers
-    }
+    written = {one.name: {**one.new, **one.changed} for one in plan.layers if one.kind == "coder"}
     return replace(plan, reopened=reviewing.decisions_reopened(path, written))
 
 

@@ -21,6 +21,7 @@ class Histories:
 
     by_document: Mapping[int, History]
     names: Names
+    stored_keys: Mapping[str, str]  # by the names under which an import stores spans
     under_review: bool  # false where a reference or a derived layer is among the layers
 
     def standing(
@@ -44,10 +45,10 @@ class Histories:
         """As it would be if these coders' spans were imported."""
         if (history := self.by_document.get(document)) is None:
             return {}
-        unknown = {s.concept: s.concept for spans in new.values() for s in spans}
-        keys = unknown | dict(self.names.keys)
-        concepts = {stored: name for name, stored in keys.items()} | dict(self.names.concepts)
-        names = replace(self.names, concepts=concepts, keys=keys)
+        keys = {span.concept: f"new {span.concept}" for spans in new.values() for span in spans}
+        unknown = {key: name for name, key in keys.items() if name not in self.stored_keys}
+        keys |= self.stored_keys
+        names = replace(self.names, concepts={**self.names.concepts, **unknown}, keys=keys)
         read = dict(history.readings)
         for coder, spans in new.items():
             stored = [Span(s.fragments, keys[s.concept], s.attributes) for s in spans]
@@ -87,7 +88,8 @@ def histories(db: Connection, layers: Sequence[str], read: Versions) -> Historie
         for document, own in wanted.items()
     }
     kinds = {catalogue.layer_kind(db, layer) for layer in layers}
-    return Histories(by_document, names, kinds <= {"coder", "judged"})
+    stored_keys = {name: keys[pk] for name, pk in catalogue.stored_concept_pks(db).items()}
+    return Histories(by_document, names, stored_keys, kinds <= {"coder", "judged"})
 
 
 def _names(db: Connection, keys: Mapping[int, str], merges: Sequence[upkeep.Merge]) -> Names:
