@@ -17,6 +17,7 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.corpora import grown, project_of, read_records
 from tests.browser.conftest import QUIET, Server
 
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-headless-shell")
 PRESSES, GAP_MS = 200, 250
 # From the key's own timestamp to the first task after the frame that shows another dispute.
 STOPWATCH = """root => {
@@ -31,7 +32,10 @@ STOPWATCH = """root => {
 }"""
 HAS_POINTS = """run => document.querySelector('.scatterlayer .point')
   && document.querySelector('.js-plotly-plot').layout.uirevision.includes(`(${run},`)"""
-SAVED = """async (saved) => {
+# A key's answer is held for a moment before it is sent, so the server's time is taken by a click.
+CLICK_UNTIL_SAVED = """async (root) => {
+  const saved = root.querySelector(".saved");
+  [...root.querySelectorAll(".question kbd")].find((key) => key.textContent === "N").click();
   while (!saved.textContent.includes("All")) await new Promise(requestAnimationFrame);
 }"""
 
@@ -63,10 +67,10 @@ def next_dispute(server: Server, page: Page, project: str) -> tuple[float, float
         page.keyboard.press("n")
         page.wait_for_timeout(GAP_MS)
     waits, receipts = page.evaluate("waits"), []
+    page.get_by_text("All saved").wait_for()
     for _ in range(20):
         began = time.perf_counter()
-        page.keyboard.press("n")
-        page.locator(".saved").evaluate(SAVED)
+        page.locator(".review").evaluate(CLICK_UNTIL_SAVED)
         receipts.append(1000 * (time.perf_counter() - began))
     cuts = statistics.quantiles(waits, n=20)
     return cuts[9], cuts[18], statistics.median(receipts)
@@ -77,7 +81,7 @@ def main() -> None:
     parser.add_argument("coders", nargs=2, type=Path)
     coders = read_records(parser.parse_args().coders)
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
         server = Server(Path(folder)).start()
 
         def new_page() -> Page:

@@ -7,7 +7,6 @@ At 100 times, only Compare and Review are, with two coders.
 """
 
 import argparse
-import shutil
 import subprocess
 import tempfile
 import time
@@ -19,6 +18,7 @@ from statistics import median
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks import states
+from benchmarks.browser import CHROMIUM
 from benchmarks.corpora import enlarged, project_of, read_records
 from tests.browser.conftest import QUIET, Server
 
@@ -125,7 +125,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a folder in which the projects stay")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
         for size in given.sizes:
             if not (path := (given.keep or Path(name)) / f"times {size}.doubleread").exists():
                 build(path, given.layers, size, given.concepts)

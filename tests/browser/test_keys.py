@@ -90,7 +90,13 @@ def test_prose_changes_no_decision_at_any_pace_or_over_a_slow_line(queue):
         for prose in sentences:
             check(prose, delay)
     page.evaluate(SLOW_LINE)
-    for prose, delay in [("unsure of it", 60), ("no, type 2", 250), ("uncle", 1100), ("no", 1100)]:
+    for prose, delay in [
+        ("unsure of it", 60),
+        ("no, type 2", 250),
+        ("uncle", 1100),
+        ("no", 1100),
+        ("sum, or", 1600),
+    ]:
         check(prose, delay)
 
     page.keyboard.press("u")

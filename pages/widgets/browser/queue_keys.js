@@ -8,7 +8,8 @@
 const HOLD = 800; // ms; keys that are no further apart may always be one word
 const SLACK = 2.5; // and so may those within this many times the typist's own pace
 const WORD = 12; // the most answer keys with which a word or number is taken to begin
-const [PACE_KEYS, PACE_WAIT] = [6, 1000]; // the pace is judged after so many keys, or a silence of so many ms
+const SHORT_WORD = 5; // and the most where it is in doubt whether there is a word at all
+const [PACE_KEYS, PACE_WAIT] = [4, 1000]; // the pace is judged after so many stray keys, or a silence of so many ms
 const APART = 3000; // ms; a stray key or two after so long need not be typing
 const HASTY = 500; // ms; nobody reads an item, and decides to edit it, in less
 const FIELDS = "input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable=true], [role=slider], [role=combobox]";
@@ -25,6 +26,12 @@ function keysAreElsewhere() {
 function endRun(queue) {
   clearTimeout(queue.paceTimer);
   Object.assign(queue, { run: [], typed: [] });
+}
+
+function joinRun(queue, key, at) {
+  const press = { key: key.toLowerCase(), at, view: viewOf(queue) };
+  queue.run = [...queue.run.slice(-WORD), press];
+  return press;
 }
 
 // The last presses that follow each other, and lead up to the time `at`, with no longer gap.
@@ -60,22 +67,26 @@ function restore(queue, view) {
 
 // A slow typist's word began longer ago than HOLD, which shows only as the typing goes on.
 function takeBackAtPace(queue) {
-  const { run, typed } = queue;
+  const { run, typed, pause } = queue;
   const gaps = typed.slice(1).map(({ at }, i) => at - typed[i].at).sort((a, b) => a - b);
   const [pace, strays] = [gaps[(gaps.length - 1) >> 1], typed.filter(({ stray }) => stray).length];
-  const within = (usual) => wordBefore(run, typed[0].at, Math.max(HOLD, SLACK * usual));
-  if (strays > 2 || (strays === 2 && pace < APART)) return takeBack(queue, within(pace));
-  // One stray letter is a slip of the finger, or the end of a short word such as “no”.
   const lead = typed[0].at - (run.at(-1)?.at ?? -Infinity);
-  if (queue.pause && /\p{L}/u.test(typed[0].key) && lead < APART && within(lead).length <= 3) takeBack(queue, within(lead));
+  const isProse = strays > 2 || (pause && strays === 2 && pace < APART);
+  // One stray letter is a slip of the finger, or the end of a word such as “no”.
+  const mayBeWord = pause && /\p{L}/u.test(typed[0].key) && lead < APART;
+  if (!isProse && !mayBeWord) return;
+  const word = wordBefore(run, typed[0].at, Math.max(HOLD, SLACK * (isProse ? pace : lead)));
+  // After a slip, or before a comment, a long series is one of answers.
+  if ((isProse && pause) || word.length <= SHORT_WORD) takeBack(queue, word);
 }
 
 function noteTyping(queue, { key, timeStamp: at }, stray) {
-  const count = queue.typed.push({ key, at, stray });
-  if (count === 1) takeBack(queue, wordBefore(queue.run, at, HOLD));
+  const isPaceKnown = () => queue.typed.filter((typed) => typed.stray).length >= PACE_KEYS;
+  if (isPaceKnown()) return;
+  if (queue.typed.push({ key, at, stray }) === 1) takeBack(queue, wordBefore(queue.run, at, HOLD));
   clearTimeout(queue.paceTimer);
-  if (count < PACE_KEYS) queue.paceTimer = setTimeout(() => takeBackAtPace(queue), PACE_WAIT);
-  else if (count === PACE_KEYS) takeBackAtPace(queue);
+  if (isPaceKnown()) takeBackAtPace(queue);
+  else queue.paceTimer = setTimeout(() => takeBackAtPace(queue), PACE_WAIT);
 }
 
 function resume(queue) {
@@ -110,8 +121,7 @@ function pressCommand(queue, { key, timeStamp: at }) {
   const { answers, others } = queue.kind.commands(queue);
   const command = { ...answers, ...others }[key.toLowerCase()];
   const before = queue.run.at(-1);
-  queue.press = { key: key.toLowerCase(), at, view: viewOf(queue) };
-  queue.run = [...queue.run.slice(-WORD), queue.press];
+  queue.press = joinRun(queue, key, at);
   queue.root.focus({ preventScroll: true });
   if (command) command[1]();
   else {
@@ -146,7 +156,9 @@ function pressKey(queue, event) {
   // A key that is held down must not settle items that nobody saw.
   if (event.repeat && (isCommand || key === "Enter")) return true;
   if (kind.pressOther(queue, event)) {
-    if (!isText(key)) endRun(queue);
+    // The editor's comma and full stop may be a sentence's.
+    if (isText(key)) joinRun(queue, key, at);
+    else endRun(queue);
     return true;
   }
   if (key === "Tab") endRun(queue);
