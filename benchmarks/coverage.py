@@ -15,10 +15,11 @@ import numpy as np
 
 from benchmarks.corpora import project_of, read_records
 from doubleread.agreement.amounts import measure_amounts
-from doubleread.agreement.further import measure_group, measure_matches
+from doubleread.agreement.other_measures import measure_group, measure_matches
 from doubleread.agreement.scores import measure_agreement
 from doubleread.diagnosis.scorecard import score
-from doubleread.workflows import browsing, counting
+from doubleread.workflows.compare.counts import pair_counts
+from doubleread.workflows.compare.documents import all_documents
 
 
 def figures(counts, documents, coders):
@@ -77,8 +78,8 @@ def main() -> None:
     a, b, *_ = coders = list(records)
     with tempfile.TemporaryDirectory() as folder:
         path = project_of(records, Path(folder, "benchmark.doubleread")).path
-        counts = counting.pair_counts(path, (a, b))
-        documents = [v for v in browsing.all_documents(path, coders) if {a, b} <= v.readings.keys()]
+        counts = pair_counts(path, (a, b))
+        documents = [v for v in all_documents(path, coders) if {a, b} <= v.readings.keys()]
     held = simulate(counts, documents, coders, given.sizes, given.studies)
     for family in dict.fromkeys(family for family, _ in held):
         shares = (

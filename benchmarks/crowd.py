@@ -15,14 +15,14 @@ from pathlib import Path
 
 from benchmarks.corpora import grown, project_of, read_records
 from doubleread import Project
-from doubleread.workflows.review import outbox, queueing, serving
+from doubleread.workflows.review import outbox, queue, widget_data
 
 PRESSES = 40
 
 
 def review(path: Path, name: str, start) -> list[float]:
-    sitting, seconds = serving.Sitting(name, queueing.Part()), []
-    item = serving.serve(path, sitting)["items"][0]
+    sitting, seconds = widget_data.Sitting(name, queue.Part()), []
+    item = widget_data.serve(path, sitting)["items"][0]
     start.wait()
     for press in range(PRESSES):
         answer = {"document": item["document"], "place": item["id"], "seen": None, "spans": []}
@@ -30,8 +30,8 @@ def review(path: Path, name: str, start) -> list[float]:
         began = time.perf_counter()
         if any(outbox.receive(path, name, [event]).values()):
             raise SystemExit("An answer was refused.")
-        item = serving.serve(path, sitting)["items"][0]
-        queueing.tally(path, sitting.part)
+        item = widget_data.serve(path, sitting)["items"][0]
+        queue.tally(path, sitting.part)
         seconds.append(time.perf_counter() - began)
     return seconds
 

@@ -13,7 +13,7 @@ import random
 import re
 from pathlib import Path
 
-from doubleread.corpus.tags import Tag, tags_in
+from doubleread.corpus.i2b2_tags import Tag, tags_in
 from doubleread.risk.extractor import Extractor
 from doubleread.risk.settings import PRESETS
 from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons

@@ -16,12 +16,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.risk_notes import read_notes
+from doubleread.corpus.i2b2_tags import STATUSES, TIMES
 from doubleread.corpus.model import Reading, Span
-from doubleread.corpus.tags import STATUSES, TIMES
 from doubleread.risk.extractor import Extractor
 from doubleread.risk.model import Model
 from doubleread.risk.settings import RUN_1, RUN_2
-from doubleread.risk.training import train
+from doubleread.risk.trainer import train
 from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
 
 REPEATS = 5

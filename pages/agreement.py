@@ -8,10 +8,10 @@ from streamlit.delta_generator import DeltaGenerator
 from doubleread.agreement.bootstrap import Estimate
 from doubleread.agreement.counts import UNITS
 from doubleread.agreement.scores import Agreement
-from doubleread.report.agreement import further, grids, sentences, tables
+from doubleread.report.agreement import grids, other_measures, sentences, tables
 from doubleread.report.agreement.figures import kappa_figure
 from doubleread.report.words import interval, number
-from doubleread.workflows import measuring
+from doubleread.workflows import agreement
 from pages.widgets import url
 from pages.widgets.basis import need_pair, state_basis
 from pages.widgets.chart import show_chart
@@ -65,29 +65,33 @@ def render(project: OpenProject) -> None:
 
 
 def _further(project: OpenProject, coders: Sequence[str], unit: str, top: DeltaGenerator) -> None:
-    pairs = project.cached(measuring.pairwise, coders, unit, project.latest)
-    group = project.cached(measuring.group, coders, unit, project.latest)
+    pairs = project.cached(agreement.pairwise, coders, unit, project.latest)
+    group = project.cached(agreement.group, coders, unit, project.latest)
     matches = []
     with top:
-        lead(further.pairs_headline(pairs) if len(coders) > 2 else further.group_headline(group))
+        lead(
+            other_measures.pairs_headline(pairs)
+            if len(coders) > 2
+            else other_measures.group_headline(group)
+        )
     if len(coders) > 2:
-        show_grid(further.pairs_grid(coders, pairs), "Agreement of each pair", project)
+        show_grid(other_measures.pairs_grid(coders, pairs), "Agreement of each pair", project)
         st.header("All together", anchor=False)
-        say(further.group_headline(group))
+        say(other_measures.group_headline(group))
     aside(_COEFFICIENTS)
-    show_grid(further.group_grid(group), "Fleiss’ κ and Krippendorff’s α", project)
+    show_grid(other_measures.group_grid(group), "Fleiss’ κ and Krippendorff’s α", project)
     if len(coders) == 2:
-        matches = [project.cached(measuring.matches, pairs[0].coders, project.latest)]
+        matches = [project.cached(agreement.matches, pairs[0].coders, project.latest)]
         st.header("Finding a span, and labelling it", anchor=False)
-        show_grid(further.matches_grid(matches[0], pairs[0]), "Mention F1")
+        show_grid(other_measures.matches_grid(matches[0], pairs[0]), "Mention F1")
         if matches[0].attributes:
             st.header("Attributes", anchor=False)
-            show_grid(further.attributes_grid(matches[0]), "Agreement on attributes")
-    offer_csv(project, "measures", lambda: further.measures_table(group, pairs, matches))
+            show_grid(other_measures.attributes_grid(matches[0]), "Agreement on attributes")
+    offer_csv(project, "measures", lambda: other_measures.measures_table(group, pairs, matches))
 
 
 def _of_pair(project: OpenProject, pair: tuple[str, str], unit: str, top: DeltaGenerator) -> None:
-    result = project.cached(measuring.agreement, pair, unit, project.latest)
+    result = project.cached(agreement.agreement, pair, unit, project.latest)
     with top:
         lead(sentences.agreement_headline(result))
         verdicts = sentences.rule_of_thumb(result), sentences.agreement_extremes(result)

@@ -5,7 +5,7 @@ import streamlit as st
 from doubleread.report.agreement import grids, sentences, tables
 from doubleread.report.agreement.figures import amounts_figure
 from doubleread.wording import counted
-from doubleread.workflows import measuring
+from doubleread.workflows import agreement
 from pages.views import habits
 from pages.widgets import url
 from pages.widgets.basis import need_pair, say_none_shared, state_basis
@@ -25,7 +25,7 @@ def render(project: OpenProject) -> None:
 def _amounts(project: OpenProject) -> None:
     pair = need_pair(project)
     project = state_basis(project, pair, correctable=True)
-    result = project.cached(measuring.amounts, pair, project.latest)
+    result = project.cached(agreement.amounts, pair, project.latest)
     if not result.documents:
         say_none_shared(pair)
         return

@@ -11,9 +11,12 @@ from doubleread.report.diagnosis.coder import OVERRULED
 from doubleread.report.diagnosis.evidence import evidence_for
 from doubleread.report.words import KINDS
 from doubleread.wording import counted, listing
-from doubleread.workflows import browsing, choosing, diagnosing, searching
-from doubleread.workflows.browsing import DocumentView, Filter
-from doubleread.workflows.review import adjudicating
+from doubleread.workflows import diagnosis
+from doubleread.workflows.compare import documents
+from doubleread.workflows.compare import search as compare_search
+from doubleread.workflows.compare.documents import DocumentView, Filter
+from doubleread.workflows.project.layers import count_corrections
+from doubleread.workflows.review import adjudicated
 from pages.widgets import url
 from pages.widgets.basis import need_pair, state_basis
 from pages.widgets.context import OpenProject
@@ -35,7 +38,7 @@ def render(project: OpenProject) -> None:
     # With a single coder there is nothing to compare, but a finding can still be looked at.
     if len(layers) == 1 and document:
         latest = state_basis(project, layers, correctable=True, usual="after").latest
-        if alone := browsing.view_document(project.path, layers, document, latest):
+        if alone := documents.view_document(project.path, layers, document, latest):
             _show(alone, {}, Filter())
             return
     pair = need_pair(project)
@@ -45,10 +48,10 @@ def render(project: OpenProject) -> None:
     headline = st.empty()
     evidence = _evidence(project, pair)
     wanted, words, worst_first = _filters(project, evidence, others)
-    listed = project.cached(browsing.list_documents, coders, wanted, worst_first, project.latest)
+    listed = project.cached(documents.list_documents, coders, wanted, worst_first, project.latest)
     said = _headline(coders, listed, wanted)
     if words and not (wanted.concepts or wanted.kinds or evidence != Filter()):
-        holding = project.cached(searching.search, coders, words, project.latest).documents
+        holding = project.cached(compare_search.search, coders, words, project.latest).documents
         if undisputed := [name for name in holding if name not in listed]:
             more = counted(len(undisputed), "document")
             said += f" The words also stand in {more} where no dispute holds them."
@@ -61,7 +64,7 @@ def render(project: OpenProject) -> None:
         st.info("Clear the search or a filter." if narrowed else "Import documents that both read.")
         return
     _show(view, listed, wanted, words)
-    reviewable = view.disputes and adjudicating.are_under_review(project.path, coders)
+    reviewable = view.disputes and adjudicated.are_under_review(project.path, coders)
     if reviewable and st.button("Review this document", icon=":material/rule:"):
         go("Review", document=view.document.id)
 
@@ -114,10 +117,10 @@ def _disputes_of(
     if project.coders != pair:
         return None
     # Without corrections both versions are the same, and the figures have computed this one.
-    latest = project.latest and bool(project.cached(choosing.count_corrections, pair))
+    latest = project.latest and bool(project.cached(count_corrections, pair))
     if finding.startswith(OVERRULED):
-        return evidence_for(project.cached(diagnosing.scorecard, pair, latest), finding)
-    return evidence_for(project.cached(diagnosing.diagnosis, pair, latest), finding)
+        return evidence_for(project.cached(diagnosis.scorecard, pair, latest), finding)
+    return evidence_for(project.cached(diagnosis.diagnosis, pair, latest), finding)
 
 
 def _all_disputes() -> None:
@@ -137,14 +140,14 @@ def _filters(
             url.choices("Also compare", "with", others, resets, placeholder="Nobody", width=_MENU)
     with concept:
         names = [one.name for one in project.overview.concepts]
-        if not project.latest and project.cached(choosing.count_corrections, project.coders):
-            names = browsing.concept_names(project.path)
+        if not project.latest and project.cached(count_corrections, project.coders):
+            names = documents.concept_names(project.path)
         concepts = url.choices("Concept", "concept", names, _PLACE, placeholder="All")
     with search:
         words = url.words("Search", "search", _PLACE, placeholder="Words, or a document’s id")
     wanted = _searched(project, replace(evidence, concepts=tuple(concepts)), words)
     with kind:
-        per_kind = project.cached(browsing.count_disputes, project.coders, wanted, project.latest)
+        per_kind = project.cached(documents.count_disputes, project.coders, wanted, project.latest)
         worded = {one.value: f"{KINDS[one].capitalize()} ({per_kind[one]:,})" for one in Kind}
         kinds = url.choices(
             "Kind of dispute",
@@ -164,19 +167,21 @@ def _filters(
 def _searched(project: OpenProject, wanted: Filter, words: str) -> Filter:
     if not words:
         return wanted
-    return project.cached(searching.search, project.coders, words, project.latest).narrow(wanted)
+    return project.cached(compare_search.search, project.coders, words, project.latest).narrow(
+        wanted
+    )
 
 
 def _open_document(project: OpenProject, listed: Mapping[str, int]) -> DocumentView | None:
     document, dispute = url.get("document"), url.get("dispute")
     if dispute and dispute != _LAST:
-        holder = browsing.document_of(project.path, project.coders, dispute, project.latest)
+        holder = documents.document_of(project.path, project.coders, dispute, project.latest)
         if holder is None:
             url.drop("dispute", "That dispute is not one between these coders, or it has changed.")
         document = holder or document
 
     def view_of(name: str) -> DocumentView | None:
-        return browsing.view_document(project.path, project.coders, name, project.latest)
+        return documents.view_document(project.path, project.coders, name, project.latest)
 
     view = view_of(document) if document else None
     if document and view is None:

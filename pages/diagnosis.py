@@ -7,7 +7,8 @@ import streamlit as st
 
 from doubleread.diagnosis.documents import WIDTH
 from doubleread.report.diagnosis import causes, documents, questions, tables
-from doubleread.workflows import diagnosing, measuring
+from doubleread.workflows import agreement
+from doubleread.workflows import diagnosis as diagnosis_workflow
 from pages.views.report_form import report_form
 from pages.widgets import url
 from pages.widgets.basis import need_pair, say_none_shared, state_basis
@@ -35,7 +36,7 @@ def render(project: OpenProject) -> None:
 
 
 def _questions(project: OpenProject, pair: tuple[str, str]) -> None:
-    diagnosis = project.cached(diagnosing.diagnosis, pair, project.latest)
+    diagnosis = project.cached(diagnosis_workflow.diagnosis, pair, project.latest)
     top = st.container()
     if not diagnosis.questions:
         lead(questions.NONE_RECURS)
@@ -66,7 +67,7 @@ def _questions(project: OpenProject, pair: tuple[str, str]) -> None:
 
 
 def _causes(project: OpenProject, pair: tuple[str, str]) -> None:
-    diagnosis = project.cached(diagnosing.diagnosis, pair, project.latest)
+    diagnosis = project.cached(diagnosis_workflow.diagnosis, pair, project.latest)
     lead(causes.causes_headline(diagnosis))
     if diagnosis.disputes:
         show_chart(project, causes.causes_figure(diagnosis), "disputes by kind", pair)
@@ -79,13 +80,13 @@ def _causes(project: OpenProject, pair: tuple[str, str]) -> None:
 
 
 def _documents(project: OpenProject, pair: tuple[str, str]) -> None:
-    result = project.cached(measuring.agreement, pair, _UNIT, project.latest)
-    if fields := project.cached(diagnosing.telling_fields, pair, project.latest):
+    result = project.cached(agreement.agreement, pair, _UNIT, project.latest)
+    if fields := project.cached(diagnosis_workflow.telling_fields, pair, project.latest):
         top = st.container()
         with st.container(horizontal=True):
             field = url.choice(st.selectbox, "Split by", "by", fields, width=_MENU)
             concept = _choose_concept([c for c, one in result.concepts.items() if one.documents])
-        drift = project.cached(diagnosing.drift, pair, field, project.latest)
+        drift = project.cached(diagnosis_workflow.drift, pair, field, project.latest)
         with top:
             lead(documents.drift_headline(drift, concept))
         figure = documents.drift_figure(drift, concept)
@@ -112,7 +113,7 @@ def _documents(project: OpenProject, pair: tuple[str, str]) -> None:
         show_grid(documents.needed_grid(result, float(width)), "Documents needed", project)
 
     st.header("The worst documents", anchor=False)
-    worst = project.cached(diagnosing.worst, pair, project.latest)
+    worst = project.cached(diagnosis_workflow.worst, pair, project.latest)
     say(documents.worst_headline(worst, result.documents))
     if worst:
         show_grid(documents.worst_grid(worst), "The worst documents", project)

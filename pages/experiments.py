@@ -8,9 +8,9 @@ import streamlit as st
 
 from doubleread.report.experiment.sentences import run_basis, settings_name
 from doubleread.report.experiment.tables import scores_table
-from doubleread.workflows import jobs
-from doubleread.workflows.experiments import launching, runs
-from doubleread.workflows.experiments.runs import Run
+from doubleread.workflows.experiment import launcher, runs
+from doubleread.workflows.experiment.runs import Run
+from doubleread.workflows.jobs import runner
 from pages.views import run_answer, run_curves, run_details
 from pages.views.launch_form import PRESETS_HELP, launch_form
 from pages.views.run_curves import Shown, describe, findings_of
@@ -40,7 +40,7 @@ def render(project: OpenProject) -> None:
     pair = need_pair(project)
     stored = {str(run.number): run for run in runs.list_runs(project.path)}
     if not any(run.job.state == "running" for run in stored.values()):
-        jobs.stand_by()
+        runner.stand_by()
     if not stored:
         _introduce(*pair)
     state_basis(project, pair)
@@ -99,7 +99,8 @@ def _show_run(
         # A table or picture that is saved must say by itself that it is not the last word.
         name = f"Run {run.number}: {', '.join(settings_name(run.settings))}."
         caveats = (name, *runs.notices(run, outdated=outdated))
-        project = replace(project, caveats=caveats, coders=run.coders)
+        readings = "after" if run.settings.after_correction else "before"
+        project = replace(project, caveats=caveats, coders=run.coders, readings=readings)
         shown = Shown(project, run, findings, comparisons, run_answer.chosen_tolerance(), others)
         run_answer.answer(shown)
         _state(project, run, outdated=outdated)
@@ -124,7 +125,7 @@ def _offer_deleting(project: OpenProject, run: Run) -> None:
         "Delete this run",
         f"Run {run.number} and its scores will be gone for good.",
         f"Yes, delete run {run.number}",
-        partial(jobs.delete, project.path, run.number, run.job.attempt),
+        partial(runner.delete, project.path, run.number, run.job.attempt),
         done,
         about=(project.name, run.number, run.job.attempt),
         icon=":material/delete:",
@@ -140,6 +141,6 @@ def _state(project: OpenProject, run: Run, *, outdated: bool) -> None:
     elif job.state in _STOPPED:
         st.warning(plain(f"{_STOPPED[job.state]} {job.error}"))
         if not outdated:
-            resume = partial(launching.resume, project.path, job.pk, job.attempt)
+            resume = partial(launcher.resume, project.path, job.pk, job.attempt)
             about = (project.name, job.pk, job.attempt)
             actions.button("Resume", resume, about=about, type="primary")

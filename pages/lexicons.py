@@ -9,9 +9,9 @@ from doubleread.corpus.lexicons import Edit, Entry, Lexicon
 from doubleread.report import labelling as worded
 from doubleread.report.tables import frame
 from doubleread.wording import counted
-from doubleread.workflows.labelling import lexicon_editing, snapping
-from doubleread.workflows.labelling.snapping import Snapping
-from doubleread.workflows.progress import Progress
+from doubleread.workflows.jobs.progress import Progress
+from doubleread.workflows.labelling import lexicons, snapped_layers
+from doubleread.workflows.labelling.snapped_layers import Snapping
 from pages.views import lexicon_forms
 from pages.views.lexicon_editor import edit_lexicon, mention_unsaved, unsaved
 from pages.widgets import actions, url
@@ -33,8 +33,8 @@ _PRECISION = (
 
 def render(project: OpenProject) -> None:
     # The versions are read first, so that an edit can never seem newer than it is.
-    versions = lexicon_editing.lexicon_versions(project.path)
-    entries = lexicon_editing.entries(project.path)
+    versions = lexicons.lexicon_versions(project.path)
+    entries = lexicons.entries(project.path)
     known = {concept: entry.lexicon for concept, entry in entries.items() if entry.lexicon}
     concepts = sorted({*known, *unsaved(project)})
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -42,7 +42,7 @@ def render(project: OpenProject) -> None:
         lexicon_forms.offer_undo(project)
         mention_unsaved(project)
     with st.container():
-        if faults := lexicon_editing.held_faults(project.path):
+        if faults := lexicons.held_faults(project.path):
             more = f" Like this: {len(faults) - 1:,} more." if faults[1:] else ""
             st.warning(plain(f"No risk factor can be extracted. {faults[0]}{more}"))
     if not concepts:
@@ -72,7 +72,7 @@ def render(project: OpenProject) -> None:
 
 def _terms(project: OpenProject, entry: Entry, lexicon: Lexicon, version: int, layer: str) -> None:
     concept = lexicon.concept
-    scores, uses = project.cached(lexicon_editing.try_version, layer, concept, version)
+    scores, uses = project.cached(lexicons.try_version, layer, concept, version)
     matched = [one for one in scores if one.matches]
     lead(worded.precision_headline(scores, layer))
     aside(worded.lexicon_summary(lexicon), _PRECISION)
@@ -111,14 +111,14 @@ def _offer_removing(project: OpenProject, entry: Entry, term: str) -> None:
         url.put("term", term)
         return f"Removed “{term}”." if made else f"“{term}” had been removed already."
 
-    removal = lexicon_editing.without(entry, term)
-    change = partial(lexicon_editing.edit, project.path, removal, lexicon_forms.author())
+    removal = lexicons.without(entry, term)
+    change = partial(lexicons.edit, project.path, removal, lexicon_forms.author())
     actions.button("Remove this term", change, done, about=(project.name, entry.concept, term))
 
 
 def _previewed(path: Path, layer: str, drop: bool, basis: str, progress: Progress) -> Snapping:
     """The basis is here to be part of the cache's key."""
-    return snapping.snap_layer(path, layer, drop_missed=drop, dry_run=True, progress=progress)
+    return snapped_layers.snap_layer(path, layer, drop_missed=drop, dry_run=True, progress=progress)
 
 
 def _snap(project: OpenProject) -> None:
@@ -130,10 +130,10 @@ def _snap(project: OpenProject) -> None:
         keys = [f"snapped {project.name} {layer}", "drop unsnapped"]
         name = st.text_input("Name of the new layer", f"{layer} snapped", key=keys[0], width=280)
         drop = st.checkbox("Leave out what cannot be snapped", key=keys[1])
-    seen = snapping.basis(project.path, layer)
+    seen = snapped_layers.basis(project.path, layer)
 
     def snap(name: str, drop: bool, progress: Progress) -> Snapping:
-        return snapping.snap_layer(project.path, layer, name, (), drop, False, seen, progress)
+        return snapped_layers.snap_layer(project.path, layer, name, (), drop, False, seen, progress)
 
     project = state_basis(project, [layer])
     preview = None

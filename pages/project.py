@@ -6,12 +6,13 @@ import streamlit as st
 
 from doubleread.report.grids import layers_grid
 from doubleread.wording import counted
-from doubleread.workflows import choosing, jobs, safekeeping, workspace
+from doubleread.workflows.jobs import runner
+from doubleread.workflows.project import backups, layers, workspace
 from pages.views import launch_form
 from pages.views.export_form import export_form
 from pages.views.import_form import import_form
+from pages.views.project_changes import filter_form, names_form, past_imports
 from pages.views.project_forms import projects_form
-from pages.views.upkeep_forms import filter_form, names_form, past_imports
 from pages.widgets import actions
 from pages.widgets.context import OpenProject
 from pages.widgets.frame import go
@@ -62,7 +63,7 @@ def _summary(project: OpenProject) -> None:
         say("Import a second coder to compare them.")
     else:
         if overview.demo:
-            jobs.stand_by()
+            runner.stand_by()
         with st.container(horizontal=True):
             if st.button("See where they differ", icon=":material/difference:"):
                 go("Compare")
@@ -82,7 +83,7 @@ def _summary(project: OpenProject) -> None:
                 help="Trains taggers on mixtures of the coders’ labels, and draws the λ curves.",
             )
     show_grid(layers_grid(overview.layers), "Layers")
-    for caveat in choosing.caveats(project.path, list(overview.layers)):
+    for caveat in layers.caveats(project.path, list(overview.layers)):
         aside(caveat)
 
 
@@ -90,11 +91,11 @@ def _backup(project: OpenProject) -> None:
     aside("One file with the texts, readings, decisions and runs. Others can keep working.")
     if st.button("Prepare a backup"):
         with st.spinner("Copying the project, and checking the copy…"):
-            content = safekeeping.backup_bytes(project.path)
+            content = backups.backup_bytes(project.path)
         st.download_button(
             "Download the backup",
             content,
-            safekeeping.backup_name(project.path),
+            backups.backup_name(project.path),
             type="primary",
             icon=":material/download:",
             on_click="ignore",

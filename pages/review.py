@@ -5,15 +5,17 @@ from dataclasses import replace
 
 import streamlit as st
 
-from doubleread.disputes import Kind
 from doubleread.errors import DoublereadError
 from doubleread.report.review import queue_headline
 from doubleread.report.words import KINDS
-from doubleread.workflows.review import adjudicating, advising, correcting, queueing
-from doubleread.workflows.review.queueing import Part
-from doubleread.workflows.review.serving import Sitting
-from pages.views.advice import show_learning
+from doubleread.review.progress import Outside
+from doubleread.wording import counted
+from doubleread.workflows.review import adjudicated, corrections, queue
+from doubleread.workflows.review.queue import Part
+from doubleread.workflows.review.widget_data import Sitting
+from doubleread.workflows.suggest import suggestions
 from pages.views.review_tools import VIEWS, choose_coders, choose_review
+from pages.views.suggestions import show_learning
 from pages.widgets import identity, url
 from pages.widgets.basis import ask_for_coders, make_ready, state_basis
 from pages.widgets.context import OpenProject
@@ -39,7 +41,7 @@ def render(project: OpenProject) -> None:
     bar, more = (st.container(horizontal=True, vertical_alignment="center") for _ in range(2))
     with more:
         assignment, manager = choose_review(project), identity.is_manager()
-    alone = not assignment and correcting.has_only_coder(project.path)
+    alone = not assignment and corrections.has_only_coder(project.path)
     if len(project.overview.coders) < 2 and not (assignment or alone):
         ask_for_coders()
     try:
@@ -57,7 +59,7 @@ def render(project: OpenProject) -> None:
         part = sitting.part
         if part != Part(assignment=assignment):
             more.button(
-                plain(f"Only {_in_words(part)}"),
+                plain(f"Only {part}"),
                 icon=":material/close:",
                 on_click=_unfilter,
                 help="Show the whole queue",
@@ -65,10 +67,11 @@ def render(project: OpenProject) -> None:
         if view == "queue" and not assignment:
             sitting = replace(sitting, with_suggestions=_wants_suggestions(sitting.blind))
     state_basis(project, [])
-    if manager and not assignment and len(coders) < len(project.overview.coders):
-        these = f"{len(coders)} of the {len(project.overview.coders)} coders"
-        hint = "Set-up chooses whose work is reviewed. Change it before the first answer."
-        more.caption(these, help=hint, width="content")
+    outside = Outside() if assignment else project.cached(adjudicated.outside, tuple(coders))
+    if outside.coders:
+        beyond = f"{counted(outside.disputes, 'more dispute')} outside this review"
+        hint = f"{outside} Set-up chooses whose work is reviewed." if manager else ""
+        more.caption(beyond, help=plain(hint) or None, width="content")
     if not identity.is_known():
         _welcome(project, sitting)
     reviewer = identity.reviewer()
@@ -86,12 +89,12 @@ def render(project: OpenProject) -> None:
         elif sitting.with_suggestions or sitting.by_confidence:
             show_learning(project, "suggestion", more)
     # An empty list before any search would read as a clean bill.
-    if not sitting.errors or advising.state(project.path, "suspect").made:
-        show_queue(project, sitting)
+    if not sitting.errors or suggestions.state(project.path, "suspect").made:
+        show_queue(project, sitting, outside)
 
 
 def _ready(project: OpenProject, assignment: int) -> Sequence[str]:
-    coders = adjudicating.review_coders(project.path, assignment)
+    coders = adjudicated.review_coders(project.path, assignment)
     make_ready(project, coders)
     return coders
 
@@ -134,19 +137,11 @@ def _welcome(project: OpenProject, sitting: Sitting) -> None:
         lead("Check the spans that models think were missed or marked wrongly.")
         say("You see one at a time, and answer with one key.")
     else:
-        lead(queue_headline(queueing.tally(project.path, sitting.part), sitting.part.status))
+        lead(queue_headline(queue.tally(project.path, sitting.part), sitting.part.status))
         say("You see one disagreement at a time, and answer with one key.")
         if sitting.blind:
             say("It is blind: a version’s number and colour say nothing about who marked it.")
     say("Each answer is saved at once, and can be undone.")
-
-
-def _in_words(part: Part) -> str:
-    if part.dispute:
-        return "one dispute"
-    kinds = (KINDS[Kind(kind)] for kind in part.kinds)
-    status = {"open": "", "all": "of any status"}.get(part.status, part.status)
-    return ", ".join(filter(None, [*part.concepts, *kinds, part.document, status]))
 
 
 def _unfilter() -> None:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from doubleread.report.risk.findings import RESEARCH_ONLY
-from doubleread.workflows.demos import RISK_DEMO
+from doubleread.workflows.project.demos import RISK_DEMO
 from pages.widgets import url
 from pages.widgets.context import OpenProject
 from pages.widgets.sidebar import open_project

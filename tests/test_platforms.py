@@ -18,7 +18,7 @@ from snowballstemmer.english_stemmer import EnglishStemmer
 
 from doubleread import DoublereadError, Project
 from doubleread.store import drafts
-from doubleread.workflows import demos, workspace
+from doubleread.workflows.project import demos, workspace
 
 ROOT = Path(__file__).parents[1]
 # Typer asks os.name whether the shell has left the wildcards to it.

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from doubleread import DoublereadError
-from doubleread.workflows import measuring
+from doubleread.workflows import agreement
 from doubleread.workflows.remembering import Calculation, prepare, remembered
 
 
@@ -40,7 +40,7 @@ def test_work_outlasts_the_page_that_asked_for_it(tmp_path):
 def test_a_failure_is_not_remembered(project, jsonl):
     project.import_files(*(jsonl(c, {"d": ("fever", [[0, 5, "X"]])}) for c in "ab"))
     figure, aside = (
-        Calculation(measuring.amounts, project.path, (("a", "b"),), 0),
+        Calculation(agreement.amounts, project.path, (("a", "b"),), 0),
         project.path.parent / "x",
     )
     project.path.rename(aside)
@@ -52,7 +52,7 @@ def test_a_failure_is_not_remembered(project, jsonl):
 
 def test_a_prepared_figure_needs_the_project_no_more(project, jsonl):
     project.import_files(*(jsonl(c, {"d": ("fever", [[0, 5, "X"]])}) for c in "ab"))
-    figure = Calculation(measuring.agreement, project.path, (("a", "b"), "token"), 0)
+    figure = Calculation(agreement.agreement, project.path, (("a", "b"), "token"), 0)
     prepare([figure]).join()
     project.path.unlink()
     assert remembered(figure).overall.both == 1
@@ -61,7 +61,7 @@ def test_a_prepared_figure_needs_the_project_no_more(project, jsonl):
 
 def test_preparing_neither_repeats_nor_replaces_what_a_page_asked_for(project, jsonl):
     project.import_files(*(jsonl(c, {"d": ("fever", [[0, 5, "X"]])}) for c in "ab"))
-    old, new = (Calculation(measuring.amounts, project.path, (("a", "b"),), n) for n in (0, 1))
+    old, new = (Calculation(agreement.amounts, project.path, (("a", "b"),), n) for n in (0, 1))
     late = prepare([old])
     figure = remembered(new)
     late.join()

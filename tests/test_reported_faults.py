@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from doubleread.workflows import browsing
+from doubleread.workflows.compare import documents
 
 
 def letters(labels):
@@ -12,7 +12,7 @@ def letters(labels):
 
 
 def stored(project, coder="ana"):
-    view = browsing.view_document(project.path, [coder], "d")
+    view = documents.view_document(project.path, [coder], "d")
     return view.document.text, view.readings[coder].spans
 
 
@@ -132,7 +132,7 @@ def test_a_note_is_no_conflict_and_stays_visible(project, brat):
     line = "T1\tX 0 5\tfever\n"
     noted = brat("ana", "fever today", f"{line}#1\tAnnotatorNotes T1\tmeasured?\n")
     project.import_files(noted, brat("ben", "fever today", line))
-    view = browsing.view_document(project.path, ["ana", "ben"], "d")
+    view = documents.view_document(project.path, ["ana", "ben"], "d")
     assert (view.disputes, view.agreed[0]["ana"].note) == ({}, "measured?")
 
 

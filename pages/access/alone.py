@@ -9,7 +9,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse, Response
 
-from doubleread.workflows.team import is_loopback
+from doubleread.workflows.auth import is_loopback
 from pages.access.notices import notice
 from pages.access.owner import is_owner
 

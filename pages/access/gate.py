@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from doubleread.errors import DoublereadError
-from doubleread.workflows.team import Member, Proxy, Team, configured
+from doubleread.workflows.auth import Member, Proxy, Team, configured
 from pages.access import alone, oidc
 from pages.access.notices import notice
 

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote, urlencode
 from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse, Response
 
-from doubleread.workflows.team import Oidc, Team
+from doubleread.workflows.auth import Oidc, Team
 from pages.access import internals
 
 SIGN_IN, SIGN_OUT, _CALLBACK = "/sign-in", "/auth/logout", "/oauth2callback"

@@ -12,7 +12,7 @@ from starlette.middleware import Middleware
 from streamlit.errors import StreamlitSecretNotFoundError
 
 from doubleread.errors import DoublereadError
-from doubleread.workflows.team import FILE_VARIABLE, Oidc, Team, team_for
+from doubleread.workflows.auth import FILE_VARIABLE, Oidc, Team, team_for
 from pages.access import alone, gate, internals, oidc
 
 _BAD_INPUT = 2

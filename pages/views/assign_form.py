@@ -8,11 +8,12 @@ import streamlit as st
 
 from doubleread.corpus.labelling import TIME
 from doubleread.report.words import duration
-from doubleread.workflows import selecting, team
-from doubleread.workflows.labelling import assigning, lexicon_editing, outcome, pairs, snapping
-from doubleread.workflows.labelling.assigning import Assigned, Share
+from doubleread.workflows import auth
+from doubleread.workflows.jobs.progress import Progress
+from doubleread.workflows.labelling import assignments, lexicons, outcome, pairs, snapped_layers
+from doubleread.workflows.labelling.assignments import Assigned, Share
 from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
-from doubleread.workflows.progress import Progress
+from doubleread.workflows.project import document_filter
 from pages.widgets import actions, url
 from pages.widgets.context import OpenProject, with_progress
 from pages.widgets.frame import go
@@ -25,7 +26,7 @@ _PACE = 3  # only an assumption, so the page states it
 
 
 def assign(project: OpenProject) -> None:
-    known = list(lexicon_editing.lexicon_versions(project.path))
+    known = list(lexicons.lexicon_versions(project.path))
     lead("Two coders label each match of the lexicons as positive, negative or invalid.")
     if not known or not project.overview.documents:
         missing, page = (
@@ -57,7 +58,7 @@ def assign(project: OpenProject) -> None:
         fields = {given["field"]: given["values"]} if given.get("values") else {}
         coders, share = [given["first"] or "", given["second"] or ""], Share(given["share"], fields)
         chosen = (given["concepts"], share, given["highlights"], given["time"])
-        return assigning.assign(project.path, coders, *chosen, dry_run, progress)
+        return assignments.assign(project.path, coders, *chosen, dry_run, progress)
 
     with st.container(horizontal=True):
         values = list(drawn.values())
@@ -70,7 +71,7 @@ def assign(project: OpenProject) -> None:
 
 
 def ask_coder(label: str, key: str) -> None:
-    if signed_in := team.configured():
+    if signed_in := auth.configured():
         names = sorted(member.name for member in signed_in.members.values())
         st.selectbox(label, names, None, key=key, width=262)
     else:
@@ -90,7 +91,7 @@ def _notices(done: Assigned) -> list[str]:
 
 
 def _ask_share(project: OpenProject, keys: Mapping[str, str]) -> None:
-    values = project.cached(selecting.field_values)
+    values = project.cached(document_filter.field_values)
     with st.container(horizontal=True):
         names = _SHARES.__getitem__
         st.selectbox("Documents", list(_SHARES), 0, names, keys["share"], _PARITY, width=262)
@@ -104,7 +105,7 @@ def _ask_share(project: OpenProject, keys: Mapping[str, str]) -> None:
 
 def _ask_highlights(project: OpenProject, key: str) -> None:
     layers = [name for name in project.overview.layers if name != outcome.name_of(project.path)]
-    wanted = [url.get("highlights"), *snapping.snapped_layers(project.path)]
+    wanted = [url.get("highlights"), *snapped_layers.snapped_layers(project.path)]
     st.selectbox(
         "Highlights that start as positive",
         layers,

@@ -6,8 +6,8 @@ import streamlit as st
 
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.wording import counted
-from doubleread.workflows import exporting
-from doubleread.workflows.review import correcting
+from doubleread.workflows.project import exports
+from doubleread.workflows.review import corrections
 from pages.widgets.context import OpenProject
 from pages.widgets.text import plain, without_options
 
@@ -15,10 +15,10 @@ from pages.widgets.text import plain, without_options
 def export_form(project: OpenProject) -> None:
     layers = sorted(project.overview.layers, key=lambda name: name != ADJUDICATED)
     # A lone coder's work with its corrections can be exported, though it is not listed as a layer.
-    alone = correcting.has_only_coder(project.path)
+    alone = corrections.has_only_coder(project.path)
     if alone and ADJUDICATED not in layers:
         layers.insert(0, ADJUDICATED)
-    titles = exporting.format_titles()
+    titles = exports.format_titles()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         layer = st.selectbox("Layer", layers, width=260)
         chosen = st.selectbox(
@@ -37,12 +37,12 @@ def export_form(project: OpenProject) -> None:
         if not st.button("Prepare the export", key="after-saving"):
             return
     with st.spinner("Writing…"):
-        exported = exporting.export(project.path, layer, chosen, single)
+        exported = exports.export(project.path, layer, chosen, single)
     stated_sum, *notices = exported.notices
     st.markdown(f"**{plain(stated_sum)}**")
     for notice in notices:
         st.info(plain(without_options(notice)))
-    if exported.folder:
+    if exported.folder or len(exported.files) > 1:
         suffix, content = ".zip", exported.zipped()
     else:
         ((name, content),) = exported.files.items()

@@ -6,7 +6,8 @@ import streamlit as st
 
 from doubleread.report.diagnosis import coder as of_coder
 from doubleread.report.diagnosis import questions, tables
-from doubleread.workflows import diagnosing, reporting
+from doubleread.workflows import diagnosis as diagnosis_workflow
+from doubleread.workflows import report
 from pages.views.report_form import wants_text
 from pages.widgets import url
 from pages.widgets.basis import ask_for_coders, need_pair, state_basis
@@ -22,7 +23,7 @@ _MENU = 240
 def boundaries(project: OpenProject) -> None:
     pair = need_pair(project)
     project = state_basis(project, pair, correctable=True)
-    diagnosis = project.cached(diagnosing.diagnosis, pair, project.latest)
+    diagnosis = project.cached(diagnosis_workflow.diagnosis, pair, project.latest)
     lead(questions.edges_headline(diagnosis) or questions.NO_EDGE_HABIT)
     show_grid(questions.edges_grid(diagnosis), "Who reaches further", project)
     st.header("Which words", anchor=False)
@@ -39,7 +40,7 @@ def consistency(project: OpenProject) -> None:
     coder = _choose_coder(project, list(project.overview.layers))
     with top:
         project = state_basis(project, [coder], correctable=True)
-        result = project.cached(diagnosing.consistency, coder, project.latest)
+        result = project.cached(diagnosis_workflow.consistency, coder, project.latest)
         lead(of_coder.consistency_headline(result))
     if result.phrases:
         aside(of_coder.CONTEXT_MATTERS, "Those with the most exceptions come first.")
@@ -49,7 +50,7 @@ def consistency(project: OpenProject) -> None:
 
 
 def scorecard(project: OpenProject) -> None:
-    references = diagnosing.references(project.path)
+    references = diagnosis_workflow.references(project.path)
     if not references or not project.overview.coders:
         lead("A scorecard needs a coder, and a gold standard to score them against.")
         st.info("Settle some documents’ disputes in Review, or import a reference.")
@@ -64,7 +65,7 @@ def scorecard(project: OpenProject) -> None:
     with top:
         project = state_basis(project, pair, correctable=True)
         # The scores are quick, so they need not wait for the places.
-        card = project.cached(diagnosing.scores_only, pair, project.latest)
+        card = project.cached(diagnosis_workflow.scores_only, pair, project.latest)
         lead(of_coder.scorecard_headline(card))
     if not card.documents:
         return
@@ -72,7 +73,7 @@ def scorecard(project: OpenProject) -> None:
         _offer_scorecard(project, pair)
     show_grid(of_coder.accuracy_grid(card), "Precision and recall by concept", project)
     st.header("Where they were overruled", anchor=False)
-    card = project.cached(diagnosing.scorecard, pair, project.latest)
+    card = project.cached(diagnosis_workflow.scorecard, pair, project.latest)
     say(of_coder.overruled_sentence(card))
     if card.overruled:
         show_findings(project, of_coder.overruled_findings(card), "Where they were overruled")
@@ -83,8 +84,8 @@ def _offer_scorecard(project: OpenProject, pair: tuple[str, str]) -> None:
     text = wants_text(project)
 
     def html() -> bytes:
-        card = diagnosing.scorecard(project.path, pair, project.latest)
-        return reporting.scorecard_html(project.path, card, text, project.latest)
+        card = diagnosis_workflow.scorecard(project.path, pair, project.latest)
+        return report.scorecard_html(project.path, card, text, project.latest)
 
     name = project.file_name(f"scorecard {pair[0]}{' with text' if text else ''}")
     st.download_button(

@@ -7,8 +7,8 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from doubleread.wording import counted
-from doubleread.workflows import lifecycle, workspace
-from doubleread.workflows.progress import Progress
+from doubleread.workflows.jobs.progress import Progress
+from doubleread.workflows.project import lifecycle, workspace
 from pages.views import import_session
 from pages.widgets import actions
 from pages.widgets.text import say

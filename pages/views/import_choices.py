@@ -18,7 +18,7 @@ from doubleread.formats.parsed import clean_name
 from doubleread.formats.registry import format_named
 from doubleread.formats.sources import LOOSE_FILES
 from doubleread.wording import counted
-from doubleread.workflows.imports.attributing import guessed_kind, layer_name
+from doubleread.workflows.imports.attribution import guessed_kind, layer_name
 from doubleread.workflows.imports.choices import Choices, Mappings, Names, renamed
 from pages.views.import_session import lasting
 from pages.widgets.text import aside, plain

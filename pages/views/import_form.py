@@ -16,13 +16,13 @@ from doubleread.formats.registry import format_named
 from doubleread.formats.sources import uploaded_sources
 from doubleread.report.grids import Grid, Row, records_grid
 from doubleread.wording import counted
-from doubleread.workflows import projects, workspace
-from doubleread.workflows.imports import importing, planning
+from doubleread.workflows.imports import importer, planner
 from doubleread.workflows.imports.choices import Choices
 from doubleread.workflows.imports.plan import CHANGED, SUMMARY, ImportPlan
-from doubleread.workflows.imports.reading import read_sources
+from doubleread.workflows.imports.sources import read_sources
 from doubleread.workflows.imports.tallies import Tally
-from doubleread.workflows.progress import Progress
+from doubleread.workflows.jobs.progress import Progress
+from doubleread.workflows.project import overview, workspace
 from pages.views import import_choices, import_session
 from pages.views.import_backup import restore_form
 from pages.views.import_questions import Answers, open_questions, show_lines, show_questions
@@ -52,7 +52,7 @@ def import_form(project: OpenProject) -> None:
         aside(_FORMATS, "You see what was found before it is saved.")
         return
     try:
-        if len(files) == 1 and not folder and projects.is_database(files[0].getvalue()):
+        if len(files) == 1 and not folder and overview.is_database(files[0].getvalue()):
             restore_form(files[0])
         else:
             _preview(*_target(project), [*files, *folder])
@@ -93,25 +93,23 @@ def _preview(path: Path, new_name: str | None, uploads: Sequence[UploadedFile]) 
     files = [upload.file_id for upload in uploads]
     answers = kept("answers", files, Answers)
     if new_name is None:
-        projects.open_project(path)
-    state = planning.project_state(path)
+        overview.open_project(path)
+    state = planner.project_state(path)
     seen, basis = import_session.shown_before(f"state of {path}", state), (path, state, files)
     answered = answers.added_to(Choices())
     reading = answered.for_reading()
     loaded = kept("guessed", (basis, reading), lambda: read(reading))
     asked = list(loaded.interview.asked.values())
     try:
-        names = planning.remembered(path)
+        names = planner.remembered(path)
         choices = import_choices.how_to_read(loaded, answered, names)
         if (corrected := choices.for_reading()) != reading:
             loaded = kept("corrected", (basis, corrected), lambda: read(corrected))
             asked = list(loaded.interview.asked.values())
-        choices = import_choices.what_to_import(
-            loaded, choices, names, planning.stored_layers(path)
-        )
+        choices = import_choices.what_to_import(loaded, choices, names, planner.stored_layers(path))
         with result, st.spinner("Checking them against the project…"):
             plan = kept(
-                "plan", (basis, choices), partial(planning.plan_import, path, loaded, choices)
+                "plan", (basis, choices), partial(planner.plan_import, path, loaded, choices)
             )
     except QuestionError as error:
         asked += open_questions(error.questions)
@@ -170,7 +168,7 @@ def _confirm(path: Path, new_name: str | None, plan: ImportPlan, files: Sequence
 
     def save(progress: Progress) -> Path:
         into = path if new_name is None else workspace.path_for_new(new_name)
-        importing.apply_and_compare(into, plan, progress)
+        importer.apply_and_compare(into, plan, progress)
         return into
 
     actions.button(

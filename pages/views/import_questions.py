@@ -8,7 +8,7 @@ import streamlit as st
 
 from doubleread.formats.questions import Asked, Option, Question, QuestionError
 from doubleread.workflows.imports.choices import Choices
-from doubleread.workflows.imports.planning import MAX_LISTED
+from doubleread.workflows.imports.planner import MAX_LISTED
 from pages.widgets.text import aside, plain, without_options
 
 T = TypeVar("T")

@@ -12,7 +12,7 @@ from doubleread.corpus.model import Document, Span
 from doubleread.report import labelling as worded
 from doubleread.report.tables import frame
 from doubleread.wording import counted
-from doubleread.workflows.labelling import assigning, figures, judging, outcome, pairs, seats
+from doubleread.workflows.labelling import assignments, figures, judgements, outcome, pairs, seats
 from pages.views.assign_form import ask_coder
 from pages.widgets import actions, identity, url
 from pages.widgets.context import OpenProject
@@ -54,7 +54,7 @@ def progress(project: OpenProject) -> None:
         if one.number in outdated:
             actions.button(
                 "Update the candidates",
-                partial(assigning.update, project.path, one.number, one.basis),
+                partial(assignments.update, project.path, one.number, one.basis),
                 lambda moved: f"Added {counted(moved[0], 'candidate')}, and withdrew {moved[1]:,}.",
                 about=(project.name, one.number, one.basis),
             )
@@ -87,7 +87,7 @@ def _offer_removing(project: OpenProject, assignment: Assignment) -> None:
         "Remove this assignment",
         f"{' and '.join(assignment.coders)} have labelled nothing in assignment {number}.",
         "Remove it",
-        partial(assigning.remove, project.path, number),
+        partial(assignments.remove, project.path, number),
         done,
         about=(project.name, number, assignment.coders),
     )
@@ -157,7 +157,7 @@ def highlights(project: OpenProject) -> None:
         with tick:
             actions.button(
                 f"Keep “{candidate.span.text_in(row.document.text)}” in {row.document.id}",
-                partial(judging.drop_highlights, project.path, [candidate.pk], manager, restore),
+                partial(judgements.drop_highlights, project.path, [candidate.pk], manager, restore),
                 about=(project.name, candidate.pk, candidate.dropped),
                 control=partial(_tick, not candidate.dropped),
             )

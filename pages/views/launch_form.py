@@ -13,8 +13,8 @@ from doubleread.report.words import duration
 from doubleread.taggers.engines import LEARNER_NAMES, is_installed
 from doubleread.taggers.features import LANGUAGES
 from doubleread.wording import counted
-from doubleread.workflows import choosing
-from doubleread.workflows.experiments import launching
+from doubleread.workflows.experiment import launcher
+from doubleread.workflows.project import layers
 from pages.views.run_curves import Shown
 from pages.widgets import actions, url
 from pages.widgets.context import OpenProject
@@ -51,7 +51,7 @@ _OF_THE_PRESET = ("learners", "repeats", *_TICKS)
 
 def launch_quickly(project: OpenProject, pair: tuple[str, str]) -> int:
     """The curves and the verdict. A second click leads to the run that the first began."""
-    return launching.launch(project.path, pair, Settings())
+    return launcher.launch(project.path, pair, Settings())
 
 
 def launch_form(project: OpenProject, pair: tuple[str, str], newest: int) -> None:
@@ -70,7 +70,7 @@ def launch_form(project: OpenProject, pair: tuple[str, str], newest: int) -> Non
             keys = _ask_settings(project, pair, preset or "Quick")
         try:
             settings = _settings(keys, preset, *(st.session_state[key] for key in keys.values()))
-            forecast = project.cached(launching.forecast, pair, settings)
+            forecast = project.cached(launcher.forecast, pair, settings)
         except DoublereadError as error:
             refuse(error)
             return
@@ -78,7 +78,7 @@ def launch_form(project: OpenProject, pair: tuple[str, str], newest: int) -> Non
         def launch(chosen: str, *values: Any) -> int:
             # A click may come together with a preset whose controls have not been drawn yet.
             wanted = _settings(keys, chosen, *values, fresh=chosen != preset)
-            return launching.launch(project.path, pair, wanted, newest)
+            return launcher.launch(project.path, pair, wanted, newest)
 
         actions.button(
             "Launch",
@@ -106,12 +106,12 @@ def offer_again(shown: Shown, label: str, **changes: Any) -> None:
         return
     settings = replace(run.settings, **changes)
     try:
-        seconds = project.cached(launching.forecast, run.coders, settings).seconds
+        seconds = project.cached(launcher.forecast, run.coders, settings).seconds
     except DoublereadError:
         return
     actions.button(
         f"{label} (about {duration(seconds)})",
-        partial(launching.launch, project.path, run.coders, settings, seen=0),
+        partial(launcher.launch, project.path, run.coders, settings, seen=0),
         partial(_open_run, max(other.number for other in [run, *shown.others])),
         about=(project.name, run.number),
         icon=":material/play_arrow:",
@@ -178,7 +178,7 @@ def _ask_settings(project: OpenProject, pair: tuple[str, str], preset: str) -> d
         st.number_input("Repeats", 1, 100, base.repeats, **kept("repeats"))
         for name, label in _TICKS.items():
             st.checkbox(label, bool(getattr(base, name)), **kept(name))
-        if project.cached(choosing.count_corrections, pair):
+        if project.cached(layers.count_corrections, pair):
             label = "After correction: include changes made since the review"
             st.checkbox(label, **kept("after_correction"))
         if others := [name for name in project.overview.layers if name not in pair]:

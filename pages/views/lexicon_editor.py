@@ -23,7 +23,7 @@ from doubleread.errors import DoublereadError
 from doubleread.lexicons.edits import applied, edits_in_words
 from doubleread.report.labelling import lexicon_summary
 from doubleread.wording import listing
-from doubleread.workflows.labelling import lexicon_editing
+from doubleread.workflows.labelling import lexicons
 from pages.views.lexicon_forms import author, offer_lexicons
 from pages.widgets import actions, url
 from pages.widgets.component import mount
@@ -100,7 +100,7 @@ def edit_lexicon(project: OpenProject, now: Entry) -> None:
 
     def save(over: Entry | None, who: str, *values: Any) -> list[Edit]:
         wanted = Edit(draft.seen, drawn.changed(*values).as_entry(now.concept))
-        return lexicon_editing.edit(project.path, wanted, who, over)
+        return lexicons.edit(project.path, wanted, who, over)
 
     def discard() -> None:
         _drafts().pop((project.name, now.concept), None)
@@ -144,7 +144,7 @@ def _offer_removing(project: OpenProject, now: Entry) -> None:
         "Remove this lexicon",
         f"The candidates of {now.concept} and their judgements stay.",
         "Remove it",
-        partial(lexicon_editing.edit, project.path, removal, author()),
+        partial(lexicons.edit, project.path, removal, author()),
         done,
         about=(project.name, hash(now)),
     )

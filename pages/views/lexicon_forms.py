@@ -8,7 +8,7 @@ import streamlit as st
 from doubleread.errors import DoublereadError
 from doubleread.lexicons.edits import edits_in_words
 from doubleread.wording import counted
-from doubleread.workflows.labelling import lexicon_editing
+from doubleread.workflows.labelling import lexicons
 from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
 from pages.views.lone_upload import read_upload
 from pages.widgets import actions, identity, url
@@ -40,7 +40,7 @@ def add_lexicons(project: OpenProject, versions: Mapping[str, int]) -> None:
 
 
 def offer_undo(project: OpenProject) -> None:
-    change, edits = lexicon_editing.last_change(project.path, author())
+    change, edits = lexicons.last_change(project.path, author())
     if not change:
         return
 
@@ -53,7 +53,7 @@ def offer_undo(project: OpenProject) -> None:
         "Undo my last change",
         f"You {edits_in_words(edits)}.",
         "Take that back",
-        partial(lexicon_editing.undo, project.path, author(), change),
+        partial(lexicons.undo, project.path, author(), change),
         done,
         about=(project.name, change),
         icon=":material/undo:",
@@ -62,8 +62,8 @@ def offer_undo(project: OpenProject) -> None:
 
 def offer_lexicons(project: OpenProject, label: str, concept: str | None = None) -> None:
     def content() -> bytes:
-        found = lexicon_editing.project_lexicons(project.path)
-        return lexicon_editing.as_file(one for one in found if concept in (None, one.concept))
+        found = lexicons.project_lexicons(project.path)
+        return lexicons.as_file(one for one in found if concept in (None, one.concept))
 
     name = project.file_name(f"{concept} lexicon" if concept else "lexicons")
     st.download_button(
@@ -83,7 +83,7 @@ def _shipped(project: OpenProject) -> None:
     st.multiselect("Risk factors", shipped, placeholder="All", key="shipped lexicons")
     actions.button(
         "Use them",
-        partial(lexicon_editing.take_shipped, project.path, author=author()),
+        partial(lexicons.take_shipped, project.path, author=author()),
         lambda new: _added(f"Added {counted(len(new), 'lexicon')}."),
         about=project.name,
         values=["shipped lexicons"],
@@ -110,7 +110,7 @@ def _built(project: OpenProject) -> None:
         grown = counted(sum(map(bool, gained.values())), "lexicon")
         return _added(f"Added {counted(sum(gained.values()), 'term')} to {grown}.")
 
-    build = partial(lexicon_editing.build, project.path, layer, author=author())
+    build = partial(lexicons.build, project.path, layer, author=author())
     actions.button("Build", build, done, about=(project.name, layer), values=keys)
 
 
@@ -120,13 +120,13 @@ def _uploaded(project: OpenProject, versions: Mapping[str, int]) -> None:
     file = st.file_uploader("Lexicon file", label_visibility="collapsed")
     if file is None:
         return
-    read = partial(lexicon_editing.read_lexicons, file.name, file.getvalue())
+    read = partial(lexicons.read_lexicons, file.name, file.getvalue())
     if (found := read_upload(read, file.file_id)) is None:
         return
     aside(", ".join(f"{one.concept} ({counted(len(one.terms), 'term')})" for one in found))
     actions.button(
         "Use this file",
-        partial(lexicon_editing.save, project.path, found, versions, author()),
+        partial(lexicons.save, project.path, found, versions, author()),
         lambda changed: _added(f"New or changed: {counted(len(changed), 'lexicon')}."),
         about=(project.name, file.file_id),
         type="primary",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from doubleread.workflows import demos, lifecycle, projects, workspace
+from doubleread.workflows.project import demos, lifecycle, overview, workspace
 from pages.widgets import actions, identity
 from pages.widgets.context import OpenProject
 from pages.widgets.sidebar import open_project
@@ -62,7 +62,7 @@ def _naming(
 
 
 def _create(name: str) -> Path:
-    projects.create_project(path := workspace.path_for_new(name))
+    overview.create_project(path := workspace.path_for_new(name))
     return path
 
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from doubleread.workflows import reporting
+from doubleread.workflows import report
 from pages.widgets.context import OpenProject, progress_bar
 from pages.widgets.text import lead, say
 
@@ -34,13 +34,13 @@ def report_form(project: OpenProject, pair: tuple[str, str]) -> None:
         return
     coders = project.overview.coders
     everyone = coders if set(pair) <= set(coders) else pair
-    options = reporting.Options(text=text, after_correction=project.latest)
+    options = report.Options(text=text, after_correction=project.latest)
     with progress_bar() as progress:
-        material = reporting.gather(project.path, pair, everyone, options, progress)
+        material = report.gather(project.path, pair, everyone, options, progress)
     name = project.file_name("report with text" if text else "report")
     files = [
-        ("Download the report", reporting.report_html(material), "html", "text/html"),
-        ("Download its tables for Excel", reporting.report_workbook(material), "xlsx", _XLSX),
+        ("Download the report", report.report_html(material), "html", "text/html"),
+        ("Download its tables for Excel", report.report_workbook(material), "xlsx", _XLSX),
     ]
     with st.container(horizontal=True):
         for label, content, suffix, kind in files:

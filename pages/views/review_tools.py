@@ -10,10 +10,11 @@ from doubleread.report import review
 from doubleread.review.rules import RULES, Proposal, Rule
 from doubleread.wording import counted, listing
 from doubleread.workflows.labelling import pairs
-from doubleread.workflows.review import adjudicating, correcting, queueing, reviewing
+from doubleread.workflows.review import actions as review_actions
+from doubleread.workflows.review import adjudicated, corrections, queue
 from doubleread.workflows.review.history import every_decision, latest_actions
-from doubleread.workflows.review.queueing import Part
-from doubleread.workflows.review.serving import Sitting
+from doubleread.workflows.review.queue import Part
+from doubleread.workflows.review.widget_data import Sitting
 from pages.widgets import actions, identity, url
 from pages.widgets.context import OpenProject, progress_bar
 from pages.widgets.table import offer_csv, show_grid
@@ -39,7 +40,7 @@ def choose_review(project: OpenProject) -> int:
 
 
 def merge_rules(project: OpenProject, sitting: Sitting) -> None:
-    coders = adjudicating.review_coders(project.path, sitting.part.assignment)
+    coders = adjudicated.review_coders(project.path, sitting.part.assignment)
     # Between two coders there is no majority.
     offered = [
         name for name in sorted(RULES, reverse=True) if name != "majority" or len(coders) > 2
@@ -58,16 +59,18 @@ def merge_rules(project: OpenProject, sitting: Sitting) -> None:
         if proposals is not None:
             actions.button(
                 f"Settle {counted(settled, 'dispute')}",
-                partial(reviewing.merge, project.path, rule, proposals, sitting.reviewer, coders),
+                partial(
+                    review_actions.merge, project.path, rule, proposals, sitting.reviewer, coders
+                ),
                 lambda count: f"“{rule}” settled {counted(count, 'dispute')}.",
                 about=(project.name, rule, sitting.part),
                 type="primary",
                 disabled=not settled,
             )
-        if last := reviewing.last_merge(project.path, coders):
+        if last := review_actions.last_merge(project.path, coders):
             actions.button(
                 f"Undo “{last.rule}”, which settled {last.decisions:,}",
-                partial(reviewing.undo, project.path, sitting.reviewer, last.token),
+                partial(review_actions.undo, project.path, sitting.reviewer, last.token),
                 lambda undone: f"Undid {counted(undone[0], 'decision')}. {undone[1]}",
                 about=last.token,
                 icon=":material/undo:",
@@ -78,7 +81,7 @@ def merge_rules(project: OpenProject, sitting: Sitting) -> None:
 
 def _preview(project: OpenProject, rule: Rule, sitting: Sitting) -> list[Proposal] | None:
     """None until it is asked for, where it would take more than a moment."""
-    waiting, top = queueing.tally(project.path, sitting.part).open, st.empty()
+    waiting, top = queue.tally(project.path, sitting.part).open, st.empty()
     if waiting > _PREVIEWED_AT_ONCE:
         with top:
             lead(f"The filter holds {counted(waiting, 'open dispute')}.")
@@ -87,7 +90,7 @@ def _preview(project: OpenProject, rule: Rule, sitting: Sitting) -> list[Proposa
             return None
         offer.empty()
     with progress_bar() as progress:
-        proposals = reviewing.propose(project.path, rule, sitting.part, progress)
+        proposals = review_actions.propose(project.path, rule, sitting.part, progress)
     settled = sum(one.spans is not None for one in proposals)
     with top:
         disputes = counted(len(proposals), "open dispute")
@@ -98,9 +101,9 @@ def _preview(project: OpenProject, rule: Rule, sitting: Sitting) -> list[Proposa
 def history(project: OpenProject, sitting: Sitting) -> None:
     coders: Sequence[str]
     if sitting.part.assignment:
-        coders = adjudicating.review_coders(project.path, sitting.part.assignment)
+        coders = adjudicated.review_coders(project.path, sitting.part.assignment)
     else:
-        coders = correcting.checked_coders(project.path)
+        coders = corrections.checked_coders(project.path)
     part = sitting.part
     latest = latest_actions(project.path, coders, part, _HISTORY_SHOWN)
     filtered = part != Part(assignment=part.assignment)
@@ -120,7 +123,7 @@ def history(project: OpenProject, sitting: Sitting) -> None:
 def set_up(project: OpenProject, sitting: Sitting) -> None:
     _link(project, sitting)
     if not sitting.part.assignment:
-        choose_coders(project, adjudicating.review_coders(project.path))
+        choose_coders(project, adjudicated.review_coders(project.path))
     st.subheader("Guidelines", anchor=False)
     guidelines = {concept.name: concept.guideline for concept in project.overview.concepts}
     if concept := st.selectbox("Concept", list(guidelines), width=260):
@@ -148,7 +151,7 @@ def _guideline(project: OpenProject, concept: str, saved: str) -> None:
         st.badge("Not yet saved", icon=":material/edit:", color="orange")
     actions.button(
         "Save the guideline" if began == saved else "Replace it with mine",
-        partial(reviewing.set_guideline, project.path, concept, seen=saved),
+        partial(review_actions.set_guideline, project.path, concept, seen=saved),
         "The guideline is saved.",
         about=(name, saved),
         values=[key],
@@ -159,15 +162,16 @@ def choose_coders(project: OpenProject, coders: Sequence[str]) -> None:
     """`coders` are those under review, or none if too few of them are left."""
     st.subheader("Whose work is reviewed", anchor=False)
     every = project.overview.coders
-    aside(str(adjudicating.outside(project.path)) if coders and len(coders) < len(every) else _ALL)
+    outside = project.cached(adjudicated.outside, tuple(coders or every))
+    aside(str(outside) or _ALL)
     chosen = st.multiselect("Coders", every, coders, width=540)
     if set(chosen) != set(coders) and len(chosen) > 1:
         wanted = None if set(chosen) == set(every) else chosen
-        lost = reviewing.choose_coders(project.path, wanted, dry_run=True)
+        lost = review_actions.choose_coders(project.path, wanted, dry_run=True)
         say(f"This reopens {counted(lost, 'decision')}. They hold again if you change it back.")
         actions.button(
             "Review these coders",
-            partial(reviewing.choose_coders, project.path, wanted, seen=coders or None),
+            partial(review_actions.choose_coders, project.path, wanted, seen=coders or None),
             f"The review is now of {listing(chosen)}.",
             about=(project.name, coders, chosen),
             type="primary",
@@ -177,7 +181,7 @@ def choose_coders(project: OpenProject, coders: Sequence[str]) -> None:
 def _link(project: OpenProject, sitting: Sitting) -> None:
     part = sitting.part
     st.subheader("Send this part of the queue", anchor=False)
-    say(review.queue_headline(queueing.tally(project.path, part), part.status))
+    say(review.queue_headline(queue.tally(project.path, part), part.status))
     view = {"project": project.name, "concept": part.concepts, "kind": part.kinds}
     view |= {"document": part.document, "status": "" if part.status == "open" else part.status}
     view["order"] = sitting.order

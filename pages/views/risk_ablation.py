@@ -9,9 +9,9 @@ from doubleread.report.risk import ablation as worded
 from doubleread.report.risk.scores import factors_grid
 from doubleread.report.tables import frame
 from doubleread.risk.ablation import FOLDS
-from doubleread.workflows import jobs
-from doubleread.workflows.risk import ablating
-from doubleread.workflows.risk.ablating import Plan, Stored
+from doubleread.workflows.jobs import runner
+from doubleread.workflows.risk import ablations
+from doubleread.workflows.risk.ablations import Plan, Stored
 from pages.views.risk_settings import (
     FEATURE_NAMES,
     PRESET_NAMES,
@@ -36,7 +36,7 @@ _STOPPED = {
 
 
 def show(project: OpenProject) -> None:
-    stored = {str(number): one for number, one in ablating.ablations(project.path).items()}
+    stored = {str(number): one for number, one in ablations.ablations(project.path).items()}
     if not stored:
         lead("Is it worth labelling every candidate, or will a few highlights do?")
         say(
@@ -71,7 +71,7 @@ def show(project: OpenProject) -> None:
             "Delete this ablation",
             f"Ablation {one.number} and its scores will be gone for good.",
             "Yes, delete it",
-            partial(jobs.delete, project.path, one.number, one.job.attempt),
+            partial(runner.delete, project.path, one.number, one.job.attempt),
             partial(_deleted, one.number),
             about=(project.name, one.number),
             icon=":material/delete:",
@@ -89,14 +89,14 @@ def _launch(project: OpenProject, newest: int) -> None:
 
     def launch(layers: list[str], features: str, folds: int) -> int:
         plan = Plan(layers, preset, thresholds, features, folds)
-        return ablating.launch(project.path, plan, newest)
+        return ablations.launch(project.path, plan, newest)
 
     def done(number: int) -> str | None:
         url.put("ablation", str(number))
         return f"Ablation {number} has these settings already." if number <= newest else None
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        features_key = ask_features(ablating.FEATURES)
+        features_key = ask_features(ablations.FEATURES)
         preset, thresholds = choose_settings()
         st.number_input("Folds", 2, 20, FOLDS, key="folds", width=130)
         actions.button(
@@ -126,14 +126,14 @@ def _describe(one: Stored) -> str:
 
 
 def _progress(project: OpenProject, number: int) -> None:
-    one = ablating.ablations(project.path).get(number)
+    one = ablations.ablations(project.path).get(number)
     if one is None or one.job.state != "running":
         st.rerun()
     show_progress(project, one.job)
 
 
 def _result(project: OpenProject, one: Stored) -> None:
-    result = project.cached(ablating.result_of, one.number)
+    result = project.cached(ablations.result_of, one.number)
     warnings = [_OUTDATED] if one.outdated else []
     project = replace(project, caveats=(f"{_describe(one)}.", *warnings, worded.extent(result)))
     if one.outdated:

@@ -14,7 +14,7 @@ from doubleread.risk.findings import Extraction
 from doubleread.risk.model import CLASSIFIED
 from doubleread.risk.settings import Settings
 from doubleread.workflows.imports.choices import Choices
-from doubleread.workflows.risk import extracting
+from doubleread.workflows.risk import extraction
 from doubleread.workflows.risk.models import Trained
 from pages.views.lone_upload import read_upload
 from pages.views.risk_settings import choose_settings
@@ -42,13 +42,13 @@ Plan: Start losartan 50 mg. Goal A1c under 7.
 
 
 def show(project: OpenProject) -> None:
-    ids = project.cached(extracting.note_ids)
+    ids = project.cached(extraction.note_ids)
     trained = project_model(project)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         source = _choose_source(project, ids)
         note = _from_project(project, ids) if source == "project" else None
         preset, thresholds = choose_settings()
-        settings = extracting.settings_of(preset, thresholds)
+        settings = extraction.settings_of(preset, thresholds)
         if trained:
             names = {"model": "Trained model", "rules": "Rules"}
             by = url.choice(
@@ -59,7 +59,7 @@ def show(project: OpenProject) -> None:
         note = _pasted() if source == "paste" else _uploaded()
     if note is None:
         return
-    batch = extracting.extract([note], project.path, settings, trained)
+    batch = extraction.extract([note], project.path, settings, trained)
     found = batch.found[0][1]
     lead(findings.note_sentence(found))
     aside(*batch.notices)
@@ -89,7 +89,7 @@ def _from_project(project: OpenProject, ids: Sequence[str]) -> Document | None:
         say("No note has such an id.")
         return None
     name = url.choice(st.selectbox, "Id", "note", ids, width=180)
-    return next(iter(extracting.notes_named(project.path, [name])), None)
+    return next(iter(extraction.notes_named(project.path, [name])), None)
 
 
 def _pasted() -> Document | None:
@@ -115,7 +115,7 @@ def _uploaded() -> Document | None:
         return None
     sources = uploaded_sources([(file.name, file.getvalue())])
     notes = read_upload(
-        lambda encoding: extracting.notes_in(sources, Choices(encoding=encoding))[0], file.file_id
+        lambda encoding: extraction.notes_in(sources, Choices(encoding=encoding))[0], file.file_id
     )
     return notes[0] if notes else None
 
@@ -146,9 +146,9 @@ def _items(note: Document, found: Extraction) -> list[dict[str, Any]]:
 
 
 def _offer_all(project: OpenProject, settings: Settings, trained: Trained | None) -> None:
-    def batch() -> extracting.Batch:
-        notes = extracting.all_notes(project.path)
-        return extracting.extract(notes, project.path, settings, trained)
+    def batch() -> extraction.Batch:
+        notes = extraction.all_notes(project.path)
+        return extraction.extract(notes, project.path, settings, trained)
 
     with st.container(horizontal=True):
         offer_csv(
@@ -158,7 +158,7 @@ def _offer_all(project: OpenProject, settings: Settings, trained: Trained | None
         )
         st.download_button(
             "Download all notes as i2b2 files",
-            lambda: extracting.as_export(batch()).zipped(),
+            lambda: extraction.as_export(batch()).zipped(),
             file_name=f"{project.file_name('risk factors')}.zip",
             mime="application/zip",
             icon=":material/download:",

@@ -7,8 +7,8 @@ import streamlit as st
 
 from doubleread.errors import DoublereadError
 from doubleread.risk.settings import MEASURES, OPERATORS, PRESETS, RUN_1
-from doubleread.workflows.risk import teaching
-from doubleread.workflows.risk.extracting import settings_of
+from doubleread.workflows.risk import training_layers
+from doubleread.workflows.risk.extraction import settings_of
 from pages.widgets import url
 from pages.widgets.context import OpenProject
 from pages.widgets.frame import go
@@ -93,7 +93,7 @@ def ask_layers(project: OpenProject) -> str | None:
     """The control's key. None, after saying what to do, if there is nothing to learn from."""
     kinds = project.cached(_teaching_layers, repr(project.overview.layers))
     if not kinds:
-        st.info(without_options(teaching.NOTHING_TO_LEARN))
+        st.info(without_options(training_layers.NOTHING_TO_LEARN))
         if st.button("Go to import"):
             go("Project")
         return None
@@ -101,7 +101,7 @@ def ask_layers(project: OpenProject) -> str | None:
     st.multiselect(
         "Layers to learn from",
         list(kinds),
-        default=list(teaching.obvious_layers(project.path, kinds)),
+        default=list(training_layers.obvious_layers(project.path, kinds)),
         format_func=lambda name: (
             name if _KINDS[kinds[name]] in name else f"{name} ({_KINDS[kinds[name]]})"
         ),
@@ -127,5 +127,5 @@ def ask_features(default: str) -> str:
     return key
 
 
-def _teaching_layers(path: Path, revisions: str) -> dict[str, teaching.Kind]:
-    return teaching.teaching_layers(path)
+def _teaching_layers(path: Path, revisions: str) -> dict[str, training_layers.Kind]:
+    return training_layers.teaching_layers(path)

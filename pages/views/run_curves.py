@@ -12,8 +12,8 @@ from doubleread.report.experiment import grids
 from doubleread.report.experiment.figures import Overlay, curves_figure, live_panels
 from doubleread.report.experiment.sentences import settings_name
 from doubleread.taggers.engines import LEARNER_NAMES
-from doubleread.workflows.experiments import runs
-from doubleread.workflows.experiments.runs import Run
+from doubleread.workflows.experiment import runs
+from doubleread.workflows.experiment.runs import Run
 from pages.widgets import url
 from pages.widgets.chart import show_chart
 from pages.widgets.context import OpenProject

@@ -10,8 +10,8 @@ from doubleread.experiment.results import Series, Trial
 from doubleread.report.experiment import grids, tables
 from doubleread.report.experiment.figures import curves_figure, learning_figure, paper_figures
 from doubleread.report.words import KINDS, signed
-from doubleread.workflows.experiments import predictions
-from doubleread.workflows.experiments.runs import Run
+from doubleread.workflows.experiment import predictions
+from doubleread.workflows.experiment.runs import Run
 from pages.views.launch_form import offer_again
 from pages.views.run_curves import Shown, choose_alpha, choose_learner
 from pages.widgets import url

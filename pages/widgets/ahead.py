@@ -8,8 +8,9 @@ from itertools import islice, product
 
 import streamlit as st
 
-from doubleread.workflows import browsing, diagnosing, measuring, remembering
-from doubleread.workflows.labelling import figures, lexicon_editing, pairs
+from doubleread.workflows import agreement, diagnosis, remembering
+from doubleread.workflows.compare import documents
+from doubleread.workflows.labelling import figures, lexicons, pairs
 from doubleread.workflows.remembering import Calculation
 from pages.widgets.context import OpenProject
 
@@ -30,25 +31,25 @@ def prepare_figures(project: OpenProject) -> None:
 
 
 def _listings(project: OpenProject, pair: tuple[str, str]) -> Iterator[Calculation]:
-    everything = browsing.Filter()  # of the latest readings, as Compare opens
-    yield project.calculation(browsing.count_disputes, pair, everything, True)
+    everything = documents.Filter()  # of the latest readings, as Compare opens
+    yield project.calculation(documents.count_disputes, pair, everything, True)
     for worst_first in (True, False):
-        yield project.calculation(browsing.list_documents, pair, everything, worst_first, True)
+        yield project.calculation(documents.list_documents, pair, everything, worst_first, True)
 
 
 def _of_pair(project: OpenProject, pair: tuple[str, str]) -> Iterator[Calculation]:
-    yield project.calculation(measuring.agreement, pair, _UNIT, _LATEST)
-    for figure in (measuring.amounts, diagnosing.diagnosis, diagnosing.worst, measuring.matches):
+    yield project.calculation(agreement.agreement, pair, _UNIT, _LATEST)
+    for figure in (agreement.amounts, diagnosis.diagnosis, diagnosis.worst, agreement.matches):
         yield project.calculation(figure, pair, _LATEST)
-    yield project.calculation(measuring.group, pair, _UNIT, _LATEST)
-    for field in project.cached(diagnosing.telling_fields, pair, _LATEST)[:1]:
-        yield project.calculation(diagnosing.drift, pair, field, _LATEST)
+    yield project.calculation(agreement.group, pair, _UNIT, _LATEST)
+    for field in project.cached(diagnosis.telling_fields, pair, _LATEST)[:1]:
+        yield project.calculation(diagnosis.drift, pair, field, _LATEST)
 
 
 def _of_first_lexicon(project: OpenProject) -> Iterator[Calculation]:
-    for concept, version in islice(lexicon_editing.lexicon_versions(project.path).items(), 1):
+    for concept, version in islice(lexicons.lexicon_versions(project.path).items(), 1):
         layer = project.overview.references_first[0]
-        yield project.calculation(lexicon_editing.try_version, layer, concept, version)
+        yield project.calculation(lexicons.try_version, layer, concept, version)
 
 
 def _of_labelling(project: OpenProject) -> Iterator[Calculation]:
@@ -64,12 +65,12 @@ def _of_coders(project: OpenProject, pair: tuple[str, str]) -> Iterator[Calculat
     coders = project.overview.coders
     first = [name for name in dict.fromkeys([*pair, *coders]) if name in coders][:_CODERS]
     for coder in first:
-        yield project.calculation(diagnosing.consistency, coder, _LATEST)
+        yield project.calculation(diagnosis.consistency, coder, _LATEST)
     if len(coders) > 2:
-        yield project.calculation(measuring.pairwise, coders, _UNIT, _LATEST)
-        yield project.calculation(measuring.group, coders, _UNIT, _LATEST)
+        yield project.calculation(agreement.pairwise, coders, _UNIT, _LATEST)
+        yield project.calculation(agreement.group, coders, _UNIT, _LATEST)
     references = [one for one in project.overview.layers.values() if one.kind == "reference"]
     if references:
         largest = max(references, key=lambda layer: layer.documents).name
-        for figure, coder in product((diagnosing.scores_only, diagnosing.scorecard), first):
+        for figure, coder in product((diagnosis.scores_only, diagnosis.scorecard), first):
             yield project.calculation(figure, (coder, largest), _LATEST)

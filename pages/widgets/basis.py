@@ -6,7 +6,8 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
-from doubleread.workflows import choosing, comparing
+from doubleread.workflows.compare import disputes
+from doubleread.workflows.project import layers as project_layers
 from pages.widgets import identity, url
 from pages.widgets.context import OpenProject, progress_bar
 from pages.widgets.frame import go
@@ -32,7 +33,7 @@ def ask_for_coders() -> NoReturn:
 
 def make_ready(project: OpenProject, layers: Sequence[str]) -> None:
     """Finds these layers' disputes, with a progress bar, if that is still to be done."""
-    with progress_bar() as progress, comparing.comparison(project.path, layers, progress):
+    with progress_bar() as progress, disputes.comparison(project.path, layers, progress):
         pass
 
 
@@ -51,16 +52,16 @@ def state_basis(
     latest = None
     if correctable:
         latest = _wants_corrections(project, layers, usual)
-        documents = project.cached(choosing.count_documents, tuple(layers))
+        documents = project.cached(project_layers.count_documents, tuple(layers))
         project = replace(project, documents=documents, readings="after" if latest else "before")
-    caveats = choosing.caveats(project.path, layers, latest)
+    caveats = project_layers.caveats(project.path, layers, latest)
     for caveat in caveats:
         st.info(plain(caveat), icon=":material/info:")
     return replace(project, caveats=tuple(caveats), coders=tuple(layers))
 
 
 def _wants_corrections(project: OpenProject, layers: Sequence[str], usual: str) -> bool:
-    if not project.cached(choosing.count_corrections, layers):
+    if not project.cached(project_layers.count_corrections, layers):
         return usual == "after"
     names = {"before": "Before correction", "after": "After correction"}
     look: dict[str, Any] = {"format_func": names.get, "usual": usual}

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
-from doubleread.report.plotting import Figure, with_footnote
+from doubleread.report.plots import Figure, with_footnote
 from pages.widgets.component import mount
 from pages.widgets.context import OpenProject
 from pages.widgets.links import follow

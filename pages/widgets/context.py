@@ -12,9 +12,9 @@ import streamlit as st
 
 from doubleread.report.basis import FigureBasis
 from doubleread.report.words import SYNTHETIC
-from doubleread.workflows.experiments import runs
-from doubleread.workflows.progress import Progress
-from doubleread.workflows.projects import Overview
+from doubleread.workflows.experiment import runs
+from doubleread.workflows.jobs.progress import Progress
+from doubleread.workflows.project.overview import Overview
 from doubleread.workflows.remembering import Calculation, begin, remembered
 from pages.widgets.text import plain
 

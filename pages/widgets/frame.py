@@ -9,8 +9,8 @@ import streamlit as st
 
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.report.words import SYNTHETIC
-from doubleread.workflows import projects, workspace
-from doubleread.workflows.review import adjudicating
+from doubleread.workflows.project import overview, workspace
+from doubleread.workflows.review import adjudicated
 from pages.widgets import actions, identity, outbox, sidebar, url
 from pages.widgets.ahead import prepare_figures
 from pages.widgets.component import BROWSER_FILES, mount
@@ -92,8 +92,8 @@ def _show(title: str, render: Callable[[OpenProject], None]) -> None:
     with st.spinner("Opening the project…"):
         path = workspace.open_named(name)
         if _shows_adjudicated(title):
-            adjudicating.refresh(path)
-        project = OpenProject(name, path, projects.overview(path), None)
+            adjudicated.refresh(path)
+        project = OpenProject(name, path, overview.overview(path), None)
     with st.sidebar:
         # Review is blind, so the coders' names stay out of its menu and its address.
         if title not in ("Review", *_APART):

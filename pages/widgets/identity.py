@@ -10,7 +10,7 @@ import streamlit as st
 
 from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
-from doubleread.workflows import team
+from doubleread.workflows import auth
 from pages.access import gate
 
 # The name that a new tab starts with. Not in the address, so that a link carries nobody's name.
@@ -20,7 +20,7 @@ _ASKING = "asking the tab"
 
 def is_signed_in() -> bool:
     """Whether the app serves a team, so that the name comes from a sign-in and cannot change."""
-    return team.FILE_VARIABLE in os.environ
+    return auth.FILE_VARIABLE in os.environ
 
 
 def is_manager() -> bool:

@@ -5,16 +5,16 @@ from functools import partial
 import streamlit as st
 
 from doubleread.report.words import duration
-from doubleread.workflows import jobs
+from doubleread.workflows.jobs import runner
 from pages.widgets import actions
 from pages.widgets.context import OpenProject
 from pages.widgets.text import plain
 
 
-def show_progress(project: OpenProject, job: jobs.Job, stop: str = "Cancel") -> None:
+def show_progress(project: OpenProject, job: runner.Job, stop: str = "Cancel") -> None:
     left = "" if job.seconds_left is None else f", about {duration(job.seconds_left)} left"
     # The button comes last, where the second click on whatever started the job cannot reach it.
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         st.progress(min(job.done, 1.0), plain(job.step + left))
-        cancel = partial(jobs.cancel, project.path, job.pk, job.attempt)
+        cancel = partial(runner.cancel, project.path, job.pk, job.attempt)
         actions.button(stop, cancel, about=(project.name, job.pk, job.attempt))

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from doubleread.workflows.labelling import serving
-from doubleread.workflows.labelling.serving import Desk
+from doubleread.workflows.labelling import widget_data
+from doubleread.workflows.labelling.widget_data import Desk
 from pages.widgets import outbox, url
 from pages.widgets.context import OpenProject
 from pages.widgets.frame import go
@@ -14,7 +14,7 @@ from pages.widgets.text import aside
 def show_candidates(project: OpenProject, number: int, coder: str) -> None:
     sent = outbox.take_in("labelling")
     request = sent.request
-    progress = serving.own_progress(project.path, number, coder)
+    progress = widget_data.own_progress(project.path, number, coder)
     if not progress:
         st.info("This assignment has no candidate to label, in the documents that are in use.")
         return
@@ -24,7 +24,7 @@ def show_candidates(project: OpenProject, number: int, coder: str) -> None:
     url.put("concept", concept)
     whole = request.get("whole")
     desk = Desk(coder, number, concept)
-    data = serving.serve(project.path, desk, whole if isinstance(whole, int) else None) | {
+    data = widget_data.serve(project.path, desk, whole if isinstance(whole, int) else None) | {
         "reply": sent.reply,
         "sitting": concept,
         "scope": concept,

@@ -10,7 +10,7 @@ import streamlit as st
 
 from doubleread.workflows import events
 from doubleread.workflows.events import Event
-from doubleread.workflows.labelling import judging
+from doubleread.workflows.labelling import judgements
 from doubleread.workflows.review import outbox as review
 from pages.widgets import identity
 from pages.widgets.component import mount
@@ -92,5 +92,5 @@ def _deliver(address: str, own: list[Event], reply: dict[str, Any]) -> None:
 
 def _receive(path: Path, box: Box, own: list[Event]) -> dict[str, str]:
     if box.widget == "labelling":
-        return judging.receive(path, box.assignment, box.person, own)
+        return judgements.receive(path, box.assignment, box.person, own)
     return review.receive(path, box.person, own, box.assignment)

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from doubleread.workflows import projects, team, workspace
+from doubleread.workflows import auth
+from doubleread.workflows.project import overview, workspace
 from pages.widgets import identity, url
 from pages.widgets.context import OpenProject
 from pages.widgets.text import aside
@@ -47,7 +48,7 @@ def choose_pair(project: OpenProject) -> tuple[str, str] | None:
         return None
     if not a or not b or a == b:
         by_kind = sorted(layers, key=lambda name: name not in project.overview.coders)
-        usual = [*project.cached(projects.default_pair), *by_kind]
+        usual = [*project.cached(overview.default_pair), *by_kind]
         a = a or next(name for name in usual if name != b)
         b = b if b not in ("", a) else next(name for name in usual if name != a)
 
@@ -82,7 +83,7 @@ def _chosen_layers(project: OpenProject) -> list[str]:
 def show_user(name: str) -> None:
     aside(f"Signed in as {name}, {'manager' if identity.is_manager() else 'reviewer'}.")
     # Behind a proxy, signing out is the proxy's business.
-    if (found := team.configured()) and isinstance(found.sign_in, team.Oidc):
+    if (found := auth.configured()) and isinstance(found.sign_in, auth.Oidc):
         st.button("Sign out", type="tertiary", icon=":material/logout:", on_click=st.logout)
 
 

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import streamlit as st
 
 from doubleread.errors import DoublereadError
-from doubleread.workflows.safekeeping import disk_trouble
+from doubleread.workflows.project.backups import disk_trouble
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Escaped or not, these would be made into links, emoji or arrows. A word joiner stops that unseen.

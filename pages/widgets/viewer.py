@@ -10,7 +10,7 @@ import streamlit as st
 from doubleread.corpus.model import Document, Fragment, Span
 from doubleread.diagnosis.evidence import overlapping
 from doubleread.disputes import Dispute
-from doubleread.workflows.review.serving import span_data
+from doubleread.workflows.review.widget_data import span_data
 from pages.widgets.component import mount
 
 

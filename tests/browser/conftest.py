@@ -17,8 +17,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from doubleread import Project, ProjectError
-from doubleread.workflows import jobs
-from doubleread.workflows.experiments import runs
+from doubleread.workflows.experiment import runs
+from doubleread.workflows.jobs import runner
 
 PATIENCE = 60_000
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -77,7 +77,7 @@ class Server:
         for path in self.workspace.glob("*.doubleread"):
             with suppress(ProjectError):  # some tests spoil their projects
                 for run in runs.list_runs(path):
-                    jobs.cancel(path, run.number)
+                    runner.cancel(path, run.number)
 
     def url(self, page="", **view):
         return f"http://127.0.0.1:{self.port}/{page}?{urlencode(view, doseq=True)}"

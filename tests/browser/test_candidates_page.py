@@ -4,7 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from doubleread.workflows.labelling.lexicon_editing import lexicon_versions
+from doubleread.workflows.labelling.lexicons import lexicon_versions
 
 TEXT = "😀 Mild fever, no cough. <b>Took</b> aspirin for the fever."
 LEXICONS = "concept,role,term\nSIGN,,fever\nSIGN,,cough\nSIGN,pre-modifier,mild\nDRUG,,aspirin\n"

@@ -8,9 +8,9 @@ import pytest
 from playwright.sync_api import expect
 
 from doubleread.experiment.settings import QUICK
-from doubleread.workflows import jobs
-from doubleread.workflows.experiments import launching
-from doubleread.workflows.risk import ablating, models
+from doubleread.workflows.experiment import launcher
+from doubleread.workflows.jobs import runner
+from doubleread.workflows.risk import ablations, models
 from tests.experiment.notes import project_of_notes
 from tests.suggest.notes import slipped
 from tools.risk.corpus import corpus_files, draw_corpus
@@ -150,8 +150,8 @@ def test_runs(server, page, new_page, twice):
     expect(page).to_have_url(re.compile("run=2"))
 
     # This run is the test's own, so that it goes on for as long as it takes to cancel it.
-    start = launching.new_run(project.path, ("ana", "ben"), QUICK)
-    with jobs.attempting(project.path, *start):
+    start = launcher.new_run(project.path, ("ana", "ben"), QUICK)
+    with runner.attempting(project.path, *start):
         page.goto(server.url("experiments", project="Twice run", run=3))
         twice("Cancel")
         expect(button(page, "Resume")).to_be_visible()
@@ -190,8 +190,8 @@ def test_models_and_ablations(server, page, twice, tmp_path):
     twice("Run the ablation")
     expect(button(page, "Delete this ablation")).to_be_visible()
     assert stored(project, "SELECT state FROM job") == ["finished"]
-    assert ablating.ablations(project.path)[1].plan.folds == 2
-    ablating.launch(project.path, ablating.Plan(folds=3))
+    assert ablations.ablations(project.path)[1].plan.folds == 2
+    ablations.launch(project.path, ablations.Plan(folds=3))
     project.labelling.add_lexicons()
     page.reload()
     with page.expect_download() as download:

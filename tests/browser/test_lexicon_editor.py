@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from doubleread.workflows.labelling.lexicon_editing import entries
+from doubleread.workflows.labelling.lexicons import entries
 from tests.browser.test_double_clicks_tools import button, settled
 
 GUIDELINE = "What coders are told"

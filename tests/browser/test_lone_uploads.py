@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from doubleread.workflows.labelling.lexicon_editing import project_lexicons
+from doubleread.workflows.labelling.lexicons import project_lexicons
 from tests.formats.helpers import lines
 
 

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.test_double_clicks_upkeep import choose
+from tests.browser.test_double_clicks_changes import choose
 
 TEXT = "aspirin for fever"
 

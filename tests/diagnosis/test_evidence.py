@@ -9,8 +9,9 @@ from doubleread.disputes import Kind
 from doubleread.report.diagnosis import causes, coder, questions
 from doubleread.report.diagnosis.evidence import evidence_for
 from doubleread.report.diagnosis.findings import excerpts
-from doubleread.workflows import browsing, diagnosing, searching
-from doubleread.workflows.browsing import Filter
+from doubleread.workflows import diagnosis as diagnosis_workflow
+from doubleread.workflows.compare import search
+from doubleread.workflows.compare.documents import Filter, count_disputes, list_documents
 from tests.diagnosis.test_findings import LINES
 
 PAIR, REAL = ("ana", "ben"), ("bvi", "sed")
@@ -24,7 +25,7 @@ WITHIN = (
 def real(tmp_path_factory, neurotrialner):
     project = Project.create(tmp_path_factory.mktemp("real") / "real.doubleread")
     project.import_files(*(neurotrialner / "full" / f"{name}.jsonl" for name in REAL))
-    return project.path, diagnosing.diagnosis(project.path, REAL)
+    return project.path, diagnosis_workflow.diagnosis(project.path, REAL)
 
 
 def test_each_question_has_a_link_of_its_own(real):
@@ -45,7 +46,7 @@ def test_every_count_in_a_table_opens_so_many_disputes(real):
     assert len(counted) > 100
     for figure, view in counted:
         wanted = Filter(disputes=evidence_for(diagnosis, view["finding"])[1])
-        opened = sum(browsing.list_documents(path, REAL, wanted, False).values())
+        opened = sum(list_documents(path, REAL, wanted, False).values())
         assert f"{opened:,}" == figure.split()[0]
 
 
@@ -56,14 +57,16 @@ def test_only_what_the_other_did_not_touch_was_missed(real):
 
 def test_words_within_another_span_were_not_missed(coded, cli):
     path = coded([WITHIN] * 3 + [("[rash:SIGN]", "rash")]).path
-    diagnosis = diagnosing.diagnosis(path, PAIR)
+    diagnosis = diagnosis_workflow.diagnosis(path, PAIR)
     counts = {name: len(cause.disputes) for name, cause in diagnosis.causes[None].items()}
     assert (counts["missed"], counts["overlap"]) == (1, 6)
     assert diagnosis.confusion.count((None, "DRUG")) == 0
     (drug,) = (one for one in diagnosis.questions if one.subject == ("DRUG",))
     (example,) = excerpts(questions.question_finding(drug, PAIR), 1)
     assert example.options["ana"].startswith("has an overlapping span: SIGN “asthma")
-    headlines = [one.headline for one in coder.overruled_findings(diagnosing.scorecard(path, PAIR))]
+    headlines = [
+        one.headline for one in coder.overruled_findings(diagnosis_workflow.scorecard(path, PAIR))
+    ]
     assert "DRUG, overlaps another span: 3 places." in headlines
     assert cli("disputes", path).stdout.count(": nothing") == 1
 
@@ -72,7 +75,7 @@ def test_the_kinds_are_counted_under_the_other_filters(coded):
     wanted = Filter(concepts=("DRUG",), kinds=(Kind.BOUNDARY,))
     path = coded(LINES).path
     for documents, expected in ((None, 5), (frozenset({"d000", "d012", "d013"}), 2)):
-        counts = browsing.count_disputes(path, PAIR, replace(wanted, documents=documents), True)
+        counts = count_disputes(path, PAIR, replace(wanted, documents=documents), True)
         assert {kind: count for kind, count in counts.items() if count} == {Kind.CONCEPT: expected}
 
 
@@ -96,5 +99,5 @@ def test_a_search_finds_the_disputes_that_hold_the_words(project, jsonl, words, 
     }
     ben = {name: (text, []) for name, (text, _) in ana.items()}
     project.import_files(jsonl("ana", ana), jsonl("ben", ben))
-    wanted = searching.search(project.path, PAIR, words, True).narrow(Filter())
-    assert browsing.list_documents(project.path, PAIR, wanted, False) == expected
+    wanted = search.search(project.path, PAIR, words, True).narrow(Filter())
+    assert list_documents(project.path, PAIR, wanted, False) == expected

@@ -8,7 +8,7 @@ from hypothesis import given
 from sklearn.metrics import cohen_kappa_score
 
 from doubleread import DoublereadError
-from doubleread.agreement.counting import count_documents
+from doubleread.agreement.batch_counts import count_documents
 from doubleread.agreement.counts import COLUMNS
 from doubleread.agreement.scores import measure_agreement
 from doubleread.corpus.model import Document, Reading
@@ -17,13 +17,13 @@ from doubleread.diagnosis.concordance import Concordance, words_in
 from doubleread.diagnosis.differences import differences_in
 from doubleread.diagnosis.documents import documents_needed, drift_over, unevenness
 from doubleread.diagnosis.evidence import ComparedDocument
-from doubleread.diagnosis.settling import disputed_units
+from doubleread.diagnosis.gains import disputed_units
 from doubleread.disputes import find_differences
 from doubleread.report.diagnosis.documents import drift_headline
-from doubleread.workflows import counting
+from doubleread.workflows.compare.counts import pair_counts
+from tests.agreement.test_scores import explicit
 from tests.diagnosis.conftest import parsed
 from tests.strategies import TEXT, readings
-from tests.test_agreement import explicit
 
 MILD = ("a [fever:SIGN] and then mild [pain:SIGN]", "a [fever:SIGN] and then [mild pain:SIGN]")
 DRUG = ("[fever:SIGN] despite [placebo:DRUG]", "[fever:SIGN] despite [placebo:CONTROL]")
@@ -177,7 +177,7 @@ def test_each_group_has_the_kappa_that_the_document_filter_gives(project, neurot
 
 def test_drift_is_called_where_it_is_and_seldom_where_it_is_not(coded, demo):
     project = coded([SAME] * 25 + [MISSED] * 5 + [MISSED, DRUG] * 12 + [SAME] * 6)
-    counts = counting.pair_counts(project.path, ("ana", "ben"))
+    counts = pair_counts(project.path, ("ana", "ben"))
     drift = drift_over(counts, "batch", ["week 10"] * 30 + ["week 9"] * 30)
     assert list(drift.groups) == ["week 9", "week 10"]
     assert unevenness(drift.scores()).lowest == "week 9"
@@ -185,13 +185,13 @@ def test_drift_is_called_where_it_is_and_seldom_where_it_is_not(coded, demo):
     with_small = drift_over(counts, "week", ["1"] * 25 + ["2"] * 25 + ["3"] * 10)
     assert drift_headline(with_small).endswith("with spans. That leaves out 1 group.")
 
-    counts, dice = counting.pair_counts(demo.path, ("coder-A", "coder-B")), random.Random(0)
+    counts, dice = pair_counts(demo.path, ("coder-A", "coder-B")), random.Random(0)
     shuffled = (drift_over(counts, "f", dice.choices("ab", k=119)) for _ in range(20))
     assert sum(unevenness(one.scores()).beyond_chance for one in shuffled) <= 3
 
 
 def test_that_many_more_documents_give_about_that_width(demo):
-    counts = counting.pair_counts(demo.path, ("coder-A", "coder-B"))
+    counts = pair_counts(demo.path, ("coder-A", "coder-B"))
     more = documents_needed(measure_agreement(counts).overall, 119, 0.015)
     grown = counts.of_documents(np.random.default_rng(0).integers(119, size=119 + more))
     kappa = measure_agreement(grown).overall.kappa

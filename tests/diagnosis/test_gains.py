@@ -10,7 +10,7 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from doubleread.report.diagnosis import questions
-from doubleread.workflows import diagnosing
+from doubleread.workflows import diagnosis
 from tests.diagnosis.test_findings import SAME, kappa_by_sklearn
 
 # Each word's ways of being coded, and what a coder who obeys “yes” or “no” makes of them.
@@ -48,7 +48,7 @@ def test_each_answer_is_applied_to_both_coders_everywhere(coded, ways, words):
 def test_a_rule_that_undoes_agreement_is_not_said_to_raise_kappa(coded):
     out, taken_in = PAIN
     lines = [(out, taken_in)] * 3 + [(taken_in,) * 2] * 30 + [("[cough:Y] too", "cough too")] * 20
-    found = diagnosing.diagnosis(coded([*lines, *[SAME] * 5]).path, ("ana", "ben")).questions
+    found = diagnosis.diagnosis(coded([*lines, *[SAME] * 5]).path, ("ana", "ben")).questions
     (pain,) = (question for question in found if question.words == "pain")
     assert "“no” could lower it" in questions.gain_sentence(pain)
 

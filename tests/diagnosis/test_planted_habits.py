@@ -2,7 +2,7 @@
 
 import pytest
 
-from doubleread.workflows import diagnosing
+from doubleread.workflows import diagnosis as diagnosis_workflow
 from tools.mammography.corpus import SEED
 from tools.mammography.dice import Dice
 from tools.mammography.habits import CODERS, CUTS_OUT, HABITS, SPLITS_BY_SENTENCE, A
@@ -11,7 +11,7 @@ from tools.mammography.reports import draw_report
 
 @pytest.fixture(scope="module")
 def diagnosis(demo):
-    return diagnosing.diagnosis(demo.path, CODERS)
+    return diagnosis_workflow.diagnosis(demo.path, CODERS)
 
 
 @pytest.fixture(scope="module")

@@ -14,16 +14,16 @@ from doubleread.experiment.settings import make_settings
 from doubleread.experiment.tasks import run_task
 from doubleread.experiment.trials import share_of, stages
 from doubleread.experiment.tuning import tuning_tasks
-from doubleread.workflows import jobs
-from doubleread.workflows.experiments import launching, loading
+from doubleread.workflows.experiment import inputs, launcher
+from doubleread.workflows.jobs import runner
 from tests.experiment.notes import coded
 
 
 def study_of(project, **given):
     settings = make_settings(**{"part_of_speech": "none", "refits": 0, "repeats": 2} | given)
-    start = launching.new_run(project.path, ("ana", "ben"), settings)
-    with jobs.attempting(project.path, *start) as attempt:
-        return loading.load_study(attempt)
+    start = launcher.new_run(project.path, ("ana", "ben"), settings)
+    with runner.attempting(project.path, *start) as attempt:
+        return inputs.load_study(attempt)
 
 
 def recipes(study, series):

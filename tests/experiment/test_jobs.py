@@ -16,8 +16,8 @@ from doubleread.experiment import execution, settings, trials
 from doubleread.experiment.settings import make_settings
 from doubleread.store import jobs as stored_jobs
 from doubleread.taggers.features import extract_features
-from doubleread.workflows import jobs
-from doubleread.workflows.experiments import launching, loading, runs
+from doubleread.workflows.experiment import inputs, launcher, runs
+from doubleread.workflows.jobs import runner
 from tests.experiment.notes import coded, project_of_notes
 
 LONG = {"part_of_speech": "none", "repeats": 40, "refits": 19, "design": "cv"}
@@ -62,26 +62,26 @@ def cancelled_early(project, **given):
 
     def stop(step, done):
         if finished_tasks(project):
-            jobs.cancel(project.path, 1)
+            runner.cancel(project.path, 1)
 
     wanted = make_settings(part_of_speech="none", refits=0, **given)
-    start = launching.new_run(project.path, ("ana", "ben"), wanted)
-    with pytest.raises(jobs.CancelledError):
-        launching.run_here(project.path, start, execution.Workers(jobs=1), stop)
+    start = launcher.new_run(project.path, ("ana", "ben"), wanted)
+    with pytest.raises(runner.CancelledError):
+        launcher.run_here(project.path, start, execution.Workers(jobs=1), stop)
 
 
 def test_a_detached_run_can_be_cancelled_and_resumed(notes, assert_same_as_undisturbed):
-    start = launching.new_run(notes.path, ("ana", "ben"), make_settings(**LONG))
-    run = launching.run_detached(notes.path, start)
+    start = launcher.new_run(notes.path, ("ana", "ben"), make_settings(**LONG))
+    run = launcher.run_detached(notes.path, start)
     wait_until(lambda: len(finished_tasks(notes)) >= 12)
-    jobs.cancel(notes.path, run)
+    runner.cancel(notes.path, run)
     kept = finished_tasks(notes)
     time.sleep(1)
     assert (notes.runs.list().state[0], finished_tasks(notes)) == ("cancelled", kept)
     assert {0, 100} <= set(notes.runs.scores(run)["lambda"]), "the two ends come first"
     unfinished = notes.runs.verdicts(run)
     assert set(unfinished.no_verdict_because) == {"the coder test is not finished"}
-    launching.run_detached(notes.path, launching.reopen_run(notes.path, run))
+    launcher.run_detached(notes.path, launcher.reopen_run(notes.path, run))
     wait_until(lambda: runs.get_run(notes.path, run).job.state != "running")
     assert list(notes.runs.verdicts(run).paper_p_micro.dropna()) == list(unfinished.paper_p_micro)
     assert (notes.runs.list().state[0], finished_tasks(notes)) == ("finished", set())
@@ -111,8 +111,8 @@ def test_a_killed_run_stops_showing_as_running_and_repeats_no_work(
 
 def test_a_detached_run_can_spread_crfsuite_over_processes(notes):
     small = {"part_of_speech": "none", "lambdas": [0], "engine": "crfsuite"}
-    start = launching.new_run(notes.path, ("ana", "ben"), make_settings(**small))
-    run = launching.run_detached(notes.path, start)
+    start = launcher.new_run(notes.path, ("ana", "ben"), make_settings(**small))
+    run = launcher.run_detached(notes.path, start)
     here = notes.sweep(**small, jobs=1)
     wait_until(lambda: runs.get_run(notes.path, run).job.state != "running")
     assert_frame_equal(notes.runs.scores(run), here, check_exact=True)
@@ -121,9 +121,9 @@ def test_a_detached_run_can_spread_crfsuite_over_processes(notes):
 @pytest.mark.parametrize(
     "change",
     [
-        (loading, "version", lambda name: "99.0"),
+        (inputs, "version", lambda name: "99.0"),
         (trials, "MIX_DRAW", 99),  # as if NumPy drew other numbers
-        (loading, "extract_features", lambda t, k, *_: extract_features(t, k, "paper", "other")),
+        (inputs, "extract_features", lambda t, k, *_: extract_features(t, k, "paper", "other")),
     ],
 )
 def test_a_run_is_not_resumed_by_software_that_would_plan_it_differently(
@@ -152,8 +152,8 @@ def test_a_concept_that_is_renamed_during_a_run_keeps_its_new_name(notes):
             notes.rename_concept("DRUG", "TREATMENT")
 
     wanted = make_settings(part_of_speech="none", refits=0, lambdas=0)
-    start = launching.new_run(notes.path, ("ana", "ben"), wanted)
-    launching.run_here(notes.path, start, execution.Workers(), rename)
+    start = launcher.new_run(notes.path, ("ana", "ben"), wanted)
+    launcher.run_here(notes.path, start, execution.Workers(), rename)
     assert set(notes.runs.scores(1).concept.dropna()) == {"TREATMENT", "SYMPTOM"}
 
 
@@ -167,8 +167,8 @@ def test_resuming_refuses_other_settings_rather_than_ignore_them(notes):
 
 
 def test_a_run_knows_when_its_data_has_changed(notes, jsonl):
-    run, _ = launching.new_run(notes.path, ("ana", "ben"), make_settings())
-    jobs.cancel(notes.path, run)
+    run, _ = launcher.new_run(notes.path, ("ana", "ben"), make_settings())
+    runner.cancel(notes.path, run)
     notes.import_files(jsonl("cy", coded()[0]), new_coders="cy")
     assert not notes.runs.list().outdated[0]
     notes.import_files(jsonl("ben", {"d000": (coded()[0]["d000"][0], [[0, 4, "DRUG"]])}))

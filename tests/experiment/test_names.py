@@ -7,8 +7,8 @@ import pytest
 from doubleread.experiment.settings import Settings
 from doubleread.report.experiment.sentences import settings_name
 from doubleread.report.experiment.tables import in_points
-from doubleread.workflows import jobs
-from doubleread.workflows.experiments import launching, runs
+from doubleread.workflows.experiment import launcher, runs
+from doubleread.workflows.jobs import runner
 
 OTHER = {
     "learners": ("hmsvm",),
@@ -38,8 +38,8 @@ def test_any_setting_gives_a_run_another_name():
 
 def test_an_overlay_says_what_differs(notes):
     for settings in (Settings(), Settings(seed=7, l2=0.1)):
-        start = launching.new_run(notes.path, ("ana", "ben"), settings)
-        jobs.cancel(notes.path, start.run)
+        start = launcher.new_run(notes.path, ("ana", "ben"), settings)
+        runner.cancel(notes.path, start.run)
     second, first = runs.list_runs(notes.path)
     assert runs.contrast(second, first) == (
         "What differs: run 2 (l2 0.1, seed 7) against run 1 (l2 by default, seed 0)."

@@ -20,7 +20,7 @@ from doubleread.report.experiment.figures import (
     paper_figures,
 )
 from doubleread.taggers.features import extract_features
-from doubleread.workflows.experiments import predictions, runs
+from doubleread.workflows.experiment import predictions, runs
 from tests.experiment.notes import coded
 
 SMALL = {"part_of_speech": "none", "lambdas": [0, 50, 100], "repeats": 2, "refits": 0, "l2": 0.1}

@@ -3,22 +3,22 @@
 import uuid
 
 from doubleread import Project
-from doubleread.workflows.review import outbox, queueing, serving
+from doubleread.workflows.review import outbox, queue, widget_data
 
 
 def review(path, name, start, presses):
     """Returns the spans of each answer that was acknowledged, by dispute."""
-    sitting, answered = serving.Sitting(name, queueing.Part()), {}
+    sitting, answered = widget_data.Sitting(name, queue.Part()), {}
     start.wait()
     while len(answered) < presses:
         Project(path)
-        item = serving.serve(path, sitting)["items"][0]
+        item = widget_data.serve(path, sitting)["items"][0]
         spans = item["versions"][0]["spans"] if len(answered) % 2 else []
         answer = {"document": item["document"], "place": item["id"], "seen": item["seen"]}
         event = {"kind": "take" if spans else "neither", "token": uuid.uuid4().hex, "client": name}
         receipts = outbox.receive(path, name, [event | {"answers": [answer | {"spans": spans}]}])
         assert receipts == {event["token"]: ""}
-        queueing.tally(path, sitting.part)
+        queue.tally(path, sitting.part)
         answered[item["id"]] = len(spans)
     return answered
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from doubleread import Project
 from doubleread.report.risk.ablation import factors_by_setting
 from doubleread.store import schema
-from doubleread.workflows.risk import ablating, models
+from doubleread.workflows.risk import ablations, models
 from tests.conftest import ROOT
 from tests.faults.parts import ask, write_notes
 
@@ -104,12 +104,12 @@ def what_risk_holds(project, scratch):
     project.labelling.export_lexicons(scratch / "lexicons.csv")
     with (scratch / "lexicons.csv").open(encoding="utf-8-sig", newline="") as file:
         terms = list(csv.DictReader(file))
-    (number,) = ablating.ablations(project.path)
+    (number,) = ablations.ablations(project.path)
     return {
         "layers": project.info().to_dict("records"),
         "terms": terms,
         "model": [json.loads(models.as_file(models.kept(project.path)))],
-        "ablation": list(factors_by_setting(ablating.result_of(project.path, number))),
+        "ablation": list(factors_by_setting(ablations.result_of(project.path, number))),
     }
 
 

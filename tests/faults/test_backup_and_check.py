@@ -5,7 +5,7 @@ import pytest
 
 from doubleread import DoublereadError
 from doubleread.store import schema
-from doubleread.workflows import safekeeping
+from doubleread.workflows.project import backups
 from tests.faults import victims
 from tests.faults.parts import ask, contents, files_in, overwrite_page
 
@@ -26,7 +26,7 @@ def test_a_backup_has_none_of_a_change_that_is_under_way(coded, tmp_path):
     before = contents(coded.path)
     with closing(sqlite3.connect(coded.path)) as other:
         other.execute("DELETE FROM standing")
-        copy = safekeeping.backup(coded.path, tmp_path)
+        copy = backups.backup(coded.path, tmp_path)
         other.commit()
     assert copy.name.startswith("test-20")
     assert contents(copy) == before != contents(coded.path)
@@ -39,15 +39,15 @@ def test_a_backup_has_none_of_a_change_that_is_under_way(coded, tmp_path):
 def test_a_backup_overwrites_nothing_and_leaves_nothing_half_done(coded, tmp_path, out, message):
     before = files_in(tmp_path)
     with pytest.raises(DoublereadError, match=message):
-        safekeeping.backup(coded.path, tmp_path / out)
+        backups.backup(coded.path, tmp_path / out)
     assert files_in(tmp_path) == before
 
 
 def test_an_older_project_is_backed_up_and_checked_as_it_is(coded, tmp_path, monkeypatch):
     before = coded.path.read_bytes()
     monkeypatch.setattr(schema, "MIGRATIONS", (*schema.MIGRATIONS, victims.NEXT_VERSION))
-    assert safekeeping.check(coded.path) == []
-    assert contents(safekeeping.backup(coded.path, tmp_path)) == contents(coded.path)
+    assert backups.check(coded.path) == []
+    assert contents(backups.backup(coded.path, tmp_path)) == contents(coded.path)
     assert coded.path.read_bytes() == before
 
 
@@ -73,10 +73,10 @@ def test_an_older_project_is_backed_up_and_checked_as_it_is(coded, tmp_path, mon
 def test_harm_that_sqlite_does_not_see_is_found_and_not_backed_up(coded, tmp_path, harm, problem):
     ask(coded.path, harm)
     assert ask(coded.path, "PRAGMA integrity_check") == [("ok",)]
-    (found,) = safekeeping.check(coded.path)
+    (found,) = backups.check(coded.path)
     assert problem in found
     with pytest.raises(DoublereadError, match="no backup was made"):
-        safekeeping.backup(coded.path, tmp_path)
+        backups.backup(coded.path, tmp_path)
     assert list(tmp_path.iterdir()) == [coded.path]
 
 
@@ -84,7 +84,7 @@ def test_a_later_table_is_checked_by_what_it_declares(coded):
     columns = "document INTEGER REFERENCES document,\n value TEXT -- JSON list\n"
     ask(coded.path, f"CREATE TABLE later ({columns})")
     ask(coded.path, "INSERT INTO later VALUES (1, '[]'), (999, '[]'), (2, '[')")
-    assert safekeeping.check(coded.path) == [
+    assert backups.check(coded.path) == [
         "Rows of “later” whose “document” is missing: 1.",
         "Values of later.value that cannot be read: 1.",
     ]
@@ -110,4 +110,4 @@ def test_honest_use_leaves_nothing_to_find(coded, jsonl):
     ):
         step()
         coded.info()
-        assert safekeeping.check(coded.path) == []
+        assert backups.check(coded.path) == []

@@ -2,7 +2,7 @@ import json
 import time
 from concurrent.futures import ProcessPoolExecutor, wait
 
-from doubleread.workflows import safekeeping
+from doubleread.workflows.project import backups as project_backups
 from tests.faults import crowd
 from tests.faults.parts import ask, fill
 
@@ -30,7 +30,7 @@ def test_ten_reviewers_during_a_sweep_and_backups_lose_nothing(processes, projec
             work = {name: pool.submit(crowd.review, path, name, start, PRESSES) for name in NAMES}
             backups = []
             while wait(work.values(), timeout=0.5).not_done:
-                backups.append(safekeeping.backup(path, tmp_path / f"backup {len(backups)}"))
+                backups.append(project_backups.backup(path, tmp_path / f"backup {len(backups)}"))
                 assert list(project.runs.list().state) == ["running"]
         wait_for_progress()
     finally:
@@ -41,7 +41,7 @@ def test_ten_reviewers_during_a_sweep_and_backups_lose_nothing(processes, projec
     stored = [(name, place, len(json.loads(spans))) for name, place, spans in ask(path, DECIDED)]
     assert sorted(stored) == sorted(told)
     assert project.review.progress()["settled"] == len(NAMES) * PRESSES
-    assert safekeeping.check(path) == []
+    assert project_backups.check(path) == []
     assert backups
     for backup in backups:
         assert set(ask(backup, DECIDED)) <= set(ask(path, DECIDED))

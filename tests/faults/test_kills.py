@@ -9,7 +9,7 @@ from pandas.testing import assert_frame_equal
 
 from doubleread import Project
 from doubleread.store import jobs, schema
-from doubleread.workflows import safekeeping
+from doubleread.workflows.project import backups
 from tests.faults import victims
 from tests.faults.parts import ask, contents, fill, write_notes
 
@@ -61,7 +61,7 @@ def test_the_project_is_as_before_or_as_after(processes, coded, tmp_path, work):
         kill(processes, work, path)
         Project(path)
         assert contents(path) in (before, after)
-        assert safekeeping.check(path) == []
+        assert backups.check(path) == []
     undisturbed(processes, work, path)
     assert contents(path) == after, "doing it again finishes it"
 
@@ -94,7 +94,7 @@ def test_a_killed_run_harms_nothing_and_resumes_to_the_same_scores(processes, co
     for number in spread(statements * 2 // 3, 3):
         path.write_bytes(original)
         killed_at_statement(processes, victims.sweep, path, number)
-        assert safekeeping.check(path) == []
+        assert backups.check(path) == []
         now = contents(path)
         assert {table for table in before if now[table] != before[table]} <= OF_RUNS
         if now != before:

@@ -14,8 +14,8 @@ from doubleread import DoublereadError, Project, ProjectError
 from doubleread.errors import StaleError
 from doubleread.store import connection, jobs
 from doubleread.store.drafts import draft_of
-from doubleread.workflows import demos, lifecycle, safekeeping, workspace
-from doubleread.workflows.imports import importing
+from doubleread.workflows.imports import importer
+from doubleread.workflows.project import backups, demos, lifecycle, workspace
 from tests.faults import victims
 from tests.faults.parts import SPOILED, ask, contents, files_in, fill, small_disk, write_notes
 from tests.faults.test_bad_files import run_all
@@ -131,7 +131,7 @@ def test_every_answer_that_was_acknowledged_meanwhile_is_somewhere(coded, tmp_pa
     files = [file for file in (coded.path, *Project.in_bin(tmp_path).file) if file.exists()]
     query = "SELECT place FROM decision JOIN action ON action.pk = action WHERE reviewer = 'Lee'"
     assert sorted(place for file in files for (place,) in ask(file, query)) == sorted(acknowledged)
-    assert not any(map(safekeeping.check, files))
+    assert not any(map(backups.check, files))
 
 
 def restore_beside(path):
@@ -204,7 +204,7 @@ def back_up_beside(path):
 
 def download_backup(path):
     tempfile.tempdir = str(path.parent / "out")
-    safekeeping.backup_bytes(path)
+    backups.backup_bytes(path)
 
 
 @pytest.mark.parametrize("work", [export_beside, back_up_beside, download_backup])
@@ -221,7 +221,7 @@ def test_what_a_kill_left_goes_with_the_next_one_but_work_in_hand_stays(processe
 def test_an_import_whose_cache_finds_no_room_has_succeeded(coded, tmp_path):
     sources = write_notes(tmp_path, 600, first=100)
     bare = Path(shutil.copy(coded.path, tmp_path / "bare.doubleread"))
-    importing.apply_import(bare, importing.plan_paths(bare, sources))
+    importer.apply_import(bare, importer.plan_paths(bare, sources))
     with small_disk(tmp_path / "disk") as disk:
         shutil.copy(coded.path, disk.from_outside)
         # Room for the import and its journal, which is at most as large as the project was.
@@ -232,4 +232,4 @@ def test_an_import_whose_cache_finds_no_room_has_succeeded(coded, tmp_path):
         disk.free()
         shutil.copy(disk.from_outside / path.name, bare)
     assert ask(bare, "SELECT count(*) FROM counted") < [(630,)], "the cache did not fit"
-    assert (Project(bare).agreement().documents[0], safekeeping.check(bare)) == (630, [])
+    assert (Project(bare).agreement().documents[0], backups.check(bare)) == (630, [])

@@ -7,7 +7,7 @@ import pytest
 
 from doubleread import Project
 from doubleread.store import schema
-from doubleread.workflows import safekeeping
+from doubleread.workflows.project import backups
 from tests.faults.make_sample import FOLDER, what_it_holds, what_risk_holds
 from tests.faults.parts import ask, contents
 
@@ -30,7 +30,7 @@ def test_a_kept_project_opens_whole(project, tmp_path, version):
     assert sorted(map(str, contents(path)["schema"])) == sorted(
         map(str, contents(project.path)["schema"])
     ), "A released step of the schema was edited. Add a step instead."
-    assert safekeeping.check(opened.path) == []
+    assert backups.check(opened.path) == []
 
     held = what_it_holds(opened, tmp_path)
     # An export's statement of coverage is not stored, and has come to name the coders.

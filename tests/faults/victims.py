@@ -8,7 +8,7 @@ from pathlib import Path
 
 from doubleread import Project
 from doubleread.store import schema
-from doubleread.workflows.imports import importing
+from doubleread.workflows.imports import importer
 
 SWEEP = {"part_of_speech": "none", "design": "cv", "lambdas": [0, 50, 100], "repeats": 2}
 SWEEP |= {"refits": 0, "jobs": 1, "engine": "crfsuite", "l2": 1.0}
@@ -22,7 +22,7 @@ NEXT_VERSION = (
 def import_notes(path):
     """As the command does it, which creates a project that is not there."""
     sources = sorted(Path(path.parent, "more").iterdir())
-    importing.apply_import(path, importing.plan_paths(path, sources))
+    importer.apply_import(path, importer.plan_paths(path, sources))
 
 
 def decide_all(path):

@@ -10,9 +10,9 @@ import pytest
 
 from doubleread import QuestionError
 from doubleread.formats.sources import uploaded_sources
-from doubleread.workflows.imports import importing, planning
+from doubleread.workflows.imports import importer, planner
 from doubleread.workflows.imports.choices import Choices
-from doubleread.workflows.imports.reading import read_sources
+from doubleread.workflows.imports.sources import read_sources
 from doubleread.workflows.imports.tallies import UNEXPLAINED
 
 NO_PROJECT = Path(__file__).with_name("never-created.doubleread")
@@ -23,14 +23,14 @@ def planned(files, into=NO_PROJECT, only=None, **chosen):
     choices = Choices(format=only, **chosen)
     uploads = ((name, as_bytes(content)) for name, content in files.items())
     loaded = read_sources(into, uploaded_sources(uploads), choices)
-    plan = planning.plan_import(into, loaded, choices)
+    plan = planner.plan_import(into, loaded, choices)
     assert not [tally for tally in plan.tallies if UNEXPLAINED.words in str(tally)]
     return plan
 
 
 def imported(project, files, **chosen):
     plan = planned(files, project.path, **chosen)
-    importing.apply_import(project.path, plan)
+    importer.apply_import(project.path, plan)
     return plan
 
 

@@ -16,7 +16,7 @@ from doubleread.errors import SourceError
 from doubleread.formats.alignment import bare
 from doubleread.formats.registry import all_formats
 from doubleread.formats.sources import source_at
-from doubleread.formats.writing import writable_formats
+from doubleread.formats.writers import writable_formats
 from tests.formats.helpers import annotation, answer, lines, planned, region, task, zipped
 
 TEXT = "😀 Left knee and hip pain.\nNo fièvre, <b> & “cough”."

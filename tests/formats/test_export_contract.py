@@ -5,8 +5,8 @@ import re
 import pytest
 
 from doubleread.corpus.model import Document, Reading, Span
-from doubleread.formats.writing import writable_formats
-from doubleread.workflows import exporting
+from doubleread.formats.writers import writable_formats
+from doubleread.workflows.project import exports
 from tests.formats.exports.layers import layer, span
 from tests.formats.helpers import planned
 
@@ -51,7 +51,7 @@ def test_the_stated_sum_is_what_the_files_hold(case, filled):
     project = filled(CASES[case])
     held = sum(len(reading.spans) + len(reading.labels) for _, reading in CASES[case])
     for name in writable_formats():
-        exported = exporting.export(project.path, "ana", name)
+        exported = exports.export(project.path, "ana", name)
         *numbers, reasons = SUM.search(exported.notices[0]).groups()
         total, written, left_out = map(int, numbers)
         spans, labels = annotations_in(exported.files)

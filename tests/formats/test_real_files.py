@@ -6,7 +6,7 @@ import json
 import pytest
 
 from doubleread import DoublereadError
-from doubleread.workflows.imports import importing
+from doubleread.workflows.imports import importer
 from tests.formats.helpers import NO_PROJECT, annotation, region, said, task
 
 FORMATS = ("brat", "labelstudio-json", "labelstudio-json-min", "doccano", "prodigy", "span-table")
@@ -28,9 +28,9 @@ def test_samples_give_their_documents_coders_and_spans(shared, kind):
     for row in rows:
         if row["path"] in REFUSED:
             with pytest.raises(DoublereadError, match=REFUSED[row["path"]]):
-                importing.plan_paths(NO_PROJECT, [samples / row["path"]])
+                importer.plan_paths(NO_PROJECT, [samples / row["path"]])
             continue
-        plan = importing.plan_paths(NO_PROJECT, [samples / row["path"]])
+        plan = importer.plan_paths(NO_PROJECT, [samples / row["path"]])
         found = plan.documents, len(plan.layers), sum(layer.spans for layer in plan.layers)
         assert found == tuple(int(row[k]) for k in ("documents", "coders", "spans")), row["path"]
 
@@ -42,7 +42,7 @@ def test_the_prodigy_round_gives_the_published_counts_and_kappa(project, neurotr
     assert project.agreement().iloc[0]["kappa"] == pytest.approx(0.714798, abs=5e-7)
     # sed accepted 192 texts, all of them among the 202 that bvi accepted.
     assert "rejected and another accepted (10)" in "\n".join(table.attrs["notices"])
-    assert importing.plan_paths(project.path, [neurotrialner / "prodigy"]).changes_nothing
+    assert importer.plan_paths(project.path, [neurotrialner / "prodigy"]).changes_nothing
 
 
 def records(path):
@@ -72,8 +72,8 @@ def test_brat_with_crlf_beside_label_studio_gives_the_original_kappa(
     ]
     (tmp_path / "sed.json").write_text(json.dumps(tasks))
 
-    plan = importing.plan_paths(project.path, [tmp_path / "sed.json", tmp_path / "bvi"])
-    importing.apply_import(project.path, plan)
+    plan = importer.plan_paths(project.path, [tmp_path / "sed.json", tmp_path / "bvi"])
+    importer.apply_import(project.path, plan)
 
     assert plan.documents == 1093
     assert all(document.id.startswith("NCT") for document in plan.new_documents)

@@ -7,7 +7,7 @@ import pytest
 
 from doubleread.formats import losses
 from doubleread.formats.registry import all_formats
-from doubleread.workflows.imports import importing
+from doubleread.workflows.imports import importer
 from doubleread.workflows.imports.choices import Choices
 from doubleread.workflows.imports.tallies import NOBODY
 from tests.formats.helpers import (
@@ -278,7 +278,7 @@ def test_the_stored_report_leads_with_the_sums(project):
 
 def test_real_corpora_give_their_published_counts(shared):
     corpora = shared / "corpora"
-    plan = importing.plan_paths(NO_PROJECT, [corpora / "eligibility" / "brat"])
+    plan = importer.plan_paths(NO_PROJECT, [corpora / "eligibility" / "brat"])
     for coder, (spans, events, links) in {
         "coder1": (2873, 1482, 231),
         "coder2": (2418, 1180, 179),
@@ -289,7 +289,7 @@ def test_real_corpora_give_their_published_counts(shared):
     records = [list(map(json.loads, file.read_bytes().splitlines())) for file in files]
     found = [sum(len(r["spans"]) + len(r["accept"]) for r in own) for own in records]
     kept = [924 + 116, 890 + 136, 941 + 145, 951 + 114]
-    tallies = importing.plan_paths(NO_PROJECT, files).tallies
+    tallies = importer.plan_paths(NO_PROJECT, files).tallies
     assert [(tally.found, tally.kept) for tally in tallies] == list(zip(found, kept, strict=True))
 
 
@@ -299,7 +299,7 @@ def test_no_real_sample_has_more_spans_than_were_found(shared):
         rows = list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
     unreadable = ("span-table", "chart-review", "abbr.json", "3_6_1.zip")
     for row in (row for row in rows if not any(part in row["path"] for part in unreadable)):
-        plan = importing.plan_paths(
+        plan = importer.plan_paths(
             NO_PROJECT, [samples / row["path"]], Choices(skip_bad_spans=True)
         )
         assert all(tally.found == tally.kept + tally.left_out for tally in plan.tallies)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from doubleread.workflows.labelling.lexicon_editing import marked_in
+from doubleread.workflows.labelling.lexicons import marked_in
 
 TEXT = "Mild fever, no cough. Took aspirin for the fever."
 LEXICONS = """concept,role,term

@@ -3,7 +3,7 @@ import random
 import pytest
 from sklearn.metrics import accuracy_score, cohen_kappa_score
 
-from doubleread.agreement.labels import measure_items
+from doubleread.agreement.candidates import measure_items
 from doubleread.workflows.labelling import figures
 
 TIMES = [["before"], ["during"], ["before", "during"], ["before", "during", "after"]]

@@ -10,9 +10,9 @@ import pytest
 from doubleread import DoublereadError
 from doubleread.corpus.lexicons import Edit, Measurement, Term
 from doubleread.errors import StaleError
-from doubleread.workflows import upkeep
-from doubleread.workflows.labelling import lexicon_editing, snapping
-from doubleread.workflows.labelling.lexicon_editing import edit, entries, undo, without
+from doubleread.workflows.labelling import lexicons, snapped_layers
+from doubleread.workflows.labelling.lexicons import edit, entries, undo, without
+from doubleread.workflows.project import changes
 
 DRUGS = "concept,term,type1\nMEDICATION,aspirin,aspirin\n"
 
@@ -53,7 +53,7 @@ def test_undo_steps_back_through_terms_guidelines_and_removed_lexicons(project, 
         assert labelling.undo_lexicons() == f"Undone: you had {said}."
         assert entries(path) == states.pop()
     assert "added the lexicon DRUG; added the lexicon SIGN" in labelling.undo_lexicons()
-    assert not lexicon_editing.project_lexicons(path)
+    assert not lexicons.project_lexicons(path)
     with pytest.raises(DoublereadError, match="no change"):
         labelling.undo_lexicons()
 
@@ -64,7 +64,7 @@ def test_undo_leaves_what_others_have_changed(project, labelling):
     edit(path, with_guideline(entries(path)["SIGN"], "Kim’s"), "Kim")
     edit(path, with_terms(entries(path)["SIGN"], Term("rash")), "Lee")
     project.review.set_guideline("SIGN", "Lee’s")
-    seen, _ = lexicon_editing.last_change(path, "Kim")
+    seen, _ = lexicons.last_change(path, "Kim")
     said = undo(path, "Kim", seen)
     assert said == "Nothing was undone. Changed since, and so kept: the guideline of SIGN."
     with pytest.raises(StaleError):
@@ -73,12 +73,12 @@ def test_undo_leaves_what_others_have_changed(project, labelling):
     undo(path, "Kim")
     assert words(project) == {"fever", "cough", "mild", "rash"}
     assert entries(path)["SIGN"].guideline == "Lee’s"
-    assert lexicon_editing.last_change(path, "Kim") == (0, [])
+    assert lexicons.last_change(path, "Kim") == (0, [])
 
 
 def test_undo_follows_a_renamed_concept_and_has_a_command(project, labelling, cli):
     labelling.remove_lexicon("DRUG")
-    upkeep.rename_concept(project.path, "DRUG", "PILL")
+    changes.rename_concept(project.path, "DRUG", "PILL")
     assert "removed the lexicon PILL" in cli("lexicon", "undo", project.path).stdout
     assert words(project, "PILL") == {"aspirin"}
 
@@ -105,15 +105,15 @@ def test_an_edit_is_checked_and_overwrites_no_other(project, labelling):
 
 
 def test_a_file_and_a_snapping_are_bound_to_the_lexicons_that_were_seen(project, labelling):
-    path, file = project.path, lexicon_editing.project_lexicons(project.path)
-    versions, basis = lexicon_editing.lexicon_versions(path), snapping.basis(path, "ben")
+    path, file = project.path, lexicons.project_lexicons(project.path)
+    versions, basis = lexicons.lexicon_versions(path), snapped_layers.basis(path, "ben")
     edit(path, with_terms(entries(path)["SIGN"], Term("rash")))
     with pytest.raises(StaleError, match="SIGN"):
-        lexicon_editing.save(path, file, versions)
+        lexicons.save(path, file, versions)
     with pytest.raises(StaleError):
-        snapping.snap_layer(path, "ben", seen=basis)
+        snapped_layers.snap_layer(path, "ben", seen=basis)
     assert "rash" in words(project)
-    assert not snapping.snapped_layers(path)
+    assert not snapped_layers.snapped_layers(path)
 
 
 @pytest.mark.parametrize(
@@ -143,7 +143,7 @@ def test_no_other_way_brings_in_a_drug_without_a_class(project, jsonl, lexicon_f
     for way in (
         lambda: edit(path, with_terms(before["MEDICATION"], Term("newdrug"))),
         lambda: project.labelling.build_lexicons("ana"),
-        lambda: upkeep.rename_concept(path, "PILL", "MEDICATION", merge=True),
+        lambda: changes.rename_concept(path, "PILL", "MEDICATION", merge=True),
     ):
         with pytest.raises(DoublereadError, match="“newdrug” has no class"):
             way()
@@ -160,7 +160,7 @@ def test_the_medication_of_another_tagset_needs_no_classes(project, jsonl):
     project.import_files(jsonl("ana", {"d": ("newdrug", [[0, 7, "MEDICATION"]])}))
     assert project.labelling.build_lexicons("ana") == {"MEDICATION": 1}
     project.labelling.add_lexicons()
-    assert not lexicon_editing.held_faults(project.path)
+    assert not lexicons.held_faults(project.path)
     assert list(project.risk.extract("She takes aspirin.").accepted) == [True]
 
 
@@ -174,7 +174,7 @@ def test_bad_terms_from_an_earlier_version_are_named_and_mended_one_by_one(proje
     with pytest.raises(DoublereadError, match=r"“zorp” has no class.*type1=.*\n.*“blick”"):
         project.risk.extract("She takes aspirin.")
     for left, text in ((2, "zorp"), (1, "blick")):
-        assert len(lexicon_editing.held_faults(path)) == left
+        assert len(lexicons.held_faults(path)) == left
         edit(path, without(entries(path)["MEDICATION"], text))
     assert "would not be usable" in undo(path)
     assert list(project.risk.extract("She takes aspirin.").accepted) == [True]

@@ -6,10 +6,10 @@ import pytest
 from doubleread import DoublereadError
 from doubleread.corpus.lexicons import Lexicon, Measurement, Term
 from doubleread.corpus.model import Document, Span
-from doubleread.lexicons import snapping
-from doubleread.lexicons.building import extended
-from doubleread.lexicons.matching import Matcher
-from doubleread.workflows.labelling import lexicon_editing
+from doubleread.lexicons import boundaries
+from doubleread.lexicons.builder import extended
+from doubleread.lexicons.matcher import Matcher
+from doubleread.workflows.labelling import lexicons
 
 BEFORE, DURING = ("time", "before DCT"), ("time", "during DCT")
 A1C = Lexicon("A1C", (Term("A1c"),), Measurement(highest=100))
@@ -29,7 +29,7 @@ def at(text, words, concept, *attributes):
 
 
 def snapped(text, *spans):
-    result = snapping.snap(text, spans, Matcher([A1C, DRUGS, SMOKER]).candidates(text))
+    result = boundaries.snap(text, spans, Matcher([A1C, DRUGS, SMOKER]).candidates(text))
     found = [(span.text_in(text), span.attributes) for span in result.spans]
     return found, [reason for _, reason in result.missed]
 
@@ -51,7 +51,7 @@ def test_what_cannot_be_snapped_has_its_reason():
     statin = at(text, "aspirin", "DRUG", ("type1", "statin"))
     assert snapped(text, at(text, "A1c", "A1C"), statin, at(text, "insulin", "DRUG")) == (
         [],
-        [snapping.NO_VALUE, snapping.OTHER_ATTRIBUTES, snapping.NO_MATCH],
+        [boundaries.NO_VALUE, boundaries.OTHER_ATTRIBUTES, boundaries.NO_MATCH],
     )
 
 
@@ -128,10 +128,10 @@ def test_lexicons_survive_a_download_and_the_shipped_ones_replace_no_edit(
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_as_a_spreadsheet_saves_it(encoding):
     content = "Concept;Term\r\nSIGN;fièvre\r\n".encode(encoding)
-    read = lexicon_editing.read_lexicons("a.csv", content, "cp1252")
+    read = lexicons.read_lexicons("a.csv", content, "cp1252")
     assert read == (Lexicon("SIGN", (Term("fièvre"),)),)
     with pytest.raises(DoublereadError, match="as CSV"):
-        lexicon_editing.read_lexicons("a.xlsx", b"PK\x03\x04" + content)
+        lexicons.read_lexicons("a.xlsx", b"PK\x03\x04" + content)
 
 
 def test_a_real_tagset_against_a_plain_search(project, neurotrialner):

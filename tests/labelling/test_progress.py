@@ -1,6 +1,6 @@
 import pytest
 
-from doubleread.workflows.labelling import assigning, figures, lexicon_editing, outcome, snapping
+from doubleread.workflows.labelling import assignments, figures, lexicons, outcome, snapped_layers
 
 QUARTERS = [0, 0.25, 0.5, 0.75]
 
@@ -8,11 +8,11 @@ QUARTERS = [0, 0.25, 0.5, 0.75]
 @pytest.mark.parametrize(
     ("task", "arguments", "shares"),
     [
-        (lexicon_editing.build, ["ben"], [0, 0.5]),
-        (lexicon_editing.try_on, ["ben", ["SIGN"]], QUARTERS),
-        (snapping.snap_layer, ["ben"], QUARTERS),
-        (assigning.assign, [["Ada", "Bo"], ["DRUG"]], QUARTERS),
-        (assigning.update, [1], QUARTERS),
+        (lexicons.build, ["ben"], [0, 0.5]),
+        (lexicons.try_on, ["ben", ["SIGN"]], QUARTERS),
+        (snapped_layers.snap_layer, ["ben"], QUARTERS),
+        (assignments.assign, [["Ada", "Bo"], ["DRUG"]], QUARTERS),
+        (assignments.update, [1], QUARTERS),
         (figures.changes, [], QUARTERS),
     ],
 )

@@ -4,7 +4,7 @@ import pytest
 
 from doubleread import DoublereadError
 from doubleread.errors import StaleError
-from doubleread.workflows.labelling import assigning, pairs
+from doubleread.workflows.labelling import assignments, pairs
 
 
 @pytest.fixture
@@ -72,9 +72,9 @@ def test_new_matches_go_to_the_new_coder(project, begun, lexicon_file):
     assert pairs.outdated(project.path) == [2]
     with pytest.raises(DoublereadError, match="was replaced"):
         begun.update(1)
-    assert assigning.update(project.path, 2, seen) == (4, 0)
+    assert assignments.update(project.path, 2, seen) == (4, 0)
     with pytest.raises(StaleError):
-        assigning.update(project.path, 2, seen)
+        assignments.update(project.path, 2, seen)
 
 
 def test_a_coder_who_has_not_begun_is_replaced_in_place(project, labelling, cli):

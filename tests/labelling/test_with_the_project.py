@@ -3,10 +3,10 @@
 import pytest
 
 from doubleread import DoublereadError
-from doubleread.lexicons.matching import Matcher
-from doubleread.workflows.labelling import assigning
-from doubleread.workflows.review import outbox, serving
-from doubleread.workflows.review.queueing import Part
+from doubleread.lexicons.matcher import Matcher
+from doubleread.workflows.labelling import assignments
+from doubleread.workflows.review import outbox, widget_data
+from doubleread.workflows.review.queue import Part
 
 PAIR = ["Kim", "Lee"]
 TEXT = "Mild fever, no cough. Took aspirin for the fever."
@@ -96,7 +96,9 @@ def test_snapping_under_a_filter_leaves_no_gaps(project, labelling, exported):
 def test_documents_that_the_highlights_lack_are_counted(project, labelling, jsonl):
     labelling.snap("ana")
     project.import_files(jsonl("ana", {"d5": (TEXT, [COUGH])}))
-    done = assigning.assign(project.path, PAIR, highlights="ana snapped", time=False, dry_run=True)
+    done = assignments.assign(
+        project.path, PAIR, highlights="ana snapped", time=False, dry_run=True
+    )
     assert done.notices == ["Documents that “ana snapped” lacks, which get no highlight: 1."]
     assert labelling.progress().empty
 
@@ -188,7 +190,7 @@ def test_a_highlight_that_review_removed_stays_out_after_an_update(
     cough = labelling.candidates().query("words == 'cough'").candidate
     for coder, label in zip(PAIR, ("negative", "positive"), strict=True):
         labelling.label(cough, label, coder=coder)
-    served = serving.serve(project.path, serving.Sitting("Max", Part("all", assignment=1)))
+    served = widget_data.serve(project.path, widget_data.Sitting("Max", Part("all", assignment=1)))
     (shown,) = (one for one in served["documents"]["d1"]["marks"] if one["state"] == "agreed")
     answers = [{"document": "d1", "place": shown["place"], "spans": [], "seen": None}]
     outbox.receive(project.path, "Max", [{"kind": "remove", "token": "t", "answers": answers}], 1)

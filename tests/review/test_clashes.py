@@ -3,9 +3,9 @@
 import pytest
 
 from doubleread import DoublereadError
-from doubleread.workflows.review import deciding, queueing
-from doubleread.workflows.review.deciding import Answer, new_action
-from doubleread.workflows.review.queueing import Part
+from doubleread.workflows.review import decisions, queue
+from doubleread.workflows.review.decisions import Answer, new_action
+from doubleread.workflows.review.queue import Part
 
 FEVER = (17, 22, "SIGN")
 
@@ -28,8 +28,8 @@ def drop_on_the_page(project, reviewer, overrule=False):
     """As somebody who has the standing answer on the screen. Returns the dispute's status."""
     seen = int(project.review.history().query("in_force").decision.iloc[0])
     answer = Answer("d1", project.disputes().id[0], (), seen, overrule=overrule)
-    with deciding.reviewing(project.path) as (db, coders):
-        deciding.record(db, coders, new_action(reviewer, "neither"), [answer])
+    with decisions.reviewing(project.path) as (db, coders):
+        decisions.record(db, coders, new_action(reviewer, "neither"), [answer])
     return project.disputes().status[0]
 
 
@@ -89,4 +89,4 @@ def test_adding_what_another_removed_is_a_clash(pair):
 def test_a_party_does_not_keep_the_tie_break_list_from_the_third_person(clashing):
     for reviewer in ("Lee", "Kim", "Pat"):
         coders, part = ["ana", "ben"], Part("tie-break")
-        assert len(queueing.claim_next(clashing.path, coders, reviewer, part, "", False)) == 1
+        assert len(queue.claim_next(clashing.path, coders, reviewer, part, "", False)) == 1

@@ -9,10 +9,11 @@ from itertools import count
 import pytest
 
 from doubleread import Project
-from doubleread.workflows import events, projects, workspace
-from doubleread.workflows.review import outbox, queueing, serving, undoing
-from doubleread.workflows.review.queueing import Part
-from doubleread.workflows.review.serving import Sitting
+from doubleread.workflows import events
+from doubleread.workflows.project import overview, workspace
+from doubleread.workflows.review import outbox, own_actions, queue, widget_data
+from doubleread.workflows.review.queue import Part
+from doubleread.workflows.review.widget_data import Sitting
 from tests.review.conftest import TEXT
 
 tokens = count()
@@ -31,7 +32,7 @@ def many(project, jsonl):
 
 
 def items(project, reviewer="Kim", part=None, **how):
-    return serving.serve(project.path, Sitting(reviewer, part or Part(), **how))["items"]
+    return widget_data.serve(project.path, Sitting(reviewer, part or Part(), **how))["items"]
 
 
 def event(kind, item, spans=(), client="tab"):
@@ -87,7 +88,7 @@ def test_the_largest_group_comes_first_and_is_one_action(many):
     first, second = items(many, by_group=True)
     assert (first["alike"], second["alike"]) == (12, 3)
     sitting = Sitting("Kim", Part())
-    members = serving.group_members(many.path, sitting, second["id"])["members"]
+    members = widget_data.group_members(many.path, sitting, second["id"])["members"]
     assert [member["words"][1] for member in members] == ["rash"] * 3
 
 
@@ -111,7 +112,7 @@ def test_groups_are_ranked_by_what_is_still_open_in_them(project, jsonl, monkeyp
         for word, done in zip(words, decided, strict=True)
         if not done and (word % 2 or not concepts)
     )
-    monkeypatch.setattr(queueing, "AHEAD", 2)
+    monkeypatch.setattr(queue, "AHEAD", 2)
     served = items(project, part=Part(concepts=concepts), by_group=True)
     sizes = [waiting[int(item["document"].split("-")[0])] for item in served]
     assert sizes == sorted(waiting.values(), reverse=True)[:2]
@@ -134,7 +135,7 @@ def test_how_a_phrase_fared_elsewhere(many):
 def test_a_blind_reviewer_is_sent_no_coders_name(many):
     many.review.merge("prefer", coder="coder Ana", reviewer="Lee", concepts="SIGN")
     served = {
-        blind: json.dumps(serving.serve(many.path, Sitting("Kim", Part("all"), blind)))
+        blind: json.dumps(widget_data.serve(many.path, Sitting("Kim", Part("all"), blind)))
         for blind in (True, False)
     }
     assert "coder Ana" in served[False]
@@ -150,13 +151,13 @@ def test_a_reopened_dispute_shows_its_history(many, jsonl):
 
 
 def test_a_clash_over_an_agreed_span_reaches_the_tie_break_list(pair, adjudicated):
-    served = serving.serve(pair.path, Sitting("Kim", Part(document="d2")))
+    served = widget_data.serve(pair.path, Sitting("Kim", Part(document="d2")))
     (mark,) = served["documents"]["d2"]["marks"]
     item = {"document": "d2", "id": mark["place"], "seen": None}
     send(pair, event("remove", item))
     (told,) = send(pair, event("edit", item, [mark | {"concept": "SIGN"}], "other"), reviewer="Lee")
     assert "tie-break" in told
-    assert (queueing.tally(pair.path, Part()).tie_break, adjudicated(pair)) == (1, {})
+    assert (queue.tally(pair.path, Part()).tie_break, adjudicated(pair)) == (1, {})
     (clash,) = items(pair, "Pat", Part("tie-break"))
     send(pair, event("take", clash, clash["versions"][0]["spans"], "third"), reviewer="Pat")
     assert adjudicated(pair) == {"d2": [[0, 7, "DRUG"]]}
@@ -177,7 +178,7 @@ def test_a_flagged_span_clash_is_served_until_the_span_is_gone(pair, jsonl):
 
 
 def test_adding_and_removing_beside_a_changed_span(pair, adjudicated):
-    (mark,) = serving.serve(pair.path, Sitting("Kim", Part(document="d2")))["documents"]["d2"][
+    (mark,) = widget_data.serve(pair.path, Sitting("Kim", Part(document="d2")))["documents"]["d2"][
         "marks"
     ]
     item = {"document": "d2", "id": mark["place"], "seen": None}
@@ -232,19 +233,19 @@ def test_the_trail_has_a_reviewers_own_answers_in_words(many):
     send(many, kept, dropped)
     send(many, event("neither", three), reviewer="Lee")
     many.review.merge("union", reviewer="Kim", concepts="SKIN")
-    assert [step["words"] for step in undoing.trail(many.path, "kim")] == [
+    assert [step["words"] for step in own_actions.trail(many.path, "kim")] == [
         "Chose SIGN “fever”, in d00.",
         "Dropped “fever”, in d01.",
     ]
     send(many, {"kind": "undo", "token": "u", "undoes": dropped["token"]})
-    assert [step["token"] for step in undoing.trail(many.path, "Kim")] == [kept["token"]]
-    elsewhere = serving.serve(many.path, Sitting("Kim", Part(document="d05")), two["id"])
+    assert [step["token"] for step in own_actions.trail(many.path, "Kim")] == [kept["token"]]
+    elsewhere = widget_data.serve(many.path, Sitting("Kim", Part(document="d05")), two["id"])
     assert [item["id"] for item in elsewhere["recalled"]] == [two["id"]]
 
 
 def test_events_find_their_project_after_a_rename_and_never_a_namesake(many, tmp_path, monkeypatch):
     monkeypatch.setenv(workspace.FOLDER_VARIABLE, str(folder := tmp_path / "workspace"))
-    identity = projects.overview(many.path).identity
+    identity = overview.overview(many.path).identity
     Project.create(workspace.folder() / "study.doubleread")
     assert events.destination("study", identity) is None
     renamed = shutil.copy(many.path, folder / "renamed.doubleread")

@@ -5,8 +5,8 @@ from doubleread.corpus.model import Span
 from doubleread.disputes import find_differences
 from doubleread.review.choices import group_key, versions_of
 from doubleread.review.rules import Rule
-from doubleread.workflows.review import reviewing
-from doubleread.workflows.review.queueing import Part
+from doubleread.workflows.review import actions
+from doubleread.workflows.review.queue import Part
 from tests.strategies import readings
 
 
@@ -92,4 +92,4 @@ def test_one_undo_takes_a_whole_rule_back(pair):
 
 
 def test_a_rule_finds_nothing_in_a_filter_without_open_disputes(pair):
-    assert reviewing.propose(pair.path, Rule("union"), Part("tie-break")) == []
+    assert actions.propose(pair.path, Rule("union"), Part("tie-break")) == []

@@ -7,17 +7,17 @@ import pytest
 from scipy.stats import bootstrap
 
 from doubleread import DoublereadError
+from doubleread.corpus.i2b2_tags import EVERY_MENTION
 from doubleread.corpus.model import Document, Reading, Span
-from doubleread.corpus.tags import EVERY_MENTION
 from doubleread.project.risk import Risk
 from doubleread.report.risk import ablation as worded
 from doubleread.risk import ablation, regimes
 from doubleread.risk.paired import resample
 from doubleread.risk.regimes import Annotated
-from doubleread.risk.scoring import Counts, Scores
+from doubleread.risk.scores import Counts, Scores
 from doubleread.risk.settings import RUN_2
 from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
-from doubleread.workflows.risk import ablating
+from doubleread.workflows.risk import ablations
 
 TEXT = (
     "Has had hypertension. HTN is stable. No diabetes. Takes Lipitor. Takes aspirin.\n\n"
@@ -169,9 +169,9 @@ def test_library_and_command_agree_and_the_result_is_stored(labelled, cli):
         list(table.f1_low), abs=1e-5
     )
     assert printed["synthetic"]
-    stored = ablating.result_of(labelled.path, 1)
+    stored = ablations.result_of(labelled.path, 1)
     assert [row["f1_high"] for row in worded.setting_records(stored)] == list(table.f1_high)
     assert worded.about(stored)["factors"] == table.attrs["factors"]
-    assert not ablating.ablations(labelled.path)[1].outdated
+    assert not ablations.ablations(labelled.path)[1].outdated
     labelled.select(exclude="101-01")
-    assert ablating.ablations(labelled.path)[1].outdated
+    assert ablations.ablations(labelled.path)[1].outdated

@@ -11,7 +11,7 @@ import pytest
 from doubleread import DoublereadError
 from doubleread.corpus.lexicons import Lexicon, Term
 from doubleread.project.risk import Risk
-from doubleread.workflows.labelling import lexicon_editing
+from doubleread.workflows.labelling import lexicons
 from doubleread.workflows.risk import models
 from tools.risk.i2b2 import as_xml, write_archives
 
@@ -86,7 +86,7 @@ def test_text_files_by_rules_with_a_threshold(cli, tmp_path):
 
 
 def test_a_projects_edited_lexicon_replaces_the_shipped_one(project, cli, tmp_path):
-    lexicon_editing.save(project.path, [Lexicon("DIABETES mention", (Term("sugar sickness"),))])
+    lexicons.save(project.path, [Lexicon("DIABETES mention", (Term("sugar sickness"),))])
     table = Risk(project.path).extract({"a": NOTE, "b": "He has sugar sickness."})
     assert table.attrs["tags"] == {"a": DEFAULTS, "b": [*DIABETES, *DEFAULTS]}
     assert list(table.accepted) == [False, False, True]

@@ -5,9 +5,10 @@ from collections import Counter
 
 import pytest
 
-from doubleread.corpus.tags import tags_in, tags_of_span
-from doubleread.workflows import projects, workspace
-from doubleread.workflows.risk import teaching
+from doubleread.corpus.i2b2_tags import tags_in, tags_of_span
+from doubleread.workflows.project import overview as project_overview
+from doubleread.workflows.project import workspace
+from doubleread.workflows.risk import training_layers
 from tools.risk.corpus import FOLDER, corpus_files, draw_corpus
 
 LIMITS = {"DIABETES A1C": 6.5, "HYPERLIPIDEMIA high LDL": 100, "OBESE BMI": 30}
@@ -60,7 +61,7 @@ def test_highlights_are_coarse_and_incomplete_and_labels_of_all_three_kinds(corp
 def test_the_demo_project_is_synthetic_and_ready_to_train(tmp_path, monkeypatch):
     monkeypatch.setenv(workspace.FOLDER_VARIABLE, str(tmp_path))
     path = workspace.open_named("Risk factors demo")
-    overview = projects.overview(path)
+    overview = project_overview.overview(path)
     assert (overview.synthetic, overview.demo, overview.documents) == (True, True, 181)
-    chosen = teaching.choose_layers(path, ())
+    chosen = training_layers.choose_layers(path, ())
     assert chosen == {"highlights": "highlights", "fine-grained": "labelled"}

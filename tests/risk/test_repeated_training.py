@@ -3,8 +3,8 @@
 import pytest
 
 from doubleread.errors import StaleError
-from doubleread.workflows.risk import ablating, models
-from doubleread.workflows.risk.ablating import Plan
+from doubleread.workflows.risk import ablations, models
+from doubleread.workflows.risk.ablations import Plan
 
 
 def test_a_model_that_the_user_never_saw_is_neither_replaced_nor_deleted(labelled):
@@ -23,7 +23,7 @@ def test_a_model_that_the_user_never_saw_is_neither_replaced_nor_deleted(labelle
 
 def test_an_ablation_that_is_going_on_is_not_launched_again(labelled, monkeypatch):
     started = []
-    monkeypatch.setattr(ablating, "detach", lambda path, job, *_, **__: started.append(job))
+    monkeypatch.setattr(ablations, "detach", lambda path, job, *_, **__: started.append(job))
     plans = [Plan(), Plan(("fine-grained", "highlights")), Plan(folds=3)]
-    assert [ablating.launch(labelled.path, plan) for plan in plans] == [1, 1, 2]
+    assert [ablations.launch(labelled.path, plan) for plan in plans] == [1, 1, 2]
     assert started == [1, 2]

@@ -8,11 +8,11 @@ import pytest
 
 from doubleread.corpus.model import Span
 from doubleread.disputes import find_differences
-from doubleread.suggest import evidence, tagging, texts
+from doubleread.suggest import evidence, span_probabilities, texts
 from doubleread.suggest.evidence import Coded, Knowledge
+from doubleread.suggest.likely_errors import find_suspects
 from doubleread.suggest.sides import Reviewed, Sides, suggest_sides
-from doubleread.suggest.suspects import find_suspects
-from doubleread.workflows.progress import silent
+from doubleread.workflows.jobs.progress import silent
 from tests.suggest.notes import as_spans, clean, note, slipped
 
 
@@ -211,8 +211,10 @@ def test_span_probabilities_equal_a_sum_over_every_tagging():
     scores, steps = dice.normal(size=(length, 3)), dice.normal(size=(3, 3))
     table, bundles = np.zeros((1, 4, length)), np.arange(length, dtype=np.uint32)[:, None].copy()
     places = np.array([0, length]), np.array([0])
-    tagging._smooth(*places, bundles, scores, np.exp(steps), np.zeros((length, 3)), table[0])
-    beliefs = tagging.Beliefs({"X": 0}, table)
+    span_probabilities._smooth(
+        *places, bundles, scores, np.exp(steps), np.zeros((length, 3)), table[0]
+    )
+    beliefs = span_probabilities.Beliefs({"X": 0}, table)
     paths = {
         "".join("OBI"[tag] for tag in tags): np.exp(
             scores[range(length), tags].sum() + sum(steps[pair] for pair in pairwise(tags))

@@ -1,6 +1,6 @@
 """Sentences about coronary events, tests and symptoms."""
 
-from doubleread.corpus.tags import BEFORE, DURING
+from doubleread.corpus.i2b2_tags import BEFORE, DURING
 from tools.risk.draft import Draft, Meaning, at, invalid, negative
 from tools.risk.patients import Visit
 

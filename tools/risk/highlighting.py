@@ -8,8 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from doubleread.corpus.model import Fragment, Reading, Span
-from doubleread.corpus.tags import (
+from doubleread.corpus.i2b2_tags import (
     EVERY_MENTION,
     FAMILY_HIST,
     SMOKER,
@@ -18,6 +17,7 @@ from doubleread.corpus.tags import (
     labels_of,
     tags_of_span,
 )
+from doubleread.corpus.model import Fragment, Reading, Span
 from tools.mammography.dice import Dice
 from tools.risk.draft import Mention
 from tools.risk.notes import Note

@@ -1,6 +1,6 @@
 """Sentences about diagnoses, relatives and smoking."""
 
-from doubleread.corpus.tags import FAMILY_HIST, SMOKER, TIMES
+from doubleread.corpus.i2b2_tags import FAMILY_HIST, SMOKER, TIMES
 from tools.risk.draft import Draft, Meaning, invalid, listed, negative
 from tools.risk.patients import DISEASES, Visit
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from doubleread.corpus.tags import tags_in, tags_of_span
+from doubleread.corpus.i2b2_tags import tags_in, tags_of_span
 from tools.risk.corpus import Record
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from doubleread.corpus.tags import BEFORE, DURING
+from doubleread.corpus.i2b2_tags import BEFORE, DURING
 from tools.mammography.dice import Dice
 from tools.risk.draft import Draft, Meaning, negative
 from tools.risk.patients import Visit

@@ -1,6 +1,6 @@
 """Sentences about drugs: taken, stopped, planned, only talked about, and not tolerated."""
 
-from doubleread.corpus.tags import AFTER, BEFORE, DURING, MEDICATION, TIMES
+from doubleread.corpus.i2b2_tags import AFTER, BEFORE, DURING, MEDICATION, TIMES
 from tools.risk.draft import Draft, Meaning, invalid, negative
 from tools.risk.patients import Drug, Visit, untried
 

@@ -73,7 +73,7 @@ def main() -> None:
         warn(f"Error: {error}")
         sys.exit(BAD_INPUT)
     except Exception as error:
-        from doubleread.workflows.safekeeping import disk_trouble
+        from doubleread.workflows.project.backups import disk_trouble
 
         if trouble := disk_trouble(error):
             warn(f"Error: {trouble}")

@@ -11,10 +11,10 @@ from doubleread.cli.choices import Files, with_choices
 from doubleread.cli.output import note, progress_bar, warn
 from doubleread.errors import DoublereadError
 from doubleread.report.words import SYNTHETIC
-from doubleread.workflows import projects
 from doubleread.workflows.imports.choices import AS_GUESSED
 from doubleread.workflows.imports.plan import ImportPlan
-from doubleread.workflows.review import adjudicating
+from doubleread.workflows.project import overview
+from doubleread.workflows.review import adjudicated
 
 Data = Annotated[
     Files,
@@ -35,13 +35,13 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard
 
 @contextmanager
 def project_of(data: Files) -> Iterator[Path]:
-    with projects.temporary() as path:
-        if not any(map(projects.is_project, data.paths)):
-            from doubleread.workflows.imports import importing  # which loads every format
+    with overview.temporary() as path:
+        if not any(map(overview.is_project, data.paths)):
+            from doubleread.workflows.imports import importer  # which loads every format
 
             with progress_bar() as progress:
-                plan = importing.plan_paths(path, data.paths, data.choices, progress)
-                importing.apply_import(path, plan, progress)
+                plan = importer.plan_paths(path, data.paths, data.choices, progress)
+                importer.apply_import(path, plan, progress)
             report_import(plan)
             del plan  # it holds every span
         elif data.choices != AS_GUESSED:
@@ -50,13 +50,13 @@ def project_of(data: Files) -> Iterator[Path]:
                 "Give them to “import”."
             )
         elif len(data.paths) == 1:
-            projects.open_project(path := data.paths[0])
-            adjudicating.refresh(path)
+            overview.open_project(path := data.paths[0])
+            adjudicated.refresh(path)
         else:
             raise DoublereadError(
                 "Give one project, or only sources. Use “import” to add to a project."
             )
-        if projects.overview(path).synthetic:
+        if overview.overview(path).synthetic:
             warn(SYNTHETIC)
         yield path
 

@@ -9,9 +9,9 @@ from doubleread.cli.choices import Files
 from doubleread.cli.output import print_grid, print_json, progress_bar, say
 from doubleread.report.grids import layers_grid, records_grid
 from doubleread.wording import counted
-from doubleread.workflows import projects
-from doubleread.workflows.imports import importing
+from doubleread.workflows.imports import importer
 from doubleread.workflows.imports.plan import SUMMARY, TALLY
+from doubleread.workflows.project import overview
 
 
 def import_(
@@ -22,7 +22,7 @@ def import_(
 ) -> None:
     """Import annotations, all or nothing. The project is created if it does not exist."""
     with progress_bar() as progress:
-        plan = importing.plan_paths(project, sources.paths, sources.choices, progress)
+        plan = importer.plan_paths(project, sources.paths, sources.choices, progress)
     layers = [layer.summary() for layer in plan.layers]
     if not json:
         new = len(plan.new_documents)
@@ -32,7 +32,7 @@ def import_(
     report_import(plan)
     if not dry_run:
         with progress_bar() as progress:
-            importing.apply_and_compare(project, plan, progress)
+            importer.apply_and_compare(project, plan, progress)
     written = not dry_run and not plan.changes_nothing
     if json:
         found = {"documents": plan.documents, "concepts": plan.concepts, "layers": layers}
@@ -47,7 +47,7 @@ def import_(
 def info(data: Data, json: Json = False) -> None:
     """Count the documents, concepts and layers."""
     with project_of(data) as path:
-        found = projects.overview(path)
+        found = overview.overview(path)
     concepts = [concept.name for concept in found.concepts]
     if json:
         layers = {

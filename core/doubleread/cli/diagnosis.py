@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from doubleread.cli.agreement import MinKappa, require_kappa
 from doubleread.cli.arguments import AfterCorrection, Coders, Data, Json, project_of
-from doubleread.cli.measures import MinKappa, require_kappa
 from doubleread.cli.output import note, print_grid, print_json, progress_bar, say
 from doubleread.diagnosis.documents import WIDTH
 from doubleread.experiment.verdict import TOLERANCE
@@ -14,11 +14,14 @@ from doubleread.report.agreement import sentences
 from doubleread.report.diagnosis import causes, documents, questions, tables
 from doubleread.report.diagnosis import coder as of_coder
 from doubleread.report.diagnosis.findings import Finding
-from doubleread.report.printing.material import Survey, survey_tables
+from doubleread.report.printout.material import Survey, survey_tables
 from doubleread.report.tables import to_records
 from doubleread.report.words import SYNTHETIC
-from doubleread.workflows import choosing, diagnosing, measuring, projects, reporting
-from doubleread.workflows.saving import save_file
+from doubleread.workflows import agreement
+from doubleread.workflows import diagnosis as diagnosis_workflow
+from doubleread.workflows import report as report_workflow
+from doubleread.workflows.project import layers, overview
+from doubleread.workflows.project.files import save_file
 
 By = Annotated[
     list[str] | None,
@@ -40,12 +43,12 @@ def diagnose(
     json: Json = False,
 ) -> None:
     """Say why two coders differ, and what to fix."""
-    options = reporting.Options(by=by, width=width, after_correction=after_correction)
+    options = report_workflow.Options(by=by, width=width, after_correction=after_correction)
     with project_of(data) as path, progress_bar() as progress:
-        pair = choosing.choose_pair(path, coders)
-        survey = reporting.survey(path, pair, options, progress)
-        notices = choosing.caveats(path, pair, after_correction)
-        synthetic = projects.overview(path).synthetic
+        pair = layers.choose_pair(path, coders)
+        survey = report_workflow.survey(path, pair, options, progress)
+        notices = layers.caveats(path, pair, after_correction)
+        synthetic = overview.overview(path).synthetic
     note(*notices)
     if json:
         basis = {"coders": pair, "documents": survey.agreement.documents, "notices": notices}
@@ -71,14 +74,14 @@ def scorecard(
 ) -> None:
     """Score one coder against the adjudicated layer or a reference."""
     if out:
-        reporting.check_html_name(out)
+        report_workflow.check_html_name(out)
     with project_of(data) as path, progress_bar() as progress:
-        pair = diagnosing.choose_scored(path, coder, against)
-        card = diagnosing.scorecard(path, pair, after_correction, progress)
-        notices = choosing.caveats(path, pair, after_correction)
-        synthetic = projects.overview(path).synthetic
+        pair = diagnosis_workflow.choose_scored(path, coder, against)
+        card = diagnosis_workflow.scorecard(path, pair, after_correction, progress)
+        notices = layers.caveats(path, pair, after_correction)
+        synthetic = overview.overview(path).synthetic
         if out:
-            save_file(reporting.scorecard_html(path, card, text, after_correction), out)
+            save_file(report_workflow.scorecard_html(path, card, text, after_correction), out)
     note(*notices)
     if json:
         found = {name: to_records(table) for name, table in tables.scorecard_tables(card).items()}
@@ -107,10 +110,10 @@ def report(
     after_correction: AfterCorrection = False,
 ) -> None:
     """Write the findings, the tables and the methods as one HTML file."""
-    options = reporting.Options(text, by, width, tolerance, after_correction)
+    options = report_workflow.Options(text, by, width, tolerance, after_correction)
     with project_of(data) as path, progress_bar() as progress:
-        chosen = measuring.choose_group(path, coders)
-        material = reporting.write_report(path, *chosen, options, out, xlsx, progress)
+        chosen = agreement.choose_group(path, coders)
+        material = report_workflow.write_report(path, *chosen, options, out, xlsx, progress)
     note(*(notice for notice in material.notices if notice != SYNTHETIC))  # said already
     say(sentences.agreement_headline(material.survey.agreement))
     say(f"Wrote {out}{f' and {xlsx}' if xlsx else ''}.")

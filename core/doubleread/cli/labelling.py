@@ -14,16 +14,16 @@ from doubleread.report.grids import records_grid
 from doubleread.report.records import Record
 from doubleread.report.words import SYNTHETIC
 from doubleread.wording import counted
-from doubleread.workflows import choosing, projects
 from doubleread.workflows.labelling import (
-    assigning,
+    assignments,
     figures,
-    lexicon_editing,
+    lexicons,
     outcome,
     seats,
-    snapping,
+    snapped_layers,
 )
-from doubleread.workflows.labelling.assigning import Share
+from doubleread.workflows.labelling.assignments import Share
+from doubleread.workflows.project import layers, overview
 
 Argument, Option = typer.Argument, typer.Option
 Concepts = Annotated[list[str] | None, Option("--concept", help="Only this one; repeatable.")]
@@ -39,7 +39,7 @@ def add(
 ) -> None:
     """Put lexicons into the project. A file replaces those of its concepts."""
     _open(project)
-    changed = lexicon_editing.add(project, file, encoding)
+    changed = lexicons.add(project, file, encoding)
     say(f"New or changed: {', '.join(changed) or 'none'}.")
 
 
@@ -50,9 +50,7 @@ def export(
 ) -> None:
     """Write the lexicons as a table that a spreadsheet can edit."""
     _open(project)
-    say(
-        f"Wrote {counted(lexicon_editing.export(project, out, concept or ()), 'lexicon')} to {out}."
-    )
+    say(f"Wrote {counted(lexicons.export(project, out, concept or ()), 'lexicon')} to {out}.")
 
 
 def build(
@@ -64,7 +62,7 @@ def build(
 ) -> None:
     """Add the words of a layer's spans to the lexicons."""
     _open(project)
-    built = lexicon_editing.build(project, layer, concept or (), min_count, min_precision)
+    built = lexicons.build(project, layer, concept or (), min_count, min_precision)
     for name, gained in built.items():
         say(f"{name}: {counted(gained, 'new term')}.")
 
@@ -72,7 +70,7 @@ def build(
 def undo(project: ProjectFile) -> None:
     """Take back the latest change to the lexicons that was made without a sign-in."""
     _open(project)
-    say(lexicon_editing.undo(project))
+    say(lexicons.undo(project))
 
 
 def precision(
@@ -80,8 +78,8 @@ def precision(
 ) -> None:
     """For each term, how many of its matches a layer marks."""
     _open(project)
-    tried = lexicon_editing.try_on(project, layer, concept or ())
-    note(*choosing.caveats(project, [layer]))
+    tried = lexicons.try_on(project, layer, concept or ())
+    note(*layers.caveats(project, [layer]))
     scores = {name: own for name, (own, _) in tried.items()}
     if json:
         print_json(worded.term_records(scores))
@@ -103,7 +101,7 @@ def snap(
 ) -> None:
     """Make a layer whose boundaries are the lexicons', and list what could not be snapped."""
     _open(project)
-    done = snapping.snap_layer(project, layer, name, concept or (), drop_unsnapped)
+    done = snapped_layers.snap_layer(project, layer, name, concept or (), drop_unsnapped)
     note(f"Made the layer “{done.layer}”. {done}")
     _print(worded.missed_records(done.missed), worded.MISSED_COLUMNS, json)
 
@@ -126,7 +124,7 @@ def assign(
     _open(project)
     fields = field_values(field)
     chosen = Share(share, fields)
-    done = assigning.assign(
+    done = assignments.assign(
         project, coders, concept or (), chosen, highlights, not no_time, dry_run
     )
     note(*done.notices)
@@ -136,7 +134,7 @@ def assign(
 def update(project: ProjectFile, assignment: Assignment) -> None:
     """Follow changed lexicons and highlights. Judged candidates stay."""
     _open(project)
-    came, went = assigning.update(project, assignment)
+    came, went = assignments.update(project, assignment)
     say(f"Put up {counted(came, 'candidate')}, and withdrew {went:,}.")
 
 
@@ -180,7 +178,7 @@ def report(project: ProjectFile, json: Json = False) -> None:
     _open(project)
     progress = outcome.progress(project)
     measured, changes = figures.agreement(project), figures.changes(project)
-    note(*choosing.caveats(project, []))
+    note(*layers.caveats(project, []))
     if json:
         print_json(
             {
@@ -202,8 +200,8 @@ def report(project: ProjectFile, json: Json = False) -> None:
 
 
 def _open(project: Path) -> None:
-    projects.open_project(project)
-    if projects.overview(project).synthetic:
+    overview.open_project(project)
+    if overview.overview(project).synthetic:
         warn(SYNTHETIC)
 
 

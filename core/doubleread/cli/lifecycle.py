@@ -7,7 +7,7 @@ import typer
 
 from doubleread.cli.arguments import Json, ProjectFile, group
 from doubleread.cli.output import print_json, progress_bar, say
-from doubleread.workflows import lifecycle, workspace
+from doubleread.workflows.project import lifecycle, workspace
 
 
 def restore(

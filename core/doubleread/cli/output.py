@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 from doubleread.report.grids import Grid
 from doubleread.report.records import rounded
-from doubleread.workflows.progress import Progress, silent
+from doubleread.workflows.jobs.progress import Progress, silent
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _IN_ASCII = str.maketrans(

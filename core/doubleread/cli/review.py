@@ -12,11 +12,11 @@ from doubleread.report import review as worded
 from doubleread.report.words import SYNTHETIC
 from doubleread.review.rules import RULES, Rule
 from doubleread.wording import counted
-from doubleread.workflows import exporting, projects
-from doubleread.workflows.review import adjudicating, queueing, reviewing
-from doubleread.workflows.review.deciding import new_action
+from doubleread.workflows.project import exports, overview
+from doubleread.workflows.review import actions, adjudicated, queue
+from doubleread.workflows.review.decisions import new_action
 from doubleread.workflows.review.history import every_decision
-from doubleread.workflows.review.queueing import Part
+from doubleread.workflows.review.queue import Part
 
 Option = typer.Option
 Reviewer = Annotated[str, Option(help="Who decides.")]
@@ -38,12 +38,12 @@ def decide(
     """Settle one dispute, or several as one action."""
     if bool(take) + none + flag != 1:
         raise DoublereadError("Give one of --take CODER, --none and --flag.")
-    projects.open_project(project)
-    kind = "flag" if flag else reviewing.kind_of(take or (), ())
-    assignment = reviewing.decide(
+    overview.open_project(project)
+    kind = "flag" if flag else actions.kind_of(take or (), ())
+    assignment = actions.decide(
         project, ids, new_action(reviewer, kind, comment, cause), take or (), (), overrule
     )
-    say(worded.queue_headline(queueing.tally(project, Part(assignment=assignment)), "open"))
+    say(worded.queue_headline(queue.tally(project, Part(assignment=assignment)), "open"))
 
 
 def merge(
@@ -58,15 +58,15 @@ def merge(
     json: Json = False,
 ) -> None:
     """Settle open disputes by a rule."""
-    projects.open_project(project)
+    overview.open_project(project)
     chosen, part = (
         Rule(rule, coder),
         Part("open", tuple(concept or ()), tuple(kind or ()), document),
     )
-    proposals = reviewing.propose(project, chosen, part)
+    proposals = actions.propose(project, chosen, part)
     settled = sum(one.spans is not None for one in proposals)
     if not dry_run:
-        settled = reviewing.merge(project, chosen, proposals, reviewer)
+        settled = actions.merge(project, chosen, proposals, reviewer)
     if json:
         print_json(list(map(worded.proposal_record, proposals)))
         return
@@ -80,8 +80,8 @@ def merge(
 
 def undo(project: ProjectFile, reviewer: Reviewer) -> None:
     """Take back the reviewer's latest action."""
-    projects.open_project(project)
-    undone, outcome = reviewing.undo(project, reviewer)
+    overview.open_project(project)
+    undone, outcome = actions.undo(project, reviewer)
     say(f"Undid {counted(undone, 'decision')}. {outcome}".strip())
 
 
@@ -96,21 +96,21 @@ def review(
     """Show how far the review is, or choose whose work is reviewed."""
     if coders and all_coders:
         raise DoublereadError("Give --coders or --all-coders, not both.")
-    projects.open_project(project)
+    overview.open_project(project)
     if coders or all_coders:
-        reopened = reviewing.choose_coders(project, coders or None)
+        reopened = actions.choose_coders(project, coders or None)
         note(f"This reopened {counted(reopened, 'decision')}.")
     if json:
-        print_json(reviewing.progress(project))
+        print_json(actions.progress(project))
         return
-    say(f"Under review: {', '.join(adjudicating.review_coders(project))}.")
-    say(worded.queue_headline(queueing.tally(project, Part()), "open"))
-    say(str(adjudicating.coverage(project)))
+    say(f"Under review: {', '.join(adjudicated.review_coders(project))}.")
+    say(worded.queue_headline(queue.tally(project, Part()), "open"))
+    say(str(adjudicated.coverage(project)))
 
 
 def history(project: ProjectFile, json: Json = False) -> None:
     """List every decision, the latest first."""
-    projects.open_project(project)
+    overview.open_project(project)
     found = every_decision(project)
     if json:
         print_json(worded.history_records(found))
@@ -128,11 +128,11 @@ def export(
     ] = False,
 ) -> None:
     """Write a layer in another tool's format."""
-    projects.open_project(project)
-    exported = exporting.export(project, layer, format_, single_coded)
-    exporting.save(exported, out)
+    overview.open_project(project)
+    exported = exports.export(project, layer, format_, single_coded)
+    exports.save(exported, out)
     note(*exported.notices)
-    if projects.overview(project).synthetic:
+    if overview.overview(project).synthetic:
         warn(SYNTHETIC)
     say(
         f"Wrote {counted(exported.documents, 'document')} with {counted(exported.spans, 'span')} "

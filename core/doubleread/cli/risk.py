@@ -19,8 +19,8 @@ from doubleread.formats.sources import source_at
 from doubleread.report.risk import findings, scores
 from doubleread.report.words import SYNTHETIC
 from doubleread.wording import counted
-from doubleread.workflows import projects
-from doubleread.workflows.risk import scoring
+from doubleread.workflows.project import overview
+from doubleread.workflows.risk.scores import score_files
 
 Preset = Annotated[
     str, typer.Option(help="run1, or run2, which drops glucose and the imprecise terms.")
@@ -58,17 +58,17 @@ def extract(
     json: Json = False,
 ) -> None:
     """Find each note's risk factors, with a trained model or else by rules."""
-    from doubleread.workflows.risk import extracting
+    from doubleread.workflows.risk import extraction
 
-    settings = extracting.settings_of(preset, threshold or ())
+    settings = extraction.settings_of(preset, threshold or ())
     if project:
-        projects.open_project(project)
+        overview.open_project(project)
     documents, synthetic = _notes(notes)
-    project = project or next(filter(projects.is_project, notes.paths), None)
-    trained = extracting.choose_model(project, model, rules)
+    project = project or next(filter(overview.is_project, notes.paths), None)
+    trained = extraction.choose_model(project, model, rules)
     with progress_bar() as progress:
-        batch = extracting.extract(documents, project, settings, trained, progress)
-    notices = [*batch.notices, *(extracting.save(batch, out) if out else ())]
+        batch = extraction.extract(documents, project, settings, trained, progress)
+    notices = [*batch.notices, *(extraction.save(batch, out) if out else ())]
     note(*notices, findings.RESEARCH_ONLY)
     if json:
         found = [findings.note_record(*one) for one in batch.found]
@@ -93,7 +93,7 @@ def train(
     from doubleread.risk.model import PRIVACY
     from doubleread.workflows.risk import models
 
-    lasting = any(map(projects.is_project, data.paths))
+    lasting = any(map(overview.is_project, data.paths))
     if not (lasting or out):
         raise DoublereadError("Without a project, the model needs a file. Give --out model.json.")
     with _labels_in(data, layer) as (path, layers), progress_bar() as progress:
@@ -128,7 +128,7 @@ def score(
     encoding: Encoding = None,
 ) -> None:
     """Score as the i2b2 2014 task did, and report the notes that either side lacks."""
-    scored = scoring.score_files(gold, system, only or (), run, encoding)
+    scored = score_files(gold, system, only or (), run, encoding)
     if scored.synthetic:
         warn(SYNTHETIC)
     note(*scored.notices, *scores.gaps(scored.scores))
@@ -152,12 +152,12 @@ def ablate(
 ) -> None:
     """Cross-validate NONORM, NORM, GOLDNEG and RUN2, to learn what each kind of label is worth."""
     from doubleread.report.risk import ablation as worded
-    from doubleread.workflows.risk import ablating
+    from doubleread.workflows.risk import ablations
 
     with _labels_in(data, layer) as (path, layers), progress_bar() as progress:
-        plan = ablating.Plan(layers, preset, threshold or (), features, folds, seed)
-        result = ablating.run_here(path, plan, progress)
-        synthetic = projects.overview(path).synthetic
+        plan = ablations.Plan(layers, preset, threshold or (), features, folds, seed)
+        result = ablations.run_here(path, plan, progress)
+        synthetic = overview.overview(path).synthetic
     note(*worded.basis(result))
     if synthetic:
         note(worded.ONLY_SIMULATED)
@@ -174,12 +174,12 @@ def ablate(
 
 def _notes(data: Files) -> tuple[Sequence[Document], bool]:
     """And whether they are synthetic."""
-    from doubleread.workflows.risk import extracting
+    from doubleread.workflows.risk import extraction
 
-    if any(map(projects.is_project, data.paths)):
+    if any(map(overview.is_project, data.paths)):
         with project_of(data) as path:
-            return extracting.all_notes(path), projects.overview(path).synthetic
-    documents, remarks = extracting.notes_in([source_at(path) for path in data.paths], data.choices)
+            return extraction.all_notes(path), overview.overview(path).synthetic
+    documents, remarks = extraction.notes_in([source_at(path) for path in data.paths], data.choices)
     note(*remarks)
     if synthetic := any(is_synthetic(one.fields) for one in documents):
         warn(SYNTHETIC)
@@ -189,10 +189,10 @@ def _notes(data: Files) -> tuple[Sequence[Document], bool]:
 @contextmanager
 def _labels_in(data: Files, named: list[str] | None) -> Iterator[tuple[Path, list[str]]]:
     """Whoever names files means all of them, while a project may hold a test set too."""
-    from doubleread.workflows.risk import teaching
+    from doubleread.workflows.risk import training_layers
 
     with project_of(data) as path:
-        everything = [] if path in data.paths else list(teaching.teaching_layers(path))
+        everything = [] if path in data.paths else list(training_layers.teaching_layers(path))
         yield path, named or everything
 
 

@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from doubleread.cli.output import warn
-from doubleread.workflows import projects, shipped, team, workspace
+from doubleread.workflows import auth, installation
+from doubleread.workflows.project import overview, workspace
 
 
 def app(
@@ -30,11 +31,11 @@ def app(
     from streamlit.web import cli
 
     if team_file is not None:
-        os.environ[team.FILE_VARIABLE] = str(team_file.absolute())
+        os.environ[auth.FILE_VARIABLE] = str(team_file.absolute())
     # The app checks this too, but Streamlit takes the port before it loads the app.
-    shared = team.team_for(address)
+    shared = auth.team_for(address)
     if project is not None:
-        projects.open_project(project)
+        overview.open_project(project)
         os.environ[workspace.PROJECT_VARIABLE] = str(project.absolute())
     workspace.folder()  # a folder that cannot be made is better said here than in the browser
     options = {"server.address": address, "server.port": port}
@@ -45,5 +46,5 @@ def app(
         warn("Doubleread is starting. Keep this window open; Ctrl+C stops it.")
         options["browser.serverAddress"] = f"[{address}]" if ":" in address else address
     flags = (f"--{name}={value}" for name, value in options.items() if value is not None)
-    sys.argv = ["streamlit", "run", str(shipped.app_folder() / "app.py"), *flags]
+    sys.argv = ["streamlit", "run", str(installation.app_folder() / "app.py"), *flags]
     cli.main()

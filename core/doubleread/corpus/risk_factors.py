@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from doubleread.corpus.i2b2_tags import MEDICATION
 from doubleread.corpus.lexicons import Lexicon
-from doubleread.corpus.tags import MEDICATION
 from doubleread.errors import SHOWN_PROBLEMS, DoublereadError
 
 DIABETES, CAD = "DIABETES mention", "CAD mention"

@@ -7,7 +7,7 @@ from itertools import product
 
 from doubleread.diagnosis.differences import Difference, Topic
 from doubleread.diagnosis.evidence import Example
-from doubleread.diagnosis.settling import Table, kappa_gain
+from doubleread.diagnosis.gains import Table, kappa_gain
 
 CAUSES = ("missed", "overlap", "boundary", "concept", "attribute")
 _CAUSE_OF = {Topic.SPAN: "missed", Topic.CONCEPT: "concept", Topic.ATTRIBUTE: "attribute"}

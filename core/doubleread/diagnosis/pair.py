@@ -11,8 +11,8 @@ from doubleread.diagnosis.causes import Cause, Confusion, causes_of, confusion_o
 from doubleread.diagnosis.concordance import Concordance, words_in
 from doubleread.diagnosis.differences import Difference, Topic, differences_in
 from doubleread.diagnosis.evidence import ComparedDocument
-from doubleread.diagnosis.recurring import Question, questions_in
-from doubleread.diagnosis.settling import overall_table
+from doubleread.diagnosis.gains import overall_table
+from doubleread.diagnosis.questions import Question, questions_in
 
 
 @dataclass(frozen=True)

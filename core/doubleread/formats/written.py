@@ -10,6 +10,7 @@ Readings = Sequence[tuple[Document, Reading]]
 
 # The changes that an export acts on, besides stating them.
 ATTRIBUTES_DROPPED = "attributes dropped"
+FIELDS_DROPPED = "document fields dropped"
 BLANK_DOCUMENTS_DROPPED = "documents without text dropped"
 
 

@@ -17,7 +17,7 @@ from itertools import islice
 from doubleread import delimited
 from doubleread.corpus.lexicons import ROLES, VALUE_PATTERNS, Lexicon, Measurement, Term
 from doubleread.errors import Place, Problem, SourceError
-from doubleread.lexicons.matching import term_key
+from doubleread.lexicons.matcher import term_key
 
 _NUMBERS = ("lowest", "highest", "decimals", "reach")
 _FLAGS = ("low precision", "capitals only")

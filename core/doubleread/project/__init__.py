@@ -16,29 +16,27 @@ from doubleread.project.review import Review
 from doubleread.project.risk import Risk
 from doubleread.project.runs import Runs, sweep
 from doubleread.report import records, tables
-from doubleread.report.agreement import further
+from doubleread.report.agreement import other_measures
 from doubleread.report.agreement.tables import agreement_table, amounts_table
 from doubleread.report.diagnosis.tables import scorecard_tables
-from doubleread.report.printing.material import survey_tables
-from doubleread.workflows import (
-    browsing,
-    choosing,
-    diagnosing,
-    exporting,
-    lifecycle,
-    measuring,
-    projects,
-    reporting,
-    safekeeping,
-    selecting,
-    upkeep,
-    workspace,
-)
-from doubleread.workflows.imports import importing
+from doubleread.report.printout.material import survey_tables
+from doubleread.workflows import agreement, diagnosis, report
+from doubleread.workflows.compare import documents
+from doubleread.workflows.imports import importer
 from doubleread.workflows.imports.choices import Choices
 from doubleread.workflows.imports.plan import SUMMARY, TALLY
-from doubleread.workflows.review import adjudicating
-from doubleread.workflows.saving import save_file
+from doubleread.workflows.project import (
+    backups,
+    changes,
+    document_filter,
+    exports,
+    lifecycle,
+    workspace,
+)
+from doubleread.workflows.project import overview as project_overview
+from doubleread.workflows.project.files import save_file
+from doubleread.workflows.project.layers import caveats, choose_disputants, choose_pair
+from doubleread.workflows.review import adjudicated
 
 
 class Project:
@@ -46,13 +44,13 @@ class Project:
 
     def __init__(self, path: File) -> None:
         """Open an existing project."""
-        projects.open_project(Path(path))
+        project_overview.open_project(Path(path))
         self._path = Path(path).absolute()
 
     @classmethod
     def create(cls, path: File) -> Self:
         """Create an empty project. An existing file is never overwritten."""
-        projects.create_project(Path(path))
+        project_overview.create_project(Path(path))
         return cls(path)
 
     @classmethod
@@ -149,9 +147,9 @@ class Project:
             match_by_text=match_by_text,
             widen_filter=widen_filter,
         )
-        plan = importing.plan_paths(self._path, map(Path, sources), choices)
+        plan = importer.plan_paths(self._path, map(Path, sources), choices)
         if not dry_run:
-            importing.apply_and_compare(self._path, plan)
+            importer.apply_and_compare(self._path, plan)
         table = tables.frame((layer.summary() for layer in plan.layers), (*SUMMARY, *TALLY))
         table.attrs["notices"] = list(plan.notices)
         table.attrs["reopened"] = plan.reopened
@@ -160,20 +158,20 @@ class Project:
 
     def imports(self) -> pd.DataFrame:
         """A row for each import with its report, the latest first."""
-        found = (one.summary() for one in projects.past_imports(self._path))
-        return pd.DataFrame(list(found), columns=projects.IMPORT_SUMMARY)
+        found = (one.summary() for one in project_overview.past_imports(self._path))
+        return pd.DataFrame(list(found), columns=project_overview.IMPORT_SUMMARY)
 
     def undo_import(self) -> int:
         """Take back the latest import. Returns how many decisions that reopens."""
-        return upkeep.undo_import(self._path)[1]
+        return changes.undo_import(self._path)[1]
 
     def rename_layer(self, old: str, new: str | None, *, merge: bool = False) -> None:
         """None leaves it out, and its own name brings it back. Another's name needs `merge`."""
-        upkeep.rename_layer(self._path, old, new, merge)
+        changes.rename_layer(self._path, old, new, merge)
 
     def rename_concept(self, old: str, new: str | None, *, merge: bool = False) -> None:
         """As `rename_layer`. Decisions are carried over to the disputes that this redraws."""
-        upkeep.rename_concept(self._path, old, new, merge)
+        changes.rename_concept(self._path, old, new, merge)
 
     def select(
         self,
@@ -188,13 +186,13 @@ class Project:
             None if given is None else {name: listed(v) for name, v in given.items()}
             for given in (fields, without)
         )
-        selecting.select(self._path, wanted, listed(exclude), listed(include), unwanted)
-        return str(selecting.selection(self._path))
+        document_filter.select(self._path, wanted, listed(exclude), listed(include), unwanted)
+        return str(document_filter.selection(self._path))
 
     def info(self) -> pd.DataFrame:
         """A row for each layer. `attrs` has the project's `documents` and `concepts`."""
-        adjudicating.refresh(self._path)
-        overview = projects.overview(self._path)
+        adjudicated.refresh(self._path)
+        overview = project_overview.overview(self._path)
         table = tables.layers_table(overview.layers)
         table.attrs["documents"] = overview.documents
         table.attrs["concepts"] = [concept.name for concept in overview.concepts]
@@ -208,18 +206,18 @@ class Project:
         after_correction: bool = False,
     ) -> pd.DataFrame:
         """κ and F1 with intervals and counts: the overall row, then one for each concept."""
-        pair = choosing.choose_pair(self._path, coders)
-        table = agreement_table(measuring.agreement(self._path, pair, unit, after_correction))
-        table.attrs["notices"] = choosing.caveats(self._path, pair, after_correction)
+        pair = choose_pair(self._path, coders)
+        table = agreement_table(agreement.agreement(self._path, pair, unit, after_correction))
+        table.attrs["notices"] = caveats(self._path, pair, after_correction)
         return table
 
     def amounts(
         self, coders: Sequence[str] | None = None, *, after_correction: bool = False
     ) -> pd.DataFrame:
         """How much each coder marks, and the second's amounts divided by the first's."""
-        pair = choosing.choose_pair(self._path, coders)
-        table = amounts_table(measuring.amounts(self._path, pair, after_correction))
-        table.attrs["notices"] = choosing.caveats(self._path, pair, after_correction)
+        pair = choose_pair(self._path, coders)
+        table = amounts_table(agreement.amounts(self._path, pair, after_correction))
+        table.attrs["notices"] = caveats(self._path, pair, after_correction)
         return table
 
     def measures(
@@ -230,14 +228,14 @@ class Project:
         after_correction: bool = False,
     ) -> pd.DataFrame:
         """Fleiss' κ and Krippendorff's α of all coders, then each pair's scores and attributes."""
-        _, everyone = measuring.choose_group(self._path, coders)
-        pairs = measuring.pairwise(self._path, everyone, unit, after_correction)
-        table = further.measures_table(
-            measuring.group(self._path, everyone, unit, after_correction),
+        _, everyone = agreement.choose_group(self._path, coders)
+        pairs = agreement.pairwise(self._path, everyone, unit, after_correction)
+        table = other_measures.measures_table(
+            agreement.group(self._path, everyone, unit, after_correction),
             pairs,
-            [measuring.matches(self._path, pair.coders, after_correction) for pair in pairs],
+            [agreement.matches(self._path, pair.coders, after_correction) for pair in pairs],
         )
-        table.attrs["notices"] = choosing.caveats(self._path, everyone, after_correction)
+        table.attrs["notices"] = caveats(self._path, everyone, after_correction)
         return table
 
     def diagnose(
@@ -249,9 +247,9 @@ class Project:
         after_correction: bool = False,
     ) -> dict[str, pd.DataFrame]:
         """Why two coders differ, as tables by name."""
-        pair = choosing.choose_pair(self._path, coders)
-        options = reporting.Options(by=listed(by), width=width, after_correction=after_correction)
-        found = survey_tables(reporting.survey(self._path, pair, options))
+        pair = choose_pair(self._path, coders)
+        options = report.Options(by=listed(by), width=width, after_correction=after_correction)
+        found = survey_tables(report.survey(self._path, pair, options))
         return self._with_notices(found, pair, after_correction)
 
     def scorecard(
@@ -267,11 +265,11 @@ class Project:
 
         `out` is an HTML file to write. It quotes the documents only if `text` is true.
         """
-        pair = diagnosing.choose_scored(self._path, coder, against)
-        card = diagnosing.scorecard(self._path, pair, after_correction)
+        pair = diagnosis.choose_scored(self._path, coder, against)
+        card = diagnosis.scorecard(self._path, pair, after_correction)
         if out is not None:
-            reporting.check_html_name(Path(out))
-            html = reporting.scorecard_html(self._path, card, text, after_correction)
+            report.check_html_name(Path(out))
+            html = report.scorecard_html(self._path, card, text, after_correction)
             save_file(html, Path(out))
         return self._with_notices(scorecard_tables(card), pair, after_correction)
 
@@ -291,26 +289,24 @@ class Project:
 
         They quote the documents only if `text` is true.
         """
-        options = reporting.Options(text, listed(by), width, tolerance, after_correction)
-        chosen = measuring.choose_group(self._path, coders)
-        reporting.write_report(
-            self._path, *chosen, options, Path(out), Path(xlsx) if xlsx else None
-        )
+        options = report.Options(text, listed(by), width, tolerance, after_correction)
+        chosen = agreement.choose_group(self._path, coders)
+        report.write_report(self._path, *chosen, options, Path(out), Path(xlsx) if xlsx else None)
 
     def _with_notices(
         self, found: dict[str, pd.DataFrame], layers: Sequence[str], latest: bool
     ) -> dict[str, pd.DataFrame]:
-        notices = choosing.caveats(self._path, layers, latest)
+        notices = caveats(self._path, layers, latest)
         for table in found.values():
             table.attrs["notices"] = notices
         return found
 
     def disputes(self, coders: Sequence[str] | None = None) -> pd.DataFrame:
         """A row for each place where the spans of two or more coders differ."""
-        names = choosing.choose_disputants(self._path, coders)
+        names = choose_disputants(self._path, coders)
         found = (
             records.dispute_record(key, view.document, dispute, view.status(key))
-            for view in browsing.all_documents(self._path, names)
+            for view in documents.all_documents(self._path, names)
             for key, dispute in view.disputes.items()
         )
         return tables.frame(found, records.DISPUTE_COLUMNS)
@@ -332,18 +328,18 @@ class Project:
 
     def backup(self, out: File) -> Path:
         """Copy the project safely, even while others work in it. Returns the file written."""
-        return safekeeping.backup(self._path, Path(out))
+        return backups.backup(self._path, Path(out))
 
     def check(self) -> list[str]:
         """What is wrong with the file. Empty if it is sound."""
-        return safekeeping.check(self._path)
+        return backups.check(self._path)
 
     def export(
         self, out: File, *, layer: str, format: str, single_coded: bool = False
     ) -> list[str]:
         """Write a layer in another tool's format. Returns what must be known about the files."""
-        exported = exporting.export(self._path, layer, format, single_coded)
-        exporting.save(exported, Path(out))
+        exported = exports.export(self._path, layer, format, single_coded)
+        exports.save(exported, Path(out))
         return exported.notices
 
     def sweep(

@@ -10,17 +10,17 @@ from doubleread.errors import DoublereadError
 from doubleread.project.arguments import File, Names, listed
 from doubleread.report import labelling as worded
 from doubleread.report.tables import frame
-from doubleread.workflows import choosing
 from doubleread.workflows.labelling import (
-    assigning,
+    assignments,
     figures,
-    judging,
-    lexicon_editing,
+    judgements,
+    lexicons,
     outcome,
     seats,
-    snapping,
+    snapped_layers,
 )
-from doubleread.workflows.labelling.assigning import Share
+from doubleread.workflows.labelling.assignments import Share
+from doubleread.workflows.project import layers
 
 Numbers = int | Iterable[int]
 
@@ -40,28 +40,28 @@ class Labelling:
 
         A file replaces the lexicons of its concepts. The shipped ones replace none.
         """
-        return lexicon_editing.add(self._path, None if file is None else Path(file), encoding)
+        return lexicons.add(self._path, None if file is None else Path(file), encoding)
 
     def export_lexicons(self, out: File, *, concepts: Names = ()) -> None:
         """As a CSV file that `add_lexicons` reads."""
-        lexicon_editing.export(self._path, Path(out), listed(concepts))
+        lexicons.export(self._path, Path(out), listed(concepts))
 
     def remove_lexicon(self, concept: str) -> None:
-        lexicon_editing.remove(self._path, concept)
+        lexicons.remove(self._path, concept)
 
     def undo_lexicons(self) -> str:
         """Take back the latest change that was made without a sign-in. Returns what it was."""
-        return lexicon_editing.undo(self._path)
+        return lexicons.undo(self._path)
 
     def build_lexicons(
         self, layer: str, *, concepts: Names = (), min_count: int = 1, min_precision: float = 0
     ) -> dict[str, int]:
         """Add the words of a layer's spans as terms. Returns how many each concept gained."""
-        return lexicon_editing.build(self._path, layer, listed(concepts), min_count, min_precision)
+        return lexicons.build(self._path, layer, listed(concepts), min_count, min_precision)
 
     def term_precision(self, layer: str, *, concepts: Names = ()) -> pd.DataFrame:
         """For each base term, how many of its matches the layer marks."""
-        tried = lexicon_editing.try_on(self._path, layer, listed(concepts))
+        tried = lexicons.try_on(self._path, layer, listed(concepts))
         scores = {concept: own for concept, (own, _) in tried.items()}
         return self._noted(frame(worded.term_records(scores), worded.TERM_COLUMNS))
 
@@ -77,7 +77,7 @@ class Labelling:
 
         `attrs` has the new `layer`, and a summary in `notices`.
         """
-        done = snapping.snap_layer(self._path, layer, name, listed(concepts), drop_unsnapped)
+        done = snapped_layers.snap_layer(self._path, layer, name, listed(concepts), drop_unsnapped)
         table = frame(worded.missed_records(done.missed), worded.MISSED_COLUMNS)
         table.attrs |= {"layer": done.layer, "notices": [str(done)]}
         return table
@@ -100,13 +100,13 @@ class Labelling:
         """
         wanted = {name: listed(values) for name, values in (fields or {}).items()}
         chosen = Share(share, wanted, None if documents is None else listed(documents))
-        return assigning.assign(
+        return assignments.assign(
             self._path, listed(coders), listed(concepts), chosen, highlights, time
         ).number
 
     def update(self, assignment: int) -> dict[str, int]:
         """Follow changed lexicons and highlights. Counts the candidates `added` and `withdrawn`."""
-        added, withdrawn = assigning.update(self._path, int(assignment))
+        added, withdrawn = assignments.update(self._path, int(assignment))
         return {"added": added, "withdrawn": withdrawn}
 
     def rename_coder(self, assignment: int, old: str, new: str) -> None:
@@ -119,7 +119,7 @@ class Labelling:
 
     def unassign(self, assignment: int) -> None:
         """Remove an assignment in which no coder has labelled."""
-        assigning.remove(self._path, int(assignment))
+        assignments.remove(self._path, int(assignment))
 
     def candidates(self, assignment: int | None = None) -> pd.DataFrame:
         """A row for each candidate, with both answers, its dispute's id and the settled answer."""
@@ -131,16 +131,16 @@ class Labelling:
     ) -> None:
         """Positive, negative or invalid. It replaces the coder's earlier answer."""
         values = {TIME: listed(time), STATUS: listed(status or ())}
-        answer = judging.answer_from(label, values)
-        judging.label(self._path, coder, dict.fromkeys(_numbers(candidates), answer))
+        answer = judgements.answer_from(label, values)
+        judgements.label(self._path, coder, dict.fromkeys(_numbers(candidates), answer))
 
     def undo(self, assignment: int, *, coder: str) -> int:
         """Take back the coder's latest judgement. Returns its candidate."""
-        return judging.undo(self._path, int(assignment), coder)
+        return judgements.undo(self._path, int(assignment), coder)
 
     def drop_highlights(self, candidates: Numbers, *, reviewer: str, restore: bool = False) -> None:
         """Wrong highlights cease to be positive, and go to the two coders."""
-        judging.drop_highlights(self._path, _numbers(candidates), reviewer, restore)
+        judgements.drop_highlights(self._path, _numbers(candidates), reviewer, restore)
 
     def history(self) -> pd.DataFrame:
         """Every judgement ever made, the latest first."""
@@ -162,7 +162,7 @@ class Labelling:
         return self._noted(frame(found, worded.CHANGE_COLUMNS))
 
     def _noted(self, table: pd.DataFrame) -> pd.DataFrame:
-        table.attrs["notices"] = choosing.caveats(self._path, [])
+        table.attrs["notices"] = layers.caveats(self._path, [])
         return table
 
 

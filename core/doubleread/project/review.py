@@ -8,15 +8,16 @@ import pandas as pd
 
 from doubleread.errors import DoublereadError
 from doubleread.project.arguments import Names, listed
-from doubleread.report import advice
 from doubleread.report import review as worded
+from doubleread.report import suggestions
 from doubleread.report.records import span_from
 from doubleread.report.tables import frame
 from doubleread.review.rules import Rule
-from doubleread.workflows.review import advising, reviewing
-from doubleread.workflows.review.deciding import new_action
+from doubleread.workflows.review import actions
+from doubleread.workflows.review.decisions import new_action
 from doubleread.workflows.review.history import every_decision
-from doubleread.workflows.review.queueing import Part
+from doubleread.workflows.review.queue import Part
+from doubleread.workflows.suggest import suggestions as suggestion_workflow
 
 # As in a dispute's options, or (start, end, concept).
 SpanLike = Mapping[str, Any] | Sequence[Any]
@@ -34,11 +35,11 @@ class Review:
 
     def choose_coders(self, coders: Sequence[str] | None, *, dry_run: bool = False) -> int:
         """Whose work is reviewed: None is everyone's. Returns how many decisions this reopens."""
-        return reviewing.choose_coders(self._path, coders, dry_run)
+        return actions.choose_coders(self._path, coders, dry_run)
 
     def progress(self) -> dict[str, Any]:
         """The coders, how many disputes have each status, and the adjudicated layer's coverage."""
-        return reviewing.progress(self._path)
+        return actions.progress(self._path)
 
     def decide(
         self,
@@ -55,12 +56,12 @@ class Review:
         coders, own = listed(take), [span_from(span) for span in spans or ()]
         if not coders and spans is None:
             raise DoublereadError("Give `take` or `spans`. For no span at all, give `spans=[]`.")
-        action = new_action(reviewer, reviewing.kind_of(coders, own), comment, cause)
-        reviewing.decide(self._path, listed(disputes), action, coders, own, overrule)
+        action = new_action(reviewer, actions.kind_of(coders, own), comment, cause)
+        actions.decide(self._path, listed(disputes), action, coders, own, overrule)
 
     def flag(self, dispute: str, *, reviewer: str, comment: str = "") -> None:
         """Put a dispute in the tie-break list."""
-        reviewing.decide(self._path, [dispute], new_action(reviewer, "flag", comment))
+        actions.decide(self._path, [dispute], new_action(reviewer, "flag", comment))
 
     def add_span(
         self,
@@ -73,7 +74,7 @@ class Review:
     ) -> None:
         """Add a span that all coders missed."""
         action = new_action(reviewer, "add", comment)
-        reviewing.mark(self._path, document, span_from(span), action, overrule)
+        actions.mark(self._path, document, span_from(span), action, overrule)
 
     def remove_span(
         self,
@@ -86,7 +87,7 @@ class Review:
     ) -> None:
         """Remove a span that was agreed, added or kept."""
         action = new_action(reviewer, "remove", comment)
-        reviewing.mark(self._path, document, span_from(span), action, overrule)
+        actions.mark(self._path, document, span_from(span), action, overrule)
 
     def merge(
         self,
@@ -101,14 +102,14 @@ class Review:
     ) -> pd.DataFrame:
         """Apply a rule to the open disputes. `spans` is None for those that it leaves open."""
         chosen, part = Rule(rule, coder), Part("open", listed(concepts), listed(kinds), document)
-        proposals = reviewing.propose(self._path, chosen, part)
+        proposals = actions.propose(self._path, chosen, part)
         if not dry_run:
-            reviewing.merge(self._path, chosen, proposals, reviewer)
+            actions.merge(self._path, chosen, proposals, reviewer)
         return frame(map(worded.proposal_record, proposals), ["id", "document", "kind", "spans"])
 
     def undo(self, *, reviewer: str) -> int:
         """Take back the reviewer's latest action. Returns how many decisions that undid."""
-        return reviewing.undo(self._path, reviewer)[0]
+        return actions.undo(self._path, reviewer)[0]
 
     def history(self) -> pd.DataFrame:
         """Every decision ever made, the latest first."""
@@ -116,16 +117,18 @@ class Review:
 
     def suggestions(self) -> pd.DataFrame:
         """A suggested side for each dispute, learned from other documents. Nothing is decided."""
-        records = map(advice.suggestion_record, advising.suggestions(self._path))
-        return frame(records, advice.SUGGESTION_COLUMNS)
+        records = map(suggestions.suggestion_record, suggestion_workflow.suggestions(self._path))
+        return frame(records, suggestions.SUGGESTION_COLUMNS)
 
     def suspects(self, coder: str | None = None) -> pd.DataFrame:
         """Likely errors in one layer, or else in the spans that nobody disputes; worst first."""
-        found, kappa = advising.suspects(self._path, coder)
-        table = pd.DataFrame(map(advice.suspect_record, found), columns=advice.SUSPECT_COLUMNS)
-        table.attrs["notices"] = advising.caveats(self._path, coder, kappa)
+        found, kappa = suggestion_workflow.suspects(self._path, coder)
+        table = pd.DataFrame(
+            map(suggestions.suspect_record, found), columns=suggestions.SUSPECT_COLUMNS
+        )
+        table.attrs["notices"] = suggestion_workflow.caveats(self._path, coder, kappa)
         return table
 
     def set_guideline(self, concept: str, text: str) -> None:
         """What reviewers are told about a concept."""
-        reviewing.set_guideline(self._path, concept, text)
+        actions.set_guideline(self._path, concept, text)

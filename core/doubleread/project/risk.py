@@ -9,12 +9,12 @@ from typing import Any
 
 import pandas as pd
 
+from doubleread.corpus.i2b2_tags import labels_of
 from doubleread.corpus.model import Document
-from doubleread.corpus.tags import labels_of
 from doubleread.project.arguments import File, Names, listed
 from doubleread.report.risk import findings, scores
 from doubleread.report.tables import frame
-from doubleread.workflows.risk import scoring
+from doubleread.workflows.risk.scores import score_files
 
 
 class Risk:
@@ -38,19 +38,19 @@ class Risk:
         `notes` is a text, texts by their ids, or by default the project's documents. `attrs` has
         each note's `tags`, and `notices`. Given `out`, that folder gets an i2b2 file for each.
         """
-        from doubleread.workflows.risk import extracting
+        from doubleread.workflows.risk import extraction
 
-        settings = extracting.settings_of(preset, listed(thresholds))
-        trained = extracting.choose_model(self._path, Path(model) if model else None, rules)
+        settings = extraction.settings_of(preset, listed(thresholds))
+        trained = extraction.choose_model(self._path, Path(model) if model else None, rules)
         if notes is None:
-            documents = extracting.all_notes(self._path)
+            documents = extraction.all_notes(self._path)
         else:
             texts = {"note": notes} if isinstance(notes, str) else notes
             documents = [Document(str(name), text) for name, text in texts.items()]
-        batch = extracting.extract(documents, self._path, settings, trained)
+        batch = extraction.extract(documents, self._path, settings, trained)
         table = frame(findings.candidate_records(batch.found), findings.CANDIDATE_COLUMNS)
         table.attrs["tags"] = {note.id: list(labels_of(one.tags)) for note, one in batch.found}
-        saved = extracting.save(batch, Path(out)) if out else []
+        saved = extraction.save(batch, Path(out)) if out else []
         table.attrs["notices"] = [*batch.notices, *saved]
         return table
 
@@ -76,7 +76,7 @@ class Risk:
         encoding: str | None = None,
     ) -> pd.DataFrame:
         """A row for each risk factor. `attrs` has `micro`, `macro` and the `missing` notes."""
-        scored = scoring.score_files(Path(gold), Path(system), listed(only), run, encoding)
+        scored = score_files(Path(gold), Path(system), listed(only), run, encoding)
         record = scores.scores_record(scored.scores)
         table = frame(record.pop("factors"), scores.FACTOR_COLUMNS)
         table.attrs.update(record, notices=[*scored.notices, *scores.gaps(scored.scores)])
@@ -94,10 +94,10 @@ class Risk:
     ) -> pd.DataFrame:
         """Run the ablation and store it. A row for each setting; `attrs` has the `factors`."""
         from doubleread.report.risk import ablation
-        from doubleread.workflows.risk import ablating
+        from doubleread.workflows.risk import ablations
 
-        plan = ablating.Plan(listed(layers), preset, listed(thresholds), features, folds, seed)
-        result = ablating.run_here(self._path, plan)
+        plan = ablations.Plan(listed(layers), preset, listed(thresholds), features, folds, seed)
+        result = ablations.run_here(self._path, plan)
         table = frame(ablation.setting_records(result))
         table.attrs.update(ablation.about(result).items())
         return table

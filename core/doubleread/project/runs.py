@@ -10,8 +10,8 @@ from doubleread.experiment.settings import Settings
 from doubleread.experiment.verdict import TOLERANCE, check_tolerance
 from doubleread.report.experiment import tables
 from doubleread.report.tables import frame
-from doubleread.workflows import choosing
-from doubleread.workflows.experiments import launching, predictions, runs
+from doubleread.workflows.experiment import launcher, predictions, runs
+from doubleread.workflows.project import layers
 
 
 class Runs:
@@ -54,8 +54,8 @@ class Runs:
     ) -> pd.DataFrame:
         """Finish a run that was cancelled or killed, and return its `scores`."""
         workers = Workers(jobs, scheduler)
-        start = launching.reopen_run(self._path, int(run))
-        return self.scores(launching.run_here(self._path, start, workers))
+        start = launcher.reopen_run(self._path, int(run))
+        return self.scores(launcher.run_here(self._path, start, workers))
 
     def _get(self, run: int) -> runs.Run:
         return runs.get_run(self._path, int(run))  # it may be NumPy's integer, from a table
@@ -69,5 +69,5 @@ class Runs:
 def sweep(
     path: Path, coders: Sequence[str] | None, settings: Settings, workers: Workers
 ) -> pd.DataFrame:
-    start = launching.new_run(path, choosing.choose_pair(path, coders), settings)
-    return Runs(path).scores(launching.run_here(path, start, workers))
+    start = launcher.new_run(path, layers.choose_pair(path, coders), settings)
+    return Runs(path).scores(launcher.run_here(path, start, workers))

@@ -7,18 +7,18 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from doubleread.agreement.labels import ItemAgreement, LabelAgreement
+from doubleread.agreement.candidates import ItemAgreement, LabelAgreement
+from doubleread.corpus.i2b2_tags import TIMES
 from doubleread.corpus.labelling import LABEL, STATUS, TIME, Candidate, Judgement, values_of
 from doubleread.corpus.lexicons import ROLES, Lexicon
 from doubleread.corpus.model import Attributes, Document, Span
-from doubleread.corpus.tags import TIMES
-from doubleread.lexicons.building import TermScore
+from doubleread.lexicons.builder import TermScore
 from doubleread.lexicons.changes import Change
 from doubleread.report.grids import Grid, Row, unreliable_note, with_interval
 from doubleread.report.records import Record, estimate_record
 from doubleread.report.tables import frame
 from doubleread.report.words import number
-from doubleread.review.labels import LabelProgress, Listed
+from doubleread.review.candidates import LabelProgress, Listed
 from doubleread.wording import counted, listing
 
 _PLACE = ("document", "concept", "start", "end", "words")

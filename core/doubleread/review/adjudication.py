@@ -28,14 +28,6 @@ def is_span_place(place: str) -> bool:
     return place.startswith(_SPAN_PLACE)
 
 
-def holds(decision: Decision, disputes: Collection[str], agreed: Mapping[str, Span]) -> bool:
-    """An added span always stands. Any other decision does while its options are unchanged."""
-    if is_span_place(decision.place):
-        options = as_result(span for spans in decision.options.values() for span in spans)
-        return not options or options == (agreed.get(decision.place),)
-    return decision.place in disputes
-
-
 def adjudicate(
     disputes: Collection[str], agreed: Mapping[str, Span], standing: Mapping[str, Decision]
 ) -> tuple[Span, ...] | None:
@@ -44,11 +36,11 @@ def adjudicate(
         return None
     if any(one.status != "settled" for one in standing.values()):
         return None
-    return settled_so_far(disputes, agreed, standing)
+    return settled_so_far(agreed, standing)
 
 
 def settled_so_far(
-    disputes: Collection[str], agreed: Mapping[str, Span], standing: Mapping[str, Decision]
+    agreed: Mapping[str, Span], standing: Mapping[str, Decision]
 ) -> tuple[Span, ...]:
     """The agreed spans and the decisions, without whatever is open, flagged or in a clash."""
     untouched = (span for place, span in agreed.items() if place not in standing)

@@ -6,9 +6,9 @@ from dataclasses import asdict, astuple, dataclass
 from functools import cached_property
 from typing import Any
 
+from doubleread.corpus.i2b2_tags import Tag, tags_in
 from doubleread.corpus.lexicons import Lexicon
 from doubleread.corpus.model import Document, Reading
-from doubleread.corpus.tags import Tag, tags_in
 from doubleread.errors import DoublereadError
 from doubleread.risk.extractor import Extractor
 from doubleread.risk.paired import Paired, resample
@@ -20,7 +20,7 @@ from doubleread.risk.regimes import (
     teach,
     widest_extractor,
 )
-from doubleread.risk.scoring import Counts, Scores, score
+from doubleread.risk.scores import Counts, Scores, score
 from doubleread.risk.settings import Settings
 
 RULES = "RULES"  # no training: what every setting has to beat

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from doubleread.corpus.i2b2_tags import FAMILY_HIST, MEDICATION, SMOKER, TIMES, Tag, tags_of_span
 from doubleread.corpus.lexicons import Lexicon
 from doubleread.corpus.model import Span
 from doubleread.corpus.risk_factors import DISEASES, GLUCOSE, MEASUREMENTS, WAIST, faults, refuse
-from doubleread.corpus.tags import FAMILY_HIST, MEDICATION, SMOKER, TIMES, Tag, tags_of_span
-from doubleread.lexicons.matching import Matcher
-from doubleread.risk import training
+from doubleread.lexicons.matcher import Matcher
+from doubleread.risk import trainer
 from doubleread.risk.classifiers import RULE, Linear
 from doubleread.risk.findings import Extraction, Finding, Objection, Rejection, Stage
 from doubleread.risk.model import CLASSIFIED, Model
@@ -122,7 +122,7 @@ class _Work:
     def with_times(self, spans: list[Span]) -> list[Span]:
         found = [_with(span, "time", TIMES) for span in spans if span.concept in DISEASES]
         spans = [span for span in spans if span.concept not in DISEASES]
-        rows = training.time_rows(self.note, spans) if self.model.times else []
+        rows = trainer.time_rows(self.note, spans) if self.model.times else []
         for i, (span, timing) in enumerate(zip(spans, rule_times(self.note, spans), strict=True)):
             if span.concept in self.model.timed:
                 times = self._learned_times(span, rows[i])
@@ -144,7 +144,7 @@ class _Work:
         learned = self.model.smoking
         # The classifier cannot give a status that it never saw.
         if learned and (status in learned or not _heeds_rules(self.model)):
-            row = training.smoking_row(self.note, spans)
+            row = trainer.smoking_row(self.note, spans)
             status = max(sorted(learned), key=lambda name: learned[name].margin(row))
         else:
             self.on_rules.add("smoking status")
@@ -152,7 +152,7 @@ class _Work:
 
     def _model_passes(self, span: Span, stage: Stage, linear: Linear) -> bool:
         """Where a rule objects too, its reason says more than the classifier can."""
-        if linear.margin(training.mention_row(self.note, span)) > 0:
+        if linear.margin(trainer.mention_row(self.note, span)) > 0:
             return True
         objection = validity_objection(self.note, span) or polarity_objection(self.note, span)
         plain = Objection(_MODEL_SAYS["both" if self.model.one_stage else stage])

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from doubleread.corpus.i2b2_tags import Tag
 from doubleread.corpus.model import Fragment, Span
-from doubleread.corpus.tags import Tag
 
 Stage = Literal["validity", "polarity", "threshold", "time"]
 

@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from doubleread.corpus.i2b2_tags import MEDICATION, SMOKER, STATUSES, TIMES
 from doubleread.corpus.risk_factors import DISEASES, ONE_TIME, TIMED
-from doubleread.corpus.tags import MEDICATION, SMOKER, STATUSES, TIMES
 from doubleread.errors import DoublereadError
 from doubleread.risk.classifiers import Linear
 

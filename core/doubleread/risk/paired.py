@@ -11,7 +11,7 @@ import numpy as np
 
 from doubleread.agreement.bootstrap import RESAMPLES, SEED, Estimate, document_weights, estimate
 from doubleread.agreement.coefficients import Values
-from doubleread.risk.scoring import Scores
+from doubleread.risk.scores import Scores
 
 AVERAGES = ("micro", "macro")
 MEASURES = ("precision", "recall", "f1")

@@ -10,17 +10,17 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from doubleread.corpus.i2b2_tags import EVERY_MENTION, SMOKER, Tag, labels_of, tags_in
 from doubleread.corpus.labelling import INVALID, LABEL, NEGATIVE, POSITIVE, is_positive, values_of
 from doubleread.corpus.lexicons import Lexicon
 from doubleread.corpus.model import Document, Reading, Span
-from doubleread.corpus.tags import EVERY_MENTION, SMOKER, Tag, labels_of, tags_in
-from doubleread.lexicons.snapping import snap
+from doubleread.lexicons.boundaries import snap
 from doubleread.risk.extractor import Extractor
 from doubleread.risk.model import CLASSIFIED, Model
 from doubleread.risk.rules.polarity import polarity_objection
 from doubleread.risk.settings import RUN_1
 from doubleread.risk.text.note import Note
-from doubleread.risk.training import train
+from doubleread.risk.trainer import train
 
 FROM_HIGHLIGHTS = ("NONORM", "NORM")
 REGIMES = (*FROM_HIGHLIGHTS, "GOLDNEG", "RUN2")

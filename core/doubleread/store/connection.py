@@ -16,7 +16,7 @@ from typing import Any
 from doubleread.errors import ProjectError
 from doubleread.store import copies, schema
 from doubleread.store.copies import for_caches as for_caches
-from doubleread.store.opening import (
+from doubleread.store.file_access import (
     UNWRITABLE,
     DamageError,
     connect,

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from doubleread.errors import ProjectError
 from doubleread.store.drafts import draft_of, scratch_folder
-from doubleread.store.opening import Connection, connect, transaction, version_of
+from doubleread.store.file_access import Connection, connect, transaction, version_of
 
 
 @dataclass(frozen=True)

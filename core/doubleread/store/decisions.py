@@ -114,15 +114,6 @@ def touched_since(db: Connection, action: int) -> set[int]:
     return {pk for (pk,) in db.execute("SELECT document FROM decision WHERE action > ?", [action])}
 
 
-def in_force(db: Connection, documents: Iterable[int]) -> dict[int, dict[str, Decision]]:
-    """By document and place."""
-    found: dict[int, dict[str, Decision]] = {}
-    rows = rows_in(db, f"{_IN_FORCE} WHERE standing.document IN ({{}})", documents)
-    for one in _decisions(db, rows):
-        found.setdefault(one.document, {})[one.place] = one
-    return found
-
-
 def in_force_at(db: Connection, places: Iterable[str]) -> dict[str, Decision]:
     rows = rows_in(db, f"{_IN_FORCE} WHERE standing.place IN ({{}})", places)
     return {one.place: one for one in _decisions(db, rows)}

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 
+from doubleread.corpus.i2b2_tags import FAMILY_HIST, MEDICATION, SMOKER
 from doubleread.corpus.lexicons import Edit, Entry, Lexicon, Measurement, Term
 from doubleread.corpus.risk_factors import DISEASES, ONE_TIME, TIMED, faults, refuse
-from doubleread.corpus.tags import FAMILY_HIST, MEDICATION, SMOKER
 from doubleread.errors import DoublereadError
 from doubleread.store import catalogue
 from doubleread.store.connection import Connection, insert, now

@@ -6,7 +6,6 @@ same in every project made from the same files, so that ids derived from it are 
 """
 
 from collections.abc import Sequence
-from pathlib import Path
 
 APPLICATION_ID = int.from_bytes(b"DblR")
 
@@ -346,11 +345,63 @@ _VERSION_1 = (
     "CREATE INDEX suspect_document ON suspect (document)",
 )
 
-_VERSION_2 = tuple(
-    statement
-    for file in sorted(Path(__file__).with_name("format_2").glob("*.sql"))
-    for statement in file.read_text(encoding="utf-8").split(";\n")
-    if statement.strip()
+_VERSION_2 = (
+    # Each event that a browser has delivered, stored or refused, so that none happens twice.
+    """CREATE TABLE receipt (
+        token TEXT PRIMARY KEY,
+        outcome TEXT NOT NULL   -- what its sender must be told; empty if all went as asked
+    ) WITHOUT ROWID""",
+    """INSERT OR IGNORE INTO receipt
+        SELECT token, outcome FROM action UNION ALL SELECT token, outcome FROM judgement""",
+    # Format 1 also told imports to drop whatever was left out in the project. Now they store it.
+    """UPDATE setting SET value = (
+        SELECT json_group_object(entry.key, entry.value) FROM json_each(setting.value) AS entry
+        WHERE entry.value NOT NULL OR entry.key NOT IN (
+            SELECT name FROM concept WHERE left_out AND setting.name = 'concept names'
+            UNION SELECT name FROM layer WHERE left_out AND setting.name = 'coder names'
+        )
+    ) WHERE name IN ('concept names', 'coder names')""",
+    # What one person did to the lexicons in one action, so that it can be taken back.
+    """CREATE TABLE lexicon_change (
+        pk INTEGER PRIMARY KEY,
+        at TEXT NOT NULL,
+        author TEXT NOT NULL,   -- empty without a sign-in
+        undone TEXT             -- when
+    )""",
+    """CREATE TABLE lexicon_edit (
+        change INTEGER NOT NULL REFERENCES lexicon_change,
+        concept INTEGER NOT NULL REFERENCES concept,
+        earlier INTEGER REFERENCES lexicon,
+        later INTEGER REFERENCES lexicon,
+        earlier_guideline TEXT NOT NULL,
+        later_guideline TEXT NOT NULL,
+        PRIMARY KEY (change, concept)
+    ) WITHOUT ROWID""",
+    # When a coder is replaced, the assignment is closed and a new one continues it.
+    "ALTER TABLE assignment ADD COLUMN closed INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE assignment ADD COLUMN continues INTEGER REFERENCES assignment",
+    # When each concept was merged: the latest decision and reading at the time.
+    """CREATE TABLE concept_merge (
+        pk INTEGER PRIMARY KEY,
+        concept INTEGER NOT NULL REFERENCES concept,
+        counts_as INTEGER NOT NULL REFERENCES concept,
+        decision INTEGER NOT NULL,
+        reading INTEGER NOT NULL
+    )""",
+    """INSERT INTO concept_merge
+        SELECT NULL, pk, counts_as, 0, 0 FROM concept WHERE counts_as NOT NULL""",
+    "ALTER TABLE layer ADD COLUMN counts_as INTEGER REFERENCES layer",
+    "CREATE INDEX decision_undone ON decision (supersedes) WHERE status = 'undone'",
+    # Documents whose rows in `standing` are out of date.
+    "CREATE TABLE standing_lagging (document INTEGER PRIMARY KEY)",
+    "INSERT INTO standing_lagging SELECT DISTINCT document FROM decision",
+    # In format 1 the first decision fixed the coders. Where it left nobody out, it was no choice.
+    """DELETE FROM setting WHERE name = 'review coders' AND NOT EXISTS (
+        SELECT 1 FROM layer WHERE kind = 'coder'
+        AND pk NOT IN (SELECT value FROM json_each(setting.value))
+        AND EXISTS (SELECT 1 FROM reading WHERE reading.layer = layer.pk)
+    )""",
+    "UPDATE OR IGNORE passed SET reviewer = lower(reviewer)",
 )
 
 MIGRATIONS: Sequence[Sequence[str]] = (_VERSION_1, _VERSION_2)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from doubleread.corpus.model import Span
 from doubleread.suggest.attributes import AttributeUsage
-from doubleread.suggest.tagging import Beliefs, Taggers
+from doubleread.suggest.span_probabilities import Beliefs, Taggers
 from doubleread.suggest.texts import Mark, Progress, Text, prepared, sample
 from doubleread.suggest.usage import Marked, Usage, Uses, added, edges, is_balanced, joint
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from itertools import chain
 from math import sqrt
 
-from doubleread.corpus.advice import Suggestion
 from doubleread.corpus.model import Span
+from doubleread.corpus.suggestions import Suggestion
 from doubleread.disputes import Dispute
 from doubleread.review.choices import as_result, group_key
-from doubleread.suggest.choosing import Chooser, Example, choosers
+from doubleread.suggest.choice_model import Chooser, Example, choosers
 from doubleread.suggest.evidence import Coded, Evidence, Knowledge
-from doubleread.suggest.explaining import Precedents, explain, precedents_by_fold
+from doubleread.suggest.explanations import Precedents, explain, precedents_by_fold
 from doubleread.suggest.options import Option, options_of
 from doubleread.suggest.texts import FOLDS, Progress, digest_of
 

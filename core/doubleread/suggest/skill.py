@@ -7,7 +7,7 @@ from statistics import median
 
 import numpy as np
 
-from doubleread.corpus.advice import LEARNABLE
+from doubleread.corpus.suggestions import LEARNABLE
 from doubleread.suggest.evidence import Evidence
 
 

@@ -9,8 +9,8 @@ from typing import Any, Generic, TypeVar
 from doubleread.corpus.model import Layer
 from doubleread.store import catalogue, comparisons, connection, readings
 from doubleread.store.connection import Connection
-from doubleread.workflows.progress import Progress, collector_paused
-from doubleread.workflows.versions import CHUNK, Versions, versions
+from doubleread.workflows.compare.versions import CHUNK, Versions, versions
+from doubleread.workflows.jobs.progress import Progress, collector_paused
 
 # Raise this when tokens, counts or disputes come out differently: every cache is then rebuilt.
 RULES = 1

@@ -9,7 +9,7 @@ from doubleread.errors import DoublereadError, ProjectError
 from doubleread.store import catalogue, connection
 from doubleread.store import events as log
 from doubleread.store.connection import Connection
-from doubleread.workflows import workspace
+from doubleread.workflows.project import workspace
 
 Event = Mapping[str, Any]
 UNKNOWN = "The page sent something unknown. Reload it."

@@ -15,7 +15,7 @@ from inspect import signature
 from pathlib import Path
 from typing import IO, Any, cast
 
-from doubleread.workflows.progress import Progress, collector_paused, silent
+from doubleread.workflows.jobs.progress import Progress, collector_paused, silent
 
 MOST_KEPT = 200
 _TICK_SECONDS = 0.4

@@ -18,7 +18,7 @@ from doubleread.formats.tools.common.bioc_documents import (
     add_readings,
 )
 from doubleread.formats.tools.common.pieces import Piece
-from doubleread.formats.writing import file_name
+from doubleread.formats.writers import file_name
 from doubleread.formats.written import Written, every_label
 
 

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from doubleread.corpus.model import Span
 from doubleread.formats.tools.common import flatten
-from doubleread.formats.writing import distinct_names, file_names
-from doubleread.formats.written import Readings, Written, every_label
+from doubleread.formats.writers import distinct_names, file_names
+from doubleread.formats.written import FIELDS_DROPPED, Readings, Written, every_label
 
 # brat ends a line of an .ann file wherever str.splitlines would, so no quote may hold these.
 _SEPARATORS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
@@ -38,7 +38,7 @@ def write(layer: str, readings: Readings) -> Written:
         spans = flatten.visible(reading.spans, document.text, changes, left_out)
         files[f"{stems[document.id]}.txt"] = document.text.encode()
         files[f"{stems[document.id]}.ann"] = _file(_lines(spans, document.text, names, changes))
-        changes[flatten.FIELDS_DROPPED] += len(document.fields)
+        changes[FIELDS_DROPPED] += len(document.fields)
     files["annotation.conf"] = _file(_declarations(names))
     if labels := list(_labels(names)):
         files["visual.conf"] = _file(["[labels]", *labels, "[drawing]"])

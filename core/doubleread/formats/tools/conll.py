@@ -23,8 +23,8 @@ from doubleread.formats.parsed import (
 )
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import pieces
+from doubleread.formats.tools.common.span_coders import with_spans
 from doubleread.formats.tools.common.values import document_id, refusal
-from doubleread.formats.tools.common.whose import with_spans
 from doubleread.formats.tools.conll_columns import (
     TAG,
     Columns,

@@ -8,9 +8,10 @@ from urllib.parse import quote
 
 from doubleread.corpus.model import Document, Fragment, Span
 from doubleread.formats.tools.common import flatten
-from doubleread.formats.writing import distinct_names, file_name
+from doubleread.formats.writers import distinct_names, file_name
 from doubleread.formats.written import (
     BLANK_DOCUMENTS_DROPPED,
+    FIELDS_DROPPED,
     Readings,
     Written,
     every_label,
@@ -39,7 +40,7 @@ def write(layer: str, readings: Readings) -> Written:
             continue
         lines += [_DOCUMENT_START, "", *_rows(document, spans, concepts, changes)]
         flatten.count_bare(spans, concepts, changes)
-        changes[flatten.FIELDS_DROPPED] += len(document.fields)
+        changes[FIELDS_DROPPED] += len(document.fields)
     content = "".join(f"{line}\n" for line in lines).encode()
     files = {f"{file_name(layer)}.conll": content}
     return Written(files, +changes, +left_out, every_label(readings))

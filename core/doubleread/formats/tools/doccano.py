@@ -11,7 +11,7 @@ from doubleread.formats.parsed import Parsed
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools import jsonl
 from doubleread.formats.tools.common import flatten, pieces
-from doubleread.formats.writing import distinct_names, file_name
+from doubleread.formats.writers import distinct_names, file_name
 from doubleread.formats.written import BLANK_DOCUMENTS_DROPPED, Readings, Written
 
 _NAME_LENGTH = 90  # doccano stores 100 characters of a label, and a number may have to follow

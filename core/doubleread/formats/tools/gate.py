@@ -23,7 +23,7 @@ from doubleread.formats.parsed import (
 )
 from doubleread.formats.safe_xml import Element, escaped
 from doubleread.formats.sources import SourceFile
-from doubleread.formats.tools.common import concepts, flatten, pieces, whose
+from doubleread.formats.tools.common import concepts, flatten, pieces, span_coders
 from doubleread.formats.tools.common.values import document_id, refusal
 from doubleread.formats.written import Written, every_label
 
@@ -61,7 +61,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
             annotations = marked
         if name or annotations:
             spans = _spans(annotations, text, nodes, file, parsed)
-            reading = whose.with_spans(blank, spans)
+            reading = span_coders.with_spans(blank, spans)
             if name:
                 parsed.readings.append(_of_set(reading, name, bool(named)))
             elif _KEY in sets or (tokenised and named):  # the coders' work is elsewhere
@@ -70,7 +70,9 @@ def read(file: SourceFile, context: Context) -> Parsed:
                 parsed.readings.append(reading)
     parsed.only_spans = len(named) > 1  # a set comes into being with its first annotation
     if not parsed.readings:
-        whose.add_unmarked(parsed, blank, _coders_by_folder(context).get(file.path.parent, set()))
+        span_coders.add_unmarked(
+            parsed, blank, _coders_by_folder(context).get(file.path.parent, set())
+        )
     return parsed
 
 
@@ -87,13 +89,13 @@ def _sets(root: Element) -> dict[str, list[Element]]:
     return sets
 
 
-@whose.once_per_source
+@span_coders.once_per_source
 def _coders_by_folder(context: Context) -> dict[PurePosixPath, set[str]]:
     def names_in(file: SourceFile) -> set[str]:
         ours = claims(file, head_of(file), context)
         return _sets(safe_xml.parse(file, [])).keys() - {"", _KEY, _MARKUP} if ours else set()
 
-    return whose.names_by_folder(context, ".xml", names_in)
+    return span_coders.names_by_folder(context, ".xml", names_in)
 
 
 def _text_and_nodes(element: Element) -> tuple[str, dict[str, int]]:

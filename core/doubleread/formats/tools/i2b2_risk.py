@@ -8,8 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from doubleread.corpus.model import Document, Fragments, Reading
-from doubleread.corpus.tags import (
+from doubleread.corpus.i2b2_tags import (
     ATTRIBUTES,
     FAMILY_HIST,
     TIMES,
@@ -18,6 +17,7 @@ from doubleread.corpus.tags import (
     tag_from_label,
     tags_in,
 )
+from doubleread.corpus.model import Document, Fragments, Reading
 from doubleread.formats import losses, safe_xml
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import (
@@ -34,7 +34,7 @@ from doubleread.formats.safe_xml import Element
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common.text_and_tags import has_the_layout, tags_part
 from doubleread.formats.tools.common.values import document_id, refusal
-from doubleread.formats.writing import file_names
+from doubleread.formats.writers import file_names
 from doubleread.formats.written import Written
 
 # The patient, the record, and perhaps the name of a system's run. A date has no run.

@@ -11,9 +11,9 @@ from doubleread.formats.interface import Context
 from doubleread.formats.parsed import BadRecordError, Parsed, clean_name
 from doubleread.formats.records import Record, objects_in
 from doubleread.formats.sources import SourceFile
+from doubleread.formats.tools.common.span_coders import once_per_source
 from doubleread.formats.tools.common.uima import AS_UPLOADED, CURATOR, layer_name
 from doubleread.formats.tools.common.values import document_id, json_object, scalar
-from doubleread.formats.tools.common.whose import once_per_source
 
 DESCRIPTION = re.compile(r"exportedproject\d*\.json")
 _WORK = ("annotation", "curation", "annotation_ser", "curation_ser")

@@ -38,7 +38,7 @@ from doubleread.formats.records import (
 )
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.text_fields import text_field
-from doubleread.formats.writing import file_name
+from doubleread.formats.writers import file_name
 from doubleread.formats.written import Written
 
 _ID_KEYS = ("id", "doc_id", "document_id")

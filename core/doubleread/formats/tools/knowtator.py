@@ -20,7 +20,7 @@ from doubleread.formats.parsed import (
 from doubleread.formats.records import as_offset
 from doubleread.formats.safe_xml import Element
 from doubleread.formats.sources import SourceFile
-from doubleread.formats.tools.common import concepts, whose
+from doubleread.formats.tools.common import concepts, span_coders
 from doubleread.formats.tools.common.values import document_id
 
 _SUFFIX = ".knowtator.xml"
@@ -51,32 +51,36 @@ def read(file: SourceFile, context: Context) -> Parsed:
     adjudicated = folder.name == "adjudication"
     spans = _spans_by_coder(root, file, parsed, adjudicated)
     if spans:
-        readings = whose.readings_by_coder(blank, spans)
-        whose.note_named_by_span(parsed, readings)
+        readings = span_coders.readings_by_coder(blank, spans)
+        span_coders.note_named_by_span(parsed, readings)
         parsed.only_spans |= _has_unsaved_texts(context)
-        parsed.readings = [replace(one, reference=one.coder == whose.CURATED) for one in readings]
+        parsed.readings = [
+            replace(one, reference=one.coder == span_coders.CURATED) for one in readings
+        ]
     elif adjudicated:
-        parsed.readings = [replace(blank, coder=whose.CURATED, reference=True, status="unsure")]
+        parsed.readings = [
+            replace(blank, coder=span_coders.CURATED, reference=True, status="unsure")
+        ]
     else:
-        whose.add_unmarked(parsed, blank, _coders_by_folder(context).get(folder, set()))
+        span_coders.add_unmarked(parsed, blank, _coders_by_folder(context).get(folder, set()))
     return parsed
 
 
 def _coder(annotation: Element) -> str | None:
     name = clean_name(annotation.child("annotator").text)
-    return None if name in _NOBODY else whose.CURATED if name == _ADJUDICATOR else name
+    return None if name in _NOBODY else span_coders.CURATED if name == _ADJUDICATOR else name
 
 
-@whose.once_per_source
+@span_coders.once_per_source
 def _coders_by_folder(context: Context) -> dict[PurePosixPath, set[str]]:
     def names_in(file: SourceFile) -> set[str]:
         names = map(_coder, safe_xml.parse(file, []).children("annotation"))
-        return {name for name in names if name and name != whose.CURATED}
+        return {name for name in names if name and name != span_coders.CURATED}
 
-    return whose.names_by_folder(context, _SUFFIX, names_in)
+    return span_coders.names_by_folder(context, _SUFFIX, names_in)
 
 
-@whose.once_per_source
+@span_coders.once_per_source
 def _has_unsaved_texts(context: Context) -> bool:
     """eHOST saves no file for a text that was read without marking anything."""
     saved = {document_id(path.name) for path in context.files if path.name.endswith(_SUFFIX)}
@@ -86,7 +90,7 @@ def _has_unsaved_texts(context: Context) -> bool:
 
 def _spans_by_coder(
     root: Element, file: SourceFile, parsed: Parsed, adjudicated: bool
-) -> whose.SpansByCoder:
+) -> span_coders.SpansByCoder:
     mentions = {one.get("id"): one for one in root.children() if one.tag.endswith("Mention")}
     links = {
         key: len(one.children("complexSlotMentionValue"))
@@ -97,7 +101,7 @@ def _spans_by_coder(
     found: dict[str | None, list[RawSpan]] = defaultdict(list)
     for annotation in root.children("annotation"):
         place = file.place(annotation.line)
-        coder = whose.CURATED if adjudicated else _coder(annotation)
+        coder = span_coders.CURATED if adjudicated else _coder(annotation)
         mention = mentions.get(annotation.child("mention").get("id"), annotation)
         own = (links.pop(slot.get("id"), 0) for slot in mention.children("hasSlotMention"))
         parsed.leave_out(losses.RELATIONS, place, sum(own), coder)

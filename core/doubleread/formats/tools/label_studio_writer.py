@@ -9,7 +9,7 @@ from doubleread.corpus.model import Reading, Span
 from doubleread.formats.columns import plain_heading
 from doubleread.formats.records import Record, attributes_object
 from doubleread.formats.tools.common import flatten
-from doubleread.formats.writing import file_name
+from doubleread.formats.writers import file_name
 from doubleread.formats.written import Readings, Written
 
 FIELD_LENGTH = 200  # a longer value is another text, not a fact about the document

@@ -16,7 +16,7 @@ from doubleread.formats.parsed import Parsed
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.span_rows import Cell, table_rows
 from doubleread.formats.span_table import read_table
-from doubleread.formats.writing import file_name
+from doubleread.formats.writers import file_name
 from doubleread.formats.written import Written
 
 _WHOLE_NUMBER = re.compile(r"[0-9]{1,12}")

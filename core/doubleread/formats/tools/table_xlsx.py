@@ -19,7 +19,7 @@ from doubleread.formats.parsed import Notice, Parsed, clean_name
 from doubleread.formats.sources import SourceFile, check_zip_member
 from doubleread.formats.span_rows import Cell, table_rows
 from doubleread.formats.span_table import read_table
-from doubleread.formats.writing import file_name
+from doubleread.formats.writers import file_name
 from doubleread.formats.written import Written
 
 MAX_UNPACKED_BYTES = 500_000_000

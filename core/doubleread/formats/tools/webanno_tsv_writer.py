@@ -8,8 +8,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from doubleread.corpus.model import Fragment, Span
 from doubleread.formats.tools.common import flatten, pieces
 from doubleread.formats.tools.common.values import document_id
-from doubleread.formats.writing import RENAMED_DOCUMENTS, distinct_names
-from doubleread.formats.written import BLANK_DOCUMENTS_DROPPED, Readings, Written, every_label
+from doubleread.formats.writers import RENAMED_DOCUMENTS, distinct_names
+from doubleread.formats.written import (
+    BLANK_DOCUMENTS_DROPPED,
+    FIELDS_DROPPED,
+    Readings,
+    Written,
+    every_label,
+)
 from doubleread.wording import listing
 
 # The layer “Span” of INCEpTION's Basic template, and its one feature.
@@ -52,7 +58,7 @@ def write(layer: str, readings: Readings) -> Written:
         lines = [*header, "", *_sentences(document.text, marks, columns, changes)]
         files[names[document.id]] = "".join(f"{line}\n" for line in lines).encode()
         changes[RENAMED_DOCUMENTS] += document_id(names[document.id]) != document.id
-        changes[flatten.FIELDS_DROPPED] += len(document.fields)
+        changes[FIELDS_DROPPED] += len(document.fields)
     advice = _needed_layer(columns[1:], stacked)
     return Written(files, +changes, +left_out, every_label(readings), advice)
 

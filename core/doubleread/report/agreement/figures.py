@@ -7,7 +7,7 @@ from typing import Any
 from doubleread.agreement.amounts import Amounts, Marking
 from doubleread.agreement.bootstrap import Estimate
 from doubleread.agreement.scores import Agreement
-from doubleread.report.plotting import (
+from doubleread.report.plots import (
     CODER_COLOURS,
     MOST_ROWS,
     NEUTRAL,

@@ -6,7 +6,7 @@ from doubleread.diagnosis.pair import Diagnosis
 from doubleread.report.diagnosis.findings import evidence_view
 from doubleread.report.diagnosis.questions import SLIGHT, gain
 from doubleread.report.grids import Grid, Row
-from doubleread.report.plotting import MOST_ROWS, NEUTRAL, Figure, as_text, by_row
+from doubleread.report.plots import MOST_ROWS, NEUTRAL, Figure, as_text, by_row
 from doubleread.report.words import OVERALL
 from doubleread.wording import counted, percent
 

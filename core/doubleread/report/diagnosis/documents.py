@@ -6,7 +6,7 @@ from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS
 from doubleread.agreement.scores import Agreement
 from doubleread.diagnosis.documents import Drift, WorstDocument, documents_needed, unevenness
 from doubleread.report.grids import Grid, Row, View, unreliable_note, with_interval
-from doubleread.report.plotting import CODER_COLOURS, Figure, as_text, figure
+from doubleread.report.plots import CODER_COLOURS, Figure, as_text, figure
 from doubleread.report.words import OVERALL, UNDEFINED, interval, number
 from doubleread.wording import counted, percent
 

@@ -6,7 +6,7 @@ from statistics import mode
 
 from doubleread.diagnosis.differences import Topic
 from doubleread.diagnosis.pair import Diagnosis
-from doubleread.diagnosis.recurring import FEWEST_DOCUMENTS, Question
+from doubleread.diagnosis.questions import FEWEST_DOCUMENTS, Question
 from doubleread.report.diagnosis.findings import Finding, evidence_view, quoted
 from doubleread.report.grids import Grid, Row, View
 from doubleread.report.words import OVERALL, number

@@ -9,7 +9,7 @@ from doubleread.agreement.scores import Agreement
 from doubleread.diagnosis.consistency import Consistency
 from doubleread.diagnosis.documents import Drift, WorstDocument, documents_needed
 from doubleread.diagnosis.pair import Diagnosis
-from doubleread.diagnosis.recurring import Question
+from doubleread.diagnosis.questions import Question
 from doubleread.diagnosis.scorecard import Overruling, Scorecard
 from doubleread.report.diagnosis.coder import concept_of, way_words
 from doubleread.report.diagnosis.documents import group_names

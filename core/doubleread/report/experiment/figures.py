@@ -9,7 +9,7 @@ from doubleread.experiment.findings import Findings
 from doubleread.experiment.results import Series
 from doubleread.report import words
 from doubleread.report.experiment.panels import side_by_side
-from doubleread.report.plotting import (
+from doubleread.report.plots import (
     CODER_COLOURS,
     CODER_SYMBOLS,
     NEUTRAL,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from doubleread.report.plotting import Figure, Trace, as_text, figure
+from doubleread.report.plots import Figure, Trace, as_text, figure
 
 # On a narrower axis, noise would look like a trend.
 SMALLEST_SPAN = 0.10

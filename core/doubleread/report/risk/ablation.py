@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS, Estimate
 from doubleread.report.grids import Grid, Row
-from doubleread.report.plotting import CODER_COLOURS, NEUTRAL, Figure, Trace, figure
+from doubleread.report.plots import CODER_COLOURS, NEUTRAL, Figure, Trace, figure
 from doubleread.report.records import Record
 from doubleread.report.risk.scores import counts_record, factor_records
 from doubleread.report.words import MEASURES, interval, number, signed

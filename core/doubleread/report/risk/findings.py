@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from doubleread.corpus.i2b2_tags import MEDICATION, SMOKER, TIMES, Tag, labels_of
 from doubleread.corpus.model import Document, Span
-from doubleread.corpus.tags import MEDICATION, SMOKER, TIMES, Tag, labels_of
 from doubleread.report.grids import Grid, Row
 from doubleread.report.records import Record, span_record
 from doubleread.report.risk.scores import ELEMENTS

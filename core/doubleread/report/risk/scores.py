@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from doubleread.corpus.tags import FAMILY_HIST, MEDICATION, SMOKER
+from doubleread.corpus.i2b2_tags import FAMILY_HIST, MEDICATION, SMOKER
 from doubleread.report.grids import Grid, Row
 from doubleread.report.records import Record
 from doubleread.report.words import MEASURES, number
-from doubleread.risk.scoring import ALL, Counts, Scores
+from doubleread.risk.scores import ALL, Counts, Scores
 from doubleread.wording import counted
 
 ELEMENTS = {

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from doubleread.corpus.i2b2_tags import AFTER, BEFORE, DURING, TIMES
 from doubleread.corpus.model import Fragment, Span
-from doubleread.corpus.tags import AFTER, BEFORE, DURING, TIMES
 from doubleread.risk.findings import Objection
 from doubleread.risk.text.note import Note
 from doubleread.risk.text.patterns import pattern

@@ -3,9 +3,9 @@
 import re
 from bisect import bisect_left
 
+from doubleread.corpus.i2b2_tags import FAMILY_HIST
 from doubleread.corpus.model import Fragment, Span, united
 from doubleread.corpus.risk_factors import CAD, EVENT
-from doubleread.corpus.tags import FAMILY_HIST
 from doubleread.risk.findings import Rejection
 from doubleread.risk.rules.validity import other_sense
 from doubleread.risk.text.note import Note

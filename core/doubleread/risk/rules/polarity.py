@@ -2,9 +2,9 @@
 
 import re
 
+from doubleread.corpus.i2b2_tags import MEDICATION
 from doubleread.corpus.model import Fragment, Span
 from doubleread.corpus.risk_factors import DISEASES, EVENT, MEASUREMENTS, TEST
-from doubleread.corpus.tags import MEDICATION
 from doubleread.risk.features import name_and_value
 from doubleread.risk.findings import Objection
 from doubleread.risk.rules.drugs import drug_objection

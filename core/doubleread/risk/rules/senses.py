@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from doubleread.corpus import risk_factors as c
-from doubleread.corpus.tags import MEDICATION, SMOKER
+from doubleread.corpus.i2b2_tags import MEDICATION, SMOKER
 from doubleread.risk.text.patterns import pattern
 
 

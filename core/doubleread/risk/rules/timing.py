@@ -3,8 +3,8 @@
 import re
 
 from doubleread.corpus import risk_factors as c
+from doubleread.corpus.i2b2_tags import BEFORE, DURING, MEDICATION
 from doubleread.corpus.model import Fragment, Span
-from doubleread.corpus.tags import BEFORE, DURING, MEDICATION
 from doubleread.risk.rules.drugs import Timing, drug_times
 from doubleread.risk.text.dates import FULL_DATE, MONTHS, is_record_date
 from doubleread.risk.text.note import Note

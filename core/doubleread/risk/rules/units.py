@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from doubleread.corpus import risk_factors as c
 from doubleread.corpus.model import Span
-from doubleread.lexicons.matching import numbers_in
+from doubleread.lexicons.matcher import numbers_in
 from doubleread.risk.features import name_and_value
 from doubleread.risk.text.note import Note
 from doubleread.risk.text.patterns import pattern

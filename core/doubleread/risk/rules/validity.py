@@ -1,8 +1,8 @@
 """Does a candidate refer to its concept at all?"""
 
+from doubleread.corpus.i2b2_tags import SMOKER
 from doubleread.corpus.model import Span
 from doubleread.corpus.risk_factors import EVENT, MEASUREMENTS, SYMPTOM, TEST
-from doubleread.corpus.tags import SMOKER
 from doubleread.risk.findings import Objection
 from doubleread.risk.rules.coronary import result_objection, symptom_objection
 from doubleread.risk.rules.senses import ELSEWHERE, HEART, SENSES

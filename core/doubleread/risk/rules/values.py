@@ -4,7 +4,7 @@ import re
 
 from doubleread.corpus.model import Fragment, Span
 from doubleread.corpus.risk_factors import A1C, PRESSURE, WAIST
-from doubleread.lexicons.matching import numbers_in
+from doubleread.lexicons.matcher import numbers_in
 from doubleread.risk.features import name_and_value
 from doubleread.risk.findings import Objection
 from doubleread.risk.rules.units import quantity

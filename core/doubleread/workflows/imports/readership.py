@@ -8,15 +8,15 @@ from itertools import islice
 
 import numpy as np
 
+from doubleread.agreement.batch_counts import count_documents
 from doubleread.agreement.coefficients import defined, kappa
-from doubleread.agreement.counting import count_documents
 from doubleread.corpus.model import Reading
 from doubleread.formats import losses
 from doubleread.formats.parsed import excerpt
 from doubleread.formats.questions import Question, either
 from doubleread.store import catalogue, documents
 from doubleread.wording import counted, listing
-from doubleread.workflows.imports.attributing import look_alikes
+from doubleread.workflows.imports.attribution import look_alikes
 from doubleread.workflows.imports.choices import Choices, Names, renamed
 from doubleread.workflows.imports.draft import Findings, Work
 from doubleread.workflows.imports.stored import Stored

@@ -4,22 +4,22 @@ import random
 from collections.abc import Sequence
 from pathlib import Path
 
+from doubleread.corpus.i2b2_tags import TIMES
 from doubleread.corpus.labelling import INVALID, LABEL, LABELS, POSITIVE, STATUS, TIME, values_of
 from doubleread.corpus.model import Attributes, Span
-from doubleread.corpus.tags import TIMES
-from doubleread.lexicons.snapping import is_at
-from doubleread.review.labels import CHOICES, answer
+from doubleread.lexicons.boundaries import is_at
+from doubleread.review.candidates import CHOICES, answer
 from doubleread.workflows.labelling import (
-    assigning,
+    assignments,
     figures,
-    judging,
-    lexicon_editing,
+    judgements,
+    lexicons,
     pairs,
-    snapping,
+    snapped_layers,
 )
-from doubleread.workflows.labelling.assigning import Share
-from doubleread.workflows.review import reviewing
-from doubleread.workflows.review.deciding import new_action
+from doubleread.workflows.labelling.assignments import Share
+from doubleread.workflows.review import actions
+from doubleread.workflows.review.decisions import new_action
 
 _PAIRS = {"odd": ("Simulated A", "Simulated B"), "even": ("Simulated C", "Simulated D")}
 _NOTES = 60
@@ -30,13 +30,13 @@ _UNSAID = {TIME: TIMES, STATUS: ("ever",)}  # where the truth gives none
 
 def prepare_demo(path: Path, highlights: str = "highlights", truth: str = "fine-grained") -> None:
     """Two pairs label some notes, with seeded errors, and settle most of their differences."""
-    lexicon_editing.take_shipped(path, author="the demo")
-    snapped = snapping.snap_layer(path, highlights).layer
-    true = {document.id: spans for document, spans in lexicon_editing.marked_in(path, truth)}
+    lexicons.take_shipped(path, author="the demo")
+    snapped = snapped_layers.snap_layer(path, highlights).layer
+    true = {document.id: spans for document, spans in lexicons.marked_in(path, truth)}
     dice = random.Random(0)
     for parity, coders in _PAIRS.items():
         share = Share(parity, ids=sorted(true)[:_NOTES])
-        number = assigning.assign(path, coders, share=share, highlights=snapped).number
+        number = assignments.assign(path, coders, share=share, highlights=snapped).number
         asked = pairs.assignments_of(path)[number].asked
         right = {
             row.candidate.pk: (
@@ -49,7 +49,7 @@ def prepare_demo(path: Path, highlights: str = "highlights", truth: str = "fine-
         }
         for coder, part in zip(coders, (1, _LABELLED), strict=True):
             done = list(right.items())[: round(part * len(right))]
-            judging.label(path, coder, {pk: _erring(x, asked[c], dice) for pk, (x, c) in done})
+            judgements.label(path, coder, {pk: _erring(x, asked[c], dice) for pk, (x, c) in done})
         disputed = [row for row in figures.listed(path, number) if row.dispute]
         for seat, coder in enumerate(coders):
             if won := [
@@ -57,7 +57,7 @@ def prepare_demo(path: Path, highlights: str = "highlights", truth: str = "fine-
                 for row in disputed[: round(_SETTLED * len(disputed))]
                 if row.candidate.answers[seat] == right[row.candidate.pk][0]
             ]:
-                reviewing.decide(path, won, new_action("Simulated reviewer", "take"), [coder])
+                actions.decide(path, won, new_action("Simulated reviewer", "take"), [coder])
 
 
 def _true(candidate: Span, spans: Sequence[Span], asked: str) -> Attributes:

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from doubleread.agreement.labels import LabelAgreement, measure_labels
+from doubleread.agreement.candidates import LabelAgreement, measure_labels
 from doubleread.corpus.labelling import STATUS, TIME, Assignment, Candidate, Judgement, is_positive
 from doubleread.corpus.model import Document, Span
 from doubleread.corpus.risk_factors import MEASUREMENTS
+from doubleread.lexicons.boundaries import is_at
 from doubleread.lexicons.changes import Change, Sides, count_changes
-from doubleread.lexicons.snapping import is_at
 from doubleread.report.labelling import candidate_records
 from doubleread.report.records import Record
-from doubleread.review.labels import Listed
+from doubleread.review.candidates import Listed
 from doubleread.store import (
     assignments,
     candidates,
@@ -25,9 +25,9 @@ from doubleread.store import (
     readings,
 )
 from doubleread.store.connection import Connection
-from doubleread.workflows.browsing import views
+from doubleread.workflows.compare.documents import views
+from doubleread.workflows.jobs.progress import Progress, collector_paused, reported, silent
 from doubleread.workflows.labelling import outcome, pairs
-from doubleread.workflows.progress import Progress, collector_paused, reported, silent
 
 
 def version(path: Path) -> str:

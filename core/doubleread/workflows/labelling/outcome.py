@@ -12,15 +12,16 @@ from pathlib import Path
 from doubleread.corpus.labelling import Assignment, Candidate
 from doubleread.corpus.model import Mention, Reading, Span, united
 from doubleread.review.adjudication import agreed_places, settled_so_far
-from doubleread.review.labels import LabelProgress
+from doubleread.review.candidates import LabelProgress
 from doubleread.store import assignments, candidates, catalogue, connection, decisions, queue
 from doubleread.store.connection import Connection
 from doubleread.wording import counted, listing
-from doubleread.workflows.browsing import views
-from doubleread.workflows.comparing import comparison
+from doubleread.workflows.compare.disputes import comparison
+from doubleread.workflows.compare.documents import views
+from doubleread.workflows.compare.versions import CHUNK
+from doubleread.workflows.jobs.progress import collector_paused
 from doubleread.workflows.labelling import pairs
-from doubleread.workflows.progress import collector_paused
-from doubleread.workflows.versions import CHUNK
+from doubleread.workflows.review import statuses
 
 LABELLED = "labelled"
 _LAYER, _STAMP = "labelled layer", "labelled up to"
@@ -116,7 +117,9 @@ def coverage_of(rows: Sequence[LabelProgress], outdated: Sequence[int]) -> Cover
 
 
 def unsettled_in(path: Path, number: int) -> int:
-    with comparison(path, pairs.layers_of(path, number)) as (db, compared):
+    layers = pairs.layers_of(path, number)
+    statuses.catch_up(path)
+    with comparison(path, layers) as (db, compared):
         return sum(queue.unsettled_documents(db, compared).values())
 
 
@@ -142,7 +145,7 @@ def state(
         agreed = agreed_places(view.agreed, view.key, keys)
         spans[view.pk] = tuple(
             replace(span, fragments=apart.get((view.pk, *span.mention), span.fragments))
-            for span in settled_so_far(view.disputes, agreed, view.standing)
+            for span in settled_so_far(agreed, view.standing)
         )
         for place, dispute in view.disputes.items():
             if view.status(place) != "settled":

@@ -12,7 +12,7 @@ from doubleread.corpus.decisions import Decision
 from doubleread.corpus.labelling import Assignment, Candidate
 from doubleread.corpus.model import Layer, Mention, Reading, Span
 from doubleread.errors import DoublereadError
-from doubleread.review.labels import check_answer
+from doubleread.review.candidates import check_answer
 from doubleread.store import (
     assignments,
     candidates,
@@ -24,6 +24,7 @@ from doubleread.store import (
 )
 from doubleread.store.connection import Connection
 from doubleread.store.decisions import Done
+from doubleread.workflows.compare.documents import views
 
 
 def assignments_of(path: Path) -> dict[int, Assignment]:
@@ -54,24 +55,12 @@ def own_decisions(
     return [one for one in made if judged.intersection(one.options) == own]
 
 
-def standing_in(
-    db: Connection, layers: Iterable[str], documents: Iterable[int]
-) -> dict[int, dict[str, Decision]]:
-    """The decisions in force in the review of these layers, by document and place."""
-    in_force = decisions.in_force(db, documents).values()
-    found: dict[int, dict[str, Decision]] = {}
-    for one in own_decisions(db, layers, (one for here in in_force for one in here.values())):
-        found.setdefault(one.document, {})[one.place] = one
-    return found
-
-
 def reviewed_among(db: Connection, assignment: Assignment, own: Sequence[Candidate]) -> set[int]:
     """The candidates on which a decision stands in the assignment's review."""
-    standing = standing_in(db, assignment.layers, {one.document for one in own})
     decided = {
-        (document, span.mention)
-        for document, here in standing.items()
-        for decision in here.values()
+        (view.pk, span.mention)
+        for view in views(db, assignment.layers, sorted({one.document for one in own}))
+        for decision in view.standing.values()
         for spans in decision.options.values()
         for span in spans
     }

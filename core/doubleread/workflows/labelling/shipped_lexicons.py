@@ -4,7 +4,7 @@ from functools import cache
 
 from doubleread.corpus.lexicons import Lexicon
 from doubleread.lexicons.files import parse_lexicons
-from doubleread.workflows.shipped import app_folder
+from doubleread.workflows.installation import app_folder
 
 
 @cache

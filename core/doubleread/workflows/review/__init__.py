@@ -1,1 +1,1 @@
-"""The review: its queue, its decisions, the models' advice and the adjudicated layer."""
+"""The review: its queue, its decisions and the adjudicated layer."""

@@ -10,7 +10,7 @@ from doubleread.report.review import Past
 from doubleread.store import catalogue, connection, decisions, documents
 from doubleread.store.connection import Connection
 from doubleread.workflows.review import statuses
-from doubleread.workflows.review.queueing import Part, query_for
+from doubleread.workflows.review.queue import Part, query_for
 
 _STATUSES = {"tie-break": ("flagged", "clash"), "settled": ("settled",)}
 

@@ -12,9 +12,9 @@ from doubleread.review.adjudication import is_span_place
 from doubleread.store import decisions, documents
 from doubleread.store.connection import Connection
 from doubleread.workflows.events import UNKNOWN, Event, take_in
-from doubleread.workflows.review import deciding
-from doubleread.workflows.review.adjudicating import review_coders
-from doubleread.workflows.review.deciding import Answer
+from doubleread.workflows.review import decisions as review_decisions
+from doubleread.workflows.review.adjudicated import review_coders
+from doubleread.workflows.review.decisions import Answer
 
 _KINDS = {"take", "neither", "both", "edit", "add", "remove", "flag", "skip", "undo", "redo"}
 
@@ -24,7 +24,7 @@ def receive(
 ) -> dict[str, str]:
     """Returns the receipts, once all is on disk."""
     layers = review_coders(path, assignment) if assignment else ()
-    with deciding.reviewing(path, layers) as (db, coders):
+    with review_decisions.reviewing(path, layers) as (db, coders):
         return take_in(db, events, partial(_apply, db, coders, reviewer))
 
 
@@ -42,15 +42,15 @@ def _apply(db: Connection, coders: Sequence[str], reviewer: str, token: str, eve
         token = str(event.get("undoes"))
         if (target := decisions.action_with(db, token)) and target.kind == "rule":
             raise DoublereadError("A merge rule is undone in the view “Merge rules”.")
-        return deciding.undo(db, action, token)[1]
+        return review_decisions.undo(db, action, token)[1]
     try:
         answers = list(map(_answer, event["answers"]))
     except (KeyError, TypeError, ValueError) as error:
         raise DoublereadError("The page sent a span that cannot be. Reload it.") from error
     if kind == "skip":
-        deciding.skip(db, action, [str(answer.place) for answer in answers])
+        review_decisions.skip(db, action, [str(answer.place) for answer in answers])
         return ""
-    return deciding.record(db, coders, action, answers)
+    return review_decisions.record(db, coders, action, answers)
 
 
 def _redo(db: Connection, coders: Sequence[str], action: Action, token: str) -> str:
@@ -61,7 +61,7 @@ def _redo(db: Connection, coders: Sequence[str], action: Action, token: str) -> 
         raise DoublereadError("There is nothing to put back.")
     made = decisions.of_action(db, target.pk)
     if not made:
-        deciding.skip(db, replace(action, kind="skip"), [])
+        review_decisions.skip(db, replace(action, kind="skip"), [])
         return ""
     stored = documents.by_pk(db, {decision.document for decision in made})
     standing = decisions.in_force_at(db, (decision.place for decision in made))
@@ -77,7 +77,7 @@ def _redo(db: Connection, coders: Sequence[str], action: Action, token: str) -> 
         document = stored[old.document].document.id
         answers.append(Answer(document, place, old.spans, seen, proposed, overrule=aware))
     again = replace(made[0].action, token=action.token, client=action.client, at="")
-    return deciding.record(db, coders, again, answers)
+    return review_decisions.record(db, coders, again, answers)
 
 
 def _answer(data: Event) -> Answer:

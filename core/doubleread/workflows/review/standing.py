@@ -9,10 +9,10 @@ from doubleread.corpus.model import Span
 from doubleread.disputes import Dispute, dispute_id, find_differences
 from doubleread.review.adjudication import agreed_places
 from doubleread.review.standing import History, Names, in_force
-from doubleread.store import catalogue, decisions, readings, upkeep
+from doubleread.store import catalogue, changes, decisions, readings
 from doubleread.store.connection import Connection
+from doubleread.workflows.compare.versions import Versions
 from doubleread.workflows.labelling import pairs
-from doubleread.workflows.versions import Versions
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Histories:
 
 def histories(db: Connection, layers: Sequence[str], read: Versions) -> Histories:
     """`read` has the readings of these layers that are compared."""
-    keys, merges = catalogue.stored_concept_keys(db), upkeep.concept_merges(db)
+    keys, merges = catalogue.stored_concept_keys(db), changes.concept_merges(db)
     names, layer_pks = _names(db, keys, merges), catalogue.layer_pks(db)
     after_decision, after_reading = [m.decision for m in merges], [m.reading for m in merges]
     made: dict[int, list[tuple[Decision, int]]] = {}
@@ -92,11 +92,11 @@ def histories(db: Connection, layers: Sequence[str], read: Versions) -> Historie
     return Histories(by_document, names, stored_keys, kinds <= {"coder", "judged"})
 
 
-def _names(db: Connection, keys: Mapping[int, str], merges: Sequence[upkeep.Merge]) -> Names:
+def _names(db: Connection, keys: Mapping[int, str], merges: Sequence[changes.Merge]) -> Names:
     merged: list[dict[str, str]] = [{}]
     for merge in merges:
         old, into = keys[merge.concept], keys[merge.into]
         so_far = {key: into if other == old else other for key, other in merged[-1].items()}
         merged.append(so_far | {old: into})
     shown = {keys[pk]: name for pk, name in catalogue.concept_names(db).items()}
-    return Names(shown, catalogue.concept_keys(db), merged, upkeep.merged_layers(db))
+    return Names(shown, catalogue.concept_keys(db), merged, changes.merged_layers(db))

@@ -9,10 +9,10 @@ from pathlib import Path
 from doubleread.corpus.decisions import Decision, pks_of
 from doubleread.store import connection, decisions
 from doubleread.store.connection import Connection
-from doubleread.workflows.browsing import views
-from doubleread.workflows.progress import collector_paused
+from doubleread.workflows.compare.documents import views
+from doubleread.workflows.compare.versions import CHUNK
+from doubleread.workflows.jobs.progress import collector_paused
 from doubleread.workflows.review import coders
-from doubleread.workflows.versions import CHUNK
 
 
 def in_force(db: Connection, documents: Collection[int]) -> Iterator[Decision]:

@@ -12,10 +12,11 @@ from doubleread.risk.regimes import FEATURES, Lesson, lesson_of, teach, widest_e
 from doubleread.store import connection, risk
 from doubleread.store.connection import Connection
 from doubleread.wording import counted
-from doubleread.workflows import choosing, projects
-from doubleread.workflows.progress import Progress, silent
-from doubleread.workflows.risk import teaching
-from doubleread.workflows.saving import read_file, save_file
+from doubleread.workflows.jobs.progress import Progress, silent
+from doubleread.workflows.project import overview
+from doubleread.workflows.project.files import read_file, save_file
+from doubleread.workflows.project.layers import caveats
+from doubleread.workflows.risk import training_layers
 
 
 @dataclass(frozen=True)
@@ -59,9 +60,9 @@ def train(
 ) -> Trained:
     """As in NORM where there are only highlights, and otherwise as in RUN2."""
     check_features(features)
-    chosen = teaching.choose_layers(path, layers)
-    notes = teaching.annotated_notes(path, chosen)
-    extractor, lessons = widest_extractor(teaching.lexicons_of(path)), []
+    chosen = training_layers.choose_layers(path, layers)
+    notes = training_layers.annotated_notes(path, chosen)
+    extractor, lessons = widest_extractor(training_layers.lexicons_of(path)), []
     for done, note in enumerate(notes):
         if not done % 25:
             progress("Finding the candidates", 0.5 * done / len(notes))
@@ -74,8 +75,8 @@ def train(
             f"{counted(len(notes), 'note')} gave too few examples for any classifier. "
             "Label more; until then the extractor works from rules."
         )
-    notices = [*choosing.caveats(path, list(chosen)), *_unsnapped(lessons)]
-    synthetic = projects.overview(path).synthetic
+    notices = [*caveats(path, list(chosen)), *_unsnapped(lessons)]
+    synthetic = overview.overview(path).synthetic
     names = [note.document.id for note in notes]
     return Trained(model, Origin(list(chosen), names, setting, features, synthetic, notices))
 

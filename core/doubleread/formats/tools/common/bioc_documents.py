@@ -21,7 +21,7 @@ from doubleread.formats.parsed import (
     trying,
 )
 from doubleread.formats.sources import SourceFile
-from doubleread.formats.tools.common import concepts, pieces, whose
+from doubleread.formats.tools.common import concepts, pieces, span_coders
 
 RESERVED_INFONS = ("type", "annotator", "updated_at")
 _PRE_ANNOTATION = "Initial"
@@ -73,20 +73,20 @@ def add_readings(documents: Sequence[BiocDocument], file: SourceFile, parsed: Pa
             spans = _spans_by_coder(document, file, parsed)
             _add_document(document, blank, spans, named - {_PRE_ANNOTATION}, parsed)
     if not any("tt_annotators" in document.infons for document in documents):
-        whose.note_named_by_span(parsed, parsed.readings)
+        span_coders.note_named_by_span(parsed, parsed.readings)
 
 
 def _add_document(
     document: BiocDocument,
     blank: RawReading,
-    spans: whose.SpansByCoder,
+    spans: span_coders.SpansByCoder,
     named: set[str],
     parsed: Parsed,
 ) -> None:
     assigned = _ASSIGNED.findall(document.infons.get("tt_annotators", ""))
     done = {clean_name(name): flag == "1" for name, flag in assigned}
-    everyone: whose.SpansByCoder = {**dict.fromkeys(done, ()), **spans}
-    for reading in whose.readings_by_coder(blank, everyone):
+    everyone: span_coders.SpansByCoder = {**dict.fromkeys(done, ()), **spans}
+    for reading in span_coders.readings_by_coder(blank, everyone):
         if reading.coder == _PRE_ANNOTATION:
             reading = replace(reading, status="machine")
         elif reading.coder in done:
@@ -97,9 +97,9 @@ def _add_document(
     if everyone:
         return
     if not named and "tt_round" in document.infons:  # the project's other files name the coders
-        whose.add_unread(parsed, blank)
+        span_coders.add_unread(parsed, blank)
     else:
-        whose.add_unmarked(parsed, blank, named)
+        span_coders.add_unmarked(parsed, blank, named)
 
 
 def _annotators(annotation: Annotation) -> list[str | None]:
@@ -108,7 +108,9 @@ def _annotators(annotation: Annotation) -> list[str | None]:
     return [*sorted(names - {""})] or [None]
 
 
-def _spans_by_coder(document: BiocDocument, file: SourceFile, parsed: Parsed) -> whose.SpansByCoder:
+def _spans_by_coder(
+    document: BiocDocument, file: SourceFile, parsed: Parsed
+) -> span_coders.SpansByCoder:
     found: dict[str | None, list[RawSpan]] = defaultdict(list)
     for one in document.annotations:
         place = file.place(one.line or document.line)

@@ -13,12 +13,11 @@ from doubleread.corpus.model import Document, Fragment, Reading, Span
 from doubleread.corpus.tokens import tokenize
 from doubleread.formats.tools.common.concepts import NOTE
 from doubleread.formats.tools.common.values import document_id
-from doubleread.formats.writing import file_names
+from doubleread.formats.writers import file_names
 from doubleread.formats.written import ATTRIBUTES_DROPPED
 
 _VISIBLE = regex.compile(r"[^\s\x1c-\x1f]\p{M}*")
 _TRIMMED = re.compile(r"\S(?:.*\S)?", re.S)
-FIELDS_DROPPED = "document fields dropped"
 RENAMED_ATTRIBUTES = "attributes renamed"
 RENAMED_CONCEPTS = "spans whose concept is renamed"
 

@@ -19,7 +19,7 @@ from doubleread.formats.parsed import (
 from doubleread.formats.records import as_offset
 from doubleread.formats.safe_xml import Element
 from doubleread.formats.sources import SourceFile
-from doubleread.formats.tools.common import concepts, whose
+from doubleread.formats.tools.common import concepts, span_coders
 from doubleread.formats.tools.common.values import document_id, refusal
 
 _NO_FEATURES = {"id", "spans", "start", "end", "text", "_annotator"}
@@ -65,12 +65,12 @@ def readings_in(file: SourceFile, parsed: Parsed) -> list[RawReading]:
                 labels[coder].add(clean_name(tag.tag))
     blank = RawReading(file.place(), document_id(file.path.name), (), root.child("TEXT").text)
     readings = [
-        whose.with_spans(
+        span_coders.with_spans(
             replace(blank, coder=coder, labels=tuple(sorted(labels[coder]))), spans[coder]
         )
         for coder in list({**spans, **labels}) or [None]
     ]
-    whose.note_named_by_span(parsed, readings)
+    span_coders.note_named_by_span(parsed, readings)
     return readings
 
 

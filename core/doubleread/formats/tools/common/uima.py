@@ -18,8 +18,8 @@ from doubleread.formats.parsed import (
 from doubleread.formats.records import as_offset
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, pieces
+from doubleread.formats.tools.common.span_coders import CURATED, with_spans
 from doubleread.formats.tools.common.values import document_id, refusal
-from doubleread.formats.tools.common.whose import CURATED, with_spans
 
 CURATOR, AS_UPLOADED = "CURATION_USER", "INITIAL_CAS"
 # What every CAS has, and is no annotation to its users.

@@ -1,0 +1,147 @@
+"""The commands that compare coders."""
+
+from contextlib import nullcontext
+from typing import Annotated
+
+import typer
+
+from doubleread.agreement.amounts import Amounts
+from doubleread.agreement.other_measures import GroupAgreement, Matches
+from doubleread.agreement.scores import Agreement
+from doubleread.cli.arguments import AfterCorrection, Coders, Data, Json, project_of
+from doubleread.cli.output import note, print_grid, print_json, progress_bar, say, warn
+from doubleread.errors import DoublereadError
+from doubleread.report import records
+from doubleread.report.agreement import grids, other_measures, sentences, tables
+from doubleread.report.excerpts import option_words, overlap_words
+from doubleread.report.tables import to_records
+from doubleread.report.words import KINDS, number
+from doubleread.wording import counted
+from doubleread.workflows import agreement as agreement_workflow
+from doubleread.workflows.compare import documents
+from doubleread.workflows.jobs.progress import silent
+from doubleread.workflows.project import layers
+from doubleread.workflows.project import overview as project_overview
+
+BELOW_MINIMUM = 1
+
+
+def _a_kappa(value: float | None) -> float | None:
+    if value is not None and not -1 <= value < 2:  # a percentage, most likely
+        raise DoublereadError(f"--min-kappa is {value:g}. Give a κ from -1 to 1, such as 0.7.")
+    return value
+
+
+MinKappa = Annotated[
+    float | None,
+    typer.Option(callback=_a_kappa, help="Exit with 1 if the overall κ is lower, or undefined."),
+]
+
+
+def agreement(
+    data: Data,
+    coders: Coders = None,
+    unit: Annotated[str, typer.Option(help="t-unit, token or character.")] = "t-unit",
+    min_kappa: MinKappa = None,
+    all_measures: Annotated[
+        bool,
+        typer.Option("--all-measures", help="Also Fleiss' κ, Krippendorff's α and attributes."),
+    ] = False,
+    after_correction: AfterCorrection = False,
+    json: Json = False,
+) -> None:
+    """Measure how far coders agree, and who marks more."""
+    with project_of(data) as path, progress_bar() as progress:
+        overview = project_overview.overview(path)
+        pair, everyone = agreement_workflow.choose_group(path, coders)
+        result = agreement_workflow.agreement(path, pair, unit, after_correction, progress)
+        amounts = agreement_workflow.amounts(path, pair, after_correction)
+        notices = layers.caveats(path, everyone, after_correction)
+        pairs = [result]
+        if len(everyone) > 2:
+            pairs = agreement_workflow.pairwise(path, everyone, unit, after_correction, progress)
+        if all_measures:
+            group = agreement_workflow.group(path, everyone, unit, after_correction, progress)
+            matches = [
+                agreement_workflow.matches(path, p.coders, after_correction, progress)
+                for p in pairs
+            ]
+    note(*notices)
+    if json:
+        record = tables.agreement_record(result) | {"notices": notices}
+        record |= {"amounts": tables.amounts_record(amounts), "synthetic": overview.synthetic}
+        if len(pairs) > 1:
+            record["pairs"] = list(map(tables.agreement_record, pairs))
+        if all_measures:
+            record["measures"] = to_records(other_measures.measures_table(group, pairs, matches))
+        print_json(record)
+    else:
+        _print_agreement(result, amounts)
+        if len(pairs) > 1:
+            say(f"\n{other_measures.pairs_headline(pairs)}")
+            print_grid(other_measures.pairs_grid(everyone, pairs))
+        if all_measures:
+            _print_further(group, pairs, matches)
+    require_kappa(result, min_kappa)
+
+
+def require_kappa(result: Agreement, min_kappa: float | None) -> None:
+    kappa = result.overall.kappa.value
+    if min_kappa is not None and (kappa is None or not round(kappa, 6) >= min_kappa):
+        warn(f"κ is {number(kappa, 6)}, which does not reach {min_kappa}.")
+        raise typer.Exit(BELOW_MINIMUM)
+
+
+def _print_agreement(result: Agreement, amounts: Amounts) -> None:
+    say(sentences.agreement_headline(result))
+    say(" ".join(sentences.agreement_basis(result)))
+    print_grid(grids.scores_grid(result))
+    say(f"The mean of the concepts' κ is {number(result.mean_kappa.value)}.")
+    print_grid(grids.counts_grid(result))
+    say()
+    say(sentences.marking_headline(amounts))
+    for concept in amounts.concepts:
+        if finding := sentences.marking_finding(amounts, concept):
+            say(f"{concept}: {finding}")
+    say(sentences.MORE_IS_NOT_WRONG)
+    print_grid(grids.amounts_grid(amounts))
+
+
+def _print_further(group: GroupAgreement, pairs: list[Agreement], matches: list[Matches]) -> None:
+    say(f"\n{other_measures.group_headline(group)}")
+    print_grid(other_measures.group_grid(group))
+    for pair, matched in zip(pairs, matches, strict=True):
+        if pair.documents:
+            say(f"\n{' and '.join(pair.coders)}:")
+            print_grid(other_measures.matches_grid(matched, pair))
+            if matched.attributes:
+                print_grid(other_measures.attributes_grid(matched))
+
+
+def disputes(
+    data: Data,
+    coders: Coders = None,
+    only_open: Annotated[bool, typer.Option("--open", help="Only those not yet settled.")] = False,
+    json: Json = False,
+) -> None:
+    """List the places where the coders' spans differ."""
+    found = []
+    # In words, the disputes themselves show that the work goes on.
+    with project_of(data) as path, progress_bar() if json else nullcontext(silent) as progress:
+        names = layers.choose_disputants(path, coders)
+        note(*layers.caveats(path, names))
+        for view in documents.all_documents(path, names, progress=progress):
+            for key, dispute in view.disputes.items():
+                status = view.status(key)
+                if only_open and status == "settled":
+                    continue
+                found.append(records.dispute_record(key, view.document, dispute, status))
+                if not json:
+                    say(f"{key}  {view.document.id}  {KINDS[dispute.kind]}  {status}")
+                    text, over = view.document.text, view.overlapping(dispute)
+                    for coder, spans in dispute.options.items():
+                        words = overlap_words if coder in over else option_words
+                        say(f"    {coder}: {words(over.get(coder, spans), text)}")
+    warn(f"{counted(len(found), 'dispute')} between {' and '.join(names)}.")
+    if json:
+        print_json(found)

@@ -1,0 +1,80 @@
+"""The commands that change what is already in a project."""
+
+from typing import Annotated
+
+import typer
+
+from doubleread.cli.arguments import Json, ProjectFile, field_values
+from doubleread.cli.output import print_json, say
+from doubleread.errors import DoublereadError
+from doubleread.wording import counted
+from doubleread.workflows.project import changes, document_filter, overview
+
+Option = typer.Option
+
+
+def rename(
+    project: ProjectFile,
+    layer: Annotated[str | None, Option(help="The coder or reference to change.")] = None,
+    concept: Annotated[str | None, Option(help="The concept to change.")] = None,
+    to: Annotated[str | None, Option(help="The new name. Its own brings it back.")] = None,
+    leave_out: Annotated[bool, Option("--leave-out", help="Keep it out of everything.")] = False,
+    merge: Annotated[bool, Option("--merge", help="The new name is another's: join them.")] = False,
+) -> None:
+    """Rename, merge or leave out a layer or a concept. Decisions are kept."""
+    if (layer is None) == (concept is None) or (to is None) != leave_out:
+        raise DoublereadError("Give --layer or --concept, and --to or --leave-out.")
+    overview.open_project(project)
+    change = changes.rename_concept if layer is None else changes.rename_layer
+    change(project, layer or concept or "", to, merge)
+    say(f"“{layer or concept}” is " + ("left out." if leave_out else f"now “{to}”."))
+
+
+def select(
+    project: ProjectFile,
+    field: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="Only such documents; repeatable.")
+    ] = None,
+    any_field: Annotated[bool, Option("--any-field", help="Drop both filters by field.")] = False,
+    exclude: Annotated[list[str] | None, Option(metavar="ID", help="Repeatable.")] = None,
+    include: Annotated[list[str] | None, Option(metavar="ID", help="Undo an exclusion.")] = None,
+    json: Json = False,
+    without: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="No such documents; repeatable.")
+    ] = None,
+) -> None:
+    """Show or set the document filter, which all pages, commands and runs obey."""
+    overview.open_project(project)
+    kept, unwanted = (
+        field_values(given, option) if given or any_field else None
+        for given, option in ((field, "--field"), (without, "--without"))
+    )
+    if field or without or any_field or exclude or include:
+        document_filter.select(project, kept, exclude or (), include or (), unwanted)
+    found = document_filter.selection(project)
+    if json:
+        print_json(vars(found))
+    else:
+        say(str(found) or f"All {counted(found.documents, 'document')} count.")
+
+
+def imports(
+    project: ProjectFile,
+    undo: Annotated[bool, Option("--undo", help="Take back the latest.")] = False,
+    json: Json = False,
+) -> None:
+    """List the imports with their reports, or undo the latest."""
+    overview.open_project(project)
+    if undo:
+        last, lost = changes.undo_import(project)
+        if not json:
+            say(f"Undid import {last.pk}. That reopened {counted(lost, 'decision')}.")
+            return
+    found = overview.past_imports(project)
+    if json:
+        print_json([one.summary() for one in found])
+        return
+    for one in found:
+        say(f"{one.pk}  {one.at}  {', '.join(one.sources)}{'  (undone)' if one.undone else ''}")
+        for notice in one.notices:
+            say(f"    {notice}")

@@ -1,0 +1,201 @@
+"""From parsed files to each coder's checked readings, with all that was lost on the way."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+
+from doubleread.corpus.model import Document, Reading
+from doubleread.formats import losses
+from doubleread.formats.accounts import KnownCoders, drop_authors, settle_accounts
+from doubleread.formats.alignment import bare
+from doubleread.formats.coders import guess_coders
+from doubleread.formats.concept_features import name_concepts
+from doubleread.formats.convention_choice import conventions_of
+from doubleread.formats.conventions import Convention
+from doubleread.formats.copies import Copy, Loaded, Part
+from doubleread.formats.decoding import BOM
+from doubleread.formats.losses import Loss
+from doubleread.formats.namesakes import with_sources_told_apart
+from doubleread.formats.offsets import Located, checked_spans
+from doubleread.formats.parsed import Notice, Parsed, RawReading
+from doubleread.formats.questions import Interview
+from doubleread.formats.sources import Source
+from doubleread.formats.texts import WITH_SPANS, StoredTexts, fits, with_texts
+
+_NO_READING = {
+    "rejected": ("Documents that a coder rejected are not readings.", losses.REJECTED),
+    "skipped": ("Documents that a coder skipped are not readings.", losses.REJECTED),
+    "machine": ("", losses.MACHINE),
+    "unopened": ("", losses.UNOPENED),
+}
+_Owner = tuple[PurePosixPath, str | None, bool]  # an origin, its coder, and whether a reference
+
+
+@dataclass(frozen=True)
+class Guidance:
+    """What the user has said, and what the project knows."""
+
+    concept_from: Mapping[str, str]
+    offsets: str | None
+    one_coder: bool | None
+    stored_texts: StoredTexts
+    known_coders: KnownCoders
+    interview: Interview
+
+
+@dataclass
+class _Gathered:
+    copies: list[Copy] = field(default_factory=list)
+    only_spans: bool = False
+    found: int = 0
+    losses: list[Loss] = field(default_factory=list)
+
+
+def load(
+    by_source: Sequence[tuple[Source, list[Parsed]]],
+    guidance: Guidance,
+    progress: Callable[[float], None],
+) -> Loaded:
+    """Lists every problem in every file, rather than stopping at the first."""
+    files = [parsed for _, own in by_source for parsed in own]
+    parts: list[Part] = []
+    unread: list[Copy] = []
+    unowned: list[Loss] = []
+    if not any(parsed.problems for parsed in files) and not guidance.interview.open:
+        drop_authors(files)
+        settle_accounts(files, guidance.known_coders)
+        name_concepts(files, guidance.concept_from, guidance.interview)
+        for parsed in files:
+            parsed.readings = [_without_idle_spans(raw, parsed) for raw in parsed.readings]
+        located = list(zip(files, with_texts(files, guidance.stored_texts), strict=True))
+        conventions = conventions_of(located, guidance.offsets, guidance.interview)
+        ready = ((*pair, how) for pair, how in zip(located, conventions, strict=True))
+        each = []
+        for done, (source, own) in enumerate(by_source):
+            progress(done / len(by_source))
+            each.append((source, _parts(source, [next(ready) for _ in own], unread, unowned)))
+        parts = with_sources_told_apart(each, guidance.one_coder, guidance.interview)
+        unread += _unread_texts(files, parts)
+    problems = tuple(problem for parsed in files for problem in parsed.problems)
+    return Loaded(
+        sources=tuple(str(source.path) for source, _ in by_source),
+        formats=tuple(sorted({parsed.format for parsed in files if parsed.readings})),
+        parts=() if problems else tuple(parts),
+        unread=tuple(unread),
+        losses=tuple(unowned),
+        concepts=tuple(concept for parsed in files for concept in parsed.concepts),
+        columns=tuple({c.heading: c for parsed in files for c in parsed.columns}.values()),
+        notices=tuple(notice for parsed in files for notice in parsed.notices),
+        problems=problems,
+        interview=guidance.interview,
+    )
+
+
+def _without_idle_spans(raw: RawReading, parsed: Parsed) -> RawReading:
+    """What is no reading keeps only its text."""
+    if raw.status in WITH_SPANS:
+        return raw
+    what, reason = _NO_READING[raw.status]
+    parsed.notices += [Notice(raw.place, what)] if what else []
+    parsed.leave_out(reason, raw.place, len(raw.spans) + len(raw.labels), raw.coder)
+    return replace(raw, spans=(), labels=())
+
+
+def _parts(
+    source: Source,
+    files: Sequence[tuple[Parsed, list[Located], Convention]],
+    unread: list[Copy],
+    unowned: list[Loss],
+) -> list[Part]:
+    gathered: dict[_Owner, _Gathered] = defaultdict(_Gathered)
+    for parsed, located, convention in files:
+        owners = _gather(parsed, located, convention, gathered, unread)
+        for loss in parsed.losses:
+            if owner := _owner_of(loss, parsed, owners):
+                gathered[owner].losses.append(loss)
+            else:
+                unowned.append(loss)
+    # A coder may have nothing but losses in one file of a folder, and readings in another.
+    for owner in [owner for owner, own in gathered.items() if not own.copies]:
+        unowned += gathered.pop(owner).losses
+    held = _held((origin, own.copies) for (origin, _, _), own in gathered.items())
+    members = {parsed.origin for parsed, _, _ in files if parsed.named_for_member}
+    guessed = guess_coders(source, held, members)
+    return [
+        Part(
+            f"{origin} ({coder or 'reference'})" if coder or reference else str(origin),
+            coder or guessed[origin],
+            tuple(own.copies),
+            reference,
+            own.only_spans and all(copy.annotations for copy in own.copies),
+            own.found,
+            tuple(own.losses),
+        )
+        for (origin, coder, reference), own in gathered.items()
+    ]
+
+
+def _gather(
+    parsed: Parsed,
+    located: Sequence[Located],
+    convention: Convention,
+    gathered: dict[_Owner, _Gathered],
+    unread: list[Copy],
+) -> set[_Owner]:
+    """Returns those whose work the file holds."""
+    owners = {(parsed.origin, raw.coder, raw.reference) for raw in parsed.readings}
+    for owner in sorted(owners, key=str):
+        gathered[owner].only_spans |= parsed.only_spans
+    for loss in parsed.losses:
+        if owner_of_loss := _owner_of(loss, parsed, owners):
+            gathered[owner_of_loss].found += loss.count
+    for (raw, _), checked in zip(located, checked_spans(located, convention, parsed), strict=True):
+        copy = Copy(
+            raw.place,
+            Document(raw.document, checked.text, raw.fields),
+            Reading(checked.spans, raw.labels) if raw.status in WITH_SPANS else None,
+            raw.status,
+            raw.row_number,
+            raw.maybe_row_number,
+            raw.rebuilt,
+            raw.saved,
+            raw.task,
+            raw.created,
+            checked.wrong,
+        )
+        own = gathered[parsed.origin, raw.coder, raw.reference]
+        own.found += len(raw.spans) + len(raw.labels)
+        (own.copies if copy.reading or raw.status == "rejected" else unread).append(copy)
+    return owners
+
+
+def _owner_of(loss: Loss, parsed: Parsed, owners: set[_Owner]) -> _Owner | None:
+    """The coder that the loss names, or else the only one in its file."""
+    named = sorted((owner for owner in owners if owner[1] == loss.coder), key=lambda o: o[2])
+    if named:
+        return named[0]
+    if loss.coder is not None:
+        return parsed.origin, loss.coder, False
+    return next(iter(owners)) if len(owners) == 1 else None
+
+
+def _held(groups: Iterable[tuple[PurePosixPath, list[Copy]]]) -> dict[PurePosixPath, set[str]]:
+    """The documents of each file or folder: by id, or by text if any id is in doubt."""
+    groups = list(groups)
+    doubt = any(c.row_number or c.rebuilt for _, copies in groups for c in copies)
+    held: dict[PurePosixPath, set[str]] = defaultdict(set)
+    for origin, copies in groups:
+        held[origin].update(bare(c.document.text) if doubt else c.document.id for c in copies)
+        held[origin].update(bare(c.document.text) for c in copies if c.maybe_row_number)
+    return held
+
+
+def _unread_texts(files: Iterable[Parsed], parts: Iterable[Part]) -> list[Copy]:
+    read = {copy.document.id for part in parts for copy in part.copies if not copy.row_number}
+    return [
+        Copy(text.place, Document(text.document, text.text.removeprefix(BOM), text.fields))
+        for parsed in files
+        for text in parsed.texts
+        if (text.fields or text.document not in read) and fits(text.text, text.place, parsed)
+    ]

@@ -1,0 +1,204 @@
+"""What the report and a scorecard say, section by section."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from doubleread.diagnosis.consistency import Consistency
+from doubleread.diagnosis.documents import unevenness
+from doubleread.diagnosis.scorecard import Scorecard
+from doubleread.experiment.curves import MICRO
+from doubleread.report.agreement import grids, other_measures, sentences
+from doubleread.report.diagnosis import causes, coder, documents, questions
+from doubleread.report.experiment.grids import settings_grid, tests_grid
+from doubleread.report.experiment.sentences import run_basis, verdict_sentence
+from doubleread.report.grids import layers_grid
+from doubleread.report.printout.html import Block, Findings, Heading, Section, Summary
+from doubleread.report.printout.material import Experiment, Material
+from doubleread.report.printout.methods import methods
+from doubleread.report.printout.shapes import curves_drawing, kappas_drawing
+from doubleread.report.records import Record
+from doubleread.report.words import OVERALL, number
+from doubleread.taggers.engines import LEARNER_NAMES
+from doubleread.wording import counted, listing
+
+AGREEMENT, WHY, DOCUMENTS, HABITS = "Agreement", "Why they differ", "By document", "Coder habits"
+REVIEW, EXPERIMENT = "Review progress", "What it costs a tagger"
+_FIRST, _LISTED = 3, 10  # findings of one kind: in the summary, and in their section
+_Blocks = Iterator[Block | None]
+
+
+def report_sections(material: Material) -> list[Section]:
+    sections = {
+        "Findings": [Summary([(said, source) for said, source in _summary(material) if said])],
+        AGREEMENT: _agreement(material),
+        WHY: _why(material),
+        DOCUMENTS: _documents(material),
+        HABITS: _habits(material),
+        REVIEW: [_review(material.review)],
+        EXPERIMENT: _experiment(material.experiment),
+        "Methods": methods(material),
+    }
+    return [Section(title, list(blocks)) for title, blocks in sections.items()]
+
+
+def scorecard_sections(card: Scorecard, own: Sequence[Block], text: bool) -> list[Section]:
+    """It names no other coder. `own` is about the coder's consistency."""
+    findings = Findings(coder.overruled_findings(card, text)[:_LISTED], with_examples=text)
+    sections = [
+        Section("Scores", [coder.scorecard_headline(card), coder.accuracy_grid(card)]),
+        Section("What to look at first", [coder.overruled_sentence(card), findings]),
+        Section("The same words, coded differently", own),
+    ]
+    if text and card.overruled:
+        sections.append(Section("Every place", [coder.overruled_grid(card)]))
+    return sections
+
+
+def consistency_blocks(result: Consistency, text: bool) -> list[Block]:
+    found = [coder.inconsistency_finding(phrase) for phrase in result.phrases[:_LISTED] if text]
+    caveat = f" {coder.CONTEXT_MATTERS}" if result.inconsistent else ""
+    return [coder.consistency_headline(result) + caveat, Findings(found, with_examples=False)]
+
+
+def _summary(material: Material) -> Iterator[tuple[str | None, str]]:
+    survey, text = material.survey, material.text
+    diagnosis = survey.diagnosis
+    yield sentences.agreement_headline(survey.agreement), AGREEMENT
+    yield sentences.agreement_extremes(survey.agreement), AGREEMENT
+    if len(material.pairs) > 1:
+        yield other_measures.pairs_headline(material.pairs), AGREEMENT
+    if diagnosis.documents:
+        yield causes.causes_headline(diagnosis), WHY
+        for question in diagnosis.questions[:_FIRST]:
+            count = counted(len(question.differences), "place")
+            asked = f"For the guideline: {questions.asked(question, text)}"
+            yield f"{asked} They differ in {count}. {questions.gain_sentence(question)}", WHY
+        yield sentences.marking_headline(material.amounts), HABITS
+        yield questions.edges_headline(diagnosis), HABITS
+        for drift in survey.drifts:
+            if (uneven := unevenness(drift.scores())) and uneven.beyond_chance:
+                yield documents.drift_headline(drift, text=text), DOCUMENTS
+    yield _review(material.review), REVIEW
+    if material.experiment:
+        verdicts = list(_verdicts(material.experiment)) or _ends(material.experiment)
+        yield from ((said, EXPERIMENT) for said in verdicts)
+
+
+def _agreement(material: Material) -> _Blocks:
+    result = material.survey.agreement
+    yield " ".join([sentences.agreement_headline(result), *sentences.agreement_basis(result)])
+    used = [(name, scores) for name, scores in result.concepts.items() if scores.documents]
+    ranked = sorted(used, key=lambda pair: pair[1].kappa.value or 0)
+    yield kappas_drawing([*ranked, (OVERALL, result.overall)], "κ by concept")
+    yield from (grids.scores_grid(result), Heading("The counts behind them"))
+    yield grids.counts_grid(result)
+    if len(material.pairs) > 1:
+        yield from (Heading("All pairs"), other_measures.pairs_headline(material.pairs))
+        yield other_measures.pairs_grid(material.group.coders, material.pairs)
+    yield from (Heading("Further measures"), other_measures.group_headline(material.group))
+    yield from (
+        other_measures.group_grid(material.group),
+        other_measures.matches_grid(material.matches, result),
+    )
+    yield other_measures.attributes_grid(material.matches) if material.matches.attributes else None
+    yield from (Heading("The layers"), layers_grid(material.layers))
+
+
+def _why(material: Material) -> _Blocks:
+    diagnosis, text = material.survey.diagnosis, material.text
+    yield from (causes.causes_headline(diagnosis), causes.causes_grid(diagnosis))
+    yield Heading("Questions for the guideline")
+    first = diagnosis.questions[:_LISTED]
+    if first:
+        yield f"The {len(first)} of {len(diagnosis.questions):,} that could raise κ most."
+        yield Findings([questions.question_finding(q, diagnosis.coders, text) for q in first], text)
+    else:
+        yield questions.NONE_RECURS
+    yield Heading("Which concept is taken for which")
+    yield causes.confusion_grid(diagnosis)
+
+
+def _documents(material: Material) -> _Blocks:
+    survey, text = material.survey, material.text
+    for drift in survey.drifts:
+        yield from (Heading(f"By {drift.field}"), documents.drift_headline(drift, text=text))
+        yield documents.drift_grid(drift, text=text)
+    yield Heading("The worst documents")
+    yield documents.worst_headline(survey.worst, survey.agreement.documents)
+    yield documents.worst_grid(survey.worst) if text and survey.worst else None
+    yield Heading("How many more to code twice")
+    yield documents.needed_headline(survey.agreement, survey.width)
+    yield documents.needed_grid(survey.agreement, survey.width)
+
+
+def _habits(material: Material) -> _Blocks:
+    diagnosis, text = material.survey.diagnosis, material.text
+    yield f"{sentences.marking_headline(material.amounts)} {sentences.MORE_IS_NOT_WRONG}"
+    yield from (grids.amounts_grid(material.amounts), Heading("Boundaries"))
+    yield from (questions.edges_headline(diagnosis), questions.edges_grid(diagnosis))
+    words = diagnosis.edge_words[:_LISTED] if text else []
+    yield Findings([questions.edge_finding(one, diagnosis.coders) for one in words], False)
+    for result in material.survey.consistencies:
+        yield Heading(f"{result.coder}: the same words, coded differently")
+        yield from consistency_blocks(result, text)
+    for card in material.scorecards:
+        yield Heading(f"{card.coder}: scorecard")
+        yield f"{coder.scorecard_headline(card)} {coder.overruled_sentence(card)}"
+        yield coder.accuracy_grid(card)
+
+
+def _review(progress: Record | None) -> str:
+    if progress is None:
+        return "No coders’ work is under review."
+    disputes = progress["open"] + progress["tie_break"] + progress["settled"]
+    coders = listing(progress["coders"])
+    if progress["corrected"]:
+        coders += " after their corrections"
+    between = f"{counted(disputes, 'dispute')} between {coders}"
+    if not disputes:
+        return f"There is no dispute to review between {coders}."
+    if disputes == progress["open"]:
+        return f"Nothing is settled yet of the {between}."
+    return (
+        f"Of the {between}, {progress['settled']:,} are settled, {progress['tie_break']:,} wait "
+        f"for a tie-break and {progress['open']:,} are open. Nothing is left to settle in "
+        f"{progress['settled_documents']:,} of the {counted(progress['documents'], 'document')}."
+    )
+
+
+def _verdicts(run: Experiment) -> Iterator[str]:
+    for one in run.comparisons:
+        alpha, beta = run.findings.coders[one.alpha], run.findings.coders[1 - one.alpha]
+        for cost in one.costs[:1]:
+            said = verdict_sentence(cost, alpha, beta, one.learner, run.tolerance)
+            yield f"{said} The data has changed since this run." if run.outdated else said
+
+
+def _ends(run: Experiment) -> Iterator[str]:
+    """What a run without the coder test can say."""
+    for learner, alpha in product(run.settings.learners, (0, 1)):
+        own, other = (run.findings.at(learner, alpha, share) for share in (0, 100))
+        if own and other:
+            a, b = run.findings.coders[alpha], run.findings.coders[1 - alpha]
+            yield (
+                f"Tested against {a}, {LEARNER_NAMES[learner]} has a micro F1 of "
+                f"{number(own.score(MICRO, 'f1'))} when trained on {a}’s labels, and "
+                f"{number(other.score(MICRO, 'f1'))} on {b}’s. That may be luck: the run left out "
+                "the coder test." + (" The data has changed since." if run.outdated else "")
+            )
+
+
+def _experiment(run: Experiment | None) -> _Blocks:
+    if run is None:
+        yield "No experiment has finished yet."
+        return
+    yield f"Run {run.run}. {run_basis(run.findings.coders, run.settings, run.basis)}"
+    yield from run.basis.notices
+    if run.outdated:
+        yield "The readings or the document filter have changed since this run."
+    yield from list(_verdicts(run)) or ["It left out the coder test, so it gives no verdict."]
+    for learner in run.settings.learners:
+        yield Heading(LEARNER_NAMES[learner])
+        yield curves_drawing(run.findings, learner, f"Micro F1 over λ, {LEARNER_NAMES[learner]}")
+    yield settings_grid(run.findings)
+    yield tests_grid(run.findings, run.comparisons)

@@ -1,0 +1,188 @@
+"""The cache of suggested sides and likely errors, and the queue of the latter."""
+
+import json
+import time
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from doubleread.corpus.model import Span
+from doubleread.corpus.suggestions import Suggestion, Suspect
+from doubleread.store import catalogue, jobs
+from doubleread.store.connection import Connection, rows_in
+from doubleread.store.queue import CLAIMED, CONDITIONS
+from doubleread.store.readings import decode_spans, encode_spans
+
+Kind = Literal["suggestion", "suspect"]
+_SUSPECTS = "suspect LEFT JOIN standing ON standing.place = suspect.place"
+_PASSED = "SELECT turn FROM passed WHERE reviewer = ? AND passed.place = suspect.place"
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """What a cache was made from."""
+
+    basis: str  # the coders' revisions, and a digest of what they had read
+    action: int  # the latest at the time
+    decisions: int = 0  # that were learned from
+    kappa: float | None = None  # between the taggers and the coders
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    place: str
+    document: int
+    suspect: Suspect
+
+
+@dataclass(frozen=True)
+class Query:
+    """A part of the likely errors. None lets all pass."""
+
+    status: str = "all"
+    concepts: Collection[int] | None = None
+    document: int | None = None
+
+    @property
+    def lane(self) -> str:
+        return f"suspect {self.status}"
+
+    def where(self) -> tuple[str, list[Any]]:
+        where, values = CONDITIONS[self.status], [*(self.concepts or ())]
+        if values:
+            where += f" AND concept IN ({','.join('?' * len(values))})"
+        if self.document is not None:
+            where += " AND suspect.document = ?"
+            values.append(self.document)
+        return where, values
+
+
+def stamp(db: Connection, kind: Kind) -> Stamp | None:
+    query = "SELECT basis, action, decisions, kappa FROM advice WHERE kind = ?"
+    row = db.execute(query, [kind]).fetchone()
+    return None if row is None else Stamp(*row)
+
+
+def restamp(db: Connection, kind: Kind, old: str, new: str) -> None:
+    db.execute("UPDATE advice SET basis = ? WHERE kind = ? AND basis = ?", [new, kind, old])
+
+
+def concepts_in(db: Connection, readings: Iterable[int]) -> set[int]:
+    """The stored concepts that these readings' spans have."""
+    query = """SELECT DISTINCT json_extract(span.value, '$[0]')
+        FROM reading, json_each(reading.spans) span WHERE reading.pk IN ({})"""
+    return {pk for (pk,) in rows_in(db, query, readings)}
+
+
+def save_suggestions(
+    db: Connection, made: Stamp, found: Iterable[tuple[str, int, Suggestion]]
+) -> None:
+    """Each with its dispute and document."""
+    concepts = _restart(db, "suggestion", made)
+    rows = (
+        (key, document, _encoded(one.spans, concepts), one.confidence, one.reason, one.decisions)
+        for key, document, one in found
+    )
+    db.executemany("INSERT INTO suggestion VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+
+def suggestions_for(db: Connection, disputes: Iterable[str]) -> dict[str, Suggestion]:
+    names = catalogue.concept_names(db)
+    query = """SELECT dispute, spans, confidence, reason, decisions FROM suggestion
+        WHERE dispute IN ({})"""
+    return {
+        key: Suggestion(decode_spans(json.loads(spans), names), *rest)
+        for key, spans, *rest in rows_in(db, query, disputes)
+    }
+
+
+def save_suspects(db: Connection, made: Stamp, found: Sequence[Placed]) -> None:
+    """The worst first."""
+    concepts = _restart(db, "suspect", made)
+    rows = (
+        (
+            *(rank, placed.place, placed.document, concepts[one.span.concept], one.problem),
+            *(_encoded([span] if span else [], concepts) for span in (one.span, one.proposed)),
+            *(one.score, one.reason),
+        )
+        for rank, placed in enumerate(found)
+        for one in [placed.suspect]
+    )
+    db.executemany("INSERT INTO suspect VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def suspects(db: Connection, query: Query) -> list[Placed]:
+    where, values = query.where()
+    return _suspects(db, f"{where} ORDER BY rank", values)
+
+
+def next_suspects(
+    db: Connection, query: Query, reviewer: str, limit: int, shared: bool
+) -> list[Placed]:
+    """What the reviewer has not passed, then the rest. Unless `shared`, none that others hold."""
+    where, values = query.where()
+    if not shared:
+        where += f" AND suspect.document NOT IN ({CLAIMED})"
+        values += [query.lane, reviewer, time.time()]
+    fresh = f"{where} AND NOT EXISTS ({_PASSED}) ORDER BY rank LIMIT ?"
+    again = f"{where} AND EXISTS ({_PASSED}) ORDER BY ({_PASSED}) LIMIT ?"
+    return _suspects(db, fresh, [*values, reviewer, limit]) or _suspects(
+        db, again, [*values, reviewer, reviewer, limit]
+    )
+
+
+def count_documents(db: Connection, query: Query, at_most: int) -> int:
+    where, values = query.where()
+    some = f"SELECT DISTINCT suspect.document FROM {_SUSPECTS} WHERE {where} LIMIT ?"
+    return int(db.execute(f"SELECT count(*) FROM ({some})", [*values, at_most]).fetchone()[0])
+
+
+def tally(db: Connection, query: Query) -> dict[str | None, int]:
+    """How many likely errors have each status, whichever the query asks for. None is open."""
+    where, values = Query("all", query.concepts, query.document).where()
+    (total,) = db.execute(f"SELECT count(*) FROM suspect WHERE {where}", values).fetchone()
+    decided = f"""SELECT status, count(*) FROM standing CROSS JOIN suspect USING (place)
+        WHERE place GLOB 'span-*' AND {where} GROUP BY status"""
+    counts: dict[str | None, int] = dict(db.execute(decided, values))
+    return counts | {None: total - sum(counts.values())}
+
+
+def job(db: Connection, kind: Kind) -> jobs.Job | None:
+    """The latest that was started to fill this cache."""
+    row = db.execute("SELECT job FROM advice_job WHERE kind = ?", [kind]).fetchone()
+    return None if row is None else jobs.get(db, row[0])
+
+
+def add_job(db: Connection, kind: Kind) -> int:
+    if earlier := job(db, kind):
+        jobs.delete(db, earlier.pk)
+    number = jobs.add(db)
+    db.execute("INSERT INTO advice_job VALUES (?, ?)", [kind, number])
+    return number
+
+
+def kind_of_job(db: Connection, number: int) -> Kind | None:
+    row = db.execute("SELECT kind FROM advice_job WHERE job = ?", [number]).fetchone()
+    return None if row is None else row[0]
+
+
+def _restart(db: Connection, kind: Kind, made: Stamp) -> dict[str, int]:
+    db.execute(f"DELETE FROM {kind}")
+    row = [kind, made.basis, made.action, made.decisions, made.kappa]
+    db.execute("INSERT OR REPLACE INTO advice VALUES (?, ?, ?, ?, ?)", row)
+    return catalogue.concept_pks(db)
+
+
+def _encoded(spans: Iterable[Span], concepts: Mapping[str, int]) -> str:
+    return json.dumps(encode_spans(spans, concepts), separators=(",", ":"))
+
+
+def _suspects(db: Connection, rest: str, values: Sequence[Any]) -> list[Placed]:
+    names, found = catalogue.concept_names(db), []
+    select = f"""SELECT suspect.place, suspect.document, problem, span, proposed, score, reason
+        FROM {_SUSPECTS} WHERE {rest}"""
+    for place, document, problem, *spans, score, reason in db.execute(select, values):
+        (span,), proposed = (decode_spans(json.loads(one), names) for one in spans)
+        suspect = Suspect(span, problem, next(iter(proposed), None), score, reason)
+        found.append(Placed(place, document, suspect))
+    return found

@@ -1,0 +1,1 @@
+"""Comparing layers: their disputes, their counts, and the documents that hold them."""

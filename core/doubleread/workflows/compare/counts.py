@@ -1,0 +1,88 @@
+"""Two layers' counts in each document, from which every agreement figure follows."""
+
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from doubleread.agreement.batch_counts import count_documents
+from doubleread.agreement.counts import COLUMNS, PairCounts
+from doubleread.corpus.model import Mention
+from doubleread.store import catalogue, comparisons, counts, documents, readings
+from doubleread.store.connection import Connection
+from doubleread.store.counts import DocumentCounts
+from doubleread.workflows.caching import Cache, fresh, in_stored_order
+from doubleread.workflows.compare.versions import Versions
+from doubleread.workflows.jobs.progress import Progress, silent
+
+# A stored row is its concept's pk, and then COLUMNS.
+_WIDTH, _NUMBER = 1 + len(COLUMNS), np.dtype("<i4")
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    texts: Mapping[int, str]  # by pk
+    a: Sequence[Set[Mention]]
+    b: Sequence[Set[Mention]]
+    concepts: Mapping[str, int]
+
+
+def pair_counts(
+    path: Path, pair: tuple[str, str], progress: Progress = silent, latest: bool = False
+) -> PairCounts:
+    with fresh(_COUNTS, path, pair, progress, latest) as (db, comparison):
+        a, b = in_stored_order(db, pair)
+        known, apart = catalogue.concepts(db), readings.only_derived(db)
+        found = counts.load(db, comparison)
+        hidden = documents.hidden(db)
+        read_a, read_b = (
+            one.documents - len(readings.current_of(db, one, hidden)) for one in (a, b)
+        )
+    rows = np.frombuffer(b"".join(one.rows for one in found), _NUMBER).reshape(-1, _WIDTH)
+    # A reading from before a correction may hold a concept that no current one does.
+    counted = set(np.unique(rows[:, 0]).tolist())
+    concepts = [c for c in known if (c.in_use and c.pk not in apart) or c.pk in counted]
+    positions = np.zeros(max((concept.pk for concept in concepts), default=0) + 1, np.int64)
+    positions[[concept.pk for concept in concepts]] = range(len(concepts))
+    rows_each = np.array([len(one.rows) for one in found], np.int64) // (_WIDTH * _NUMBER.itemsize)
+    result = PairCounts(
+        coders=(a.name, b.name),
+        concepts=tuple(concept.name for concept in concepts),
+        tokens=np.array([one.tokens for one in found], np.int64),
+        characters=np.array([one.characters for one in found], np.int64),
+        document=np.repeat(np.arange(len(found)), rows_each),
+        concept=positions[rows[:, 0]],
+        rows=rows[:, 1:].astype(np.int64),
+        single_coded=(read_a - len(found), read_b - len(found)),
+    )
+    return result if result.coders == tuple(pair) else result.swapped()
+
+
+def shared_documents(path: Path, pair: tuple[str, str], latest: bool = False) -> dict[int, str]:
+    """Their ids by pk, in the order of the counts."""
+    with fresh(_COUNTS, path, pair, silent, latest) as (db, comparison):
+        return comparisons.documents(db, comparison)
+
+
+def _load(db: Connection, wanted: Versions) -> _Loaded:
+    texts = counts.texts(db, wanted)
+    mentions = counts.mentions(db, (pk for read in wanted.values() for pk in read.values()))
+    a, b = zip(*([mentions[pk] for pk in read.values()] for read in wanted.values()), strict=True)
+    concepts = catalogue.concept_pks(db)
+    return _Loaded({pk: texts[pk] for pk in wanted}, a, b, concepts)
+
+
+def _count(loaded: _Loaded) -> list[DocumentCounts]:
+    texts = loaded.texts
+    found = count_documents(list(texts.values()), loaded.a, loaded.b)
+    rows = np.column_stack([[loaded.concepts[name] for _, name in found.used], found.rows])
+    firsts = np.searchsorted([document for document, _ in found.used], range(1, len(texts)))
+    each = np.split(rows.astype(_NUMBER), firsts)
+    return [
+        DocumentCounts(pk, tokens, len(texts[pk]), own.tobytes())
+        for pk, tokens, own in zip(texts, found.tokens.tolist(), each, strict=True)
+    ]
+
+
+_COUNTS = Cache("counts", _load, _count, counts.save)

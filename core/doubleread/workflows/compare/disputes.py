@@ -1,0 +1,64 @@
+"""The disputes between some layers, and the phrases that they marked, as a cache."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+from doubleread.corpus.model import Concept, Reading, Span, distinct_mentions
+from doubleread.disputes import dispute_id, find_differences
+from doubleread.review.choices import group_key, phrase_key
+from doubleread.store import catalogue, comparisons
+from doubleread.store.comparisons import Compared, DisputeRow
+from doubleread.store.connection import Connection
+from doubleread.store.documents import StoredDocument
+from doubleread.workflows.caching import Cache, fresh
+from doubleread.workflows.compare.versions import Versions, load_versions
+from doubleread.workflows.jobs.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    documents: Sequence[tuple[StoredDocument, Mapping[str, Reading]]]
+    concepts: Mapping[str, Concept]
+
+
+def comparison(
+    path: Path, names: Sequence[str], progress: Progress = silent, latest: bool = True
+) -> AbstractContextManager[tuple[Connection, int]]:
+    """A view of the project in which these layers' disputes are up to date, and their pk."""
+    return fresh(_DISPUTES, path, names, progress, latest)
+
+
+def _load(db: Connection, wanted: Versions) -> _Loaded:
+    concepts = {concept.name: concept for concept in catalogue.concepts(db)}
+    return _Loaded(load_versions(db, wanted), concepts)
+
+
+def _compare_all(loaded: _Loaded) -> list[Compared]:
+    return [_compare(stored, read, loaded.concepts) for stored, read in loaded.documents]
+
+
+def _compare(
+    stored: StoredDocument, read: Mapping[str, Reading], concepts: Mapping[str, Concept]
+) -> Compared:
+    text = stored.document.text
+    differences = find_differences({name: reading.spans for name, reading in read.items()})
+    mentions: list[tuple[Span, str | None]] = [
+        (next(iter(copies.values())), None) for copies in differences.agreed
+    ]
+    disputes = []
+    for dispute in differences.disputes:
+        involved = [concepts[name] for name in dispute.concepts]
+        key = dispute_id(dispute, stored.key, {concept.name: concept.key for concept in involved})
+        pks = [concept.pk for concept in involved]
+        disputes.append(DisputeRow(key, dispute.kind.value, pks, group_key(dispute, text)))
+        mentions += [(span, key) for span in distinct_mentions(dispute.spans).values()]
+    phrases = [
+        (phrase_key(span, text), concepts[span.concept].pk, key, span.start, span.end)
+        for span, key in mentions
+    ]
+    return Compared(stored.pk, disputes, phrases)
+
+
+_DISPUTES = Cache("disputes", _load, _compare_all, comparisons.save)

@@ -1,0 +1,148 @@
+"""Documents and their disputes, for someone who wants to look at them."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from doubleread.corpus.decisions import Decision
+from doubleread.diagnosis.evidence import ComparedDocument
+from doubleread.disputes import Dispute, Kind, dispute_id, find_differences
+from doubleread.store import catalogue, comparisons, connection, documents
+from doubleread.store.connection import Connection
+from doubleread.workflows.compare.disputes import comparison
+from doubleread.workflows.compare.versions import CHUNK, load_versions, versions
+from doubleread.workflows.jobs.progress import Progress, silent
+from doubleread.workflows.review.standing import histories
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Which disputes are wanted. An empty part lets all pass."""
+
+    concepts: tuple[str, ...] = ()
+    kinds: tuple[Kind, ...] = ()
+    disputes: frozenset[str] | None = None  # the evidence for a finding, or a search's hits
+    documents: frozenset[str] | None = None
+    field: tuple[str, str] | None = None  # the documents with this value
+
+    @property
+    def narrows_disputes(self) -> bool:
+        return bool(self.concepts or self.kinds) or self.disputes is not None
+
+    def admits(self, key: str, dispute: Dispute) -> bool:
+        return (
+            (not self.kinds or dispute.kind in self.kinds)
+            and (not self.concepts or any(name in self.concepts for name in dispute.concepts))
+            and (self.disputes is None or key in self.disputes)
+        )
+
+
+@dataclass(frozen=True)
+class DocumentView(ComparedDocument):
+    standing: Mapping[str, Decision]  # the decisions in force, by place
+    pk: int
+    key: str
+
+    def status(self, dispute: str) -> str:
+        return self.standing[dispute].status if dispute in self.standing else "open"
+
+
+def list_documents(
+    path: Path,
+    names: Sequence[str],
+    wanted: Filter,
+    worst_first: bool,
+    latest: bool = True,
+    progress: Progress = silent,
+) -> dict[str, int]:
+    """The shared documents that pass the filter, each with its number of matching disputes."""
+    with comparison(path, names, progress, latest) as (db, compared):
+        ids = _documents(db, compared, wanted)
+        disputes = _tally(db, compared, "document", wanted)
+    narrowed = disputes if wanted.narrows_disputes else ids
+    listed = {name: disputes.get(pk, 0) for pk, name in ids.items() if pk in narrowed}
+    return dict(sorted(listed.items(), key=lambda item: -item[1])) if worst_first else listed
+
+
+def count_disputes(
+    path: Path, names: Sequence[str], wanted: Filter, latest: bool, progress: Progress = silent
+) -> dict[Kind, int]:
+    """How many the filter would find with each kind in the place of its own."""
+    with comparison(path, names, progress, latest) as (db, compared):
+        if wanted.documents is None and wanted.field is None:
+            counts = _tally(db, compared, "kind", replace(wanted, kinds=()))
+            return {kind: counts[kind.value] for kind in Kind}
+        pks = _documents(db, compared, wanted)
+        each = {k: _tally(db, compared, "document", replace(wanted, kinds=(k,))) for k in Kind}
+    return {kind: sum(counts[pk] for pk in pks) for kind, counts in each.items()}
+
+
+def _documents(db: Connection, compared: int, wanted: Filter) -> dict[int, str]:
+    ids = comparisons.documents(db, compared)
+    if wanted.documents is not None:
+        ids = {pk: name for pk, name in ids.items() if name in wanted.documents}
+    if wanted.field:
+        (field, value), fields = wanted.field, documents.all_fields(db)
+        ids = {pk: name for pk, name in ids.items() if fields[pk].get(field, "") == value}
+    return ids
+
+
+def _tally(
+    db: Connection, compared: int, by: Literal["document", "kind"], wanted: Filter
+) -> Counter[Any]:
+    concepts = [c.pk for c in catalogue.concepts(db) if c.name in wanted.concepts]
+    matching = (concepts if wanted.concepts else None, wanted.kinds or None)
+    return comparisons.tally(db, compared, by, wanted.disputes, *matching)
+
+
+def concept_names(path: Path) -> list[str]:
+    """With those that only a reading from before a correction still holds."""
+    with connection.reading(path) as db:
+        return [concept.name for concept in catalogue.concepts(db)]
+
+
+def document_of(path: Path, names: Sequence[str], dispute: str, latest: bool = True) -> str | None:
+    with comparison(path, names, latest=latest) as (db, compared):
+        return comparisons.document_of(db, compared, dispute)
+
+
+def view_document(
+    path: Path, names: Sequence[str], document: str, latest: bool = True
+) -> DocumentView | None:
+    """None if there is no such document, or if none of these layers read it."""
+    with connection.reading(path) as db:
+        pks = list(documents.pks(db, [document]).values())
+        return next(iter(views(db, names, pks, latest)), None)
+
+
+def all_documents(
+    path: Path, names: Sequence[str], latest: bool = True, progress: Progress = silent
+) -> Iterator[DocumentView]:
+    """Each document that two or more of these layers read, in the order of the ids."""
+    with comparison(path, names, progress, latest) as (db, compared):
+        shared = list(comparisons.documents(db, compared))
+    for start in range(0, len(shared), CHUNK):
+        progress("Going through the disputes", start / len(shared))
+        with connection.reading(path) as db:
+            chunk = views(db, names, shared[start : start + CHUNK], latest)
+        yield from chunk
+
+
+def views(
+    db: Connection, names: Sequence[str], pks: Sequence[int], latest: bool = True
+) -> list[DocumentView]:
+    keys = catalogue.concept_keys(db)
+    read = versions(db, names, pks, latest)
+    past = histories(db, names, read)
+    found = []
+    for stored, readings in load_versions(db, {pk: read[pk] for pk in pks if pk in read}):
+        differences = find_differences({name: one.spans for name, one in readings.items()})
+        disputes = {dispute_id(one, stored.key, keys): one for one in differences.disputes}
+        decided = past.standing(stored.pk, stored.key, disputes, differences.agreed)
+        compared = (differences.agreed, disputes)
+        found.append(
+            DocumentView(stored.document, readings, *compared, decided, stored.pk, stored.key)
+        )
+    return found

@@ -1,0 +1,126 @@
+"""The diagnosis of a project's coders."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from doubleread.corpus.decisions import ADJUDICATED, Decision
+from doubleread.corpus.model import Document, Span
+from doubleread.diagnosis.consistency import Consistency, consistency_of
+from doubleread.diagnosis.documents import Drift, WorstDocument, drift_over, worst_documents
+from doubleread.diagnosis.pair import Diagnosis, diagnose
+from doubleread.diagnosis.scorecard import Scorecard, score
+from doubleread.errors import DoublereadError
+from doubleread.store import catalogue, connection, documents, readings
+from doubleread.workflows.compare.counts import pair_counts, shared_documents
+from doubleread.workflows.compare.documents import DocumentView, all_documents
+from doubleread.workflows.compare.versions import CHUNK, load_versions, versions
+from doubleread.workflows.jobs.progress import Progress, collector_paused, silent
+from doubleread.workflows.project import layers
+from doubleread.workflows.review import adjudicated
+
+WORST = 20
+
+
+def diagnosis(
+    path: Path, pair: tuple[str, str], latest: bool = False, progress: Progress = silent
+) -> Diagnosis:
+    counts = pair_counts(path, pair, progress, latest)
+    with collector_paused():
+        return diagnose(counts, all_documents(path, pair, latest, progress))
+
+
+def consistency(
+    path: Path, coder: str, latest: bool = False, progress: Progress = silent
+) -> Consistency:
+    """Over all that the coder read, with or without a second reader."""
+    with connection.reading(path) as db:
+        read = sorted(versions(db, [coder], latest=latest).items())
+
+    def loaded() -> Iterator[tuple[Document, tuple[Span, ...]]]:
+        for start in range(0, len(read), CHUNK):
+            progress("Looking for repeated phrases", start / len(read))
+            with connection.reading(path) as db:
+                chunk = load_versions(db, dict(read[start : start + CHUNK]))
+            yield from ((stored.document, found[coder].spans) for stored, found in chunk)
+
+    with collector_paused():
+        return consistency_of(coder, loaded())
+
+
+def shared_fields(
+    path: Path, pair: tuple[str, str], latest: bool = False
+) -> dict[str, Mapping[str, str]]:
+    """The fields of each document that both read, by id, in the order of the counts."""
+    ids = shared_documents(path, pair, latest)
+    with connection.reading(path) as db:
+        fields = documents.all_fields(db)
+    return {name: fields[pk] for pk, name in ids.items()}
+
+
+def telling_fields(path: Path, pair: tuple[str, str], latest: bool = False) -> list[str]:
+    """Those that sort the shared documents into groups. The likeliest to show drift is first."""
+    shared = list(shared_fields(path, pair, latest).values())
+    names = sorted({name for fields in shared for name in fields})
+    groups = {name: Counter(fields.get(name, "") for fields in shared) for name in names}
+    telling = [name for name in names if 1 < len(groups[name]) < len(shared)]
+    return sorted(telling, key=lambda name: (name != "batch", len(groups[name])))
+
+
+def drift(path: Path, pair: tuple[str, str], field: str, latest: bool = False) -> Drift:
+    shared = shared_fields(path, pair, latest).values()
+    known = sorted({name for fields in shared for name in fields})
+    if field not in known:
+        listed = ", ".join(known) or "none"
+        raise DoublereadError(f"No shared document has the field “{field}”. There are: {listed}.")
+    values = [fields.get(field, "") for fields in shared]
+    return drift_over(pair_counts(path, pair, latest=latest), field, values)
+
+
+def worst(path: Path, pair: tuple[str, str], latest: bool = False) -> list[WorstDocument]:
+    ids = list(shared_documents(path, pair, latest).values())
+    return worst_documents(pair_counts(path, pair, latest=latest), ids, WORST)
+
+
+def references(path: Path) -> list[str]:
+    """The layers to score a coder against, the one with most documents first."""
+    adjudicated.refresh(path)
+    with connection.reading(path) as db:
+        # Before any decision, “adjudicated” holds only what nobody disputed.
+        kinds = ("reference", "adjudicated") if readings.coders_under_review(db) else ("reference",)
+        usable = [
+            one for one in catalogue.layers(db).values() if one.kind in kinds and one.documents
+        ]
+    return [layer.name for layer in sorted(usable, key=lambda layer: -layer.documents)]
+
+
+def choose_scored(path: Path, coder: str, against: str | None) -> tuple[str, str]:
+    reference = against or next(iter(references(path)), None)
+    if reference is None:
+        raise DoublereadError(
+            "There is nothing to score against yet. Settle all of a document's disputes, import "
+            "a reference, or name another layer."
+        )
+    return layers.choose_pair(path, [coder, reference])
+
+
+def scores_only(
+    path: Path, pair: tuple[str, str], latest: bool = False, progress: Progress = silent
+) -> Scorecard:
+    """A scorecard without the places where the coder was overruled."""
+    return score(pair_counts(path, pair, progress, latest), ())
+
+
+def scorecard(
+    path: Path, pair: tuple[str, str], latest: bool = False, progress: Progress = silent
+) -> Scorecard:
+    """Of the first layer against the second."""
+
+    def behind(view: DocumentView) -> list[Decision]:
+        standing = view.standing.values() if pair[1] == ADJUDICATED else ()
+        return sorted(standing, key=lambda decision: -decision.pk)
+
+    counts = pair_counts(path, pair, progress, latest)
+    with collector_paused():
+        views = all_documents(path, pair, latest, progress)
+        return score(counts, ((view, behind(view)) for view in views))

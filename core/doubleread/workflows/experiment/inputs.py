@@ -1,0 +1,93 @@
+"""From a stored run's settings to the numbers that its taggers are trained on."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from doubleread.corpus.tokens import Tokens, tokenize
+from doubleread.errors import DoublereadError
+from doubleread.experiment.results import Basis
+from doubleread.experiment.study import (
+    Material,
+    Study,
+    divide,
+    shortfalls,
+    tag_sources,
+    token_offsets,
+)
+from doubleread.store import connection, documents
+from doubleread.store.documents import StoredDocument
+from doubleread.taggers import parts_of_speech
+from doubleread.taggers.features import extract_features
+from doubleread.workflows.compare.versions import load_versions, versions
+from doubleread.workflows.experiment.runs import load_run, readings_hash
+from doubleread.workflows.jobs.runner import Attempt
+from doubleread.workflows.project.layers import caveats
+
+
+def load_study(attempt: Attempt) -> tuple[Study, Basis]:
+    with connection.reading(attempt.path) as db:
+        run = load_run(db, attempt.job)
+        settings = run.settings
+        if readings_hash(db, run.layers, latest=settings.after_correction) != run.readings:
+            raise DoublereadError("The labels changed before the run began. Start a new run.")
+        read = versions(db, run.layers, latest=settings.after_correction)
+        loaded = load_versions(db, {pk: by for pk, by in read.items() if by.keys() & run.coders})
+    # In the order of the ids, so that the order of importing changes no result.
+    loaded.sort(key=lambda found: found[0].document.id)
+    stored = [document for document, _ in loaded]
+    texts = [one.document.text for one in stored]
+    tokens = [tokenize(text) for text in texts]
+    layers = [
+        {i: by[name].spans for i, (_, by) in enumerate(loaded) if name in by} for name in run.layers
+    ]
+    if run.basis:  # finished work goes by position, which a renaming must not shift
+        concepts = run.basis.concepts
+    else:
+        marked = (spans for coder in layers[:2] for spans in coder.values())
+        concepts = sorted({span.concept for spans in marked for span in spans})
+    tags, read_by = tag_sources(layers, tokens, concepts)
+    division = divide(run.coders, texts, read_by, settings)
+    if not tags[:2].any():
+        raise DoublereadError("Neither coder marked any word, so there is nothing to learn.")
+
+    tagger = parts_of_speech.choose_tagger(settings.part_of_speech, settings.language)
+    tagged = _parts_of_speech(attempt, tagger, stored, tokens) if tagger else None
+    features = extract_features(texts, tokens, settings.features, settings.language, tagged)
+    study = Study(settings, division, Material(features, tags), read_by, token_offsets(tokens))
+    tests = [division.tests(alpha).tolist() for alpha in (0, 1)]
+    return study, Basis(
+        design=division.design,
+        concepts=concepts,
+        training_documents=len(division.shared),
+        test_documents=[[stored[i].document.id for i in test] for test in tests],
+        part_of_speech=tagger,
+        notices=[
+            *division.notices,
+            *caveats(attempt.path, run.layers, latest=settings.after_correction),
+            *shortfalls(study),
+        ],
+        version=version("doubleread"),
+    )
+
+
+def _parts_of_speech(
+    attempt: Attempt, tagger: str, stored: Sequence[StoredDocument], tokens: Sequence[Tokens]
+) -> list[list[str]]:
+    cache = parts_of_speech.cache_name(tagger)
+    with connection.reading(attempt.path) as db:
+        tags = documents.parts_of_speech(db, cache, (one.pk for one in stored)) if cache else {}
+    missing = {
+        one.pk: [one.document.text[s:e] for s, e in zip(found.starts, found.ends, strict=True)]
+        for one, found in zip(stored, tokens, strict=True)
+        if one.pk not in tags or len(tags[one.pk]) != len(found)
+    }
+    if missing:
+        attempt.report("Tagging parts of speech")
+        new = dict(
+            zip(missing, parts_of_speech.tag_words(tagger, list(missing.values())), strict=True)
+        )
+        if cache:
+            with attempt.writing() as db:
+                documents.cache_parts_of_speech(db, cache, new)
+        tags |= new
+    return [tags[one.pk] for one in stored]

@@ -1,0 +1,122 @@
+"""Starting, resuming and sizing up runs."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from doubleread.errors import DoublereadError
+from doubleread.experiment.duration import expected_seconds
+from doubleread.experiment.execution import Workers, cores
+from doubleread.experiment.settings import Settings
+from doubleread.experiment.study import check_enough, choose_design
+from doubleread.store import catalogue, connection, jobs, runs
+from doubleread.store.connection import Connection
+from doubleread.taggers.parts_of_speech import choose_tagger
+from doubleread.workflows.compare.counts import pair_counts
+from doubleread.workflows.compare.versions import versions
+from doubleread.workflows.experiment import trainer
+from doubleread.workflows.experiment.runs import get_run, is_outdated, load_run, readings_hash
+from doubleread.workflows.jobs.progress import Progress, silent
+from doubleread.workflows.jobs.runner import attempting, check_seen, detach, makes_needless
+from doubleread.workflows.project.layers import bring_up_to_date
+
+
+@dataclass(frozen=True)
+class Forecast:
+    design: str
+    notice: str
+    shared: int
+    seconds: float
+
+
+class Start(NamedTuple):
+    run: int
+    attempt: int
+
+
+def forecast(path: Path, pair: tuple[str, str], settings: Settings) -> Forecast:
+    counts = pair_counts(path, pair)
+    check_enough(pair, len(counts.tokens))
+    design, notice = choose_design(settings.design, pair, counts.single_coded)
+    concepts = int(np.count_nonzero(counts.documents_with()[:-1]))
+    seconds = expected_seconds(settings, design, int(counts.tokens.sum()), concepts, cores())
+    return Forecast(design, notice, len(counts.tokens), seconds)
+
+
+def launch(path: Path, pair: tuple[str, str], settings: Settings, seen: int | None = None) -> int:
+    """Start a run in another process, unless it would repeat one. Returns the number of either.
+
+    `seen` is the newest run that the user knew of.
+    """
+    _prepare(path, pair, settings)
+    with connection.writing(path) as db:
+        used = _checked_readings(db, pair, settings)
+        for run in (load_run(db, number) for number in runs.numbers(db)):
+            same = (run.coders, run.settings, run.readings) == (pair, settings, used)
+            if same and makes_needless(run.job, seen):
+                return run.number
+        start = _add_run(db, pair, settings, used)
+    return run_detached(path, start)
+
+
+def new_run(path: Path, pair: tuple[str, str], settings: Settings) -> Start:
+    _prepare(path, pair, settings)
+    with connection.writing(path) as db:
+        return _add_run(db, pair, settings, _checked_readings(db, pair, settings))
+
+
+def _prepare(path: Path, pair: tuple[str, str], settings: Settings) -> None:
+    choose_tagger(settings.part_of_speech, settings.language)
+    bring_up_to_date(path, [*pair, *settings.other_layers])
+
+
+def _checked_readings(db: Connection, pair: tuple[str, str], settings: Settings) -> str:
+    """The hash of those that a run would use. What is sure to fail leaves no run behind."""
+    layers = catalogue.layers(db)
+    for name in pair:  # those of an earlier run may have been left out since
+        if name not in layers:
+            raise DoublereadError(f"There is no layer “{name}” any more. Choose another pair.")
+    for name in settings.other_layers:
+        if name not in layers or name in pair:
+            others = ", ".join(other for other in layers if other not in pair) or "none"
+            raise DoublereadError(f"“{name}” is not one of the other layers, which are: {others}.")
+    read = versions(db, pair).values()
+    own = [sum(found.keys() == {name} for found in read) for name in pair]
+    check_enough(pair, len(read) - sum(own))
+    choose_design(settings.design, pair, own)
+    return readings_hash(db, [*pair, *settings.other_layers], latest=settings.after_correction)
+
+
+def _add_run(db: Connection, pair: tuple[str, str], settings: Settings, used: str) -> Start:
+    layers, number = catalogue.layers(db), jobs.add(db)
+    runs.add(db, number, (layers[pair[0]].pk, layers[pair[1]].pk), asdict(settings), used)
+    return Start(number, attempt=0)
+
+
+def resume(path: Path, number: int, seen: int) -> None:
+    run_detached(path, reopen_run(path, number, seen))
+
+
+def reopen_run(path: Path, number: int, seen: int | None = None) -> Start:
+    if is_outdated(path, get_run(path, number)):
+        raise DoublereadError(f"The data has changed since run {number} began. Start a new run.")
+    with connection.writing(path) as db:
+        check_seen(db, number, seen)
+        job = load_run(db, number).job
+        if job.state in ("running", "finished"):
+            raise DoublereadError(f"Run {number} is {job.state}, so there is nothing to resume.")
+        jobs.restart(db, number)
+    return Start(number, job.attempt + 1)
+
+
+def run_here(path: Path, start: Start, workers: Workers, progress: Progress = silent) -> int:
+    with attempting(path, *start, progress) as attempt:
+        trainer.train(attempt, workers)
+    return attempt.job
+
+
+def run_detached(path: Path, start: Start) -> int:
+    detach(path, *start)
+    return start.run

@@ -1,0 +1,223 @@
+"""Stored runs: reading them, and what they say."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from doubleread.errors import DoublereadError
+from doubleread.experiment.curves import points
+from doubleread.experiment.findings import Findings
+from doubleread.experiment.results import Basis, Outcome, Series, Trial
+from doubleread.experiment.settings import Settings, stored_settings
+from doubleread.experiment.significance import Counts, loss_and_variance, randomisation_test
+from doubleread.experiment.verdict import Comparison, costs, stored_comparison
+from doubleread.report.experiment.sentences import differences
+from doubleread.store import catalogue, connection, jobs, readings, runs
+from doubleread.store.connection import Connection
+from doubleread.store.jobs import Job
+from doubleread.taggers.batch import STEP_LIMIT
+from doubleread.workflows.compare.versions import versions
+from doubleread.workflows.project.layers import bring_up_to_date
+
+SUMMARY = (
+    "run",
+    "at",
+    "coders",
+    "state",
+    "error",
+    "outdated",
+    "design",
+    "part_of_speech",
+    "l2",
+    "version",
+    "settings",
+)
+_UNFINISHED = {
+    "running": "is still going on",
+    "cancelled": "was cancelled",
+    "interrupted": "was interrupted",
+    "failed": "has failed",
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    job: Job
+    at: str
+    coders: tuple[str, str]
+    settings: Settings
+    readings: str
+    basis: Basis | None = field(repr=False)  # None until the documents are split
+
+    @property
+    def number(self) -> int:
+        return self.job.pk
+
+    @property
+    def layers(self) -> tuple[str, ...]:
+        return (*self.coders, *self.settings.other_layers)
+
+
+class Ends(NamedTuple):
+    own: Counts  # of the taggers trained on α's labels
+    other: Counts  # on β's
+
+
+def list_runs(path: Path) -> list[Run]:
+    with connection.reading(path) as db:
+        return [load_run(db, number) for number in runs.numbers(db)]
+
+
+def get_run(path: Path, number: int) -> Run:
+    with connection.reading(path) as db:
+        return load_run(db, number)
+
+
+def load_run(db: Connection, number: int) -> Run:
+    row, job = runs.get(db, number), jobs.get(db, number)
+    if row is None or job is None:
+        listed = ", ".join(map(str, runs.numbers(db))) or "none"
+        raise DoublereadError(f"There is no run {number}. The runs here are: {listed}.")
+    basis = Basis(**row.basis) if row.basis else None
+    if basis and row.reached_limit:
+        basis.notices.append(STEP_LIMIT)
+    return Run(job, row.at, row.coders, stored_settings(row.settings), row.readings, basis)
+
+
+def summary(path: Path, run: Run) -> dict[str, Any]:
+    basis = run.basis
+    return {
+        "run": run.number,
+        "at": run.at,
+        "coders": list(run.coders),
+        "state": run.job.state,
+        "error": run.job.error,
+        "outdated": is_outdated(path, run),
+        "design": basis.design if basis else None,
+        "part_of_speech": basis.part_of_speech if basis else None,
+        "l2": basis.l2 if basis else {},
+        "version": basis.version if basis else None,
+        "settings": asdict(run.settings),
+    }
+
+
+def notices(run: Run, *, outdated: bool) -> list[str]:
+    """What a reader of its figures must know."""
+    said = []
+    if run.job.state != "finished":
+        state = _UNFINISHED[run.job.state]
+        said.append(f"This run {state}, so its figures are not final. {run.job.error}".strip())
+    if outdated:
+        said.append("The data has changed since this run.")
+    return said + (run.basis.notices if run.basis else [])
+
+
+def contrast(run: Run, other: Run) -> str:
+    """What differs between two runs, in a sentence."""
+    sides = [differences(a.settings, b.settings) for a, b in ((run, other), (other, run))]
+    if set(run.coders) != set(other.coders):
+        for side, coders in zip(sides, (run.coders, other.coders), strict=True):
+            side.insert(0, " and ".join(coders))
+    said = f"Runs {run.number} and {other.number} have the same settings."
+    if sides[0]:
+        own, others = map(", ".join, sides)
+        said = f"What differs: run {run.number} ({own}) against run {other.number} ({others})."
+    alike = set(run.layers) == set(other.layers)
+    return f"{said} Their data differs." if alike and run.readings != other.readings else said
+
+
+def readings_hash(db: Connection, names: Sequence[str], *, latest: bool) -> str:
+    """An imported reading never changes, so its number stands for it. Derived ones come and go."""
+    layers = catalogue.layers(db)
+    is_derived = {name: layers[name].kind in ("adjudicated", "derived") for name in names}
+    used = versions(db, names, latest=latest).values()
+    imported = sorted(pk for read in used for name, pk in read.items() if not is_derived[name])
+    derived = (pk for read in used for name, pk in read.items() if is_derived[name])
+    described = [imported, readings.contents(db, derived), catalogue.concept_changes(db)]
+    return hashlib.sha256(json.dumps(described).encode()).hexdigest()
+
+
+def current_hash(path: Path, names: Sequence[str], latest: bool) -> str | None:
+    """None where one of the layers has been left out."""
+    with connection.reading(path) as db:
+        if not catalogue.layers(db).keys() >= set(names):
+            return None
+    bring_up_to_date(path, names)
+    with connection.reading(path) as db:
+        return readings_hash(db, names, latest=latest)
+
+
+def is_outdated(path: Path, run: Run) -> bool:
+    return current_hash(path, run.layers, run.settings.after_correction) != run.readings
+
+
+def run_findings(path: Path, run: Run) -> Findings:
+    with connection.reading(path) as db:
+        basis = load_run(db, run.number).basis  # it may have come since `run` was read
+        rows = runs.trials(db, run.number, without=Series.SWAP)
+    outcomes = [Outcome(_trial(row.key), row.kappa, row.documents, row.totals) for row in rows]
+    # The coder test needs λ = 0 and 100 even where the curves leave them out.
+    found = points(
+        one
+        for one in outcomes
+        if one.trial.series != Series.MIX or one.trial.step in run.settings.lambdas
+    )
+    concepts = basis.concepts if basis else []
+    return Findings(run.coders, run.settings.learners, concepts, run.settings.other_layers, found)
+
+
+def run_comparisons(path: Path, run: Run) -> list[Comparison]:
+    """λ = 0 against λ = 100, wherever both are in.
+
+    A finished run keeps its own: they take long to compute, and may have been published.
+    """
+    with connection.reading(path) as db:
+        stored, basis = runs.tests(db, run.number), load_run(db, run.number).basis
+    if basis is None:
+        return []
+    if stored is not None:
+        return [stored_comparison(record, basis.concepts) for record in stored]
+    batches = product(run.settings.learners, (0, 1))
+    each = (_compare(path, run, learner, alpha, basis.concepts) for learner, alpha in batches)
+    return [one for one in each if one]
+
+
+def _compare(
+    path: Path, run: Run, learner: str, alpha: int, concepts: Sequence[str]
+) -> Comparison | None:
+    refits, refitted = run.settings.refits, []
+    with connection.reading(path) as db:
+        real = counts_at_ends(db, run, Trial(learner, Series.MIX, alpha))
+        # The coder test waits for its last refit. Each has two trials.
+        complete = runs.count_trials(db, run.number, learner, Series.SWAP, alpha) == 2 * refits
+    if real is None:
+        return None
+    for refit in range(refits if complete else 0):
+        with connection.reading(path) as db:  # briefly, since a reader holds up every writer
+            swapped = counts_at_ends(db, run, Trial(learner, Series.SWAP, alpha, repeat=refit))
+        if swapped is None:  # the run has just been deleted
+            return None
+        refitted.append(loss_and_variance(*swapped))
+    micro_p, macro_p = randomisation_test(*real, run.settings.seed)
+    judged = costs(*real, np.array(refitted), concepts) if refitted else []
+    return Comparison(learner, alpha, micro_p, macro_p, refits, judged)
+
+
+def counts_at_ends(db: Connection, run: Run, trial: Trial) -> Ends | None:
+    """Of this trial at λ = 0 and at λ = 100, once both are in."""
+    own, other = (runs.counts(db, run.number, trial_key(replace(trial, step=s))) for s in (0, 100))
+    return None if own is None or other is None else Ends(own, other)
+
+
+def trial_key(trial: Trial) -> runs.TrialKey:
+    return runs.TrialKey(trial.learner, trial.series.value, trial.alpha, trial.step, trial.repeat)
+
+
+def _trial(key: runs.TrialKey) -> Trial:
+    return Trial(key.learner, Series(key.series), key.alpha, key.step, key.repeat)

@@ -1,0 +1,255 @@
+"""From what was read and what the user chose, to a plan. Nothing is written."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+from doubleread.corpus.decisions import ADJUDICATED
+from doubleread.corpus.model import Document, Layer, LayerKind, Reading
+from doubleread.errors import Place, Problem, SourceError
+from doubleread.formats.copies import Copy, Loaded
+from doubleread.formats.matching import matched_by_text, with_ids_respelled
+from doubleread.formats.parsed import clean_name, summarise
+from doubleread.formats.questions import Interview
+from doubleread.store import catalogue, connection, documents
+from doubleread.store.connection import Connection
+from doubleread.workflows.imports import (
+    aliases,
+    attribution,
+    counted_copies,
+    readership,
+    reconciliation,
+)
+from doubleread.workflows.imports.choices import (
+    ANSWERS,
+    AS_GUESSED,
+    Choices,
+    Mappings,
+    Names,
+    mappings,
+    renamed,
+)
+from doubleread.workflows.imports.draft import Findings, Work
+from doubleread.workflows.imports.hidden_documents import ask_about_hidden
+from doubleread.workflows.imports.plan import CHANGED, ImportPlan, LayerPlan
+from doubleread.workflows.imports.replacements import ask_about_replaced
+from doubleread.workflows.imports.stored import Stored
+from doubleread.workflows.imports.tallies import Tally, tallies_of
+from doubleread.workflows.imports.twins import ask_about_twins
+from doubleread.workflows.jobs.progress import collector_paused
+from doubleread.workflows.review import actions
+
+MAX_LISTED = 1000
+
+
+def remembered(path: Path) -> Mappings:
+    with connection.reading_or_empty(path) as db:
+        return mappings(db, AS_GUESSED)
+
+
+def stored_layers(path: Path) -> dict[str, Layer]:
+    """Those to which an import may add, though some may be left out."""
+    with connection.reading_or_empty(path) as db:
+        return catalogue.stored_layers(db)
+
+
+def project_state(path: Path) -> object:
+    """Equal for as long as a plan made for the project holds."""
+    with connection.reading_or_empty(path) as db:
+        return state_of(db)
+
+
+def plan_import(path: Path, loaded: Loaded, choices: Choices = AS_GUESSED) -> ImportPlan:
+    """Raises a QuestionError with all the questions that can be asked so far."""
+    if loaded.problems:
+        raise SourceError(*loaded.problems)
+    loaded.interview.require_answers()
+    with collector_paused(), connection.reading_or_empty(path) as db:
+        plan = _plan(db, loaded, choices)
+    written = {one.name: {**one.new, **one.changed} for one in plan.layers if one.kind == "coder"}
+    return replace(plan, reopened=actions.decisions_reopened(path, written))
+
+
+def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
+    names, so_far = mappings(db, choices), loaded.interview
+    interview = Interview(names.answers, dict(so_far.asked), dict(so_far.settled))
+    findings = Findings(list(loaded.notices), interview, settings=dict(names.to_remember))
+    in_use = {concept.name for concept in catalogue.concepts(db) if concept.in_use}
+    layers, hidden = catalogue.stored_layers(db), catalogue.hidden_concepts(db)
+    existing = {*in_use, *hidden}
+    project = documents.every(db)  # all, since a copy may be known only by its text
+
+    # Whose work it is, of which documents, and what of it counts.
+    work, aside = attribution.work_by_layer(loaded, choices, names.coders, layers, findings)
+    counted_copies.settle_unfinished(work, choices.keep_unfinished, findings)
+    unread = _match(db, work, loaded.unread, project, choices.match_by_text, findings)
+    counted_copies.settle_repeats(work, choices.merge_repeats, findings)
+    wrong = counted_copies.settle_wrong_spans(
+        work, choices, lambda concept: bool(renamed(concept, names.concepts, existing)), findings
+    )
+    attribution.rename_concepts(work, names.concepts, existing, findings)
+    kept = _settle_readings(work, unread, project, findings)
+
+    # What that means beside the project's own readings.
+    stored = Stored(db, documents.pks(db, kept), layers, hidden)
+    named = [*choices.new_coders, choices.coder, *choices.coders.values(), *names.coders.values()]
+    ask_about_twins(work, stored, {clean_name(name) for name in named if name}, findings)
+    texts = {name: copy.document.text for name, copy in kept.items()}
+    readership.settle_empty(work, texts, stored, choices.keep_unsure, findings)
+    readership.settle_absent(work, kept, stored, names.coders, choices, findings)
+    to_store = ask_about_replaced(work, stored, choices, findings)
+    batch = clean_name(choices.batch or "") or date.today().isoformat()
+    new = [copy for name, copy in sorted(kept.items()) if name not in project]
+    new_documents = [_in_batch(copy.document, batch) for copy in new]
+    ask_about_hidden(db, new_documents, choices.widen_filter, findings)
+    tallies = tallies_of(work | aside, choices.accept_losses, findings)
+    interview.require_answers()
+    _require_a_reading(work, loaded)
+
+    planned = [
+        _plan_layer(tally, work[name].kind, to_store[name], stored)
+        for tally in tallies
+        if (name := tally.coder) in work
+    ]
+    declared = _as_counted((renamed(c, names.concepts, existing) for c in loaded.concepts), hidden)
+    readings = [own.readings for own in work.values()]
+    spans = (span for read in readings for reading in read.values() for span in reading.spans)
+    used = _as_counted({span.concept for span in spans}, hidden)
+    attribution.about_hidden(db, work, findings)
+    findings.notices += reconciliation.about_new(new, project.values(), readings)
+    findings.notices += reconciliation.withdrawn(db, work, stored.pks)
+    findings.remarks += reconciliation.about_same_extents(work)
+    rejected, rejections = reconciliation.rejections(db, work, names.coders)
+    findings.settings |= rejections | attribution.times_to_remember(db, work, names.coders)
+    if (answers := interview.to_remember()) != names.answers:
+        findings.settings[ANSWERS] = json.dumps(answers)
+    by_coders = {name: own.readings for name, own in work.items() if own.kind == "coder"}
+    lists: dict[str, Sequence[str]] = {
+        heading: [f"{span.place}: {span.what}" for span in spans]
+        for heading, spans in wrong.items()
+    }
+    lists["Documents that one coder rejected and another accepted"] = (
+        reconciliation.rejected_but_read(db, rejected, by_coders, kept, stored.pks)
+    )
+    lists[CHANGED] = [line for layer in planned for line in _changes(layer, stored)]
+    grave = summarise(notice for notice in findings.notices if notice.grave)
+    return ImportPlan(
+        sources=loaded.sources,
+        batch=batch,
+        documents=len(kept),
+        new_documents=new_documents,
+        with_new_fields=[kept[n].document for n in stored.pks if kept[n].document != project[n]],
+        concepts=sorted(used | declared),
+        newly_declared=sorted(declared - in_use),
+        layers=[layer for layer in planned if layer.documents],
+        tallies=tallies,
+        answers=list(interview.asked.values()),
+        settings=findings.settings,
+        warnings=[*findings.warnings, *grave, *_warnings(used | declared, in_use)],
+        remarks=[*findings.remarks, *summarise(n for n in findings.notices if not n.grave)],
+        lists={f"{heading} ({len(x):,})": _listed(x) for heading, x in lists.items() if x},
+        state=state_of(db),
+    )
+
+
+def _match(
+    db: Connection,
+    work: Mapping[str, Work],
+    unread: Sequence[Copy],
+    project: Mapping[str, Document],
+    by_text: bool | None,
+    findings: Findings,
+) -> list[Copy]:
+    """Gives every copy its document's id. Returns the unread copies."""
+    owners = [*(n for n, own in work.items() for _ in own.copies), *[aliases.TEXTS] * len(unread)]
+    copies = [*(copy for own in work.values() for copy in own.copies), *unread]
+    stored = list(project.values())
+    copies = with_ids_respelled(copies, stored, findings.notices)
+    owned = list(zip(owners, copies, strict=True))
+    copies = aliases.with_one_name(db, owned, project, by_text, findings)
+    matched = iter(matched_by_text(copies, stored, findings.notices))
+    for own in work.values():
+        own.copies = [next(matched) for _ in own.copies]
+    return list(matched)
+
+
+def _settle_readings(
+    work: Mapping[str, Work],
+    unread: Sequence[Copy],
+    project: Mapping[str, Document],
+    findings: Findings,
+) -> dict[str, Copy]:
+    """Returns the copy of each document that is kept, on whose text the readings now lie."""
+    copies = [*(copy for own in work.values() for copy in own.copies), *unread]
+    stored = {c.document.id: project[c.document.id] for c in copies if c.document.id in project}
+    kept = reconciliation.kept_copies(copies, stored.values(), findings)
+    for copy in unread:
+        reconciliation.aligned(copy, kept[copy.document.id], findings)
+    for name, own in work.items():
+        reconciliation.settle_readings(name, own, kept, findings)
+    if findings.problems:
+        raise SourceError(*findings.problems)
+    return kept
+
+
+def _require_a_reading(work: Mapping[str, Work], loaded: Loaded) -> None:
+    copies = (copy for own in work.values() for copy in own.copies)
+    dropped = any(copy.status in ("unsure", "unfinished") for copy in copies)
+    if dropped and not any(own.readings for own in work.values()):
+        what = "Without the unfinished and the unsure documents, no reading is left."
+        remedy = "Keep them, or have the coders mark their documents as finished and export again."
+        raise SourceError(Problem(Place(loaded.sources[0]), what, remedy))
+
+
+def _plan_layer(
+    tally: Tally, kind: LayerKind, readings: Mapping[str, Reading], stored: Stored
+) -> LayerPlan:
+    earlier = stored.readings(tally.coder)
+    return LayerPlan(
+        tally.coder,
+        kind,
+        documents=len(readings),
+        spans=sum(len(reading.spans) for reading in readings.values()),
+        new={doc: reading for doc, reading in readings.items() if doc not in earlier},
+        changed={doc: now for doc, now in readings.items() if earlier.get(doc, now) != now},
+        tally=tally,
+    )
+
+
+def _changes(layer: LayerPlan, stored: Stored) -> Iterator[str]:
+    for document, now in sorted(layer.changed.items()):
+        before = stored.readings(layer.name)[document]
+        old, new = ({*reading.spans, *reading.labels} for reading in (before, now))
+        yield f"{document}, by “{layer.name}”: {len(new - old):,} added, {len(old - new):,} removed"
+
+
+def _as_counted(concepts: Iterable[str | None], hidden: Names) -> set[str]:
+    return {shown for concept in concepts if concept and (shown := hidden.get(concept, concept))}
+
+
+def _warnings(concepts: set[str], in_use: set[str]) -> list[str]:
+    warnings = attribution.look_alikes("concepts", concepts, in_use)
+    if concepts and all(map(str.isdigit, concepts)):
+        warnings.append("The concepts are only numbers. Rename them (--rename-concept 7=Drug).")
+    return warnings
+
+
+def _in_batch(document: Document, batch: str) -> Document:
+    return replace(document, fields={"batch": batch, **document.fields})
+
+
+def _listed(lines: Sequence[str]) -> list[str]:
+    more = [f"and {len(lines) - MAX_LISTED:,} more"] if len(lines) > MAX_LISTED else []
+    return [*(line.removesuffix(".") for line in lines[:MAX_LISTED]), *more]
+
+
+def state_of(db: Connection) -> object:
+    layers = {name: layer.revision for name, layer in catalogue.layers(db).items()}
+    layers.pop(ADJUDICATED, None)  # reviewing may go on meanwhile
+    names = mappings(db, AS_GUESSED)
+    filters = [documents.field_filter(db, name) for name in (documents.KEPT, documents.EXCLUDED)]
+    last = catalogue.last_import(db)
+    identity = last and catalogue.setting(db, "identity")  # any empty project is like another
+    return identity, last, layers, names.coders, names.concepts, filters

@@ -1,0 +1,1 @@
+"""Long work: its progress, and the process in which it goes on."""

@@ -1,0 +1,60 @@
+"""The process in which a run launched from the app goes on. Its order comes on standard input."""
+
+import _thread
+import json
+import os
+import signal
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from doubleread.experiment.execution import Workers, cores
+from doubleread.store import connection, risk
+from doubleread.taggers.engines import load_engine
+from doubleread.workflows.experiment import trainer
+from doubleread.workflows.jobs import runner
+from doubleread.workflows.suggest import suggestions
+
+PATIENCE_SECONDS = 1800
+
+
+def main() -> None:
+    if runner.NO_TAGGERS not in sys.argv:
+        threading.Thread(target=_warm_up, daemon=True).start()
+    giving_up = threading.Timer(PATIENCE_SECONDS, os._exit, [0])
+    giving_up.start()
+    order = sys.stdin.readline()  # empty once the server has gone
+    giving_up.cancel()
+    # A server started in the background hands down an ignored interrupt signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    # How the run ended is in the project; nobody reads this process's output.
+    with suppress(Exception, KeyboardInterrupt):
+        path, job, number = json.loads(order)
+        with runner.attempting(
+            Path(path), job, number, on_cancel=_thread.interrupt_main
+        ) as attempt:
+            _work(attempt)
+    os._exit(0)  # without waiting for a cancelled run's threads
+
+
+def _work(attempt: runner.Attempt) -> None:
+    with connection.reading(attempt.path) as db:
+        is_ablation = attempt.job in risk.ablations(db)
+    if is_ablation:
+        from doubleread.workflows.risk import ablations  # a λ run need not wait for the extractor
+
+        ablations.work(attempt)
+    elif suggestions.is_job(attempt):
+        suggestions.work(attempt)
+    else:
+        trainer.train(attempt, Workers())
+
+
+def _warm_up() -> None:
+    load_engine("crf", "fast")
+    cores()
+
+
+if __name__ == "__main__":
+    main()

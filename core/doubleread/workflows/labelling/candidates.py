@@ -1,0 +1,120 @@
+"""An assignment's candidates. Finding them takes long, so it locks nobody out of the project."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from doubleread.corpus.labelling import LABEL, Candidate, is_positive
+from doubleread.corpus.lexicons import Lexicon
+from doubleread.corpus.model import Span
+from doubleread.errors import DoublereadError
+from doubleread.lexicons.boundaries import is_at, snap
+from doubleread.lexicons.matcher import Matcher
+from doubleread.store import candidates, catalogue, connection, documents, lexicons, readings
+from doubleread.store.catalogue import Import
+from doubleread.store.connection import Connection
+from doubleread.workflows.compare.versions import CHUNK
+from doubleread.workflows.jobs.progress import Progress, collector_paused
+from doubleread.workflows.labelling import pairs
+
+Found = dict[int, list[Candidate]]  # by document
+
+
+@dataclass(frozen=True)
+class Search:
+    """All that the candidates depend on. While it stays the same, so do they."""
+
+    scope: Mapping[int, Collection[int]]  # each document's concepts
+    names: Mapping[int, str]  # of the concepts
+    asked: Mapping[str, str]
+    lexicons: Sequence[Lexicon]
+    highlights: Mapping[int, int]  # each document's reading
+    basis: str
+    imports: Sequence[Import]  # after an undo, a document's pk may be another's
+
+    def check_is(self, now: "Search") -> None:
+        if self != now:
+            raise DoublereadError(
+                "The project changed while the matches were being found. Nothing was saved. "
+                "Try again."
+            )
+
+
+def search_in(
+    db: Connection,
+    scope: Mapping[int, Collection[int]],
+    asked: Mapping[str, str],
+    highlights: str | None,
+) -> Search:
+    layer, names = catalogue.layers(db).get(highlights or ""), catalogue.concept_names(db)
+    return Search(
+        scope,
+        {pk: name for pk, name in names.items() if name in asked},
+        asked,
+        [one for name, one in lexicons.current(db).items() if name in asked],
+        readings.current_of(db, layer, scope) if layer else {},
+        pairs.basis_of(db, asked, highlights),
+        catalogue.imports(db),
+    )
+
+
+def find(path: Path, search: Search, progress: Progress) -> tuple[Found, int]:
+    """The candidates, and how many highlights fit none."""
+    matcher, pks = Matcher(search.lexicons), sorted(search.scope)
+    found: Found = {}
+    missed = 0
+    with collector_paused():
+        for chunk in (pks[start : start + CHUNK] for start in range(0, len(pks), CHUNK)):
+            held = {pk: search.highlights[pk] for pk in chunk if pk in search.highlights}
+            with connection.reading(path) as db:
+                texts, read = documents.by_pk(db, chunk), readings.load(db, held.values())
+            for pk, stored in texts.items():
+                progress("Finding the matches", len(found) / len(pks))
+                names = (search.names[concept] for concept in search.scope[pk])
+                asked = {name: search.asked[name] for name in names}
+                marked = read[held[pk]].spans if held.get(pk) in read else ()
+                found[pk], unfit = _candidates(pk, stored.document.text, matcher, asked, marked)
+                missed += unfit
+    return found, missed
+
+
+def compare(db: Connection, number: int, found: Found) -> tuple[list[Candidate], list[Candidate]]:
+    """In these documents, what the assignment lacks, and what it should no longer have."""
+    every, before = candidates.of_documents(db, found), defaultdict(list)
+    reviewed = pairs.reviewed_among(db, pairs.assignment_in(db, number), every)
+    judged = candidates.judged(db, number) | reviewed
+    for one in every:
+        before[one.document].append(one)
+    new, gone = [], []
+    for pk, matches in found.items():
+        # Once two concepts are merged, another assignment may have the same one here.
+        fixed = [one for one in before[pk] if one.pk in judged or one.assignment != number]
+        loose = {
+            replace(one, assignment=0, pk=0): one
+            for one in before[pk]
+            if one.pk not in judged and one.assignment == number
+        }
+        wanted = [one for one in matches if not any(_rivals(one.span, x.span) for x in fixed)]
+        new += [one for one in wanted if one not in loose]
+        gone += [loose[bare] for bare in loose.keys() - wanted]
+    return new, gone
+
+
+def _candidates(
+    pk: int, text: str, matcher: Matcher, asked: Mapping[str, str], marked: Iterable[Span]
+) -> tuple[list[Candidate], int]:
+    matches = [span for span in matcher.candidates(text) if span.concept in asked]
+    positive = (span for span in marked if span.concept in asked and is_positive(span))
+    snapped = snap(text, positive, matches)
+    given = {span.mention: span.attributes for span in snapped.spans}
+    found = []
+    for span in matches:
+        # What the lexicon would answer is not put in the coders' mouths.
+        own = tuple(pair for pair in span.attributes if pair[0] not in (LABEL, asked[span.concept]))
+        found.append(Candidate(pk, replace(span, attributes=own), given.get(span.mention)))
+    return found, len(snapped.missed)
+
+
+def _rivals(a: Span, b: Span) -> bool:
+    return a.concept == b.concept and is_at(a, b) and is_at(b, a)

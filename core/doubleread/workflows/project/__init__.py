@@ -1,0 +1,1 @@
+"""A project as a whole: what it holds, its names and filter, its backups and its exports."""

@@ -1,0 +1,185 @@
+"""A layer as files of another tool."""
+
+import io
+import zipfile
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from doubleread.corpus.decisions import ADJUDICATED
+from doubleread.corpus.labelling import is_positive
+from doubleread.corpus.model import Document, Reading
+from doubleread.errors import DoublereadError
+from doubleread.formats.writers import writable_formats
+from doubleread.formats.written import (
+    ATTRIBUTES_DROPPED,
+    BLANK_DOCUMENTS_DROPPED,
+    FIELDS_DROPPED,
+    Readings,
+    Writer,
+    Written,
+)
+from doubleread.store import catalogue, connection, documents
+from doubleread.wording import counted
+from doubleread.workflows.compare.versions import Versions, load_versions, versions
+from doubleread.workflows.jobs.progress import collector_paused
+from doubleread.workflows.labelling import outcome
+from doubleread.workflows.project.files import drafting
+from doubleread.workflows.project.layers import caveats
+from doubleread.workflows.review import adjudicated, corrections
+
+_HIDDEN = "those in documents that the filter hides"
+
+
+@dataclass(frozen=True)
+class Export:
+    files: Mapping[str, bytes]  # a single file may be followed by a README of what it cannot say
+    folder: bool
+    documents: int
+    spans: int  # of the layer's, those that are written
+    notices: list[str]  # the first is the sum: all annotations = written + left out
+    partial: bool
+
+    def zipped(self) -> bytes:
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in self.files.items():
+                archive.writestr(name, content)
+        return buffer.getvalue()
+
+
+def format_titles() -> dict[str, str]:
+    return {name: format_.title for name, format_ in writable_formats().items()}
+
+
+def export(path: Path, layer: str, format_name: str, single_coded: bool = False) -> Export:
+    """With `single_coded`, the adjudicated layer takes in what one of its coders alone read."""
+    formats = writable_formats()
+    if (chosen := formats.get(format_name)) is None or chosen.write is None:
+        raise DoublereadError(f"There is no format “{format_name}”. Choose: {', '.join(formats)}.")
+    if single_coded and layer != ADJUDICATED:
+        raise DoublereadError(f"Only the layer “{ADJUDICATED}” leaves out single-coded documents.")
+    # With one coder nothing is adjudicated: the result is that coder's work, as corrected.
+    alone = layer == ADJUDICATED and corrections.has_only_coder(path)
+    layers = [] if alone else [layer]
+    notices = caveats(path, layers)
+    with collector_paused():
+        with connection.reading(path) as db:
+            if not alone:
+                catalogue.layer_named(db, layer)
+            readings = _readings(db, versions(db, layers))
+            hidden = _readings(db, versions(db, layers, among=list(documents.hidden(db))))
+        if layer == ADJUDICATED:
+            notices += _not_adjudicated(path, readings)
+            added = corrections.single_coded(path, single_coded or alone)
+            readings += added.readings
+            notices += filter(None, [added.notice])
+        readings.sort(key=lambda pair: pair[0].id)
+        if partial := "" if alone else _partial(path, layer):
+            readings = [
+                (replace(d, fields={**d.fields, "coverage": partial}), r) for d, r in readings
+            ]
+        written = _without_false_positives(chosen.write, layer, readings)
+    notices = [_sum(layer, readings, hidden, written), *notices]
+    if written.changes:
+        notices.append(f"Changed to fit the format: {_with_counts(written.changes)}.")
+    notices += filter(None, [written.advice])
+    files = dict(written.files)
+    if partial and (chosen.folder or FIELDS_DROPPED in written.changes):
+        files.setdefault("README.md", "\n\n".join(notices).encode())
+    return Export(
+        files,
+        chosen.folder,
+        len(readings) - written.changes.get(BLANK_DOCUMENTS_DROPPED, 0),
+        _spans(readings) - sum(written.spans_left_out.values()),
+        notices,
+        bool(partial),
+    )
+
+
+def _readings(db: connection.Connection, wanted: Versions) -> list[tuple[Document, Reading]]:
+    loaded = load_versions(db, wanted)
+    return [(stored.document, reading) for stored, read in loaded for reading in read.values()]
+
+
+def _not_adjudicated(path: Path, settled: Readings) -> list[str]:
+    """What the coders gave for these documents that the review has no way to settle."""
+    if not settled:
+        return []
+    coders = adjudicated.review_coders(path)
+    with connection.reading(path) as db:
+        pks = documents.pks(db, (document.id for document, _ in settled))
+        coded = _readings(db, versions(db, coders, among=list(pks.values())))
+    distinct = sum(len({span.mention for span in reading.spans}) for _, reading in coded)
+    lost = +Counter(
+        {
+            "document labels, which are not reviewed": _labels(coded),
+            "spans that were joined with another of their extent": _spans(coded) - distinct,
+        }
+    )
+    return [f"Of the coders' work, the gold standard lacks: {_with_counts(lost)}."] if lost else []
+
+
+def _without_false_positives(write: Writer, layer: str, readings: Readings) -> Written:
+    """Without the attribute that holds its label, a rejected candidate would pass for positive."""
+    written = write(layer, readings)
+    if ATTRIBUTES_DROPPED not in written.changes:
+        return written
+    positive = [(d, replace(r, spans=tuple(filter(is_positive, r.spans)))) for d, r in readings]
+    if not (rejected := _spans(readings) - _spans(positive)):
+        return written
+    written = write(layer, positive)
+    reason = "negative and invalid candidates, which would pass for positive here"
+    return replace(written, spans_left_out={reason: rejected, **written.spans_left_out})
+
+
+def _sum(layer: str, readings: Readings, hidden: Readings, written: Written) -> str:
+    """The layer's annotations = written + left out, with each reason."""
+    spans, labels = _spans([*readings, *hidden]), _labels([*readings, *hidden])
+    left_out = Counter(written.spans_left_out) + Counter(written.labels_left_out)
+    left_out += Counter({_HIDDEN: _spans(hidden) + _labels(hidden)})
+    kinds = f"{counted(spans, 'span')} and {counted(labels, 'document label')}"
+    reasons = f": {_with_counts(left_out)}" if left_out else ""
+    return (
+        f"“{layer}” has {counted(spans + labels, 'annotation')}{f' ({kinds})' if labels else ''} "
+        f"= {spans + labels - left_out.total():,} written + {left_out.total():,} left out{reasons}."
+    )
+
+
+def _spans(readings: Readings) -> int:
+    return sum(len(reading.spans) for _, reading in readings)
+
+
+def _labels(readings: Readings) -> int:
+    return sum(len(reading.labels) for _, reading in readings)
+
+
+def _with_counts(counts: Mapping[str, int]) -> str:
+    return "; ".join(f"{what} ({count:,})" for what, count in Counter(counts).most_common())
+
+
+def _partial(path: Path, layer: str) -> str:
+    """For the files themselves to say, since they travel without the page that made them."""
+    if layer == outcome.name_of(path):
+        return outcome.coverage(path).shortfall
+    return adjudicated.coverage(path).shortfall if layer == ADJUDICATED else ""
+
+
+def save(exported: Export, out: Path) -> None:
+    zipped = out.suffix.lower() == ".zip"
+    as_folder = exported.folder and not zipped
+    with drafting(out) as draft:
+        # Files left from an earlier export would pass for part of this one.
+        if out.exists() and (as_folder != out.is_dir() or (as_folder and any(out.iterdir()))):
+            wanted = "a new or empty folder" if as_folder else "a file"
+            raise DoublereadError(f"{out} is in the way. Name {wanted} for this format.")
+        if not as_folder:
+            draft.write_bytes(exported.zipped() if zipped else next(iter(exported.files.values())))
+            return
+        draft.mkdir()
+        for name, content in exported.files.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(content)
+        if out.exists():
+            out.rmdir()

@@ -1,0 +1,190 @@
+"""The report, its workbook and a coder's scorecard, as files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from importlib.metadata import version
+from pathlib import Path
+
+from doubleread.corpus.decisions import ADJUDICATED
+from doubleread.diagnosis.documents import WIDTH, check_width
+from doubleread.diagnosis.scorecard import Scorecard
+from doubleread.errors import DoublereadError
+from doubleread.experiment.verdict import TOLERANCE, check_tolerance
+from doubleread.report.printout.contents import (
+    consistency_blocks,
+    report_sections,
+    scorecard_sections,
+)
+from doubleread.report.printout.html import to_html
+from doubleread.report.printout.material import Experiment, Material, Survey, report_tables
+from doubleread.report.printout.methods import methods
+from doubleread.report.printout.workbook import to_workbook
+from doubleread.report.records import Record
+from doubleread.report.words import SYNTHETIC
+from doubleread.wording import listing
+from doubleread.workflows import agreement as agreement_workflow
+from doubleread.workflows import diagnosis
+from doubleread.workflows.experiment import runs
+from doubleread.workflows.jobs.progress import Progress, silent
+from doubleread.workflows.project import document_filter
+from doubleread.workflows.project import overview as project_overview
+from doubleread.workflows.project.files import save_file
+from doubleread.workflows.project.layers import caveats, count_corrections
+from doubleread.workflows.review import actions, adjudicated, queue
+
+_FIELDS = 3  # by which agreement is split, unless others are named
+_NO_TEXT = (
+    "No document’s text, id or quoted phrase is in this file. The names of coders, concepts, "
+    "attributes, fields and batches are."
+)
+
+
+@dataclass(frozen=True)
+class Options:
+    text: bool = False
+    by: Sequence[str] | None = None  # fields
+    width: float = WIDTH
+    tolerance: float = TOLERANCE
+    after_correction: bool = False
+
+    def __post_init__(self) -> None:
+        check_width(self.width)
+        check_tolerance(self.tolerance)
+
+
+def survey(
+    path: Path, pair: tuple[str, str], options: Options, progress: Progress = silent
+) -> Survey:
+    latest = options.after_correction
+    agreement = agreement_workflow.agreement(path, pair, "t-unit", latest, progress)
+    fields = dict.fromkeys(options.by or diagnosis.telling_fields(path, pair, latest)[:_FIELDS])
+    return Survey(
+        agreement=agreement,
+        drifts=[diagnosis.drift(path, pair, field, latest) for field in fields],
+        diagnosis=diagnosis.diagnosis(path, pair, latest, progress),
+        consistencies=[diagnosis.consistency(path, coder, latest, progress) for coder in pair],
+        worst=diagnosis.worst(path, pair, latest),
+        width=options.width,
+    )
+
+
+def gather(
+    path: Path,
+    pair: tuple[str, str],
+    everyone: Sequence[str],
+    options: Options,
+    progress: Progress = silent,
+) -> Material:
+    latest, overview = options.after_correction, project_overview.overview(path)
+    surveyed = survey(path, pair, options, progress)
+    reference = next(iter(diagnosis.references(path)), None)
+    scored = [(coder, reference) for coder in everyone if reference and coder in overview.coders]
+    cards = [diagnosis.scorecard(path, two, latest, progress) for two in scored]
+    layers = [*everyone, ADJUDICATED] if cards and reference == ADJUDICATED else everyone
+    selection = str(document_filter.selection(path))
+    is_named = options.text and path.stem != project_overview.TEMPORARY
+    return Material(
+        about=f"Project “{path.stem}”. {_about()}" if is_named else _about(),
+        notices=_notices(path, layers, latest, options.text),
+        selection=selection if options.text else document_filter.without_values(selection),
+        text=options.text,
+        after_correction=latest,
+        layers=overview.layers,
+        survey=surveyed,
+        amounts=agreement_workflow.amounts(path, pair, latest),
+        pairs=agreement_workflow.pairwise(path, everyone, "t-unit", latest, progress),
+        group=agreement_workflow.group(path, everyone, "t-unit", latest, progress),
+        matches=agreement_workflow.matches(path, pair, latest, progress),
+        scorecards=[card for card in cards if card.documents],
+        review=_review(path),
+        experiment=_latest_experiment(path, options),
+    )
+
+
+def report_html(material: Material) -> bytes:
+    title = f"Agreement report: {listing(material.survey.agreement.coders)}"
+    return to_html(title, material.about, material.notices, report_sections(material))
+
+
+def report_workbook(material: Material) -> bytes:
+    a, b = material.survey.agreement.coders
+    sides = f"In the names of columns, a is {a} and b is {b}. An empty cell is undefined."
+    about = [material.about, *material.notices, sides, *methods(material)]
+    return to_workbook(about, report_tables(material))
+
+
+def scorecard_html(path: Path, card: Scorecard, text: bool, latest: bool) -> bytes:
+    own = consistency_blocks(diagnosis.consistency(path, card.coder, latest), text)
+    notices = _notices(path, [card.coder, card.reference], latest, text)
+    sections = scorecard_sections(card, own, text)
+    return to_html(f"Scorecard: {card.coder}", _about(), notices, sections)
+
+
+def write_report(
+    path: Path,
+    pair: tuple[str, str],
+    everyone: Sequence[str],
+    options: Options,
+    out: Path,
+    workbook: Path | None,
+    progress: Progress = silent,
+) -> Material:
+    check_html_name(out)
+    if workbook:
+        _check_name(workbook, ".xlsx")
+    material = gather(path, pair, everyone, options, progress)
+    save_file(report_html(material), out)
+    if workbook:
+        save_file(report_workbook(material), workbook)
+    return material
+
+
+def check_html_name(out: Path) -> None:
+    _check_name(out, ".html", ".htm")
+
+
+def _check_name(out: Path, *suffixes: str) -> None:
+    """Before the work, and so that a slip of the hand overwrites no source or project."""
+    if out.suffix.lower() not in suffixes or out.is_dir():
+        raise DoublereadError(f"{out} is not a {suffixes[0]} file. Give a name that ends so.")
+
+
+def _about() -> str:
+    return f"Made on {date.today().isoformat()} with Doubleread {version('doubleread')}."
+
+
+def _notices(path: Path, layers: Sequence[str], latest: bool, text: bool) -> list[str]:
+    said = caveats(path, layers, latest)
+    if not text:
+        said = [*map(document_filter.without_values, said), _NO_TEXT]
+    return [SYNTHETIC, *said] if project_overview.overview(path).synthetic else said
+
+
+def _review(path: Path) -> Record | None:
+    overview = project_overview.overview(path)
+    if len(overview.coders) < 2:
+        return None
+    coders = adjudicated.review_coders(path)
+    corrected = {"corrected": bool(count_corrections(path, coders))}
+    if ADJUDICATED in overview.layers:
+        return actions.progress(path) | corrected
+    # Asking for the progress would create that layer, and a report should change nothing.
+    waiting = queue.tally(path, queue.Part()).open
+    return {"coders": list(coders), "open": waiting, "tie_break": 0, "settled": 0} | corrected
+
+
+def _latest_experiment(path: Path, options: Options) -> Experiment | None:
+    for run in runs.list_runs(path):
+        if run.job.state == "finished" and run.basis:
+            results = runs.run_findings(path, run), runs.run_comparisons(path, run)
+            outdated = runs.is_outdated(path, run)
+            basis = run.basis
+            if not options.text:
+                basis = replace(
+                    basis, notices=list(map(document_filter.without_values, basis.notices))
+                )
+            return Experiment(
+                run.number, run.settings, basis, *results, options.tolerance, outdated
+            )
+    return None

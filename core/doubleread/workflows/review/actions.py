@@ -1,0 +1,266 @@
+"""The review as a manager or a program sees it: decide by id, merge by rule, undo, look back."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from doubleread.corpus.decisions import Action, pks_of
+from doubleread.corpus.labelling import Assignment
+from doubleread.corpus.model import Reading, Span
+from doubleread.errors import DoublereadError, StaleError
+from doubleread.formats.parsed import clean_name
+from doubleread.review.rules import Proposal, Rule
+from doubleread.store import (
+    catalogue,
+    comparisons,
+    connection,
+    decisions,
+    documents,
+    queue,
+)
+from doubleread.store.connection import Connection
+from doubleread.wording import listing
+from doubleread.workflows.compare.disputes import comparison
+from doubleread.workflows.compare.documents import DocumentView, document_of, views
+from doubleread.workflows.compare.versions import CHUNK, versions
+from doubleread.workflows.jobs.progress import Progress, silent
+from doubleread.workflows.labelling import pairs
+from doubleread.workflows.review import adjudicated
+from doubleread.workflows.review import coders as reviewed
+from doubleread.workflows.review import decisions as review_decisions
+from doubleread.workflows.review.decisions import Answer
+from doubleread.workflows.review.queue import Part, query_for, tally
+from doubleread.workflows.review.standing import histories
+
+
+def choose_coders(
+    path: Path,
+    names: Sequence[str] | None,
+    dry_run: bool = False,
+    seen: Sequence[str] | None = None,
+) -> int:
+    """None is every coder, also any who comes later. Returns how many decisions cease to hold.
+
+    They hold again if the coders are changed back. `seen` is whose work the user saw under review.
+    """
+    names = None if names is None else list(dict.fromkeys(map(clean_name, names)))
+    with connection.reading(path) as db:
+        every, before = reviewed.every(db), reviewed.under_review(db)
+        if names is not None and (len(names) < 2 or not set(names) <= set(every)):
+            raise DoublereadError(f"Choose two or more of the coders: {', '.join(every)}.")
+        pks = sorted(decisions.reviewed_documents(db))
+        lost = len(_holding(db, before, pks) - _holding(db, names or every, pks))
+    if not dry_run:
+        with connection.writing(path) as db:
+            if seen is not None and set(seen) != set(reviewed.under_review(db)):
+                raise StaleError("Other coders have been chosen for the review meanwhile.")
+            reviewed.name_in(db, reviewed.CHOSEN, names)
+            decisions.mark_all_lagging(db)
+    return lost
+
+
+def decisions_reopened(path: Path, readings: Mapping[str, Mapping[str, Reading]]) -> int:
+    """How many decisions would cease to hold with these coders' readings, by document id."""
+    with connection.reading_or_empty(path) as db:
+        coders = reviewed.under_review(db)
+        joining = () if reviewed.is_chosen(db) else readings.keys() - catalogue.layer_pks(db)
+        changing = [coder for coder in readings if coder in coders or coder in joining]
+        ids = {name for coder in changing for name in readings[coder]}
+        pks = sorted(decisions.reviewed_documents(db) & set(documents.pks(db, ids).values()))
+        past, lost = histories(db, coders, versions(db, coders, pks)), 0
+        for view in views(db, coders, pks):
+            name = view.document.id
+            new = {c: readings[c][name].spans for c in changing if name in readings[c]}
+            after = past.standing_with(view.pk, view.key, new)
+            lost += len(pks_of(view.standing.values()) - pks_of(after.values()))
+        return lost
+
+
+def _holding(db: Connection, coders: Sequence[str], pks: Sequence[int]) -> set[int]:
+    return pks_of(one for view in views(db, coders, pks) for one in view.standing.values())
+
+
+def progress(path: Path) -> dict[str, Any]:
+    counts, covered = tally(path, Part()), adjudicated.coverage(path)
+    return {
+        "coders": list(adjudicated.review_coders(path)),
+        "open": counts.open,
+        "tie_break": counts.tie_break,
+        "settled": counts.settled,
+        "documents": covered.documents,
+        "settled_documents": covered.settled_documents,
+        "outside": asdict(covered.outside) | {"coders": list(covered.outside.coders)},
+    }
+
+
+def kind_of(take: Sequence[str], spans: Sequence[Span]) -> str:
+    return "edit" if spans else ("neither", "take", "both")[min(len(take), 2)]
+
+
+def decide(
+    path: Path,
+    ids: Sequence[str],
+    action: Action,
+    take: Sequence[str] = (),
+    spans: Sequence[Span] = (),
+    overrule: bool = False,
+) -> int:
+    """As one action, give these disputes the spans of the coders in `take`, and `spans`.
+
+    Returns the assignment whose differences they are, or 0 for the project's coders.
+    """
+    if not ids or (spans and len(ids) > 1):
+        raise DoublereadError("Name a dispute; only one, if you give spans of your own.")
+    assignment = _assignment_with(path, ids[0])
+    coders: Sequence[str] = assignment.layers if assignment else _coders_with(path, ids[0])
+    if assignment:
+        seats = ((name, assignment.seat_of(name)) for name in take)
+        take = [name if seat is None else coders[seat] for name, seat in seats]
+    with comparison(path, coders) as (db, compared):
+        holders = {key: comparisons.document_of(db, compared, key) for key in ids}
+    with review_decisions.reviewing(path, coders) as (db, coders):
+        found = _views_by_id(db, coders, filter(None, holders.values()))
+        answers = []
+        for key, document in holders.items():
+            view = found.get(document or "")
+            if view is None or key not in view.disputes:
+                raise DoublereadError(
+                    f"There is no dispute {key} between {listing(coders)}, whose work is "
+                    "under review. List the disputes again, or choose other coders for the review."
+                )
+            options = view.disputes[key].options
+            for coder in set(take) - options.keys():
+                raise DoublereadError(f"“{coder}” is no party to it. Choose: {', '.join(options)}.")
+            result = (*(span for coder in take for span in options[coder]), *spans)
+            answers.append(
+                Answer(view.document.id, key, result, _in_force(view, key), None, overrule)
+            )
+        clash = review_decisions.record(db, coders, action, answers)
+    if clash:
+        raise DoublereadError(clash)
+    return assignment.number if assignment else 0
+
+
+def _assignment_with(path: Path, dispute: str) -> Assignment | None:
+    for number, assignment in pairs.assignments_of(path).items():
+        if document_of(path, pairs.layers_of(path, number), dispute):
+            return assignment
+    return None
+
+
+def mark(path: Path, document: str, span: Span, action: Action, overrule: bool = False) -> None:
+    """Add a span that all coders missed or, if the action is "remove", take out one that stands."""
+    with review_decisions.reviewing(path) as (db, coders):
+        view = _views_by_id(db, coders, [document]).get(document)
+        answers = [Answer(document, None, (span,), overrule=overrule)]
+        if view and action.kind == "remove":
+            answers = [
+                Answer(document, place, rest, _in_force(view, place), overrule=overrule)
+                for place, rest in _without(span, view, catalogue.concept_keys(db)).items()
+            ]
+        clash = review_decisions.record(db, coders, action, answers)
+    if clash:
+        raise DoublereadError(clash)
+
+
+def _without(
+    span: Span, view: DocumentView, keys: Mapping[str, str]
+) -> dict[str, tuple[Span, ...]]:
+    """Each place where the span stands, with the other spans there."""
+    there: dict[str, tuple[Span, ...]]
+    there = {place: (one,) for place, one in adjudicated.agreed_by_place(view, keys).items()}
+    there |= {place: one.spans for place, one in view.standing.items()}
+    rest = {p: tuple(s for s in spans if s.mention != span.mention) for p, spans in there.items()}
+    if changed := {place: spans for place, spans in rest.items() if spans != there[place]}:
+        return changed
+    raise DoublereadError("That span is neither agreed, added nor settled. Check its offsets.")
+
+
+def _in_force(view: DocumentView, place: str) -> int | None:
+    """A program has no screen, so it is taken to know what stands."""
+    return view.standing[place].pk if place in view.standing else None
+
+
+def _views_by_id(
+    db: Connection, coders: Sequence[str], ids: Iterable[str]
+) -> dict[str, DocumentView]:
+    pks = list(documents.pks(db, set(ids)).values())
+    return {view.document.id: view for view in views(db, coders, pks)}
+
+
+def _coders_with(path: Path, dispute: str) -> Sequence[str]:
+    """Those under review, or else some of them whose disputes were last listed."""
+    coders = adjudicated.review_coders(path)
+    with connection.reading(path) as db:
+        listed = reviewed.named_in(db, reviewed.LISTED)
+    if len(listed) > 1 and set(listed) < set(coders) and not document_of(path, coders, dispute):
+        return listed
+    return coders
+
+
+def propose(path: Path, rule: Rule, part: Part, on_progress: Progress = silent) -> list[Proposal]:
+    """Only for open disputes, so that a rule never overwrites a decision."""
+    coders = adjudicated.review_coders(path, part.assignment)
+    if rule.coder is not None and rule.coder not in coders:
+        raise DoublereadError(f"“{rule.coder}” is not under review. Choose: {', '.join(coders)}.")
+    if part.status not in ("open", "all"):
+        return []
+    with comparison(path, coders) as (db, compared):
+        entries = queue.entries(db, query_for(db, compared, replace(part, status="open")))
+    wanted, pks = {entry.id for entry in entries}, sorted({entry.document for entry in entries})
+    proposals = []
+    for start in range(0, len(pks), CHUNK):
+        if start:
+            on_progress("Trying the rule", start / len(pks))
+        with connection.reading(path) as db:
+            found = views(db, coders, pks[start : start + CHUNK])
+        proposals += [
+            Proposal(view.document, key, dispute, rule.apply(dispute))
+            for view in found
+            for key, dispute in view.disputes.items()
+            if key in wanted
+        ]
+    return proposals
+
+
+def merge(
+    path: Path, rule: Rule, proposals: Sequence[Proposal], reviewer: str, coders: Sequence[str] = ()
+) -> int:
+    """Returns how many disputes it settled: not those that someone decided since the preview."""
+    with review_decisions.reviewing(path, coders) as (db, coders):
+        decided = decisions.in_force_at(db, (one.id for one in proposals))
+        answers = [
+            Answer(one.document.id, one.id, one.spans)
+            for one in proposals
+            if one.spans is not None and one.id not in decided
+        ]
+        if answers:
+            review_decisions.record(
+                db, coders, review_decisions.new_action(reviewer, "rule", rule=str(rule)), answers
+            )
+    return len(answers)
+
+
+def last_merge(path: Path, coders: Sequence[str] = ()) -> decisions.Done | None:
+    with connection.reading(path) as db:
+        return pairs.own_action(db, coders, decisions.last_undoable(db, None, rules_only=True))
+
+
+def undo(path: Path, reviewer: str, token: str | None = None) -> tuple[int, str]:
+    """Take back the action with this token, or else the reviewer's latest."""
+    with connection.writing(path) as db:
+        last = decisions.last_undoable(db, clean_name(reviewer))
+        token = token or (last.token if last else "")
+        return review_decisions.undo(db, review_decisions.new_action(reviewer, "undo"), token)
+
+
+def set_guideline(path: Path, concept: str, guideline: str, seen: str | None = None) -> None:
+    """`seen` is the guideline that its editor began from."""
+    with connection.writing(path) as db:
+        known = {one.name: one.guideline for one in catalogue.concepts(db)}
+        if concept not in known:
+            raise DoublereadError(f"There is no concept “{concept}”. Choose: {', '.join(known)}.")
+        if seen is not None and known[concept] not in (seen, guideline.strip()):
+            raise StaleError(f"The guideline of “{concept}” has been changed meanwhile.")
+        catalogue.set_guideline(db, concept, guideline.strip())

@@ -1,0 +1,81 @@
+"""Documents that one coder alone read, with the reviewers' corrections. The readings stay."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from doubleread.corpus.model import Document, Reading
+from doubleread.review.adjudication import adjudicate
+from doubleread.review.choices import as_result
+from doubleread.store import catalogue, connection, decisions, documents
+from doubleread.store.connection import Connection
+from doubleread.wording import counted
+from doubleread.workflows.compare.documents import views
+from doubleread.workflows.compare.versions import load_versions, versions
+from doubleread.workflows.review import adjudicated, statuses
+from doubleread.workflows.review import coders as reviewed
+
+
+@dataclass(frozen=True)
+class SingleCoded:
+    readings: list[tuple[Document, Reading]]
+    notice: str
+
+
+def only_coder(db: Connection) -> str | None:
+    """Of a project that has no disputes to review, and so only likely errors."""
+    every = reviewed.every(db)
+    return every[0] if len(every) == 1 and not reviewed.has_begun(db) else None
+
+
+def has_only_coder(path: Path) -> bool:
+    with connection.reading(path) as db:
+        return only_coder(db) is not None
+
+
+def checked_coders(path: Path) -> tuple[str, ...]:
+    """The coders under review, or the project's only one."""
+    with connection.reading(path) as db:
+        only = only_coder(db)
+    if only is None:
+        return adjudicated.review_coders(path)
+    statuses.catch_up(path)
+    return (only,)
+
+
+def single_coded(path: Path, wanted: bool) -> SingleCoded:
+    """What they add to an export of the adjudicated layer, and what must be said of that."""
+    coders = checked_coders(path)
+    with connection.reading(path) as db:
+        corrected = _corrected(db, coders)
+        who = "only one of the coders under review" if reviewed.outside(db) else "one coder alone"
+        if not wanted:
+            left_out = (
+                f"Left out: {counted(len(corrected), 'document')} that {who} read and a "
+                "reviewer corrected. Add the single-coded documents (--single-coded)."
+            )
+            return SingleCoded([], left_out if corrected else "")
+        alone = {pk: read for pk, read in versions(db, coders).items() if len(read) == 1}
+        readings = [
+            (stored.document, corrected.get(stored.pk, reading))
+            for stored, read in load_versions(db, alone)
+            for reading in read.values()
+        ]
+    added = f"{counted(len(readings), 'document')} that {who} read"
+    if not corrected:
+        return SingleCoded(readings, f"Added, unreviewed: {added}.")
+    partly = f"Reviewers corrected spans in {len(corrected):,} of them; the rest is unreviewed."
+    return SingleCoded(readings, f"Added: {added}. {partly}")
+
+
+def _corrected(db: Connection, coders: Sequence[str]) -> dict[int, Reading]:
+    """By document. A span that is flagged or in a clash stays as the coder left it."""
+    keys, found = catalogue.concept_keys(db), {}
+    for view in views(db, coders, sorted(decisions.reviewed_documents(db) - documents.hidden(db))):
+        if len(view.readings) == 1:
+            (reading,) = view.readings.values()
+            settled = {p: one for p, one in view.standing.items() if one.status == "settled"}
+            spans = adjudicate((), adjudicated.agreed_by_place(view, keys), settled) or ()
+            if spans != as_result(reading.spans):
+                found[view.pk] = replace(reading, spans=spans)
+    return found

@@ -1,0 +1,342 @@
+"""What the review widget is sent: disputes in their documents, as plain values.
+
+In blind mode no coder's name is among them.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+
+from doubleread.corpus.decisions import Decision
+from doubleread.corpus.labelling import is_positive
+from doubleread.corpus.model import Fragment, Span, distinct_mentions
+from doubleread.corpus.suggestions import Suggestion
+from doubleread.report.excerpts import around
+from doubleread.report.records import Record
+from doubleread.report.suggestions import confidence_words, is_clear
+from doubleread.report.words import KINDS
+from doubleread.review.adjudication import is_span_place
+from doubleread.review.choices import as_result, extent_of, phrase_key, versions_of
+from doubleread.review.clashes import rivals
+from doubleread.store import catalogue, comparisons, decisions, queue, suggestions
+from doubleread.store.connection import Connection
+from doubleread.store.queue import Entry, Query
+from doubleread.workflows.compare.disputes import comparison
+from doubleread.workflows.compare.documents import DocumentView, views
+from doubleread.workflows.labelling import pairs
+from doubleread.workflows.review import adjudicated
+from doubleread.workflows.review import queue as review_queue
+from doubleread.workflows.review.queue import Part, claim_next, query_for
+
+GROUP_SHOWN = 200
+_AROUND = 70  # characters beside each member of a group
+_PHRASES = 4
+_TIED = ("flagged", "clash")
+# By a phrase's key: for each concept, how often it is agreed, kept, dropped and open.
+_Uses = Callable[[int], Mapping[str, Mapping[str, int]]]
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """One reviewer at one part of the queue."""
+
+    reviewer: str
+    part: Part
+    blind: bool = True
+    by_group: bool = False
+    shared: bool = False  # also documents that other reviewers hold
+    by_confidence: str = ""  # “surest” or “least-sure” first
+    with_suggestions: bool = False
+    errors: bool = False  # the queue of likely errors, in place of the disputes
+
+    @property
+    def order(self) -> str:
+        return self.by_confidence or ("groups" if self.by_group else "")
+
+
+class Batch:
+    """Some documents with their past, and what is sent with any queue's items."""
+
+    def __init__(
+        self,
+        db: Connection,
+        coders: Sequence[str],
+        pks: Sequence[int],
+        sitting: Sitting,
+        with_clashes: bool,
+    ) -> None:
+        self._db, self._coders, self._sitting = db, coders, sitting
+        self._clashes = adjudicated.span_clashes(db, coders) if with_clashes else {}
+        wanted = list(dict.fromkeys([*pks, *self._clashes.values()]))
+        self.views = {view.pk: view for view in views(db, coders, wanted)}
+        self._past = pairs.own_decisions(db, coders, decisions.of_documents(db, self.views))
+
+    def standing_at(self, view: DocumentView, place: str, extent: Fragment) -> Record:
+        """What reviewers have done at an item so far."""
+        standing, blind = view.standing.get(place), self._sitting.blind
+        here = [old for old in self._past if old.document == view.pk and _touches(old, *extent)]
+        if blind:  # a rule that no longer holds would only tell whose version is which
+            in_force = {decision.pk for decision in view.standing.values()}
+            rules = {old.pk for old in here if not old.action.by_person} - in_force
+            here = [
+                old
+                for old in here
+                if old.pk not in rules and not (old.status == "undone" and old.supersedes in rules)
+            ]
+        return {
+            "status": view.status(place),
+            "seen": standing.pk if standing else None,
+            "theirs": self._theirs(standing),
+            "history": [_past(old, old.place == place, blind) for old in here],
+        }
+
+    def reviewers_versions(self, view: DocumentView, place: str) -> list[Record]:
+        """The answers that stand or clash at a dispute, where no key for a coder's gives them."""
+        dispute = view.disputes[place]
+        offered = {(), as_result(dispute.spans), *map(as_result, dispute.options.values())}
+        drawn = {
+            answer.spans: f"{answer.action.reviewer}’s version"
+            for answer in self._rivals(view.standing.get(place))
+            if answer.spans not in offered and answer.action.by_person
+        }
+        return [
+            {"spans": list(map(span_data, spans)), "notes": [], "label": label, "drawn": True}
+            for spans, label in sorted(drawn.items())
+        ]
+
+    def served(self, items: Sequence[Record], spare: Sequence[Record], lane: str) -> Record:
+        """`spare` items are nobody's yet. They last the browser until it is served again."""
+        db, keys = self._db, catalogue.concept_keys(self._db)
+        clashes = (self._span_clash(self.views[pk], at) for at, pk in self._clashes.items())
+        candidates = pairs.assignment_of(db, self._coders) is not None
+        others = queue.held_by_others(db, self._sitting.reviewer, lane)
+        return {
+            "items": [*items, *filter(None, clashes)],
+            "spare": spare,
+            "documents": {
+                view.document.id: _document(view, keys, candidates, self._theirs)
+                | {"held_by": others.get(view.pk)}
+                for view in self.views.values()
+            },
+            "candidates": candidates,
+            "guidelines": {c.name: c.guideline for c in catalogue.concepts(db) if c.in_use},
+        }
+
+    def _rivals(self, decision: Decision | None) -> list[Decision]:
+        return rivals(decisions.with_past(self._db, decision))
+
+    def _theirs(self, decision: Decision | None) -> Record | None:
+        """Other people's answer, from which this reviewer cannot differ without a clash."""
+        if decision is None or decision.status != "settled" or not decision.action.by_person:
+            return None
+        actions = (rival.action for rival in self._rivals(decision))
+        me = self._sitting.reviewer.casefold()
+        names = sorted({action.reviewer for action in actions if action.person != me})
+        return {"by": names, "spans": list(map(span_data, decision.spans))} if names else None
+
+    def _span_clash(self, view: DocumentView, place: str) -> Record | None:
+        """Two reviewers differ over an agreed or added span. Their answers are the versions."""
+        answers = [old for old in self._past if old.place == place]
+        before = (spans for old in answers for spans in (*old.options.values(), old.proposed))
+        versions = sorted({spans for spans in (*(old.spans for old in answers), *before) if spans})
+        spans = [span for version in versions for span in version]
+        if not spans:  # their concept is left out
+            return None
+        extent = min(span.start for span in spans), max(span.end for span in spans)
+        return self.standing_at(view, place, extent) | {
+            "id": place,
+            "document": view.document.id,
+            "extent": extent,
+            "kind": "reviewers differ" if view.status(place) == "clash" else "for discussion",
+            "versions": [{"spans": list(map(span_data, one)), "notes": []} for one in versions],
+            "alike": 0,
+        }
+
+
+def serve(path: Path, sitting: Sitting, recall: str = "") -> Record:
+    """`recall` is a dispute whose answer was just undone. It is sent whatever the filter."""
+    coders, part = adjudicated.review_coders(path, sitting.part.assignment), sitting.part
+    entries = claim_next(path, coders, sitting.reviewer, part, sitting.order, sitting.shared)
+    with comparison(path, coders) as (db, compared):
+        query, spare = query_for(db, compared, part), []
+        if 0 < len(entries) < review_queue.AHEAD:
+            how = (review_queue.AHEAD, sitting.order, sitting.shared)
+            ahead = queue.next_entries(db, query, sitting.reviewer, *how)
+            spare = [entry for entry in ahead if entry not in entries]
+        recalled = queue.entries(db, Query(compared, dispute=recall)) if recall else []
+        every = [*entries, *spare, *recalled]
+        pks = [*(entry.document for entry in every), query.document or 0]
+        batch = Batch(
+            db, coders, pks, sitting, part == Part("tie-break", assignment=part.assignment)
+        )
+        advised = sitting.with_suggestions and not part.assignment
+        suggested = suggestions.suggestions_for(db, (one.id for one in every) if advised else ())
+        uses = cache(partial(_phrase_uses, db, compared))  # many items share a phrase
+
+        def items(some: Sequence[Entry]) -> list[Record]:
+            return [
+                _item(db, query, batch, entry, sitting.blind)
+                | {"elsewhere": _elsewhere(uses, view, entry.id)}
+                | _suggested(view, entry.id, suggested.get(entry.id))
+                for entry in some
+                if entry.id in (view := batch.views[entry.document]).disputes
+            ]
+
+        served = batch.served(items(entries), items(spare), query.lane)
+        return served | {"recalled": items(recalled)}
+
+
+def group_members(path: Path, sitting: Sitting, dispute: str) -> Record:
+    """The open disputes that repeat this one, each with the words around it."""
+    coders = adjudicated.review_coders(path, sitting.part.assignment)
+    with comparison(path, coders) as (db, compared):
+        query = replace(query_for(db, compared, sitting.part), status="open", dispute=None)
+        found = queue.entries(db, Query(compared, dispute=dispute))
+        query = replace(query, group=found[0].group if found else -1)
+        entries = queue.entries(db, query, GROUP_SHOWN)
+        by_pk = {view.pk: view for view in views(db, coders, [entry.document for entry in entries])}
+        size = queue.count(db, query)
+    members = []
+    for entry in entries:
+        view = by_pk[entry.document]
+        text, (start, end) = view.document.text, extent_of(view.disputes[entry.id])
+        before, after = around(text, start, end, _AROUND)
+        words = [before, text[start:end], after]
+        members.append(
+            {"id": entry.id, "document": view.document.id, "start": start, "words": words}
+        )
+    return {"of": dispute, "members": members, "size": size}
+
+
+def span_data(span: Span) -> Record:
+    return {"fragments": span.fragments, "concept": span.concept, "attributes": span.attributes}
+
+
+def _suggested(view: DocumentView, key: str, suggestion: Suggestion | None) -> Record:
+    """It names a version by its place on the screen, or none to mark nothing."""
+    dispute = view.disputes[key]
+    sides = set(map(as_result, dispute.options.values()))
+    if suggestion is None or suggestion.spans not in sides:
+        return {}
+    versions = [version.spans for version in versions_of(dispute, key)]
+    version = versions.index(suggestion.spans) if suggestion.spans else None
+    sure = {"sure": confidence_words(suggestion), "clear": is_clear(suggestion, len(sides))}
+    return {"suggestion": {"version": version, "reason": suggestion.reason} | sure}
+
+
+def _item(db: Connection, query: Query, batch: Batch, entry: Entry, blind: bool) -> Record:
+    view = batch.views[entry.document]
+    dispute = view.disputes[entry.id]
+    start, end = extent_of(dispute)
+    versions = versions_of(dispute, entry.id)
+    holders = {coder for version in versions for coder in version.coders}
+    alike = replace(query, status="open", dispute=None, group=entry.group)
+    return batch.standing_at(view, entry.id, (start, end)) | {
+        "id": entry.id,
+        "document": view.document.id,
+        "extent": [start, end],
+        "kind": KINDS[dispute.kind],
+        "versions": [
+            {
+                "spans": list(map(span_data, version.spans)),
+                "notes": version.notes,
+                "votes": len(version.coders),
+                "coders": None if blind else version.coders,
+            }
+            for version in versions
+        ]
+        + batch.reviewers_versions(view, entry.id),
+        "silent": len(dispute.options) - len(holders) - len(view.overlapping(dispute)),
+        "alike": queue.count(db, alike),
+    }
+
+
+def _touches(decision: Decision, start: int, end: int) -> bool:
+    first, last = decision.extent
+    return first < end and start < last
+
+
+def _past(decision: Decision, same_options: bool, blind: bool) -> Record:
+    action = decision.action
+    return {
+        "reviewer": action.reviewer,
+        "at": action.at,
+        "status": decision.status,
+        "kind": action.kind,
+        "rule": "" if blind else action.rule,
+        "spans": list(map(span_data, decision.spans)),
+        "comment": action.comment,
+        "cause": action.cause,
+        "same_options": same_options,
+    }
+
+
+def _elsewhere(uses: _Uses, view: DocumentView, key: str) -> list[Record]:
+    """For each phrase of the dispute and each concept: how often agreed, kept, dropped and open."""
+    text, standing = view.document.text, view.standing.get(key)
+    own: dict[int, list[Span]] = {}
+    for span in distinct_mentions(view.disputes[key].spans).values():
+        own.setdefault(phrase_key(span, text), []).append(span)
+    found = []
+    for words, spans in list(own.items())[:_PHRASES]:
+        for concept, everywhere in uses(words).items():
+            counts = dict(everywhere)
+            for span in (one for one in spans if one.concept == concept):
+                counts[_outcome(standing, span.start, span.end, concept)] -= 1
+            if any(counts.values()):
+                found.append({"words": spans[0].text_in(text), "concept": concept} | counts)
+    return found
+
+
+def _phrase_uses(db: Connection, compared: int, words: int) -> dict[str, dict[str, int]]:
+    names = catalogue.concept_names(db)
+    found = {
+        names[pk]: {"agreed": agreed, "kept": 0, "dropped": 0, "open": disputed}
+        for pk, agreed, disputed in comparisons.phrase_counts(db, compared, words)
+    }
+    settled = comparisons.settled_phrases(db, compared, words)
+    results = decisions.in_force_at(db, {dispute for _, dispute, *_ in settled})
+    for pk, dispute, start, end in settled:
+        found[names[pk]]["open"] -= 1
+        found[names[pk]][_outcome(results[dispute], start, end, names[pk])] += 1
+    return found
+
+
+def _outcome(decision: Decision | None, start: int, end: int, concept: str) -> str:
+    if decision is None or decision.status != "settled":
+        return "open"
+    kept = any((s.start, s.end, s.concept) == (start, end, concept) for s in decision.spans)
+    return "kept" if kept else "dropped"
+
+
+def _document(
+    view: DocumentView,
+    keys: Mapping[str, str],
+    candidates: bool,
+    theirs: Callable[[Decision], Record | None],
+) -> Record:
+    """The text, with the spans that stand in it so far and those still in dispute.
+
+    Of a pair's candidates only the positive ones are shown, since the rest would bury them.
+    """
+    agreed = adjudicated.agreed_by_place(view, keys)
+    undisputed = "agreed" if len(view.readings) > 1 else "marked"
+    marks = [
+        span_data(span) | {"place": place, "seen": None, "state": undisputed}
+        for place, span in agreed.items()
+        if place not in view.standing and (is_positive(span) or not candidates)
+    ]
+    for place, one in view.standing.items():
+        state = "added" if is_span_place(place) else "settled"
+        settled = one.spans if one.status == "settled" else ()
+        shown = filter(is_positive, settled) if candidates else settled
+        about = {"place": place, "seen": one.pk, "state": state, "theirs": theirs(one)}
+        marks += [span_data(span) | about for span in shown]
+    for place, dispute in view.disputes.items():
+        if view.status(place) != "settled" and not candidates:
+            spans = as_result(dispute.spans)
+            marks += [span_data(span) | {"place": place, "state": "in dispute"} for span in spans]
+    statuses = [view.status(place) for place in {*view.disputes, *view.standing}]
+    waiting = {"open": statuses.count("open"), "tieBreak": sum(s in _TIED for s in statuses)}
+    return {"text": view.document.text, "marks": marks, "waiting": waiting}

@@ -1,0 +1,148 @@
+"""Running the risk-factor extractor over notes, and writing what it finds as i2b2 files."""
+
+import tempfile
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from doubleread.corpus.i2b2_tags import labels_of
+from doubleread.corpus.model import Document, Reading
+from doubleread.errors import DoublereadError
+from doubleread.formats.parsed import summarise
+from doubleread.formats.sources import Source
+from doubleread.formats.tools import i2b2_risk
+from doubleread.report.risk.findings import for_lack_of_data
+from doubleread.risk.extractor import Extractor
+from doubleread.risk.findings import Extraction
+from doubleread.risk.settings import PRESETS, Settings
+from doubleread.store import connection, documents, risk
+from doubleread.wording import counted
+from doubleread.workflows.imports import planner
+from doubleread.workflows.imports.choices import AS_GUESSED, Choices
+from doubleread.workflows.imports.sources import read_sources
+from doubleread.workflows.jobs.progress import Progress, silent
+from doubleread.workflows.project import exports
+from doubleread.workflows.project.exports import Export
+from doubleread.workflows.risk import models, training_layers
+from doubleread.workflows.risk.models import Trained
+
+PRESET = "run2"
+Found = Sequence[tuple[Document, Extraction]]
+
+
+@dataclass(frozen=True)
+class Batch:
+    found: Found
+    trained: Trained | None
+
+    @property
+    def on_rules(self) -> list[str]:
+        return sorted({part for _, extraction in self.found for part in extraction.on_rules})
+
+    @property
+    def notices(self) -> list[str]:
+        """What decided, and what would flatter a score."""
+        empty = [note.id for note, _ in self.found if not note.text.strip()]
+        said = [f"Notes without any text: {len(empty):,}, such as “{empty[0]}”."] if empty else []
+        if self.trained is None:
+            return ["No trained model was used: rules made every decision.", *said]
+        said += [f"The extractor used {self.trained.origin}."]
+        if self.on_rules:
+            said.append(for_lack_of_data(self.on_rules))
+        if seen := len({d.id for d, _ in self.found}.intersection(self.trained.origin.notes)):
+            these = "this note" if len(self.found) == 1 else f"{seen:,} of these notes"
+            said.append(f"It was trained on {these}, and will do worse on new ones.")
+        return said
+
+
+def settings_of(preset: str, thresholds: Iterable[str] = ()) -> Settings:
+    if (chosen := PRESETS.get(preset.lower().replace(" ", ""))) is None:
+        raise DoublereadError(f"There is no preset “{preset}”. Choose: {', '.join(PRESETS)}.")
+    thresholds = list(thresholds)
+    settings = chosen.with_thresholds(*thresholds)
+    if not settings.glucose and any("glucose" in change.lower() for change in thresholds):
+        raise DoublereadError("Run 2 leaves glucose out. Choose the preset run1 for its threshold.")
+    return settings
+
+
+def choose_model(path: Path | None, file: Path | None, rules: bool) -> Trained | None:
+    """The file's, or else the project's."""
+    if rules and file:
+        raise DoublereadError("Ask for rules alone or for a model, not for both.")
+    if file:
+        return models.from_file(file)
+    return models.kept(path) if path and not rules else None
+
+
+def note_ids(path: Path) -> list[str]:
+    """Those that the project's filter lets through."""
+    with connection.reading(path) as db:
+        return risk.shown_ids(db)
+
+
+def notes_named(path: Path, ids: Sequence[str]) -> list[Document]:
+    with connection.reading(path) as db:
+        stored = documents.by_id(db, ids)
+    return [stored[name].document for name in ids if name in stored]
+
+
+def all_notes(path: Path) -> list[Document]:
+    if not (notes := notes_named(path, note_ids(path))):
+        raise DoublereadError("There are no notes. Import some, or widen the document filter.")
+    return notes
+
+
+def notes_in(
+    sources: Sequence[Source], choices: Choices = AS_GUESSED
+) -> tuple[Sequence[Document], Sequence[str]]:
+    """The texts as an import would read them, and what was assumed. Their spans play no part."""
+    # Any answer will do to the questions about spans and coders.
+    choices = replace(
+        choices,
+        concept_from="layer",
+        offsets="plain",
+        skip_bad_spans=not choices.keep_bad_spans,
+        accept_losses=True,
+        keep_unfinished=True,
+        keep_unsure=True,
+        merge_repeats=True,
+        all_read=False,
+        one_coder=False,
+    )
+    with tempfile.TemporaryDirectory() as empty:
+        nowhere = Path(empty, "none")
+        loaded = read_sources(nowhere, sources, choices)
+        plan = planner.plan_import(nowhere, loaded, choices)
+    return plan.new_documents, summarise(loaded.notices)
+
+
+def extract(
+    notes: Sequence[Document],
+    project: Path | None,
+    settings: Settings,
+    trained: Trained | None,
+    progress: Progress = silent,
+) -> Batch:
+    """With the project's lexicons, or without a project the shipped ones."""
+    model = trained.model if trained else None
+    extractor, found = Extractor(training_layers.lexicons_of(project), settings, model), []
+    for done, note in enumerate(notes):
+        if not done % 25:
+            progress(f"Reading {counted(len(notes), 'note')}", done / len(notes))
+        found.append((note, extractor.extract(note.text)))
+    return Batch(found, trained)
+
+
+def as_export(batch: Batch) -> Export:
+    """The gold form, a file for each note."""
+    readings = [(note, Reading((), labels_of(found.tags))) for note, found in batch.found]
+    written = i2b2_risk.write("system", readings)
+    losses = {what: n for what, n in written.changes.items() if what != i2b2_risk.LOST_FIELDS}
+    notices = [f"In the files: {what} ({n:,})." for what, n in losses.items()]
+    return Export(written.files, True, len(readings), 0, notices, False)
+
+
+def save(batch: Batch, out: Path) -> list[str]:
+    exported = as_export(batch)
+    exports.save(exported, out)
+    return exported.notices

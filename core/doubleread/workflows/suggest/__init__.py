@@ -1,0 +1,1 @@
+"""What the models have to say: suggested sides and likely errors."""

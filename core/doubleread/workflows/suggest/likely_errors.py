@@ -1,0 +1,80 @@
+"""The queue of likely errors, for the review widget. Its items name no coder."""
+
+from pathlib import Path
+
+from doubleread.report.records import Record
+from doubleread.report.suggestions import PROBLEMS
+from doubleread.review.progress import Tally
+from doubleread.store import connection, suggestions
+from doubleread.store.connection import Connection
+from doubleread.store.suggestions import Placed, Query
+from doubleread.workflows.review import adjudicated, queue, widget_data
+from doubleread.workflows.review.corrections import checked_coders
+from doubleread.workflows.review.queue import AHEAD, Part
+from doubleread.workflows.review.widget_data import Sitting
+from doubleread.workflows.suggest.suggestions import is_current
+
+
+def tally(path: Path, part: Part) -> Tally:
+    """Flags and clashes outlast the list that they came from, so they are counted apart."""
+    coders = checked_coders(path)
+    with connection.reading(path) as db:
+        current = is_current(db, "suspect", coders)
+        counts = suggestions.tally(db, _query(db, part)) if current else {}
+        unsettled = len(adjudicated.span_clashes(db, coders))
+    return Tally(counts.get(None, 0), unsettled, counts.get("settled", 0), None)
+
+
+def serve(path: Path, sitting: Sitting) -> Record:
+    coders, part = checked_coders(path), sitting.part
+    with connection.writing(path) as db:
+        query, found, mine = _query(db, part), [], []
+        if part.status != "tie-break" and is_current(db, "suspect", coders):
+            shared = sitting.shared or bool(part.document)
+            found = suggestions.next_suspects(db, query, sitting.reviewer, AHEAD, shared)
+            waiting = suggestions.count_documents(db, query, 2 * AHEAD)
+            wanted = (one.document for one in found)
+            mine = queue.claim_share(db, sitting.reviewer, query.lane, wanted, waiting)
+    with connection.reading(path) as db:
+        pks = [*(one.document for one in found), query.document or 0]
+        batch = widget_data.Batch(db, coders, pks, sitting, with_clashes=part.status == "tie-break")
+        found = [one for one in found if one.document in batch.views]
+        items = [_item(batch, one) for one in found if one.document in mine]
+        spare = [_item(batch, one) for one in found if one.document not in mine]
+        return batch.served(items, spare, query.lane)
+
+
+def _query(db: Connection, part: Part) -> Query:
+    chosen = queue.query_for(db, 0, Part(part.status, part.concepts, document=part.document))
+    return Query(chosen.status, chosen.concepts, chosen.document)
+
+
+def _who_marked(missed: bool, readers: int) -> str:
+    if readers == 1:
+        return "its only coder did not mark it" if missed else "marked by its only coder"
+    if readers == 2:
+        return "neither coder marked it" if missed else "both coders marked it so"
+    return "no coder marked it" if missed else f"all {readers} coders marked it so"
+
+
+def _item(batch: widget_data.Batch, placed: Placed) -> Record:
+    view, suspect = batch.views[placed.document], placed.suspect
+    spans = [suspect.span, *filter(None, [suspect.proposed])]
+    labels = ["not marked so far"] if suspect.problem == "missed" else ["as marked", "proposed"]
+    extent = min(span.start for span in spans), max(span.end for span in spans)
+    return batch.standing_at(view, placed.place, extent) | {
+        "id": placed.place,
+        "document": view.document.id,
+        "extent": extent,
+        "kind": _who_marked(suspect.problem == "missed", len(view.readings)),
+        "versions": [
+            {"spans": [widget_data.span_data(span)], "notes": [], "label": label}
+            for span, label in zip(spans, labels, strict=False)
+        ],
+        "alike": 0,
+        "suspect": {
+            "problem": suspect.problem,
+            "words": PROBLEMS[suspect.problem],
+            "reason": suspect.reason,
+        },
+    }

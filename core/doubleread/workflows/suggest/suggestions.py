@@ -1,0 +1,249 @@
+"""Asking the models, and keeping what they say until someone asks again.
+
+A key press only ever reads the cache. The app fills it in a process of its own.
+"""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from doubleread.corpus.decisions import Decision
+from doubleread.corpus.model import Span, shared_length
+from doubleread.corpus.suggestions import Suggestion, Suspect
+from doubleread.errors import DoublereadError
+from doubleread.report.suggestions import Advised, Doubted, skill_caveat
+from doubleread.review.adjudication import span_place
+from doubleread.store import catalogue, connection, decisions, documents
+from doubleread.store import suggestions as store_suggestions
+from doubleread.store.connection import Connection
+from doubleread.store.jobs import Job
+from doubleread.store.suggestions import Kind as Kind
+from doubleread.store.suggestions import Placed, Stamp
+from doubleread.workflows.compare import documents as compare_documents
+from doubleread.workflows.compare.documents import DocumentView
+from doubleread.workflows.compare.versions import CHUNK, versions
+from doubleread.workflows.jobs import runner
+from doubleread.workflows.jobs.progress import Progress, collector_paused, silent
+from doubleread.workflows.project import layers as project_layers
+from doubleread.workflows.review import adjudicated
+from doubleread.workflows.review.corrections import checked_coders
+
+
+@dataclass(frozen=True)
+class State:
+    """Of one of the two caches."""
+
+    made: Stamp | None
+    same_readings: bool  # as it was made from
+    decided_since: int
+    job: Job | None
+
+    @property
+    def running(self) -> bool:
+        return self.job is not None and self.job.state == "running"
+
+
+def state(path: Path, kind: Kind) -> State:
+    coders = checked_coders(path)
+    with connection.reading(path) as db:
+        made = store_suggestions.stamp(db, kind)
+        since = decisions.settled_since(db, made.action) if made else 0
+        basis = _still(db, coders, made.basis) if made else None
+        job = store_suggestions.job(db, kind)
+    if made and basis and basis != made.basis:
+        # So that key presses need not look at the readings again.
+        with connection.writing(connection.for_caches(path)) as db:
+            store_suggestions.restamp(db, kind, made.basis, basis)
+    return State(made, basis is not None, since, job)
+
+
+def is_current(db: Connection, kind: Kind, coders: Sequence[str]) -> bool:
+    made = store_suggestions.stamp(db, kind)
+    return made is not None and _still(db, coders, made.basis) is not None
+
+
+def start(path: Path, kind: Kind) -> None:
+    """Fill the cache in another process, unless one is at it already."""
+    with connection.writing(path) as db:
+        if (job := store_suggestions.job(db, kind)) and job.state == "running":
+            return
+        number = store_suggestions.add_job(db, kind)
+    runner.detach(path, number, 0)
+
+
+def is_job(attempt: runner.Attempt) -> bool:
+    with connection.reading(attempt.path) as db:
+        return store_suggestions.kind_of_job(db, attempt.job) is not None
+
+
+def work(attempt: runner.Attempt) -> None:
+    with connection.reading(attempt.path) as db:
+        kind = store_suggestions.kind_of_job(db, attempt.job)
+    (_learn_sides if kind == "suggestion" else _find_errors)(attempt.path, attempt.report)
+
+
+def suggestions(path: Path, progress: Progress = silent) -> list[Advised]:
+    """For every dispute under review, learned from the decisions as they now stand."""
+    coders = adjudicated.review_coders(path)
+    with connection.reading(path) as db:
+        made, action = store_suggestions.stamp(db, "suggestion"), decisions.last_action(db)
+        current = (
+            made is not None and made.action == action and is_current(db, "suggestion", coders)
+        )
+    if not current:
+        _learn_sides(path, progress)
+    with collector_paused():
+        views = [view for view in _views(path, coders) if view.disputes]
+        with connection.reading(path) as db:
+            found = store_suggestions.suggestions_for(
+                db, (key for view in views for key in view.disputes)
+            )
+    return [
+        Advised(key, view.document, dispute, view.status(key), found[key])
+        for view in views
+        for key, dispute in view.disputes.items()
+        if key in found
+    ]
+
+
+def suspects(
+    path: Path, layer: str | None, progress: Progress = silent
+) -> tuple[list[Doubted], float | None]:
+    """The worst first, and the taggers' κ. Without a layer: those that wait in the review."""
+    if layer is not None:
+        views = _views(path, [project_layers.choose_layer(path, layer)])
+        found, kappa = _suspects_in(views, progress)
+        return [Doubted(view.document, one) for view, one in found], kappa
+    coders = checked_coders(path)
+    while True:
+        with connection.reading(path) as db:
+            if is_current(db, "suspect", coders) and (
+                made := store_suggestions.stamp(db, "suspect")
+            ):
+                waiting = store_suggestions.suspects(db, store_suggestions.Query("open"))
+                stored = documents.by_pk(db, {one.document for one in waiting})
+                listed = [Doubted(stored[one.document].document, one.suspect) for one in waiting]
+                return listed, made.kappa
+        _find_errors(path, progress)
+        coders = checked_coders(path)
+
+
+def caveats(path: Path, layer: str | None, kappa: float | None) -> list[str]:
+    """What must be said beside a list of likely errors."""
+    said = project_layers.caveats(path, [layer] if layer else [])
+    if layer is None and len(coders := checked_coders(path)) > 1:
+        said.append(f"These lie where {' and '.join(coders)} agree, or where one read alone.")
+    return [*said, *filter(None, [skill_caveat(kappa)])]
+
+
+def _learn_sides(path: Path, progress: Progress) -> None:
+    progress("Loading the models", 0)
+    from doubleread.suggest.sides import Reviewed, suggest_sides
+
+    coders = adjudicated.review_coders(path)
+    with connection.reading(path) as db:
+        basis, action = _basis(db, coders), decisions.last_action(db)
+    with collector_paused():
+        views = _views(path, coders)
+        read = [Reviewed(v.document.text, _spans(v), v.disputes, _answers(v)) for v in views]
+        found: dict[str, Suggestion] = suggest_sides(read, progress)
+    made = Stamp(basis, action, sum(len(one.answers) for one in read))
+    with connection.writing(connection.for_caches(path)) as db:
+        _require_unchanged(db, coders, basis)
+        rows = ((key, view.pk, found[key]) for view in views for key in view.disputes)
+        store_suggestions.save_suggestions(db, made, rows)
+
+
+def _answers(view: DocumentView) -> dict[str, tuple[Span, ...]]:
+    """A merge rule's would only teach the rule."""
+    return {
+        place: one.spans
+        for place, one in view.standing.items()
+        if place in view.disputes and one.status == "settled" and one.action.by_person
+    }
+
+
+def _find_errors(path: Path, progress: Progress) -> None:
+    coders = checked_coders(path)
+    with connection.reading(path) as db:
+        basis, action = _basis(db, coders), decisions.last_action(db)
+        keys = catalogue.concept_keys(db)
+    found, kappa = _suspects_in(_views(path, coders), progress)
+    with connection.writing(connection.for_caches(path)) as db:
+        _require_unchanged(db, coders, basis)
+        placed = [
+            Placed(place, view.pk, one)
+            for view, one in found
+            for place in [span_place(one.span, view.key, keys)]
+            if place in view.standing or not _reviewed(one, view.standing.values())
+        ]
+        store_suggestions.save_suspects(db, Stamp(basis, action, kappa=kappa), placed)
+
+
+def _reviewed(suspect: Suspect, standing: Iterable[Decision]) -> bool:
+    """Whether a reviewer has put a span there since, which the models do not know of."""
+    decided = (span for one in standing for span in one.spans)
+    extent = suspect.span.fragments
+    return suspect.problem == "missed" and any(shared_length(s.fragments, extent) for s in decided)
+
+
+def _suspects_in(
+    views: Sequence[DocumentView], progress: Progress
+) -> tuple[list[tuple[DocumentView, Suspect]], float | None]:
+    progress("Loading the models", 0)
+    from doubleread.suggest.evidence import Coded
+    from doubleread.suggest.likely_errors import find_suspects
+
+    with collector_paused():
+        result = find_suspects(
+            [Coded(view.document.text, _spans(view)) for view in views], progress
+        )
+    return [(views[i], one) for i, one in result.found], result.kappa
+
+
+def _views(path: Path, layers: Sequence[str]) -> list[DocumentView]:
+    """In the order of their ids. Read a few at a time, so that reviewers can save meanwhile."""
+    with connection.reading(path) as db:
+        pks = sorted(versions(db, layers))
+    found = []
+    with collector_paused():
+        for start in range(0, len(pks), CHUNK):
+            with connection.reading(path) as db:
+                found += compare_documents.views(db, layers, pks[start : start + CHUNK])
+    return sorted(found, key=lambda view: view.document.id)
+
+
+def _spans(view: DocumentView) -> dict[str, tuple[Span, ...]]:
+    return {coder: reading.spans for coder, reading in view.readings.items()}
+
+
+def _basis(db: Connection, coders: Sequence[str]) -> str:
+    """What the models learn from: the coders' readings, and the names of the concepts in them."""
+    layers, names = catalogue.layer_pks(db), catalogue.concept_names(db)
+    present = [name for name in catalogue.layers(db) if name in coders]
+    by_document = versions(db, present).values()
+    read = sorted((pk, layers[coder]) for one in by_document for coder, pk in one.items())
+    used = sorted(store_suggestions.concepts_in(db, (pk for pk, _ in read)))
+    digest = hashlib.sha256(repr([read, [(pk, names.get(pk)) for pk in used]]).encode())
+    return f"{_revisions(db, coders)}|{digest.hexdigest()}"
+
+
+def _revisions(db: Connection, coders: Sequence[str]) -> str:
+    """They rise whenever the basis changes, but also at upkeep that does not touch it."""
+    layers = (one for name, one in catalogue.layers(db).items() if name in coders)
+    return repr(sorted((one.pk, one.revision) for one in layers))
+
+
+def _still(db: Connection, coders: Sequence[str], basis: str) -> str | None:
+    """The basis at today's revisions, or None if the models would now learn from something else."""
+    revisions, _, digest = basis.partition("|")
+    if revisions == _revisions(db, coders):
+        return basis
+    now = _basis(db, coders)
+    return now if now.partition("|")[2] == digest else None
+
+
+def _require_unchanged(db: Connection, coders: Sequence[str], basis: str) -> None:
+    if _still(db, coders, basis) is None:
+        raise DoublereadError("The coders’ work changed while the models were learning. Ask again.")
