@@ -20,15 +20,15 @@ BAD_INPUT, OUR_FAULT = 2, 3
 COMMANDS = {
     "serve": ("app",),
     "data": ("import", "info"),
-    "upkeep": ("imports", "rename", "select"),
-    "measures": ("agreement", "disputes"),
+    "changes": ("imports", "rename", "select"),
+    "agreement": ("agreement", "disputes"),
     "diagnosis": ("diagnose", "scorecard", "report"),
     "review": ("review", "decide", "merge", "undo", "history", "export"),
-    "suspects": ("suggestions", "suspects"),
-    "sweep": ("sweep", "runs"),
+    "suggestions": ("suggestions", "suspects"),
+    "experiment": ("sweep", "runs"),
     "labelling": ("lexicon", "candidates"),
     "risk": ("risk",),
-    "safekeeping": ("backup", "check"),
+    "backups": ("backup", "check"),
     "lifecycle": ("restore", "project"),
 }
 

@@ -17,6 +17,7 @@ from doubleread.store.connection import Connection
 from doubleread.workflows.compare.versions import CHUNK
 from doubleread.workflows.jobs.progress import Progress, collector_paused
 from doubleread.workflows.labelling import pairs
+from doubleread.workflows.labelling.outcome import reviewed_among
 
 Found = dict[int, list[Candidate]]  # by document
 
@@ -82,7 +83,7 @@ def find(path: Path, search: Search, progress: Progress) -> tuple[Found, int]:
 def compare(db: Connection, number: int, found: Found) -> tuple[list[Candidate], list[Candidate]]:
     """In these documents, what the assignment lacks, and what it should no longer have."""
     every, before = candidates.of_documents(db, found), defaultdict(list)
-    reviewed = pairs.reviewed_among(db, pairs.assignment_in(db, number), every)
+    reviewed = reviewed_among(db, pairs.assignment_in(db, number), every)
     judged = candidates.judged(db, number) | reviewed
     for one in every:
         before[one.document].append(one)

@@ -16,6 +16,7 @@ from doubleread.store import candidates, connection
 from doubleread.store.connection import Connection
 from doubleread.workflows.events import UNKNOWN, Event, take_in
 from doubleread.workflows.labelling import pairs
+from doubleread.workflows.labelling.outcome import reviewed_among
 
 
 def seat_of(assignment: Assignment, coder: str) -> int:
@@ -151,5 +152,5 @@ def _check(db: Connection, assignment: Assignment, one: Candidate, answer: Attri
 
 def _check_undecided(db: Connection, assignment: Assignment, one: Candidate) -> None:
     """Otherwise a coder could take over the reviewer's answer, and the pair would seem to agree."""
-    if pairs.reviewed_among(db, assignment, [one]):
+    if reviewed_among(db, assignment, [one]):
         raise DoublereadError("This candidate has been decided in Review. Change it there.")

@@ -123,6 +123,18 @@ def unsettled_in(path: Path, number: int) -> int:
         return sum(queue.unsettled_documents(db, compared).values())
 
 
+def reviewed_among(db: Connection, assignment: Assignment, own: Sequence[Candidate]) -> set[int]:
+    """The candidates on which a decision stands in the assignment's review."""
+    decided = {
+        (view.pk, span.mention)
+        for view in views(db, assignment.layers, sorted({one.document for one in own}))
+        for decision in view.standing.values()
+        for spans in decision.options.values()
+        for span in spans
+    }
+    return {one.pk for one in own if (one.document, one.span.mention) in decided}
+
+
 def _behind(db: Connection) -> list[int]:
     decided = decisions.touched_since(db, int(catalogue.setting(db, _STAMP) or 0))
     lagging = (*assignments.lagging(db, False), *assignments.lagging(db, True))

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from doubleread.corpus.decisions import Decision
-from doubleread.corpus.labelling import Assignment, Candidate
+from doubleread.corpus.labelling import Assignment
 from doubleread.corpus.model import Layer, Mention, Reading, Span
 from doubleread.errors import DoublereadError
 from doubleread.review.candidates import check_answer
@@ -24,7 +24,6 @@ from doubleread.store import (
 )
 from doubleread.store.connection import Connection
 from doubleread.store.decisions import Done
-from doubleread.workflows.compare.documents import views
 
 
 def assignments_of(path: Path) -> dict[int, Assignment]:
@@ -53,18 +52,6 @@ def own_decisions(
     judged = catalogue.judged_layers(db)
     own = judged.intersection(layers)
     return [one for one in made if judged.intersection(one.options) == own]
-
-
-def reviewed_among(db: Connection, assignment: Assignment, own: Sequence[Candidate]) -> set[int]:
-    """The candidates on which a decision stands in the assignment's review."""
-    decided = {
-        (view.pk, span.mention)
-        for view in views(db, assignment.layers, sorted({one.document for one in own}))
-        for decision in view.standing.values()
-        for spans in decision.options.values()
-        for span in spans
-    }
-    return {one.pk for one in own if (one.document, one.span.mention) in decided}
 
 
 def own_action(db: Connection, layers: Iterable[str], action: Done | None) -> Done | None:

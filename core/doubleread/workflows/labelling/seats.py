@@ -7,6 +7,7 @@ from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
 from doubleread.store import assignments, candidates, changes, connection
 from doubleread.workflows.labelling import pairs
+from doubleread.workflows.labelling.outcome import reviewed_among
 
 
 def rename(path: Path, number: int, old: str, new: str) -> None:
@@ -34,7 +35,7 @@ def replace(path: Path, number: int, old: str, new: str) -> int:
             raise DoublereadError(f"“{new}” is that coder. Name the person who takes over.")
         every = candidates.of_documents(db, assignments.scope(db, number))
         own = [candidate for candidate in every if candidate.assignment == number]
-        staying = assignments.answered(db, number, seat) | pairs.reviewed_among(db, assignment, own)
+        staying = assignments.answered(db, number, seat) | reviewed_among(db, assignment, own)
         if not staying:
             assignments.set_coder(db, assignment, seat, new)
             changes.empty_comparisons(db)
