@@ -8,9 +8,9 @@ from typing import Any
 
 import streamlit as st
 
-from doubleread.workflows import events
 from doubleread.workflows.events import Event
 from doubleread.workflows.labelling import judgements
+from doubleread.workflows.project import workspace
 from doubleread.workflows.review import outbox as review
 from pages.widgets import identity
 from pages.widgets.component import mount
@@ -77,7 +77,7 @@ def mount_queue(
 
 def _deliver(address: str, own: list[Event], reply: dict[str, Any]) -> None:
     box = Box(*json.loads(address))
-    path = events.destination(box.project, box.identity)
+    path = workspace.find(box.project, box.identity)
     # Another person's answers wait for their sign-in, and a missing project's for its return.
     if path is None or (identity.is_signed_in() and box.person != identity.reviewer()):
         reply["elsewhere"].append(address)

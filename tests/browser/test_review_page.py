@@ -273,7 +273,7 @@ def test_the_managers_tools(server, page, small):
     undo.click()
     expect(page.get_by_role("button", name="Settle 3 disputes")).to_be_visible()
     page.get_by_role("radio", name="History").click()
-    expect(page.get_by_role("row", name=re.compile("undone"))).to_have_count(3)
+    expect(page.get_by_role("row", name=re.compile("and 2 more places.*undone"))).to_have_count(1)
     page.get_by_role("radio", name="Set-up").click()
     expect(page.locator("code", has_text="kind=boundary")).to_contain_text("/review?project=")
 

@@ -9,7 +9,6 @@ from itertools import count
 import pytest
 
 from doubleread import Project
-from doubleread.workflows import events
 from doubleread.workflows.project import overview, workspace
 from doubleread.workflows.review import outbox, own_actions, queue, widget_data
 from doubleread.workflows.review.queue import Part
@@ -247,9 +246,9 @@ def test_events_find_their_project_after_a_rename_and_never_a_namesake(many, tmp
     monkeypatch.setenv(workspace.FOLDER_VARIABLE, str(folder := tmp_path / "workspace"))
     identity = overview.overview(many.path).identity
     Project.create(workspace.folder() / "study.doubleread")
-    assert events.destination("study", identity) is None
+    assert workspace.find("study", identity) is None
     renamed = shutil.copy(many.path, folder / "renamed.doubleread")
-    assert events.destination("study", identity) == renamed
+    assert workspace.find("study", identity) == renamed
     restored = shutil.copy(many.path, folder / "restored.doubleread")
     for path in (renamed, restored):
-        assert events.destination(path.stem, identity) == path
+        assert workspace.find(path.stem, identity) == path

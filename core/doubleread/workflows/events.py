@@ -1,15 +1,11 @@
 """The log of what browsers send from Review and Label. An event comes until it has a receipt."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from doubleread.errors import DoublereadError, ProjectError
-from doubleread.store import catalogue, connection
 from doubleread.store import events as log
 from doubleread.store.connection import Connection
-from doubleread.workflows.project import workspace
 
 Event = Mapping[str, Any]
 UNKNOWN = "The page sent something unknown. Reload it."
@@ -36,13 +32,3 @@ def take_in(
             log.add_receipt(db, token, outcome)
         receipts[token] = outcome
     return receipts
-
-
-def destination(name: str, identity: str) -> Path | None:
-    """The project in which events were made, which may have been renamed since."""
-    projects = workspace.projects()
-    for path in filter(None, [projects.pop(name, None), *projects.values()]):
-        with suppress(ProjectError), connection.reading(path) as db:
-            if catalogue.setting(db, "identity") == identity:
-                return path
-    return None

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from doubleread.errors import DoublereadError, ProjectError
 from doubleread.formats.parsed import clean_name
-from doubleread.store import connection
+from doubleread.store import catalogue, connection
 from doubleread.store.drafts import draft_of
 from doubleread.workflows.project import demos
 from doubleread.workflows.project.overview import SUFFIX, open_project
@@ -179,3 +179,13 @@ def _notes(of: Path) -> _Notes:
 def _note(of: Path, change: Callable[[_Notes], _Notes]) -> None:
     with _noting, draft_of(of / _NOTES) as draft:
         draft.write_text(json.dumps(asdict(change(_notes(of)))), encoding="utf-8")
+
+
+def find(name: str, identity: str) -> Path | None:
+    """The project with this identity, which may have been renamed since it had this name."""
+    by_name = projects()
+    for path in filter(None, [by_name.pop(name, None), *by_name.values()]):
+        with suppress(ProjectError), connection.reading(path) as db:
+            if catalogue.setting(db, "identity") == identity:
+                return path
+    return None
