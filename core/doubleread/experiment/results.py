@@ -62,6 +62,8 @@ class Basis:
     part_of_speech: str | None
     notices: list[str]
     l2: dict[str, list[float]] = field(default_factory=dict)  # for each learner, by split
+    # Where it was split by patient: a number for the patient of each of `test_documents`.
+    test_patients: list[list[int]] | None = None
     # A run is resumed only where these two come out the same again.
     version: str | None = None  # of Doubleread
     fingerprint: str | None = None  # of the features, tags and training sets

@@ -1,8 +1,10 @@
 """Is the difference between λ = 0 and λ = 100 more than luck?
 
 Counts are [test document, concept, (true positives, false positives, false negatives)].
+The tests take each row as independent of the others, so they are given `by_patient` counts.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,6 +29,16 @@ class Loss:
     low: float | None
     high: float | None
     p: float
+
+
+def by_patient(counts: Counts, patients: Sequence[int] | None) -> Counts:
+    """One row for each patient. None: every document stands alone."""
+    if patients is None:
+        return counts
+    distinct, rows = np.unique(patients, return_inverse=True)
+    summed = np.zeros((len(distinct), *counts.shape[1:]), counts.dtype)
+    np.add.at(summed, rows, counts)
+    return summed
 
 
 def randomisation_test(one: Counts, other: Counts, seed: int) -> tuple[float | None, float | None]:

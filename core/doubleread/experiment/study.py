@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from doubleread.corpus.folds import Groups, deal, groups_of
 from doubleread.corpus.model import Fragment, Span
 from doubleread.corpus.tokens import Tokens
 from doubleread.errors import DoublereadError
@@ -22,7 +23,8 @@ OWN_DOCUMENTS = 30
 # Where a training document's labels come from. Other layers follow these.
 FIRST, SECOND, UNION, INTERSECTION, OTHER_LAYERS = range(5)
 # Each use of chance has its own stream, so that one setting does not disturb another's draws.
-FOLD_DRAW, MIX_DRAW, SWAP_DRAW, LEARNING_DRAW, TEST_DRAW = range(5)
+# The folds have stream 0.
+MIX_DRAW, SWAP_DRAW, LEARNING_DRAW, TEST_DRAW = range(1, 5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,9 @@ class Division:
     design: str
     splits: tuple[Split, ...]
     shared: Documents
-    texts: NDArray[np.int64]  # equal for documents with identical texts
+    groups: Groups  # never on both sides of a split: one patient's documents, and copies of a text
+    patients: Groups  # swapped and resampled as one
+    by_patient: bool  # whether any document names its patient
     notices: tuple[str, ...]
 
     def tests(self, alpha: int) -> Documents:
@@ -66,30 +70,40 @@ class Study:
     offsets: NDArray[np.int32]  # [token, (start, end)] in its document's text
 
 
-def choose_design(wanted: str | None, coders: Sequence[str], own: Sequence[int]) -> tuple[str, str]:
+def choose_design(
+    wanted: str | None, coders: Sequence[str], own: Sequence[int], by_patient: bool
+) -> tuple[str, str]:
     """The design, and what there is to say about the choice."""
     fewest, who = min(zip(own, coders, strict=True))
+    unseen = ", of patients who are not in the training documents" if by_patient else ""
     if wanted == "cv" or fewest >= OWN_DOCUMENTS:
         return wanted or "holdout", ""
     if wanted is None:
         return "cv", (
             f"Each shared document is tested in turn (cross-validation, cv), because {who} has "
-            f"fewer than {OWN_DOCUMENTS} documents of their own to test on ({fewest})."
+            f"fewer than {OWN_DOCUMENTS} documents of their own to test on{unseen} ({fewest})."
         )
     if not fewest:
         raise DoublereadError(
-            f"The holdout design tests on documents that one coder alone read, and {who} has "
-            "none. Choose the design cv."
+            f"The holdout design tests on documents that one coder alone read{unseen}, and {who} "
+            "has none. Choose the design cv."
         )
-    return wanted, f"{who} has only {fewest} test documents, so the scores are uncertain."
+    return wanted, f"{who} has only {fewest} test documents{unseen}, so the scores are uncertain."
 
 
-def check_enough(coders: Sequence[str], shared: int) -> None:
-    """With fewer, some fold of a cross-validation would have nothing to train or to test on."""
+def check_enough(coders: Sequence[str], shared: int, *, by_patient: bool) -> None:
+    """With fewer groups, some fold would have nothing to train or to test on."""
     if not shared:
         raise DoublereadError(
             f"{coders[0]} and {coders[1]} have read no document in common, so there is nothing to "
             "train on. Import documents that both read."
+        )
+    if shared < FOLDS and by_patient:
+        raise DoublereadError(
+            f"The experiment keeps each patient’s documents together, and needs {FOLDS} patients "
+            f"whose documents both coders read. {coders[0]} and {coders[1]} have {shared}, where "
+            "patients with an identical text count as one. Import documents of more patients, or "
+            "check the field “patient”."
         )
     if shared < FOLDS:
         raise DoublereadError(
@@ -104,47 +118,60 @@ def shortfalls(study: Study) -> list[str]:
     for source, name in enumerate(study.settings.other_layers, start=OTHER_LAYERS):
         if (held := int(study.read[source, shared].sum())) < len(shared):
             said.append(f"{name} has only {held} of the {len(shared)} training documents.")
-    distinct = len(np.unique(study.division.texts[shared]))
+    distinct = len(np.unique(study.division.groups[shared]))
     if study.settings.self_consistency and distinct < SELF_FOLDS:
-        said.append(f"Self-consistency has {distinct} folds, not {SELF_FOLDS}: one for each text.")
+        unit = "patient" if study.division.by_patient else "text"
+        said.append(
+            f"Self-consistency has {distinct} folds, not {SELF_FOLDS}: one for each {unit}."
+        )
     return said
 
 
 def divide(
-    coders: Sequence[str], texts: Sequence[str], read: NDArray[np.bool_], settings: Settings
+    coders: Sequence[str],
+    read: NDArray[np.bool_],
+    settings: Settings,
+    patients: Sequence[str],
+    texts: Sequence[str] = (),
 ) -> Division:
-    """Identical texts never fall on both sides of a split."""
-    numbers: dict[str, int] = {}
-    groups = np.array([numbers.setdefault(" ".join(t.split()), len(numbers)) for t in texts], int)
+    """No patient, and no text, falls on both sides of a split. A forecast goes without texts."""
+    groups = groups_of(patients, (" ".join(text.split()) for text in texts))
+    by_patient = any(patients)
     shared = np.flatnonzero(read[FIRST] & read[SECOND])
     unseen = ~np.isin(groups, groups[shared])
     own = (np.flatnonzero(read[FIRST] & unseen), np.flatnonzero(read[SECOND] & unseen))
-    design, notice = choose_design(settings.design, coders, [len(found) for found in own])
-    check_enough(coders, len(np.unique(groups[shared])))
+    check_enough(coders, len(np.unique(groups[shared])), by_patient=by_patient)
+    design, notice = choose_design(settings.design, coders, list(map(len, own)), by_patient)
     notices = [notice] if notice else []
     if design == "cv":
         splits = folds(shared, groups, FOLDS, settings.seed)
+        if by_patient and (largest := np.bincount(groups[shared]).max()) > 2 * len(shared) / FOLDS:
+            notices.append(
+                f"The folds are uneven: {largest:,} of the {len(shared):,} documents are of one "
+                "patient, or of patients who share a text, and stay together."
+            )
     else:
         splits = (Split(shared, own),)
         if repeated := int(((read[FIRST] ^ read[SECOND]) & ~unseen).sum()):
-            notices.append(f"Test documents that repeat a training text are left out ({repeated}).")
-    return Division(design, splits, shared, groups, tuple(notices))
+            what = "share a patient or a text with the training documents"
+            what = what if by_patient else "repeat a training text"
+            notices.append(f"Test documents that {what} are left out ({repeated}).")
+    if by_patient and (nameless := patients.count("")):
+        notices.append(f"Documents without a “patient” count as a patient each ({nameless:,}).")
+    return Division(design, splits, shared, groups, groups_of(patients), by_patient, tuple(notices))
 
 
-def folds(
-    documents: Documents, texts: NDArray[np.int64], count: int, seed: int
-) -> tuple[Split, ...]:
-    distinct, positions = np.unique(texts[documents], return_inverse=True)
-    count = min(count, len(distinct))
-    fold = (np.random.default_rng([seed, FOLD_DRAW]).permutation(len(distinct)) % count)[positions]
+def folds(documents: Documents, groups: Groups, count: int, seed: int) -> tuple[Split, ...]:
+    """As many as asked for, or one for each group where those are fewer."""
+    fold = deal(groups[documents], count, seed)
     return tuple(
         Split(documents[fold != i], (documents[fold == i], documents[fold == i]))
-        for i in range(count)
+        for i in np.unique(fold)
     )
 
 
 def token_offsets(tokens: Sequence[Tokens]) -> NDArray[np.int32]:
-    return np.concatenate([np.array([one.starts, one.ends], np.int32).T for one in tokens])
+    return np.concatenate([np.array([text.starts, text.ends], np.int32).T for text in tokens])
 
 
 def tag_sources(
@@ -164,10 +191,10 @@ def tag_sources(
             fragments: dict[str, list[Fragment]] = defaultdict(list)
             for span in spans:
                 fragments[span.concept] += span.fragments
-            here, found = slice(starts[document], starts[document + 1]), tokens[document]
+            here, words = slice(starts[document], starts[document + 1]), tokens[document]
             for concept in fragments.keys() & positions.keys():
-                units = found.covered(fragments[concept])
-                tags[source, positions[concept], here] = tags_of(units, len(found))
+                units = words.covered(fragments[concept])
+                tags[source, positions[concept], here] = tags_of(units, len(words))
     # O, B and I cover ever more t-units: none, the token, and the separator before it too.
     tags[UNION], tags[INTERSECTION] = tags[:2].max(axis=0), tags[:2].min(axis=0)
     read[UNION] = read[INTERSECTION] = read[FIRST] & read[SECOND]

@@ -176,20 +176,21 @@ def _some_documents(
     if step <= 100:
         return np.sort(_shuffled(split.train, rank)[: max(1, share_of(len(split.train), step))])
     # β's own documents are free to train on, since the test is on α's.
-    texts, own = study.division.texts, split.tests[coder]
-    own = own[~np.isin(texts[own], texts[split.tests[1 - coder]])]
+    groups, own = study.division.groups, split.tests[coder]
+    own = own[~np.isin(groups[own], groups[split.tests[1 - coder]])]
     return np.union1d(split.train, _shuffled(own, rank)[: share_of(len(own), step - 100)])
 
 
 def _swaps(study: Study, learner: str) -> Iterator[Stage]:
-    """The coder test: the whole comparison again, with the coders exchanged in random documents."""
+    """The coder test: the whole comparison again, with the coders exchanged in random patients."""
     refits, shared = study.settings.refits, study.division.shared
+    patients, patient_of = np.unique(study.division.patients[shared], return_inverse=True)
     for first in range(0, refits, REFITS_TOGETHER):
         stage = []
         for refit in range(first, min(refits, first + REFITS_TOGETHER)):
             swapped = np.zeros(study.read.shape[1], np.int64)
             random = np.random.default_rng([study.settings.seed, SWAP_DRAW, refit])
-            swapped[shared] = random.integers(2, size=len(shared))
+            swapped[shared] = random.integers(2, size=len(patients))[patient_of]
             # With the coders numbered 0 and 1, “^ coder” gives whose labels now pass for theirs.
             for coder in CODERS:
                 sets = tuple(
@@ -205,7 +206,9 @@ def _swaps(study: Study, learner: str) -> Iterator[Stage]:
 
 def _self_consistency(study: Study, learner: str) -> Iterator[Stage]:
     if study.settings.self_consistency:
-        splits = folds(study.division.shared, study.division.texts, SELF_FOLDS, study.settings.seed)
+        splits = folds(
+            study.division.shared, study.division.groups, SELF_FOLDS, study.settings.seed
+        )
         yield [
             Recipe(
                 Trial(learner, Series.SELF, coder), tuple(_from(coder, s, s.train) for s in splits)

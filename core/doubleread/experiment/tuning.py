@@ -16,7 +16,7 @@ INNER_FOLDS = 3
 def tuning_tasks(study: Study, learner: str, split: Split, name: str) -> list[Task]:
     """Each coder's labels are trained on and tested against themselves, so neither is favoured."""
     concepts = range(study.material.tags.shape[1])
-    inner = folds(split.train, study.division.texts, INNER_FOLDS, study.settings.seed)
+    inner = folds(split.train, study.division.groups, INNER_FOLDS, study.settings.seed)
     return [
         Task(
             f"{name} {learner} {l2} {number} {first}",

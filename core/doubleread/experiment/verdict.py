@@ -9,7 +9,13 @@ import numpy as np
 from doubleread.agreement.coefficients import Values
 from doubleread.errors import DoublereadError
 from doubleread.experiment.curves import MACRO, scores
-from doubleread.experiment.significance import Counts, Loss, coder_test, loss_and_variance
+from doubleread.experiment.significance import (
+    Counts,
+    Loss,
+    by_patient,
+    coder_test,
+    loss_and_variance,
+)
 from doubleread.wording import counted
 
 Verdict = Literal["safe", "harmful", "too little data to tell"]
@@ -28,13 +34,17 @@ class Cost:
     loss: Loss
     precision_loss: float
     recall_loss: float
+    patients: int | None = None  # of those documents, where the run was split by patient
 
     @property
     def withheld_because(self) -> str | None:
         """Two useless models also differ by nothing."""
+        what = "a span" if self.concept is None else "the concept"
         if self.documents < FEWEST_DOCUMENTS:
-            what = "a span" if self.concept is None else "the concept"
             holding = f"{what} is in {counted(self.documents, 'test document')}"
+            return f"{holding}, and {FEWEST_DOCUMENTS} are needed"
+        if self.patients is not None and self.patients < FEWEST_DOCUMENTS:
+            holding = f"{what} is in the test documents of {counted(self.patients, 'patient')}"
             return f"{holding}, and {FEWEST_DOCUMENTS} are needed"
         if self.f1 < LOWEST_F1:
             return f"even on the coder’s own labels the tagger’s F1 is under {LOWEST_F1}"
@@ -78,11 +88,11 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
 
 def stored_comparison(record: Mapping[str, Any], concepts: Sequence[str]) -> Comparison:
     names = [None, *concepts]
-    found = [
+    judged = [
         Cost(**{**cost, "concept": names[i], "loss": Loss(**cost["loss"])})
         for i, cost in enumerate(record["costs"])
     ]
-    return Comparison(**{**record, "costs": found})
+    return Comparison(**{**record, "costs": judged})
 
 
 def check_tolerance(tolerance: float) -> None:
@@ -90,19 +100,33 @@ def check_tolerance(tolerance: float) -> None:
         raise DoublereadError(f"The tolerance is {tolerance}. Give F1 points from 0 to 100.")
 
 
-def costs(own: Counts, other: Counts, refitted: Values, concepts: Sequence[str]) -> list[Cost]:
+def costs(
+    own: Counts,
+    other: Counts,
+    refitted: Values,
+    concepts: Sequence[str],
+    patients: Sequence[int] | None = None,
+) -> list[Cost]:
+    """`patients` has the patient of each test document."""
     before, after = (np.delete(scores(counts.sum(axis=0)), MACRO, 0) for counts in (own, other))
-    holding = own[..., 0] + own[..., 2] > 0
-    documents = [holding.any(axis=1).sum(), *holding.sum(axis=0)]
-    losses = coder_test(loss_and_variance(own, other), refitted)
+    pooled = by_patient(own, patients), by_patient(other, patients)
+    in_documents, in_patients = _holding(own), _holding(pooled[0])
+    losses = coder_test(loss_and_variance(*pooled), refitted)
     return [
         Cost(
             concept,
-            int(documents[i]),
+            in_documents[i],
             float(before[i, 2]),
             losses[i],
             precision_loss=float(before[i, 0] - after[i, 0]),
             recall_loss=float(before[i, 1] - after[i, 1]),
+            patients=None if patients is None else in_patients[i],
         )
         for i, concept in enumerate([None, *concepts])
     ]
+
+
+def _holding(counts: Counts) -> list[int]:
+    """How many rows have a true span of any concept, and then of each."""
+    holds = counts[..., 0] + counts[..., 2] > 0
+    return [int(holds.any(axis=1).sum()), *holds.sum(axis=0).tolist()]

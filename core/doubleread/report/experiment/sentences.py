@@ -99,11 +99,14 @@ def run_basis(coders: tuple[str, str], settings: Settings, basis: Basis) -> str:
 
 def _design(coders: tuple[str, str], basis: Basis) -> str:
     shared = f"the {counted(basis.training_documents, 'document')} that both read"
+    unit = ""
+    if basis.test_patients:
+        unit = " The documents were split, swapped and resampled by patient."
     if basis.design == "cv":
-        return f"Five-fold cross-validation over {shared}."
+        return f"Five-fold cross-validation over {shared}.{unit}"
     tests = zip(coders, basis.test_documents, strict=True)
     sizes = ", ".join(f"{len(ids):,} for {name}" for name, ids in tests)
-    return f"Trained on {shared}, tested on those that α alone read ({sizes})."
+    return f"Trained on {shared}, tested on those that α alone read ({sizes}).{unit}"
 
 
 def _learner(learner: str, settings: Settings, basis: Basis) -> str:

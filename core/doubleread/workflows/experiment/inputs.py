@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from importlib.metadata import version
 
+from doubleread.corpus.folds import patient_of
 from doubleread.corpus.tokens import Tokens, tokenize
 from doubleread.errors import DoublereadError
 from doubleread.experiment.results import Basis
@@ -46,7 +47,10 @@ def load_study(attempt: Attempt) -> tuple[Study, Basis]:
         marked = (spans for coder in layers[:2] for spans in coder.values())
         concepts = sorted({span.concept for spans in marked for span in spans})
     tags, read_by = tag_sources(layers, tokens, concepts)
-    division = divide(run.coders, texts, read_by, settings)
+    # A run that began without patients goes on with the split that it has.
+    by_patient = run.basis is None or run.basis.test_patients is not None
+    patients = [patient_of(row.document.fields) if by_patient else "" for row in stored]
+    division = divide(run.coders, read_by, settings, patients, texts)
     if not tags[:2].any():
         raise DoublereadError("Neither coder marked any word, so there is nothing to learn.")
 
@@ -66,6 +70,9 @@ def load_study(attempt: Attempt) -> tuple[Study, Basis]:
             *caveats(attempt.path, run.layers, latest=settings.after_correction),
             *shortfalls(study),
         ],
+        test_patients=(
+            [division.patients[test].tolist() for test in tests] if division.by_patient else None
+        ),
         version=version("doubleread"),
     )
 

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from doubleread.corpus.folds import patient_of
 from doubleread.errors import DoublereadError
 from doubleread.experiment.duration import expected_seconds
 from doubleread.experiment.execution import Workers, cores
 from doubleread.experiment.settings import Settings
-from doubleread.experiment.study import check_enough, choose_design
-from doubleread.store import catalogue, connection, jobs, runs
+from doubleread.experiment.study import Division, divide
+from doubleread.store import catalogue, connection, documents, jobs, runs
 from doubleread.store.connection import Connection
 from doubleread.taggers.parts_of_speech import choose_tagger
 from doubleread.workflows.compare.counts import pair_counts
@@ -38,8 +39,9 @@ class Start(NamedTuple):
 
 def forecast(path: Path, pair: tuple[str, str], settings: Settings) -> Forecast:
     counts = pair_counts(path, pair)
-    check_enough(pair, len(counts.tokens))
-    design, notice = choose_design(settings.design, pair, counts.single_coded)
+    with connection.reading(path) as db:
+        division = _likely_division(db, pair, settings)
+    design, notice = division.design, " ".join(division.notices)
     concepts = int(np.count_nonzero(counts.documents_with()[:-1]))
     seconds = expected_seconds(settings, design, int(counts.tokens.sum()), concepts, cores())
     return Forecast(design, notice, len(counts.tokens), seconds)
@@ -82,11 +84,15 @@ def _checked_readings(db: Connection, pair: tuple[str, str], settings: Settings)
         if name not in layers or name in pair:
             others = ", ".join(other for other in layers if other not in pair) or "none"
             raise DoublereadError(f"“{name}” is not one of the other layers, which are: {others}.")
-    read = versions(db, pair).values()
-    own = [sum(found.keys() == {name} for found in read) for name in pair]
-    check_enough(pair, len(read) - sum(own))
-    choose_design(settings.design, pair, own)
+    _likely_division(db, pair, settings)
     return readings_hash(db, [*pair, *settings.other_layers], latest=settings.after_correction)
+
+
+def _likely_division(db: Connection, pair: tuple[str, str], settings: Settings) -> Division:
+    """Without reading the texts, so copies among them can still change it."""
+    readers, fields = versions(db, pair), documents.all_fields(db)
+    read = np.array([[name in names for names in readers.values()] for name in pair], np.bool_)
+    return divide(pair, read, settings, [patient_of(fields[pk]) for pk in readers])
 
 
 def _add_run(db: Connection, pair: tuple[str, str], settings: Settings, used: str) -> Start:

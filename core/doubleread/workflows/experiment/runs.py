@@ -15,7 +15,12 @@ from doubleread.experiment.curves import points
 from doubleread.experiment.findings import Findings
 from doubleread.experiment.results import Basis, Outcome, Series, Trial
 from doubleread.experiment.settings import Settings, stored_settings
-from doubleread.experiment.significance import Counts, loss_and_variance, randomisation_test
+from doubleread.experiment.significance import (
+    Counts,
+    by_patient,
+    loss_and_variance,
+    randomisation_test,
+)
 from doubleread.experiment.verdict import Comparison, costs, stored_comparison
 from doubleread.report.experiment.sentences import differences
 from doubleread.store import catalogue, connection, jobs, readings, runs
@@ -184,14 +189,13 @@ def run_comparisons(path: Path, run: Run) -> list[Comparison]:
     if stored is not None:
         return [stored_comparison(record, basis.concepts) for record in stored]
     batches = product(run.settings.learners, (0, 1))
-    each = (_compare(path, run, learner, alpha, basis.concepts) for learner, alpha in batches)
+    each = (_compare(path, run, learner, alpha, basis) for learner, alpha in batches)
     return [one for one in each if one]
 
 
-def _compare(
-    path: Path, run: Run, learner: str, alpha: int, concepts: Sequence[str]
-) -> Comparison | None:
+def _compare(path: Path, run: Run, learner: str, alpha: int, basis: Basis) -> Comparison | None:
     refits, refitted = run.settings.refits, []
+    patients = basis.test_patients[alpha] if basis.test_patients else None
     with connection.reading(path) as db:
         real = counts_at_ends(db, run, Trial(learner, Series.MIX, alpha))
         # The coder test waits for its last refit. Each has two trials.
@@ -203,9 +207,11 @@ def _compare(
             swapped = counts_at_ends(db, run, Trial(learner, Series.SWAP, alpha, repeat=refit))
         if swapped is None:  # the run has just been deleted
             return None
-        refitted.append(loss_and_variance(*swapped))
-    micro_p, macro_p = randomisation_test(*real, run.settings.seed)
-    judged = costs(*real, np.array(refitted), concepts) if refitted else []
+        refitted.append(loss_and_variance(*(by_patient(end, patients) for end in swapped)))
+    micro_p, macro_p = randomisation_test(
+        by_patient(real.own, patients), by_patient(real.other, patients), run.settings.seed
+    )
+    judged = costs(*real, np.array(refitted), basis.concepts, patients) if refitted else []
     return Comparison(learner, alpha, micro_p, macro_p, refits, judged)
 
 

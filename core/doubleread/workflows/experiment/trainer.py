@@ -64,6 +64,11 @@ def _begin(attempt: Attempt, basis: Basis) -> dict[str, TaskResult]:
         begun = load_run(db, attempt.job).basis
         if begun is None:
             runs.set_basis(db, attempt.job, asdict(basis))
+        elif begun.test_patients != basis.test_patients:
+            raise DoublereadError(
+                "The field “patient” has changed since this run began, so the rest would not be "
+                "split as its finished part was. Start a new run."
+            )
         elif (begun.version, begun.fingerprint) != (basis.version, basis.fingerprint):
             raise DoublereadError(
                 "Doubleread, or a library that it uses, has changed since this run began, so the "

@@ -1,0 +1,49 @@
+"""Which documents belong together, and folds that never part them.
+
+One patient's notes repeat each other. A model that is tested on a patient whom it was trained on
+looks too good, and an interval that counts each of the notes as fresh evidence is too narrow.
+"""
+
+from collections.abc import Hashable, Iterable, Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+Groups = NDArray[np.int64]  # a number for each document; equal numbers belong together
+
+
+def patient_of(fields: Mapping[str, str]) -> str:
+    """The value of the field `patient`, whose name may be in any case. Empty where there is none."""
+    return next((value.strip() for name, value in fields.items() if name.lower() == "patient"), "")
+
+
+def groups_of(patients: Iterable[str], texts: Iterable[Hashable] = ()) -> Groups:
+    """Each document's group, numbered from 0 in the order in which the groups first appear.
+
+    A patient's documents are one group, and a document without a patient stands alone. These are
+    the units to resample. For a split, also give the texts, or digests of them: copies then share
+    a group, and so do their patients.
+    """
+    keys = [patient or position for position, patient in enumerate(patients)]
+    leaders = list(range(len(keys)))
+
+    def leader(position: int) -> int:
+        while leaders[position] != position:
+            leaders[position] = leaders[leaders[position]]  # keeps the way short for the next
+            position = leaders[position]
+        return position
+
+    for ties in (keys, texts):
+        first_with: dict[Hashable, int] = {}
+        for position, tie in enumerate(ties):
+            earlier, later = sorted(
+                [leader(first_with.setdefault(tie, position)), leader(position)]
+            )
+            leaders[later] = earlier
+    return np.unique([leader(position) for position in range(len(keys))], return_inverse=True)[1]
+
+
+def deal(groups: Groups, folds: int, seed: int) -> NDArray[np.int64]:
+    """Each document's fold. The groups are shuffled and dealt in turn, as cards are."""
+    distinct, positions = np.unique(groups, return_inverse=True)
+    return (np.random.default_rng([seed, 0]).permutation(len(distinct)) % folds)[positions]
