@@ -10,11 +10,16 @@ run: .venv/.app
 test: .venv/.tests
 	PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
-lint: .venv/.tests
+# Only these checks need Node.
+lint: .venv/.tests node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --silent --ignore-scripts
 
 .venv/.app: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Doubleread needs Python 3.11 or later. Name one: make PYTHON=python3.12")'

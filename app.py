@@ -15,7 +15,7 @@ from pages import (
     risk_factors,
 )
 from pages.access import start
-from pages.widgets import chart, frame
+from pages.widgets import chart, component, frame
 
 
 def main() -> None:
@@ -38,5 +38,8 @@ def main() -> None:
 
 # Given a function, Streamlit does not serve the files in pages/ behind its back.
 app = st.App(
-    main, routes=[chart.PLOTLY_ROUTE], on_script_error=frame.show_bad_input, **start.guarded()
+    main,
+    routes=[chart.PLOTLY_ROUTE, component.MODULE_ROUTE],
+    on_script_error=frame.show_bad_input,
+    **start.guarded(),
 )

@@ -35,8 +35,6 @@ def show_chart(
         "name": project.file_name(label),
         "view": repr((project.name, view)),
     }
-    mounted = mount(
-        "chart", f"chart-{label}", data, ("plotly",), isolated=False, on_picked_change=lambda: None
-    )
+    mounted = mount("chart", f"chart-{label}", data, isolated=False, on_picked_change=lambda: None)
     if mounted.picked:
         follow(project, mounted.picked["view"])

@@ -99,7 +99,7 @@ def _show(title: str, render: Callable[[OpenProject], None]) -> None:
         if title not in ("Review", *_APART):
             project = replace(project, pair=sidebar.choose_pair(project))
         charts_ahead = title == "Project" and project.pair is not None
-        mount("frame", "frame", {"chartsAhead": charts_ahead}, shares=("plotly",))
+        mount("frame", "frame", {"chartsAhead": charts_ahead})
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.title(title, anchor=False, width="content")
         if project.overview.synthetic:

@@ -46,7 +46,7 @@ def attend_tab() -> None:
     identity.hear_from_tab((st.session_state.get(_TAB) or {}).get("name"))
     data = identity.for_tab() | {"reply": take_in(_TAB).reply}
     unheard = {f"on_{state}_change": lambda: None for state in ("outbox", "name", "wake")}
-    mount("tab", _TAB, data, ("outbox",), True, **unheard)
+    mount("tab", _TAB, data, (), True, **unheard)
 
 
 def take_in(key: str) -> Delivery:
@@ -68,11 +68,10 @@ def mount_queue(
     assignment: int,
     person: str,
     data: dict[str, Any],
-    shares: tuple[str, ...] = (),
 ) -> None:
     box = Box(project.name, project.overview.identity, widget, assignment, person)
-    parts = ("ribbons", "outbox", "queue", "queue_keys", "review_panels", *shares)
-    mount(widget, widget, data | {"box": str(box)}, parts, on_outbox_change=lambda: None)
+    styles = ("ribbons", "queue")
+    mount(widget, widget, data | {"box": str(box)}, styles, on_outbox_change=lambda: None)
 
 
 def _deliver(address: str, own: list[Event], reply: dict[str, Any]) -> None:

@@ -15,8 +15,6 @@ from pages.widgets import identity, outbox
 from pages.widgets.context import OpenProject
 from pages.widgets.frame import go
 
-_PARTS = ("span_editor", "review_drafts", "review_keys", "review_view")
-
 
 @st.fragment
 def show_queue(project: OpenProject, sitting: Sitting, outside: Outside) -> None:
@@ -53,7 +51,7 @@ def show_queue(project: OpenProject, sitting: Sitting, outside: Outside) -> None
         "waiting": waiting,
         "finished": end,
     }
-    outbox.mount_queue("review", project, assignment, sitting.reviewer, data, _PARTS)
+    outbox.mount_queue("review", project, assignment, sitting.reviewer, data)
     if held and st.button("Review them all the same"):
         st.session_state["shared queue"] = True
         st.rerun()

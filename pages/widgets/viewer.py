@@ -77,7 +77,7 @@ def show_document(
         if stepping and (place := st.session_state["viewer"].get("place")):
             stepping.on_move(place["document"], place["dispute"])
 
-    mount("viewer", "viewer", data, shares=("ribbons",), on_place_change=moved)
+    mount("viewer", "viewer", data, styles=("ribbons",), on_place_change=moved)
 
 
 def _quoted(span: Span, text: str) -> dict[str, Any]:

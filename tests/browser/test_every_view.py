@@ -1,4 +1,4 @@
-"""One walk through every view: users' text stays text, and our widgets are accessible."""
+"""One walk through every view: users' text stays text, and it is accessible and fits 1024 px."""
 
 import csv
 import json
@@ -25,6 +25,11 @@ AXE = """async () => {
     .filter((one) => ["serious", "critical"].includes(one.impact))
     .map((one) => [one.id, one.nodes[0].html.slice(0, 120), one.nodes[0].failureSummary]);
 }"""
+# The page itself if it scrolls sideways, and any figure that is cut off.
+TOO_WIDE = """() =>
+  [...document.querySelectorAll("[data-testid=stMain], [data-testid=stMetricValue] *")]
+    .filter((node) => node.clientWidth && node.scrollWidth > node.clientWidth + 1)
+    .map((node) => node.innerText.slice(0, 40))"""
 
 
 @pytest.fixture
@@ -104,7 +109,7 @@ def test_no_view_asks_another_host_or_bars_anybody(own_server, browser, stranger
         route.abort()
 
     # The app's content security policy would hide what this test looks for.
-    with browser.new_context(bypass_csp=True, viewport={"width": 1400, "height": 2400}) as context:
+    with browser.new_context(bypass_csp=True, viewport={"width": 1024, "height": 2400}) as context:
         context.set_default_timeout(PATIENCE)
         context.route(lambda url: not url.startswith((home, "blob:", "data:", "file:")), abort)
         name = quote(planted("Kim", stranger))
@@ -134,6 +139,7 @@ def test_no_view_asks_another_host_or_bars_anybody(own_server, browser, stranger
                 broken = page.get_by_test_id("stException").or_(page.locator(MADE))
                 assert (broken.all_inner_texts(), asked) == ([], []), (title, view)
                 barred += [(title, view, *found) for found in barriers(page)]
+                barred += [(title, view, "too wide", text) for text in page.evaluate(TOO_WIDE)]
                 seen[title, view] = page.get_by_role("main").get_by_text("<marquee>").count()
         page.evaluate("url => { new Image().src = url; }", f"{stranger.url}/control")
         page.wait_for_event("requestfailed")

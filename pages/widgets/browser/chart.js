@@ -1,5 +1,8 @@
 // Streamlit's own chart starts afresh whenever its data changes, and loses the zoom. This one stays.
 
+import { element, once } from "./elements.js";
+import { plotly } from "./plotly.js";
+
 function themed(layout, ink, ground, family) {
   const axis = { gridcolor: "rgba(128,128,128,0.2)", zerolinecolor: "rgba(128,128,128,0.7)" };
   const look = { font: { color: ink, family, size: 13 }, paper_bgcolor: ground, plot_bgcolor: ground };
@@ -47,7 +50,12 @@ export default function ({ data, parentElement, setTriggerValue }) {
       modeBarButtons: [["zoom2d", "pan2d", "autoScale2d"]],
     };
     const blank = data.figure.data.every((trace) => !trace.y?.length);
-    await Plotly.react(plot, structuredClone(data.figure.data), { ...layout, uirevision: `${data.view} ${blank}` }, config);
+    await Plotly.react(
+      plot,
+      structuredClone(data.figure.data),
+      { ...layout, uirevision: `${data.view} ${blank}` },
+      config,
+    );
     plot.removeAllListeners("plotly_click");
     plot.on("plotly_click", ({ points: [point] }) => {
       if (point.customdata !== undefined) setTriggerValue("picked", { view: point.customdata });

@@ -1,3 +1,5 @@
+import { element, once } from "./elements.js";
+
 // Findings as sentences. One click opens a finding's examples, and another the document itself.
 export default function ({ data, parentElement, setTriggerValue }) {
   const box = once(parentElement, () => parentElement.appendChild(element("div", { class: "doubleread" })));
@@ -14,12 +16,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
       "blockquote",
       {},
       element("div", { dir: "auto" }, one.before, element("mark", {}, one.words), one.after),
-      element(
-        "div",
-        { class: "about muted" },
-        link(one.view, one.document),
-        Object.entries(one.options).map(option),
-      ),
+      element("div", { class: "about muted" }, link(one.view, one.document), Object.entries(one.options).map(option)),
     );
   const item = (one) =>
     element(

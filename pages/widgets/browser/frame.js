@@ -1,22 +1,22 @@
+import { plotly } from "./plotly.js";
+
 // Streamlit adds a step to the browser's history whenever the address changes, which here is at
 // every key press. Back should lead to the page before, as it was left.
-if (!window.doublereadHistory) {
-  window.doublereadHistory = true;
-  const push = history.pushState.bind(history);
-  let left = new URL(location.href);
-  for (const gesture of ["pointerdown", "keydown"]) {
-    addEventListener(gesture, () => (left = new URL(location.href)), true);
-  }
-  // By the second click of a double click, another action's button may lie under the pointer.
-  const onAction = (event) => event.target.closest?.('[class*="st-key-act-"]');
-  addEventListener("click", (event) => event.detail > 1 && onAction(event) && event.stopPropagation(), true);
-  history.pushState = (state, title, address) => {
-    if (new URL(address, location.href).pathname === location.pathname) return history.replaceState(state, title, address);
-    // By now Streamlit has written the new page's view into the old page's address.
-    if (left.pathname === location.pathname) history.replaceState(history.state, "", left);
-    return push(state, title, address);
-  };
+const push = history.pushState.bind(history);
+let left = new URL(location.href);
+for (const gesture of ["pointerdown", "keydown"]) {
+  addEventListener(gesture, () => (left = new URL(location.href)), true);
 }
+// By the second click of a double click, another action's button may lie under the pointer.
+const onAction = (event) => event.target.closest?.('[class*="st-key-act-"]');
+addEventListener("click", (event) => event.detail > 1 && onAction(event) && event.stopPropagation(), true);
+history.pushState = (state, title, address) => {
+  if (new URL(address, location.href).pathname === location.pathname)
+    return history.replaceState(state, title, address);
+  // By now Streamlit has written the new page's view into the old page's address.
+  if (left.pathname === location.pathname) history.replaceState(history.state, "", left);
+  return push(state, title, address);
+};
 
 // The chart library takes a second to load, which is better spent while the first page is read.
 export default function ({ data }) {

@@ -1,5 +1,11 @@
 // The labelling widget: its answers, and what it adds to the queue's core.
 
+import { element, keyButton, plural } from "./elements.js";
+import { outbox } from "./outbox.js";
+import { advance, commandButtons, draw, pendingOf, record, say, show, undo } from "./queue.js";
+import { runQueue } from "./queue_widget.js";
+import { describe, drawText } from "./ribbons.js";
+
 const [PACE_FROM, PACE_OVER] = [10, 50]; // answers
 const MEANINGS = {
   positive: "Yes, and it is true here.",
@@ -16,7 +22,11 @@ const wordsOf = (item) => `“${item.words.slice(0, 50)}”`;
 
 function submit(desk, kind, answer, words) {
   const { current } = desk;
-  record(desk, { kind, candidate: current.id, places: [current.id], answer }, `${wordsOf(current)} in ${current.document}: ${words}.`);
+  record(
+    desk,
+    { kind, candidate: current.id, places: [current.id], answer },
+    `${wordsOf(current)} in ${current.document}: ${words}.`,
+  );
   if (kind === "label") desk.answeredAt = [...desk.answeredAt.slice(-PACE_OVER), performance.now()];
   advance(desk);
 }
@@ -46,7 +56,10 @@ function nextConcept(desk) {
 function commands(desk) {
   const always = desk.wanted ? {} : { u: ["Undo", () => undo(desk)] };
   if (!desk.current) return { answers: {}, others: always };
-  const answers = desk.data.answers.map((one) => [one.key, [one.words, () => submit(desk, "label", one.answer, one.words)]]);
+  const answers = desk.data.answers.map((one) => [
+    one.key,
+    [one.words, () => submit(desk, "label", one.answer, one.words)],
+  ]);
   return {
     answers: Object.fromEntries(answers),
     others: {
@@ -74,7 +87,13 @@ function renderText(desk) {
   const label = describe({ concept: desk.data.concept, attributes: item.attributes });
   const ribbons = [
     { fragments: placed(item.fragments), look: "side-0 current", label, title: label, order: 0 },
-    ...item.marks.map((mark) => ({ ...mark, fragments: placed(mark.fragments), look: "agreed", title: mark.label, order: 1 })),
+    ...item.marks.map((mark) => ({
+      ...mark,
+      fragments: placed(mark.fragments),
+      look: "agreed",
+      title: mark.label,
+      order: 1,
+    })),
   ];
   desk.text.classList.toggle("whole", whole);
   const drawn = drawText(desk.text, lead + item.text + (item.more ? " …" : ""), ribbons);
@@ -91,19 +110,40 @@ function renderQuestion(desk) {
   if (!current) {
     const next = nextConcept(desk);
     const loading = desk.wanted || pendingOf(desk).length;
-    const words = loading ? "Loading the next candidates…" : next ? `You have labelled all of ${data.concept}.` : "You have labelled all your candidates in this assignment.";
+    const words = loading
+      ? "Loading the next candidates…"
+      : next
+        ? `You have labelled all of ${data.concept}.`
+        : "You have labelled all your candidates in this assignment.";
     const onward = next && keyButton("Enter", `Go on to ${next}`, () => goTo(desk, next), "main");
-    return desk.question.replaceChildren(element("p", { class: "ask" }, words), element("div", { class: "keys" }, onward));
+    return desk.question.replaceChildren(
+      element("p", { class: "ask" }, words),
+      element("div", { class: "keys" }, onward),
+    );
   }
   const rows = Object.entries(MEANINGS).map(([label, meaning]) => {
     const own = data.answers.filter((one) => one.label === label);
-    const buttons = own.map((one) => keyButton(one.key.toUpperCase(), capitalised(one.words.replace(`${label}, `, "")), answers[one.key][1], "main"));
+    const buttons = own.map((one) =>
+      keyButton(one.key.toUpperCase(), capitalised(one.words.replace(`${label}, `, "")), answers[one.key][1], "main"),
+    );
     const hint = own.length === 1 && element("span", { class: "muted" }, meaning);
-    const heading = data.asked && element("span", { class: "heading" }, own.length > 1 ? `Positive, by ${data.asked}` : "");
+    const heading =
+      data.asked && element("span", { class: "heading" }, own.length > 1 ? `Positive, by ${data.asked}` : "");
     return element("div", { class: "choice" }, heading, element("div", { class: "keys" }, buttons, hint));
   });
   const facts = element("bdi", { class: "muted" }, current.document);
-  desk.question.replaceChildren(element("p", { class: "ask" }, element("bdi", {}, wordsOf(current)), " as ", element("bdi", {}, data.concept), "? ", facts), ...rows);
+  desk.question.replaceChildren(
+    element(
+      "p",
+      { class: "ask" },
+      element("bdi", {}, wordsOf(current)),
+      " as ",
+      element("bdi", {}, data.concept),
+      "? ",
+      facts,
+    ),
+    ...rows,
+  );
 }
 
 function renderContext(desk) {
@@ -111,22 +151,34 @@ function renderContext(desk) {
   const picture = JSON.stringify([progress, concept, guideline]);
   if (picture === desk.listed) return;
   desk.listed = picture;
-  const section = (title, lines, look) => element("section", {}, element("h2", {}, title), element("ul", { class: look }, lines));
+  const section = (title, lines, look) =>
+    element("section", {}, element("h2", {}, title), element("ul", { class: look }, lines));
   const concepts = progress.map(([name, done, all]) => {
     const look = { "aria-current": name === concept && "true", onclick: () => goTo(desk, name) };
-    const count = element("span", { class: "muted" }, done === all ? `✓ ${grouped(all)}` : `${grouped(done)} of ${grouped(all)}`);
+    const count = element(
+      "span",
+      { class: "muted" },
+      done === all ? `✓ ${grouped(all)}` : `${grouped(done)} of ${grouped(all)}`,
+    );
     return element("li", {}, element("button", look, element("bdi", {}, name), count));
   });
-  const times = asked === "time" && element("li", { class: "muted" }, "Times are before, during or after the day of the note.");
+  const times =
+    asked === "time" && element("li", { class: "muted" }, "Times are before, during or after the day of the note.");
   desk.context.replaceChildren(
-    section("Guideline", [element("li", { class: !guideline && "muted" }, guideline || "No guideline has been written yet."), times]),
+    section("Guideline", [
+      element("li", { class: !guideline && "muted" }, guideline || "No guideline has been written yet."),
+      times,
+    ]),
     section("Your concepts", concepts, "concepts"),
   );
 }
 
 // From the median of the coder's latest answers, so that a break does not count.
 function timeLeft({ answeredAt }, count) {
-  const gaps = answeredAt.slice(1).map((at, i) => at - answeredAt[i]).sort((a, b) => a - b);
+  const gaps = answeredAt
+    .slice(1)
+    .map((at, i) => at - answeredAt[i])
+    .sort((a, b) => a - b);
   const minutes = gaps.length < PACE_FROM ? 0 : Math.round((gaps[gaps.length >> 1] * count) / 60_000);
   if (!minutes) return "";
   return ` (about ${minutes < 90 ? plural(minutes, "minute") : plural(Math.round(minutes / 60), "hour")})`;
@@ -147,7 +199,8 @@ function render(desk) {
 function update(desk, anew) {
   if (anew) Object.assign(desk, { answeredAt: [], wanted: null, whole: null });
   desk.whole = desk.data.whole ?? desk.whole;
-  if (desk.wanted === desk.data.concept || !desk.data.progress.some(([name]) => name === desk.wanted)) desk.wanted = null;
+  if (desk.wanted === desk.data.concept || !desk.data.progress.some(([name]) => name === desk.wanted))
+    desk.wanted = null;
 }
 
 const LABELLING = {

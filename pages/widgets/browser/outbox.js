@@ -5,14 +5,14 @@
 // A tab has one outbox. The queue on the page carries it, or else the tab's own widget.
 
 const EVENT_PREFIX = "doubleread event ";
-const [RESEND_AFTER, ABANDONED_AFTER, SLOW_SAVING] = [2000, 1000, 1500]; // ms
+export const [RESEND_AFTER, ABANDONED_AFTER, SLOW_SAVING] = [2000, 1000, 1500]; // ms
 
-function token() {
+export function token() {
   return Array.from(crypto.getRandomValues(new Uint32Array(4)), (n) => n.toString(16).padStart(8, "0")).join("");
 }
 
 // A browser may refuse storage. The events are then held in memory alone.
-function stored(use) {
+export function stored(use) {
   try {
     return use();
   } catch {
@@ -20,14 +20,16 @@ function stored(use) {
   }
 }
 
-const appState = (name) => document.querySelector("[data-testid=stApp]")?.getAttribute(`data-test-${name}-state`);
+export const appState = (name) =>
+  document.querySelector("[data-testid=stApp]")?.getAttribute(`data-test-${name}-state`);
 
 function openOutbox() {
   const client = stored(() => (sessionStorage.doublereadClient ??= token())) ?? token();
   const [known, sent, elsewhere] = [new Set(), new Set(), new Set()];
   let [flight, request, cutOff] = [null, null, false];
 
-  const keep = (event) => (outbox.durable = stored(() => (localStorage[EVENT_PREFIX + event.token] = JSON.stringify(event))) !== undefined);
+  const keep = (event) =>
+    (outbox.durable = stored(() => (localStorage[EVENT_PREFIX + event.token] = JSON.stringify(event))) !== undefined);
   const drop = (gone) => {
     outbox.pending = outbox.pending.filter((event) => !gone.includes(event));
     for (const event of gone) stored(() => localStorage.removeItem(EVENT_PREFIX + event.token));
@@ -40,7 +42,9 @@ function openOutbox() {
     ) ?? [];
   // Those from before a reload, and those that another tab has not got through.
   const adopt = () => {
-    for (const event of unknown().filter((event) => event.client === client || event.due + ABANDONED_AFTER < Date.now())) {
+    for (const event of unknown().filter(
+      (event) => event.client === client || event.due + ABANDONED_AFTER < Date.now(),
+    )) {
       known.add(event.token);
       outbox.pending.push({ ...event, due: Math.min(event.due, Date.now()), adopted: true });
     }
@@ -121,10 +125,10 @@ function openOutbox() {
   return outbox;
 }
 
-const outbox = (window.doublereadOutbox ??= openOutbox());
+export const outbox = openOutbox();
 
 // Why answers are not saved, once that takes longer than usual.
-function delayInWords() {
+export function delayInWords() {
   const [first] = outbox.waiting();
   const kept = outbox.durable ? "They are kept in this browser, and are sent again." : "Keep this tab open.";
   if (first && outbox.trouble[first.box]) return `${outbox.trouble[first.box]} ${kept}`;

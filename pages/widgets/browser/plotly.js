@@ -1,12 +1,16 @@
+import { element } from "./elements.js";
+
+let loading;
+
 // Loads the chart library, once.
-function plotly() {
-  window.doublereadPlotly ??= new Promise((loaded, failed) => {
+export function plotly() {
+  loading ??= new Promise((loaded, failed) => {
     const onload = () => loaded(window.Plotly);
     const onerror = () => {
-      delete window.doublereadPlotly;
+      loading = null;
       failed(new Error("The chart could not be loaded. Reload the page."));
     };
     document.head.append(element("script", { src: new URL("plotly.min.js", location.href), onload, onerror }));
   });
-  return window.doublereadPlotly;
+  return loading;
 }

@@ -5,25 +5,21 @@
 // the keys that led up to it, and then no key decides until the user says that the typing is over.
 // A key's event is held for a moment, so that at a usual pace the server never hears of the word.
 
-const HOLD = 800; // ms; keys that are no further apart may always be one word
+import { FIELDS, element, keyButton, keysAreElsewhere } from "./elements.js";
+import { outbox } from "./outbox.js";
+import { FRESH_VIEW, HOLD, advance, draw, lastStep, renderStatus, reverse, say } from "./queue.js";
+
 const SLACK = 2.5; // and so may those within this many times the typist's own pace
 const WORD = 12; // the most answer keys with which a word or number is taken to begin
 const SHORT_WORD = 5; // and the most where it is in doubt whether there is a word at all
 const [PACE_KEYS, PACE_WAIT] = [4, 1000]; // the pace is judged after so many stray keys, or a silence of so many ms
 const APART = 3000; // ms; a stray key or two after so long need not be typing
 const HASTY = 500; // ms; nobody reads an item, and decides to edit it, in less
-const FIELDS = "input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable=true], [role=slider], [role=combobox]";
-const PANELS = "[data-testid=stPopoverBody], [role=dialog], [role=listbox], [role=menu]";
-
 const isText = (key) => Array.from(key).length === 1 || ["Backspace", "Dead", "Process"].includes(key);
 const viewOf = (queue) => Object.fromEntries(Object.keys(FRESH_VIEW).map((name) => [name, queue[name]]));
 
-function keysAreElsewhere() {
-  return Boolean(document.activeElement?.matches(FIELDS)) || [...document.querySelectorAll(PANELS)].some((panel) => panel.offsetWidth);
-}
-
 // What came before is no part of any word that follows.
-function endRun(queue) {
+export function endRun(queue) {
   clearTimeout(queue.paceTimer);
   Object.assign(queue, { run: [], typed: [] });
 }
@@ -41,7 +37,16 @@ function wordBefore(run, at, gap) {
   // So many keys hold real answers. Only their end can be spelled like a word or a number.
   const isSpelled = (keys) => /^\d*\D*\d*$/.test(keys) && !/(\D)\1\1/.test(keys);
   const last = run.slice(-WORD);
-  return last.slice(last.findIndex((_, i) => isSpelled(last.slice(i).map((press) => press.key).join(""))));
+  return last.slice(
+    last.findIndex((_, i) =>
+      isSpelled(
+        last
+          .slice(i)
+          .map((press) => press.key)
+          .join(""),
+      ),
+    ),
+  );
 }
 
 function takeBack(queue, word) {
@@ -68,7 +73,10 @@ function restore(queue, view) {
 // A slow typist's word began longer ago than HOLD, which shows only as the typing goes on.
 function takeBackAtPace(queue) {
   const { run, typed, pause } = queue;
-  const gaps = typed.slice(1).map(({ at }, i) => at - typed[i].at).sort((a, b) => a - b);
+  const gaps = typed
+    .slice(1)
+    .map(({ at }, i) => at - typed[i].at)
+    .sort((a, b) => a - b);
   const [pace, strays] = [gaps[(gaps.length - 1) >> 1], typed.filter(({ stray }) => stray).length];
   const lead = typed[0].at - (run.at(-1)?.at ?? -Infinity);
   const isProse = strays > 2 || (pause && strays === 2 && pace < APART);
@@ -105,7 +113,12 @@ function renderPause(queue) {
     restore(queue, view);
   };
   queue.paused.replaceChildren(
-    element("p", {}, element("b", {}, "That looks like typing, so the keys are off."), keys && ` Taken back as the start of a word: ${keys}.`),
+    element(
+      "p",
+      {},
+      element("b", {}, "That looks like typing, so the keys are off."),
+      keys && ` Taken back as the start of a word: ${keys}.`,
+    ),
     element(
       "div",
       { class: "keys" },
@@ -176,7 +189,7 @@ function pressKey(queue, event) {
   return true;
 }
 
-function listen(queue) {
+export function listen(queue) {
   const on = (type, handle) => {
     const heard = (event) => {
       if (!queue.root.isConnected) return document.removeEventListener(type, heard, true);
@@ -190,7 +203,10 @@ function listen(queue) {
   let last;
   on("click", (event) => {
     // Not every phone counts a double tap.
-    const retapped = event.pointerType === "touch" && event.timeStamp - last?.timeStamp < 350 && Math.hypot(event.x - last.x, event.y - last.y) < 30;
+    const retapped =
+      event.pointerType === "touch" &&
+      event.timeStamp - last?.timeStamp < 350 &&
+      Math.hypot(event.x - last.x, event.y - last.y) < 30;
     const onButton = event.composedPath().some((node) => node.tagName === "BUTTON" && queue.root.contains(node));
     last = event;
     // By the second click, the next item's answer lies under the pointer.

@@ -1,8 +1,26 @@
 // Draws the review from its state.
 
+import { element, plural } from "./elements.js";
+import { stored } from "./outbox.js";
+import { commandButtons, draw, pendingOf } from "./queue.js";
+import { documentOf, exceptionsKey, extentOf, ticked, toggleGroup } from "./review_answers.js";
+import { closeDraft, isEditable, saveDraft } from "./review_drafts.js";
+import { commands } from "./review_keys.js";
+import {
+  adviceLine,
+  contextPanels,
+  describeLabelled,
+  groupPanel,
+  optionsOf,
+  overrulingLine,
+  versionRow,
+} from "./review_panels.js";
+import { describe, differingShades, drawText, scrollWithin } from "./ribbons.js";
+import { editorPanel, inWord } from "./span_editor.js";
+
 const AROUND = 170; // characters
 
-function renderText(review) {
+export function renderText(review) {
   const { current, draft } = review;
   if (review.group) return;
   const { chars, marks } = documentOf(review, current.document);
@@ -11,13 +29,25 @@ function renderText(review) {
   while (inWord(chars, from)) from--;
   while (inWord(chars, to)) to++;
   // Keys can take a draft out of the snippet.
-  if (whole || draft?.spans.some((span) => span.fragments.some(([s, e]) => s < from || e > to))) [from, to] = [0, chars.length];
+  if (whole || draft?.spans.some((span) => span.fragments.some(([s, e]) => s < from || e > to)))
+    [from, to] = [0, chars.length];
   const name = review.data.candidates ? describeLabelled : describe;
-  const ribbon = (span, look, label, order, key) => ({ fragments: span.fragments, look, label, title: label, order, key });
+  const ribbon = (span, look, label, order, key) => ({
+    fragments: span.fragments,
+    look,
+    label,
+    title: label,
+    order,
+    key,
+  });
   const number = (i) => (current.versions.length > 1 ? `${i + 1}: ` : "");
   const ribbons = [
-    ...(draft?.spans ?? []).map((span, i) => ribbon(span, i === draft.active ? "yours current" : "yours", `yours: ${name(span)}`, -1)),
-    ...current.versions.flatMap((version, i) => version.spans.map((span) => ribbon(span, `side-${i % 4}`, number(i) + name(span), i))),
+    ...(draft?.spans ?? []).map((span, i) =>
+      ribbon(span, i === draft.active ? "yours current" : "yours", `yours: ${name(span)}`, -1),
+    ),
+    ...current.versions.flatMap((version, i) =>
+      version.spans.map((span) => ribbon(span, `side-${i % 4}`, number(i) + name(span), i)),
+    ),
     ...marks
       .filter((mark) => mark.place !== current.id)
       .map((mark) => ribbon(mark, "agreed", `${name(mark)} · ${mark.state}`, 99, isEditable(mark) && mark.place)),
@@ -25,8 +55,12 @@ function renderText(review) {
   const lead = from ? "… " : "";
   review.from = from - lead.length;
   const inView = (fragments) =>
-    fragments.filter(([s, e]) => s < to && e > from).map(([s, e]) => [Math.max(s, from) - review.from, Math.min(e, to) - review.from]);
-  const shown = ribbons.map((one) => ({ ...one, fragments: inView(one.fragments) })).filter((one) => one.fragments.length);
+    fragments
+      .filter(([s, e]) => s < to && e > from)
+      .map(([s, e]) => [Math.max(s, from) - review.from, Math.min(e, to) - review.from]);
+  const shown = ribbons
+    .map((one) => ({ ...one, fragments: inView(one.fragments) }))
+    .filter((one) => one.fragments.length);
   const picture = JSON.stringify([current.document, current.id, from, to, shown, review.text.clientWidth]);
   if (picture === review.picture) return;
   const moved = review.place !== (review.place = JSON.stringify([current.document, current.id, whole, from, to]));
@@ -35,7 +69,8 @@ function renderText(review) {
   review.text.classList.toggle("whole", whole);
   review.drawn = drawText(review.text, lead + chars.slice(from, to).join("") + (to < chars.length ? " …" : ""), shown);
   const options = optionsOf(current);
-  const shades = options.length === 1 ? options[0].fragments.map((pair) => [...pair, "side-0"]) : differingShades(options);
+  const shades =
+    options.length === 1 ? options[0].fragments.map((pair) => [...pair, "side-0"]) : differingShades(options);
   const first = review.drawn.shade(shades.map(([s, e, look]) => [s - review.from, e - review.from, look]));
   review.text.scrollTop = moved ? (first?.offsetTop ?? 0) - 70 : scrollTop;
   const own = [...review.text.querySelectorAll(".ribbon.current")];
@@ -48,12 +83,16 @@ function renderQuestion(review) {
   review.others.replaceChildren(...(draft ? [] : commandButtons(others)));
   if (!current) {
     const waiting = pendingOf(review).length > 0;
-    return review.question.replaceChildren(element("p", { class: "ask" }, waiting ? "Loading the next disputes…" : data.finished));
+    return review.question.replaceChildren(
+      element("p", { class: "ask" }, waiting ? "Loading the next disputes…" : data.finished),
+    );
   }
   const { chars, marks, waiting, held_by: other } = documentOf(review, current.document);
   const theirs = draft && draft.kind !== "edit" ? draft.mark?.theirs : current.theirs;
   const toggle = () => draw(Object.assign(review, { overrule: !review.overrule }));
-  const overruling = theirs ? overrulingLine(chars, theirs, data.candidates ? describeLabelled : describe, review.overrule, toggle) : "";
+  const overruling = theirs
+    ? overrulingLine(chars, theirs, data.candidates ? describeLabelled : describe, review.overrule, toggle)
+    : "";
   if (draft) {
     const handlers = {
       changed: () => draw(review),
@@ -62,22 +101,43 @@ function renderQuestion(review) {
       remove: () => saveDraft(review, true),
       cancel: () => closeDraft(review),
     };
-    const overlaps = (mark) => draft.spans.some((span) => span.fragments.some(([s, e]) => mark.fragments.some(([t, f]) => s < f && t < e)));
+    const overlaps = (mark) =>
+      draft.spans.some((span) => span.fragments.some(([s, e]) => mark.fragments.some(([t, f]) => s < f && t < e)));
     const own = draft.kind === "edit" ? current.id : draft.mark?.place;
     const crossed = marks.filter((mark) => mark.place !== own && overlaps(mark));
-    return review.question.replaceChildren(overruling, editorPanel(draft, chars, Object.keys(data.guidelines), crossed, handlers));
+    return review.question.replaceChildren(
+      overruling,
+      editorPanel(draft, chars, Object.keys(data.guidelines), crossed, handlers),
+    );
   }
   if (!current.id) {
-    const rest = [waiting.open && `${plural(waiting.open, "dispute")} open`, waiting.tieBreak && `${waiting.tieBreak} in the tie-break list`].filter(Boolean);
-    const left = rest.length ? `This document has ${rest.join(" and ")}, which this filter does not show.` : "Nothing is waiting in this document.";
+    const rest = [
+      waiting.open && `${plural(waiting.open, "dispute")} open`,
+      waiting.tieBreak && `${waiting.tieBreak} in the tie-break list`,
+    ].filter(Boolean);
+    const left = rest.length
+      ? `This document has ${rest.join(" and ")}, which this filter does not show.`
+      : "Nothing is waiting in this document.";
     const words = `${left} You can still add a span, or change or remove one.`;
     return review.question.replaceChildren(element("p", { class: "ask" }, words));
   }
   const alone = current.suspect?.problem === "missed" ? "Add it" : "Keep it";
-  const ask = (current.versions.length === 1 ? alone : "Which is right") + (review.group ? `, in ${plural(ticked(review)?.length ?? 0, "place")}?` : "?");
-  const silent = current.silent && current.versions.length > 1 ? `${plural(current.silent, "coder")} marked nothing` : "";
-  const kind = data.candidates && current.kind === "attribute" ? `${current.versions[0].spans[0].concept} · the labels differ` : current.kind;
-  const facts = [kind, silent, current.document, current.status !== "open" && current.status, other && `${other} is in this document too`].filter(Boolean);
+  const ask =
+    (current.versions.length === 1 ? alone : "Which is right") +
+    (review.group ? `, in ${plural(ticked(review)?.length ?? 0, "place")}?` : "?");
+  const silent =
+    current.silent && current.versions.length > 1 ? `${plural(current.silent, "coder")} marked nothing` : "";
+  const kind =
+    data.candidates && current.kind === "attribute"
+      ? `${current.versions[0].spans[0].concept} · the labels differ`
+      : current.kind;
+  const facts = [
+    kind,
+    silent,
+    current.document,
+    current.status !== "open" && current.status,
+    other && `${other} is in this document too`,
+  ].filter(Boolean);
   // Once seen, it may have swayed the answer, even if it is hidden again before that.
   if (current.suggestion || current.suspect) review.advised.add(current.id);
   review.question.replaceChildren(
@@ -89,11 +149,18 @@ function renderQuestion(review) {
   );
 }
 
-function render(review) {
+function tickMember(review, id, isTicked) {
+  review.unticked[isTicked ? "delete" : "add"](id);
+  stored(() => (localStorage[exceptionsKey(review)] = JSON.stringify([...review.unticked])));
+  renderQuestion(review);
+}
+
+export function render(review) {
   const { current, data, group, remark } = review;
   review.root.classList.toggle("grouped", Boolean(group));
   review.why.hidden = !remark;
-  for (const name of ["comment", "cause"]) if (review[name].value !== (remark?.[name] ?? "")) review[name].value = remark?.[name] ?? "";
+  for (const name of ["comment", "cause"])
+    if (review[name].value !== (remark?.[name] ?? "")) review[name].value = remark?.[name] ?? "";
   if (current) renderText(review);
   renderQuestion(review);
   const context = current?.id ? contextPanels(current, documentOf(review, current.document).chars, data) : [];

@@ -4,6 +4,8 @@
 // browser sets them, and any number of spans can overlap. We break the lines ourselves, because
 // each line needs as much room below it as it has ribbons.
 
+import { element } from "./elements.js";
+
 const [LANE, LONGEST_LABEL] = [17, 320]; // pixels
 // A text of more lines gets its ribbons and shades as they come into view, or near the first shade.
 const LINES_AT_ONCE = 400;
@@ -12,7 +14,7 @@ const RIGHT_TO_LEFT = /^\P{L}*[\p{Script=Arabic}\p{Script=Hebrew}\p{Script=Syria
 const ruler = document.createElement("canvas").getContext("2d");
 
 // Python counts code points, and the browser UTF-16 units.
-function unitOffsets(text) {
+export function unitOffsets(text) {
   if (!/[\uD800-\uDFFF]/.test(text)) return (at) => at;
   const units = [0];
   for (const character of text) units.push(units.at(-1) + character.length);
@@ -84,7 +86,9 @@ function addPieces(lines, mark, toUnits) {
       pieces.get(line).ranges.push([from, to]);
     });
   }
-  [...pieces].forEach(([line, piece], i) => line.pieces.push({ ...piece, first: i === 0, last: i === pieces.size - 1 }));
+  [...pieces].forEach(([line, piece], i) =>
+    line.pieces.push({ ...piece, first: i === 0, last: i === pieces.size - 1 }),
+  );
 }
 
 // A long name loses its middle, so that it stays beside its words. The ribbon's title has all of it.
@@ -137,7 +141,7 @@ function drawShades(lines) {
 
 // Each mark has fragments, a label, a title, a look (its CSS classes), an order and a key.
 // Returns a way to shade stretches of the text, and one to read the selection.
-function drawText(box, text, marks) {
+export function drawText(box, text, marks) {
   const style = getComputedStyle(box);
   const width = box.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight);
   const toUnits = unitOffsets(text);
@@ -203,7 +207,9 @@ function drawText(box, text, marks) {
     // The selected stretch of the text as [start, end], which a click makes equal; or null.
     selection() {
       const all = getSelection();
-      const [range] = all.getComposedRanges?.({ shadowRoots: [box.getRootNode()] }) ?? [all.rangeCount && all.getRangeAt(0)];
+      const [range] = all.getComposedRanges?.({ shadowRoots: [box.getRootNode()] }) ?? [
+        all.rangeCount && all.getRangeAt(0),
+      ];
       if (!range) return null;
       const place = (node, offset) => {
         const line = lines.find((one) => one.row.contains(node));
@@ -218,7 +224,7 @@ function drawText(box, text, marks) {
 }
 
 // The stretches that the options cover, each with a look that says who alone covers it.
-function differingShades(options) {
+export function differingShades(options) {
   const edges = [...new Set(options.flatMap((option) => option.fragments.flat()))].sort((a, b) => a - b);
   return edges.slice(1).flatMap((end, i) => {
     const covering = options.filter((option) => option.fragments.some(([s, e]) => s < end && e > edges[i]));
@@ -227,13 +233,13 @@ function differingShades(options) {
   });
 }
 
-function describe(span) {
+export function describe(span) {
   const names = [...new Set(span.attributes.map(([name]) => name))];
   const values = (name) => span.attributes.flatMap((pair) => (pair[0] === name ? [pair[1]] : [])).join(", ");
   return [span.concept, ...names.map((name) => `${name}: ${values(name)}`)].join(" · ");
 }
 
-function scrollWithin(box, row) {
+export function scrollWithin(box, row) {
   if (!row) return;
   const top = row.offsetTop;
   if (top < box.scrollTop || top + row.offsetHeight + 40 > box.scrollTop + box.clientHeight) {

@@ -1,5 +1,8 @@
 // A note with its evidence and its rejected candidates, beside the list of both.
 
+import { element, onKeys, once } from "./elements.js";
+import { drawText, scrollWithin } from "./ribbons.js";
+
 const isFound = (item) => item.group === "found";
 const lookOf = (item) => (isFound(item) ? "side-0" : "agreed");
 
@@ -33,9 +36,12 @@ function card(view, item, i) {
 // With no index, all the evidence is shaded.
 function select(view, index, scroll = true) {
   view.index = index;
-  for (const one of view.root.querySelectorAll("[data-key]")) one.classList.toggle("current", one.dataset.key === String(index));
+  for (const one of view.root.querySelectorAll("[data-key]"))
+    one.classList.toggle("current", one.dataset.key === String(index));
   const shown = index === null ? view.items.filter(isFound) : [view.items[index]];
-  const shades = shown.flatMap((item) => item.evidence.flatMap((one) => one.fragments.map((at) => [...at, lookOf(item)])));
+  const shades = shown.flatMap((item) =>
+    item.evidence.flatMap((one) => one.fragments.map((at) => [...at, lookOf(item)])),
+  );
   const row = view.drawn?.shade([...new Map(shades.map((shade) => [String(shade), shade])).values()]);
   if (index === null || !scroll) return;
   scrollWithin(view.text, row);
@@ -95,6 +101,10 @@ export default function ({ data, parentElement }) {
     draw(view);
   };
   fold.ontoggle = show;
-  view.list.replaceChildren(...group("found", "h3", "Findings"), ...group("rejected", "h3", "Rejected candidates"), strays.length ? fold : "");
+  view.list.replaceChildren(
+    ...group("found", "h3", "Findings"),
+    ...group("rejected", "h3", "Rejected candidates"),
+    strays.length ? fold : "",
+  );
   show();
 }

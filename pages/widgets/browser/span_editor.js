@@ -1,11 +1,16 @@
 // A draft of some spans, whose boundaries, concept and attributes the reviewer can change.
 
+import { element, keyButton } from "./elements.js";
+import { quoteOf } from "./review_panels.js";
+import { describe, unitOffsets } from "./ribbons.js";
+
 const IN_WORD = /(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}\p{M}]/u;
-const inWord = (chars, at) => at > 0 && at < chars.length && IN_WORD.test(chars[at - 1]) && IN_WORD.test(chars[at]);
-const STEPS = { ",": -1, ".": 1 };
+export const inWord = (chars, at) =>
+  at > 0 && at < chars.length && IN_WORD.test(chars[at - 1]) && IN_WORD.test(chars[at]);
+export const STEPS = { ",": -1, ".": 1 };
 const isSpace = (character) => /\s/.test(character);
 
-function tidied(chars, [start, end], wholeWords) {
+export function tidied(chars, [start, end], wholeWords) {
   while (start < end && isSpace(chars[start])) start++;
   while (start < end && isSpace(chars[end - 1])) end--;
   if (start === end) return null;
@@ -35,7 +40,7 @@ function wordBeside(chars, at, by) {
 }
 
 // A new span starts on a word, so that keys can take it from there.
-function spanBeside(chars, [start, end], concept) {
+export function spanBeside(chars, [start, end], concept) {
   const word = wordBeside(chars, end, 1) ?? wordBeside(chars, start, -1) ?? tidied(chars, [0, chars.length]);
   return word ? [{ fragments: [word], concept, attributes: [] }] : [];
 }
@@ -49,7 +54,10 @@ function hop(chars, { fragments }, by) {
 // Where the typed words stand nearest to a place, in any case and with any spacing.
 function findWords(chars, typed, near) {
   const text = chars.join("");
-  const pattern = typed.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+");
+  const pattern = typed
+    .trim()
+    .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+    .replace(/\s+/g, "\\s+");
   const found = pattern ? [...text.matchAll(new RegExp(pattern, "giu"))] : [];
   const unit = unitOffsets(text)(near);
   const [best] = found.sort((a, b) => Math.abs(a.index - unit) - Math.abs(b.index - unit));
@@ -67,11 +75,17 @@ function editorHints(draft) {
     [["+"], "a fragment"],
     [["/"], "find words"],
   ];
-  const hint = ([names, words]) => element("span", {}, names.map((name) => [element("kbd", {}, name), " "]), words);
+  const hint = ([names, words]) =>
+    element(
+      "span",
+      {},
+      names.map((name) => [element("kbd", {}, name), " "]),
+      words,
+    );
   return element("p", { class: "muted hints" }, keys.map(hint));
 }
 
-function editorPanel(draft, chars, concepts, crossed, { changed, moved, save, remove, cancel }) {
+export function editorPanel(draft, chars, concepts, crossed, { changed, moved, save, remove, cancel }) {
   const rows = draft.spans.map((span, i) => {
     const pick = (event) => {
       span.concept = event.target.value;
@@ -100,7 +114,12 @@ function editorPanel(draft, chars, concepts, crossed, { changed, moved, save, re
       { class: `draft-row ${i === draft.active ? "current" : ""}` },
       element("button", { class: "quote", dir: "auto", onclick: activate }, element("q", {}, quoteOf(chars, span))),
       element("select", { "aria-label": "Concept", onchange: pick }, choices),
-      element("input", { "aria-label": "Attributes", placeholder: "Details, such as “side: left”", value: attributes, oninput: retype }),
+      element("input", {
+        "aria-label": "Attributes",
+        placeholder: "Details, such as “side: left”",
+        value: attributes,
+        oninput: retype,
+      }),
       (draft.kind === "edit" || draft.spans.length > 1) && element("button", { onclick: drop }, "Leave out"),
     );
   });
@@ -132,7 +151,11 @@ function editorPanel(draft, chars, concepts, crossed, { changed, moved, save, re
     ),
     rows,
     crossed.length > 0 &&
-      element("p", { class: "late" }, `This overlaps ${[...new Set(crossed.map((mark) => `${describe(mark)} (${mark.state})`))].join(" and ")}. Both can end up in the result.`),
+      element(
+        "p",
+        { class: "late" },
+        `This overlaps ${[...new Set(crossed.map((mark) => `${describe(mark)} (${mark.state})`))].join(" and ")}. Both can end up in the result.`,
+      ),
     editorHints(draft),
     element(
       "div",
@@ -146,7 +169,7 @@ function editorPanel(draft, chars, concepts, crossed, { changed, moved, save, re
 }
 
 // Returns whether the key was one of the editor's.
-function editorKey(draft, chars, concepts, key, event) {
+export function editorKey(draft, chars, concepts, key, event) {
   const span = draft.spans[draft.active];
   const sideways = { ArrowRight: 1, ArrowLeft: -1 }[key];
   const upright = { ArrowDown: 1, ArrowUp: -1 }[key];
@@ -160,7 +183,7 @@ function editorKey(draft, chars, concepts, key, event) {
   return true;
 }
 
-function editorSelection(draft, fragment, concept, addsFragment) {
+export function editorSelection(draft, fragment, concept, addsFragment) {
   const span = (draft.spans[draft.active] ??= { fragments: [], concept, attributes: [] });
   const others = addsFragment ? span.fragments.filter(([s, e]) => e < fragment[0] || s > fragment[1]) : [];
   span.fragments = [...others, fragment].sort((a, b) => a[0] - b[0]);

@@ -1,5 +1,8 @@
 // What belongs to the browser's tab on every page: who is answering, and the answers not yet saved.
 
+import { dismissible, element } from "./elements.js";
+import { RESEND_AFTER, appState, delayInWords, outbox, stored, token } from "./outbox.js";
+
 function nameInTab(cookie) {
   const latest = document.cookie.split("; ").find((pair) => pair.startsWith(`${cookie}=`));
   return stored(() => sessionStorage.doublereadName) ?? decodeURIComponent(latest?.slice(cookie.length + 1) ?? "");
@@ -23,11 +26,17 @@ function tellName(tab) {
 function renderUnsaved(tab) {
   const count = outbox.queue?.root.isConnected ? 0 : outbox.waiting().length;
   const [answers, why] = [count === 1 ? "1 answer is" : `${count} answers are`, delayInWords()];
-  const unsaved = count && `${answers} not yet saved${why ? `: ${why}` : "."} Figures and downloads on this page lack them.`;
-  const words = [unsaved, tab.deferred && "The export waits until every answer in this browser is saved."].filter(Boolean).join(" ");
+  const unsaved =
+    count && `${answers} not yet saved${why ? `: ${why}` : "."} Figures and downloads on this page lack them.`;
+  const words = [unsaved, tab.deferred && "The export waits until every answer in this browser is saved."]
+    .filter(Boolean)
+    .join(" ");
   if (words === tab.words) return;
   tab.words = words;
-  const retry = count > 0 && Object.keys(outbox.trouble).length > 0 && element("button", { onclick: () => (outbox.trouble = {}) }, "Try again");
+  const retry =
+    count > 0 &&
+    Object.keys(outbox.trouble).length > 0 &&
+    element("button", { onclick: () => (outbox.trouble = {}) }, "Try again");
   tab.unsaved.replaceChildren(words && element("p", {}, words, " ", retry));
 }
 

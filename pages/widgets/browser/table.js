@@ -1,3 +1,5 @@
+import { element, once } from "./elements.js";
+
 // A real HTML table, so that it can be copied into a paper and read by a screen reader.
 export default function ({ data, parentElement, setTriggerValue }) {
   const box = once(parentElement, () => parentElement.appendChild(element("div", { class: "doubleread" })));
@@ -19,7 +21,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
   };
   const head = data.headings.map((words, i) => element("th", { scope: "col", class: kind(i) }, lines(words)));
   const body = data.rows.map((row) =>
-    element("tr", { class: row.total && "total" }, row.cells.map((_, i) => cell(row, i))),
+    element(
+      "tr",
+      { class: row.total && "total" },
+      row.cells.map((_, i) => cell(row, i)),
+    ),
   );
   const table = element("table", {}, element("thead", {}, element("tr", {}, head)), element("tbody", {}, body));
   box.replaceChildren(

@@ -1,6 +1,9 @@
 // A document with all its spans, beside the list of its disputes. Stepping happens here in the
 // browser; the server hears of it only to keep the address current and to bring the next document.
 
+import { element, onKeys, once } from "./elements.js";
+import { describe, differingShades, drawText, scrollWithin } from "./ribbons.js";
+
 const NEAR = 25; // cards
 const lookOf = (side) => `side-${side % 4}`;
 
@@ -56,7 +59,12 @@ function card(viewer, dispute, i) {
     );
   });
   const heading = element("b", {}, `${i + 1}. ${dispute.kind}`);
-  return element("button", { class: "card", "data-key": dispute.id, onclick: () => select(viewer, i) }, heading, options);
+  return element(
+    "button",
+    { class: "card", "data-key": dispute.id, onclick: () => select(viewer, i) },
+    heading,
+    options,
+  );
 }
 
 function select(viewer, index, tell = true) {
@@ -106,7 +114,11 @@ function build(parentElement) {
 
   viewer.text.onclick = (event) => {
     const key = event.target.closest(".ribbon")?.dataset.key;
-    if (key) select(viewer, viewer.data.disputes.findIndex((dispute) => dispute.id === key));
+    if (key)
+      select(
+        viewer,
+        viewer.data.disputes.findIndex((dispute) => dispute.id === key),
+      );
   };
   onKeys(viewer.root, (key) => {
     const by = { ArrowRight: 1, j: 1, ArrowLeft: -1, k: -1 }[key];
@@ -127,7 +139,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
   Object.assign(viewer, { data, content, index: data.selected });
   viewer.legend.replaceChildren(
     ...data.sides.map((name, side) => element("bdi", { class: `swatch ${lookOf(side)}` }, name)),
-    data.sides.length > 1 ? element("span", { class: "swatch agreed" }, data.sides.length > 2 ? "all agree" : "both agree") : "",
+    data.sides.length > 1
+      ? element("span", { class: "swatch agreed" }, data.sides.length > 2 ? "all agree" : "both agree")
+      : "",
   );
   const notes = data.agreed.filter((span) => span.note);
   viewer.list.replaceChildren(
