@@ -1,13 +1,17 @@
-"""Which document a copy is of, where its id does not say.
+"""Which document each copy is of, and so which readings are compared.
 
-A copy with an id of the team's own is of the document with that id. Any other is of the document
-with the same text. A new document keeps its tool's number as its id if no other lays claim to it.
+Copies that end with one id are of one document. `matched` applies six rules in order, which
+docs/importing.md states under the same numbers.
+
+A copy is *numbered* (`Copy.row_number`) if its id is only a tool's, and otherwise *named*. A stored
+document is *nameless* if it came from numbered copies alone. Texts are *the same* if they have one
+`text_id`, which disregards white space and Unicode form.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
 
@@ -18,83 +22,73 @@ from doubleread.formats.copies import Copy
 from doubleread.formats.parsed import Notice, excerpt
 from doubleread.wording import natural_order
 
-# A document with this field came without an id of its own, so a later one may be matched to it.
-MATCHED_BY = "matched by"
-OTHER_ID = "other id"
+MATCHED_BY = "matched by"  # the field of a nameless document that kept its number as its id
+OTHER_ID = "other id"  # the field that holds the name which a nameless document got later
 _TEXT_ID = re.compile(r"text-[0-9a-f]{12}(-\d+)?")
 _ID_SPELLING = re.compile(r"^0+(?=[0-9]+(\.0|\.txt)?$)|(?<=[0-9])\.0$|(?<=.)\.txt$")
 _CODERS_MARK = re.compile(r"^[A-Z]_(?=.)|(?<=.)_a[0-9]$")  # as MedTator and MAE name their files
-_Key = Callable[[str], str]
+_PROJECT = ""  # in place of a file, as the holder of the stored documents
+_NEARLY_THE_SAME = 0.75  # of the words, counted from both ends
+_IdsByHolder = dict[str, set[str]]
 
 
-def with_ids_respelled(
-    copies: Sequence[Copy], stored: Sequence[Document], notices: list[Notice]
+@dataclass(frozen=True)
+class _Matching:
+    stored: Sequence[Document]
+    notices: list[Notice]
+    text_id: Callable[[str], str]  # cached, since every rule asks
+
+
+def matched(
+    copies: list[Copy],
+    stored: Sequence[Document],
+    with_aliases: Callable[[list[Copy]], list[Copy]],
+    notices: list[Notice],
 ) -> list[Copy]:
-    """The copies, in their order. Those with an id have the one that their document goes by."""
-    key = cache(text_id)
-    copies = _with_one_spelling(copies, stored, key, notices)
-    copies = _with_numbers_exposed(copies, stored, key, notices)
-    return _with_stored_ids(copies, stored, key, notices)
+    """The copies, in their order, each under the id that its document has or will have.
+
+    The caller gives rule 4, since that one asks the user, and the project remembers its outcome.
+    """
+    matching = _Matching(stored, notices, cache(text_id))
+    copies = _with_one_spelling(copies, matching)  # 1
+    copies = _with_row_numbers_exposed(copies, matching)  # 2
+    copies = _with_nameless_documents_found(copies, matching)  # 3
+    copies = with_aliases(copies)  # 4
+    copies = _with_rebuilt_texts_recognised(copies, matching)  # 5
+    return _with_numbers_replaced(copies, matching)  # 6
 
 
-def matched_by_text(
-    copies: list[Copy], stored: Sequence[Document], notices: list[Notice]
-) -> list[Copy]:
-    """The copies, in their order, each under the id that its document has or will have."""
-    key = cache(text_id)
-    if not any(copy.row_number or copy.rebuilt for copy in copies):
-        return copies
-    known: dict[str, set[str]] = defaultdict(set)  # the ids under which each text is known
-    for document in [*stored, *(c.document for c in copies if not (c.row_number or c.rebuilt))]:
-        known[key(document.text)].add(document.id)
-    taken = set().union(*known.values())
-    for i, copy in enumerate(copies):
-        # A rebuilt text's id is often only the name of its file.
-        if copy.rebuilt and copy.document.id not in taken and known.get(key(copy.document.text)):
-            copies[i] = replace(copy, row_number=True)
-    for copy in (copy for copy in copies if copy.rebuilt and not copy.row_number):
-        known[key(copy.document.text)].add(copy.document.id)
-        taken.add(copy.document.id)
-    return _by_text(copies, known, taken, key, notices)
-
-
-def _nameless(document: Document) -> bool:
-    return MATCHED_BY in document.fields or bool(_TEXT_ID.fullmatch(document.id))
-
-
-def ids_of(stored: Iterable[Document]) -> dict[str, Document]:
+def ids_of(stored: Collection[Document]) -> dict[str, Document]:
     """By each id that a file may use. The team's own id goes before a tool's row number."""
-    documents = list(stored)
-    other = {one.fields[OTHER_ID]: one for one in documents if OTHER_ID in one.fields}
-    own = {one.id: one for one in documents if not _nameless(one)}
-    return {one.id: one for one in documents} | other | own
+    return (
+        {document.id: document for document in stored}
+        | {doc.fields[OTHER_ID]: doc for doc in stored if OTHER_ID in doc.fields}
+        | {document.id: document for document in stored if not _is_nameless(document)}
+    )
 
 
-def _with_one_spelling(
-    copies: Sequence[Copy], stored: Sequence[Document], key: _Key, notices: list[Notice]
-) -> Sequence[Copy]:
-    """0012, 12, 12.0, 12.txt and A_12 are one document if they have one text and nobody has two."""
-    named = [(_holder(c), c.document) for c in copies if not c.row_number]
-    alike: dict[str, list[tuple[str, Document]]] = defaultdict(list)
-    for file, document in [*(("", one) for one in stored if not _nameless(one)), *named]:
-        alike[_ID_SPELLING.sub("", _CODERS_MARK.sub("", document.id))].append((file, document))
-    moved: dict[str, str] = {}
-    for found in alike.values():
-        ids = {one.id for _, one in found}
-        if len(ids) == 1 or len({key(one.text) for _, one in found}) > 1:
+def _with_one_spelling(copies: list[Copy], matching: _Matching) -> list[Copy]:
+    """Rule 1: 0012, 12, 12.0, 12.txt and A_12 are one id if they have the same text, and no file,
+    folder or project holds two of them. The project's spelling wins, or else the least mangled.
+    """
+    named = [(_PROJECT, document) for document in matching.stored if not _is_nameless(document)]
+    named += [(_holder(copy), copy.document) for copy in copies if not copy.row_number]
+    by_plain_id = defaultdict(list)
+    for holder, document in named:
+        plain_id = _ID_SPELLING.sub("", _CODERS_MARK.sub("", document.id))
+        by_plain_id[plain_id].append((holder, document))
+    new_ids: dict[str, str] = {}
+    for alike in by_plain_id.values():
+        spellings = {document.id for _, document in alike}
+        if len(spellings) == 1:
             continue
-        if len({(file, one.id) for file, one in found}) == len({file for file, _ in found}):
-            held = [one.id for file, one in found if not file]
-            best = min(held or ids, key=_least_mangled)
-            moved |= dict.fromkeys(ids - {best}, best)
+        by_holder = _grouped((holder, document.id) for holder, document in alike)
+        same_text = len({matching.text_id(document.text) for _, document in alike}) == 1
+        if same_text and all(len(ids) == 1 for ids in by_holder.values()):
+            best = min(by_holder.get(_PROJECT, spellings), key=_mangling)
+            new_ids |= dict.fromkeys(spellings - {best}, best)
     what = "Ids that differ only as 0012, 12, 12.txt and A_12 do, with one text, are one document."
-    result = []
-    for copy in copies:
-        if not copy.row_number and copy.document.id in moved:
-            notices.append(Notice(copy.place, what))
-            copy = _renamed(copy, moved[copy.document.id], {})
-        result.append(copy)
-    return result
+    return _renamed(copies, new_ids, what, matching)
 
 
 def _holder(copy: Copy) -> str:
@@ -103,143 +97,203 @@ def _holder(copy: Copy) -> str:
     return f"{folder}/" if name.startswith(f"{copy.document.id}.") else copy.place.file
 
 
-def _least_mangled(name: str) -> tuple[bool, int, int, str]:
+def _mangling(name: str) -> tuple[bool, int, int, str]:
+    """Tools add marks and suffixes to an id, and spreadsheets drop its zeros."""
     return bool(_CODERS_MARK.search(name)), name.count("."), -len(name), name
 
 
-def _with_numbers_exposed(
-    copies: Sequence[Copy], stored: Sequence[Document], key: _Key, notices: list[Notice]
-) -> list[Copy]:
-    """Bare numbers are row numbers if a tenth of a file's texts go by other ids elsewhere."""
+def _with_row_numbers_exposed(copies: list[Copy], matching: _Matching) -> list[Copy]:
+    """Rule 2: a file's bare numbers are row numbers if a tenth of their texts have another id
+    elsewhere, or are nameless in the project. A text that recurs in one place is no evidence.
+    """
     doubted = [copy for copy in copies if copy.maybe_row_number and not copy.row_number]
     if not doubted:
-        return list(copies)
-    ids: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))  # by text and file
-    for file, document in [
-        *(("", document) for document in stored),
-        *((copy.place.file, copy.document) for copy in copies),
-    ]:
-        ids[key(document.text)][file].add(document.id)
-    by_text = {key(document.text) for document in stored if _nameless(document)}
-    elsewhere: Counter[str] = Counter()
-    for copy in doubted:
-        found = ids[text := key(copy.document.text)].values()
-        if all(len(held) == 1 for held in found):  # a text that recurs is no evidence
-            other = any(copy.document.id not in held for held in found)
-            elsewhere[copy.place.file] += other or text in by_text
+        return copies
+    stored = [(_PROJECT, document) for document in matching.stored]
+    by_text = _ids_by_text(stored + [(copy.place.file, copy.document) for copy in copies], matching)
+    nameless = {matching.text_id(doc.text) for doc in matching.stored if _is_nameless(doc)}
+
+    def is_evidence(document: Document) -> bool:
+        text = matching.text_id(document.text)
+        if any(len(ids) > 1 for ids in by_text[text].values()):
+            return False
+        return text in nameless or any(document.id not in ids for ids in by_text[text].values())
+
     sizes = Counter(copy.place.file for copy in doubted)
-    exposed = {file for file, size in sizes.items() if 10 * elsewhere[file] >= size}
+    evidence = Counter(copy.place.file for copy in doubted if is_evidence(copy.document))
+    exposed = {file for file, size in sizes.items() if 10 * evidence[file] >= size}
     what = "The ids are taken for row numbers, since the same texts have other ids elsewhere."
-    notices += [Notice(Place(file), what) for file in sorted(exposed)]
+    matching.notices.extend(Notice(Place(file), what) for file in sorted(exposed))
     return [
-        replace(c, row_number=True) if c.maybe_row_number and c.place.file in exposed else c
+        replace(copy, row_number=True)
+        if copy.maybe_row_number and copy.place.file in exposed
+        else copy
+        for copy in copies
+    ]
+
+
+def _with_nameless_documents_found(copies: list[Copy], matching: _Matching) -> list[Copy]:
+    """Rule 3: a new name with the text of a nameless document is that document, and becomes its
+    other id. Each nameless document takes one name at most.
+    """
+    nameless = [document for document in matching.stored if _is_nameless(document)]
+    if not nameless:
+        return copies
+    texts = {c.document.id: matching.text_id(c.document.text) for c in copies if not c.row_number}
+    # These ids are right as they stand.
+    settled = {document.id for document in matching.stored if not _is_nameless(document)}
+    settled |= {doc.id for doc in nameless if texts.get(doc.id) == matching.text_id(doc.text)}
+    new_ids = {doc.fields[OTHER_ID]: doc.id for doc in nameless if OTHER_ID in doc.fields}
+    unclaimed = defaultdict(list)
+    for document in nameless:
+        if document.id not in settled and OTHER_ID not in document.fields:
+            unclaimed[matching.text_id(document.text)].append(document.id)
+    for name in _in_order(texts.keys() - settled - new_ids.keys()):
+        if unclaimed[texts[name]]:
+            new_ids[name] = unclaimed[texts[name]].pop(0)
+    new_ids = {name: stored_id for name, stored_id in new_ids.items() if name not in settled}
+    what = "Documents that the project holds without an id of their own were found by their text."
+    return _renamed(copies, new_ids, what, matching, keep_old_id=True)
+
+
+def _with_rebuilt_texts_recognised(copies: list[Copy], matching: _Matching) -> list[Copy]:
+    """Rule 5: a text rebuilt from tokens often has only its file's name for an id. If that id is
+    unknown and the text is known, the copy counts as numbered.
+    """
+    if not any(copy.rebuilt for copy in copies):
+        return copies
+    known = [*matching.stored, *(c.document for c in copies if not (c.row_number or c.rebuilt))]
+    ids = {document.id for document in known}
+    texts = {matching.text_id(document.text) for document in known}
+    return [
+        replace(c, row_number=True)
+        if c.rebuilt and c.document.id not in ids and matching.text_id(c.document.text) in texts
+        else c
         for c in copies
     ]
 
 
-def _with_stored_ids(
-    copies: list[Copy], stored: Sequence[Document], key: _Key, notices: list[Notice]
-) -> list[Copy]:
-    """A text that first came without an id is the same document when it comes with one."""
-    nameless = [document for document in stored if _nameless(document)]
-    if not nameless:
+def _with_numbers_replaced(copies: list[Copy], matching: _Matching) -> list[Copy]:
+    """Rule 6: a numbered copy is of the document with the same text."""
+    numbered = [copy for copy in copies if copy.row_number]
+    if not numbered:
         return copies
-    named = {copy.document.id: copy.document for copy in copies if not copy.row_number}
-    moved = {one.fields[OTHER_ID]: one.id for one in nameless if OTHER_ID in one.fields}
-    settled = {one.id for one in stored if not _nameless(one)}
-    free: dict[str, list[str]] = defaultdict(list)
-    for one in nameless:
-        if one.id in named and key(named[one.id].text) == key(one.text):
-            settled.add(one.id)
-        elif OTHER_ID not in one.fields:
-            free[key(one.text)].append(one.id)
-    for name in sorted(named.keys() - settled - moved.keys(), key=natural_order):
-        if found := free.get(key(named[name].text)):
-            moved[name] = found.pop(0)
-    what = "Documents that the project holds without an id of their own were found by their text."
-    result = []
-    for copy in copies:
-        name = copy.document.id
-        if not copy.row_number and name in moved and name not in settled:
-            notices.append(Notice(copy.place, what))
-            copy = _renamed(copy, moved[name], {OTHER_ID: name})
-        result.append(copy)
-    return result
-
-
-def _by_text(
-    copies: list[Copy],
-    known: Mapping[str, set[str]],
-    taken: set[str],
-    key: _Key,
-    notices: list[Notice],
-) -> list[Copy]:
-    numbers: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    texts: dict[str, dict[str, Copy]] = defaultdict(dict)  # those that each number is given to
-    for copy in (copy for copy in copies if copy.row_number):
-        numbers[key(copy.document.text)][copy.place.file].add(copy.document.id)
-        texts[copy.document.id][key(copy.document.text)] = copy
-    disputed = taken | {number for number, found in texts.items() if len(found) > 1}
-    notices += _near_misses(texts.values())
-    ids = {
-        text: _ids(text, by_file, known.get(text, set()), disputed)
+    known = [*matching.stored, *(copy.document for copy in copies if not copy.row_number)]
+    known_ids = _grouped((matching.text_id(document.text), document.id) for document in known)
+    taken = {document.id for document in known}
+    by_number: dict[str, dict[str, Copy]] = defaultdict(dict)  # a copy of each text under it
+    for copy in numbered:
+        by_number[copy.document.id][matching.text_id(copy.document.text)] = copy
+    contested = {
+        number: list(texts.values()) for number, texts in by_number.items() if len(texts) > 1
+    }
+    for first, second, *_ in contested.values():
+        matching.notices.extend(_if_nearly_the_same(first, second))
+    unusable = taken | contested.keys()
+    numbers = _ids_by_text(((copy.place.file, copy.document) for copy in numbered), matching)
+    new_ids = {
+        text: _ids_for_text(text, by_file, known_ids.get(text, set()), unusable)
         for text, by_file in numbers.items()
     }
-    result = []
-    for copy in copies:
-        if copy.row_number:
-            text = key(copy.document.text)
-            name = ids[text][copy.place.file, copy.document.id]
-            what = "Documents without ids of their own are matched by their text."
-            notices.append(Notice(Place(copy.place.file), what))
-            if max(len(known.get(text, ())), *map(len, numbers[text].values())) > 1:
-                what = "Documents with the same text are told apart by number, or else by order."
-                notices.append(Notice(copy.place, what))
-            obvious = name in taken or _TEXT_ID.fullmatch(name)
-            copy = _renamed(copy, name, {} if obvious else {MATCHED_BY: "text"})
-        result.append(copy)
-    return result
+
+    def by_text(copy: Copy) -> Copy:
+        text = matching.text_id(copy.document.text)
+        what = "Documents without ids of their own are matched by their text."
+        matching.notices.append(Notice(copy.place.whole_file, what))
+        if any(len(ids) > 1 for ids in (known_ids.get(text, ()), *numbers[text].values())):
+            what = "Documents with the same text are told apart by number, or else by order."
+            matching.notices.append(Notice(copy.place, what))
+        new_id = new_ids[text][copy.place.file, copy.document.id]
+        keeps_number = new_id not in taken and not _TEXT_ID.fullmatch(new_id)
+        return _under(new_id, copy, {MATCHED_BY: "text"} if keeps_number else {})
+
+    return [by_text(copy) if copy.row_number else copy for copy in copies]
 
 
-def _ids(
-    text: str, by_file: Mapping[str, set[str]], known: set[str], disputed: set[str]
+def _ids_for_text(
+    text: str, by_file: _IdsByHolder, known_ids: set[str], unusable: set[str]
 ) -> dict[tuple[str, str], str]:
     """The id for each file and number under which one text occurs. Mostly there is one in all."""
+    # The text is as many documents as it has numbers in the file that repeats it most.
     fullest = max(by_file.values(), key=len)
-    slots = sorted(fullest, key=natural_order)
-    agreed = all(numbers <= fullest for numbers in by_file.values())
-    spare = iter(sorted(known.difference(slots), key=natural_order))
+    in_order = _in_order(fullest)
+    files_agree = all(numbers <= fullest for numbers in by_file.values())
+    spare_ids = _in_order(known_ids - fullest)
     made_up = (text if n == 1 else f"{text}-{n}" for n in count(1))
-    fresh = (name for name in made_up if name not in disputed and name not in slots[1:])
+    # A line without any id has the text's id for its number, and sorts after the real numbers.
+    fresh_ids = (name for name in made_up if name not in unusable and name not in in_order[1:])
     ids = {}
-    for slot in slots:
-        if slot in known:
-            ids[slot] = slot
+    for number in in_order:
+        if number in known_ids:  # a known document with this text has this very id
+            ids[number] = number
+        elif spare_ids:  # a known document has this text, under another id
+            ids[number] = spare_ids.pop(0)
+        elif files_agree and number not in unusable:  # a new document keeps its number
+            ids[number] = number
         else:
-            usable = agreed and slot not in disputed
-            ids[slot] = next(spare, None) or (slot if usable else next(fresh))
+            ids[number] = next(fresh_ids)
+    # A file with other numbers than the fullest is paired with it by order.
     return {
-        (file, number): ids[number if numbers <= ids.keys() else slots[rank]]
+        (file, number): ids[number if numbers <= fullest else in_order[rank]]
         for file, numbers in by_file.items()
-        for rank, number in enumerate(sorted(numbers, key=natural_order))
+        for rank, number in enumerate(_in_order(numbers))
     }
 
 
-def _near_misses(with_one_number: Iterable[Mapping[str, Copy]]) -> Iterable[Notice]:
+def _if_nearly_the_same(first: Copy, second: Copy) -> Iterator[Notice]:
     """The same number with almost the same text is likely one document that someone edited."""
-    for found in with_one_number:
-        first, *others = found.values()
-        for other in others[:1]:
-            a, b = first.document.text.split(), other.document.text.split()
-            if common_start(a, b) + common_start(a[::-1], b[::-1]) >= 0.75 * max(len(a), len(b)):
-                what = (
-                    f"Number {excerpt(first.document.id)} has nearly the same text in "
-                    f"{first.place}: {differences(first.document.text, other.document.text)}. "
-                    "The two count as different documents, and are not compared."
-                )
-                yield Notice(other.place, what)
+    a, b = first.document.text.split(), second.document.text.split()
+    shared = common_start(a, b) + common_start(a[::-1], b[::-1])
+    if shared >= _NEARLY_THE_SAME * max(len(a), len(b)):
+        what = (
+            f"Number {excerpt(first.document.id)} has nearly the same text in "
+            f"{first.place}: {differences(first.document.text, second.document.text)}. "
+            "The two count as different documents, and are not compared."
+        )
+        yield Notice(second.place, what)
 
 
-def _renamed(copy: Copy, name: str, fields: Mapping[str, str]) -> Copy:
-    document = Document(name, copy.document.text, {**copy.document.fields, **fields})
+def _is_nameless(document: Document) -> bool:
+    return MATCHED_BY in document.fields or bool(_TEXT_ID.fullmatch(document.id))
+
+
+def _in_order(ids: Iterable[str]) -> list[str]:
+    return sorted(ids, key=lambda name: (natural_order(name), name))  # 1 and 01 would tie
+
+
+def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
+    groups = defaultdict(set)
+    for key, member in pairs:
+        groups[key].add(member)
+    return groups
+
+
+def _ids_by_text(
+    holdings: Iterable[tuple[str, Document]], matching: _Matching
+) -> dict[str, _IdsByHolder]:
+    by_text: dict[str, _IdsByHolder] = defaultdict(lambda: defaultdict(set))
+    for holder, document in holdings:
+        by_text[matching.text_id(document.text)][holder].add(document.id)
+    return by_text
+
+
+def _renamed(
+    copies: list[Copy],
+    new_ids: Mapping[str, str],
+    why: str,
+    matching: _Matching,
+    keep_old_id: bool = False,
+) -> list[Copy]:
+    """Only named copies are renamed, and each leaves a notice."""
+    renamed = []
+    for copy in copies:
+        if not copy.row_number and (old_id := copy.document.id) in new_ids:
+            matching.notices.append(Notice(copy.place, why))
+            copy = _under(new_ids[old_id], copy, {OTHER_ID: old_id} if keep_old_id else {})
+        renamed.append(copy)
+    return renamed
+
+
+def _under(new_id: str, copy: Copy, fields: Mapping[str, str]) -> Copy:
+    document = Document(new_id, copy.document.text, {**copy.document.fields, **fields})
     return replace(copy, document=document)

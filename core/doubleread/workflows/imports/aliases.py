@@ -1,4 +1,4 @@
-"""One text under two names, as when tools or folders name their files each in their own way."""
+"""Rule 4 of `formats/matching.py`: one text under two names, as when tools name their files."""
 
 import json
 from collections import Counter, defaultdict

@@ -10,7 +10,7 @@ from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.corpus.model import Document, Layer, LayerKind, Reading
 from doubleread.errors import Place, Problem, SourceError
 from doubleread.formats.copies import Copy, Loaded
-from doubleread.formats.matching import matched_by_text, with_ids_respelled
+from doubleread.formats.matching import matched
 from doubleread.formats.parsed import clean_name, summarise
 from doubleread.formats.questions import Interview
 from doubleread.store import catalogue, connection, documents
@@ -165,14 +165,15 @@ def _match(
     """Gives every copy its document's id. Returns the unread copies."""
     owners = [*(n for n, own in work.items() for _ in own.copies), *[aliases.TEXTS] * len(unread)]
     copies = [*(copy for own in work.values() for copy in own.copies), *unread]
-    stored = list(project.values())
-    copies = with_ids_respelled(copies, stored, findings.notices)
-    owned = list(zip(owners, copies, strict=True))
-    copies = aliases.with_one_name(db, owned, project, by_text, findings)
-    matched = iter(matched_by_text(copies, stored, findings.notices))
+
+    def with_aliases(copies: list[Copy]) -> list[Copy]:
+        owned = list(zip(owners, copies, strict=True))
+        return aliases.with_one_name(db, owned, project, by_text, findings)
+
+    with_ids = iter(matched(copies, list(project.values()), with_aliases, findings.notices))
     for own in work.values():
-        own.copies = [next(matched) for _ in own.copies]
-    return list(matched)
+        own.copies = [next(with_ids) for _ in own.copies]
+    return list(with_ids)
 
 
 def _settle_readings(
