@@ -18,7 +18,11 @@ def test_documents_without_a_patient_stand_alone():
     assert groups_of([]).tolist() == []
 
 
-@given(st.lists(st.tuples(st.sampled_from(["", *"abcdef"]), st.integers(0, 12)), min_size=1))
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["", *"abcdef"]), st.sampled_from("ghijklmnopqr")), min_size=1
+    )
+)
 def test_groups_are_the_components_of_same_patient_or_same_text(documents):
     tied = [[(p == q != "") or s == t for q, t in documents] for p, s in documents]
     expected = connected_components(np.array(tied), directed=False)[1]

@@ -80,6 +80,21 @@ def test_no_decision_reaches_the_suggestions_of_its_own_text():
         assert later != first
 
 
+def test_no_decision_reaches_the_suggestions_of_its_own_patient():
+    def notes(take):
+        return [
+            replace(
+                with_tea(i, take if i % 8 == 0 else ("ana", "ben")[i % 3 > 0]), patient=f"{i % 8}"
+            )
+            for i in range(40)
+        ]
+
+    sides = Sides(notes(None), silent)
+    first, second = (sides.suggest(notes(take), silent) for take in ("ana", "ben"))
+    assert [first[f"{i}/0"] == second[f"{i}/0"] for i in range(0, 40, 8)] == [True] * 5
+    assert first != second
+
+
 def test_a_text_s_own_spans_do_not_reach_the_taggers_that_judge_it():
     notes = clean(40)
     changed = notes | {"n07": (note(7)[0], [note(7)[3]])}
@@ -164,7 +179,7 @@ def test_documents_beyond_the_sample_are_judged_alike_in_any_chunks(monkeypatch)
     monkeypatch.setattr(texts, "TRAINING_BUDGET", 0)
     monkeypatch.setattr(texts, "LEAST_TOKENS", 800)
     whole = find_suspects(documents, silent)
-    outside = set(range(80, 86)) - set(texts.sample([one.text for one in documents], 2))
+    outside = set(range(80, 86)) - set(Knowledge(documents, silent).sample)
     assert outside
     assert outside <= {i for i, one in whole.found if one.problem == "missed"}
     monkeypatch.setattr(evidence, "_CELLS", 1000)

@@ -13,16 +13,16 @@ Groups = NDArray[np.int64]  # a number for each document; equal numbers belong t
 
 
 def patient_of(fields: Mapping[str, str]) -> str:
-    """The value of the field `patient`, whose name may be in any case. Empty where there is none."""
+    """The field `patient`, whose name may be in any case. Empty where there is none."""
     return next((value.strip() for name, value in fields.items() if name.lower() == "patient"), "")
 
 
-def groups_of(patients: Iterable[str], texts: Iterable[Hashable] = ()) -> Groups:
+def groups_of(patients: Iterable[str], texts: Iterable[str] = ()) -> Groups:
     """Each document's group, numbered from 0 in the order in which the groups first appear.
 
     A patient's documents are one group, and a document without a patient stands alone. These are
-    the units to resample. For a split, also give the texts, or digests of them: copies then share
-    a group, and so do their patients.
+    the units to resample. For a split, also give the texts: those that are identical but for white
+    space then share a group, and so do their patients.
     """
     keys = [patient or position for position, patient in enumerate(patients)]
     leaders = list(range(len(keys)))
@@ -33,12 +33,11 @@ def groups_of(patients: Iterable[str], texts: Iterable[Hashable] = ()) -> Groups
             position = leaders[position]
         return position
 
-    for ties in (keys, texts):
+    for ties in (keys, (" ".join(text.split()) for text in texts)):
         first_with: dict[Hashable, int] = {}
         for position, tie in enumerate(ties):
-            earlier, later = sorted(
-                [leader(first_with.setdefault(tie, position)), leader(position)]
-            )
+            first = first_with.setdefault(tie, position)
+            earlier, later = sorted([leader(first), leader(position)])
             leaders[later] = earlier
     return np.unique([leader(position) for position in range(len(keys))], return_inverse=True)[1]
 

@@ -135,7 +135,7 @@ def divide(
     texts: Sequence[str] = (),
 ) -> Division:
     """No patient, and no text, falls on both sides of a split. A forecast goes without texts."""
-    groups = groups_of(patients, (" ".join(text.split()) for text in texts))
+    groups = groups_of(patients, texts)
     by_patient = any(patients)
     shared = np.flatnonzero(read[FIRST] & read[SECOND])
     unseen = ~np.isin(groups, groups[shared])

@@ -1,14 +1,14 @@
 """What each kind of label is worth: the paper's four settings, on the same notes and folds."""
 
-import hashlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass
 from functools import cached_property
 from typing import Any
 
+from doubleread.corpus.folds import Groups, deal, groups_of, patient_of
 from doubleread.corpus.i2b2_tags import Tag, tags_in
 from doubleread.corpus.lexicons import Lexicon
-from doubleread.corpus.model import Document, Reading
+from doubleread.corpus.model import Reading
 from doubleread.errors import DoublereadError
 from doubleread.risk.extractor import Extractor
 from doubleread.risk.paired import Paired, resample
@@ -30,7 +30,7 @@ FOLDS = 5
 @dataclass(frozen=True)
 class Ablation:
     scores: Mapping[str, Scores]  # by setting, each with more labels than the one before
-    patients: Mapping[str, str]  # by note
+    patients: Mapping[str, str]  # by note; equal for the notes of one patient
     folds: int
     notices: Sequence[str]
 
@@ -41,25 +41,25 @@ class Ablation:
 
 def usable(notes: Sequence[Annotated], folds: int) -> tuple[list[Annotated], list[str]]:
     """The notes that every setting can use, and what must be said about the choice."""
-    kept = [one for one in notes if _gold(one)]
+    kept = sorted(filter(_gold, notes), key=lambda note: note.document.id)
     if not kept:
         raise DoublereadError(
             "The ablation needs a layer of highlights with document-level tags to score against, "
             "such as the complete form of the i2b2 files."
         )
-    fine = any(one.labelled for one in notes)
-    kept = [one for one in kept if one.labelled or not fine]
-    patients = {patient_of(one.document) for one in kept}
-    if not 2 <= folds <= len(patients):
+    fine = any(note.labelled for note in notes)
+    kept = [note for note in kept if note.labelled or not fine]
+    if not 2 <= folds <= (patients := len(set(_groups(kept)))):
         raise DoublereadError(
             f"There cannot be {folds} folds. It takes at least 2, and a patient for each; the "
-            f"notes with {'both kinds of label' if fine else 'tags'} are of {len(patients):,}."
+            f"notes with {'both kinds of label' if fine else 'tags'} are of {patients:,}, where "
+            "patients with an identical note count as one."
         )
     said = [] if fine else ["GOLDNEG and RUN2 need fine-grained labels, and are left out."]
     if left_out := len(notes) - len(kept):
         lacking = "tags or fine-grained labels" if fine else "tags"
         said.append(f"Notes without {lacking} are left out of every setting ({left_out:,}).")
-    if nameless := sum(not _stated_patient(one.document) for one in kept):
+    if nameless := sum(not patient_of(note.document.fields) for note in kept):
         said.append(
             f"Notes without the field “patient” count as a patient each ({nameless:,}). If some "
             "are of one patient, the scores are too high."
@@ -80,34 +80,38 @@ def ablate(
     """Each note is tagged by models that saw none of its patient's notes."""
     notes, notices = usable(notes, folds)
     regimes = REGIMES if notes[0].labelled else FROM_HIGHLIGHTS
-    patients = {one.document.id: patient_of(one.document) for one in notes}
-    fold_of = deal(patients.values(), folds, seed)
+    ids = [note.document.id for note in notes]
+    fold_of = dict(zip(ids, deal(_groups(notes), folds, seed), strict=True))
     widest, by_rules = widest_extractor(lexicons), Extractor(lexicons, settings)
     lessons, first_share = {}, 0.15
-    found: dict[str, dict[str, frozenset[Tag]]] = {name: {} for name in (RULES, *regimes)}
-    for done, one in enumerate(notes):
+    tagged: dict[str, dict[str, frozenset[Tag]]] = {name: {} for name in (RULES, *regimes)}
+    for done, note in enumerate(notes):
         if not done % 25:
             progress("Finding the candidates", first_share * done / len(notes))
-        lesson = lessons[one.document.id] = lesson_of(one, widest)
-        found[RULES][one.document.id] = by_rules.extract(lesson.note).tags
+        lesson = lessons[note.document.id] = lesson_of(note, widest)
+        tagged[RULES][note.document.id] = by_rules.extract(lesson.note).tags
     on_rules: dict[str, set[str]] = {}
     tasks = [(fold, regime) for fold in range(folds) for regime in regimes]
     for done, (fold, regime) in enumerate(tasks):
         share = first_share + (1 - first_share) * done / len(tasks)
         progress(f"Fold {fold + 1} of {folds}: {regime}", share)
-        tested = {name for name in lessons if fold_of[patients[name]] == fold}
-        model = teach(
-            (one for name, one in lessons.items() if name not in tested), regime, features
-        )
+        model = teach((lessons[name] for name in ids if fold_of[name] != fold), regime, features)
         extractor = Extractor(lexicons, settings, model)
-        for name in tested:
+        for name in (name for name in ids if fold_of[name] == fold):
             extraction = extractor.extract(lessons[name].note)
-            found[regime][name] = extraction.tags
+            tagged[regime][name] = extraction.tags
             for part in extraction.on_rules:
                 on_rules.setdefault(part, set()).add(regime)
-    gold = {one.document.id: _gold(one) for one in notes}
-    scores = {name: score(gold, tags) for name, tags in found.items()}
+    gold = {note.document.id: _gold(note) for note in notes}
+    scores = {name: score(gold, tags) for name, tags in tagged.items()}
+    units = groups_of(patient_of(note.document.fields) for note in notes)
+    patients = dict(zip(ids, map(str, units), strict=True))
     return Ablation(scores, patients, folds, [*notices, *_stand_ins(on_rules)])
+
+
+def _groups(notes: Sequence[Annotated]) -> Groups:
+    documents = [note.document for note in notes]
+    return groups_of((patient_of(d.fields) for d in documents), (d.text for d in documents))
 
 
 def _stand_ins(on_rules: Mapping[str, set[str]]) -> list[str]:
@@ -117,18 +121,6 @@ def _stand_ins(on_rules: Mapping[str, set[str]]) -> list[str]:
     ]
     said = f"Some folds lacked examples of both answers, so rules decided: {'; '.join(parts)}."
     return [said] if parts else []
-
-
-def patient_of(document: Document) -> str:
-    return _stated_patient(document) or f"note {document.id}"
-
-
-def deal(patients: Iterable[str], folds: int, seed: int) -> dict[str, int]:
-    """Each patient's fold. A hash shuffles them alike in every version of every library."""
-    order = sorted(
-        set(patients), key=lambda name: hashlib.sha256(f"{seed}/{name}".encode()).digest()
-    )
-    return {name: i % folds for i, name in enumerate(order)}
 
 
 def as_data(result: Ablation) -> dict[str, Any]:
@@ -151,7 +143,3 @@ def from_data(data: Mapping[str, Any]) -> Ablation:
 
 def _gold(annotated: Annotated) -> frozenset[Tag]:
     return tags_in((annotated.highlights or Reading()).labels)
-
-
-def _stated_patient(document: Document) -> str:
-    return next((v.strip() for k, v in document.fields.items() if k.lower() == "patient"), "")

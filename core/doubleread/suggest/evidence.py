@@ -1,14 +1,14 @@
 """All that the other documents say about one text."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import log
 from typing import NamedTuple
 
 from doubleread.corpus.model import Span
 from doubleread.suggest.attributes import AttributeUsage
 from doubleread.suggest.span_probabilities import Beliefs, Taggers
-from doubleread.suggest.texts import Mark, Progress, Text, prepared, sample
+from doubleread.suggest.texts import Mark, Progress, Text, folds_of, prepared, sample
 from doubleread.suggest.usage import Marked, Usage, Uses, added, edges, is_balanced, joint
 
 _CELLS = 3_000_000  # tokens times concepts whose probabilities are held at once
@@ -21,6 +21,7 @@ class Coded:
 
     text: str
     readings: Mapping[str, Sequence[Span]]
+    patient: str = field(default="", kw_only=True)
 
 
 class Joint(NamedTuple):
@@ -77,7 +78,9 @@ class Knowledge:
         self.concepts = sorted(
             {s.concept for one in documents for spans in one.readings.values() for s in spans}
         )
-        self.sample = sample([one.text for one in documents], len(self.concepts))
+        texts = [document.text for document in documents]
+        self.folds = folds_of(texts, [document.patient for document in documents])
+        self.sample = sample(texts, self.folds, len(self.concepts))
         readings = [
             # In the order of their content, so that no coder's name decides anything.
             [Marked(text, spans) for spans in sorted(map(sorted, documents[i].readings.values()))]
@@ -92,7 +95,7 @@ class Knowledge:
         chunk: dict[int, Text] = {}
         cells = 0
         for i in positions:
-            chunk[i] = self.sample.get(i) or prepared(self._documents[i].text)
+            chunk[i] = self.sample.get(i) or prepared(self._documents[i].text, self.folds[i])
             cells += len(chunk[i].words) * max(8, len(self.concepts))
             if cells >= _CELLS or i == positions[-1]:
                 beliefs = self._taggers.beliefs(list(chunk.values()))

@@ -41,7 +41,7 @@ class Sides:
         self._known = Knowledge(documents, progress)
 
     def suggest(self, documents: Sequence[Reviewed], progress: Progress) -> dict[str, Suggestion]:
-        teaching = _teaching(documents)
+        teaching = _teaching(documents, self._known.folds)
         rest = [i for i, one in enumerate(documents) if one.disputes and i not in teaching]
         cases: list[_Case] = []
         for case in self._cases(documents, list(teaching)):
@@ -62,12 +62,12 @@ class Sides:
             yield i, evidence, options_of(evidence, list(documents[i].disputes.values()))
 
 
-def _teaching(documents: Sequence[Reviewed]) -> dict[int, None]:
+def _teaching(documents: Sequence[Reviewed], folds: Sequence[int]) -> dict[int, None]:
     """The documents whose decisions are learned from, in an order that their content sets."""
     room, chosen = [_DECISIONS] * FOLDS, dict[int, None]()
-    for digest, i in sorted((digest_of(d.text), i) for i, d in enumerate(documents) if d.answers):
-        if room[digest % FOLDS] > 0:
-            room[digest % FOLDS] -= len(documents[i].answers)
+    for _, i in sorted((digest_of(d.text), i) for i, d in enumerate(documents) if d.answers):
+        if room[folds[i]] > 0:
+            room[folds[i]] -= len(documents[i].answers)
             chosen[i] = None
     return chosen
 

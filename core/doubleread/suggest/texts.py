@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from doubleread.corpus.folds import groups_of
 from doubleread.corpus.model import Span
 from doubleread.corpus.tokens import Tokens, tokenize
 
@@ -23,10 +24,7 @@ class Text:
     tokens: Tokens
     words: tuple[str, ...]  # in lower case
     digest: int
-
-    @property
-    def fold(self) -> int:
-        return self.digest % FOLDS
+    fold: int
 
     def mark(self, span: Span) -> Mark:
         """From the span's first token to its last. Empty if it covers none, as “+” does."""
@@ -65,18 +63,25 @@ class Text:
 
 
 def digest_of(text: str) -> int:
-    """The same for texts that differ only in case and spacing, which so share a fold."""
+    """The same for texts that differ only in case and spacing."""
     plain = " ".join(text.lower().split()).encode(errors="replace")
     return int.from_bytes(hashlib.blake2b(plain, digest_size=7).digest())
 
 
-def prepared(text: str) -> Text:
+def folds_of(texts: Sequence[str], patients: Sequence[str]) -> list[int]:
+    """Each text's fold. It follows from its group's content, so other imports do not move it."""
+    groups = groups_of(patients, (text.lower() for text in texts)).tolist()
+    least = dict(sorted(zip(groups, map(digest_of, texts), strict=True), reverse=True))
+    return [least[group] % FOLDS for group in groups]
+
+
+def prepared(text: str, fold: int) -> Text:
     tokens = tokenize(text)
     words = (text[s:e].lower() for s, e in zip(tokens.starts, tokens.ends, strict=True))
-    return Text(text, tokens, tuple(words), digest_of(text))
+    return Text(text, tokens, tuple(words), digest_of(text), fold)
 
 
-def sample(texts: Sequence[str], concepts: int) -> dict[int, Text]:
+def sample(texts: Sequence[str], folds: Sequence[int], concepts: int) -> dict[int, Text]:
     """Distinct texts to learn from, by position. Their order depends on their content alone."""
     left = max(LEAST_TOKENS, TRAINING_BUDGET // max(concepts, 8))
     distinct = {digest_of(text): i for i, text in reversed(list(enumerate(texts)))}
@@ -84,6 +89,7 @@ def sample(texts: Sequence[str], concepts: int) -> dict[int, Text]:
     for digest in sorted(distinct):
         if left <= 0 and len(chosen) >= 2 * FOLDS:
             break
-        chosen[distinct[digest]] = text = prepared(texts[distinct[digest]])
+        position = distinct[digest]
+        chosen[position] = text = prepared(texts[position], folds[position])
         left -= len(text.words)
     return chosen

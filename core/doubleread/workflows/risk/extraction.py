@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from doubleread.corpus.folds import patient_of
 from doubleread.corpus.i2b2_tags import labels_of
 from doubleread.corpus.model import Document, Reading
 from doubleread.errors import DoublereadError
@@ -34,6 +35,7 @@ Found = Sequence[tuple[Document, Extraction]]
 class Batch:
     found: Found
     trained: Trained | None
+    of_known_patients: int  # notes that the model was not trained on, of patients whom it was
 
     @property
     def on_rules(self) -> list[str]:
@@ -52,6 +54,11 @@ class Batch:
         if seen := len({d.id for d, _ in self.found}.intersection(self.trained.origin.notes)):
             these = "this note" if len(self.found) == 1 else f"{seen:,} of these notes"
             said.append(f"It was trained on {these}, and will do worse on new ones.")
+        if self.of_known_patients:
+            said.append(
+                f"It was trained on other notes of the same patients as {self.of_known_patients:,} "
+                "of these, and will do worse on new patients."
+            )
         return said
 
 
@@ -130,7 +137,10 @@ def extract(
         if not done % 25:
             progress(f"Reading {counted(len(notes), 'note')}", done / len(notes))
         found.append((note, extractor.extract(note.text)))
-    return Batch(found, trained)
+    learned = notes_named(project, trained.origin.notes) if project and trained else []
+    ids, patients = {note.id for note in learned}, {patient_of(n.fields) for n in learned} - {""}
+    known = sum(note.id not in ids and patient_of(note.fields) in patients for note in notes)
+    return Batch(found, trained, known)
 
 
 def as_export(batch: Batch) -> Export:

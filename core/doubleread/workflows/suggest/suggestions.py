@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from doubleread.corpus.decisions import Decision
+from doubleread.corpus.folds import patient_of
 from doubleread.corpus.model import Span, shared_length
 from doubleread.corpus.suggestions import Suggestion, Suspect
 from doubleread.errors import DoublereadError
@@ -146,7 +147,16 @@ def _learn_sides(path: Path, progress: Progress) -> None:
         basis, action = _basis(db, coders), decisions.last_action(db)
     with collector_paused():
         views = _views(path, coders)
-        read = [Reviewed(v.document.text, _spans(v), v.disputes, _answers(v)) for v in views]
+        read = [
+            Reviewed(
+                v.document.text,
+                _spans(v),
+                v.disputes,
+                _answers(v),
+                patient=patient_of(v.document.fields),
+            )
+            for v in views
+        ]
         found: dict[str, Suggestion] = suggest_sides(read, progress)
     made = Stamp(basis, action, sum(len(one.answers) for one in read))
     with connection.writing(connection.for_caches(path)) as db:
@@ -197,7 +207,11 @@ def _suspects_in(
 
     with collector_paused():
         result = find_suspects(
-            [Coded(view.document.text, _spans(view)) for view in views], progress
+            [
+                Coded(view.document.text, _spans(view), patient=patient_of(view.document.fields))
+                for view in views
+            ],
+            progress,
         )
     return [(views[i], one) for i, one in result.found], result.kappa
 
