@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from doubleread.errors import Place, Problem, SourceError
+from doubleread.formula_guard import unguarded
 
 Row = tuple[int, list[str]]  # its number, as a spreadsheet shows it, and its cells
 TITLE_ROWS = 30  # how far down the header may stand
@@ -14,9 +15,6 @@ _SEPARATORS = "\t,;|"
 _QUOTED = re.compile(r'"[^"]*"')
 _LONGEST_HEADER = 65_536
 _FOR_EXCEL = re.compile(r"\Asep=.\r*\n?")  # it does not show as a row
-# A spreadsheet would run such a cell, unless an apostrophe stands before it. Cells that look
-# guarded already get one more, so that reading can always take one off.
-_FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 
 csv.field_size_limit(1_000_000_000)
 
@@ -63,11 +61,3 @@ def rows(
         what = f"The row's quotation marks do not pair up ({error})."
         remedy = "Check that the file is whole, and save it as CSV again."
         raise SourceError(Problem(Place(file, number + 1, "row"), what, remedy)) from None
-
-
-def guarded(cell: str) -> str:
-    return f"'{cell}" if _FORMULA.match(cell) else cell
-
-
-def unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

@@ -17,6 +17,7 @@ from itertools import islice
 from doubleread import delimited
 from doubleread.corpus.lexicons import ROLES, VALUE_PATTERNS, Lexicon, Measurement, Term
 from doubleread.errors import Place, Problem, SourceError
+from doubleread.formula_guard import guarded
 from doubleread.lexicons.matcher import term_key
 
 _NUMBERS = ("lowest", "highest", "decimals", "reach")
@@ -96,7 +97,7 @@ def write_lexicons(lexicons: Iterable[Lexicon]) -> str:
             rows.append([lexicon.concept, term.role, term.text, *cells])
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerows(map(delimited.guarded, row) for row in rows)
+    writer.writerows(map(guarded, row) for row in rows)
     return out.getvalue()
 
 

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from doubleread.corpus.model import Layer
+from doubleread.formula_guard import guarded
 from doubleread.report.records import Record
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 # The columns that hold no numbers, and yet can be empty throughout.
 _WORDS = {"concept", "undefined_because", "marks_more", "authoritative", "verdict", "layer"}
 _WORDS |= {
@@ -59,7 +58,7 @@ def to_csv(table: pd.DataFrame) -> bytes:
         if isinstance(cell, list):
             items = list(map(str, cell))
             cell = ("; " if any(" " in item for item in items) else " ").join(items)
-        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+        return guarded(cell)
 
     safe = table.astype(object).map(as_text).rename(columns=as_text)
     return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")

@@ -14,10 +14,11 @@ from doubleread.formats.decoding import decode
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import Parsed
 from doubleread.formats.sources import SourceFile
-from doubleread.formats.span_rows import Cell, table_rows
+from doubleread.formats.span_rows import table_rows
 from doubleread.formats.span_table import read_table
 from doubleread.formats.writers import file_name
 from doubleread.formats.written import Written
+from doubleread.formula_guard import guarded
 
 _WHOLE_NUMBER = re.compile(r"[0-9]{1,12}")
 
@@ -77,12 +78,8 @@ def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
     # With every text in quotes, no semicolon or tab in one can open a cell of its own.
     writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(header)
-    writer.writerows([_guarded(row.get(name, "")) for name in header] for row in rows)
+    writer.writerows([guarded(row.get(name, "")) for name in header] for row in rows)
     return Written({f"{file_name(layer)}.csv": out.getvalue().encode("utf-8-sig")})
-
-
-def _guarded(cell: Cell) -> Cell:
-    return delimited.guarded(cell) if isinstance(cell, str) else cell
 
 
 FORMAT = Format("csv", "CSV span table", claims, read, write, rank=2, has_features=False)

@@ -11,7 +11,7 @@ from datetime import datetime
 from typing import Any
 
 from doubleread.corpus.model import Document, Reading
-from doubleread.delimited import Row, guarded, unguarded
+from doubleread.delimited import Row
 from doubleread.errors import DoublereadError, Place, Problem, SourceError
 from doubleread.formats.coders import share_documents
 from doubleread.formats.interface import Context, Format
@@ -21,6 +21,7 @@ from doubleread.formats.span_rows import Cell, table_rows
 from doubleread.formats.span_table import read_table
 from doubleread.formats.writers import file_name
 from doubleread.formats.written import Written
+from doubleread.formula_guard import guarded, text_cell, unguarded
 
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_CELLS = 30_000_000
@@ -118,7 +119,6 @@ def _as_seen(cell: Any) -> str:
 
 def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
     import openpyxl
-    from openpyxl.cell import WriteOnlyCell
 
     header, rows = table_rows(layer, readings)
     if len(rows) >= MAX_ROWS:
@@ -133,9 +133,7 @@ def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
     def cell(value: Cell) -> object:
         if isinstance(value, int) or not value:
             return None if value == "" else value
-        made = WriteOnlyCell(sheet, _escaped(value))
-        made.data_type = "s"  # or else =… would be a formula, and #N/A an error
-        return made
+        return text_cell(sheet, _escaped(value))
 
     sheet.append([cell(name) for name in header])
     for row in rows:

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from doubleread.formula_guard import text_cell
 from doubleread.report.tables import to_records
 
 _WIDEST, _MOST_CHARACTERS, _MOST_ROWS = 70, 32_767, 1_048_575
@@ -16,7 +17,6 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 def to_workbook(about: Sequence[str], tables: Mapping[str, pd.DataFrame]) -> bytes:
     """The first sheet says what must be known about the others. Undefined is an empty cell."""
     from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
 
@@ -25,11 +25,10 @@ def to_workbook(about: Sequence[str], tables: Mapping[str, pd.DataFrame]) -> byt
             value = ", ".join(value)
         if not isinstance(value, str):
             return value
-        made = WriteOnlyCell(sheet, _NOT_XML.sub(" ", value)[:_MOST_CHARACTERS])
-        made.data_type = "s"  # else “=…” would be a formula, and “#N/A” an error
+        as_text = text_cell(sheet, _NOT_XML.sub(" ", value)[:_MOST_CHARACTERS])
         if heading:
-            made.font = Font(bold=True)
-        return made
+            as_text.font = Font(bold=True)
+        return as_text
 
     book = Workbook(write_only=True)
     for name, table in {"about": pd.DataFrame({"about": about}), **tables}.items():
