@@ -1,3 +1,5 @@
+import zipfile
+
 from playwright.sync_api import expect
 
 
@@ -15,3 +17,20 @@ def test_the_export_leads_with_its_sum_and_counts_only_what_it_writes(server, pa
     with page.expect_download() as download:
         page.get_by_role("button", name="Download 1 document with 2 spans").click()
     assert download.value.path().read_text("utf-8").count("\tB-") == 2
+
+
+def test_a_partly_reviewed_file_without_fields_comes_with_its_warning(server, page, jsonl):
+    agreed = {"d1": ("Left knee pain", [[10, 14, "Sign"]])}
+    ana = jsonl("ana", agreed | {"d2": ("No pain", [[3, 7, "Sign"]])})
+    project = server.project("export part", ana, jsonl("ben", agreed | {"d2": ("No pain", [])}))
+    project.review.progress()
+    page.goto(server.url(project=project.path.stem))
+    page.get_by_role("combobox", name="Format").last.click()
+    page.get_by_role("option", name="CoNLL").click()
+    page.get_by_role("button", name="Prepare the export").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download 1 document with 1 span").click()
+    with zipfile.ZipFile(download.value.path()) as archive:
+        conll, readme = (archive.read(name).decode() for name in archive.namelist())
+    assert "\tB-Sign" in conll
+    assert "1 fully settled documents of the 2 that both ana and ben read" in readme
