@@ -43,7 +43,7 @@ def render(project: OpenProject) -> None:
 
 
 def _own(assigned: list[Assignment], coder: str) -> list[Assignment]:
-    return [one for one in assigned if one.seat_of(coder) is not None]
+    return [assignment for assignment in assigned if assignment.seat_of(coder) is not None]
 
 
 def _label(project: OpenProject, assigned: list[Assignment], bar: DeltaGenerator) -> None:
@@ -51,11 +51,16 @@ def _label(project: OpenProject, assigned: list[Assignment], bar: DeltaGenerator
         lead("You see one candidate at a time, and label it with one key.")
         say("Each answer is saved at once, and can be undone. The other coder does not see it.")
         with st.container(horizontal=True):
-            for name in dict.fromkeys(name for one in assigned for name in one.coders):
+            for name in dict.fromkeys(
+                name for assignment in assigned for name in assignment.coders
+            ):
                 label = f"I am {name}"
                 st.button(plain(label), key=label, on_click=identity.set_reviewer, args=[name])
     coder = identity.reviewer()
-    names = {str(one.number): f"Assignment {one.number}" for one in _own(assigned, coder)}
+    names = {
+        str(assignment.number): f"Assignment {assignment.number}"
+        for assignment in _own(assigned, coder)
+    }
     number = next(iter(names), None)
     with bar:
         if len(names) > 1:
@@ -66,7 +71,7 @@ def _label(project: OpenProject, assigned: list[Assignment], bar: DeltaGenerator
         if not identity.is_signed_in():
             st.button(plain(f"Not {coder}?"), type="tertiary", on_click=identity.forget)
     if number is None:
-        others = dict.fromkeys(name for one in assigned for name in one.coders)
+        others = dict.fromkeys(name for assignment in assigned for name in assignment.coders)
         remedy = (
             f"The coders are: {', '.join(others)}." if identity.is_manager() else "Ask a manager."
         )

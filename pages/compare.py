@@ -72,8 +72,8 @@ def render(project: OpenProject) -> None:
 def _headline(coders: Sequence[str], listed: Mapping[str, int], wanted: Filter) -> str:
     who, disputes = listing(coders), sum(listed.values())
     if wanted != Filter():
-        found = f"{counted(disputes, 'dispute')} in {counted(len(listed), 'document')}"
-        return f"The filter finds {found}."
+        amount = f"{counted(disputes, 'dispute')} in {counted(len(listed), 'document')}"
+        return f"The filter finds {amount}."
     if not listed:
         return f"{who} have read no document in common."
     readers = "both" if len(coders) == 2 else "two or more of them"
@@ -96,8 +96,8 @@ def _evidence(project: OpenProject, pair: tuple[str, str]) -> Filter:
         title, wanted = f"{field} is {value or 'not set'}", Filter(field=(field, value or ""))
     elif not finding:
         return Filter()
-    elif found := _disputes_of(project, pair, finding):
-        title, wanted = found[0], Filter(disputes=found[1])
+    elif keys := _disputes_of(project, pair, finding):
+        title, wanted = keys[0], Filter(disputes=keys[1])
     else:
         problem = "That finding is not one about these coders and readings, or it has changed."
         url.leave_out(problem, *_EVIDENCE)
@@ -139,7 +139,7 @@ def _filters(
             resets = (*_PLACE, "finding")
             url.choices("Also compare", "with", others, resets, placeholder="Nobody", width=_MENU)
     with concept:
-        names = [one.name for one in project.overview.concepts]
+        names = [concept.name for concept in project.overview.concepts]
         if not project.latest and project.cached(count_corrections, project.coders):
             names = documents.concept_names(project.path)
         concepts = url.choices("Concept", "concept", names, _PLACE, placeholder="All")
@@ -148,7 +148,7 @@ def _filters(
     wanted = _searched(project, replace(evidence, concepts=tuple(concepts)), words)
     with kind:
         per_kind = project.cached(documents.count_disputes, project.coders, wanted, project.latest)
-        worded = {one.value: f"{KINDS[one].capitalize()} ({per_kind[one]:,})" for one in Kind}
+        worded = {kind.value: f"{KINDS[kind].capitalize()} ({per_kind[kind]:,})" for kind in Kind}
         kinds = url.choices(
             "Kind of dispute",
             "kind",
@@ -194,7 +194,9 @@ def _show(view: DocumentView, listed: Mapping[str, int], wanted: Filter, words: 
     position = ids.index(document.id) if document.id in listed else -1
     linked = url.get("dispute")
     shown = {
-        key: one for key, one in view.disputes.items() if wanted.admits(key, one) or key == linked
+        key: dispute
+        for key, dispute in view.disputes.items()
+        if wanted.admits(key, dispute) or key == linked
     }
     keys = list(shown)
     selected = len(keys) - 1 if linked == _LAST else keys.index(linked) if linked in shown else 0
@@ -216,7 +218,7 @@ def _show(view: DocumentView, listed: Mapping[str, int], wanted: Filter, words: 
             "document",
             near if position >= 0 else [document.id, *near],
             resets=["dispute", "at"],
-            format_func=lambda one: f"{one} · {counted(listed.get(one, len(keys)), 'dispute')}",
+            format_func=lambda name: f"{name} · {counted(listed.get(name, len(keys)), 'dispute')}",
             label_visibility="collapsed",
         )
     with about:
@@ -230,14 +232,14 @@ def _show(view: DocumentView, listed: Mapping[str, int], wanted: Filter, words: 
         aside(" · ".join(facts))
 
     def neighbour(candidates: list[str]) -> str | None:
-        return next((one for one in candidates if listed[one] or words), None)
+        return next((candidate for candidate in candidates if listed[candidate] or words), None)
 
     alone = len(view.readings) == 1
     show_document(
         document,
         list(view.readings),
         view.agreed,
-        [(key, _heading(view, key), one) for key, one in shown.items()],
+        [(key, _heading(view, key), dispute) for key, dispute in shown.items()],
         f"Only {next(iter(view.readings))} read this document." if alone else "No dispute here.",
         selected,
         words,

@@ -56,8 +56,8 @@ def _questions(project: OpenProject, pair: tuple[str, str]) -> None:
         lead(questions.questions_headline(diagnosis, concept))
     if not diagnosis.questions:
         return
-    found = [questions.question_finding(question, pair) for question in diagnosis.questions]
-    show_findings(project, found, "Questions for the guideline")
+    findings = [questions.question_finding(question, pair) for question in diagnosis.questions]
+    show_findings(project, findings, "Questions for the guideline")
     aside(
         "The changes are in the overall κ. An answer about particular words is applied to both "
         "coders in all the documents, so “no” also undoes the places where they agree."
@@ -85,7 +85,9 @@ def _documents(project: OpenProject, pair: tuple[str, str]) -> None:
         top = st.container()
         with st.container(horizontal=True):
             field = url.choice(st.selectbox, "Split by", "by", fields, width=_MENU)
-            concept = _choose_concept([c for c, one in result.concepts.items() if one.documents])
+            concept = _choose_concept(
+                [c for c, score in result.concepts.items() if score.documents]
+            )
         drift = project.cached(diagnosis_workflow.drift, pair, field, project.latest)
         with top:
             lead(documents.drift_headline(drift, concept))

@@ -73,7 +73,7 @@ def render(project: OpenProject) -> None:
 def _terms(project: OpenProject, entry: Entry, lexicon: Lexicon, version: int, layer: str) -> None:
     concept = lexicon.concept
     scores, uses = project.cached(lexicons.try_version, layer, concept, version)
-    matched = [one for one in scores if one.matches]
+    matched = [score for score in scores if score.matches]
     lead(worded.precision_headline(scores, layer))
     aside(worded.lexicon_summary(lexicon), _PRECISION)
     if not matched:
@@ -83,7 +83,7 @@ def _terms(project: OpenProject, entry: Entry, lexicon: Lexicon, version: int, l
         words = url.words(
             "Find a term", "find", label_visibility="collapsed", placeholder="Find a term"
         )
-        found = [one for one in matched if words.casefold() in one.term.casefold()]
+        found = [match for match in matched if words.casefold() in match.term.casefold()]
         # In a box of its own, so that the matches are in sight whichever term is clicked.
         with st.container(height=480 if len(found) > _TERMS_IN_SIGHT else "content", border=False):
             pick_from(worded.terms_grid(found[:_TERMS_SHOWN]), "Terms", "Show its matches", "term")
@@ -96,7 +96,7 @@ def _terms(project: OpenProject, entry: Entry, lexicon: Lexicon, version: int, l
     term = url.get("term") or (found or matched)[0].term
     with right:
         # No other term takes the place of a removed one, where a second click would find it.
-        if all(one.term != term for one in matched):
+        if all(match.term != term for match in matched):
             aside(f"“{term}” is not among the terms with a match. Click one to see its matches.")
             return
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -127,7 +127,7 @@ def _sitting(project: OpenProject, assignment: int, errors: bool) -> Sitting:
 def _wants_suggestions(blind: bool) -> bool:
     """A blind review has none unless they are asked for."""
     usual = "hidden" if blind else "shown"
-    options = sorted(_SUGGESTIONS, key=lambda one: one != usual)
+    options = sorted(_SUGGESTIONS, key=lambda option: option != usual)
     look = {"format_func": _SUGGESTIONS.get, "label_visibility": "collapsed", "width": 175}
     return url.choice(st.selectbox, "Suggestions", "suggestions", options, (), **look) == "shown"
 

@@ -45,7 +45,11 @@ def assign(project: OpenProject) -> None:
     _ask_share(project, keys)
     _ask_highlights(project, keys["highlights"])
     shipped = {lexicon.concept for lexicon in shipped_lexicons()}
-    earlier = (x for one in pairs.assignments_of(project.path).values() for x in one.asked.values())
+    earlier = (
+        x
+        for assignment in pairs.assignments_of(project.path).values()
+        for x in assignment.asked.values()
+    )
     st.checkbox(
         "Ask for the time of each positive: before, during or after the day of the note",
         bool(shipped.intersection(known)) or TIME in earlier,

@@ -30,8 +30,8 @@ def boundaries(project: OpenProject) -> None:
     if not diagnosis.edge_words:
         say("No words recur at the disputed ends of spans.")
         return
-    found = [questions.edge_finding(question, pair) for question in diagnosis.edge_words]
-    show_findings(project, found, "Words at the ends of spans")
+    findings = [questions.edge_finding(question, pair) for question in diagnosis.edge_words]
+    show_findings(project, findings, "Words at the ends of spans")
     offer_csv(project, "boundary words", lambda: tables.edge_words_table(diagnosis), "t-unit")
 
 
@@ -44,8 +44,8 @@ def consistency(project: OpenProject) -> None:
         lead(of_coder.consistency_headline(result))
     if result.phrases:
         aside(of_coder.CONTEXT_MATTERS, "Those with the most exceptions come first.")
-        found = [of_coder.inconsistency_finding(phrase) for phrase in result.phrases]
-        show_findings(project, found, "Phrases coded in several ways")
+        findings = [of_coder.inconsistency_finding(phrase) for phrase in result.phrases]
+        show_findings(project, findings, "Phrases coded in several ways")
         offer_csv(project, "inconsistencies", lambda: tables.inconsistencies_table([result]))
 
 

@@ -129,9 +129,9 @@ def _who_coded(
     kinds: dict[str, LayerKind] = {}
     aside("Check who coded what. Files with the same name are one coder's work.")
     with st.container(height=330 if len(loaded.parts) > 5 else "content", border=False):
-        for found, parts in _rows(loaded):
+        for source_name, parts in _rows(loaded):
             guess = layer_name(parts[0], names, layers)
-            name, kind = _coder_row(found, parts, guess, layers)
+            name, kind = _coder_row(source_name, parts, guess, layers)
             answers.setdefault(parts[0].coder, set()).add(name)
             if name != guess:
                 coders |= {part.origin: name for part in parts}
@@ -169,31 +169,31 @@ def _rows(loaded: Loaded) -> list[tuple[str, list[Part]]]:
 
 
 def _coder_row(
-    found: str, parts: list[Part], guess: str | None, layers: Mapping[str, Layer]
+    source_name: str, parts: list[Part], guess: str | None, layers: Mapping[str, Layer]
 ) -> tuple[str | None, LayerKind | None]:
     origin, name_cell, kind_cell = st.columns([3, 2, 2], vertical_alignment="center")
     documents = {copy.document.id for part in parts for copy in part.copies}
-    origin.text(f"{found}: {counted(len(documents), 'document')}")
-    label = f"Coder of {found}"
+    origin.text(f"{source_name}: {counted(len(documents), 'document')}")
+    label = f"Coder of {source_name}"
     name = _ask(name_cell, label, guess or parts[0].coder)
     kind = guessed_kind(name, parts[0], layers) if guess else None
-    shown = next(words for words, one in _KINDS.items() if one == kind)
-    kind = _KINDS[_select(kind_cell, f"Kind of {found}", list(_KINDS), shown)]
+    shown = next(words for words, value in _KINDS.items() if value == kind)
+    kind = _KINDS[_select(kind_cell, f"Kind of {source_name}", list(_KINDS), shown)]
     return name if kind else None, kind
 
 
 def _concepts(loaded: Loaded, names: Names) -> Names:
     readings = (copy.reading for part in loaded.parts for copy in part.copies if copy.reading)
-    found = Counter(span.concept for reading in readings for span in set(reading.spans))
+    span_counts = Counter(span.concept for reading in readings for span in set(reading.spans))
     chosen: dict[str, str | None] = {}
-    if not found:
+    if not span_counts:
         return chosen
     with st.expander("Rename, merge or leave out concepts"):
         aside(
             "Give two concepts one name to merge them. Empty a name, and its spans are not stored.",
             "The project remembers this for later imports.",
         )
-        for concept, number in sorted(found.items())[:_MOST_ROWS]:
+        for concept, number in sorted(span_counts.items())[:_MOST_ROWS]:
             old, control = st.columns(2, vertical_alignment="center")
             old.text(f"{concept}: {counted(number, 'span')}")
             guess, label = renamed(concept, names) or "", f"Name of {concept}"

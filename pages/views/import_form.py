@@ -134,8 +134,8 @@ def _refuse(error: DoublereadError) -> None:
 
 
 def _show(plan: ImportPlan, loaded: Loaded) -> None:
-    found = f"{counted(plan.documents, 'document')} ({len(plan.new_documents):,} new)."
-    say(f"{found} Concepts: {', '.join(plan.concepts) or 'none'}.")
+    amount = f"{counted(plan.documents, 'document')} ({len(plan.new_documents):,} new)."
+    say(f"{amount} Concepts: {', '.join(plan.concepts) or 'none'}.")
     if loaded.formats:
         aside(f"Read as: {', '.join(format_named(name).title for name in loaded.formats)}.")
     for warning in plan.cautions:

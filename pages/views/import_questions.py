@@ -30,10 +30,10 @@ class Answers:
 
 def show_questions(answers: Answers, asked: Iterable[Asked], key: str) -> None:
     """`asked` are those of the latest preview."""
-    current = {one.question.key: one for one in asked}
+    current = {question.question.key: question for question in asked}
     still = {
-        name: Asked(one.question, None)
-        for name, one in answers.questions.items()
+        name: Asked(question.question, None)
+        for name, question in answers.questions.items()
         if name in answers.clicked or name in current
     }
     answers.questions = still | current

@@ -28,13 +28,13 @@ _KAPPA = (
 
 
 def progress(project: OpenProject) -> None:
-    found, outdated = outcome.progress(project.path), pairs.outdated(project.path)
-    lead(worded.progress_headline(found))
-    show_grid(worded.progress_grid(found), "Progress")
+    rows, outdated = outcome.progress(project.path), pairs.outdated(project.path)
+    lead(worded.progress_headline(rows))
+    show_grid(worded.progress_grid(rows), "Progress")
     layer = outcome.name_of(project.path)
     with st.expander(plain(f"The outcome is the layer “{layer}”, which Project exports")):
-        aside(coverage := str(outcome.coverage_of(found, outdated)))
-    one = _choose([row.assignment for row in found])
+        aside(coverage := str(outcome.coverage_of(rows, outdated)))
+    one = _choose([row.assignment for row in rows])
     query = urlencode({"project": project.name, "view": "label", "assignment": one.number})
     st.code(f"{st.context.url}?{query}", language=None)
     if identity.is_signed_in():
@@ -47,7 +47,7 @@ def progress(project: OpenProject) -> None:
     if one.number in outdated:
         st.info("Its lexicons or highlights have changed. An update keeps every judged candidate.")
     with st.container(horizontal=True):
-        unsettled = next(row.unsettled for row in found if row.assignment == one)
+        unsettled = next(row.unsettled for row in rows if row.assignment == one)
         settle = f"Settle {counted(unsettled, 'difference')} in Review"
         if st.button(settle, type="primary") if unsettled else st.button("Open it in Review"):
             go("Review", assignment=str(one.number))
@@ -129,7 +129,11 @@ def _change_coder(project: OpenProject, assignment: Assignment) -> None:
 
 
 def highlights(project: OpenProject) -> None:
-    assigned = [one for one in pairs.assignments_of(project.path).values() if one.highlights]
+    assigned = [
+        assignment
+        for assignment in pairs.assignments_of(project.path).values()
+        if assignment.highlights
+    ]
     if not assigned:
         st.info("No assignment began from highlights, so the coders label every match.")
         return
@@ -191,23 +195,25 @@ def _places(name: str, concept: str, noun: str, places: list[tuple[Document, Spa
 
 
 def changes(project: OpenProject) -> None:
-    found = project.cached(figures.changes_at, figures.version(project.path))
-    if not found:
+    changed = project.cached(figures.changes_at, figures.version(project.path))
+    if not changed:
         st.info("This compares the outcome with the highlights that an assignment began from.")
         return
-    lead(worded.changes_headline(found))
-    for one in found:
+    lead(worded.changes_headline(changed))
+    for one in changed:
         if one.concept == url.get("changed"):
             _places("changed", one.concept, "change", figures.changed_places(project.path, one))
-    pick_from(worded.changes_grid(found), "What changed", "Show its changes", "changed")
-    records = worded.change_records(found)
+    pick_from(worded.changes_grid(changed), "What changed", "Show its changes", "changed")
+    records = worded.change_records(changed)
     unit = "document-level annotation"
     offer_csv(project, "the changes", lambda: frame(records, worded.CHANGE_COLUMNS), unit)
 
 
 def _choose(assigned: Sequence[Assignment]) -> Assignment:
-    by_number = {str(one.number): one for one in assigned}
-    names = {key: f"{key}: {' and '.join(one.coders)}" for key, one in by_number.items()}
+    by_number = {str(assignment.number): assignment for assignment in assigned}
+    names = {
+        key: f"{key}: {' and '.join(assignment.coders)}" for key, assignment in by_number.items()
+    }
     look = {"format_func": names.get, "width": 340}
     return by_number[
         url.choice(st.selectbox, "Assignment", "assignment", list(names), ["page"], **look)

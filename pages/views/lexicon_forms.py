@@ -62,8 +62,8 @@ def offer_undo(project: OpenProject) -> None:
 
 def offer_lexicons(project: OpenProject, label: str, concept: str | None = None) -> None:
     def content() -> bytes:
-        found = lexicons.project_lexicons(project.path)
-        return lexicons.as_file(one for one in found if concept in (None, one.concept))
+        current = lexicons.project_lexicons(project.path)
+        return lexicons.as_file(one for one in current if concept in (None, one.concept))
 
     name = project.file_name(f"{concept} lexicon" if concept else "lexicons")
     st.download_button(
@@ -121,12 +121,12 @@ def _uploaded(project: OpenProject, versions: Mapping[str, int]) -> None:
     if file is None:
         return
     read = partial(lexicons.read_lexicons, file.name, file.getvalue())
-    if (found := read_upload(read, file.file_id)) is None:
+    if (uploaded := read_upload(read, file.file_id)) is None:
         return
-    aside(", ".join(f"{one.concept} ({counted(len(one.terms), 'term')})" for one in found))
+    aside(", ".join(f"{one.concept} ({counted(len(one.terms), 'term')})" for one in uploaded))
     actions.button(
         "Use this file",
-        partial(lexicons.save, project.path, found, versions, author()),
+        partial(lexicons.save, project.path, uploaded, versions, author()),
         lambda changed: _added(f"New or changed: {counted(len(changed), 'lexicon')}."),
         about=(project.name, file.file_id),
         type="primary",

@@ -122,8 +122,8 @@ def _what_merging_does(project: OpenProject, what: str, old: str, into: str) -> 
 
 
 def past_imports(project: OpenProject) -> None:
-    found = overview.past_imports(project.path)
-    if last := next((past for past in found if not past.undone), None):
+    imports = overview.past_imports(project.path)
+    if last := next((past for past in imports if not past.undone), None):
         actions.confirm(
             "Undo the latest import…",
             partial(_what_undoing_does, project),
@@ -132,7 +132,7 @@ def past_imports(project: OpenProject) -> None:
             "The import was undone.",
             about=(project.name, last.pk),
         )
-    for past in found:
+    for past in imports:
         undone = " (undone)" if past.undone else ""
         say(f"{moment(past.at)}: {', '.join(past.sources)}{undone}")
         for notice in past.notices:

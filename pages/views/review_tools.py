@@ -53,7 +53,7 @@ def merge_rules(project: OpenProject, sitting: Sitting) -> None:
         )
         rule = Rule(name, st.selectbox("Coder", coders, width=260) if name == "prefer" else None)
     proposals = _preview(project, rule, sitting)
-    settled = sum(one.spans is not None for one in proposals or ())
+    settled = sum(proposal.spans is not None for proposal in proposals or ())
     aside(RULES[name], "A rule never changes what a person has decided, and one step undoes it.")
     with st.container(horizontal=True):
         if proposals is not None:
@@ -91,7 +91,7 @@ def _preview(project: OpenProject, rule: Rule, sitting: Sitting) -> list[Proposa
         offer.empty()
     with progress_bar() as progress:
         proposals = review_actions.propose(project.path, rule, sitting.part, progress)
-    settled = sum(one.spans is not None for one in proposals)
+    settled = sum(proposal.spans is not None for proposal in proposals)
     with top:
         disputes = counted(len(proposals), "open dispute")
         lead(f"This would settle {settled:,} of the {disputes} in the filter.")

@@ -36,7 +36,9 @@ _STOPPED = {
 
 
 def show(project: OpenProject) -> None:
-    stored = {str(number): one for number, one in ablations.ablations(project.path).items()}
+    stored = {
+        str(number): ablation for number, ablation in ablations.ablations(project.path).items()
+    }
     if not stored:
         lead("Is it worth labelling every candidate, or will a few highlights do?")
         say(
@@ -110,39 +112,41 @@ def _launch(project: OpenProject, newest: int) -> None:
         )
 
 
-def _describe(one: Stored) -> str:
-    plan = one.plan
+def _describe(ablation: Stored) -> str:
+    plan = ablation.plan
     parts = [
-        f"Ablation {one.number}",
+        f"Ablation {ablation.number}",
         " and ".join(plan.layers),
         f"features: {FEATURE_NAMES[plan.features].lower()}",
         PRESET_NAMES.get(plan.preset, plan.preset),
         *plan.thresholds,
         *([f"{plan.folds} folds"] if plan.folds != FOLDS else []),
         *([f"seed {plan.seed}"] if plan.seed else []),
-        moment(one.at),
+        moment(ablation.at),
     ]
     return " · ".join(parts)
 
 
 def _progress(project: OpenProject, number: int) -> None:
-    one = ablations.ablations(project.path).get(number)
-    if one is None or one.job.state != "running":
+    ablation = ablations.ablations(project.path).get(number)
+    if ablation is None or ablation.job.state != "running":
         st.rerun()
-    show_progress(project, one.job)
+    show_progress(project, ablation.job)
 
 
-def _result(project: OpenProject, one: Stored) -> None:
-    result = project.cached(ablations.result_of, one.number)
-    warnings = [_OUTDATED] if one.outdated else []
-    project = replace(project, caveats=(f"{_describe(one)}.", *warnings, worded.extent(result)))
-    if one.outdated:
+def _result(project: OpenProject, ablation: Stored) -> None:
+    result = project.cached(ablations.result_of, ablation.number)
+    warnings = [_OUTDATED] if ablation.outdated else []
+    project = replace(
+        project, caveats=(f"{_describe(ablation)}.", *warnings, worded.extent(result))
+    )
+    if ablation.outdated:
         st.warning(f"{_OUTDATED} Run another for today’s figures.")
     lead(worded.headline(result))
     st.markdown("\n".join(f"- {plain(step)}" for step in worded.steps(result)))
     if project.overview.synthetic:
         st.info(worded.ONLY_SIMULATED, icon=":material/science:")
-    show_chart(project, worded.settings_figure(result), "ablation", one.number)
+    show_chart(project, worded.settings_figure(result), "ablation", ablation.number)
     show_grid(worded.settings_grid(result), "The settings side by side")
     aside(*worded.basis(result))
     offer_csv(project, "the ablation", lambda: frame(worded.setting_records(result)))

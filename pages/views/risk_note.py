@@ -120,7 +120,7 @@ def _uploaded() -> Document | None:
     return notes[0] if notes else None
 
 
-def _items(note: Document, found: Extraction) -> list[dict[str, Any]]:
+def _items(note: Document, extraction: Extraction) -> list[dict[str, Any]]:
     def item(factor: str, detail: str, spans: Sequence[Span], group: str) -> dict[str, Any]:
         title = findings.factor_name(factor)
         return {
@@ -134,13 +134,18 @@ def _items(note: Document, found: Extraction) -> list[dict[str, Any]]:
     return [
         *(
             item(f.factor, findings.details(f), f.evidence, "found")
-            for f in findings.in_order(found)
+            for f in findings.in_order(extraction)
         ),
         *(
-            item(findings.rejected_factor(one.span), findings.why(one), [one.span], group)
+            item(
+                findings.rejected_factor(rejection.span),
+                findings.why(rejection),
+                [rejection.span],
+                group,
+            )
             for group, stray in (("rejected", False), ("stray", True))
-            for one in found.rejections
-            if one.stray == stray
+            for rejection in extraction.rejections
+            if rejection.stray == stray
         ),
     ]
 

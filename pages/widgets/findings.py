@@ -19,13 +19,13 @@ def show_findings(project: OpenProject, findings: Sequence[Finding], label: str)
     shown = findings[: _MOST if url.get("all") else _AT_FIRST]
     items = [
         {
-            "headline": one.headline,
-            "detail": one.detail,
-            "view": one.view,
-            "disputes": counted(len(one.disputes), "dispute"),
-            "examples": list(map(asdict, excerpts(one, _EXAMPLES))),
+            "headline": finding.headline,
+            "detail": finding.detail,
+            "view": finding.view,
+            "disputes": counted(len(finding.disputes), "dispute"),
+            "examples": list(map(asdict, excerpts(finding, _EXAMPLES))),
         }
-        for one in shown
+        for finding in shown
     ]
     data = {"label": label, "items": items}
     if picked := mount("findings", f"findings-{label}", data, on_picked_change=lambda: None).picked:

@@ -20,7 +20,7 @@ def show_candidates(project: OpenProject, number: int, coder: str) -> None:
         return
     unfinished = [concept for concept, (done, total) in progress.items() if done < total]
     wanted = (request.get("concept"), url.get("concept"), *unfinished, *progress)
-    concept = next(one for one in wanted if isinstance(one, str) and one in progress)
+    concept = next(item for item in wanted if isinstance(item, str) and item in progress)
     url.put("concept", concept)
     whole = request.get("whole")
     desk = Desk(coder, number, concept)

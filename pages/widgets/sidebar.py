@@ -83,7 +83,7 @@ def _chosen_layers(project: OpenProject) -> list[str]:
 def show_user(name: str) -> None:
     aside(f"Signed in as {name}, {'manager' if identity.is_manager() else 'reviewer'}.")
     # Behind a proxy, signing out is the proxy's business.
-    if (found := auth.configured()) and isinstance(found.sign_in, auth.Oidc):
+    if (team := auth.configured()) and isinstance(team.sign_in, auth.Oidc):
         st.button("Sign out", type="tertiary", icon=":material/logout:", on_click=st.logout)
 
 

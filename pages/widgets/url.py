@@ -46,7 +46,7 @@ def written(name: str, value: str | Sequence[str] | None) -> list[str]:
 def put(name: str, value: str | Sequence[str] | None) -> None:
     """An empty value leaves the address."""
     values = written(name, value)
-    _memory().own.update((name, one) for one in values)
+    _memory().own.update((name, value) for value in values)
     if values == st.query_params.get_all(name):
         return
     if values:

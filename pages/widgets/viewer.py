@@ -40,7 +40,7 @@ def show_document(
     `hidden` are the document's other disputes, whose spans may overlap those that are shown.
     """
     text = document.text
-    found = re.finditer(re.escape(search), text, re.I) if search else []
+    hits = re.finditer(re.escape(search), text, re.I) if search else []
     every = [*(dispute for *_, dispute in disputes), *hidden]
     spans = {
         side: [*(copies[side] for copies in agreed), *(s for d in every for s in d.options[side])]
@@ -67,7 +67,7 @@ def show_document(
         ],
         "nothing": nothing,
         "selected": selected,
-        "found": [marked] if marked else [match.span() for match in found],
+        "found": [marked] if marked else [match.span() for match in hits],
         "keys": stepping is not None,
         "previous": stepping and stepping.previous,
         "next": stepping and stepping.next,

@@ -158,8 +158,8 @@ class Project:
 
     def imports(self) -> pd.DataFrame:
         """A row for each import with its report, the latest first."""
-        found = (one.summary() for one in project_overview.past_imports(self._path))
-        return pd.DataFrame(list(found), columns=project_overview.IMPORT_SUMMARY)
+        summaries = (past.summary() for past in project_overview.past_imports(self._path))
+        return pd.DataFrame(list(summaries), columns=project_overview.IMPORT_SUMMARY)
 
     def undo_import(self) -> int:
         """Take back the latest import. Returns how many decisions that reopens."""
@@ -249,8 +249,8 @@ class Project:
         """Why two coders differ, as tables by name."""
         pair = choose_pair(self._path, coders)
         options = report.Options(by=listed(by), width=width, after_correction=after_correction)
-        found = survey_tables(report.survey(self._path, pair, options))
-        return self._with_notices(found, pair, after_correction)
+        named_tables = survey_tables(report.survey(self._path, pair, options))
+        return self._with_notices(named_tables, pair, after_correction)
 
     def scorecard(
         self,
@@ -294,22 +294,22 @@ class Project:
         report.write_report(self._path, *chosen, options, Path(out), Path(xlsx) if xlsx else None)
 
     def _with_notices(
-        self, found: dict[str, pd.DataFrame], layers: Sequence[str], latest: bool
+        self, named_tables: dict[str, pd.DataFrame], layers: Sequence[str], latest: bool
     ) -> dict[str, pd.DataFrame]:
         notices = caveats(self._path, layers, latest)
-        for table in found.values():
+        for table in named_tables.values():
             table.attrs["notices"] = notices
-        return found
+        return named_tables
 
     def disputes(self, coders: Sequence[str] | None = None) -> pd.DataFrame:
         """A row for each place where the spans of two or more coders differ."""
         names = choose_disputants(self._path, coders)
-        found = (
+        rows = (
             records.dispute_record(key, view.document, dispute, view.status(key))
             for view in documents.all_documents(self._path, names)
             for key, dispute in view.disputes.items()
         )
-        return tables.frame(found, records.DISPUTE_COLUMNS)
+        return tables.frame(rows, records.DISPUTE_COLUMNS)
 
     @property
     def review(self) -> Review:

@@ -123,8 +123,8 @@ class Labelling:
 
     def candidates(self, assignment: int | None = None) -> pd.DataFrame:
         """A row for each candidate, with both answers, its dispute's id and the settled answer."""
-        found = figures.records(self._path, None if assignment is None else int(assignment))
-        return frame(found, worded.CANDIDATE_COLUMNS)
+        rows = figures.records(self._path, None if assignment is None else int(assignment))
+        return frame(rows, worded.CANDIDATE_COLUMNS)
 
     def label(
         self, candidates: Numbers, label: str, *, coder: str, time: Names = (), status: str = ""
@@ -148,18 +148,18 @@ class Labelling:
 
     def progress(self) -> pd.DataFrame:
         """A row for each assignment."""
-        found = worded.progress_records(outcome.progress(self._path))
-        return self._noted(frame(found, worded.PROGRESS_COLUMNS))
+        rows = worded.progress_records(outcome.progress(self._path))
+        return self._noted(frame(rows, worded.PROGRESS_COLUMNS))
 
     def agreement(self) -> pd.DataFrame:
         """Accuracy and Cohen's κ by concept and pair, `on` the label and on the time or status."""
-        found = worded.agreement_records(figures.agreement(self._path))
-        return self._noted(frame(found, worded.AGREEMENT_COLUMNS))
+        rows = worded.agreement_records(figures.agreement(self._path))
+        return self._noted(frame(rows, worded.AGREEMENT_COLUMNS))
 
     def changes(self) -> pd.DataFrame:
         """Document-level annotations in the original highlights only, in both, and new only."""
-        found = worded.change_records(figures.changes(self._path))
-        return self._noted(frame(found, worded.CHANGE_COLUMNS))
+        rows = worded.change_records(figures.changes(self._path))
+        return self._noted(frame(rows, worded.CHANGE_COLUMNS))
 
     def _noted(self, table: pd.DataFrame) -> pd.DataFrame:
         table.attrs["notices"] = layers.caveats(self._path, [])
@@ -168,6 +168,6 @@ class Labelling:
 
 def _numbers(candidates: Numbers) -> list[int]:
     try:
-        return [int(one) for one in listed(candidates)]
+        return [int(candidate) for candidate in listed(candidates)]
     except ValueError as error:
         raise DoublereadError("A candidate is named by its number. List the candidates.") from error

@@ -122,9 +122,9 @@ class Review:
 
     def suspects(self, coder: str | None = None) -> pd.DataFrame:
         """Likely errors in one layer, or else in the spans that nobody disputes; worst first."""
-        found, kappa = suggestion_workflow.suspects(self._path, coder)
+        doubted, kappa = suggestion_workflow.suspects(self._path, coder)
         table = pd.DataFrame(
-            map(suggestions.suspect_record, found), columns=suggestions.SUSPECT_COLUMNS
+            map(suggestions.suspect_record, doubted), columns=suggestions.SUSPECT_COLUMNS
         )
         table.attrs["notices"] = suggestion_workflow.caveats(self._path, coder, kappa)
         return table

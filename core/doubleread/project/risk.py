@@ -49,7 +49,9 @@ class Risk:
             documents = [Document(str(name), text) for name, text in texts.items()]
         batch = extraction.extract(documents, self._path, settings, trained)
         table = frame(findings.candidate_records(batch.found), findings.CANDIDATE_COLUMNS)
-        table.attrs["tags"] = {note.id: list(labels_of(one.tags)) for note, one in batch.found}
+        table.attrs["tags"] = {
+            note.id: list(labels_of(extracted.tags)) for note, extracted in batch.found
+        }
         saved = extraction.save(batch, Path(out)) if out else []
         table.attrs["notices"] = [*batch.notices, *saved]
         return table

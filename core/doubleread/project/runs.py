@@ -46,8 +46,8 @@ class Runs:
     def predictions(self, run: int, document: str) -> pd.DataFrame:
         """The spans that the first repeat's taggers marked in one test document, at each λ."""
         stored = self._get(run)
-        found = predictions.prediction_records(self._path, stored, str(document))
-        return self._noted(frame(found, predictions.COLUMNS), stored)
+        rows = predictions.prediction_records(self._path, stored, str(document))
+        return self._noted(frame(rows, predictions.COLUMNS), stored)
 
     def resume(
         self, run: int, *, jobs: int | None = None, scheduler: str | None = None

@@ -73,22 +73,25 @@ def _place(document: Document, span: Span) -> Record:
 
 def term_records(scores: Mapping[str, Sequence[TermScore]]) -> list[Record]:
     return [
-        {"concept": concept, **asdict(one), "precision": one.precision}
+        {"concept": concept, **asdict(match), "precision": match.precision}
         for concept, own in scores.items()
-        for one in own
+        for match in own
     ]
 
 
 def terms_grid(scores: Iterable[TermScore]) -> Grid:
     rows = [
-        Row([one.term, f"{one.matches:,}", f"{one.marked:,}", number(one.precision, 2)], one.term)
-        for one in scores
+        Row(
+            [score.term, f"{score.matches:,}", f"{score.marked:,}", number(score.precision, 2)],
+            score.term,
+        )
+        for score in scores
     ]
     return Grid(["Term", "Matches", "Marked", "Precision"], rows)
 
 
 def precision_headline(scores: Sequence[TermScore], layer: str) -> str:
-    matches, marked = sum(one.matches for one in scores), sum(one.marked for one in scores)
+    matches, marked = sum(score.matches for score in scores), sum(score.marked for score in scores)
     if not matches:
         return f"No term of this lexicon has a match in the documents of “{layer}”."
     share = f"{marked / matches:.0%}"
@@ -102,31 +105,41 @@ def missed_records(missed: Iterable[tuple[Document, Span, str]]) -> list[Record]
 
 def candidate_records(listed: Iterable[Listed], settled: Mapping[int, Span | None]) -> list[Record]:
     """`settled` has what became of each finished candidate. None is that Review left it out."""
-    found = []
+    records = []
     for row in listed:
-        one = row.candidate
+        candidate = row.candidate
         record = {
-            "candidate": one.pk,
-            "assignment": one.assignment,
-            **_place(row.document, one.span),
+            "candidate": candidate.pk,
+            "assignment": candidate.assignment,
+            **_place(row.document, candidate.span),
         }
-        record |= {"fragments": [list(pair) for pair in one.span.fragments], "status": row.status}
-        for side, coder, answer in zip("ab", row.coders, one.answers, strict=True):
+        record |= {
+            "fragments": [list(pair) for pair in candidate.span.fragments],
+            "status": row.status,
+        }
+        for side, coder, answer in zip("ab", row.coders, candidate.answers, strict=True):
             record |= {f"coder_{side}": coder, f"answer_{side}": answer_words(answer or ())}
         final = ""
-        if one.pk in settled:
-            final = answer_words(span.attributes) if (span := settled[one.pk]) else "left out"
-        found.append(record | {"dispute": row.dispute, "settled_answer": final})
-    return found
+        if candidate.pk in settled:
+            final = answer_words(span.attributes) if (span := settled[candidate.pk]) else "left out"
+        records.append(record | {"dispute": row.dispute, "settled_answer": final})
+    return records
 
 
 def history_table(history: Iterable[tuple[Judgement, Candidate, Document]]) -> pd.DataFrame:
     rows = (
         [
-            *(one.pk, one.at, one.coder, one.kind, answer_words(one.answer), bool(one.undone)),
+            *(
+                judgement.pk,
+                judgement.at,
+                judgement.coder,
+                judgement.kind,
+                answer_words(judgement.answer),
+                bool(judgement.undone),
+            ),
             *(of.pk, *_place(document, of.span).values()),
         ]
-        for one, of, document in history
+        for judgement, of, document in history
     )
     return frame((dict(zip(HISTORY_COLUMNS, row, strict=True)) for row in rows), HISTORY_COLUMNS)
 
@@ -134,21 +147,21 @@ def history_table(history: Iterable[tuple[Judgement, Candidate, Document]]) -> p
 def progress_records(progress: Iterable[LabelProgress]) -> list[Record]:
     rows = (
         [
-            *(one.assignment.number, *one.assignment.coders, one.documents),
-            *(list(one.assignment.asked), one.highlights, one.candidates, *one.labelled),
-            *(one.compared, one.unsettled),
+            *(row.assignment.number, *row.assignment.coders, row.documents),
+            *(list(row.assignment.asked), row.highlights, row.candidates, *row.labelled),
+            *(row.compared, row.unsettled),
         ]
-        for one in progress
+        for row in progress
     )
     return [dict(zip(PROGRESS_COLUMNS, row, strict=True)) for row in rows]
 
 
 def progress_headline(progress: Sequence[LabelProgress]) -> str:
-    pairs = {frozenset(map(str.casefold, one.assignment.coders)) for one in progress}
+    pairs = {frozenset(map(str.casefold, row.assignment.coders)) for row in progress}
     who = " and ".join(progress[0].assignment.coders)
     who = f"{who} have both" if len(pairs) == 1 else "Both coders of a pair have"
     both, every = sum(x.compared for x in progress), sum(x.candidates for x in progress)
-    unsettled = sum(one.unsettled for one in progress)
+    unsettled = sum(row.unsettled for row in progress)
     left = counted(unsettled, "difference") if unsettled else "No differences"
     return f"{who} labelled {both:,} of {counted(every, 'candidate')}. {left} to settle."
 
@@ -168,20 +181,20 @@ def replaced(assignment: int, old: str, new: str, continued_in: int) -> str:
 
 def progress_grid(progress: Iterable[LabelProgress]) -> Grid:
     rows = []
-    for one in progress:
-        assignment, names = one.assignment, list(one.assignment.asked)
+    for row in progress:
+        assignment, names = row.assignment, list(row.assignment.asked)
         concepts = ", ".join(names) if len(names) < 4 else counted(len(names), "concept")
         continues = f", the rest of {assignment.continues}" if assignment.continues else ""
         cells = [
             f"{assignment.number}{continues}\n{concepts}",
-            f"{one.documents:,}\n{_narrow(assignment.documents)}",
+            f"{row.documents:,}\n{_narrow(assignment.documents)}",
         ]
-        given = _narrow(f"and {counted(one.highlights, 'highlight')}") if one.highlights else ""
-        cells.append(f"{one.candidates:,}\n{given}".strip())
+        given = _narrow(f"and {counted(row.highlights, 'highlight')}") if row.highlights else ""
+        cells.append(f"{row.candidates:,}\n{given}".strip())
         cells += [
-            f"{n:,}\n{coder}" for n, coder in zip(one.labelled, assignment.coders, strict=True)
+            f"{n:,}\n{coder}" for n, coder in zip(row.labelled, assignment.coders, strict=True)
         ]
-        rows.append(Row([*cells, f"{one.compared:,}", f"{one.unsettled:,}"]))
+        rows.append(Row([*cells, f"{row.compared:,}", f"{row.unsettled:,}"]))
     headings = ["Assignment", "Documents", "Candidates"]
     headings += ["Labelled\nby the first", "Labelled\nby the second", "Labelled\nby both"]
     return Grid([*headings, "Differences\nto settle"], rows)
@@ -190,11 +203,11 @@ def progress_grid(progress: Iterable[LabelProgress]) -> Grid:
 def agreement_records(measured: Iterable[LabelAgreement]) -> list[Record]:
     rows = (
         [
-            *(one.concept, *one.coders, on, part.items, part.documents, part.accuracy),
+            *(pair.concept, *pair.coders, on, part.items, part.documents, part.accuracy),
             *(*estimate_record("kappa", part.kappa).values(), part.undefined_because),
         ]
-        for one in measured
-        for on, part in ((LABEL, one.label), (one.attribute, one.value))
+        for pair in measured
+        for on, part in ((LABEL, pair.label), (pair.attribute, pair.value))
         if on
     )
     return [dict(zip(AGREEMENT_COLUMNS, row, strict=True)) for row in rows]
@@ -206,14 +219,14 @@ def agreement_headline(measured: Sequence[LabelAgreement]) -> str:
         return "No candidate has been labelled by both of its coders yet."
     said = f"Of {counted(items, 'candidate')} that both coders labelled, {agreed / items:.1%} got "
     said += "the same label."
-    if timed := [one.value for one in measured if one.attribute == TIME and one.value.items]:
-        items, agreed = sum(one.items for one in timed), sum(one.agreed for one in timed)
+    if timed := [pair.value for pair in measured if pair.attribute == TIME and pair.value.items]:
+        items, agreed = sum(pair.items for pair in timed), sum(pair.agreed for pair in timed)
         said += f" Of {items:,} that both called positive, {agreed / items:.1%} got the same time."
     return said
 
 
 def agreement_grid(measured: Sequence[LabelAgreement]) -> Grid:
-    timed = any(one.attribute for one in measured)
+    timed = any(pair.attribute for pair in measured)
     rows = []
     for one in measured:
         cells = [f"{one.concept}\n{' and '.join(one.coders)}", *_cells(one.label)]
@@ -252,14 +265,14 @@ def _cells(part: ItemAgreement) -> list[str]:
 
 
 def change_records(changes: Iterable[Change]) -> list[Record]:
-    return [{name: getattr(one, name) for name in CHANGE_COLUMNS} for one in changes]
+    return [{name: getattr(change, name) for name in CHANGE_COLUMNS} for change in changes]
 
 
 def changes_headline(changes: Sequence[Change]) -> str:
-    if not any(one.documents for one in changes):
+    if not any(change.documents for change in changes):
         return "No document has all its candidates of a concept labelled and settled yet."
     removed, added, lost, gained = (
-        sum(len(getattr(one, name)) for one in changes)
+        sum(len(getattr(change, name)) for change in changes)
         for name in ("removed", "added", "lost", "gained")
     )
     said = f"Labelling added {counted(added, 'document-level annotation')} and removed {removed:,}."
@@ -269,11 +282,11 @@ def changes_headline(changes: Sequence[Change]) -> str:
 
 def changes_grid(changes: Sequence[Change]) -> Grid:
     columns = {
-        "Lost in snapping\noriginal only": [len(one.lost) for one in changes],
-        "Removed\noriginal only": [len(one.removed) for one in changes],
-        "Kept\nboth": [one.both for one in changes],
-        "Added\nnew only": [len(one.added) for one in changes],
-        "Added in snapping\nnew only": [len(one.gained) for one in changes],
+        "Lost in snapping\noriginal only": [len(change.lost) for change in changes],
+        "Removed\noriginal only": [len(change.removed) for change in changes],
+        "Kept\nboth": [change.both for change in changes],
+        "Added\nnew only": [len(change.added) for change in changes],
+        "Added in snapping\nnew only": [len(change.gained) for change in changes],
     }
     columns = {name: own for name, own in columns.items() if any(own) or "snapping" not in name}
     rows = []
@@ -286,7 +299,7 @@ def changes_grid(changes: Sequence[Change]) -> Grid:
     rows.append(Row(["Total", "", *(f"{sum(own):,}" for own in columns.values())], total=True))
     notes = ["Counts are by document and time, and by class for drugs; not by mention."]
     notes.append("Under each heading is the column of the paper’s Table 1 that it counts towards.")
-    if any(one.unfinished for one in changes):
+    if any(change.unfinished for change in changes):
         notes.append(
             "Unfinished documents do not count yet, which favours those with little to label."
         )

@@ -66,11 +66,13 @@ def proposal_record(proposal: Proposal) -> Record:
 
 def proposals_grid(proposals: Sequence[Proposal]) -> Grid:
     rows = []
-    for one in proposals[:EXAMPLES]:
-        text = one.document.text
-        options = (f"{c}: {option_words(spans, text)}" for c, spans in one.dispute.options.items())
-        result = "stays open" if one.spans is None else option_words(one.spans, text)
-        rows.append(Row([one.document.id, "  |  ".join(options), result]))
+    for proposal in proposals[:EXAMPLES]:
+        text = proposal.document.text
+        options = (
+            f"{c}: {option_words(spans, text)}" for c, spans in proposal.dispute.options.items()
+        )
+        result = "stays open" if proposal.spans is None else option_words(proposal.spans, text)
+        rows.append(Row([proposal.document.id, "  |  ".join(options), result]))
     notes = [f"The first {EXAMPLES} of {len(proposals):,}."] if len(proposals) > EXAMPLES else []
     return Grid(["Document", "The coders", "Result"], rows, notes, (0, 1, 2))
 
@@ -78,25 +80,25 @@ def proposals_grid(proposals: Sequence[Proposal]) -> Grid:
 def history_records(history: History) -> list[Record]:
     return [
         {
-            "decision": one.pk,
-            "at": one.action.at,
-            "reviewer": one.action.reviewer,
-            "action": one.action.kind,
-            "rule": one.action.rule,
+            "decision": decision.pk,
+            "at": decision.action.at,
+            "reviewer": decision.action.reviewer,
+            "action": decision.action.kind,
+            "rule": decision.action.rule,
             "document": document.id,
-            "place": one.place,
-            "status": one.status,
+            "place": decision.place,
+            "status": decision.status,
             "in_force": in_force,
-            "words": _words(document, one),
-            "result": _result(document, one),
-            "spans": list(map(span_record, one.spans)),
-            "options": {c: list(map(span_record, spans)) for c, spans in one.options.items()},
-            "cause": one.action.cause,
-            "comment": one.action.comment,
-            "supersedes": one.supersedes,
-            "suggestion_shown": one.action.suggestion_shown,
+            "words": _words(document, decision),
+            "result": _result(document, decision),
+            "spans": list(map(span_record, decision.spans)),
+            "options": {c: list(map(span_record, spans)) for c, spans in decision.options.items()},
+            "cause": decision.action.cause,
+            "comment": decision.action.comment,
+            "supersedes": decision.supersedes,
+            "suggestion_shown": decision.action.suggestion_shown,
         }
-        for document, one, in_force, _ in history
+        for document, decision, in_force, _ in history
     ]
 
 
@@ -110,15 +112,17 @@ def history_table(history: History) -> pd.DataFrame:
 
 def history_grid(history: History) -> Grid:
     rows = []
-    for document, one, in_force, places in history:
-        action = one.action
+    for document, decision, in_force, places in history:
+        action = decision.action
         why = ": ".join(filter(None, [action.cause, action.comment]))
-        status = one.status if in_force or one.status == "undone" else "no longer in force"
+        status = (
+            decision.status if in_force or decision.status == "undone" else "no longer in force"
+        )
         cells = [action.at[:19].replace("T", " "), action.reviewer, document.id]
         more = f" (and {counted(places - 1, 'more place')})" if places > 1 else ""
-        cells += [_words(document, one) + more, action.rule or _ACTIONS[action.kind]]
+        cells += [_words(document, decision) + more, action.rule or _ACTIONS[action.kind]]
         shown = "shown" if action.suggestion_shown else ""
-        rows.append(Row([*cells, _result(document, one), why, shown, status]))
+        rows.append(Row([*cells, _result(document, decision), why, shown, status]))
     headings = ["When (UTC)", "Who", "Document", "Words", "Action", "Result", "Why"]
     headings += ["Suggestion", "Status"]
     return Grid(headings, rows, text_columns=list(range(len(headings))))

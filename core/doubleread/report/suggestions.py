@@ -54,46 +54,46 @@ class Doubted:
     suspect: Suspect
 
 
-def suggestion_record(one: Advised) -> Record:
-    said = one.suggestion
-    place = (one.id, one.document.id, one.dispute.kind.value, one.status)
-    side = (list(map(span_record, said.spans)), one.coders)
+def suggestion_record(advised: Advised) -> Record:
+    said = advised.suggestion
+    place = (advised.id, advised.document.id, advised.dispute.kind.value, advised.status)
+    side = (list(map(span_record, said.spans)), advised.coders)
     values = (*place, *side, said.confidence, said.decisions, said.reason)
     return dict(zip(SUGGESTION_COLUMNS, values, strict=True))
 
 
-def suspect_record(one: Doubted) -> Record:
-    suspect = one.suspect
+def suspect_record(doubted: Doubted) -> Record:
+    suspect = doubted.suspect
     return {
-        "document": one.document.id,
+        "document": doubted.document.id,
         **span_record(suspect.span),
         "problem": suspect.problem,
         "score": suspect.score,
-        "words": suspect.span.text_in(one.document.text),
+        "words": suspect.span.text_in(doubted.document.text),
         "proposed": span_record(suspect.proposed) if suspect.proposed else None,
         "reason": suspect.reason,
     }
 
 
-def suggestions_grid(found: Sequence[Advised]) -> Grid:
+def suggestions_grid(suggested: Sequence[Advised]) -> Grid:
     rows = []
-    for one in sorted(found, key=lambda one: -one.suggestion.confidence)[:SHOWN]:
+    for one in sorted(suggested, key=lambda one: -one.suggestion.confidence)[:SHOWN]:
         said = one.suggestion
         side = (", ".join(one.coders), option_words(said.spans, one.document.text))
         rows.append(Row([one.id, *side, _likelihood(said.confidence), said.reason]))
     headings = ["Dispute", "Side", "Version", "Confidence", "Reason"]
-    return Grid(headings, rows, _rest("surest", len(found)), (0, 1, 2, 4))
+    return Grid(headings, rows, _rest("surest", len(suggested)), (0, 1, 2, 4))
 
 
-def suspects_grid(found: Sequence[Doubted]) -> Grid:
+def suspects_grid(suspects: Sequence[Doubted]) -> Grid:
     rows = []
-    for one in found[:SHOWN]:
+    for one in suspects[:SHOWN]:
         text, suspect = one.document.text, one.suspect
         instead = option_words([suspect.proposed], text) if suspect.proposed else ""
         cells = [one.document.id, option_words([suspect.span], text), suspect.problem, instead]
         rows.append(Row([*cells, number(suspect.score, 2), suspect.reason]))
     headings = ["Document", "Span", "Problem", "Instead", "Score", "Reason"]
-    return Grid(headings, rows, _rest("worst", len(found)), (0, 1, 2, 3, 5))
+    return Grid(headings, rows, _rest("worst", len(suspects)), (0, 1, 2, 3, 5))
 
 
 def _likelihood(confidence: float) -> str:

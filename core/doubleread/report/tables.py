@@ -39,8 +39,13 @@ def frame(records: Iterable[Record], columns: Iterable[str] | None = None) -> pd
 
 def layers_table(layers: Mapping[str, Layer]) -> pd.DataFrame:
     rows = (
-        {"layer": one.name, "kind": one.kind, "documents": one.documents, "spans": one.spans}
-        for one in layers.values()
+        {
+            "layer": layer.name,
+            "kind": layer.kind,
+            "documents": layer.documents,
+            "spans": layer.spans,
+        }
+        for layer in layers.values()
     )
     return frame(rows, ("layer", "kind", "documents", "spans"))
 

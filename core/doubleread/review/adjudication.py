@@ -34,7 +34,7 @@ def adjudicate(
     """None while anything in the document is open, flagged or in a clash. All are by place."""
     if any(place not in standing for place in disputes):
         return None
-    if any(one.status != "settled" for one in standing.values()):
+    if any(decision.status != "settled" for decision in standing.values()):
         return None
     return settled_so_far(agreed, standing)
 
@@ -44,5 +44,10 @@ def settled_so_far(
 ) -> tuple[Span, ...]:
     """The agreed spans and the decisions, without whatever is open, flagged or in a clash."""
     untouched = (span for place, span in agreed.items() if place not in standing)
-    decided = (span for one in standing.values() if one.status == "settled" for span in one.spans)
+    decided = (
+        span
+        for decision in standing.values()
+        if decision.status == "settled"
+        for span in decision.spans
+    )
     return as_result([*untouched, *decided])

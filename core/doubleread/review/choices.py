@@ -29,7 +29,7 @@ def versions_of(dispute: Dispute, dispute_id: str) -> list[Version]:
     for coder, spans in dispute.options.items():
         if spans:
             holders.setdefault(as_result(spans), []).append(coder)
-    found = [
+    versions = [
         Version(
             spans,
             tuple(coders),
@@ -37,7 +37,7 @@ def versions_of(dispute: Dispute, dispute_id: str) -> list[Version]:
         )
         for spans, coders in holders.items()
     ]
-    return sorted(found, key=lambda version: _digest(dispute_id, version.spans))
+    return sorted(versions, key=lambda version: _digest(dispute_id, version.spans))
 
 
 def extent_of(dispute: Dispute) -> Fragment:

@@ -130,11 +130,11 @@ def _still_holding(history: History, names: Names) -> tuple[list[_Holding], dict
         if _has_lapsed(decision, versions, now, coders, names):
             continue
         joined = {coder: set().union(*own) for coder, own in versions.items()}
-        holding.append(one := _Holding(decision, merges, joined, list(decision.spans), set(now)))
+        holding.append(held := _Holding(decision, merges, joined, list(decision.spans), set(now)))
         for holders in now.values():
-            judges.update((span, one) for stored in holders.values() for span in stored)
+            judges.update((span, held) for stored in holders.values() for span in stored)
         for span in () if now else at_places(merges).get(decision.place, ()):
-            judges.setdefault(span, one)
+            judges.setdefault(span, held)
     return holding, judges
 
 
@@ -201,7 +201,7 @@ def _place_results(
     """A span whose dispute is gone stands at a place of its own, like one that was added."""
     sources: dict[str, set[_Holding]] = defaultdict(set)
     results: dict[str, list[Span]] = defaultdict(list)
-    for place, latest in {one.decision.place: one for one in holding}.items():
+    for place, latest in {held.decision.place: held for held in holding}.items():
         if not latest.options:
             sources[place].add(latest)
     for one in holding:
@@ -226,7 +226,7 @@ def _joined(
 ) -> Decision:
     """In the name of the latest, unless another is still flagged or in a clash."""
     *others, last = sorted(
-        (one.decision for one in sources), key=lambda d: (d.status != "settled", d.pk)
+        (source.decision for source in sources), key=lambda d: (d.status != "settled", d.pk)
     )
     return replace(
         last,

@@ -11,23 +11,33 @@ export default function ({ data, parentElement, setTriggerValue }) {
     element("button", { class: "link", onclick: () => setTriggerValue("picked", { view }) }, words);
   const option = ([coder, marked]) =>
     element("span", {}, element("b", {}, element("bdi", {}, coder)), " ", element("bdi", {}, marked));
-  const example = (one) =>
+  const example = (excerpt) =>
     element(
       "blockquote",
       {},
-      element("div", { dir: "auto" }, one.before, element("mark", {}, one.words), one.after),
-      element("div", { class: "about muted" }, link(one.view, one.document), Object.entries(one.options).map(option)),
+      element("div", { dir: "auto" }, excerpt.before, element("mark", {}, excerpt.words), excerpt.after),
+      element(
+        "div",
+        { class: "about muted" },
+        link(excerpt.view, excerpt.document),
+        Object.entries(excerpt.options).map(option),
+      ),
     );
-  const item = (one) =>
+  const item = (finding) =>
     element(
       "li",
       {},
       element(
         "details",
         {},
-        element("summary", {}, element("strong", {}, one.headline), one.detail && element("span", {}, one.detail)),
-        one.examples.map(example),
-        Object.keys(one.view).length > 0 && link(one.view, `Step through the ${one.disputes} in Compare`),
+        element(
+          "summary",
+          {},
+          element("strong", {}, finding.headline),
+          finding.detail && element("span", {}, finding.detail),
+        ),
+        finding.examples.map(example),
+        Object.keys(finding.view).length > 0 && link(finding.view, `Step through the ${finding.disputes} in Compare`),
       ),
     );
   box.replaceChildren(element("ol", { "aria-label": data.label }, data.items.map(item)));

@@ -56,9 +56,9 @@ function nextConcept(desk) {
 function commands(desk) {
   const always = desk.wanted ? {} : { u: ["Undo", () => undo(desk)] };
   if (!desk.current) return { answers: {}, others: always };
-  const answers = desk.data.answers.map((one) => [
-    one.key,
-    [one.words, () => submit(desk, "label", one.answer, one.words)],
+  const answers = desk.data.answers.map((choice) => [
+    choice.key,
+    [choice.words, () => submit(desk, "label", choice.answer, choice.words)],
   ]);
   return {
     answers: Object.fromEntries(answers),
@@ -122,9 +122,14 @@ function renderQuestion(desk) {
     );
   }
   const rows = Object.entries(MEANINGS).map(([label, meaning]) => {
-    const own = data.answers.filter((one) => one.label === label);
-    const buttons = own.map((one) =>
-      keyButton(one.key.toUpperCase(), capitalised(one.words.replace(`${label}, `, "")), answers[one.key][1], "main"),
+    const own = data.answers.filter((choice) => choice.label === label);
+    const buttons = own.map((choice) =>
+      keyButton(
+        choice.key.toUpperCase(),
+        capitalised(choice.words.replace(`${label}, `, "")),
+        answers[choice.key][1],
+        "main",
+      ),
     );
     const hint = own.length === 1 && element("span", { class: "muted" }, meaning);
     const heading =

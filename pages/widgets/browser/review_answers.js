@@ -14,9 +14,9 @@ export const usualConcept = (review) =>
   review.current.versions[0]?.spans[0].concept ?? Object.keys(review.data.guidelines)[0];
 
 export function submit(review, kind, answers, words) {
-  const shown = answers.some((one) => review.advised.has(review.group?.of ?? one.place));
+  const shown = answers.some((given) => review.advised.has(review.group?.of ?? given.place));
   const { comment = "", cause = "" } = review.remark ?? {};
-  const places = answers.map((one) => one.place);
+  const places = answers.map((given) => given.place);
   record(review, { kind, answers, places, comment: comment.trim(), cause, shown }, words);
 }
 

@@ -14,7 +14,7 @@ function exclusive(versions) {
         .filter(([name]) => name === "label" || name === "status")
         .map((pair) => [span.fragments, span.concept, ...pair]),
     );
-  const distinct = (length) => new Set(said.map((one) => JSON.stringify(one.slice(0, length)))).size;
+  const distinct = (length) => new Set(said.map((claim) => JSON.stringify(claim.slice(0, length)))).size;
   return distinct(3) < distinct(4);
 }
 
@@ -53,7 +53,7 @@ export function commands(review) {
           n: ["No, drop it", choose("neither", [], `Dropped ${about}`)],
         }
       : {
-          ...Object.fromEntries(spans.map((one, i) => [i + 1, [null, take(one, i)]])),
+          ...Object.fromEntries(spans.map((version, i) => [i + 1, [null, take(version, i)]])),
           ...(coders.length > 1 &&
             !exclusive(coders) && { b: [keepAll, choose("both", coders.flat(), `Kept ${quoted(coders.flat())}`)] }),
           n: [spans.length > 2 ? "None of them" : "Neither", choose("neither", [], `Dropped ${about}`)],

@@ -41,7 +41,7 @@ export function versionRow(item, chars, i, take, candidates) {
   const name = (span) => (candidates && answerWords(span)) || describe(span);
   const version = item.versions[i];
   const shades = differingShades(optionsOf(item));
-  const labels = new Set(item.versions.flatMap((one) => one.spans.map(name)));
+  const labels = new Set(item.versions.flatMap((rival) => rival.spans.map(name)));
   const spans = version.spans.map((span) =>
     element(
       "span",
@@ -50,7 +50,7 @@ export function versionRow(item, chars, i, take, candidates) {
       element("q", { dir: "auto" }, quoteWithDifferences(chars, span, shades)),
     ),
   );
-  const several = item.silent + item.versions.reduce((sum, one) => sum + (one.votes ?? 0), 0) > 2;
+  const several = item.silent + item.versions.reduce((sum, rival) => sum + (rival.votes ?? 0), 0) > 2;
   const who = version.label ?? version.coders?.join(", ") ?? (several ? plural(version.votes, "coder") : "");
   const body = element(
     "span",

@@ -59,8 +59,8 @@ export function renderText(review) {
       .filter(([s, e]) => s < to && e > from)
       .map(([s, e]) => [Math.max(s, from) - review.from, Math.min(e, to) - review.from]);
   const shown = ribbons
-    .map((one) => ({ ...one, fragments: inView(one.fragments) }))
-    .filter((one) => one.fragments.length);
+    .map((band) => ({ ...band, fragments: inView(band.fragments) }))
+    .filter((band) => band.fragments.length);
   const picture = JSON.stringify([current.document, current.id, from, to, shown, review.text.clientWidth]);
   if (picture === review.picture) return;
   const moved = review.place !== (review.place = JSON.stringify([current.document, current.id, whole, from, to]));

@@ -181,7 +181,8 @@ export function drawText(box, text, marks) {
   if (lines.length <= LINES_AT_ONCE) paint(lines);
   else {
     const byRow = new Map(lines.map((line) => [line.row, line]));
-    const seen = (entries) => paint(entries.filter((one) => one.isIntersecting).map((one) => byRow.get(one.target)));
+    const seen = (entries) =>
+      paint(entries.filter((entry) => entry.isIntersecting).map((entry) => byRow.get(entry.target)));
     box.watcher = new IntersectionObserver(seen, { root: box, rootMargin: "600px" });
     for (const line of lines) box.watcher.observe(line.row);
   }
@@ -212,7 +213,7 @@ export function drawText(box, text, marks) {
       ];
       if (!range) return null;
       const place = (node, offset) => {
-        const line = lines.find((one) => one.row.contains(node));
+        const line = lines.find((candidate) => candidate.row.contains(node));
         if (!line) return node === box ? (lines[offset]?.start ?? text.length) : null;
         if (node === line.node) return line.start + offset;
         return offset || line.lanes.contains(node) ? line.end : line.start;

@@ -8,8 +8,8 @@ const lookOf = (item) => (isFound(item) ? "side-0" : "agreed");
 
 function marksOf(items) {
   return items.flatMap((item, i) =>
-    item.evidence.map((one) => ({
-      fragments: one.fragments,
+    item.evidence.map((clue) => ({
+      fragments: clue.fragments,
       label: isFound(item) ? item.short : `✕ ${item.short}`,
       title: `${item.title}\n${item.detail}`,
       look: lookOf(item),
@@ -27,7 +27,7 @@ function card(view, item, i) {
       "span",
       { class: "quotes" },
       element("b", {}, item.title),
-      [...new Set(item.evidence.map((one) => one.quote))].map((quote) => element("q", { dir: "auto" }, quote)),
+      [...new Set(item.evidence.map((clue) => clue.quote))].map((quote) => element("q", { dir: "auto" }, quote)),
     ),
     element("span", { class: "muted" }, item.detail),
   );
@@ -36,11 +36,11 @@ function card(view, item, i) {
 // With no index, all the evidence is shaded.
 function select(view, index, scroll = true) {
   view.index = index;
-  for (const one of view.root.querySelectorAll("[data-key]"))
-    one.classList.toggle("current", one.dataset.key === String(index));
+  for (const node of view.root.querySelectorAll("[data-key]"))
+    node.classList.toggle("current", node.dataset.key === String(index));
   const shown = index === null ? view.items.filter(isFound) : [view.items[index]];
   const shades = shown.flatMap((item) =>
-    item.evidence.flatMap((one) => one.fragments.map((at) => [...at, lookOf(item)])),
+    item.evidence.flatMap((clue) => clue.fragments.map((at) => [...at, lookOf(item)])),
   );
   const row = view.drawn?.shade([...new Map(shades.map((shade) => [String(shade), shade])).values()]);
   if (index === null || !scroll) return;

@@ -78,9 +78,11 @@ function select(viewer, index, tell = true) {
   viewer.back.disabled = index <= 0 && !data.previous;
   viewer.forth.disabled = index >= data.disputes.length - 1 && !data.next;
   if (!dispute) return;
-  for (const one of root.querySelectorAll(`[data-key="${dispute.id}"]`)) one.classList.add("current");
+  for (const node of root.querySelectorAll(`[data-key="${dispute.id}"]`)) node.classList.add("current");
   // A card out of sight has a guessed height. Were one that near, it would push this one away.
-  viewer.list.querySelectorAll(".card").forEach((one, i) => one.classList.toggle("near", Math.abs(i - index) <= NEAR));
+  viewer.list
+    .querySelectorAll(".card")
+    .forEach((node, i) => node.classList.toggle("near", Math.abs(i - index) <= NEAR));
   scrollWithin(viewer.list, viewer.list.querySelector(".current"));
   if (tell) viewer.tell({ document: data.document, dispute: dispute.id });
 }

@@ -75,7 +75,7 @@ def settings_grid(result: Ablation) -> Grid:
         macro = (result.paired.of(name, "macro", measure).value for measure in MEASURES)
         cells = [
             f"{MEANINGS[name]}\n{name}",
-            *(f"{number(one.value)}\n{interval(one)}" for one in micro),
+            *(f"{number(estimate.value)}\n{interval(estimate)}" for estimate in micro),
             *(number(value) for value in macro),
             "\n".join(_points(result.paired.gain(name, before))) if before else "",
         ]
@@ -150,17 +150,20 @@ def settings_figure(result: Ablation) -> Figure:
 def _dots(measure: str, rows: list[float], estimates: list[Estimate], digits: int) -> Trace:
     colour, symbol = _LOOKS[measure]
     whiskers = {
-        "array": [(one.high or 0) - (one.value or 0) for one in estimates],
-        "arrayminus": [(one.value or 0) - (one.low or 0) for one in estimates],
+        "array": [(estimate.high or 0) - (estimate.value or 0) for estimate in estimates],
+        "arrayminus": [(estimate.value or 0) - (estimate.low or 0) for estimate in estimates],
     }
     return {
         "type": "scatter",
         "mode": "markers",
-        "x": [one.value for one in estimates],
+        "x": [estimate.value for estimate in estimates],
         "y": rows,
         "marker": {"color": colour, "symbol": symbol, "size": 12 if measure == "f1" else 8},
         "error_x": whiskers | {"color": colour, "width": 0, "thickness": 1.5},
-        "text": [f"{number(one.value, digits)} ({interval(one, digits)})" for one in estimates],
+        "text": [
+            f"{number(estimate.value, digits)} ({interval(estimate, digits)})"
+            for estimate in estimates
+        ],
         "hoverinfo": "text+name",
     }
 
@@ -185,5 +188,5 @@ def _in_points(gain: Estimate) -> Estimate:
     return Estimate(value, low, high)
 
 
-def _flat(name: str, found: Estimate) -> Record:
-    return {name: found.value, f"{name}_low": found.low, f"{name}_high": found.high}
+def _flat(name: str, estimate: Estimate) -> Record:
+    return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}

@@ -65,27 +65,27 @@ def for_lack_of_data(parts: Iterable[str]) -> str:
     return f"For lack of training data, rules decide: {listed}." if listed else ""
 
 
-def in_order(found: Extraction) -> list[Finding]:
+def in_order(extraction: Extraction) -> list[Finding]:
     """Diseases first and drugs last, as in the paper's tables."""
     order = list(ELEMENTS)
     return sorted(
-        found.findings,
+        extraction.findings,
         key=lambda one: (order.index(one.tags[0].element), not one.factor.endswith("mention")),
     )
 
 
-def note_sentence(found: Extraction) -> str:
-    drugs = [one for one in found.findings if one.factor.startswith(MEDICATION)]
-    others = [factor_name(one.factor) for one in in_order(found) if one not in drugs]
+def note_sentence(extraction: Extraction) -> str:
+    drugs = [finding for finding in extraction.findings if finding.factor.startswith(MEDICATION)]
+    others = [factor_name(one.factor) for one in in_order(extraction) if one not in drugs]
     names = [name if name.startswith("CAD") else name[0].lower() + name[1:] for name in others]
     if drugs:
         names.append(counted(len(drugs), "related medication"))
-    rejected = sum(not one.stray for one in found.rejections)
+    rejected = sum(not rejection.stray for rejection in extraction.rejections)
     rest = f" Rejected: {counted(rejected, 'candidate')}." if rejected else ""
     return f"Found: {listing(names)}.{rest}" if names else f"No risk factor was found.{rest}"
 
 
-def note_record(note: Document, found: Extraction) -> Record:
+def note_record(note: Document, extraction: Extraction) -> Record:
     def quoted(span: Span) -> Record:
         return {**span_record(span), "quote": span.text_in(note.text)}
 
@@ -95,16 +95,18 @@ def note_record(note: Document, found: Extraction) -> Record:
             "times": [tag.time for tag in one.tags if tag.time],
             "evidence": [quoted(span) for span in one.evidence],
         }
-        for one in in_order(found)
+        for one in in_order(extraction)
     ]
-    rejected = [{**quoted(one.span), "reason": why(one)} for one in found.rejections]
-    tags = list(labels_of(found.tags))
+    rejected = [
+        {**quoted(rejection.span), "reason": why(rejection)} for rejection in extraction.rejections
+    ]
+    tags = list(labels_of(extraction.tags))
     return {"document": note.id, "tags": tags, "findings": findings, "rejected": rejected}
 
 
-def candidate_records(found: Iterable[tuple[Document, Extraction]]) -> Iterator[Record]:
+def candidate_records(extracted: Iterable[tuple[Document, Extraction]]) -> Iterator[Record]:
     """Flat, for a table: each piece of evidence and each rejected candidate."""
-    for note, one in found:
+    for note, one in extracted:
         rows = [(span, f.factor, True, span.note) for f in one.findings for span in f.evidence]
         rows += [(r.span, rejected_factor(r.span), False, why(r)) for r in one.rejections]
         for span, factor, accepted, reason in sorted(rows):
@@ -114,13 +116,13 @@ def candidate_records(found: Iterable[tuple[Document, Extraction]]) -> Iterator[
             yield dict(zip(CANDIDATE_COLUMNS, values, strict=True))
 
 
-def findings_grid(found: Iterable[tuple[Document, Extraction]]) -> Grid:
+def findings_grid(extracted: Iterable[tuple[Document, Extraction]]) -> Grid:
     def quotes(finding: Finding, text: str) -> str:
         return "; ".join(dict.fromkeys(" ".join(s.text_in(text).split()) for s in finding.evidence))
 
     rows = [
-        Row([note.id, factor_name(one.factor), when(one), quotes(one, note.text)])
-        for note, extraction in found
-        for one in in_order(extraction)
+        Row([note.id, factor_name(finding.factor), when(finding), quotes(finding, note.text)])
+        for note, extraction in extracted
+        for finding in in_order(extraction)
     ]
     return Grid(["Note", "Risk factor", "When", "Evidence"], rows, text_columns=range(4))
