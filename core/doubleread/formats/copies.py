@@ -1,5 +1,6 @@
 """What was loaded from the sources, checked but not yet set against the project."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from doubleread.corpus.model import Document, Reading, Span
@@ -39,6 +40,10 @@ class Copy:
     @property
     def annotations(self) -> int:
         return len(self.wrong) + (self.reading.annotations if self.reading else 0)
+
+
+def annotations_in(copies: Iterable[Copy]) -> int:
+    return sum(copy.annotations for copy in copies)
 
 
 @dataclass(frozen=True)

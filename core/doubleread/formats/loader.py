@@ -110,12 +110,7 @@ def _parts(
 ) -> list[Part]:
     gathered: dict[_Owner, _Gathered] = defaultdict(_Gathered)
     for parsed, located, convention in files:
-        owners = _gather(parsed, located, convention, gathered, unread)
-        for loss in parsed.losses:
-            if owner := _owner_of(loss, parsed, owners):
-                gathered[owner].losses.append(loss)
-            else:
-                unowned.append(loss)
+        _gather(parsed, located, convention, gathered, unread, unowned)
     # A coder may have nothing but losses in one file of a folder, and readings in another.
     for owner in [owner for owner, own in gathered.items() if not own.copies]:
         unowned += gathered.pop(owner).losses
@@ -142,14 +137,13 @@ def _gather(
     convention: Convention,
     gathered: dict[_Owner, _Gathered],
     unread: list[Copy],
-) -> set[_Owner]:
-    """Returns those whose work the file holds."""
+    unowned: list[Loss],
+) -> None:
     owners = {(parsed.origin, raw.coder, raw.reference) for raw in parsed.readings}
     for owner in sorted(owners, key=str):
         gathered[owner].only_spans |= parsed.only_spans
-    for loss in parsed.losses:
-        if owner_of_loss := _owner_of(loss, parsed, owners):
-            gathered[owner_of_loss].found += loss.count
+    # What the check of the spans loses is counted as found with its reading.
+    lost_in_reading = len(parsed.losses)
     for (raw, _), checked in zip(located, checked_spans(located, convention, parsed), strict=True):
         copy = Copy(
             raw.place,
@@ -167,7 +161,12 @@ def _gather(
         own = gathered[parsed.origin, raw.coder, raw.reference]
         own.found += len(raw.spans) + len(raw.labels)
         (own.copies if copy.reading or raw.status == "rejected" else unread).append(copy)
-    return owners
+    for i, loss in enumerate(parsed.losses):
+        if loser := _owner_of(loss, parsed, owners):
+            gathered[loser].losses.append(loss)
+            gathered[loser].found += loss.count if i < lost_in_reading else 0
+        else:
+            unowned.append(loss)
 
 
 def _owner_of(loss: Loss, parsed: Parsed, owners: set[_Owner]) -> _Owner | None:

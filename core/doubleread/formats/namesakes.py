@@ -29,11 +29,9 @@ def with_sources_told_apart(
         if len(group) == 1:
             continue
         texts = [{bare(c.document.text) for p in parts for c in p.copies} for _, parts in group]
-        names, answer = _own_names([source for source, _ in group], texts), one_coder
+        names = _own_names([source for source, _ in group], texts)
         question = _question(name, group, names)
-        if share_documents(texts) or question.key in interview.remembered:
-            answer = interview.ask(question, one_coder)
-        if answer is False:
+        if interview.ask_if(share_documents(texts), question, one_coder) is False:
             for (_, parts), own in zip(group, names, strict=True):
                 renamed |= {part.origin: own for part in parts}
     return [

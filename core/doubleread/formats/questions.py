@@ -100,8 +100,8 @@ class QuestionError(SourceError):
 class Interview:
     """The questions of one import.
 
-    A remembered answer applies where the same doubt comes up again, even one too small to ask
-    about. Files that leave nothing open are read as they are, whatever was said of others.
+    A remembered answer applies where the same doubt comes up again. Files that leave nothing open
+    are read as they are, whatever was said of others.
     """
 
     remembered: Mapping[str, Any] = field(default_factory=dict)
@@ -117,6 +117,10 @@ class Interview:
         answer = earlier if given is None else given
         self.asked.setdefault(question.key, Asked(question, answer, given is None))
         return answer
+
+    def ask_if(self, matters: bool, question: Question, given: Any) -> Any:
+        """A doubt that does not matter is never left open, but an earlier answer holds for it."""
+        return self.ask(question, given) if matters or question.key in self.remembered else given
 
     @property
     def open(self) -> list[Question]:

@@ -1,4 +1,4 @@
-"""Whose work an import holds, under which names, and which of it counts as readings."""
+"""Whose work an import holds, and the layer that each coder's work goes into."""
 
 import json
 import re
@@ -12,8 +12,7 @@ from doubleread.corpus.model import Layer, LayerKind
 from doubleread.errors import Place, Problem, SourceError
 from doubleread.formats import losses
 from doubleread.formats.accounts import KnownCoders, Times, times_of
-from doubleread.formats.copies import Copy, Loaded, Part
-from doubleread.formats.losses import Loss
+from doubleread.formats.copies import Loaded, Part
 from doubleread.formats.parsed import Notice, clean_name
 from doubleread.store import catalogue
 from doubleread.store.connection import Connection
@@ -148,21 +147,6 @@ def _kind(
     return chosen or guess
 
 
-def rename_concepts(
-    work: Mapping[str, Work], names: Names, existing: Collection[str], findings: Findings
-) -> None:
-    if not names:
-        return
-    targets = {old: new for old in names if (new := renamed(old, names, existing)) != old}
-    found: Counter[str] = Counter()
-    for one in work.values():
-        one.copies = [_with_concepts(copy, targets, found, one) for copy in one.copies]
-    for old, number in sorted(found.items()):
-        fate = f"is imported as “{targets[old]}”" if targets[old] else "is left out, as chosen"
-        stays = " The spans that the project already has under it stay." if old in existing else ""
-        findings.remarks.append(f"The concept “{old}” ({counted(number, 'span')}) {fate}.{stays}")
-
-
 def about_hidden(db: Connection, work: Mapping[str, Work], findings: Findings) -> None:
     """What is merged or left out in the project is stored as it came, and the user is told."""
     for name in sorted((catalogue.layer_pks(db).keys() - catalogue.layers(db)) & work.keys()):
@@ -181,24 +165,6 @@ def about_hidden(db: Connection, work: Mapping[str, Work], findings: Findings) -
         else:
             fate = "Its spans are stored, and count once it is brought back."
             findings.warnings.append(f"{these} is left out in this project. {fate}")
-
-
-def _with_concepts(copy: Copy, targets: Names, found: Counter[str], own: Work) -> Copy:
-    if copy.reading is None or not any(span.concept in targets for span in copy.reading.spans):
-        return copy
-    found.update(span.concept for span in copy.reading.spans if span.concept in targets)
-    wanted = [
-        replace(span, concept=concept)
-        for span in copy.reading.spans
-        if (concept := targets.get(span.concept, span.concept))
-    ]
-    spans = set(wanted)  # merging two concepts can make two spans one
-    lost = {
-        losses.CHOSEN: len(copy.reading.spans) - len(wanted),
-        losses.REPEATS: len(wanted) - len(spans),
-    }
-    own.losses += [Loss(reason, copy.place, count) for reason, count in lost.items() if count]
-    return replace(copy, reading=replace(copy.reading, spans=tuple(sorted(spans))))
 
 
 def look_alikes(what: str, found: Collection[str], existing: Iterable[str]) -> list[str]:

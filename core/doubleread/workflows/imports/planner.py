@@ -15,13 +15,8 @@ from doubleread.formats.parsed import clean_name, summarise
 from doubleread.formats.questions import Interview
 from doubleread.store import catalogue, connection, documents
 from doubleread.store.connection import Connection
-from doubleread.workflows.imports import (
-    aliases,
-    attribution,
-    counted_copies,
-    readership,
-    reconciliation,
-)
+from doubleread.workflows.imports import aliases, attribution, reconciliation, rejections
+from doubleread.workflows.imports.absent_rows import settle_absent
 from doubleread.workflows.imports.choices import (
     ANSWERS,
     AS_GUESSED,
@@ -32,12 +27,17 @@ from doubleread.workflows.imports.choices import (
     renamed,
 )
 from doubleread.workflows.imports.draft import Findings, Work
+from doubleread.workflows.imports.empty_documents import settle_empty
 from doubleread.workflows.imports.hidden_documents import ask_about_hidden
 from doubleread.workflows.imports.plan import CHANGED, ImportPlan, LayerPlan
+from doubleread.workflows.imports.renamed_concepts import rename_concepts
+from doubleread.workflows.imports.repeated_answers import settle_repeats
 from doubleread.workflows.imports.replacements import ask_about_replaced
 from doubleread.workflows.imports.stored import Stored
 from doubleread.workflows.imports.tallies import Tally, tallies_of
 from doubleread.workflows.imports.twins import ask_about_twins
+from doubleread.workflows.imports.unfinished_work import settle_unfinished
+from doubleread.workflows.imports.wrong_spans import settle_wrong_spans
 from doubleread.workflows.jobs.progress import collector_paused
 from doubleread.workflows.review import actions
 
@@ -83,13 +83,13 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
 
     # Whose work it is, of which documents, and what of it counts.
     work, aside = attribution.work_by_layer(loaded, choices, names.coders, layers, findings)
-    counted_copies.settle_unfinished(work, choices.keep_unfinished, findings)
+    settle_unfinished(work, choices.keep_unfinished, findings)
     unread = _match(db, work, loaded.unread, project, choices.match_by_text, findings)
-    counted_copies.settle_repeats(work, choices.merge_repeats, findings)
-    wrong = counted_copies.settle_wrong_spans(
+    settle_repeats(work, choices.merge_repeats, findings)
+    wrong = settle_wrong_spans(
         work, choices, lambda concept: bool(renamed(concept, names.concepts, existing)), findings
     )
-    attribution.rename_concepts(work, names.concepts, existing, findings)
+    rename_concepts(work, names.concepts, existing, findings)
     kept = _settle_readings(work, unread, project, findings)
 
     # What that means beside the project's own readings.
@@ -97,8 +97,8 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
     named = [*choices.new_coders, choices.coder, *choices.coders.values(), *names.coders.values()]
     ask_about_twins(work, stored, {clean_name(name) for name in named if name}, findings)
     texts = {name: copy.document.text for name, copy in kept.items()}
-    readership.settle_empty(work, texts, stored, choices.keep_unsure, findings)
-    readership.settle_absent(work, kept, stored, names.coders, choices, findings)
+    settle_empty(work, texts, stored, choices.keep_unsure, findings)
+    settle_absent(work, kept, stored, names.coders, choices, findings)
     to_store = ask_about_replaced(work, stored, choices, findings)
     batch = clean_name(choices.batch or "") or date.today().isoformat()
     new = [copy for name, copy in sorted(kept.items()) if name not in project]
@@ -119,10 +119,10 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
     used = _as_counted({span.concept for span in spans}, hidden)
     attribution.about_hidden(db, work, findings)
     findings.notices += reconciliation.about_new(new, project.values(), readings)
-    findings.notices += reconciliation.withdrawn(db, work, stored.pks)
+    findings.notices += rejections.withdrawn(db, work, stored.pks)
     findings.remarks += reconciliation.about_same_extents(work)
-    rejected, rejections = reconciliation.rejections(db, work, names.coders)
-    findings.settings |= rejections | attribution.times_to_remember(db, work, names.coders)
+    rejected, to_remember = rejections.rejected_so_far(db, work, names.coders)
+    findings.settings |= to_remember | attribution.times_to_remember(db, work, names.coders)
     if (answers := interview.to_remember()) != names.answers:
         findings.settings[ANSWERS] = json.dumps(answers)
     by_coders = {name: own.readings for name, own in work.items() if own.kind == "coder"}
@@ -130,8 +130,8 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
         heading: [f"{span.place}: {span.what}" for span in spans]
         for heading, spans in wrong.items()
     }
-    lists["Documents that one coder rejected and another accepted"] = (
-        reconciliation.rejected_but_read(db, rejected, by_coders, kept, stored.pks)
+    lists["Documents that one coder rejected and another accepted"] = rejections.rejected_but_read(
+        db, rejected, by_coders, kept, stored.pks
     )
     lists[CHANGED] = [line for layer in planned for line in _changes(layer, stored)]
     grave = summarise(notice for notice in findings.notices if notice.grave)

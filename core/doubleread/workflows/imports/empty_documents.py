@@ -1,0 +1,149 @@
+"""Whether documents without spans were read, where the tool does not say that they were opened."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from doubleread.agreement.batch_counts import count_documents
+from doubleread.agreement.coefficients import defined, kappa
+from doubleread.corpus.model import Reading
+from doubleread.formats import losses
+from doubleread.formats.questions import Question, either
+from doubleread.wording import counted
+from doubleread.workflows.imports.draft import Findings, Work
+from doubleread.workflows.imports.stored import Stored
+
+_MANY_EMPTY, _MOVES_KAPPA = 10, 0.05
+_PARTNERS = 3
+_CHUNK = 2000  # documents that are counted at once
+_Readings = Mapping[str, Reading]
+
+
+def settle_empty(
+    work: Mapping[str, Work],
+    texts: Mapping[str, str],
+    stored: Stored,
+    given: bool | None,
+    findings: Findings,
+) -> None:
+    """A document without spans may never have been opened. It is asked about where that matters."""
+    unsure = {name: ids for name, own in work.items() if (ids := _unsure(own))}
+    coders = sorted({*stored.coders, *(name for name, w in work.items() if w.kind == "coder")})
+
+    newcomers = {name for name in coders if name not in stored.layers}
+    read = {
+        name: {**stored.readings(name), **(work[name].readings if name in work else {})}
+        for name in (coders if unsure or newcomers else ())
+    }
+    readers = defaultdict(list)
+    for name, own in read.items():
+        for document in own:
+            readers[document].append(name)
+
+    def effect(name: str, empty: Collection[str], among: Collection[str]) -> str | None:
+        """Against the few who marked most there, since a crowd has too many pairs."""
+        marked: Counter[str] = Counter()
+        for document in empty:
+            others = (other for other in readers[document] if other != name and other in among)
+            marked.update({other: 1 + len(read[other][document].spans) for other in others})
+        for other, _ in marked.most_common(_PARTNERS):
+            if moved := _moves_kappa(read[name], read[other], empty, texts):
+                these = counted(len(empty), "document")
+                return f"“{name}” marked nothing in {these}. Against “{other}”, {moved}."
+        return None
+
+    evidence = [
+        said
+        for name, ids in unsure.items()
+        if name in read and len(ids | stored.read_by(name, only_empty=True)) >= _MANY_EMPTY
+        if (said := effect(name, ids, read))
+    ]
+    text = "The tool does not record whether a document was opened. Were the empty ones read?"
+    options = either(
+        "keep_unsure", "They were read, and nothing was found", "They were never opened"
+    )
+    question = Question("empty documents", text, evidence, options)
+    answer = findings.interview.ask_if(bool(evidence), question, given) if unsure else None
+    for name in sorted(set(stored.coders) - work.keys()) if newcomers else ():
+        empty = [document for document, one in read[name].items() if not one.spans]
+        if len(empty) >= _MANY_EMPTY and (said := effect(name, empty, newcomers)):
+            remedy = "If they were never opened, exclude them with the document filter."
+            findings.warnings.append(f"In the project, {said} {remedy}")
+    for name, ids in unsure.items():
+        these = f"Of the documents of “{name}”, {len(ids):,} of {len(work[name].readings):,}"
+        fate = "They count as read, with nothing found (--drop-unsure leaves them out)."
+        if answer is False:
+            fate = "They are left out."
+            dropped = {copy.document.id: copy for copy in work[name].copies}
+            work[name].losses += [
+                losses.Loss(losses.CHOSEN, dropped[document].place, count)
+                for document in sorted(ids)
+                if (count := work[name].readings.pop(document).annotations)
+            ]
+        said = f"{these} have no spans and may never have been opened. {fate}"
+        idle = answer is None and len(ids) == len(work[name].readings) >= _MANY_EMPTY
+        (findings.warnings if idle else findings.remarks).append(said)
+
+
+def _unsure(own: Work) -> set[str]:
+    """Work in progress that has nothing in it yet may not have been begun either."""
+    sure = {
+        copy.document.id
+        for copy in own.copies
+        if copy.status == "finished" or (copy.status == "unfinished" and copy.annotations)
+    }
+    return {c.document.id for c in own.copies if c.document.id in own.readings} - sure
+
+
+def _moves_kappa(
+    a: _Readings, b: _Readings, empty: Collection[str], texts: Mapping[str, str]
+) -> str | None:
+    shared = a.keys() & b.keys() & texts.keys()
+    if _is_negligible(shared.intersection(empty), shared, a, b, texts):
+        return None
+    rest, doubted = (_table(ids, a, b, texts) for ids in (shared - set(empty), shared & set(empty)))
+    with_them, without = _kappa(rest, doubted), _kappa(rest)
+    if with_them is None or without is None or abs(with_them - without) <= _MOVES_KAPPA:
+        return None
+    return f"κ is {with_them:.3f} with them and {without:.3f} without"
+
+
+def _is_negligible(
+    some: Collection[str], of: Collection[str], a: _Readings, b: _Readings, texts: Mapping[str, str]
+) -> bool:
+    """So little of the text and of what is marked cannot move κ by much, and counting is slow."""
+
+    def marked(ids: Collection[str]) -> int:
+        spans = (span for side in (a, b) for name in ids for span in side[name].spans)
+        return sum(end - start for span in spans for start, end in span.fragments)
+
+    length, whole = (sum(len(texts[name]) for name in ids) for ids in (some, of))
+    return length <= whole / 20 and marked(some) <= marked(of) / 50
+
+
+@dataclass(frozen=True)
+class _Table:
+    marked: Sequence[int]  # t-units: by both, by the first alone, and by the second alone
+    units: int
+    concepts: frozenset[str]
+
+
+def _table(ids: Iterable[str], a: _Readings, b: _Readings, texts: Mapping[str, str]) -> _Table:
+    marked, units, concepts, left = np.zeros(3, np.int64), 0, set(), iter(ids)
+    while chunk := list(islice(left, _CHUNK)):
+        sides = ([{span.mention for span in side[name].spans} for name in chunk] for side in (a, b))
+        counts = count_documents([texts[name] for name in chunk], *sides)
+        marked += counts.rows[:, :3].sum(axis=0)
+        units += int(np.maximum(2 * counts.tokens - 1, 0).sum())
+        concepts |= {concept for _, concept in counts.used}
+    return _Table(marked.tolist(), units, frozenset(concepts))
+
+
+def _kappa(*tables: _Table) -> float | None:
+    both, only_a, only_b = (sum(cell) for cell in zip(*(t.marked for t in tables), strict=True))
+    concepts = len({concept for table in tables for concept in table.concepts})
+    cells = concepts * sum(table.units for table in tables)
+    return defined(float(kappa(both, only_a, only_b, cells - both - only_a - only_b)))

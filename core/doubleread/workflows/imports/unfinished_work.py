@@ -1,0 +1,48 @@
+"""Whether work counts that its coder has not marked as finished."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from doubleread.formats import losses
+from doubleread.formats.copies import annotations_in
+from doubleread.formats.questions import Question, either
+from doubleread.wording import counted
+from doubleread.workflows.imports.draft import Findings, Work, chosen
+from doubleread.workflows.imports.tallies import is_large
+
+
+def settle_unfinished(work: Mapping[str, Work], given: bool | None, findings: Findings) -> None:
+    """It is left out, unless nothing at all is finished. Where it is much, the user decides."""
+    finished = {w.kind for w in work.values() if any(c.status == "finished" for c in w.copies)}
+    unfinished = {
+        name: copies
+        for name, own in work.items()
+        if (copies := [copy for copy in own.copies if copy.status == "unfinished"])
+    }
+    if not unfinished:
+        return
+    evidence = []
+    for name, copies in unfinished.items():
+        lost, every = annotations_in(copies), annotations_in(work[name].copies)
+        if work[name].kind in finished and is_large(lost, every - lost):
+            these = f"{len(copies):,} of {counted(len(work[name].copies), 'document')}"
+            evidence.append(f"“{name}”: {these}, with {lost:,} of {every:,} annotations.")
+    text = "Does work count that is not marked as finished?"
+    options = either("keep_unfinished", "Count it as read", "Leave it out")
+    question = Question("unfinished", text, evidence, options)
+    answer = findings.interview.ask_if(bool(evidence), question, given)
+    for name, copies in unfinished.items():
+        own = work[name]
+        these = f"Of the documents of “{name}”, {len(copies):,} of {len(own.copies):,}"
+        if answer or (answer is None and own.kind not in finished):
+            why = "" if answer else ", since nothing is marked as finished"
+            fate = f"They count as read{why} (--drop-unfinished leaves them out)."
+        else:
+            fate = "They are left out (--keep-unfinished counts them)."
+            asked = evidence or answer is not None
+            own.lose(chosen(losses.UNFINISHED) if asked else losses.UNFINISHED, copies)
+            own.copies = [
+                replace(c, reading=None, wrong=()) if c.status == "unfinished" else c
+                for c in own.copies
+            ]
+        findings.remarks.append(f"{these} are not marked as finished. {fate}")

@@ -1,0 +1,61 @@
+"""What becomes of spans that do not fit their text."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+from doubleread.formats import losses
+from doubleread.formats.copies import Copy, WrongSpan, annotations_in
+from doubleread.formats.losses import Loss
+from doubleread.formats.questions import Option, Question
+from doubleread.workflows.imports.choices import Choices
+from doubleread.workflows.imports.draft import Findings, Work
+from doubleread.workflows.imports.tallies import is_large
+
+
+def settle_wrong_spans(
+    work: Mapping[str, Work], choices: Choices, wanted: Callable[[str], bool], findings: Findings
+) -> dict[str, list[WrongSpan]]:
+    """Returns them under a heading that says their fate. `wanted` is asked of a concept."""
+    wrong = [s for w in work.values() for c in w.copies for s in c.wrong if wanted(s.concept)]
+    given = "keep" if choices.keep_bad_spans else "skip" if choices.skip_bad_spans else None
+    # What was said of a few spans does not hold for much of a coder's work.
+    many = [name for name, own in work.items() if _is_much_wrong(own.copies)]
+    answer = findings.interview.ask(_about_wrong(wrong, many), given) if wrong else None
+    keeping = answer == "keep"
+    for own in work.values():
+        for i, copy in enumerate(own.copies):
+            if copy.wrong and copy.reading:
+                kept = [s.at_offsets for s in copy.wrong if s.at_offsets and keeping]
+                own.losses += [
+                    Loss(losses.WRONG if wanted(span.concept) else losses.CHOSEN, span.place)
+                    for span in copy.wrong
+                    if not (span.at_offsets and keeping)
+                ]
+                reading = replace(copy.reading, spans=tuple(sorted([*copy.reading.spans, *kept])))
+                own.copies[i] = replace(copy, reading=reading, wrong=())
+    return {
+        "Misquoted spans that are kept": [s for s in wrong if s.at_offsets and keeping],
+        "Wrong spans that are left out": [s for s in wrong if not (s.at_offsets and keeping)],
+    }
+
+
+def _is_much_wrong(copies: Sequence[Copy]) -> bool:
+    wrong = sum(len(copy.wrong) for copy in copies)
+    return is_large(wrong, annotations_in(copies) - wrong)
+
+
+def _about_wrong(wrong: Sequence[WrongSpan], many: Sequence[str]) -> Question:
+    options = [Option("skip", "Leave them out, and import the rest", {"skip_bad_spans": True})]
+    if inside := sum(span.at_offsets is not None for span in wrong):
+        rest = "" if inside == len(wrong) else ", and leave out those that mark nothing"
+        options.append(
+            Option("keep", f"Keep them at their offsets{rest}", {"keep_bad_spans": True})
+        )
+    return Question(
+        "wrong spans",
+        "What is to become of the spans that do not fit their text?",
+        [f"{span.place}: {span.what}" for span in wrong],
+        options,
+        "Otherwise stop here, and correct the files.",
+        about=many,
+    )
