@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from doubleread import Project
 from doubleread.cli import application
-from doubleread.formats.writers import writable_formats
+from doubleread.formats.registry import writable_formats
 from tests.test_public_api import commands, methods, owners
 
 ROOT = Path(__file__).parents[1]

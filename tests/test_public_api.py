@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 import doubleread
 from doubleread import Project
 from doubleread.cli import application
-from doubleread.formats.writers import writable_formats
+from doubleread.formats.registry import writable_formats
 from tests.faults.make_sample import risk_project
 
 ROOT = Path(__file__).parents[1]

@@ -14,9 +14,8 @@ import pytest
 from doubleread.corpus.model import Document, Reading, Span
 from doubleread.errors import SourceError
 from doubleread.formats.alignment import bare
-from doubleread.formats.registry import all_formats
+from doubleread.formats.registry import all_formats, writable_formats
 from doubleread.formats.sources import source_at
-from doubleread.formats.writers import writable_formats
 from tests.formats.helpers import annotation, answer, lines, planned, region, task, zipped
 
 TEXT = "😀 Left knee and hip pain.\nNo fièvre, <b> & “cough”."

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from doubleread.corpus.model import Document, Reading, Span
-from doubleread.formats.writers import writable_formats
+from doubleread.formats.registry import writable_formats
 from doubleread.workflows.project import exports
 from tests.formats.exports.layers import layer, span
 from tests.formats.helpers import planned

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from doubleread.errors import Place, Problem, SourceError
-from doubleread.formats.decoding import EncodingError, as_answered, encoding_question, head_of
+from doubleread.formats.decoding import EncodingError, head_of
+from doubleread.formats.encoding_question import as_answered, encoding_question
 from doubleread.formats.interface import Context, Format, UnknownFormatError
 from doubleread.formats.parsed import Notice, Parsed
 from doubleread.formats.registry import all_formats, format_named

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from doubleread.corpus.model import Attributes, Fragments
-from doubleread.errors import Place, Problem
+from doubleread.errors import Place, Problem, SourceError
 from doubleread.formats.losses import Loss, Reason
 
 Unit = Literal["code points", "UTF-16 units", "UTF-8 bytes"]
@@ -160,3 +160,7 @@ def summarise(notices: Iterable[Notice]) -> list[str]:
 def _in_one_file(places: list[Place]) -> str:
     lines, last = [str(place.line) for place in places if place.line], places[-1]
     return f"{last.file}, {last.counts}s {', '.join(lines)}" if len(lines) > 1 else str(last)
+
+
+def refusal(place: Place, what: str, remedy: str = EXPORT_AGAIN) -> SourceError:
+    return SourceError(Problem(place, what, remedy))

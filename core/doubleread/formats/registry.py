@@ -23,3 +23,7 @@ def format_named(name: str) -> Format:
         choices = ", ".join(sorted(all_formats()))
         raise DoublereadError(f"There is no format “{name}”. Choose one of: {choices}.")
     return all_formats()[name]
+
+
+def writable_formats() -> dict[str, Format]:
+    return {name: one for name, one in sorted(all_formats().items()) if one.write}

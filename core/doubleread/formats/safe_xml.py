@@ -11,9 +11,9 @@ from xml.sax.saxutils import escape
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
-from doubleread.errors import Problem, SourceError
+from doubleread.errors import SourceError
 from doubleread.formats.decoding import BOM, decode
-from doubleread.formats.parsed import Notice
+from doubleread.formats.parsed import Notice, refusal
 from doubleread.formats.sources import SourceFile
 
 MAX_DEPTH = 100
@@ -69,9 +69,7 @@ def parse(file: SourceFile, notices: list[Notice]) -> Element:
         builder.parser.close()
     except ParseError as error:
         what = f"The XML is damaged here ({expat.ErrorString(error.code)})."
-        remedy = "Check that the file was not cut short or edited, and export it again."
-        place = file.place(error.position[0] + lines_before)
-        raise SourceError(Problem(place, what, remedy)) from None
+        raise refusal(file.place(error.position[0] + lines_before), what) from None
     except DefusedXmlException:
         what = "The XML declares entities, which are never expanded."
         raise builder.refusal(
@@ -125,7 +123,7 @@ class _Builder:
         return int(self.expat.CurrentLineNumber) + self.lines_before
 
     def refusal(self, what: str, remedy: str) -> SourceError:
-        return SourceError(Problem(self.file.place(self.line), what, remedy))
+        return refusal(self.file.place(self.line), what, remedy)
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if len(self.open) > MAX_DEPTH:

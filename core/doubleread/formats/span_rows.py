@@ -1,20 +1,16 @@
 """Readings as the rows that `span_table` reads."""
 
 import json
-from collections.abc import Sequence
 
-from doubleread.corpus.model import Document, Reading, Span
-from doubleread.formats.records import (
-    attributes_object,
-)
+from doubleread.corpus.model import Span
+from doubleread.formats.values import attributes_object
+from doubleread.formats.written import Readings
 
 Cell = str | int
 HEADER = ["document", "coder", "start", "end", "concept", "quote", "fragments", "attributes"]
 
 
-def table_rows(
-    layer: str, readings: Sequence[tuple[Document, Reading]]
-) -> tuple[list[str], list[dict[str, Cell]]]:
+def table_rows(layer: str, readings: Readings) -> tuple[list[str], list[dict[str, Cell]]]:
     """The header, and a row for each span or empty reading. A document's first row has its text."""
     fields = sorted({f"field:{name}" for document, _ in readings for name in document.fields})
     labelled = ["document labels"] if any(reading.labels for _, reading in readings) else []

@@ -10,12 +10,7 @@ from doubleread.corpus.model import Fragments
 from doubleread.delimited import TITLE_ROWS, Row
 from doubleread.errors import Place, Problem
 from doubleread.formats.alignment import text_id
-from doubleread.formats.columns import (
-    known_headings,
-    may_be_row_number,
-    plain_heading,
-    roles_of,
-)
+from doubleread.formats.columns import known_headings, may_be_row_number, plain_heading, roles_of
 from doubleread.formats.parsed import (
     BadRecordError,
     Column,
@@ -28,13 +23,9 @@ from doubleread.formats.parsed import (
     excerpt,
     trying,
 )
-from doubleread.formats.records import (
-    as_name,
-    attributes_from,
-    check_characters,
-    whole_number,
-)
+from doubleread.formats.records import check_characters
 from doubleread.formats.span_rows import HEADER
+from doubleread.formats.values import as_name, attributes_from, whole_number
 from doubleread.wording import listing
 
 _SPAN_ROLES = ("start", "end", "concept", "fragments")
@@ -151,7 +142,7 @@ def _restore_whole_numbers(rows: list[_Row], parsed: Parsed) -> None:
         filled = [row for row in rows if row.cells.get(role)]
         if filled and all(_AS_DECIMAL.fullmatch(row.get(role)) for row in filled):
             what = f"Each {role} is a whole number with a decimal: 12.0 is read as 12."
-            parsed.notices.append(Notice(Place(rows[0].place.file), what))
+            parsed.notices.append(Notice(rows[0].place.whole_file, what))
             for row in filled:
                 row.cells[role] = row.get(role)[:-2]
 

@@ -4,11 +4,11 @@ import re
 
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import Parsed, trying
-from doubleread.formats.records import Record, as_offset, json_records, object_in, objects_in
+from doubleread.formats.records import Record, json_records, object_in, objects_in
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common.bioc_documents import Annotation, BiocDocument, add_readings
 from doubleread.formats.tools.common.pieces import Piece
-from doubleread.formats.tools.common.values import scalar
+from doubleread.formats.values import as_offset, scalar
 
 _KEYS = [re.compile(rf'(?<!\\)"{key}"\s*:\s*\[') for key in ("documents", "passages")]
 

@@ -1,13 +1,13 @@
 """BioC XML, as TeamTat and NCBI's tools write it."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from doubleread.corpus.model import Document, Reading
 from doubleread.formats import safe_xml
+from doubleread.formats.file_names import file_name
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import Parsed, trying
-from doubleread.formats.records import as_offset
 from doubleread.formats.safe_xml import Element, escaped
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import flatten
@@ -18,8 +18,8 @@ from doubleread.formats.tools.common.bioc_documents import (
     add_readings,
 )
 from doubleread.formats.tools.common.pieces import Piece
-from doubleread.formats.writers import file_name
-from doubleread.formats.written import Written, every_label
+from doubleread.formats.values import as_offset
+from doubleread.formats.written import Readings, Written, every_label
 
 
 def claims(file: SourceFile, head: str, context: Context) -> bool:
@@ -68,7 +68,7 @@ def _infons(element: Element) -> dict[str, str]:
     return {one.get("key"): one.text for one in element.children("infon")}
 
 
-def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
+def write(layer: str, readings: Readings) -> Written:
     """One passage for each document, with offsets in code points, as TeamTat counts them."""
     losses: Counter[str] = Counter()
     # A comma would make the layer's name a list of coders.

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from doubleread.corpus.model import Span
+from doubleread.formats.file_names import distinct_names, file_names
 from doubleread.formats.tools.common import flatten
-from doubleread.formats.writers import distinct_names, file_names
 from doubleread.formats.written import FIELDS_DROPPED, Readings, Written, every_label
 
 # brat ends a line of an .ann file wherever str.splitlines would, so no quote may hold these.

@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 
 from doubleread.formats.interface import Context, Format
-from doubleread.formats.parsed import Parsed
-from doubleread.formats.records import Record
+from doubleread.formats.parsed import Parsed, refusal
+from doubleread.formats.records import Record, json_object
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common.uima import Cas, Structure, add_lone_reading, cas_of
-from doubleread.formats.tools.common.values import json_object, refusal, scalar
+from doubleread.formats.values import scalar
 
 # The last three start the older kind, which is claimed in order to say what is wrong with it.
 _FIRST_KEY = re.compile(

@@ -11,6 +11,7 @@ from doubleread.corpus.model import Fragment
 from doubleread.errors import Problem
 from doubleread.formats import losses
 from doubleread.formats.decoding import BOM, decode, lines_of
+from doubleread.formats.file_names import document_id
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import (
     BadRecordError,
@@ -20,11 +21,11 @@ from doubleread.formats.parsed import (
     RawSpan,
     clean_name,
     excerpt,
+    refusal,
 )
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import pieces
 from doubleread.formats.tools.common.span_coders import with_spans
-from doubleread.formats.tools.common.values import document_id, refusal
 from doubleread.formats.tools.conll_columns import (
     TAG,
     Columns,

@@ -10,9 +10,8 @@ from itertools import islice
 
 from doubleread.delimited import separator
 from doubleread.formats import losses
-from doubleread.formats.parsed import Notice, Parsed, clean_name
+from doubleread.formats.parsed import Notice, Parsed, clean_name, refusal
 from doubleread.formats.sources import SourceFile
-from doubleread.formats.tools.common.values import refusal
 
 TAG = re.compile(r"O|[BIESLUM]-.+|[BI]", re.S)
 _NAMING_TAG = re.compile(r"[BIESLUM]-.")

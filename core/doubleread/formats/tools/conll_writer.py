@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import quote
 
 from doubleread.corpus.model import Document, Fragment, Span
+from doubleread.formats.file_names import distinct_names, file_name
 from doubleread.formats.tools.common import flatten
-from doubleread.formats.writers import distinct_names, file_name
 from doubleread.formats.written import (
     BLANK_DOCUMENTS_DROPPED,
     FIELDS_DROPPED,

@@ -2,16 +2,14 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
 
-from doubleread.corpus.model import Span, overlapping_pairs
+from doubleread.corpus.model import overlapping_pairs
+from doubleread.formats.file_names import distinct_names, file_name
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import Parsed
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools import jsonl
 from doubleread.formats.tools.common import flatten, pieces
-from doubleread.formats.writers import distinct_names, file_name
 from doubleread.formats.written import BLANK_DOCUMENTS_DROPPED, Readings, Written
 
 _NAME_LENGTH = 90  # doccano stores 100 characters of a label, and a number may have to follow
@@ -43,7 +41,7 @@ def write(layer: str, readings: Readings) -> Written:
         flatten.count_bare(reading.spans, concepts, changes)
         spans = flatten.continuous(reading.spans, changes)
         overlaps = overlaps or bool(overlapping_pairs([span.fragments for span in spans]))
-        units = _utf16_offsets(document.text, spans)
+        units = pieces.utf16_offsets(document.text, (span.fragments[0] for span in spans))
         # Every line has the same keys: doccano would fill a missing one with NaN, which is no JSON.
         record = {
             "id": document.id,
@@ -61,13 +59,6 @@ def write(layer: str, readings: Readings) -> Written:
         labels_left_out=+labels_left_out,
         advice=_ALLOW_OVERLAPS if overlaps else "",
     )
-
-
-def _utf16_offsets(text: str, spans: Sequence[Span]) -> dict[int, int]:
-    units = {0: 0}
-    for start, end in pairwise(sorted({0, *(at for s in spans for at in (s.start, s.end))})):
-        units[end] = units[start] + pieces.length(text[start:end], "UTF-16 units")
-    return units
 
 
 # Asked after jsonl, which claims the same files: so it reads only when the user names it.

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from doubleread.corpus.model import Document, Reading
 from doubleread.formats import losses, safe_xml
 from doubleread.formats.decoding import head_of
+from doubleread.formats.file_names import document_files, document_id
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import (
     EXPORT_AGAIN,
@@ -19,13 +20,13 @@ from doubleread.formats.parsed import (
     RawSpan,
     Tagging,
     clean_name,
+    refusal,
     trying,
 )
 from doubleread.formats.safe_xml import Element, escaped
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, flatten, pieces, span_coders
-from doubleread.formats.tools.common.values import document_id, refusal
-from doubleread.formats.written import Written, every_label
+from doubleread.formats.written import Readings, Written, every_label
 
 _ID = "doubleread.id"  # the feature that holds an id which the file's name cannot
 _MARKUP = "Original markups"
@@ -135,9 +136,9 @@ def _spans(
     return spans
 
 
-def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
+def write(layer: str, readings: Readings) -> Written:
     losses: Counter[str] = Counter()
-    names = flatten.document_files(readings, ".xml")
+    names = document_files(readings, ".xml")
     files = {}
     for document, reading in readings:
         name = names[document.id]
@@ -151,10 +152,10 @@ def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
 
 def _lines(layer: str, document: Document, reading: Reading, losses: Counter[str]) -> Iterator[str]:
     spans = flatten.continuous(reading.spans, losses)
-    edges = sorted({0, len(document.text), *(at for span in spans for at in span.fragments[0])})
-    ids, cut = {0: 0}, ['<Node id="0"/>']
-    for start, end in pairwise(edges):
-        ids[end] = ids[start] + pieces.length(document.text[start:end], "UTF-16 units")
+    whole = (0, len(document.text))
+    ids = pieces.utf16_offsets(document.text, [whole, *(span.fragments[0] for span in spans)])
+    cut = ['<Node id="0"/>']
+    for start, end in pairwise(ids):
         cut.append(f'{escaped(document.text[start:end], losses)}<Node id="{ids[end]}"/>')
     yield from (safe_xml.DECLARATION, '<GateDocument version="3">', "<GateDocumentFeatures>")
     yield from _feature_lines(document.fields, losses)

@@ -19,12 +19,12 @@ from doubleread.formats.parsed import (
     Tagging,
     clean_name,
     excerpt,
+    refusal,
     trying,
 )
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts
 from doubleread.formats.tools.common.span_coders import once_per_source, with_spans
-from doubleread.formats.tools.common.values import refusal
 
 _FOLDERS = ("concept", "concepts", "ast")
 _WORD = r"([0-9]{1,9}):([0-9]{1,9})"

@@ -17,8 +17,9 @@ from doubleread.corpus.i2b2_tags import (
     tag_from_label,
     tags_in,
 )
-from doubleread.corpus.model import Document, Fragments, Reading
+from doubleread.corpus.model import Document, Fragments
 from doubleread.formats import losses, safe_xml
+from doubleread.formats.file_names import document_id, file_names
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import (
     Notice,
@@ -29,13 +30,11 @@ from doubleread.formats.parsed import (
     excerpt,
     trying,
 )
-from doubleread.formats.records import as_offset
 from doubleread.formats.safe_xml import Element
 from doubleread.formats.sources import SourceFile
-from doubleread.formats.tools.common.text_and_tags import has_the_layout, tags_part
-from doubleread.formats.tools.common.values import document_id, refusal
-from doubleread.formats.writers import file_names
-from doubleread.formats.written import Written
+from doubleread.formats.tools.common.text_and_tags import has_the_layout, root_of, tags_part
+from doubleread.formats.values import as_offset
+from doubleread.formats.written import FIELDS_DROPPED, Readings, Written
 
 # The patient, the record, and perhaps the name of a system's run. A date has no run.
 _NAME = re.compile(r"(?P<id>(?P<patient>[0-9]+)-[0-9]+)(?P<run>(?![0-9]).*[^\W\d_].*)?")
@@ -48,7 +47,6 @@ _NO_TAGS = re.compile(rb"\s*(/>|>\s*</TAGS)")
 _FIELDS = ("patient", "synthetic")
 _NO_NEW_EVIDENCE = losses.Reason("highlights that repeat another, or that show an absence")
 NO_RISK_FACTOR = losses.Reason("elements that are no risk factors")
-LOST_FIELDS = "document fields dropped"
 
 
 def claims(file: SourceFile, head: str, context: Context) -> bool:
@@ -62,9 +60,7 @@ def claims(file: SourceFile, head: str, context: Context) -> bool:
 
 def read(file: SourceFile, context: Context) -> Parsed:
     parsed = Parsed(origin=file.path.parent)
-    root = safe_xml.parse(file, parsed.notices)
-    if not root.children("TEXT") or not root.children("TAGS"):
-        raise refusal(file.place(), "The file lacks <TEXT> or <TAGS>.")
+    root = root_of(file, parsed)
     tags, evidence = set(), []
     for element in _risk_elements(root, file, parsed):
         with trying(parsed, file.place(element.line)):
@@ -154,7 +150,7 @@ def _spans(evidence: Sequence[tuple[Tag, Element, Fragments]]) -> tuple[RawSpan,
     return tuple(spans.values())
 
 
-def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
+def write(layer: str, readings: Readings) -> Written:
     losses: Counter[str] = Counter()
     names = file_names((document.id for document, _ in readings), losses)
     spans: Counter[str] = Counter()
@@ -164,7 +160,7 @@ def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
         spans["spans, since the gold form has no offsets"] += len(reading.spans)
         others = sum(tag_from_label(label) is None for label in reading.labels)
         labels["labels that are no risk factors"] += others
-        losses[LOST_FIELDS] += len(document.fields.keys() - {*_FIELDS, "batch"})
+        losses[FIELDS_DROPPED] += len(document.fields.keys() - {*_FIELDS, "batch"})
         lines = [
             safe_xml.DECLARATION,
             f"<root{_written(_beyond_the_name(document, names[document.id]), losses)}>",

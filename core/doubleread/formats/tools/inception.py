@@ -7,12 +7,19 @@ from doubleread.errors import SourceError
 from doubleread.formats import losses
 from doubleread.formats.decoding import decode, head_of
 from doubleread.formats.interface import Context, Format
-from doubleread.formats.parsed import Notice, Parsed, RawReading, RawText, Status, clean_name
+from doubleread.formats.parsed import (
+    Notice,
+    Parsed,
+    RawReading,
+    RawText,
+    Status,
+    clean_name,
+    refusal,
+)
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools import cas_json, cas_xmi, webanno_tsv
 from doubleread.formats.tools.common.span_coders import CURATED, with_spans
 from doubleread.formats.tools.common.uima import AS_UPLOADED, CURATOR, Cas, spans_of
-from doubleread.formats.tools.common.values import refusal
 from doubleread.formats.tools.inception_layout import DESCRIPTION, Export, export_of
 
 _NEW_EXPORT = (

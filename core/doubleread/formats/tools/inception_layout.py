@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from doubleread.errors import Problem, SourceError
+from doubleread.formats.file_names import document_id
 from doubleread.formats.interface import Context
 from doubleread.formats.parsed import BadRecordError, Parsed, clean_name
-from doubleread.formats.records import Record, objects_in
+from doubleread.formats.records import Record, json_object, objects_in
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common.span_coders import once_per_source
 from doubleread.formats.tools.common.uima import AS_UPLOADED, CURATOR, layer_name
-from doubleread.formats.tools.common.values import document_id, json_object, scalar
+from doubleread.formats.values import scalar
 
 DESCRIPTION = re.compile(r"exportedproject\d*\.json")
 _WORK = ("annotation", "curation", "annotation_ser", "curation_ser")

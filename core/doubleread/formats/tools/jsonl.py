@@ -11,17 +11,13 @@ from doubleread.corpus.model import Document, Reading, Span
 from doubleread.errors import Place, Problem
 from doubleread.formats import losses
 from doubleread.formats.alignment import text_id
+from doubleread.formats.file_names import file_name
 from doubleread.formats.interface import Context, Format, UnknownFormatError
-from doubleread.formats.parsed import (
-    BadRecordError,
-    Notice,
-    Parsed,
-    RawReading,
-    RawSpan,
-)
-from doubleread.formats.records import (
-    TRIPLES,
-    Record,
+from doubleread.formats.parsed import BadRecordError, Notice, Parsed, RawReading, RawSpan
+from doubleread.formats.records import TRIPLES, Record, first_of, json_records, object_in
+from doubleread.formats.sources import SourceFile
+from doubleread.formats.text_fields import text_field
+from doubleread.formats.values import (
     as_coder,
     as_concept,
     as_fields,
@@ -31,15 +27,9 @@ from doubleread.formats.records import (
     as_user,
     attributes_from,
     attributes_object,
-    first_of,
-    json_records,
-    object_in,
     shown,
 )
-from doubleread.formats.sources import SourceFile
-from doubleread.formats.text_fields import text_field
-from doubleread.formats.writers import file_name
-from doubleread.formats.written import Written
+from doubleread.formats.written import Readings, Written
 
 _ID_KEYS = ("id", "doc_id", "document_id")
 _TEXT_KEYS = ("text", "data")
@@ -226,7 +216,7 @@ def _span(item: object, line: int) -> RawSpan:
     )
 
 
-def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
+def write(layer: str, readings: Readings) -> Written:
     lines = (json.dumps(_line(*one), ensure_ascii=False) + "\n" for one in readings)
     return Written({f"{file_name(layer)}.jsonl": "".join(lines).encode()})
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from doubleread.formats import losses, safe_xml
+from doubleread.formats.file_names import document_id
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import (
     EXPORT_AGAIN,
@@ -17,11 +18,10 @@ from doubleread.formats.parsed import (
     clean_name,
     trying,
 )
-from doubleread.formats.records import as_offset
 from doubleread.formats.safe_xml import Element
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, span_coders
-from doubleread.formats.tools.common.values import document_id
+from doubleread.formats.values import as_offset
 
 _SUFFIX = ".knowtator.xml"
 _SCHEMA = "eHOST_Project_Configure"

@@ -13,25 +13,15 @@ from doubleread.formats.alignment import text_id
 from doubleread.formats.columns import may_be_row_number, plain_heading
 from doubleread.formats.decoding import head_of
 from doubleread.formats.interface import Context, Format
-from doubleread.formats.parsed import (
-    Parsed,
-    RawReading,
-    RawSpan,
-    clean_name,
-    trying,
-)
+from doubleread.formats.parsed import Parsed, RawReading, RawSpan, clean_name, trying
 from doubleread.formats.records import (
     TRIPLES,
     Record,
-    as_fields,
-    as_name,
-    as_user,
     first_of,
     id_field,
     json_records,
     object_in,
     objects_in,
-    whole_number,
 )
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.text_fields import LINK, text_field
@@ -39,6 +29,7 @@ from doubleread.formats.tools.label_studio_results import read_results
 from doubleread.formats.tools.label_studio_rows import as_task, csv_records, without_answers
 from doubleread.formats.tools.label_studio_writer import FIELD_LENGTH, write
 from doubleread.formats.tools.table import header_in
+from doubleread.formats.values import as_fields, as_name, as_user, whole_number
 
 GROUND_TRUTH = "ground truth"
 _JSON = re.compile(r"\s*[\[{]")

@@ -6,14 +6,8 @@ from collections.abc import Iterator
 from doubleread.errors import Place
 from doubleread.formats import losses
 from doubleread.formats.parsed import BadRecordError, Parsed, RawSpan
-from doubleread.formats.records import (
-    Record,
-    as_concept,
-    as_name,
-    as_offset,
-    as_quote,
-    object_in,
-)
+from doubleread.formats.records import Record, object_in
+from doubleread.formats.values import as_concept, as_name, as_offset, as_quote
 
 _NAMING = ("labels", "taxonomy")
 _DETAILS = ("choices", "taxonomy", "rating", "number", "datetime")

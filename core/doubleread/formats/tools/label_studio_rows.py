@@ -10,17 +10,11 @@ from doubleread.errors import Place
 from doubleread.formats import losses
 from doubleread.formats.columns import plain_heading
 from doubleread.formats.interface import Context
-from doubleread.formats.parsed import BadRecordError, Parsed
-from doubleread.formats.records import (
-    Record,
-    as_name,
-    as_user,
-    check_characters,
-    shown,
-    whole_number,
-)
+from doubleread.formats.parsed import BadRecordError, Parsed, trying
+from doubleread.formats.records import Record, check_characters
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.table import csv_rows
+from doubleread.formats.values import as_name, as_user, shown, whole_number
 
 _ROW_KEYS = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
 _OF_A_SPAN = {"labels", "startOffset"}
@@ -35,16 +29,15 @@ def csv_records(
         if not header and "annotator" in map(plain_heading, cells):
             header = [own.get(plain_heading(cell), cell.strip()) for cell in cells]
         elif header and any(map(str.strip, cells)):
-            try:
+            place = Place(str(file.path), line, "row")
+            with trying(parsed, place):
                 if any(map(str.strip, cells[len(header) :])):
                     raise BadRecordError("The row is longer than the header.", "Export it again.")
                 row = {name: _cell(cell) for name, cell in zip(header, cells, strict=False)}
                 if "id" in row and whole_number(as_name(row["id"])) is None:
                     what = f"The row is no task: its id is {shown(row['id'])}."
                     raise BadRecordError(what, "Remove the row, or export the project as JSON.")
-                yield Place(str(file.path), line, "row"), row
-            except BadRecordError as error:
-                parsed.problems.append(error.at(Place(str(file.path), line, "row")))
+                yield place, row
 
 
 def _cell(cell: str) -> object:

@@ -7,9 +7,10 @@ from collections.abc import Collection, Iterator, Mapping
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.corpus.model import Reading, Span
 from doubleread.formats.columns import plain_heading
-from doubleread.formats.records import Record, attributes_object
+from doubleread.formats.file_names import file_name
+from doubleread.formats.records import Record
 from doubleread.formats.tools.common import flatten
-from doubleread.formats.writers import file_name
+from doubleread.formats.values import attributes_object
 from doubleread.formats.written import Readings, Written
 
 FIELD_LENGTH = 200  # a longer value is another text, not a fact about the document

@@ -9,12 +9,12 @@ from pathlib import PurePosixPath
 from doubleread.errors import SourceError
 from doubleread.formats import losses, safe_xml
 from doubleread.formats.decoding import head_of
+from doubleread.formats.file_names import document_id
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import Notice, Parsed, Tagging
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common.span_coders import CURATED, once_per_source, with_spans
 from doubleread.formats.tools.common.text_and_tags import has_the_layout, readings_in
-from doubleread.formats.tools.common.values import document_id
 
 # The name that MedTator gives to the outcome of adjudicating a document.
 _GOLD_STANDARD = re.compile(r"G_.*_[0-9]+\.xml")

@@ -21,19 +21,21 @@ from doubleread.formats.parsed import (
 from doubleread.formats.records import (
     TRIPLES,
     Record,
+    id_field,
+    json_records,
+    object_in,
+    objects_in,
+)
+from doubleread.formats.sources import SourceFile
+from doubleread.formats.values import (
     as_coder,
     as_concept,
     as_fields,
     as_name,
     as_offset,
     as_quote,
-    id_field,
-    json_records,
-    object_in,
-    objects_in,
     shown,
 )
-from doubleread.formats.sources import SourceFile
 
 _ANSWERS: dict[str, Status] = {
     "accept": "finished",

@@ -17,10 +17,10 @@ from doubleread.formats.parsed import (
     excerpt,
     trying,
 )
-from doubleread.formats.records import as_offset
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, pieces
 from doubleread.formats.tools.common.span_coders import with_spans
+from doubleread.formats.values import as_offset
 
 _TEXT = re.compile(r"([^|\t\n]{1,200})\|([ta])\|(.*)", re.S)
 

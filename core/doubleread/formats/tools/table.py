@@ -3,21 +3,20 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import partial
 from itertools import islice, pairwise
 
 from doubleread import delimited
-from doubleread.corpus.model import Document, Reading
 from doubleread.formats.columns import known_headings, roles_of
 from doubleread.formats.decoding import decode
+from doubleread.formats.file_names import file_name
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import Parsed
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.span_rows import table_rows
 from doubleread.formats.span_table import read_table
-from doubleread.formats.writers import file_name
-from doubleread.formats.written import Written
+from doubleread.formats.written import Readings, Written
 from doubleread.formula_guard import guarded
 
 _WHOLE_NUMBER = re.compile(r"[0-9]{1,12}")
@@ -72,7 +71,7 @@ def csv_rows(file: SourceFile, context: Context) -> Iterator[delimited.Row]:
     return delimited.rows(decode(file), str(file.path), known, context.progress)
 
 
-def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
+def write(layer: str, readings: Readings) -> Written:
     header, rows = table_rows(layer, readings)
     out = io.StringIO()
     # With every text in quotes, no semicolon or tab in one can open a cell of its own.

@@ -5,22 +5,21 @@ import re
 import warnings
 import zipfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from doubleread.corpus.model import Document, Reading
 from doubleread.delimited import Row
-from doubleread.errors import DoublereadError, Place, Problem, SourceError
+from doubleread.errors import DoublereadError, Problem, SourceError
 from doubleread.formats.coders import share_documents
+from doubleread.formats.file_names import file_name
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import Notice, Parsed, clean_name
 from doubleread.formats.sources import SourceFile, check_zip_member
 from doubleread.formats.span_rows import Cell, table_rows
 from doubleread.formats.span_table import read_table
-from doubleread.formats.writers import file_name
-from doubleread.formats.written import Written
+from doubleread.formats.written import Readings, Written
 from doubleread.formula_guard import guarded, text_cell, unguarded
 
 MAX_UNPACKED_BYTES = 500_000_000
@@ -50,7 +49,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
         roles = {column.role for column in sheet.columns}
         if any_spans and sheet.problems and roles.isdisjoint(["start", "end", "fragments", "text"]):
             what = "Sheets that hold neither spans nor texts are left out."
-            parsed.notices.append(Notice(Place(sheet.problems[0].place.file), what))
+            parsed.notices.append(Notice(sheet.problems[0].place.whole_file, what))
             continue
         coder = clean_name(title) if by_sheet else None
         parsed.readings += [replace(one, coder=one.coder or coder) for one in sheet.readings]
@@ -117,7 +116,7 @@ def _as_seen(cell: Any) -> str:
     return "" if value is None else str(value)
 
 
-def write(layer: str, readings: Sequence[tuple[Document, Reading]]) -> Written:
+def write(layer: str, readings: Readings) -> Written:
     import openpyxl
 
     header, rows = table_rows(layer, readings)

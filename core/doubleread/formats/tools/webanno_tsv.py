@@ -15,12 +15,12 @@ from doubleread.formats.parsed import (
     Parsed,
     Unit,
     excerpt,
+    refusal,
     trying,
 )
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import pieces
 from doubleread.formats.tools.common.uima import Annotation, Cas, add_lone_reading
-from doubleread.formats.tools.common.values import refusal
 from doubleread.formats.tools.webanno_tsv_writer import write
 
 _VERSION = re.compile(r"#FORMAT=WebAnno TSV 3(?:\.([0-9]))?")

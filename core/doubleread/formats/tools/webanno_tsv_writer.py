@@ -6,9 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from doubleread.corpus.model import Fragment, Span
+from doubleread.formats.file_names import (
+    RENAMED_DOCUMENTS,
+    distinct_names,
+    document_files,
+    document_id,
+)
 from doubleread.formats.tools.common import flatten, pieces
-from doubleread.formats.tools.common.values import document_id
-from doubleread.formats.writers import RENAMED_DOCUMENTS, distinct_names
 from doubleread.formats.written import (
     BLANK_DOCUMENTS_DROPPED,
     FIELDS_DROPPED,
@@ -37,7 +41,7 @@ _Marks = Sequence[tuple[Span, Mapping[str, str]]]  # each span with its values, 
 def write(layer: str, readings: Readings) -> Written:
     changes: Counter[str] = Counter()
     left_out: Counter[str] = Counter()
-    names = flatten.document_files(readings, ".tsv")
+    names = document_files(readings, ".tsv")
     every_span = (span for _, reading in readings for span in reading.spans)
     features = distinct_names(
         (name for span in every_span for name in flatten.features_of(span, Counter())),
@@ -94,8 +98,8 @@ def _sentences(
     lines = flatten.token_lines(text, [span for span, _ in marks])
     starts = [tokens[0][0] for tokens in lines]
     changes["texts whose opening white space is not kept"] += starts[0] > 0
-    cells = _cells([token for tokens in lines for token in tokens], marks, columns)
-    reached = counted = 0
+    every_token = [token for tokens in lines for token in tokens]
+    cells, units = _cells(every_token, marks, columns), pieces.utf16_offsets(text, every_token)
     for number, tokens in enumerate(lines, start=1):
         # INCEpTION ends a sentence with one line feed and fills the rest of a gap with spaces,
         # so all other white space before the next sentence is written as part of this one.
@@ -106,11 +110,10 @@ def _sentences(
         yield ""
         yield from (f"#Text={_escaped(line, _IN_TEXT)}" for line in sentence.split("\n"))
         for position, (start, end) in enumerate(tokens, start=1):
-            first = counted + pieces.length(text[reached:start], "UTF-16 units")
-            reached, counted = end, first + pieces.length(text[start:end], "UTF-16 units")
+            offsets = f"{units[start]}-{units[end]}"
             values = ["|".join(cells[start, column]) or "_" for column in columns]
             token = _escaped(text[start:end], _IN_VALUE)
-            yield "\t".join([f"{number}-{position}", f"{first}-{counted}", token, *values, ""])
+            yield "\t".join([f"{number}-{position}", offsets, token, *values, ""])
 
 
 def _cells(

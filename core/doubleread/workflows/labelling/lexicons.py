@@ -7,7 +7,8 @@ from pathlib import Path, PurePosixPath
 
 from doubleread.corpus.lexicons import Edit, Entry, Lexicon
 from doubleread.errors import DoublereadError, SourceError, StaleError
-from doubleread.formats.decoding import EncodingError, as_answered, decode, encoding_question
+from doubleread.formats.decoding import EncodingError, decode
+from doubleread.formats.encoding_question import as_answered, encoding_question
 from doubleread.formats.parsed import clean_name
 from doubleread.formats.questions import QuestionError
 from doubleread.formats.sources import SourceFile

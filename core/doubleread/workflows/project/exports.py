@@ -11,7 +11,7 @@ from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.corpus.labelling import is_positive
 from doubleread.corpus.model import Document, Reading
 from doubleread.errors import DoublereadError
-from doubleread.formats.writers import writable_formats
+from doubleread.formats.registry import writable_formats
 from doubleread.formats.written import (
     ATTRIBUTES_DROPPED,
     BLANK_DOCUMENTS_DROPPED,

@@ -12,6 +12,7 @@ from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import summarise
 from doubleread.formats.sources import Source
 from doubleread.formats.tools import i2b2_risk
+from doubleread.formats.written import FIELDS_DROPPED
 from doubleread.report.risk.findings import for_lack_of_data
 from doubleread.risk.extractor import Extractor
 from doubleread.risk.findings import Extraction
@@ -147,7 +148,7 @@ def as_export(batch: Batch) -> Export:
     """The gold form, a file for each note."""
     readings = [(note, Reading((), labels_of(found.tags))) for note, found in batch.found]
     written = i2b2_risk.write("system", readings)
-    losses = {what: n for what, n in written.changes.items() if what != i2b2_risk.LOST_FIELDS}
+    losses = {what: n for what, n in written.changes.items() if what != FIELDS_DROPPED}
     notices = [f"In the files: {what} ({n:,})." for what, n in losses.items()]
     return Export(written.files, True, len(readings), 0, notices, False)
 

@@ -9,32 +9,15 @@ from itertools import pairwise
 
 import regex
 
-from doubleread.corpus.model import Document, Fragment, Reading, Span
+from doubleread.corpus.model import Fragment, Span
 from doubleread.corpus.tokens import tokenize
 from doubleread.formats.tools.common.concepts import NOTE
-from doubleread.formats.tools.common.values import document_id
-from doubleread.formats.writers import file_names
 from doubleread.formats.written import ATTRIBUTES_DROPPED
 
 _VISIBLE = regex.compile(r"[^\s\x1c-\x1f]\p{M}*")
 _TRIMMED = re.compile(r"\S(?:.*\S)?", re.S)
 RENAMED_ATTRIBUTES = "attributes renamed"
 RENAMED_CONCEPTS = "spans whose concept is renamed"
-
-
-def document_files(readings: Sequence[tuple[Document, Reading]], suffix: str) -> dict[str, str]:
-    """A safe and distinct file name for each document id."""
-    ids = sorted({document.id for document, _ in readings}, key=lambda name: (len(name), name))
-    stems, read_as = {}, set()
-    for name in ids:
-        stem = name
-        # Readers drop extensions, so the ids a and a.txt must differ in more than that.
-        while document_id(stem) in read_as:
-            stem = f"_{stem}"
-        stems[name] = stem
-        read_as.add(document_id(stem))
-    fitted = file_names(stems.values(), Counter())
-    return {name: fitted[stem] + suffix for name, stem in stems.items()}
 
 
 def visible(

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
+from doubleread.corpus.model import Fragment
 from doubleread.formats.parsed import BadRecordError, Unit, excerpt
 
 # Beyond this much white space, and ten times the text's length, an offset is surely wrong.
@@ -24,6 +26,14 @@ class Piece:
 def length(text: str, unit: Unit) -> int:
     codec, width = _CODECS[unit]
     return len(text.encode(codec)) // width
+
+
+def utf16_offsets(text: str, fragments: Iterable[Fragment]) -> dict[int, int]:
+    """For 0 and each edge of the fragments, in order, its offset in UTF-16 units."""
+    offsets = {0: 0}
+    for start, end in pairwise(sorted({0}.union(*fragments))):
+        offsets[end] = offsets[start] + length(text[start:end], "UTF-16 units")
+    return offsets
 
 
 def slicer(text: str, unit: Unit) -> Callable[[int, int], str]:

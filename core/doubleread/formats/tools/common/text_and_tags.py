@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from doubleread.corpus.model import Fragments
 from doubleread.formats import losses, safe_xml
+from doubleread.formats.file_names import document_id
 from doubleread.formats.parsed import (
     EXPORT_AGAIN,
     BadRecordError,
@@ -14,13 +15,13 @@ from doubleread.formats.parsed import (
     RawReading,
     RawSpan,
     clean_name,
+    refusal,
     trying,
 )
-from doubleread.formats.records import as_offset
 from doubleread.formats.safe_xml import Element
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, span_coders
-from doubleread.formats.tools.common.values import document_id, refusal
+from doubleread.formats.values import as_offset
 
 _NO_FEATURES = {"id", "spans", "start", "end", "text", "_annotator"}
 
@@ -39,10 +40,15 @@ def tags_part(file: SourceFile) -> bytes:
     return file.read().replace(b"\0", b"").rpartition(b"<TAGS")[2]
 
 
-def readings_in(file: SourceFile, parsed: Parsed) -> list[RawReading]:
+def root_of(file: SourceFile, parsed: Parsed) -> Element:
     root = safe_xml.parse(file, parsed.notices)
     if not root.children("TEXT") or not root.children("TAGS"):
         raise refusal(file.place(), "The file lacks <TEXT> or <TAGS>.")
+    return root
+
+
+def readings_in(file: SourceFile, parsed: Parsed) -> list[RawReading]:
+    root = root_of(file, parsed)
     spans: dict[str | None, list[RawSpan]] = defaultdict(list)
     labels: dict[str | None, set[str]] = defaultdict(set)
     for tag in root.child("TAGS").descendants():

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from doubleread.corpus.model import Attributes
 from doubleread.formats import losses
+from doubleread.formats.file_names import document_id
 from doubleread.formats.parsed import (
     Parsed,
     RawReading,
@@ -13,13 +14,13 @@ from doubleread.formats.parsed import (
     Tagging,
     Unit,
     clean_name,
+    refusal,
     trying,
 )
-from doubleread.formats.records import as_offset
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, pieces
 from doubleread.formats.tools.common.span_coders import CURATED, with_spans
-from doubleread.formats.tools.common.values import document_id, refusal
+from doubleread.formats.values import as_offset
 
 CURATOR, AS_UPLOADED = "CURATION_USER", "INITIAL_CAS"
 # What every CAS has, and is no annotation to its users.
