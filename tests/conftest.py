@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from doubleread import Project
+from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
 
 ROOT = Path(__file__).parents[1]
 
@@ -74,3 +75,8 @@ def cli():
         return json.loads(done.stdout) if "--json" in arguments and done.stdout else done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def lexicons():
+    return shipped_lexicons()

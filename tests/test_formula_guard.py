@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from doubleread import delimited
@@ -20,7 +20,6 @@ def test_anything_else_is_written_as_it_is(cell):
     assert guarded(cell) == cell
 
 
-@settings(derandomize=True)
 @given(CELLS)
 def test_reading_takes_off_just_what_writing_put_on(cell):
     assert not guarded(cell).lstrip().startswith(tuple("=+-@"))

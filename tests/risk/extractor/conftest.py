@@ -2,12 +2,6 @@ import pytest
 
 from doubleread.risk.extractor import Extractor
 from doubleread.risk.settings import RUN_1
-from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
-
-
-@pytest.fixture(scope="session")
-def lexicons():
-    return shipped_lexicons()
 
 
 @pytest.fixture(scope="session")
