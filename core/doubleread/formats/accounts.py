@@ -43,8 +43,8 @@ def drop_authors(files: Sequence[Parsed]) -> None:
         several = len({coder for _, coder in pairs}) > 1
         if once_each and several and 2 * sum(holders[pair] > 1 for pair in pairs) >= len(pairs):
             parsed.readings = [
-                replace(one, coder=None, fields={**one.fields, parsed.user_key: one.coder or ""})
-                for one in parsed.readings
+                replace(raw, coder=None, fields={**raw.fields, parsed.user_key: raw.coder or ""})
+                for raw in parsed.readings
             ]
             parsed.losses = [replace(loss, coder=None) for loss in parsed.losses]
 
@@ -53,13 +53,15 @@ def settle_accounts(files: Iterable[Parsed], known: KnownCoders) -> None:
     """Names the coder anew in each file that holds one numbered account, if it is someone else."""
     alone: dict[str, list[Parsed]] = defaultdict(list)
     for parsed in files:
-        coders = {one.coder for one in parsed.readings if one.coder and not one.reference}
+        coders = {raw.coder for raw in parsed.readings if raw.coder and not raw.reference}
         if len(coders) == 1 and is_numbered(account := coders.pop()):
             alone[account].append(parsed)
-    for account, found in alone.items():
-        texts = [{bare(one.text or one.document) for one in parsed.readings} for parsed in found]
+    for account, account_files in alone.items():
+        texts = [
+            {bare(raw.text or raw.document) for raw in parsed.readings} for parsed in account_files
+        ]
         several = share_documents(texts)
-        for parsed in found:
+        for parsed in account_files:
             name = _who(account, parsed, several, known)
             if name == account:
                 continue
@@ -71,7 +73,7 @@ def settle_accounts(files: Iterable[Parsed], known: KnownCoders) -> None:
             )
             parsed.notices.append(Notice(Place(str(parsed.origin)), what))
             parsed.readings = [
-                replace(one, coder=name) if one.coder == account else one for one in parsed.readings
+                replace(raw, coder=name) if raw.coder == account else raw for raw in parsed.readings
             ]
             parsed.losses = [
                 replace(loss, coder=name) if loss.coder == account else loss
@@ -81,7 +83,7 @@ def settle_accounts(files: Iterable[Parsed], known: KnownCoders) -> None:
 
 def _who(account: str, parsed: Parsed, several: bool, known: KnownCoders) -> str | None:
     """None leaves it to the file's name."""
-    times = times_of((one.text, one.created) for one in parsed.readings if one.coder == account)
+    times = times_of((raw.text, raw.created) for raw in parsed.readings if raw.coder == account)
     owners = [name for name, earlier in known.times.items() if earlier.items() & times.items()]
     if known.layer_of(account) in owners:
         return account

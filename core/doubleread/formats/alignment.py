@@ -51,18 +51,18 @@ def _bare_offsets(text: str) -> list[int]:
 
 def differences(old: str, new: str) -> str:
     """The first places where two texts part, as in “no [focal → local] mass”."""
-    one, other = (unicodedata.normalize("NFC", text).split() for text in (old, new))
-    start = max(0, common_start(one, other) - _CONTEXT_WORDS)
-    cut = max(len(one), len(other)) > start + _DIFF_WORDS
-    one, other = one[start : start + _DIFF_WORDS], other[start : start + _DIFF_WORDS]
-    steps = SequenceMatcher(None, one, other, autojunk=False).get_opcodes()
+    left, right = (unicodedata.normalize("NFC", text).split() for text in (old, new))
+    start = max(0, common_start(left, right) - _CONTEXT_WORDS)
+    cut = max(len(left), len(right)) > start + _DIFF_WORDS
+    left, right = left[start : start + _DIFF_WORDS], right[start : start + _DIFF_WORDS]
+    steps = SequenceMatcher(None, left, right, autojunk=False).get_opcodes()
     if cut and len(steps) > 2:
         steps.pop()  # it may only show where the two were cut
     changes = [step[1:] for step in steps if step[0] != "equal"]
     places = []
     for i, j, k, m in changes[:_DIFF_PLACES]:
-        change = f"[{_few(one[i:j])} → {_few(other[k:m])}]"
-        before, after = one[max(0, i - _CONTEXT_WORDS) : i], one[j : j + _CONTEXT_WORDS]
+        change = f"[{_few(left[i:j])} → {_few(right[k:m])}]"
+        before, after = left[max(0, i - _CONTEXT_WORDS) : i], left[j : j + _CONTEXT_WORDS]
         places.append(excerpt(f"{' '.join(before)[-40:]} {change} {' '.join(after)[:40]}", 220))
     return ", ".join(places) + (" and elsewhere" if len(changes) > _DIFF_PLACES else "")
 
@@ -71,6 +71,6 @@ def _few(words: list[str]) -> str:
     return excerpt(" ".join(words))[1:-1] or "(nothing)"
 
 
-def common_start(one: Sequence[str], other: Sequence[str]) -> int:
-    differing = (i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))
+def common_start(first: Sequence[str], second: Sequence[str]) -> int:
+    differing = (i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differing, min(len(first), len(second)))

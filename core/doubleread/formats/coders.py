@@ -31,8 +31,8 @@ def _guess(
     documents: _Documents, members: _Paths, depth: int, name: str, prefix: str
 ) -> dict[PurePosixPath, str]:
     children: dict[str, dict[PurePosixPath, set[str]]] = defaultdict(dict)
-    for origin, held in documents.items():
-        children["".join(origin.parts[depth : depth + 1])][origin] = held
+    for origin, ids in documents.items():
+        children["".join(origin.parts[depth : depth + 1])][origin] = ids
     several = share_documents([set().union(*child.values()) for child in children.values()])
     if all(origin in members and len(origin.parts) == depth + 1 for origin in documents):
         # Of one file, such as admin.jsonl, the zip says more, if someone has named it.
@@ -43,8 +43,8 @@ def _guess(
             coders |= dict.fromkeys(child, name)
         elif several:
             # The prefix keeps ana/final and ben/final apart.
-            own = prefix + _without_suffix(part)
-            coders |= _guess(child, members, depth + 1, own, f"{own}/")
+            coder = prefix + _without_suffix(part)
+            coders |= _guess(child, members, depth + 1, coder, f"{coder}/")
         else:
             coders |= _guess(child, members, depth + 1, name, prefix)
     return coders
@@ -53,10 +53,10 @@ def _guess(
 def share_documents(sets: list[set[str]]) -> bool:
     """Whether any two share a tenth or more of their documents."""
     holders = defaultdict(list)
-    for i, held in enumerate(sets):
-        for document in held:
+    for i, documents in enumerate(sets):
+        for document in documents:
             holders[document].append(i)
-    shared = Counter(pair for found in holders.values() for pair in combinations(found, 2))
+    shared = Counter(pair for indices in holders.values() for pair in combinations(indices, 2))
     return any(10 * count >= min(len(sets[i]), len(sets[j])) for (i, j), count in shared.items())
 
 

@@ -69,11 +69,11 @@ def _weigh(parsed: Parsed, located: Sequence[Located]) -> _Evidence:
     quoted = _quoted(located)
     by_script = parsed.format == "jsonl" and parsed.unit == "code points"  # and not by doccano
     shifted = parsed.hand_made or by_script
-    own, *others = conventions_for([text for _, text in located], parsed.unit, shifted)
+    stated, *others = conventions_for([text for _, text in located], parsed.unit, shifted)
     if len(located) > 2 * _SAMPLE:
         unusual = [pair for pair in located if not pair[1].isascii()]
         located = [*_spread(located), *_spread(unusual)]
-    misfits = _misfits(located, own, quoted) if others or not quoted else 0
+    misfits = _misfits(located, stated, quoted) if others or not quoted else 0
     fewest = misfits - 1 if quoted else (misfits - 1) // 4
     better: list[Convention] = []
     for other in others if misfits else ():
@@ -90,7 +90,7 @@ def _weigh(parsed: Parsed, located: Sequence[Located]) -> _Evidence:
             and all(_marked(located, other) == _marked(located, better[0]) for other in better[1:])
         )
     )
-    return _Evidence(parsed, located, quoted, own, misfits, better, convincing)
+    return _Evidence(parsed, located, quoted, stated, misfits, better, convincing)
 
 
 def _spread(located: Sequence[Located]) -> Sequence[Located]:

@@ -44,8 +44,8 @@ def name_of(convention: Convention) -> str:
 
 
 def in_words(convention: Convention) -> str:
-    said = (words for name, words in DEPARTURES.items() if name in convention)
-    return " and ".join(said) or "start at 0 and leave out the end"
+    phrases = (words for name, words in DEPARTURES.items() if name in convention)
+    return " and ".join(phrases) or "start at 0 and leave out the end"
 
 
 def conventions_for(texts: list[str], unit: Unit, shifted: bool) -> list[Convention]:
@@ -64,11 +64,11 @@ def conventions_for(texts: list[str], unit: Unit, shifted: bool) -> list[Convent
         "end-included": shifted,
     }
     switches = [("", name) for name, may_hold in possible.items() if may_hold]
-    own, *others = (
+    stated, *others = (
         frozenset(filter(None, names))
         for names in product([*units, *["utf-8"] * bool(unusual)], *switches)
     )
-    return [own, *sorted(others, key=len)]
+    return [stated, *sorted(others, key=len)]
 
 
 def converter(written: str, how: Convention) -> tuple[str, Callable[[Fragments], Fragments]]:

@@ -65,17 +65,21 @@ def _parse_source(
     for file in source.files:
         if _about_the_data(file, context) and file.path != source.path:
             continue
-        own = replace(context, progress=share_of(context.progress, done, file.size, size))
+        file_context = replace(context, progress=share_of(context.progress, done, file.size, size))
         done += file.size
         try:
-            found = formats[0] if only and file.path == source.path else _detect(file, formats, own)
-            files.append(replace(found.read(file, own), format=found.name))
+            reader = (
+                formats[0]
+                if only and file.path == source.path
+                else _detect(file, formats, file_context)
+            )
+            files.append(replace(reader.read(file, file_context), format=reader.name))
         except UnknownFormatError:
             unknown.append(file)
         except SourceError as error:
             files.append(Parsed(file.path, problems=list(error.problems)))
             undecoded += [error] if isinstance(error, EncodingError) else []
-        own.progress(1)
+        file_context.progress(1)
     about = _about_the_source(source, files, unknown, formats, context)
     return [*files, about] if about.notices or about.problems else files
 
@@ -98,7 +102,7 @@ def _about_the_source(
     if any(parsed.readings or parsed.problems for parsed in files) or context.interview.open:
         return about
     texts = sum(len(parsed.texts) for parsed in files)
-    known = ", ".join(sorted((one.title for one in formats), key=str.lower))
+    known = ", ".join(sorted((format_.title for format_ in formats), key=str.lower))
     remedy = f"Export the annotations as one of: {known}."
     if suspects and 2 * len(suspects) >= texts:
         others = f" {counted(len(suspects), 'file')} cannot be read." if suspects[1:] else ""

@@ -58,7 +58,7 @@ def load(
     progress: Callable[[float], None],
 ) -> Loaded:
     """Lists every problem in every file, rather than stopping at the first."""
-    files = [parsed for _, own in by_source for parsed in own]
+    files = [parsed for _, source_files in by_source for parsed in source_files]
     parts: list[Part] = []
     unread: list[Copy] = []
     unowned: list[Loss] = []
@@ -71,11 +71,13 @@ def load(
         located = list(zip(files, with_texts(files, guidance.stored_texts), strict=True))
         conventions = conventions_of(located, guidance.offsets, guidance.interview)
         ready = ((*pair, how) for pair, how in zip(located, conventions, strict=True))
-        each = []
-        for done, (source, own) in enumerate(by_source):
+        parts_by_source = []
+        for done, (source, source_files) in enumerate(by_source):
             progress(done / len(by_source))
-            each.append((source, _parts(source, [next(ready) for _ in own], unread, unowned)))
-        parts = with_sources_told_apart(each, guidance.one_coder, guidance.interview)
+            parts_by_source.append(
+                (source, _parts(source, [next(ready) for _ in source_files], unread, unowned))
+            )
+        parts = with_sources_told_apart(parts_by_source, guidance.one_coder, guidance.interview)
         unread += _unread_texts(files, parts)
     problems = tuple(problem for parsed in files for problem in parsed.problems)
     return Loaded(
@@ -112,22 +114,24 @@ def _parts(
     for parsed, located, convention in files:
         _gather(parsed, located, convention, gathered, unread, unowned)
     # A coder may have nothing but losses in one file of a folder, and readings in another.
-    for owner in [owner for owner, own in gathered.items() if not own.copies]:
+    for owner in [owner for owner, work in gathered.items() if not work.copies]:
         unowned += gathered.pop(owner).losses
-    held = _held((origin, own.copies) for (origin, _, _), own in gathered.items())
+    documents = _documents_by_origin(
+        (origin, work.copies) for (origin, _, _), work in gathered.items()
+    )
     members = {parsed.origin for parsed, _, _ in files if parsed.named_for_member}
-    guessed = guess_coders(source, held, members)
+    guessed = guess_coders(source, documents, members)
     return [
         Part(
             f"{origin} ({coder or 'reference'})" if coder or reference else str(origin),
             coder or guessed[origin],
-            tuple(own.copies),
+            tuple(work.copies),
             reference,
-            own.only_spans and all(copy.annotations for copy in own.copies),
-            own.found,
-            tuple(own.losses),
+            work.only_spans and all(copy.annotations for copy in work.copies),
+            work.found,
+            tuple(work.losses),
         )
-        for (origin, coder, reference), own in gathered.items()
+        for (origin, coder, reference), work in gathered.items()
     ]
 
 
@@ -158,9 +162,9 @@ def _gather(
             raw.created,
             checked.wrong,
         )
-        own = gathered[parsed.origin, raw.coder, raw.reference]
-        own.found += len(raw.spans) + len(raw.labels)
-        (own.copies if copy.reading or raw.status == "rejected" else unread).append(copy)
+        work = gathered[parsed.origin, raw.coder, raw.reference]
+        work.found += len(raw.spans) + len(raw.labels)
+        (work.copies if copy.reading or raw.status == "rejected" else unread).append(copy)
     for i, loss in enumerate(parsed.losses):
         if loser := _owner_of(loss, parsed, owners):
             gathered[loser].losses.append(loss)
@@ -179,15 +183,17 @@ def _owner_of(loss: Loss, parsed: Parsed, owners: set[_Owner]) -> _Owner | None:
     return next(iter(owners)) if len(owners) == 1 else None
 
 
-def _held(groups: Iterable[tuple[PurePosixPath, list[Copy]]]) -> dict[PurePosixPath, set[str]]:
+def _documents_by_origin(
+    groups: Iterable[tuple[PurePosixPath, list[Copy]]],
+) -> dict[PurePosixPath, set[str]]:
     """The documents of each file or folder: by id, or by text if any id is in doubt."""
     groups = list(groups)
     doubt = any(c.row_number or c.rebuilt for _, copies in groups for c in copies)
-    held: dict[PurePosixPath, set[str]] = defaultdict(set)
+    documents: dict[PurePosixPath, set[str]] = defaultdict(set)
     for origin, copies in groups:
-        held[origin].update(bare(c.document.text) if doubt else c.document.id for c in copies)
-        held[origin].update(bare(c.document.text) for c in copies if c.maybe_row_number)
-    return held
+        documents[origin].update(bare(c.document.text) if doubt else c.document.id for c in copies)
+        documents[origin].update(bare(c.document.text) for c in copies if c.maybe_row_number)
+    return documents
 
 
 def _unread_texts(files: Iterable[Parsed], parts: Iterable[Part]) -> list[Copy]:

@@ -29,11 +29,11 @@ def with_sources_told_apart(
         if len(group) == 1:
             continue
         texts = [{bare(c.document.text) for p in parts for c in p.copies} for _, parts in group]
-        names = _own_names([source for source, _ in group], texts)
+        names = _distinct_names([source for source, _ in group], texts)
         question = _question(name, group, names)
         if interview.ask_if(share_documents(texts), question, one_coder) is False:
-            for (_, parts), own in zip(group, names, strict=True):
-                renamed |= {part.origin: own for part in parts}
+            for (_, parts), coder in zip(group, names, strict=True):
+                renamed |= {part.origin: coder for part in parts}
     return [
         replace(part, coder=renamed.get(part.origin, part.coder))
         for _, parts in by_source
@@ -41,13 +41,13 @@ def with_sources_told_apart(
     ]
 
 
-def _own_names(sources: Sequence[Source], texts: Sequence[set[str]]) -> list[str]:
+def _distinct_names(sources: Sequence[Source], texts: Sequence[set[str]]) -> list[str]:
     """The nearest folder that parts those who share documents; else all that differs in a path."""
     paths = [source.path.parts for source in sources]
     for folders in zip(*(path[::-1] for path in paths), strict=False):
         alike = defaultdict(list)
-        for folder, held in zip(folders, texts, strict=True):
-            alike[folder].append(held)
+        for folder, source_texts in zip(folders, texts, strict=True):
+            alike[folder].append(source_texts)
         if len(alike) > 1 and not any(map(share_documents, alike.values())):
             return list(folders)
     start = min(common_start(paths[0], path) for path in paths)
@@ -60,7 +60,7 @@ def _question(name: str, group: Sequence[_Owned], names: Sequence[str]) -> Quest
         f"{source.path}: {counted(sum(len(part.copies) for part in parts), 'document')}"
         for source, parts in group
     ]
-    coders = listing([f"“{own}”" for own in dict.fromkeys(names)])
+    coders = listing([f"“{coder}”" for coder in dict.fromkeys(names)])
     return Question(
         f"sources called {name}",
         f"{len(group)} sources are called “{name}”. Whose are they?",

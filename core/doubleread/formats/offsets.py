@@ -37,7 +37,7 @@ def checked_spans(
         fits = [fit_of(raw, at, text) for raw, at in zip(reading.spans, places, strict=True)]
         converted.append((reading, text, places, fits))
     bearable = _bearable(Counter(fit for *_, fits in converted for fit in fits))
-    return [_checked(*one, bearable, parsed) for one in converted]
+    return [_checked(*conversion, bearable, parsed) for conversion in converted]
 
 
 def _bearable(fits: Counter[Fit]) -> Fit:

@@ -148,11 +148,11 @@ def summarise(notices: Iterable[Notice]) -> list[str]:
     for notice in notices:
         places.setdefault(notice.what, []).append(notice.place)
     sentences = []
-    for what, every in places.items():
-        distinct = dict.fromkeys(every)
+    for what, occurrences in places.items():
+        distinct = dict.fromkeys(occurrences)
         by_file = groupby(islice(distinct, 3), key=lambda place: place.file)
         listed = "; ".join(_in_one_file(list(together)) for _, together in by_file)
-        count = f"{len(every):,} times: " if len(every) > 1 else ""
+        count = f"{len(occurrences):,} times: " if len(occurrences) > 1 else ""
         sentences.append(f"{what} ({count}{listed}{'; …' if len(distinct) > 3 else ''})")
     return sentences
 

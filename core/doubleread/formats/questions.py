@@ -131,7 +131,9 @@ class Interview:
             raise QuestionError(*self.open)
 
     def to_remember(self) -> dict[str, Any]:
-        answers = {key: one.answer for one in self.asked.values() for key in one.question.keys}
+        answers = {
+            key: asked.answer for asked in self.asked.values() for key in asked.question.keys
+        }
         return {**self.remembered, **self.settled, **answers}
 
 

@@ -116,9 +116,9 @@ def id_field(documents: Iterable[tuple[Mapping[str, str], str]]) -> str | None:
 
 def json_object(file: SourceFile, parsed: Parsed, context: Context) -> Record:
     """For a file that is one object, and of no use if any of it is damaged."""
-    found = [one for _, one in json_records(file, parsed, context)]
+    records = [record for _, record in json_records(file, parsed, context)]
     if parsed.problems:
         raise SourceError(parsed.problems[0])
-    if len(found) != 1:
+    if len(records) != 1:
         raise refusal(file.place(), "The file is not one JSON object.")
-    return found[0]
+    return records[0]

@@ -14,8 +14,11 @@ def all_formats() -> dict[str, Format]:
     """By name, in the order in which they are asked whether a file is theirs."""
     names = (module.name for module in pkgutil.iter_modules(tools.__path__))
     modules = (importlib.import_module(f"{tools.__name__}.{name}") for name in names)
-    found: list[Format] = [module.FORMAT for module in modules if hasattr(module, "FORMAT")]
-    return {one.name: one for one in sorted(found, key=lambda one: (one.rank, one.name))}
+    formats: list[Format] = [module.FORMAT for module in modules if hasattr(module, "FORMAT")]
+    return {
+        format_.name: format_
+        for format_ in sorted(formats, key=lambda format_: (format_.rank, format_.name))
+    }
 
 
 def format_named(name: str) -> Format:
@@ -26,4 +29,4 @@ def format_named(name: str) -> Format:
 
 
 def writable_formats() -> dict[str, Format]:
-    return {name: one for name, one in sorted(all_formats().items()) if one.write}
+    return {name: format_ for name, format_ in sorted(all_formats().items()) if format_.write}

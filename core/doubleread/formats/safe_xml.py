@@ -39,7 +39,9 @@ class Element:
         return "".join(part for part in self.content if isinstance(part, str))
 
     def children(self, tag: str | None = None) -> list["Element"]:
-        return [one for one in self.content if isinstance(one, Element) and tag in (None, one.tag)]
+        return [
+            part for part in self.content if isinstance(part, Element) and tag in (None, part.tag)
+        ]
 
     def child(self, tag: str) -> "Element":
         """The first with this tag, or an empty one."""

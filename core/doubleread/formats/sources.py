@@ -86,8 +86,8 @@ def uploaded_sources(uploads: Iterable[tuple[str, bytes]]) -> list[Source]:
             groups.setdefault((top, top.name), []).append(_in_memory(path, namesakes[0]))
             continue
         for number, content in enumerate(namesakes, start=1):
-            own = f"{LOOSE_FILES} {number}" / path if len(namesakes) > 1 else path
-            groups[own, stem(path)] = [_in_memory(own, content)]
+            unique_path = f"{LOOSE_FILES} {number}" / path if len(namesakes) > 1 else path
+            groups[unique_path, stem(path)] = [_in_memory(unique_path, content)]
     return [_source(path, name, files) for (path, name), files in sorted(groups.items())]
 
 
@@ -162,7 +162,7 @@ def _tar_members(file: SourceFile) -> list[SourceFile]:
     limit = min(MAX_FILE_BYTES, max(_SMALL_MEMBER_BYTES, MAX_ZIP_RATIO * file.size))
     unpack = "Unpack it and import the folder."
     too_large = _refusal(file.path, "It would unpack to a great many times its size.", unpack)
-    content, found = file.read(), []
+    content, members = file.read(), []
     try:
         if content.startswith(b"\x1f\x8b"):  # some browsers unpack it and keep the name
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1)
@@ -175,11 +175,11 @@ def _tar_members(file: SourceFile) -> list[SourceFile]:
             if not member.isfile() or member.issparse():
                 raise _refusal(path, "It is not an ordinary file.", unpack)
             inside = content[member.offset_data : member.offset_data + member.size]
-            found.append(SourceFile(path, len(inside), partial(bytes, inside)))
+            members.append(SourceFile(path, len(inside), partial(bytes, inside)))
     except (tarfile.TarError, zlib.error, EOFError, OSError, ValueError) as error:
         what = "The archive is damaged or of an unusual kind."
         raise _refusal(file.path, what, "Download or pack it again.") from error
-    return found
+    return members
 
 
 def _inner_parts(name: str) -> list[str]:

@@ -88,13 +88,13 @@ def read_table(name: str, lines: Iterable[Row], chosen: Mapping[str, str], parse
     elif rows:
         rows = _with_text_settled(rows)
         heading = next((header[i] for i, role in roles.items() if role == "document"), "")
-        said = plain_heading(heading) in map(plain_heading, chosen)
-        if not said and _only_counts_rows(heading, rows):
+        named_by_user = plain_heading(heading) in map(plain_heading, chosen)
+        if not named_by_user and _only_counts_rows(heading, rows):
             what = f"The column “{heading.strip()}” numbers the rows, so texts are the documents."
             parsed.notices.append(Notice(place, what))
             for row in rows:
                 del row.cells["document"]
-        _read_spans(rows, "" if said else heading, parsed)
+        _read_spans(rows, "" if named_by_user else heading, parsed)
         parsed.only_spans = header[: len(HEADER)] != HEADER  # ours has a row for every reading
 
 
@@ -103,13 +103,13 @@ def _header_fault(header: list[str], roles: Mapping[int, str], headed: bool) -> 
     for i, role in roles.items():
         if ":" not in role and plain.count(plain[i]) > 1:
             return f"Two columns are called “{header[i].strip()}”."
-    found = set(roles.values())
-    needed = ["concept", *([] if "fragments" in found else ["start", "end"])]
-    if "text" not in found:
+    present = set(roles.values())
+    needed = ["concept", *([] if "fragments" in present else ["start", "end"])]
+    if "text" not in present:
         needed.insert(0, "document")
-    elif found.isdisjoint(_SPAN_ROLES):
+    elif present.isdisjoint(_SPAN_ROLES):
         needed = ["document"]
-    missing = "”, “".join(role for role in needed if role not in found)
+    missing = "”, “".join(role for role in needed if role not in present)
     if missing and not headed:
         return f"The table has no header row, so its columns go by number. Which is “{missing}”?"
     return f"The table has no column “{missing}”." if missing else None
@@ -193,9 +193,9 @@ def _read_spans(rows: list[_Row], heading: str, parsed: Parsed) -> None:
     readings = [_reading(*key, group, heading, parsed) for key, group in groups.items()]
     parsed.readings += readings
     parsed.texts += [
-        RawText(one.place, one.document, one.text)
-        for one in readings
-        if one.text is not None and not one.row_number
+        RawText(reading.place, reading.document, reading.text)
+        for reading in readings
+        if reading.text is not None and not reading.row_number
     ]
 
 

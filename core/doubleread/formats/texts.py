@@ -39,12 +39,14 @@ def _texts(files: Sequence[Parsed], stored: StoredTexts) -> _Texts:
     for text in (text for parsed in files for text in parsed.texts):
         texts[text.document].append(text)
     readings = [reading for parsed in files for reading in parsed.readings]
-    wanted = {name for one in readings if one.text is None for name in _names(one)} - texts.keys()
-    for one in readings:
-        if one.document in wanted and one.text is not None:
-            texts[one.document].append(RawText(one.place, one.document, one.text))
-    for document, found in stored(wanted - texts.keys()).items():
-        texts[document].append(RawText(Place("the project"), document, found))
+    wanted = {
+        name for reading in readings if reading.text is None for name in _names(reading)
+    } - texts.keys()
+    for reading in readings:
+        if reading.document in wanted and reading.text is not None:
+            texts[reading.document].append(RawText(reading.place, reading.document, reading.text))
+    for document, stored_text in stored(wanted - texts.keys()).items():
+        texts[document].append(RawText(Place("the project"), document, stored_text))
     return texts
 
 
@@ -80,6 +82,6 @@ def _missing_text(reading: RawReading, texts: _Texts, parsed: Parsed) -> Problem
     if parsed.hand_made and not reading.spans:
         remedy += " If the row is a total or a footer, remove it."
     padded = (name.zfill(width) for width in range(len(name), 20) if name.isdigit())
-    if near := next((one for one in padded if one in texts), None):
+    if near := next((spelling for spelling in padded if spelling in texts), None):
         remedy = f"If it is “{near}”, a spreadsheet dropped the zeros: format the column as text."
     return Problem(reading.place, what, remedy)

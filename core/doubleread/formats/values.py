@@ -73,9 +73,9 @@ def attributes_from(value: object) -> Attributes:
     if not isinstance(value, dict):
         raise BadRecordError("The attributes are not a JSON object.", 'Write {"name": "value"}.')
     pairs = {
-        (clean_name(name), as_name(one))
+        (clean_name(name), as_name(item))
         for name, values in value.items()
-        for one in (values if isinstance(values, list) else [values])
+        for item in (values if isinstance(values, list) else [values])
     }
     return tuple(sorted(pair for pair in pairs if pair[1]))
 
@@ -84,7 +84,7 @@ def attributes_object(attributes: Attributes) -> dict[str, str | list[str]]:
     values: dict[str, list[str]] = {}
     for name, value in attributes:
         values.setdefault(name, []).append(value)
-    return {name: found if len(found) > 1 else found[0] for name, found in values.items()}
+    return {name: listed if len(listed) > 1 else listed[0] for name, listed in values.items()}
 
 
 def shown(value: object) -> str:

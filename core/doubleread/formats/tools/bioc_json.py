@@ -33,12 +33,14 @@ def _document(document: Record) -> BiocDocument:
     for passage in objects_in(document, "passages"):
         sentences = objects_in(passage, "sentences")
         holders += [passage, *sentences]
-        for i, one in enumerate([passage] if passage.get("text") else sentences):
+        for i, piece in enumerate([passage] if passage.get("text") else sentences):
             passages.append(
-                Piece(as_offset(one.get("offset")), scalar(one.get("text")), " " if i else "\n")
+                Piece(as_offset(piece.get("offset")), scalar(piece.get("text")), " " if i else "\n")
             )
     annotations = [
-        _annotation(one) for holder in holders for one in objects_in(holder, "annotations")
+        _annotation(annotation)
+        for holder in holders
+        for annotation in objects_in(holder, "annotations")
     ]
     relations = sum(len(objects_in(holder, "relations")) for holder in holders)
     name = scalar(document.get("id"))
@@ -47,8 +49,8 @@ def _document(document: Record) -> BiocDocument:
 
 def _annotation(annotation: Record) -> Annotation:
     fragments = tuple(
-        (start := as_offset(one.get("offset")), start + as_offset(one.get("length")))
-        for one in objects_in(annotation, "locations")
+        (start := as_offset(location.get("offset")), start + as_offset(location.get("length")))
+        for location in objects_in(annotation, "locations")
     )
     return Annotation(0, fragments, scalar(annotation.get("text")), _infons(annotation))
 

@@ -29,7 +29,7 @@ def claims(file: SourceFile, head: str, context: Context) -> bool:
 def read(file: SourceFile, context: Context) -> Parsed:
     parsed = Parsed(origin=file.path)
     root = safe_xml.parse(file, parsed.notices)
-    documents = [_document(one, file, parsed) for one in root.children("document")]
+    documents = [_document(element, file, parsed) for element in root.children("document")]
     if not parsed.problems:
         add_readings(documents, file, parsed)
     return parsed
@@ -37,15 +37,15 @@ def read(file: SourceFile, context: Context) -> Parsed:
 
 def _document(element: Element, file: SourceFile, parsed: Parsed) -> BiocDocument:
     passages, annotations, relations = [], [], 0
-    for one in element.descendants():
-        relations += one.tag == "relation"
-        with trying(parsed, file.place(one.line)):
-            if one.tag == "annotation":
-                annotations.append(_annotation(one))
-            elif one.tag == "passage" and one.child("text").text:
-                passages.append(_piece(one, "\n"))
-            elif one.tag == "passage":
-                sentences = one.children("sentence")
+    for inner in element.descendants():
+        relations += inner.tag == "relation"
+        with trying(parsed, file.place(inner.line)):
+            if inner.tag == "annotation":
+                annotations.append(_annotation(inner))
+            elif inner.tag == "passage" and inner.child("text").text:
+                passages.append(_piece(inner, "\n"))
+            elif inner.tag == "passage":
+                sentences = inner.children("sentence")
                 passages += [_piece(s, " " if i else "\n") for i, s in enumerate(sentences)]
     name = element.child("id").text
     return BiocDocument(element.line, name, _infons(element), passages, annotations, relations)
@@ -57,15 +57,15 @@ def _piece(element: Element, filler: str) -> Piece:
 
 def _annotation(element: Element) -> Annotation:
     located = (
-        (as_offset(one.get("offset")), as_offset(one.get("length")))
-        for one in element.children("location")
+        (as_offset(location.get("offset")), as_offset(location.get("length")))
+        for location in element.children("location")
     )
     fragments = tuple((start, start + length) for start, length in located)
     return Annotation(element.line, fragments, element.child("text").text, _infons(element))
 
 
 def _infons(element: Element) -> dict[str, str]:
-    return {one.get("key"): one.text for one in element.children("infon")}
+    return {infon.get("key"): infon.text for infon in element.children("infon")}
 
 
 def write(layer: str, readings: Readings) -> Written:

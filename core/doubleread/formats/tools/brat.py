@@ -62,18 +62,18 @@ def read(file: SourceFile, context: Context) -> Parsed:
     if file.suffix == ".conf":
         parsed.concepts = _declared_concepts(lines)
         return parsed
-    found = _Lines()
+    entries = _Lines()
     for number, line in enumerate(lines, start=1):
         with trying(parsed, file.place(number)):
-            _read_line(line.lstrip(BOM).strip(), number, found)
+            _read_line(line.lstrip(BOM).strip(), number, entries)
     if parsed.problems:
         return parsed
-    spans = _with_details(found, file, parsed)
+    spans = _with_details(entries, file, parsed)
     parsed.leave_out(
-        losses.RELATIONS, file.place(min(found.relations, default=0)), len(found.relations)
+        losses.RELATIONS, file.place(min(entries.relations, default=0)), len(entries.relations)
     )
-    parsed.leave_out(losses.EVENTS, file.place(), len(found.triggers))
-    parsed.notices += [Notice(file.place(line), _NAME_LOST) for line in found.named_codes]
+    parsed.leave_out(losses.EVENTS, file.place(), len(entries.triggers))
+    parsed.notices += [Notice(file.place(line), _NAME_LOST) for line in entries.named_codes]
     document = clean_name(file.path.stem)
     # brat makes an empty .ann file for every text, opened or not.
     status: Status = "finished" if spans else "unsure"
@@ -81,23 +81,23 @@ def read(file: SourceFile, context: Context) -> Parsed:
     return parsed
 
 
-def _read_line(line: str, number: int, found: _Lines) -> None:
+def _read_line(line: str, number: int, entries: _Lines) -> None:
     if match := _SPAN.fullmatch(line):
         key, concept, offsets, quote = match.groups()
-        if key in found.spans:
+        if key in entries.spans:
             raise BadRecordError(f"The id {key} is used twice.", "Give each span its own id.")
         pairs = (pair.split() for pair in offsets.split(";"))
         fragments = tuple((int(start), int(end)) for start, end in pairs)
-        found.spans[key] = RawSpan(number, fragments, clean_name(concept), quote)
+        entries.spans[key] = RawSpan(number, fragments, clean_name(concept), quote)
     elif match := _EVENT.fullmatch(line):
-        found.triggers[match[1]] = match[2]
+        entries.triggers[match[1]] = match[2]
     elif match := _ATTRIBUTE.fullmatch(line) or _LINK.fullmatch(line):
-        found.details.append((number, match[2], match[1], match[3] or "true"))
-        found.named_codes += [number] if match.re is _LINK and match[4] else []
+        entries.details.append((number, match[2], match[1], match[3] or "true"))
+        entries.named_codes += [number] if match.re is _LINK and match[4] else []
     elif match := _NOTE.fullmatch(line):
-        found.details.append((number, match[1], None, match[2]))
+        entries.details.append((number, match[1], None, match[2]))
     elif match := _RELATION.fullmatch(line):
-        found.relations[number] = match[1]
+        entries.relations[number] = match[1]
     elif line and not line.startswith("#"):
         raise BadRecordError(
             f"{excerpt(line)} is not a brat annotation.",
@@ -105,17 +105,17 @@ def _read_line(line: str, number: int, found: _Lines) -> None:
         )
 
 
-def _with_details(found: _Lines, file: SourceFile, parsed: Parsed) -> tuple[RawSpan, ...]:
+def _with_details(entries: _Lines, file: SourceFile, parsed: Parsed) -> tuple[RawSpan, ...]:
     attributes: dict[str, set[tuple[str, str]]] = defaultdict(set)
     notes: dict[str, list[str]] = defaultdict(list)
-    for number, target, name, value in found.details:
-        key = found.triggers.get(target, target)
-        if key in found.spans:
+    for number, target, name, value in entries.details:
+        key = entries.triggers.get(target, target)
+        if key in entries.spans:
             if name is None:
                 notes[key].append(value)
             else:
                 attributes[key].add((clean_name(name), clean_name(value)))
-        elif key in found.relations.values():
+        elif key in entries.relations.values():
             what = "Attributes and notes of relations are left out with them."
             parsed.notices.append(Notice(file.place(number), what))
         else:
@@ -123,7 +123,7 @@ def _with_details(found: _Lines, file: SourceFile, parsed: Parsed) -> tuple[RawS
             parsed.problems.append(Problem(file.place(number), what, "Remove or correct it."))
     return tuple(
         replace(span, attributes=tuple(sorted(attributes[key])), note="\n".join(notes[key]))
-        for key, span in found.spans.items()
+        for key, span in entries.spans.items()
     )
 
 

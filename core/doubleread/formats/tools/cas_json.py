@@ -34,11 +34,15 @@ def read(file: SourceFile, context: Context) -> Parsed:
 def parse(file: SourceFile, parsed: Parsed, context: Context) -> Cas:
     listed = json_object(file, parsed, context).get("%FEATURE_STRUCTURES")
     if isinstance(listed, list):
-        listed = {scalar(one.get("%ID")) if isinstance(one, dict) else "": one for one in listed}
-    if not isinstance(listed, dict) or not all(isinstance(one, dict) for one in listed.values()):
+        listed = {
+            scalar(entry.get("%ID")) if isinstance(entry, dict) else "": entry for entry in listed
+        }
+    if not isinstance(listed, dict) or not all(
+        isinstance(entry, dict) for entry in listed.values()
+    ):
         what = "This is not CAS JSON with “%FEATURE_STRUCTURES”. The legacy kind cannot be read."
         raise refusal(file.place(), what, "Export it again as UIMA CAS JSON or UIMA CAS XMI.")
-    return cas_of([_structure(key, one, listed) for key, one in listed.items()], file, parsed)
+    return cas_of([_structure(key, entry, listed) for key, entry in listed.items()], file, parsed)
 
 
 def _structure(key: str, entry: Record, entries: Mapping[str, Record]) -> Structure:

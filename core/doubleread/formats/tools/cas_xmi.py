@@ -35,9 +35,9 @@ def parse(file: SourceFile, parsed: Parsed) -> Cas:
 
 
 def _cas(root: Element, file: SourceFile, parsed: Parsed) -> Cas:
-    links = {one.get(_ID) for one in root.children() if "target" in one.attributes}
-    links -= {one.get(_ID) for one in root.children() if "sofa" in one.attributes}
-    return cas_of([_structure(one, links) for one in root.children()], file, parsed)
+    links = {child.get(_ID) for child in root.children() if "target" in child.attributes}
+    links -= {child.get(_ID) for child in root.children() if "sofa" in child.attributes}
+    return cas_of([_structure(child, links) for child in root.children()], file, parsed)
 
 
 def _structure(element: Element, links: set[str]) -> Structure:

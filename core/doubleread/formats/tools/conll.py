@@ -156,9 +156,9 @@ def _text(rows: Sequence[Row], columns: Columns) -> tuple[str, list[Fragment]]:
     fillers = ["\n" if row.opens_sentence else " " for row in rows]
 
     def placed(starts: Sequence[int]) -> tuple[str, list[Fragment]]:
-        found = list(map(pieces.Piece, starts, tokens, fillers))
-        places = [(one.start, one.start + len(one.text)) for one in found]
-        return pieces.joined(found, "code points"), places
+        token_pieces = list(map(pieces.Piece, starts, tokens, fillers))
+        places = [(piece.start, piece.start + len(piece.text)) for piece in token_pieces]
+        return pieces.joined(token_pieces, "code points"), places
 
     given = [row.cells[columns.token + 1 : columns.token + 3] for row in rows]
     if all(map(are_offsets, given, tokens)):

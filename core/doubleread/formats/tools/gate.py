@@ -55,9 +55,11 @@ def read(file: SourceFile, context: Context) -> Parsed:
     parsed.leave_out(losses.STRUCTURE, file.place(), len(sets.pop(_MARKUP, ())))
     named = sets.keys() - {"", _KEY}
     for name, annotations in sets.items():
-        tokenised = any(one.get("Type") == "Token" for one in annotations)
+        tokenised = any(element.get("Type") == "Token" for element in annotations)
         if tokenised:
-            marked = [one for one in annotations if one.get("Type") not in _FROM_THE_TOKENISER]
+            marked = [
+                element for element in annotations if element.get("Type") not in _FROM_THE_TOKENISER
+            ]
             parsed.leave_out(losses.STRUCTURE, file.place(), len(annotations) - len(marked))
             annotations = marked
         if name or annotations:
@@ -85,16 +87,16 @@ def _of_set(reading: RawReading, name: str, beside_coders: bool) -> RawReading:
 
 def _sets(root: Element) -> dict[str, list[Element]]:
     sets: dict[str, list[Element]] = {}
-    for one in root.children("AnnotationSet"):
-        sets.setdefault(clean_name(one.get("Name")), []).extend(one.children("Annotation"))
+    for element in root.children("AnnotationSet"):
+        sets.setdefault(clean_name(element.get("Name")), []).extend(element.children("Annotation"))
     return sets
 
 
 @span_coders.once_per_source
 def _coders_by_folder(context: Context) -> dict[PurePosixPath, set[str]]:
     def names_in(file: SourceFile) -> set[str]:
-        ours = claims(file, head_of(file), context)
-        return _sets(safe_xml.parse(file, [])).keys() - {"", _KEY, _MARKUP} if ours else set()
+        is_gate = claims(file, head_of(file), context)
+        return _sets(safe_xml.parse(file, [])).keys() - {"", _KEY, _MARKUP} if is_gate else set()
 
     return span_coders.names_by_folder(context, ".xml", names_in)
 
@@ -111,7 +113,10 @@ def _text_and_nodes(element: Element) -> tuple[str, dict[str, int]]:
 
 
 def _features(holder: Element) -> list[tuple[str, str]]:
-    return [(one.child("Name").text, one.child("Value").text) for one in holder.children("Feature")]
+    return [
+        (feature.child("Name").text, feature.child("Value").text)
+        for feature in holder.children("Feature")
+    ]
 
 
 def _spans(
@@ -122,15 +127,21 @@ def _spans(
     parsed: Parsed,
 ) -> list[RawSpan]:
     spans = []
-    for one in annotations:
-        place = file.place(one.line)
+    for annotation in annotations:
+        place = file.place(annotation.line)
         with trying(parsed, place):
-            start, end = (nodes.get(one.get(key).strip()) for key in ("StartNode", "EndNode"))
-            if start is None or end is None or not one.get("Type").strip():
+            start, end = (
+                nodes.get(annotation.get(key).strip()) for key in ("StartNode", "EndNode")
+            )
+            if start is None or end is None or not annotation.get("Type").strip():
                 what = "The annotation has no type, or points at a node that is not in the text."
                 raise BadRecordError(what, EXPORT_AGAIN)
             span = concepts.tagged_span(
-                one.line, ((start, end),), one.get("Type"), text[start:end], _features(one)
+                annotation.line,
+                ((start, end),),
+                annotation.get("Type"),
+                text[start:end],
+                _features(annotation),
             )
             spans.append(span)
     return spans

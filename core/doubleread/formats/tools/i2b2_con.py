@@ -49,7 +49,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
         )
     text = decode(source).removeprefix(BOM)
     lines = re.finditer(r"[^\n]*\n?" if "\n" in text else r"[^\r]*\r?", text)
-    words = [[m.span() for m in re.compile(r"\S+").finditer(text, *one.span())] for one in lines]
+    words = [[m.span() for m in re.compile(r"\S+").finditer(text, *line.span())] for line in lines]
     spans = _spans(file, text, words, parsed)
     if file.suffix != ".ast" and (assertions := _companion(file, ".ast", context)):
         spans |= {
@@ -80,7 +80,7 @@ def _companion(file: SourceFile, suffix: str, context: Context) -> SourceFile | 
     """In the same folder, or in concept/ beside ast/. Any other may be another coder's."""
     here = file.path.parent
     folders = [here.with_name(name) for name in _FOLDERS] if here.name in _FOLDERS else [here]
-    near = (one for one in _namesakes(file, suffix, context) if one.path.parent in folders)
+    near = (other for other in _namesakes(file, suffix, context) if other.path.parent in folders)
     return next(near, None)
 
 

@@ -64,7 +64,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
     tags, evidence = set(), []
     for element in _risk_elements(root, file, parsed):
         with trying(parsed, file.place(element.line)):
-            marks = [(one, at) for one in (element, *element.descendants()) if (at := _at(one))]
+            marks = [(mark, at) for mark in (element, *element.descendants()) if (at := _at(mark))]
             tag = _tag(element, bool(marks))
             parsed.leave_out(losses.REPEATS, file.place(element.line), int(tag in tags))
             tags.add(tag)

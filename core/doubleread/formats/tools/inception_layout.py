@@ -81,12 +81,12 @@ def _as_work(path: PurePosixPath) -> Iterator[tuple[PurePosixPath, str, str]]:
 
 
 def _export(root: PurePosixPath, work: Sequence[tuple[str, str, PurePosixPath]]) -> Export:
-    held = {(folder, document) for folder, document, _ in work}
-    ids = Counter(map(document_id, {document for _, document in held}))
+    present = {(folder, document) for folder, document, _ in work}
+    ids = Counter(map(document_id, {document for _, document in present}))
     only_serialised = (
         path
         for folder, document, path in work
-        if (folder.removesuffix("_ser"), document) not in held and path.stem != AS_UPLOADED
+        if (folder.removesuffix("_ser"), document) not in present and path.stem != AS_UPLOADED
     )
     namesakes = frozenset(name for name, count in ids.items() if count > 1)
     return Export(root, namesakes, min(only_serialised, default=None))
@@ -98,15 +98,15 @@ def _described(export: Export, file: SourceFile | None) -> Export:
     try:
         project = json_object(file, Parsed(file.path), Context({}))
         states: dict[str, dict[str, tuple[str, str]]] = defaultdict(dict)
-        for one in objects_in(project, "annotation_documents"):
-            both = _name(one, "state").upper(), _name(one, "annotatorState").upper()
-            states[_name(one)][_name(one, "user")] = both
+        for entry in objects_in(project, "annotation_documents"):
+            both = _name(entry, "state").upper(), _name(entry, "annotatorState").upper()
+            states[_name(entry)][_name(entry, "user")] = both
         documents = objects_in(project, "source_documents")
         return replace(
             export,
             states=dict(states),
-            curation={_name(one): _name(one, "state") for one in documents},
-            formats={_name(one): _name(one, "format") for one in documents},
+            curation={_name(document): _name(document, "state") for document in documents},
+            formats={_name(document): _name(document, "format") for document in documents},
             tagsets=dict(map(_with_tagsets, objects_in(project, "layers"))),
         )
     except SourceError as error:
@@ -116,7 +116,9 @@ def _described(export: Export, file: SourceFile | None) -> Export:
 
 
 def _with_tagsets(layer: Record) -> tuple[str, list[str]]:
-    features = [_name(one) for one in objects_in(layer, "features") if one.get("tag_set")]
+    features = [
+        _name(feature) for feature in objects_in(layer, "features") if feature.get("tag_set")
+    ]
     return layer_name(_name(layer)), features
 
 

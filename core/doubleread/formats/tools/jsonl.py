@@ -86,7 +86,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
         parsed.readings += readings
         elsewhere = elsewhere or _spans_elsewhere(record, place)
     by_doccano = parsed.unit == "UTF-16 units"
-    if elsewhere and not by_doccano and not any(one.spans for one in parsed.readings):
+    if elsewhere and not by_doccano and not any(reading.spans for reading in parsed.readings):
         parsed.problems.append(elsewhere)
     zipped = file.path.parent.suffix.lower() == ".zip"
     parsed.named_for_member = by_doccano and zipped and file.path.stem != "all"
@@ -139,21 +139,21 @@ def _spans_elsewhere(record: Record, place: Place) -> Problem | None:
 
 def _settle_unmarked(file: SourceFile, parsed: Parsed, any_lists: bool, by_user: bool) -> None:
     """Decide where a line without spans is no reading at all."""
-    marked = any(one.spans or one.labels for one in parsed.readings)
+    marked = any(reading.spans or reading.labels for reading in parsed.readings)
     parsed.only_spans = by_user
     # Version 1.7 writes none of doccano's own keys, but its zip and its numbers show it.
-    numbered = all(one.maybe_row_number for one in parsed.readings)
+    numbered = all(reading.maybe_row_number for reading in parsed.readings)
     by_doccano = parsed.unit == "UTF-16 units" or (numbered and file.path.parent.suffix == ".zip")
     # doccano 1.4 to 1.6 put the documents that nobody labelled into unknown.jsonl.
     if by_user or not any_lists or (file.path.name == "unknown.jsonl" and not marked):
         parsed.readings = [
-            replace(one, status="unopened") if one.status == "unsure" else one
-            for one in parsed.readings
+            replace(reading, status="unopened") if reading.status == "unsure" else reading
+            for reading in parsed.readings
         ]
     elif by_doccano and parsed.readings and not marked:
         what = "doccano also exports members who marked nothing. Their work counts as unfinished."
         parsed.notices.append(Notice(file.place(), what))
-        parsed.readings = [replace(one, status="unfinished") for one in parsed.readings]
+        parsed.readings = [replace(reading, status="unfinished") for reading in parsed.readings]
 
 
 def _readings(record: Record, place: Place, parsed: Parsed) -> Iterator[RawReading]:
@@ -170,7 +170,7 @@ def _readings(record: Record, place: Place, parsed: Parsed) -> Iterator[RawReadi
     given, listed = first_of(record, *_ID_KEYS), first_of(record, "document_labels", "cats")
     document, numbered = as_name(given), isinstance(given, int | float)
     labels = tuple(sorted(map(as_name, listed))) if isinstance(listed, list) else ()
-    own = {name: value for name, value in record.items() if name not in _NO_FIELDS}
+    other_keys = {name: value for name, value in record.items() if name not in _NO_FIELDS}
     for who, spans in (by_coder or {coder: []}).items():
         yield RawReading(
             place,
@@ -178,7 +178,7 @@ def _readings(record: Record, place: Place, parsed: Parsed) -> Iterator[RawReadi
             tuple(spans),
             text,
             who,
-            as_fields(object_in(record, "meta") | own),
+            as_fields(object_in(record, "meta") | other_keys),
             labels,
             status="finished" if spans or labels else "unsure",
             row_number=not document or (numbered and parsed.unit == "UTF-16 units"),
@@ -217,7 +217,7 @@ def _span(item: object, line: int) -> RawSpan:
 
 
 def write(layer: str, readings: Readings) -> Written:
-    lines = (json.dumps(_line(*one), ensure_ascii=False) + "\n" for one in readings)
+    lines = (json.dumps(_line(*pair), ensure_ascii=False) + "\n" for pair in readings)
     return Written({f"{file_name(layer)}.jsonl": "".join(lines).encode()})
 
 

@@ -41,7 +41,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
     parsed = Parsed(origin, unit="UTF-16 units", tagging=Tagging())
     root = safe_xml.parse(file, parsed.notices)
     if root.tag == _SCHEMA:
-        names = (one.child("Name").text for one in root.child("classDefs").children("classDef"))
+        names = (entry.child("Name").text for entry in root.child("classDefs").children("classDef"))
         parsed.concepts = list(filter(None, map(clean_name, names)))
         return parsed
     # Only .txt goes, since the text must be found by this name.
@@ -55,7 +55,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
         span_coders.note_named_by_span(parsed, readings)
         parsed.only_spans |= _has_unsaved_texts(context)
         parsed.readings = [
-            replace(one, reference=one.coder == span_coders.CURATED) for one in readings
+            replace(reading, reference=reading.coder == span_coders.CURATED) for reading in readings
         ]
     elif adjudicated:
         parsed.readings = [
@@ -91,27 +91,29 @@ def _has_unsaved_texts(context: Context) -> bool:
 def _spans_by_coder(
     root: Element, file: SourceFile, parsed: Parsed, adjudicated: bool
 ) -> span_coders.SpansByCoder:
-    mentions = {one.get("id"): one for one in root.children() if one.tag.endswith("Mention")}
+    mentions = {
+        child.get("id"): child for child in root.children() if child.tag.endswith("Mention")
+    }
     links = {
-        key: len(one.children("complexSlotMentionValue"))
-        for key, one in mentions.items()
-        if one.tag == "complexSlotMention"
+        key: len(mention.children("complexSlotMentionValue"))
+        for key, mention in mentions.items()
+        if mention.tag == "complexSlotMention"
     }
     parsed.leave_out(losses.DRAFTS, file.place(), len(root.children("adjudicating")))
-    found: dict[str | None, list[RawSpan]] = defaultdict(list)
+    spans: dict[str | None, list[RawSpan]] = defaultdict(list)
     for annotation in root.children("annotation"):
         place = file.place(annotation.line)
         coder = span_coders.CURATED if adjudicated else _coder(annotation)
         mention = mentions.get(annotation.child("mention").get("id"), annotation)
-        own = (links.pop(slot.get("id"), 0) for slot in mention.children("hasSlotMention"))
-        parsed.leave_out(losses.RELATIONS, place, sum(own), coder)
+        link_counts = (links.pop(slot.get("id"), 0) for slot in mention.children("hasSlotMention"))
+        parsed.leave_out(losses.RELATIONS, place, sum(link_counts), coder)
         if not annotation.children("span"):
             parsed.leave_out(losses.ANSWERS, place, coder=coder)
             continue
         with trying(parsed, place):
-            found[coder].append(_span(annotation, mentions))
+            spans[coder].append(_span(annotation, mentions))
     parsed.leave_out(losses.RELATIONS, file.place(), sum(links.values()))
-    return found
+    return spans
 
 
 def _span(annotation: Element, mentions: Mapping[str, Element]) -> RawSpan:
@@ -123,8 +125,8 @@ def _span(annotation: Element, mentions: Mapping[str, Element]) -> RawSpan:
         slot = mentions.get(link.get("id"))
         if slot is not None and slot.tag != "complexSlotMention":
             name = slot.child("mentionSlot").get("id")
-            features += [(name, one.get("value")) for one in slot.children(f"{slot.tag}Value")]
-    pairs = ((one.get("start"), one.get("end")) for one in annotation.children("span"))
+            features += [(name, value.get("value")) for value in slot.children(f"{slot.tag}Value")]
+    pairs = ((span.get("start"), span.get("end")) for span in annotation.children("span"))
     fragments = tuple((as_offset(start), as_offset(end)) for start, end in pairs)
     quote = annotation.child("spannedText").text or None
     return concepts.tagged_span(annotation.line, fragments, concept, quote, features)

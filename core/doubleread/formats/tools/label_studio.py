@@ -82,13 +82,18 @@ def read(file: SourceFile, context: Context) -> Parsed:
         return parsed
     first = next(iter(keys.values()))
     for task in tasks:
-        marked = {keys[tag] for one in task.annotations for tag in one.spans if one.spans[tag]}
+        marked = {
+            keys[tag]
+            for annotation in task.annotations
+            for tag in annotation.spans
+            if annotation.spans[tag]
+        }
         if not all(isinstance(task.data.get(key), str) for key in {first, *marked}):
             what = f"Task {task.number} has no text."
             parsed.problems.append(Problem(task.place, what, "Export a project that labels text."))
     if not parsed.problems:
         named_by = id_field((_fields(task, keys), task.data[first]) for task in tasks)
-        parsed.readings = [one for task in tasks for one in _readings(task, keys, named_by)]
+        parsed.readings = [reading for task in tasks for reading in _readings(task, keys, named_by)]
     return parsed
 
 
@@ -98,7 +103,9 @@ def _task(record: Record, place: Place, parsed: Parsed) -> _Task:
     for key, reason in (("predictions", losses.MACHINE), ("drafts", losses.DRAFTS)):
         items = record[key] if isinstance(record.get(key), list) else []
         results = (item.get("result") for item in items if isinstance(item, dict))
-        parsed.leave_out(reason, place, sum(len(one) for one in results if isinstance(one, list)))
+        parsed.leave_out(
+            reason, place, sum(len(result) for result in results if isinstance(result, list))
+        )
     annotations = annotations or [_Annotation(RawReading(place, "", (), status="unopened"), {})]
     number = as_name(whole_number(as_name(record.get("id"))) or record.get("id"))
     return _Task(place, number, record["data"], object_in(record, "meta"), annotations)
@@ -138,11 +145,20 @@ def _text_keys(tasks: Sequence[_Task], file: SourceFile, context: Context) -> di
     The labelling configuration, which says so, is not exported.
     """
     fields = list(dict.fromkeys(k for t in tasks for k, v in t.data.items() if isinstance(v, str)))
-    tags = {tag for t in tasks for one in t.annotations for tag in one.spans if one.spans[tag]}
+    tags = {
+        tag
+        for t in tasks
+        for annotation in t.annotations
+        for tag in annotation.spans
+        if annotation.spans[tag]
+    }
     keys = {}
     for tag in sorted(tags) or [""]:
         marked = [
-            (task.data, [span for one in task.annotations for span in one.spans.get(tag, ())])
+            (
+                task.data,
+                [span for annotation in task.annotations for span in annotation.spans.get(tag, ())],
+            )
             for task in tasks
         ]
         keys[tag] = (
@@ -171,14 +187,19 @@ def _readings(task: _Task, keys: Mapping[str, str], named_by: str | None) -> Ite
         if linked := LINK.fullmatch(text):  # the task holds only the address of a text file
             path = unquote(text).partition("?d=")[2] or unquote(text).partition("?")[0]
             document = clean_name(PurePosixPath(path).stem) or document
-        for one in task.annotations:
-            spans = (span for tag in one.spans if keys.get(tag) == key for span in one.spans[tag])
+        for annotation in task.annotations:
+            spans = (
+                span
+                for tag in annotation.spans
+                if keys.get(tag) == key
+                for span in annotation.spans[tag]
+            )
             yield replace(
-                one.reading,
+                annotation.reading,
                 document=document,
                 text=None if linked else text,
                 spans=tuple(_with_line_breaks(span, text) for span in spans),
-                labels=() if position else one.reading.labels,
+                labels=() if position else annotation.reading.labels,
                 fields=fields,
                 row_number=not (named_by or linked),
                 maybe_row_number=not linked and may_be_row_number(named_by or "", document),

@@ -53,7 +53,7 @@ def _spans(region: list[Record], place: Place) -> Iterator[RawSpan]:
         marked += [(value, as_concept(label)) for label in _values(value.get(naming))]
         for kind in (kind for kind in _DETAILS if kind != naming):
             name = as_name(result.get("from_name")) or kind
-            attributes |= {(name, one) for one in _values(value.get(kind))}
+            attributes |= {(name, choice) for choice in _values(value.get(kind))}
         if result.get("type") == "textarea":
             notes += _values(value.get("text"))
         notes += _values(object_in(result, "meta").get("text"))

@@ -24,10 +24,10 @@ def csv_records(
     file: SourceFile, parsed: Parsed, context: Context
 ) -> Iterator[tuple[Place, Record]]:
     header: list[str] = []
-    own = {plain_heading(key): key for key in _ROW_KEYS}
+    row_keys = {plain_heading(key): key for key in _ROW_KEYS}
     for line, cells in csv_rows(file, replace(context, columns={})):
         if not header and "annotator" in map(plain_heading, cells):
-            header = [own.get(plain_heading(cell), cell.strip()) for cell in cells]
+            header = [row_keys.get(plain_heading(cell), cell.strip()) for cell in cells]
         elif header and any(map(str.strip, cells)):
             place = Place(str(file.path), line, "row")
             with trying(parsed, place):

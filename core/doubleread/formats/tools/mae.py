@@ -31,17 +31,18 @@ def read(file: SourceFile, context: Context) -> Parsed:
     if _GOLD_STANDARD.fullmatch(file.path.name):
         what = f"MedTator's gold standard files (G_…) are the reference “{CURATED}”."
         parsed.notices.append(Notice(file.place(), what))
-        labels = tuple(sorted({label for one in readings for label in one.labels}))
-        repeats = sum(len(one.labels) for one in readings) - len(labels)
+        labels = tuple(sorted({label for reading in readings for label in reading.labels}))
+        repeats = sum(len(reading.labels) for reading in readings) - len(labels)
         parsed.losses = [replace(loss, coder=CURATED) for loss in parsed.losses]
         parsed.leave_out(losses.REPEATS, file.place(), repeats)
         blank = replace(readings[0], coder=CURATED, labels=labels, reference=True, row_number=True)
-        readings = [with_spans(blank, (span for one in readings for span in one.spans))]
+        readings = [with_spans(blank, (span for reading in readings for span in reading.spans))]
     elif named := _coders_in_names(context).get(file.path):
         what = "Files hold the same texts, so what differs in their names is taken to be the coder."
         parsed.notices.append(Notice(file.place(), what))
         readings = [
-            replace(one, coder=one.coder or named[0], document=named[1]) for one in readings
+            replace(reading, coder=reading.coder or named[0], document=named[1])
+            for reading in readings
         ]
     parsed.readings = readings
     return parsed
@@ -78,10 +79,10 @@ def _split_names(
     for path, (coder, document) in names.items():
         if coder and document and not coder.isdigit():
             together[document, texts[path]].add(coder)
-    coders = {coder for found in together.values() if len(found) > 1 for coder in found}
-    found = {path: named for path, named in names.items() if named[0] in coders and named[1]}
+    coders = {coder for group in together.values() if len(group) > 1 for coder in group}
+    by_coders = {path: named for path, named in names.items() if named[0] in coders and named[1]}
     # Two notes may happen to have one text. Coders account for most of the files.
-    return found if 2 * len(found) > len(names) else {}
+    return by_coders if 2 * len(by_coders) > len(names) else {}
 
 
 FORMAT = Format("mae", "MedTator or MAE", claims, read)

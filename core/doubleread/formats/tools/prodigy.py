@@ -60,15 +60,15 @@ def read(file: SourceFile, context: Context) -> Parsed:
         with trying(parsed, place):
             parsed.readings.append(_reading(record, place, parsed))
     _mind_skips(parsed)
-    if key := id_field((one.fields, one.text or "") for one in parsed.readings):
+    if key := id_field((reading.fields, reading.text or "") for reading in parsed.readings):
         parsed.readings = [
             replace(
-                one,
-                document=one.fields[key],
+                reading,
+                document=reading.fields[key],
                 row_number=False,
-                maybe_row_number=may_be_row_number(key, one.fields[key]),
+                maybe_row_number=may_be_row_number(key, reading.fields[key]),
             )
-            for one in parsed.readings
+            for reading in parsed.readings
         ]
     return parsed
 
@@ -79,8 +79,12 @@ def _mind_skips(parsed: Parsed) -> None:
     for reading in parsed.readings:
         statuses[reading.coder, reading.document].add(reading.status)
     for i, reading in enumerate(parsed.readings):
-        own = statuses[reading.coder, reading.document]
-        if reading.status == "unsure" and "finished" not in own and own & {"skipped", "rejected"}:
+        answers = statuses[reading.coder, reading.document]
+        if (
+            reading.status == "unsure"
+            and "finished" not in answers
+            and answers & {"skipped", "rejected"}
+        ):
             parsed.readings[i] = replace(reading, status="skipped")
 
 
@@ -114,8 +118,8 @@ def _reading(record: Record, place: Place, parsed: Parsed) -> RawReading:
     if review:
         what = "Of a review, only the result is read. Import each coder's own dataset beside it."
         parsed.notices.append(Notice(place, what))
-    own = {k: v for k, v in record.items() if k not in _OWN_KEYS and not k.startswith("_")}
-    single = {k: v for k, v in own.items() if not isinstance(v, list | dict)}
+    other_keys = {k: v for k, v in record.items() if k not in _OWN_KEYS and not k.startswith("_")}
+    single = {k: v for k, v in other_keys.items() if not isinstance(v, list | dict)}
     saved, choices = as_name(record.get("_timestamp")), record.get("accept")
     return RawReading(
         place,

@@ -55,9 +55,9 @@ def read(file: SourceFile, context: Context) -> Parsed:
                     document.spans.append(span)
                 else:
                     parsed.leave_out(losses.RELATIONS, place)
-    for one in documents:
-        blank = RawReading(file.place(one.line), one.id, (), _text(one))
-        parsed.readings.append(with_spans(blank, one.spans))
+    for document in documents:
+        blank = RawReading(file.place(document.line), document.id, (), _text(document))
+        parsed.readings.append(with_spans(blank, document.spans))
     return parsed
 
 

@@ -44,7 +44,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
         sheets[title] = sheet = Parsed(origin=file.path)
         read_table(f"{file.path}, sheet “{title}”", lines, context.columns, sheet)
     any_spans = any(sheet.readings for sheet in sheets.values())
-    by_sheet = share_documents([{r.document for r in one.readings} for one in sheets.values()])
+    by_sheet = share_documents([{r.document for r in sheet.readings} for sheet in sheets.values()])
     for title, sheet in sheets.items():
         roles = {column.role for column in sheet.columns}
         if any_spans and sheet.problems and roles.isdisjoint(["start", "end", "fragments", "text"]):
@@ -52,7 +52,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
             parsed.notices.append(Notice(sheet.problems[0].place.whole_file, what))
             continue
         coder = clean_name(title) if by_sheet else None
-        parsed.readings += [replace(one, coder=one.coder or coder) for one in sheet.readings]
+        parsed.readings += [replace(raw, coder=raw.coder or coder) for raw in sheet.readings]
         parsed.only_spans |= sheet.only_spans
         parsed.losses += [replace(loss, coder=loss.coder or coder) for loss in sheet.losses]
         parsed.texts += sheet.texts

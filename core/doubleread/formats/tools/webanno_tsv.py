@@ -88,7 +88,9 @@ def parse(file: SourceFile, parsed: Parsed, original: str | None = None) -> Cas:
         raise SourceError(*parsed.problems)
     text, unit = _text(content, file, original, java_first=(version[1] or "0") < "2")
     _check_ending(content, file)
-    annotations = [one for layer in content.layers for one in _annotations(layer, content.rows)]
+    annotations = [
+        annotation for layer in content.layers for annotation in _annotations(layer, content.rows)
+    ]
     for layer in content.layers:
         parsed.leave_out(losses.RELATIONS, file.place(), _links(layer, content.rows))
     return Cas(text, annotations, unit=unit, rebuilt=text is not original)
@@ -98,7 +100,7 @@ def _read_line(line: str, number: int, content: _Content) -> None:
     if line.startswith(("#T_SP=", "#T_CH=", "#T_RL=")) and not content.rows:
         name, *features = line[6:].strip().removesuffix("|").split("|")
         # A slot takes two columns: its role, and then the layer that it points at.
-        plain = tuple("" if one.startswith("ROLE_") or "." in one else one for one in features)
+        plain = tuple("" if name.startswith("ROLE_") or "." in name else name for name in features)
         content.layers.append(_Layer(name, plain or ("",), content.columns, line[3] == "S"))
         content.columns += len(plain) or 1
     elif line.startswith("#Text="):
@@ -166,16 +168,16 @@ def _text(
 def _first_misfit(text: str, unit: Unit, rows: Sequence[_Row]) -> _Row | None:
     between = pieces.slicer(text, unit)
     for row in rows:
-        if row.token is not None and (found := between(row.start, row.end)) != row.token:
+        if row.token is not None and (in_text := between(row.start, row.end)) != row.token:
             spellings = (_unescaped_value(row.token), _unescaped_text(row.token, java_escapes=True))
-            if found not in spellings:
+            if in_text not in spellings:
                 return row
     return None
 
 
 def _annotations(layer: _Layer, rows: Sequence[_Row]) -> list[Annotation]:
     """Rows belong to one annotation only if their values end in the same [number]."""
-    found: dict[object, Annotation] = {}
+    annotations: dict[object, Annotation] = {}
     for row in rows if layer.of_spans else ():
         cells = row.cells[layer.first_column : layer.first_column + len(layer.features)]
         stacks = [[] if cell.strip() == "_" else _STACKED.findall(cell) for cell in cells]
@@ -188,9 +190,11 @@ def _annotations(layer: _Layer, rows: Sequence[_Row]) -> list[Annotation]:
             values = [(name, *_value(stack[depth])) for name, stack in named if depth < len(stack)]
             key = values[0][2] or (row.line, depth)
             features = tuple((name, value) for name, value, _ in values if name and value)
-            first = found.get(key) or Annotation(row.line, layer.name, row.start, row.end, features)
-            found[key] = replace(first, end=row.end)
-    return list(found.values())
+            first = annotations.get(key) or Annotation(
+                row.line, layer.name, row.start, row.end, features
+            )
+            annotations[key] = replace(first, end=row.end)
+    return list(annotations.values())
 
 
 def _value(written: str) -> tuple[str, str | None]:

@@ -53,7 +53,13 @@ def add_readings(documents: Sequence[BiocDocument], file: SourceFile, parsed: Pa
     if crlf:
         what = "The offsets count a line end as two characters, so CRLF was put back in the text."
         parsed.notices.append(Notice(file.place(), what))
-    named = {name for one in documents for a in one.annotations for name in _annotators(a) if name}
+    named = {
+        name
+        for document in documents
+        for a in document.annotations
+        for name in _annotators(a)
+        if name
+    }
     for number, document in enumerate(documents, start=1):
         place = file.place(document.line)
         parsed.leave_out(losses.RELATIONS, place, document.relations)
@@ -111,30 +117,36 @@ def _annotators(annotation: Annotation) -> list[str | None]:
 def _spans_by_coder(
     document: BiocDocument, file: SourceFile, parsed: Parsed
 ) -> span_coders.SpansByCoder:
-    found: dict[str | None, list[RawSpan]] = defaultdict(list)
-    for one in document.annotations:
-        place = file.place(one.line or document.line)
-        if not one.fragments:
-            for coder in _annotators(one):
+    spans: dict[str | None, list[RawSpan]] = defaultdict(list)
+    for annotation in document.annotations:
+        place = file.place(annotation.line or document.line)
+        if not annotation.fragments:
+            for coder in _annotators(annotation):
                 parsed.leave_out(losses.ANSWERS, place, coder=coder)
             continue
-        tag = clean_name(one.infons.get("type", ""))
+        tag = clean_name(annotation.infons.get("type", ""))
         if not tag:
             what = "Annotations without the infon “type” are of the type “Annotation”."
             parsed.notices.append(Notice(place, what))
-        features = (pair for pair in one.infons.items() if pair[0] not in RESERVED_INFONS)
+        features = (pair for pair in annotation.infons.items() if pair[0] not in RESERVED_INFONS)
         span = concepts.tagged_span(
-            place.line, one.fragments, tag or "Annotation", one.quote or None, features
+            place.line,
+            annotation.fragments,
+            tag or "Annotation",
+            annotation.quote or None,
+            features,
         )
-        for coder in _annotators(one):
-            found[coder].append(span)
-    return found
+        for coder in _annotators(annotation):
+            spans[coder].append(span)
+    return spans
 
 
 def _text(document: BiocDocument, unit: Unit, crlf: bool) -> str:
-    passages = sorted((one for one in document.passages if one.text), key=lambda one: one.start)
+    passages = sorted(
+        (piece for piece in document.passages if piece.text), key=lambda piece: piece.start
+    )
     if crlf:
-        passages = [replace(one, text=re.sub(r"\r?\n", "\r\n", one.text)) for one in passages]
+        passages = [replace(piece, text=re.sub(r"\r?\n", "\r\n", piece.text)) for piece in passages]
     return pieces.joined(passages, unit)
 
 
@@ -154,8 +166,12 @@ def _counting(documents: Sequence[BiocDocument]) -> tuple[Unit, bool]:
 
 
 def _faults(document: BiocDocument, unit: Unit, crlf: bool) -> int:
-    whole = (one for one in document.annotations if len(one.fragments) == 1 and one.quote)
-    quotes = [(*one.fragments[0], one.quote) for one in whole]
+    whole = (
+        annotation
+        for annotation in document.annotations
+        if len(annotation.fragments) == 1 and annotation.quote
+    )
+    quotes = [(*annotation.fragments[0], annotation.quote) for annotation in whole]
     try:
         return pieces.misquoted(_text(document, unit, crlf), unit, quotes)
     except BadRecordError:

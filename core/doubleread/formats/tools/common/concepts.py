@@ -10,8 +10,8 @@ NOTE = "comment"  # the feature that is read and written as a span's note
 
 def cleaned(pairs: Iterable[tuple[str, str]]) -> Attributes:
     """Tools write a feature that the coder did not set as an empty one."""
-    found = {(clean_name(name), clean_name(value)) for name, value in pairs}
-    return tuple(sorted((name, value) for name, value in found if name and value))
+    tidy = {(clean_name(name), clean_name(value)) for name, value in pairs}
+    return tuple(sorted((name, value) for name, value in tidy if name and value))
 
 
 def tagged_span(

@@ -36,13 +36,13 @@ def visible(
 
 
 def continuous(spans: Iterable[Span], changes: Counter[str]) -> list[Span]:
-    found = []
+    single = []
     for span in spans:
         changes["discontinuous spans, written as a span for each fragment"] += (
             len(span.fragments) > 1
         )
-        found += [replace(span, fragments=(fragment,)) for fragment in span.fragments]
-    return sorted(found)
+        single += [replace(span, fragments=(fragment,)) for fragment in span.fragments]
+    return sorted(single)
 
 
 def count_bare(spans: Iterable[Span], concepts: Mapping[str, str], changes: Counter[str]) -> None:
@@ -65,9 +65,9 @@ def features_of(span: Span, changes: Counter[str], reserved: Iterable[str] = ())
         changes[RENAMED_ATTRIBUTES] += taken
         values[f"{name}_" if taken else name].append(value)
     changes["attributes of several values, joined by “; ”"] += sum(
-        len(found) > 1 for found in values.values()
+        len(several) > 1 for several in values.values()
     )
-    features = {name: "; ".join(found) for name, found in values.items()}
+    features = {name: "; ".join(several) for name, several in values.items()}
     return features | ({NOTE: span.note} if span.note else {})
 
 

@@ -14,17 +14,17 @@ from doubleread.formats.sources import SourceFile
 
 CURATED = "curated"
 SpansByCoder = Mapping[str | None, Sequence[RawSpan]]  # None where no name is given
-_Found = TypeVar("_Found")
+_Survey = TypeVar("_Survey")
 
 
-def once_per_source(survey: Callable[[Context], _Found]) -> Callable[[Context], _Found]:
+def once_per_source(survey: Callable[[Context], _Survey]) -> Callable[[Context], _Survey]:
     """For what takes a look at all files: each of thousands of them will ask for it.
 
     The answer is forgotten along with the source's first file, so it must not hold any file.
     """
-    known: WeakKeyDictionary[object, tuple[int, _Found]] = WeakKeyDictionary()
+    known: WeakKeyDictionary[object, tuple[int, _Survey]] = WeakKeyDictionary()
 
-    def remembered(context: Context) -> _Found:
+    def remembered(context: Context) -> _Survey:
         if not context.files:
             return survey(context)
         first = next(iter(context.files.values())).read
@@ -50,12 +50,12 @@ def names_by_folder(
 
 def with_spans(blank: RawReading, spans: Iterable[RawSpan]) -> RawReading:
     """For formats without a status: only a mark shows that the document was opened."""
-    found = tuple(spans)
-    return replace(blank, spans=found, status="finished" if found or blank.labels else "unsure")
+    marked = tuple(spans)
+    return replace(blank, spans=marked, status="finished" if marked or blank.labels else "unsure")
 
 
 def readings_by_coder(blank: RawReading, spans: SpansByCoder) -> list[RawReading]:
-    return [with_spans(replace(blank, coder=coder), found) for coder, found in spans.items()]
+    return [with_spans(replace(blank, coder=coder), marked) for coder, marked in spans.items()]
 
 
 def note_named_by_span(parsed: Parsed, readings: Sequence[RawReading]) -> None:

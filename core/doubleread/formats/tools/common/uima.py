@@ -73,39 +73,46 @@ class Structure:
 
 def cas_of(structures: Sequence[Structure], file: SourceFile, parsed: Parsed) -> Cas:
     sofas = [
-        one for one in structures if one.type == "uima.cas.Sofa" and "sofaString" in one.values
+        entry
+        for entry in structures
+        if entry.type == "uima.cas.Sofa" and "sofaString" in entry.values
     ]
     if not sofas:
         raise refusal(file.place(), "The CAS holds no text.")
-    sofa = min(sofas, key=lambda one: one.values.get("sofaID") != "_InitialView")
-    views = {one.id for one in structures if one.type == "uima.cas.Sofa"}
+    sofa = min(sofas, key=lambda entry: entry.values.get("sofaID") != "_InitialView")
+    views = {entry.id for entry in structures if entry.type == "uima.cas.Sofa"}
     annotations = []
-    for one in structures:
-        if one.values.keys().isdisjoint(["sofa", "end"]) or _FRAME.fullmatch(one.type):
+    for entry in structures:
+        if entry.values.keys().isdisjoint(["sofa", "end"]) or _FRAME.fullmatch(entry.type):
             continue
-        place = file.place(one.line)
-        if one.values.get("sofa") not in views:
+        place = file.place(entry.line)
+        if entry.values.get("sofa") not in views:
             raise refusal(place, "An annotation belongs to none of the texts in the CAS.")
-        if reason := _why_no_span(one, sofa):
+        if reason := _why_no_span(entry, sofa):
             parsed.leave_out(reason, place)
         else:
-            parsed.leave_out(losses.RELATIONS, place, one.links)
+            parsed.leave_out(losses.RELATIONS, place, entry.links)
             with trying(parsed, place):
-                start, end = as_offset(one.values.get("begin", 0)), as_offset(one.values["end"])
-                features = (*(p for p in one.values.items() if p[0] not in _PLACING), *one.lists)
-                annotations.append(Annotation(one.line, one.type, start, end, features))
-    about = next((one.values for one in structures if one.type.endswith(".DocumentMetaData")), {})
+                start, end = as_offset(entry.values.get("begin", 0)), as_offset(entry.values["end"])
+                features = (
+                    *(p for p in entry.values.items() if p[0] not in _PLACING),
+                    *entry.lists,
+                )
+                annotations.append(Annotation(entry.line, entry.type, start, end, features))
+    about = next(
+        (entry.values for entry in structures if entry.type.endswith(".DocumentMetaData")), {}
+    )
     return Cas(sofa.values["sofaString"], annotations, about)
 
 
-def _why_no_span(one: Structure, sofa: Structure) -> losses.Reason | None:
-    if _STRUCTURE.fullmatch(one.type):
+def _why_no_span(entry: Structure, sofa: Structure) -> losses.Reason | None:
+    if _STRUCTURE.fullmatch(entry.type):
         return losses.STRUCTURE
-    if one.values["sofa"] != sofa.id:
+    if entry.values["sofa"] != sofa.id:
         return losses.OTHER_TEXT
-    if not _LINKING.isdisjoint(one.values):
+    if not _LINKING.isdisjoint(entry.values):
         return losses.RELATIONS
-    return None if "end" in one.values else losses.ANSWERS
+    return None if "end" in entry.values else losses.ANSWERS
 
 
 def layer_name(layer: str) -> str:
@@ -120,13 +127,18 @@ def spans_of(
     parsed.tagging = Tagging(kept_as=None, layered=True, tagsets=tagsets)
     between = pieces.slicer(cas.text, cas.unit)
     spans = []
-    for one in cas.annotations:
-        if _STRUCTURE.fullmatch(one.layer):
-            parsed.leave_out(losses.STRUCTURE, file.place(one.line))
+    for annotation in cas.annotations:
+        if _STRUCTURE.fullmatch(annotation.layer):
+            parsed.leave_out(losses.STRUCTURE, file.place(annotation.line))
         else:
-            fragments, quote = ((one.start, one.end),), between(one.start, one.end)
-            name = layer_name(one.layer)
-            spans.append(concepts.tagged_span(one.line, fragments, name, quote, one.features))
+            fragments, quote = (
+                ((annotation.start, annotation.end),),
+                between(annotation.start, annotation.end),
+            )
+            name = layer_name(annotation.layer)
+            spans.append(
+                concepts.tagged_span(annotation.line, fragments, name, quote, annotation.features)
+            )
     return spans
 
 
