@@ -29,7 +29,7 @@ def settle_absent(
 ) -> None:
     """Gives a coder an empty reading of each document that they read without leaving a row."""
     given = choices.all_read
-    coders = {name for name, own in work.items() if own.kind == "coder"}
+    coders = {name for name, layer in work.items() if layer.kind == "coder"}
     listing_spans = {name for name in coders if work[name].only_spans}
     before = json.loads(catalogue.setting(stored.db, ONLY_SPANS) or "[]")
     earlier = {name for old in before if (name := renamed(old, names, stored.layers))}
@@ -51,25 +51,25 @@ def settle_absent(
         answer = findings.interview.ask(replace(question, about=about), given)
     for name, lacking in absent.items() if answer else ():
         work.setdefault(name, Work("coder")).readings.update(dict.fromkeys(lacking, Reading()))
-        these = counted(len(lacking), "more document")
-        findings.remarks.append(f"“{name}” counts as having read {these} and found nothing.")
+        amount = counted(len(lacking), "more document")
+        findings.remarks.append(f"“{name}” counts as having read {amount} and found nothing.")
     for name, gone in deleted.items() if answer else ():
         _empty(name, work[name], gone, choices.merge_repeats, findings)
 
 
-def _deleted(name: str, own: Work, stored: Stored) -> dict[str, int]:
+def _deleted(name: str, work: Work, stored: Stored) -> dict[str, int]:
     """The coder's stored spans in each document of the import for which they now have no row.
 
     Only files that repeat some of the coder's documents can be a new version of that work.
     """
-    recorded, before = {copy.document.id for copy in own.copies}, stored.readings(name)
+    recorded, before = {copy.document.id for copy in work.copies}, stored.readings(name)
     if recorded.isdisjoint(before):
         return {}
     return {d: len(before[d].spans) for d in sorted(before.keys() - recorded) if before[d].spans}
 
 
 def _empty(
-    name: str, own: Work, gone: Mapping[str, int], adding: bool | None, findings: Findings
+    name: str, work: Work, gone: Mapping[str, int], adding: bool | None, findings: Findings
 ) -> None:
     """A few corrected rows beside all the texts must not wipe out the rest unasked."""
     lost = sum(gone.values())
@@ -77,7 +77,7 @@ def _empty(
         f"The files have no row for {counted(len(gone), 'document')} in which “{name}” has "
         f"{counted(lost, 'span')} in the project: {_some(list(gone))}."
     )
-    if is_large(lost, sum(len(reading.spans) for reading in own.readings.values())):
+    if is_large(lost, sum(len(reading.spans) for reading in work.readings.values())):
         options = either(
             "merge_repeats",
             "Keep them: the files are only a part of this coder's work",
@@ -87,7 +87,7 @@ def _empty(
         question = Question(f"missing rows of {name}", text, [evidence], options, about=list(gone))
         adding = findings.interview.ask(question, adding) is not False
     if not adding:
-        own.readings.update(dict.fromkeys(gone, Reading()))
+        work.readings.update(dict.fromkeys(gone, Reading()))
         findings.warnings.append(f"{evidence} These spans are removed.")
 
 
@@ -105,7 +105,7 @@ def _absent(
     if not coders and not earlier:
         return {}
     absent, joined = {}, set()
-    for name in sorted(name for name, own in work.items() if own.kind == "coder"):
+    for name in sorted(name for name, layer in work.items() if layer.kind == "coder"):
         recorded = {copy.document.id for copy in work[name].copies}
         read = stored.read_by(name)
         joining = (recorded & stored.pks.keys()) - read

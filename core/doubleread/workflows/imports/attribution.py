@@ -29,9 +29,9 @@ ACCOUNT_TIMES = "account times"
 def known_coders(db: Connection, names: Names) -> KnownCoders:
     layers = catalogue.stored_layers(db)
     times: dict[str, Times] = {}
-    for old, found in json.loads(catalogue.setting(db, ACCOUNT_TIMES) or "{}").items():
+    for old, saved in json.loads(catalogue.setting(db, ACCOUNT_TIMES) or "{}").items():
         if name := old if old in layers else renamed(old, names, layers):
-            times.setdefault(name, {}).update(found)
+            times.setdefault(name, {}).update(saved)
     return KnownCoders({*layers, *names}, times, lambda name: renamed(name, names, layers))
 
 
@@ -39,8 +39,8 @@ def times_to_remember(db: Connection, work: Mapping[str, Work], names: Names) ->
     """The setting, if the import changes it."""
     before = known_coders(db, names).times
     after = dict(before)
-    for name, one in work.items():
-        if times := times_of((copy.document.text, copy.created) for copy in one.copies):
+    for name, layer in work.items():
+        if times := times_of((copy.document.text, copy.created) for copy in layer.copies):
             after[name] = before.get(name, {}) | times
     return {} if after == before else {ACCOUNT_TIMES: json.dumps(after)}
 
@@ -73,26 +73,26 @@ def work_by_layer(
     aside: dict[str, Work] = defaultdict(lambda: Work("coder"))
     for name, part in named:
         if name is None:
-            own = aside[part.coder]
-            own.lose(losses.CHOSEN, part.copies)
-            own.losses += [replace(loss, reason=losses.CHOSEN) for loss in part.losses]
+            layer = aside[part.coder]
+            layer.lose(losses.CHOSEN, part.copies)
+            layer.losses += [replace(loss, reason=losses.CHOSEN) for loss in part.losses]
         else:
             if part.reference and name in coders and part.origin not in choices.coders:
                 name = f"{name} (reference)"
             if name not in work:
                 work[name] = Work(_kind(name, part, choices, layers, findings))
-            own = work[name]
-            own.copies += part.copies
-            own.losses += part.losses
-            own.only_spans |= part.only_spans
-        own.found += part.found
+            layer = work[name]
+            layer.copies += part.copies
+            layer.losses += part.losses
+            layer.only_spans |= part.only_spans
+        layer.found += part.found
     for loss in loaded.losses:
         name = renamed(loss.coder or NOBODY, names, layers)
-        own = work[name] if name in work else aside[name or loss.coder or NOBODY]
-        own.losses.append(loss if name else replace(loss, reason=losses.CHOSEN))
-        own.found += loss.count
+        layer = work[name] if name in work else aside[name or loss.coder or NOBODY]
+        layer.losses.append(loss if name else replace(loss, reason=losses.CHOSEN))
+        layer.found += loss.count
     findings.warnings += look_alikes("coders", work, layers)
-    apart = {f"{name} (left out)" if name in work else name: own for name, own in aside.items()}
+    apart = {f"{name} (left out)" if name in work else name: layer for name, layer in aside.items()}
     return dict(sorted(work.items())), dict(sorted(apart.items()))
 
 
@@ -109,23 +109,23 @@ def _by_origin(choices: Choices, parts: Sequence[Part]) -> Choices:
 def _name(
     part: Part, choices: Choices, names: Names, layers: Collection[str], findings: Findings
 ) -> str | None:
-    place, found = Place(part.origin), part.coder
+    place, called = Place(part.origin), part.coder
     if part.origin not in choices.coders:
         name = layer_name(part, names, layers)
     elif (given := choices.coders[part.origin]) is None:
         name = None
-    elif found := clean_name(given):
-        name = renamed(found, names, layers)
+    elif called := clean_name(given):
+        name = renamed(called, names, layers)
     else:
         raise SourceError(Problem(place, "The coder has no name.", "Give one."))
     if name is None:
-        findings.notices.append(Notice(place, f"The work of “{found}” is left out, as chosen."))
+        findings.notices.append(Notice(place, f"The work of “{called}” is left out, as chosen."))
     elif name.lower() == ADJUDICATED:
         what = f"The name “{ADJUDICATED}” is kept for the result of reviewing."
         raise SourceError(Problem(place, what, "Use another, such as “gold”."))
-    elif name != found:
-        stays = f" The project's own “{found}” stays as it is." if found in layers else ""
-        findings.notices.append(Notice(place, f"“{found}” is imported as “{name}”.{stays}"))
+    elif name != called:
+        stays = f" The project's own “{called}” stays as it is." if called in layers else ""
+        findings.notices.append(Notice(place, f"“{called}” is imported as “{name}”.{stays}"))
     return name
 
 
@@ -156,26 +156,26 @@ def about_hidden(db: Connection, work: Mapping[str, Work], findings: Findings) -
         )
     if not (hidden := catalogue.hidden_concepts(db)):
         return
-    readings = (reading for own in work.values() for reading in own.readings.values())
+    readings = (reading for layer in work.values() for reading in layer.readings.values())
     spans = Counter(span.concept for reading in readings for span in reading.spans)
     for concept in sorted(spans.keys() & hidden):
-        these = f"The concept “{concept}” ({counted(spans[concept], 'span')})"
+        subject = f"The concept “{concept}” ({counted(spans[concept], 'span')})"
         if hidden[concept]:
-            findings.remarks.append(f"{these} counts as “{hidden[concept]}”, as it was merged.")
+            findings.remarks.append(f"{subject} counts as “{hidden[concept]}”, as it was merged.")
         else:
             fate = "Its spans are stored, and count once it is brought back."
-            findings.warnings.append(f"{these} is left out in this project. {fate}")
+            findings.warnings.append(f"{subject} is left out in this project. {fate}")
 
 
-def look_alikes(what: str, found: Collection[str], existing: Iterable[str]) -> list[str]:
+def look_alikes(what: str, imported: Collection[str], existing: Iterable[str]) -> list[str]:
     """Names that differ only in case, spacing or stray punctuation are seldom meant to differ."""
     alike = defaultdict(list)
-    for name in sorted({*found, *existing}):
+    for name in sorted({*imported, *existing}):
         folded = unicodedata.normalize("NFKC", name).casefold()
         alike[re.sub(r"(?<=\w)[\s_-]+(?=\w)|[.,;:]$", "", folded)].append(name)
     return [
         f"The {what} “{'” and “'.join(names)}” are spelled almost alike, but count as different. "
         "If they are one, give them one name."
         for names in alike.values()
-        if len(names) > 1 and any(name in found for name in names)
+        if len(names) > 1 and any(name in imported for name in names)
     ]

@@ -109,16 +109,21 @@ def mappings(db: Connection, choices: Choices) -> Mappings:
             raise DoublereadError(f"A column cannot be “{role}”. Choose from: {', '.join(ROLES)}.")
     columns = {heading: role and role.lower() for heading, role in choices.columns.items()}
     given = {CODER_NAMES: choices.rename_coders, CONCEPT_NAMES: choices.rename_concepts}
-    found, to_remember = {}, {}
+    overlaid, to_remember = {}, {}
     for name, chosen in (given | {COLUMNS: columns}).items():
         before = json.loads(catalogue.setting(db, name) or "{}")
-        found[name] = _overlaid(before, chosen, renaming=name != COLUMNS)
-        if found[name] != before:
-            to_remember[name] = json.dumps(found[name])
+        overlaid[name] = _overlaid(before, chosen, renaming=name != COLUMNS)
+        if overlaid[name] != before:
+            to_remember[name] = json.dumps(overlaid[name])
     features = _features(db, by_name(choices.concept_from), to_remember)
     answers = json.loads(catalogue.setting(db, ANSWERS) or "{}")
     return Mappings(
-        found[CODER_NAMES], found[CONCEPT_NAMES], found[COLUMNS], features, answers, to_remember
+        overlaid[CODER_NAMES],
+        overlaid[CONCEPT_NAMES],
+        overlaid[COLUMNS],
+        features,
+        answers,
+        to_remember,
     )
 
 
@@ -157,7 +162,7 @@ def renamed(name: str, names: Names, existing: Collection[str] = ()) -> str | No
         if following is None:
             return None
         if following in chain:
-            present = [one for one in chain if one in existing]
+            present = [link for link in chain if link in existing]
             return present[0] if len(present) == 1 else names[name]
         chain.append(following)
     return chain[-1]

@@ -30,7 +30,7 @@ def settle_empty(
     findings: Findings,
 ) -> None:
     """A document without spans may never have been opened. It is asked about where that matters."""
-    unsure = {name: ids for name, own in work.items() if (ids := _unsure(own))}
+    unsure = {name: ids for name, layer in work.items() if (ids := _unsure(layer))}
     coders = sorted({*stored.coders, *(name for name, w in work.items() if w.kind == "coder")})
 
     newcomers = {name for name in coders if name not in stored.layers}
@@ -39,8 +39,8 @@ def settle_empty(
         for name in (coders if unsure or newcomers else ())
     }
     readers = defaultdict(list)
-    for name, own in read.items():
-        for document in own:
+    for name, readings in read.items():
+        for document in readings:
             readers[document].append(name)
 
     def effect(name: str, empty: Collection[str], among: Collection[str]) -> str | None:
@@ -51,15 +51,15 @@ def settle_empty(
             marked.update({other: 1 + len(read[other][document].spans) for other in others})
         for other, _ in marked.most_common(_PARTNERS):
             if moved := _moves_kappa(read[name], read[other], empty, texts):
-                these = counted(len(empty), "document")
-                return f"“{name}” marked nothing in {these}. Against “{other}”, {moved}."
+                amount = counted(len(empty), "document")
+                return f"“{name}” marked nothing in {amount}. Against “{other}”, {moved}."
         return None
 
     evidence = [
-        said
+        sentence
         for name, ids in unsure.items()
         if name in read and len(ids | stored.read_by(name, only_empty=True)) >= _MANY_EMPTY
-        if (said := effect(name, ids, read))
+        if (sentence := effect(name, ids, read))
     ]
     text = "The tool does not record whether a document was opened. Were the empty ones read?"
     options = either(
@@ -68,12 +68,12 @@ def settle_empty(
     question = Question("empty documents", text, evidence, options)
     answer = findings.interview.ask_if(bool(evidence), question, given) if unsure else None
     for name in sorted(set(stored.coders) - work.keys()) if newcomers else ():
-        empty = [document for document, one in read[name].items() if not one.spans]
-        if len(empty) >= _MANY_EMPTY and (said := effect(name, empty, newcomers)):
+        empty = [document for document, reading in read[name].items() if not reading.spans]
+        if len(empty) >= _MANY_EMPTY and (sentence := effect(name, empty, newcomers)):
             remedy = "If they were never opened, exclude them with the document filter."
-            findings.warnings.append(f"In the project, {said} {remedy}")
+            findings.warnings.append(f"In the project, {sentence} {remedy}")
     for name, ids in unsure.items():
-        these = f"Of the documents of “{name}”, {len(ids):,} of {len(work[name].readings):,}"
+        subject = f"Of the documents of “{name}”, {len(ids):,} of {len(work[name].readings):,}"
         fate = "They count as read, with nothing found (--drop-unsure leaves them out)."
         if answer is False:
             fate = "They are left out."
@@ -83,19 +83,19 @@ def settle_empty(
                 for document in sorted(ids)
                 if (count := work[name].readings.pop(document).annotations)
             ]
-        said = f"{these} have no spans and may never have been opened. {fate}"
+        sentence = f"{subject} have no spans and may never have been opened. {fate}"
         idle = answer is None and len(ids) == len(work[name].readings) >= _MANY_EMPTY
-        (findings.warnings if idle else findings.remarks).append(said)
+        (findings.warnings if idle else findings.remarks).append(sentence)
 
 
-def _unsure(own: Work) -> set[str]:
+def _unsure(work: Work) -> set[str]:
     """Work in progress that has nothing in it yet may not have been begun either."""
     sure = {
         copy.document.id
-        for copy in own.copies
+        for copy in work.copies
         if copy.status == "finished" or (copy.status == "unfinished" and copy.annotations)
     }
-    return {c.document.id for c in own.copies if c.document.id in own.readings} - sure
+    return {c.document.id for c in work.copies if c.document.id in work.readings} - sure
 
 
 def _moves_kappa(

@@ -18,7 +18,9 @@ def ask_about_hidden(
 ) -> None:
     """Widening adds their values to those that are kept, or takes them from those excluded."""
     kept, excluded = (documents.field_filter(db, s) for s in (documents.KEPT, documents.EXCLUDED))
-    pairs = ((name, one.fields.get(name, "")) for name in {*kept, *excluded} for one in new)
+    pairs = (
+        (name, document.fields.get(name, "")) for name in {*kept, *excluded} for document in new
+    )
     hidden = Counter(
         (name, value)
         for name, value in sorted(pairs)

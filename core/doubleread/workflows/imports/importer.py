@@ -53,7 +53,9 @@ def apply_import(path: Path, plan: ImportPlan, progress: Progress = silent) -> N
             if written := {**planned.new, **planned.changed}:
                 pks = documents.pks(db, written)
                 layer = catalogue.ensure_layer(db, planned.name, planned.kind)
-                readings.add(db, layer, {pks[name]: one for name, one in written.items()}, imported)
+                readings.add(
+                    db, layer, {pks[name]: reading for name, reading in written.items()}, imported
+                )
         for name, value in plan.settings.items():
             catalogue.set_setting(db, name, value, imported)
         documents.apply_filter(db)

@@ -55,8 +55,8 @@ class ImportPlan:
     @property
     def cautions(self) -> list[str]:
         """What the user should see before confirming."""
-        these = counted(self.reopened, "decision")
-        reopens = [f"This import reopens {these}, since the spans at issue change."]
+        amount = counted(self.reopened, "decision")
+        reopens = [f"This import reopens {amount}, since the spans at issue change."]
         # Any bytes can be read in a wrong code page, so only a person can tell.
         spelling = [
             f"Check the spelling. {asked}"

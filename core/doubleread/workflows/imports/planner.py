@@ -68,7 +68,9 @@ def plan_import(path: Path, loaded: Loaded, choices: Choices = AS_GUESSED) -> Im
     loaded.interview.require_answers()
     with collector_paused(), connection.reading_or_empty(path) as db:
         plan = _plan(db, loaded, choices)
-    written = {one.name: {**one.new, **one.changed} for one in plan.layers if one.kind == "coder"}
+    written = {
+        layer.name: {**layer.new, **layer.changed} for layer in plan.layers if layer.kind == "coder"
+    }
     return replace(plan, reopened=actions.decisions_reopened(path, written))
 
 
@@ -114,7 +116,7 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
         if (name := tally.coder) in work
     ]
     declared = _as_counted((renamed(c, names.concepts, existing) for c in loaded.concepts), hidden)
-    readings = [own.readings for own in work.values()]
+    readings = [layer.readings for layer in work.values()]
     spans = (span for read in readings for reading in read.values() for span in reading.spans)
     used = _as_counted({span.concept for span in spans}, hidden)
     attribution.about_hidden(db, work, findings)
@@ -125,7 +127,7 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
     findings.settings |= to_remember | attribution.times_to_remember(db, work, names.coders)
     if (answers := interview.to_remember()) != names.answers:
         findings.settings[ANSWERS] = json.dumps(answers)
-    by_coders = {name: own.readings for name, own in work.items() if own.kind == "coder"}
+    by_coders = {name: layer.readings for name, layer in work.items() if layer.kind == "coder"}
     lists: dict[str, Sequence[str]] = {
         heading: [f"{span.place}: {span.what}" for span in spans]
         for heading, spans in wrong.items()
@@ -163,16 +165,19 @@ def _match(
     findings: Findings,
 ) -> list[Copy]:
     """Gives every copy its document's id. Returns the unread copies."""
-    owners = [*(n for n, own in work.items() for _ in own.copies), *[aliases.TEXTS] * len(unread)]
-    copies = [*(copy for own in work.values() for copy in own.copies), *unread]
+    owners = [
+        *(n for n, layer in work.items() for _ in layer.copies),
+        *[aliases.TEXTS] * len(unread),
+    ]
+    copies = [*(copy for layer in work.values() for copy in layer.copies), *unread]
 
     def with_aliases(copies: list[Copy]) -> list[Copy]:
         owned = list(zip(owners, copies, strict=True))
         return aliases.with_one_name(db, owned, project, by_text, findings)
 
     with_ids = iter(matched(copies, list(project.values()), with_aliases, findings.notices))
-    for own in work.values():
-        own.copies = [next(with_ids) for _ in own.copies]
+    for layer in work.values():
+        layer.copies = [next(with_ids) for _ in layer.copies]
     return list(with_ids)
 
 
@@ -183,22 +188,22 @@ def _settle_readings(
     findings: Findings,
 ) -> dict[str, Copy]:
     """Returns the copy of each document that is kept, on whose text the readings now lie."""
-    copies = [*(copy for own in work.values() for copy in own.copies), *unread]
+    copies = [*(copy for layer in work.values() for copy in layer.copies), *unread]
     stored = {c.document.id: project[c.document.id] for c in copies if c.document.id in project}
     kept = reconciliation.kept_copies(copies, stored.values(), findings)
     for copy in unread:
         reconciliation.aligned(copy, kept[copy.document.id], findings)
-    for name, own in work.items():
-        reconciliation.settle_readings(name, own, kept, findings)
+    for name, layer in work.items():
+        reconciliation.settle_readings(name, layer, kept, findings)
     if findings.problems:
         raise SourceError(*findings.problems)
     return kept
 
 
 def _require_a_reading(work: Mapping[str, Work], loaded: Loaded) -> None:
-    copies = (copy for own in work.values() for copy in own.copies)
+    copies = (copy for layer in work.values() for copy in layer.copies)
     dropped = any(copy.status in ("unsure", "unfinished") for copy in copies)
-    if dropped and not any(own.readings for own in work.values()):
+    if dropped and not any(layer.readings for layer in work.values()):
         what = "Without the unfinished and the unsure documents, no reading is left."
         remedy = "Keep them, or have the coders mark their documents as finished and export again."
         raise SourceError(Problem(Place(loaded.sources[0]), what, remedy))

@@ -54,27 +54,27 @@ def aligned(copy: Copy, kept: Copy, findings: Findings) -> Reading | None:
     return replace(copy.reading, spans=spans)
 
 
-def settle_readings(coder: str, own: Work, kept: Mapping[str, Copy], findings: Findings) -> None:
+def settle_readings(coder: str, work: Work, kept: Mapping[str, Copy], findings: Findings) -> None:
     firsts: dict[str, Copy] = {}
-    for copy in sorted(own.copies, key=lambda copy: copy.status != "finished"):
+    for copy in sorted(work.copies, key=lambda copy: copy.status != "finished"):
         name = copy.document.id
         reading = aligned(copy, kept[name], findings)
         if reading is None:
             continue
         if repeats := len(reading.spans) - len(distinct := dict.fromkeys(reading.spans)):
-            own.losses.append(losses.Loss(losses.REPEATS, copy.place, repeats))
+            work.losses.append(losses.Loss(losses.REPEATS, copy.place, repeats))
             reading = replace(reading, spans=tuple(distinct))
             copy = replace(copy, reading=reading)
         first = firsts.setdefault(name, copy)
         if first is copy:
-            own.readings[name] = reading
-        elif own.readings[name] == reading:
+            work.readings[name] = reading
+        elif work.readings[name] == reading:
             findings.notices.append(Notice(copy.place, "A reading that is repeated counts once."))
-            own.lose(losses.REPEATS, [copy])
+            work.lose(losses.REPEATS, [copy])
         elif first.status == "finished" and copy.status == "unfinished":
             what = "An unfinished reading gives way to the same coder's finished one."
             findings.notices.append(Notice(copy.place, what))
-            own.lose(losses.DRAFTS, [copy])
+            work.lose(losses.DRAFTS, [copy])
         else:
             what = f"“{coder}” has another reading of document {excerpt(name)} in {first.place}."
             remedy = "If these are two coders, give them different names; if not, remove one."
@@ -82,9 +82,9 @@ def settle_readings(coder: str, own: Work, kept: Mapping[str, Copy], findings: F
 
 
 def about_new(
-    new: Sequence[Copy], stored: Iterable[Document], found: Iterable[Mapping[str, Reading]]
+    new: Sequence[Copy], stored: Iterable[Document], layers: Iterable[Mapping[str, Reading]]
 ) -> Iterator[Notice]:
-    read = {name for one in found for name in one}
+    read = {name for readings in layers for name in readings}
     texts = {document.text for document in stored}
     for copy in new:
         if copy.document.id not in read:
@@ -99,8 +99,8 @@ def about_new(
 
 
 def about_same_extents(work: Mapping[str, Work]) -> Iterator[str]:
-    for name, own in work.items():
-        readings = (reading.spans for reading in own.readings.values() if reading.spans[1:])
+    for name, layer in work.items():
+        readings = (reading.spans for reading in layer.readings.values() if reading.spans[1:])
         if count := sum(len(spans) - len({span.mention for span in spans}) for spans in readings):
             yield (
                 f"“{name}” has {counted(count, 'span')} with the extent and concept of another. "

@@ -22,9 +22,9 @@ def rejected_so_far(
     """The documents that each coder has rejected so far, and the setting, if that changes."""
     before = _earlier_rejections(db, names)
     after = dict(before)
-    for name, one in work.items():
-        now = {copy.document.id for copy in one.copies if copy.status == "rejected"}
-        if (ids := (now | before.get(name, set())) - one.readings.keys()) or name in before:
+    for name, layer in work.items():
+        now = {copy.document.id for copy in layer.copies if copy.status == "rejected"}
+        if (ids := (now | before.get(name, set())) - layer.readings.keys()) or name in before:
             after[name] = ids
     written = json.dumps({name: sorted(ids) for name, ids in after.items()})
     return after, {} if after == before else {REJECTIONS: written}
@@ -46,8 +46,8 @@ def rejected_but_read(
     pks: Mapping[str, int],
 ) -> Sequence[str]:
     """The import's documents that one coder rejected and another accepted, now or earlier."""
-    ids = {name for found in rejected.values() for name in found if name in kept}
-    readers = {coder: ids & found.keys() for coder, found in read.items()}
+    ids = {name for names in rejected.values() for name in names if name in kept}
+    readers = {coder: ids & accepted.keys() for coder, accepted in read.items()}
     stored = {pks[name]: name for name in ids if name in pks}
     for coder, layer in catalogue.layers(db).items():
         if layer.kind == "coder":
@@ -55,9 +55,9 @@ def rejected_but_read(
             readers[coder] = readers.get(coder, set()) | earlier
     lines = []
     for name in sorted(ids):
-        against = sorted(coder for coder, found in rejected.items() if name in found)
+        against = sorted(coder for coder, names in rejected.items() if name in names)
         if others := sorted(
-            c for c, found in readers.items() if name in found and c not in against
+            c for c, names in readers.items() if name in names and c not in against
         ):
             lines.append(
                 f"{name} {excerpt(kept[name].document.text, 40)}: "

@@ -18,19 +18,19 @@ def rename_concepts(
     if not names:
         return
     targets = {old: new for old in names if (new := renamed(old, names, existing)) != old}
-    found: Counter[str] = Counter()
-    for one in work.values():
-        one.copies = [_with_concepts(copy, targets, found, one) for copy in one.copies]
-    for old, number in sorted(found.items()):
+    counts: Counter[str] = Counter()
+    for layer in work.values():
+        layer.copies = [_with_concepts(copy, targets, counts, layer) for copy in layer.copies]
+    for old, number in sorted(counts.items()):
         fate = f"is imported as “{targets[old]}”" if targets[old] else "is left out, as chosen"
         stays = " The spans that the project already has under it stay." if old in existing else ""
         findings.remarks.append(f"The concept “{old}” ({counted(number, 'span')}) {fate}.{stays}")
 
 
-def _with_concepts(copy: Copy, targets: Names, found: Counter[str], own: Work) -> Copy:
+def _with_concepts(copy: Copy, targets: Names, counts: Counter[str], work: Work) -> Copy:
     if copy.reading is None or not any(span.concept in targets for span in copy.reading.spans):
         return copy
-    found.update(span.concept for span in copy.reading.spans if span.concept in targets)
+    counts.update(span.concept for span in copy.reading.spans if span.concept in targets)
     wanted = [
         replace(span, concept=concept)
         for span in copy.reading.spans
@@ -41,5 +41,5 @@ def _with_concepts(copy: Copy, targets: Names, found: Counter[str], own: Work) -
         losses.CHOSEN: len(copy.reading.spans) - len(wanted),
         losses.REPEATS: len(wanted) - len(spans),
     }
-    own.losses += [Loss(reason, copy.place, count) for reason, count in lost.items() if count]
+    work.losses += [Loss(reason, copy.place, count) for reason, count in lost.items() if count]
     return replace(copy, reading=replace(copy.reading, spans=tuple(sorted(spans))))

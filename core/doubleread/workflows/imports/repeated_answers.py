@@ -22,7 +22,7 @@ _ALIKE_PASSES = (
 
 def settle_repeats(work: Mapping[str, Work], given: bool | None, findings: Findings) -> None:
     """Of a coder's answers to one task the latest counts. Those to different tasks add up."""
-    answers = {name: _by_document(own.copies) for name, own in work.items()}
+    answers = {name: _by_document(layer.copies) for name, layer in work.items()}
     evidence = []
     for name, by_document in answers.items():
         lost = sum(_lost(copies, _latest(copies)) for copies in by_document if copies[1:])
@@ -39,8 +39,8 @@ def settle_repeats(work: Mapping[str, Work], given: bool | None, findings: Findi
         merging = findings.interview.ask(Question("repeats", text, evidence, options), given)
     asked = evidence or merging is not None
     reason = chosen(losses.SUPERSEDED) if asked else losses.SUPERSEDED
-    for name, own in work.items():
-        own.copies = [copy for copy in own.copies if copy.saved is None]
+    for name, layer in work.items():
+        layer.copies = [copy for copy in layer.copies if copy.saved is None]
         for copies in answers[name]:
             counting = copies if merging else _latest(copies)
             if counting[1:] and _lost(counting, corrected := _uncorrected(counting)):
@@ -48,12 +48,12 @@ def settle_repeats(work: Mapping[str, Work], given: bool | None, findings: Findi
                     counting = corrected
                 elif merging is None:
                     findings.notices.append(Notice(counting[-1].place, _ALIKE_PASSES, grave=True))
-            own.copies.append(merged := _merged(counting))
+            layer.copies.append(merged := _merged(counting))
             if copies[1:]:
                 place, lost = copies[0].place, _lost(copies, counting)
                 repeats = annotations_in(copies) - merged.annotations - lost
-                every = (Loss(reason, place, lost), Loss(losses.REPEATS, place, repeats))
-                own.losses += [loss for loss in every if loss.count]
+                dropped = (Loss(reason, place, lost), Loss(losses.REPEATS, place, repeats))
+                layer.losses += [loss for loss in dropped if loss.count]
                 fate = "add up" if len(counting) > 1 else "are left out, but for the last"
                 what = f"“{name}” answered a document more than once. The answers {fate}."
                 findings.notices.append(Notice(place, what))
@@ -85,7 +85,7 @@ def _uncorrected(copies: Sequence[Copy]) -> list[Copy]:
 def _marks(copies: Sequence[Copy]) -> list[object]:
     readings = [copy.reading for copy in copies if copy.reading]
     wrong = [span.what for copy in copies for span in copy.wrong]
-    return [*(mark for one in readings for mark in (*one.spans, *one.labels)), *wrong]
+    return [*(mark for reading in readings for mark in (*reading.spans, *reading.labels)), *wrong]
 
 
 def _lost(copies: Sequence[Copy], counting: Sequence[Copy]) -> int:

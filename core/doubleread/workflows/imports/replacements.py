@@ -23,12 +23,12 @@ def ask_about_replaced(
 ) -> dict[str, dict[str, Reading]]:
     """Returns each layer's readings as they are to be stored."""
     result = {}
-    for name, own in work.items():
-        before = {d: one for d, one in stored.readings(name).items() if d in own.readings}
-        result[name] = own.readings | _with_other_passes(
-            name, own, before, stored.hidden, choices, findings
+    for name, layer in work.items():
+        before = {d: old for d, old in stored.readings(name).items() if d in layer.readings}
+        result[name] = layer.readings | _with_other_passes(
+            name, layer, before, stored.hidden, choices, findings
         )
-        changed = sum(result[name][document] != one for document, one in before.items())
+        changed = sum(result[name][document] != old for document, old in before.items())
         if changed <= max(2, len(before) / 5):
             continue
         evidence = f"{changed:,} of the {len(before):,} readings that “{name}” had before change."
@@ -45,14 +45,14 @@ def ask_about_replaced(
 
 def _with_other_passes(
     name: str,
-    own: Work,
+    work: Work,
     before: Mapping[str, Reading],
     hidden: Names,
     choices: Choices,
     findings: Findings,
 ) -> dict[str, Reading]:
     """Where whole concepts would vanish, the files may be a pass for the other concepts."""
-    present = {span.concept for reading in own.readings.values() for span in reading.spans}
+    present = {span.concept for reading in work.readings.values() for span in reading.spans}
     present |= {hidden.get(concept) or concept for concept in present}  # merged ones are one
     present |= {concept for concept, counts_as in hidden.items() if counts_as in present}
     missing = {
@@ -61,7 +61,7 @@ def _with_other_passes(
         if (spans := [span for span in reading.spans if span.concept not in present])
     }
     lost = sum(map(len, missing.values()))
-    if not present or not is_large(lost, sum(len(own.readings[d].spans) for d in before)):
+    if not present or not is_large(lost, sum(len(work.readings[d].spans) for d in before)):
         return {}
     concepts = sorted({f"“{span.concept}”" for spans in missing.values() for span in spans})
     evidence = (
@@ -78,6 +78,6 @@ def _with_other_passes(
     if not findings.interview.ask(question, choices.merge_repeats):
         return {}
     return {
-        document: replace(now := own.readings[document], spans=tuple(sorted([*now.spans, *spans])))
+        document: replace(now := work.readings[document], spans=tuple(sorted([*now.spans, *spans])))
         for document, spans in missing.items()
     }

@@ -37,8 +37,8 @@ class Tally:
     def __str__(self) -> str:
         sum_ = f"{self.found:,} found = {self.kept:,} kept + {self.left_out:,} left out."
         reasons = f" Left out: {'; '.join(map(_in_words, self.losses))}." if self.losses else ""
-        whose = "of no coder" if self.coder == NOBODY else f"of “{self.coder}”"
-        return f"Annotations {whose}: {sum_}{reasons}"
+        owner = "of no coder" if self.coder == NOBODY else f"of “{self.coder}”"
+        return f"Annotations {owner}: {sum_}{reasons}"
 
 
 def is_large(lost: int, rest: int) -> bool:
@@ -47,20 +47,20 @@ def is_large(lost: int, rest: int) -> bool:
 
 def tallies_of(work: Mapping[str, Work], accepted: bool, findings: Findings) -> list[Tally]:
     tallies, evidence, reasons = [], [], set()
-    for coder, own in work.items():
-        kept = sum(reading.annotations for reading in own.readings.values())
-        losses = list(own.losses)
-        if missing := own.found - kept - sum(loss.count for loss in losses):
+    for coder, layer in work.items():
+        kept = sum(reading.annotations for reading in layer.readings.values())
+        losses = list(layer.losses)
+        if missing := layer.found - kept - sum(loss.count for loss in losses):
             losses.append(Loss(UNEXPLAINED, Place("the import"), missing))
-        if own.found or own.readings:
-            tallies.append(Tally(coder, own.found, kept, _by_reason(losses)))
+        if layer.found or layer.readings:
+            tallies.append(Tally(coder, layer.found, kept, _by_reason(losses)))
         doubtful = _by_reason(loss for loss in losses if loss.reason.doubtful)
-        spans = sum(len(reading.spans) for reading in own.readings.values())
+        spans = sum(len(reading.spans) for reading in layer.readings.values())
         if is_large(lost := sum(loss.count for loss in doubtful), spans):
             share = f"{counted(lost, 'annotation')}, or {percent(lost / (lost + spans))}"
             evidence.append(f"“{coder}” loses {share}: {'; '.join(map(_in_words, doubtful))}.")
             reasons.add(doubtful[0].reason.words)
-        elif own.readings and not kept and own.found >= _LARGE_COUNT:
+        elif layer.readings and not kept and layer.found >= _LARGE_COUNT:
             findings.warnings.append(f"Nothing that the files hold for “{coder}” is kept.")
     if evidence:
         question = Question(

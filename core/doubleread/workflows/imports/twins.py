@@ -17,25 +17,29 @@ def ask_about_twins(
     work: Mapping[str, Work], stored: Stored, named: Collection[str], findings: Findings
 ) -> None:
     """`named` are those whom the user has said to be somebody else."""
-    new = [name for name, own in work.items() if own.kind == "coder" and name not in stored.layers]
+    new = [
+        name for name, layer in work.items() if layer.kind == "coder" and name not in stored.layers
+    ]
     for name in (name for name in new if name not in named):
         original = _OF_A_COPY.sub("", name)
         # Coders who arrive together are as many as the team meant to send, unless a name says not.
         beside = [original] if original in new and original != name else []
         for other in [*stored.coders, *beside]:
-            theirs = work[other].readings if other in beside else stored.readings(other)
-            if said := _likeness(
-                work[name].readings, theirs, 1 if other == original else _MANY_SPANS
+            other_readings = work[other].readings if other in beside else stored.readings(other)
+            if evidence := _likeness(
+                work[name].readings, other_readings, 1 if other == original else _MANY_SPANS
             ):
-                findings.interview.ask(_question(name, other, said), None)
+                findings.interview.ask(_question(name, other, evidence), None)
                 break
 
 
-def _likeness(ours: Mapping[str, Reading], theirs: Mapping[str, Reading], least: int) -> str | None:
+def _likeness(
+    first: Mapping[str, Reading], second: Mapping[str, Reading], least: int
+) -> str | None:
     """Readings without spans are alike whoever made them."""
-    shared = [d for d in ours.keys() & theirs.keys() if ours[d].spans or theirs[d].spans]
-    equal = [document for document in shared if ours[document] == theirs[document]]
-    if len(equal) < _NEARLY_ALL * len(shared) or _spans(ours[d] for d in equal) < least:
+    shared = [d for d in first.keys() & second.keys() if first[d].spans or second[d].spans]
+    equal = [document for document in shared if first[document] == second[document]]
+    if len(equal) < _NEARLY_ALL * len(shared) or _spans(first[d] for d in equal) < least:
         return None
     return f"{len(equal):,} of the {len(shared):,} readings that they share are the very same."
 

@@ -19,20 +19,20 @@ def settle_wrong_spans(
     wrong = [s for w in work.values() for c in w.copies for s in c.wrong if wanted(s.concept)]
     given = "keep" if choices.keep_bad_spans else "skip" if choices.skip_bad_spans else None
     # What was said of a few spans does not hold for much of a coder's work.
-    many = [name for name, own in work.items() if _is_much_wrong(own.copies)]
+    many = [name for name, layer in work.items() if _is_much_wrong(layer.copies)]
     answer = findings.interview.ask(_about_wrong(wrong, many), given) if wrong else None
     keeping = answer == "keep"
-    for own in work.values():
-        for i, copy in enumerate(own.copies):
+    for layer in work.values():
+        for i, copy in enumerate(layer.copies):
             if copy.wrong and copy.reading:
                 kept = [s.at_offsets for s in copy.wrong if s.at_offsets and keeping]
-                own.losses += [
+                layer.losses += [
                     Loss(losses.WRONG if wanted(span.concept) else losses.CHOSEN, span.place)
                     for span in copy.wrong
                     if not (span.at_offsets and keeping)
                 ]
                 reading = replace(copy.reading, spans=tuple(sorted([*copy.reading.spans, *kept])))
-                own.copies[i] = replace(copy, reading=reading, wrong=())
+                layer.copies[i] = replace(copy, reading=reading, wrong=())
     return {
         "Misquoted spans that are kept": [s for s in wrong if s.at_offsets and keeping],
         "Wrong spans that are left out": [s for s in wrong if not (s.at_offsets and keeping)],
