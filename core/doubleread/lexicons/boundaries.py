@@ -31,17 +31,17 @@ def snap(text: str, spans: Iterable[Span], candidates: Sequence[Span]) -> Snappe
     """
     landed, missed, moved = [], [], 0
     by_concept = defaultdict(list)
-    for one in candidates:
-        by_concept[one.concept].append(one)
+    for candidate in candidates:
+        by_concept[candidate.concept].append(candidate)
     for span in spans:
-        touched = [one for one in by_concept[span.concept] if _shared(one, span)]
-        valued = [one for one in touched if is_at(one, span)]
-        fitting = [one for one in valued if _agree(one, span)]
+        touched = [match for match in by_concept[span.concept] if _shared(match, span)]
+        valued = [match for match in touched if is_at(match, span)]
+        fitting = [match for match in valued if _agree(match, span)]
         if not fitting:
             reason = OTHER_ATTRIBUTES if valued else NO_VALUE if touched else NO_MATCH
             missed.append((span, reason))
             continue
-        best = min(fitting, key=lambda one: _misfit(text, one, span))
+        best = min(fitting, key=lambda match: _misfit(text, match, span))
         moved += best.fragments != span.fragments
         landed.append(_landed(span, best))
     return Snapped(tuple(sorted(distinct_mentions(landed).values())), tuple(missed), moved)
@@ -60,8 +60,8 @@ def _agree(candidate: Span, span: Span) -> bool:
     """One value in common will do: a combination drug is marked once for each of its classes."""
     names = {name for name, _ in candidate.attributes}.difference(_JUDGED)
     given = {value.casefold() for name, value in span.attributes if name in names}
-    own = {value.casefold() for name, value in candidate.attributes if name in names}
-    return not given or bool(given & own)
+    offered = {value.casefold() for name, value in candidate.attributes if name in names}
+    return not given or bool(given & offered)
 
 
 def _misfit(text: str, candidate: Span, span: Span) -> tuple[int, ...]:
@@ -74,7 +74,7 @@ def _misfit(text: str, candidate: Span, span: Span) -> tuple[int, ...]:
 
 
 def _landed(span: Span, candidate: Span) -> Span:
-    said = {name for name, _ in span.attributes}.intersection(_JUDGED)
-    gained = [pair for pair in candidate.attributes if pair[0] not in said]
+    judged = {name for name, _ in span.attributes}.intersection(_JUDGED)
+    gained = [pair for pair in candidate.attributes if pair[0] not in judged]
     kept = [pair for pair in span.attributes if pair[0] not in dict(gained)]
     return replace(span, fragments=candidate.fragments, attributes=tuple(sorted([*kept, *gained])))

@@ -49,25 +49,29 @@ def extended(
     Spelling variants count together, and the commonest is taken. A short term that was marked
     only in capitals is an abbreviation, and will match only in capitals.
     """
-    matcher, found = Matcher([lexicon]), defaultdict(list)
+    matcher, unmatched = Matcher([lexicon]), defaultdict(list)
     for document, spans in layer:
-        own = [span for span in spans if span.concept == lexicon.concept and is_positive(span)]
-        matched = {one.fragments for one in matcher.candidates(document.text)} if own else set()
-        for span in own:
+        marked = [span for span in spans if span.concept == lexicon.concept and is_positive(span)]
+        matched = (
+            {match.fragments for match in matcher.candidates(document.text)} if marked else set()
+        )
+        for span in marked:
             if span.fragments not in matched:
                 words = _words(document.text, span, lexicon)
-                found[term_key(words)].append((words, span.attributes))
+                unmatched[term_key(words)].append((words, span.attributes))
     known = {"", *(term_key(term.text) for term in lexicon.terms if term.role == "base")}
     names = {name for term in lexicon.terms for name, _ in term.attributes} - {STATUS}
     names |= set(CLASSES) if lexicon.concept == MEDICATION else set()
     new = [
         _term(spellings, names)
-        for key, spellings in sorted(found.items())
+        for key, spellings in sorted(unmatched.items())
         if key not in known and len(spellings) >= min_count
     ]
     if min_precision:
         trial = replace(lexicon, terms=(*lexicon.terms, *new))
-        precision = {one.term: one.precision for one in term_scores(trial, uses(trial, layer))}
+        precision = {
+            score.term: score.precision for score in term_scores(trial, uses(trial, layer))
+        }
         new = [term for term in new if (precision[term.text] or 0) >= min_precision]
     return replace(lexicon, terms=(*lexicon.terms, *new))
 
@@ -78,19 +82,21 @@ def uses(
     """With `only_labelled`, a match that the layer says nothing about is not counted as wrong."""
     matcher = Matcher([lexicon])
     for document, spans in layer:
-        own = [span for span in spans if span.concept == lexicon.concept]
+        of_concept = [span for span in spans if span.concept == lexicon.concept]
         for match in matcher.matches(document.text):
-            there = [span for span in own if is_at(match.span, span)]
+            there = [span for span in of_concept if is_at(match.span, span)]
             if there or not only_labelled:
                 yield Use(match.term.text, document, match.span, any(map(is_positive, there)))
 
 
-def term_scores(lexicon: Lexicon, found: Iterable[Use]) -> list[TermScore]:
+def term_scores(lexicon: Lexicon, term_uses: Iterable[Use]) -> list[TermScore]:
     """Of each base term; first those with most matches that the layer does not mark."""
-    counts = Counter((use.term, use.marked) for use in found)
+    counts = Counter((use.term, use.marked) for use in term_uses)
     terms = dict.fromkeys(term.text for term in lexicon.terms if term.role == "base")
     scores = (TermScore(t, counts[t, True] + counts[t, False], counts[t, True]) for t in terms)
-    return sorted(scores, key=lambda one: (one.marked - one.matches, -one.matches, one.term))
+    return sorted(
+        scores, key=lambda score: (score.marked - score.matches, -score.matches, score.term)
+    )
 
 
 def _words(text: str, span: Span, lexicon: Lexicon) -> str:
@@ -104,10 +110,10 @@ def _words(text: str, span: Span, lexicon: Lexicon) -> str:
     return " ".join(words) if usable else ""
 
 
-def _term(found: Sequence[tuple[str, Attributes]], names: Collection[str]) -> Term:
-    ((words, _),) = Counter(words for words, _ in found).most_common(1)
-    wanted = (tuple(pair for pair in attributes if pair[0] in names) for _, attributes in found)
+def _term(spellings: Sequence[tuple[str, Attributes]], names: Collection[str]) -> Term:
+    ((words, _),) = Counter(words for words, _ in spellings).most_common(1)
+    wanted = (tuple(pair for pair in attributes if pair[0] in names) for _, attributes in spellings)
     ((attributes, _),) = Counter(wanted).most_common(1)
     short = sum(map(str.isalnum, words)) <= LONGEST_ABBREVIATION
-    abbreviation = short and all(spelt.isupper() for spelt, _ in found)
+    abbreviation = short and all(spelt.isupper() for spelt, _ in spellings)
     return Term(words, attributes=attributes, capitals_only=abbreviation)

@@ -48,17 +48,17 @@ def count_changes(concept: str, documents: Mapping[str, Sides], kinds: Collectio
     `kinds` are the attributes that the lexicon gives, such as a drug's classes. They, or what was
     asked, are passed over where the original never has them.
     """
-    done = {document: one for document, one in documents.items() if one.finished}
-    originals = [span for one in done.values() for span in one.original]
+    done = {document: work for document, work in documents.items() if work.finished}
+    originals = [span for work in done.values() for span in work.original]
     used = {name for span in originals for name, _ in span.attributes}
     if originals and used.isdisjoint(kinds):
         kinds = ()
     removed, both, added = list[Statement](), 0, list[Statement]()
     lost, gained = list[Statement](), list[Statement]()
-    for document, one in done.items():
-        asked = one.asked if one.asked in used or not originals else ""
-        before, after = (_statements(spans, asked, kinds) for spans in (one.original, one.new))
-        snapped = _statements(one.snapped, asked, kinds)
+    for document, work in done.items():
+        asked = work.asked if work.asked in used or not originals else ""
+        before, after = (_statements(spans, asked, kinds) for spans in (work.original, work.new))
+        snapped = _statements(work.snapped, asked, kinds)
         for key in before.keys() - after.keys():
             (removed if key in snapped else lost).append((document, *before[key]))
         for key in after.keys() - before.keys():
@@ -73,12 +73,12 @@ def _statements(
     spans: Sequence[Span], asked: str, kinds: Collection[str]
 ) -> dict[tuple[frozenset[str], str, str], tuple[Span, str]]:
     """Each class counts by itself, since a combination may be marked whole or in its parts."""
-    found = {}
+    statements = {}
     for span in filter(is_positive, spans):
         given = [pair for pair in span.attributes if pair[0] in kinds]
         kind = frozenset(value.casefold() for name, value in given if name not in CLASSES)
         for drug_class in [value for name, value in given if name in CLASSES] or [""]:
             for value in values_of(span.attributes, asked) or [""]:
-                said = ", ".join(filter(None, [drug_class, value]))
-                found[kind, drug_class.casefold(), value.casefold()] = span, said
-    return found
+                words = ", ".join(filter(None, [drug_class, value]))
+                statements[kind, drug_class.casefold(), value.casefold()] = span, words
+    return statements

@@ -28,10 +28,10 @@ def applied(edit: Edit, now: Entry, overrule: bool = False) -> tuple[Entry, list
     guideline = merged("the guideline", edit.before.guideline, edit.after.guideline, now.guideline)
     before, after, current = edit.before.lexicon, edit.after.lexicon, now.lexicon
     if before and after and current and before != current:
-        old, new, held = map(_by_key, (before, after, current))
+        old, new, stored = map(_by_key, (before, after, current))
         terms = [
-            merged(f"“{term.text}”", old.get(key), new.get(key), held.get(key))
-            for key, term in (new | held).items()
+            merged(f"“{term.text}”", old.get(key), new.get(key), stored.get(key))
+            for key, term in (new | stored).items()
         ]
         value = merged("the value", before.measurement, after.measurement, current.measurement)
         lexicon: Lexicon | None = Lexicon(now.concept, tuple(filter(None, terms)), value)
@@ -59,7 +59,7 @@ def _in_words(edit: Edit) -> str:
         "removed": [term for key, term in old.items() if key not in new],
         "changed": [term for key, term in new.items() if old.get(key, term) != term],
     }
-    parts = [f"{verb} {_named(own)}" for verb, own in terms.items() if own]
+    parts = [f"{verb} {_named(listed)}" for verb, listed in terms.items() if listed]
     if before and after and before.measurement != after.measurement:
         parts.append("changed the value")
     if edit.before.guideline != edit.after.guideline:

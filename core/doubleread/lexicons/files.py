@@ -54,14 +54,14 @@ def parse_lexicons(text: str, file: str = "The lexicon file") -> tuple[Lexicon, 
                     f"The concept “{cells['concept']}” is written “{concept}” further up.",
                     "Write it the same way on every row.",
                 )
-            own = terms.setdefault(concept, {})
+            concept_terms = terms.setdefault(concept, {})
             if _plain(cells["role"]) == "value":
                 measurement = _measurement(cells)
                 if measurements.setdefault(cells["concept"], measurement) != measurement:
                     raise _RowError("The concept already has a “value” row.", "Keep one of them.")
                 continue
             term = _term(cells, attributes)
-            first = own.setdefault(term.key, term)
+            first = concept_terms.setdefault(term.key, term)
             if replace(first, text=term.text, note=term.note) != term:
                 raise _RowError(
                     f"“{term.text}” is listed twice, with different settings.", "Keep one row."
@@ -73,8 +73,8 @@ def parse_lexicons(text: str, file: str = "The lexicon file") -> tuple[Lexicon, 
     if problems:
         raise SourceError(*problems)
     return tuple(
-        Lexicon(concept, tuple(own.values()), measurements.get(concept))
-        for concept, own in terms.items()
+        Lexicon(concept, tuple(concept_terms.values()), measurements.get(concept))
+        for concept, concept_terms in terms.items()
     )
 
 

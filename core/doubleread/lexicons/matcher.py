@@ -88,14 +88,14 @@ class Matcher:
         hits: dict[int, list[_Hit]] = defaultdict(list)
         for number, hit in self._hits(text, places, words):
             hits[number].append(hit)
-        found = []
-        for number, own in hits.items():
+        results = []
+        for number, lexicon_hits in hits.items():
             lexicon = self.lexicons[number]
-            matches = _widened(text, lexicon.concept, own)
+            matches = _widened(text, lexicon.concept, lexicon_hits)
             if lexicon.measurement:
                 matches = list(_with_values(text, places, matches, lexicon.measurement))
-            found += matches
-        return sorted(found, key=lambda match: match.span)
+            results += matches
+        return sorted(results, key=lambda match: match.span)
 
     def _hits(
         self, text: str, places: list[Fragment], words: list[str]
@@ -136,7 +136,7 @@ def term_key(text: str) -> str:
 def numbers_in(value: str) -> tuple[float, ...]:
     """The number or numbers of a measurement's value. Of "130-140/80" they are 140 and 80."""
     halves = (re.findall(_NUMBER, half) for half in re.split(r"/|over", value))
-    return tuple(_number(found[-1]) for found in halves if found)
+    return tuple(_number(half[-1]) for half in halves if half)
 
 
 def _number(written: str) -> float:
@@ -163,21 +163,21 @@ def _widened(text: str, concept: str, hits: list[_Hit]) -> list[Match]:
             after.setdefault(hit.start, hit)
 
     parts = [[base] for base in bases]
-    for i, own in enumerate(parts):
+    for i, run in enumerate(parts):
         floor = bases[i - 1].end if i else 0
-        while (found := _before(text, own[0].start, before)) and found.start >= floor:
-            own.insert(0, found)
-    for i, own in enumerate(parts):
+        while (modifier := _before(text, run[0].start, before)) and modifier.start >= floor:
+            run.insert(0, modifier)
+    for i, run in enumerate(parts):
         ceiling = parts[i + 1][0].start if i + 1 < len(parts) else len(text)
-        while (found := _after(text, own[-1].end, after)) and found.end <= ceiling:
-            own.append(found)
+        while (modifier := _after(text, run[-1].end, after)) and modifier.end <= ceiling:
+            run.append(modifier)
     return [
         Match(
-            Span(((own[0].start, own[-1].end),), concept, _attributes(base, own)),
+            Span(((run[0].start, run[-1].end),), concept, _attributes(base, run)),
             base.term,
             (base.start, base.end),
         )
-        for base, own in zip(bases, parts, strict=True)
+        for base, run in zip(bases, parts, strict=True)
     ]
 
 
@@ -185,16 +185,16 @@ def _before(text: str, start: int, modifiers: dict[int, _Hit]) -> _Hit | None:
     at = start
     while at and at not in modifiers and (text[at - 1].isspace() or text[at - 1] in HYPHENS):
         at -= 1
-    found = modifiers.get(at)
-    return found if found and _belongs(found, text[at:start], text[start]) else None
+    modifier = modifiers.get(at)
+    return modifier if modifier and _belongs(modifier, text[at:start], text[start]) else None
 
 
 def _after(text: str, end: int, modifiers: dict[int, _Hit]) -> _Hit | None:
     at = end + text.startswith(",", end)  # as in "diabetes, type 2"
     while at < len(text) and at not in modifiers and (text[at].isspace() or text[at] in HYPHENS):
         at += 1
-    found = modifiers.get(at)
-    return found if found and _belongs(found, text[end:at], text[at]) else None
+    modifier = modifiers.get(at)
+    return modifier if modifier and _belongs(modifier, text[end:at], text[at]) else None
 
 
 def _belongs(modifier: _Hit, gap: str, following: str) -> bool:
@@ -241,12 +241,12 @@ def _values(
     text: str, pattern: str, within: Fragment, last_start: int, measurement: Measurement
 ) -> list[Fragment]:
     return [
-        found.span()
-        for found in _VALUES[pattern].finditer(text, *within)
-        if found["value"]
-        and found.start() <= last_start
-        and (found.start() == within[0] or not inside_word(text, found.start()))
-        and _fits(found["value"], measurement)
+        match.span()
+        for match in _VALUES[pattern].finditer(text, *within)
+        if match["value"]
+        and match.start() <= last_start
+        and (match.start() == within[0] or not inside_word(text, match.start()))
+        and _fits(match["value"], measurement)
     ]
 
 

@@ -32,8 +32,8 @@ _MAY_BE_WRITTEN: dict[Joint, tuple[Joint, ...]] = {
 def pieces(text: str) -> tuple[list[Fragment], list[str]]:
     """Runs of letters, numbers, and single symbols; hyphens and slashes lie between pieces."""
     if text.isascii():
-        found = list(_ASCII_PIECE.finditer(text.lower()))
-        return [piece.span() for piece in found], [piece[0] for piece in found]
+        matches = list(_ASCII_PIECE.finditer(text.lower()))
+        return [piece.span() for piece in matches], [piece[0] for piece in matches]
     places = [piece.span() for piece in _PIECE.finditer(text)]
     return places, [_folded(text[start:end]) for start, end in places]
 
