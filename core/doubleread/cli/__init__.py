@@ -49,11 +49,11 @@ def application(wanted: str = "") -> typer.Typer:
     for name in [name for name, commands in COMMANDS.items() if wanted in commands] or COMMANDS:
         module = import_module(f"{__name__}.{name}")
         for command in COMMANDS[name]:
-            found = getattr(module, f"{command}_" if iskeyword(command) else command)
-            if isinstance(found, typer.Typer):
-                app.add_typer(found, name=command)
+            function = getattr(module, f"{command}_" if iskeyword(command) else command)
+            if isinstance(function, typer.Typer):
+                app.add_typer(function, name=command)
             else:
-                app.command(command)(with_choices(found))
+                app.command(command)(with_choices(function))
     return app
 
 
@@ -86,7 +86,8 @@ def main() -> None:
 def _has_files(app: typer.Typer, arguments: list[str]) -> bool:
     group: Any = typer.main.get_command(app)
     command = group.commands.get(next(iter(arguments), ""))
-    options = [one for one in getattr(command, "params", []) if not getattr(one, "is_flag", True)]
+    parameters = getattr(command, "params", [])
+    options = [parameter for parameter in parameters if not getattr(parameter, "is_flag", True)]
     with_value = {name for option in options for name in option.opts}
     return any(not (b.startswith("--") or a in with_value) for a, b in pairwise(arguments))
 

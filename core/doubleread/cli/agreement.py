@@ -125,7 +125,7 @@ def disputes(
     json: Json = False,
 ) -> None:
     """List the places where the coders' spans differ."""
-    found = []
+    listed = []
     # In words, the disputes themselves show that the work goes on.
     with project_of(data) as path, progress_bar() if json else nullcontext(silent) as progress:
         names = layers.choose_disputants(path, coders)
@@ -135,13 +135,13 @@ def disputes(
                 status = view.status(key)
                 if only_open and status == "settled":
                     continue
-                found.append(records.dispute_record(key, view.document, dispute, status))
+                listed.append(records.dispute_record(key, view.document, dispute, status))
                 if not json:
                     say(f"{key}  {view.document.id}  {KINDS[dispute.kind]}  {status}")
                     text, over = view.document.text, view.overlapping(dispute)
                     for coder, spans in dispute.options.items():
                         words = overlap_words if coder in over else option_words
                         say(f"    {coder}: {words(over.get(coder, spans), text)}")
-    warn(f"{counted(len(found), 'dispute')} between {' and '.join(names)}.")
+    warn(f"{counted(len(listed), 'dispute')} between {' and '.join(names)}.")
     if json:
-        print_json(found)
+        print_json(listed)

@@ -68,16 +68,16 @@ def report_import(plan: ImportPlan) -> None:
 
 
 def group(purpose: str, *commands: Callable[..., None]) -> typer.Typer:
-    made = typer.Typer(help=purpose, no_args_is_help=True, rich_markup_mode=None)
+    subcommands = typer.Typer(help=purpose, no_args_is_help=True, rich_markup_mode=None)
     for command in commands:
-        made.command(command.__name__.rstrip("_"))(with_choices(command))
-    return made
+        subcommands.command(command.__name__.rstrip("_"))(with_choices(command))
+    return subcommands
 
 
 def field_values(written: Iterable[str] | None, option: str = "--field") -> dict[str, list[str]]:
     """Of --field NAME=VALUE, which may be repeated."""
     fields: dict[str, list[str]] = {}
-    for name, equals, value in (one.partition("=") for one in written or ()):
+    for name, equals, value in (pair.partition("=") for pair in written or ()):
         if not equals:
             raise DoublereadError(
                 f"{option} has “{name}”. Write it as NAME=VALUE, such as batch=1."

@@ -51,11 +51,11 @@ def select(
     )
     if field or without or any_field or exclude or include:
         document_filter.select(project, kept, exclude or (), include or (), unwanted)
-    found = document_filter.selection(project)
+    selection = document_filter.selection(project)
     if json:
-        print_json(vars(found))
+        print_json(vars(selection))
     else:
-        say(str(found) or f"All {counted(found.documents, 'document')} count.")
+        say(str(selection) or f"All {counted(selection.documents, 'document')} count.")
 
 
 def imports(
@@ -70,11 +70,12 @@ def imports(
         if not json:
             say(f"Undid import {last.pk}. That reopened {counted(lost, 'decision')}.")
             return
-    found = overview.past_imports(project)
+    past = overview.past_imports(project)
     if json:
-        print_json([one.summary() for one in found])
+        print_json([entry.summary() for entry in past])
         return
-    for one in found:
-        say(f"{one.pk}  {one.at}  {', '.join(one.sources)}{'  (undone)' if one.undone else ''}")
-        for notice in one.notices:
+    for entry in past:
+        undone = "  (undone)" if entry.undone else ""
+        say(f"{entry.pk}  {entry.at}  {', '.join(entry.sources)}{undone}")
+        for notice in entry.notices:
             say(f"    {notice}")

@@ -124,21 +124,21 @@ def _choices(
 
 def with_choices(command: Callable[..., None]) -> Callable[..., None]:
     """Typer gets a list of paths and the options, in place of an argument of the type Files."""
-    own = dict(inspect.signature(command).parameters)
-    name = next((n for n, p in own.items() if Files in get_args(p.annotation)), None)
+    declared = dict(inspect.signature(command).parameters)
+    name = next((n for n, p in declared.items() if Files in get_args(p.annotation)), None)
     if name is None:
         return command
-    argument: typer.models.ArgumentInfo = get_args(own[name].annotation)[1]
-    own[name] = own[name].replace(annotation=Annotated[list[Path], argument])
+    argument: typer.models.ArgumentInfo = get_args(declared[name].annotation)[1]
+    declared[name] = declared[name].replace(annotation=Annotated[list[Path], argument])
     # Where a command has a --coder of its own, that names a layer.
-    added = {n: p for n, p in inspect.signature(_choices).parameters.items() if n not in own}
+    added = {n: p for n, p in inspect.signature(_choices).parameters.items() if n not in declared}
 
     @wraps(command)
     def run(**given: Any) -> None:
         choices = _choices(**{option: given.pop(option) for option in added})
         command(**given | {name: Files(given[name], choices)})
 
-    parameters = own | added
+    parameters = declared | added
     vars(run)["__signature__"] = inspect.Signature(list(parameters.values()))
     run.__annotations__ = {n: parameter.annotation for n, parameter in parameters.items()}
     return run
@@ -146,14 +146,14 @@ def with_choices(command: Callable[..., None]) -> Callable[..., None]:
 
 def _pairs(written: Collection[str] | None, option: str) -> dict[str, str | None]:
     """OLD=NEW as it is typed on the command line. OLD= leaves it out."""
-    for one in written or ():
-        if not one.rpartition("=")[0].strip():
-            raise DoublereadError(f"{option} takes OLD=NEW, or OLD= to leave it out, not “{one}”.")
-    return {old: new or None for old, _, new in (one.rpartition("=") for one in written or ())}
+    for pair in written or ():
+        if not pair.rpartition("=")[0].strip():
+            raise DoublereadError(f"{option} takes OLD=NEW, or OLD= to leave it out, not “{pair}”.")
+    return {old: new or None for old, _, new in (pair.rpartition("=") for pair in written or ())}
 
 
 def _by_name(written: Collection[str] | None) -> dict[str, str] | None:
     """A value without NAME= before it holds for all."""
     return {
-        name: value for name, _, value in (one.rpartition("=") for one in written or ())
+        name: value for name, _, value in (pair.rpartition("=") for pair in written or ())
     } or None

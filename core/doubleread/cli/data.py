@@ -35,9 +35,9 @@ def import_(
             importer.apply_and_compare(project, plan, progress)
     written = not dry_run and not plan.changes_nothing
     if json:
-        found = {"documents": plan.documents, "concepts": plan.concepts, "layers": layers}
+        contents = {"documents": plan.documents, "concepts": plan.concepts, "layers": layers}
         outcome = {"notices": plan.notices, "reopened": plan.reopened, "written": written}
-        print_json(found | outcome | {"annotations": [tally.record() for tally in plan.tallies]})
+        print_json(contents | outcome | {"annotations": [tally.record() for tally in plan.tallies]})
     elif plan.changes_nothing:
         say("All of this is in the project already. Nothing was changed.")
     else:
@@ -47,15 +47,15 @@ def import_(
 def info(data: Data, json: Json = False) -> None:
     """Count the documents, concepts and layers."""
     with project_of(data) as path:
-        found = overview.overview(path)
-    concepts = [concept.name for concept in found.concepts]
+        summary = overview.overview(path)
+    concepts = [concept.name for concept in summary.concepts]
     if json:
         layers = {
             name: {"kind": layer.kind, "documents": layer.documents, "spans": layer.spans}
-            for name, layer in found.layers.items()
+            for name, layer in summary.layers.items()
         }
-        record = {"documents": found.documents, "concepts": concepts, "layers": layers}
-        print_json(record | {"synthetic": found.synthetic})
+        record = {"documents": summary.documents, "concepts": concepts, "layers": layers}
+        print_json(record | {"synthetic": summary.synthetic})
     else:
-        say(f"{counted(found.documents, 'document')}. Concepts: {', '.join(concepts) or 'none'}")
-        print_grid(layers_grid(found.layers))
+        say(f"{counted(summary.documents, 'document')}. Concepts: {', '.join(concepts) or 'none'}")
+        print_grid(layers_grid(summary.layers))

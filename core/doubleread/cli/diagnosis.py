@@ -52,8 +52,8 @@ def diagnose(
     note(*notices)
     if json:
         basis = {"coders": pair, "documents": survey.agreement.documents, "notices": notices}
-        found = {name: to_records(table) for name, table in survey_tables(survey).items()}
-        print_json(basis | {"synthetic": synthetic} | found)
+        records = {name: to_records(table) for name, table in survey_tables(survey).items()}
+        print_json(basis | {"synthetic": synthetic} | records)
     else:
         _print_survey(survey)
 
@@ -84,9 +84,9 @@ def scorecard(
             save_file(report_workflow.scorecard_html(path, card, text, after_correction), out)
     note(*notices)
     if json:
-        found = {name: to_records(table) for name, table in tables.scorecard_tables(card).items()}
+        records = {name: to_records(table) for name, table in tables.scorecard_tables(card).items()}
         basis = {"coder": card.coder, "reference": card.reference, "documents": card.documents}
-        print_json(basis | {"notices": notices, "synthetic": synthetic} | found)
+        print_json(basis | {"notices": notices, "synthetic": synthetic} | records)
         return
     say(of_coder.scorecard_headline(card))
     print_grid(of_coder.accuracy_grid(card))
@@ -129,16 +129,16 @@ def _print_survey(survey: Survey) -> None:
     print_grid(causes.causes_grid(diagnosis))
     _print_findings(
         "Questions for the guideline:" if diagnosis.questions else questions.NONE_RECURS,
-        [questions.question_finding(one, coders) for one in diagnosis.questions],
+        [questions.question_finding(question, coders) for question in diagnosis.questions],
     )
     print_grid(causes.confusion_grid(diagnosis))
     _print_findings(
         questions.edges_headline(diagnosis) or questions.NO_EDGE_HABIT,
-        [questions.edge_finding(one, coders) for one in diagnosis.edge_words],
+        [questions.edge_finding(word, coders) for word in diagnosis.edge_words],
     )
     for result in survey.consistencies:
-        found = list(map(of_coder.inconsistency_finding, result.phrases))
-        _print_findings(of_coder.consistency_headline(result), found)
+        findings = list(map(of_coder.inconsistency_finding, result.phrases))
+        _print_findings(of_coder.consistency_headline(result), findings)
     for drift in survey.drifts:
         say(f"\n{documents.drift_headline(drift)}")
         print_grid(documents.drift_grid(drift))

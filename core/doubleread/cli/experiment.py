@@ -66,7 +66,9 @@ def sweep(
     json: Json = False,
 ) -> None:
     """Train taggers on mixtures of two coders' labels, and say what the disagreement costs."""
-    shares = None if lambdas is None else [_number(one, "--lambdas") for one in lambdas.split(",")]
+    shares = (
+        None if lambdas is None else [_number(share, "--lambdas") for share in lambdas.split(",")]
+    )
     settings = make_settings(
         learners=learner,
         engine=engine,
@@ -120,12 +122,12 @@ def runs(
             _show(path, stored.get_run(path, run), tolerance, json=json)
         else:
             shown = stored.get_run(path, run)
-            found = predictions.prediction_records(path, shown, document)
+            records = predictions.prediction_records(path, shown, document)
             note(*stored.notices(shown, outdated=stored.is_outdated(path, shown)))
             if json:
-                print_json(found)
+                print_json(records)
             else:
-                print_grid(records_grid(found, predictions.COLUMNS))
+                print_grid(records_grid(records, predictions.COLUMNS))
 
 
 def _number(text: str, option: str) -> int | float:
@@ -137,15 +139,16 @@ def _number(text: str, option: str) -> int | float:
 
 
 def _list(path: Path, *, json: bool) -> None:
-    listed = [stored.summary(path, one) for one in stored.list_runs(path)]
+    listed = [stored.summary(path, run) for run in stored.list_runs(path)]
     if json:
         print_json(listed)
         return
     if not listed:
         say("This project has no runs yet. Start one with “doubleread sweep”.")
-    for one in listed:
-        outdated = "; the data has changed since" if one["outdated"] else ""
-        say(f"{one['run']}  {one['at']}  {' and '.join(one['coders'])}: {one['state']}{outdated}")
+    for summary in listed:
+        outdated = "; the data has changed since" if summary["outdated"] else ""
+        coders = " and ".join(summary["coders"])
+        say(f"{summary['run']}  {summary['at']}  {coders}: {summary['state']}{outdated}")
 
 
 def _show(path: Path, run: stored.Run, tolerance: float, *, json: bool) -> None:
@@ -157,10 +160,10 @@ def _show(path: Path, run: stored.Run, tolerance: float, *, json: bool) -> None:
         about = {"notices": notices, "synthetic": overview.overview(path).synthetic}
         print_json(summary | about | run_record(findings, comparisons, tolerance))
         return
-    for one in comparisons:
-        if one.costs:
-            alpha, beta = run.coders[one.alpha], run.coders[1 - one.alpha]
-            say(verdict_sentence(one.costs[0], alpha, beta, one.learner, tolerance))
+    for comparison in comparisons:
+        if comparison.costs:
+            alpha, beta = run.coders[comparison.alpha], run.coders[1 - comparison.alpha]
+            say(verdict_sentence(comparison.costs[0], alpha, beta, comparison.learner, tolerance))
     if run.basis:
         say(run_basis(run.coders, run.settings, run.basis))
     shown = {"Scores over λ": grids.curve_grid(findings)}

@@ -80,13 +80,13 @@ def precision(
     _open(project)
     tried = lexicons.try_on(project, layer, concept or ())
     note(*layers.caveats(project, [layer]))
-    scores = {name: own for name, (own, _) in tried.items()}
+    scores = {name: term_scores for name, (term_scores, _) in tried.items()}
     if json:
         print_json(worded.term_records(scores))
         return
-    for name, own in scores.items():
-        say(f"{name}: {worded.precision_headline(own, layer)}")
-        print_grid(worded.terms_grid(one for one in own if one.matches))
+    for name, term_scores in scores.items():
+        say(f"{name}: {worded.precision_headline(term_scores, layer)}")
+        print_grid(worded.terms_grid(score for score in term_scores if score.matches))
 
 
 def snap(

@@ -64,7 +64,7 @@ def merge(
         Part("open", tuple(concept or ()), tuple(kind or ()), document),
     )
     proposals = actions.propose(project, chosen, part)
-    settled = sum(one.spans is not None for one in proposals)
+    settled = sum(proposal.spans is not None for proposal in proposals)
     if not dry_run:
         settled = actions.merge(project, chosen, proposals, reviewer)
     if json:
@@ -111,11 +111,11 @@ def review(
 def history(project: ProjectFile, json: Json = False) -> None:
     """List every decision, the latest first."""
     overview.open_project(project)
-    found = every_decision(project)
+    decisions = every_decision(project)
     if json:
-        print_json(worded.history_records(found))
+        print_json(worded.history_records(decisions))
     else:
-        print_grid(worded.history_grid(found))
+        print_grid(worded.history_grid(decisions))
 
 
 def export(

@@ -71,9 +71,9 @@ def extract(
     notices = [*batch.notices, *(extraction.save(batch, out) if out else ())]
     note(*notices, findings.RESEARCH_ONLY)
     if json:
-        found = [findings.note_record(*one) for one in batch.found]
+        records = [findings.note_record(*pair) for pair in batch.found]
         basis = {"trained": bool(trained), "notices": notices, "synthetic": synthetic}
-        print_json({"notes": found, **basis})
+        print_json({"notes": records, **basis})
     elif out:
         say(f"Wrote {counted(len(documents), 'note')} to {out}.")
     else:
@@ -181,7 +181,7 @@ def _notes(data: Files) -> tuple[Sequence[Document], bool]:
             return extraction.all_notes(path), overview.overview(path).synthetic
     documents, remarks = extraction.notes_in([source_at(path) for path in data.paths], data.choices)
     note(*remarks)
-    if synthetic := any(is_synthetic(one.fields) for one in documents):
+    if synthetic := any(is_synthetic(document.fields) for document in documents):
         warn(SYNTHETIC)
     return documents, synthetic
 

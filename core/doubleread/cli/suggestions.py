@@ -19,16 +19,18 @@ def suggestions(
 ) -> None:
     """Suggest a side for each dispute under review. Nothing is decided."""
     with project_of(data) as path, progress_bar() as progress:
-        found = suggestion_workflow.suggestions(path, progress)
-        made = suggestion_workflow.state(path, "suggestion").made
+        suggested = suggestion_workflow.suggestions(path, progress)
+        basis = suggestion_workflow.state(path, "suggestion").made
         coders = adjudicated.review_coders(path)
         note(f"The disputes are between {' and '.join(coders)}.", *layers.caveats(path, []))
-    note(worded.learned_from(made.decisions if made else 0))
-    found = [one for one in found if not (open_only and one.status == "settled")]
+    note(worded.learned_from(basis.decisions if basis else 0))
+    suggested = [
+        suggestion for suggestion in suggested if not (open_only and suggestion.status == "settled")
+    ]
     if json:
-        print_json(list(map(worded.suggestion_record, found)))
-    elif found:
-        print_grid(worded.suggestions_grid(found))
+        print_json(list(map(worded.suggestion_record, suggested)))
+    elif suggested:
+        print_grid(worded.suggestions_grid(suggested))
     else:
         say("There is no dispute to suggest a side for.")
 
@@ -43,11 +45,11 @@ def suspects(
 ) -> None:
     """List likely errors, the worst first. Nothing is changed."""
     with project_of(data) as path, progress_bar() as progress:
-        found, kappa = suggestion_workflow.suspects(path, coder, progress)
+        likely_errors, kappa = suggestion_workflow.suspects(path, coder, progress)
         note(*suggestion_workflow.caveats(path, coder, kappa))
     if json:
-        print_json(list(map(worded.suspect_record, found)))
-    elif found:
-        print_grid(worded.suspects_grid(found))
+        print_json(list(map(worded.suspect_record, likely_errors)))
+    elif likely_errors:
+        print_grid(worded.suspects_grid(likely_errors))
     else:
         say("No likely error was found.")
