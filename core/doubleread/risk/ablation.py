@@ -55,16 +55,16 @@ def usable(notes: Sequence[Annotated], folds: int) -> tuple[list[Annotated], lis
             f"notes with {'both kinds of label' if fine else 'tags'} are of {patients:,}, where "
             "patients with an identical note count as one."
         )
-    said = [] if fine else ["GOLDNEG and RUN2 need fine-grained labels, and are left out."]
+    notices = [] if fine else ["GOLDNEG and RUN2 need fine-grained labels, and are left out."]
     if left_out := len(notes) - len(kept):
         lacking = "tags or fine-grained labels" if fine else "tags"
-        said.append(f"Notes without {lacking} are left out of every setting ({left_out:,}).")
+        notices.append(f"Notes without {lacking} are left out of every setting ({left_out:,}).")
     if nameless := sum(not patient_of(note.document.fields) for note in kept):
-        said.append(
+        notices.append(
             f"Notes without the field “patient” count as a patient each ({nameless:,}). If some "
             "are of one patient, the scores are too high."
         )
-    return kept, said
+    return kept, notices
 
 
 def ablate(
@@ -119,8 +119,8 @@ def _stand_ins(on_rules: Mapping[str, set[str]]) -> list[str]:
         f"{part} ({', '.join(name for name in REGIMES if name in regimes)})"
         for part, regimes in sorted(on_rules.items())
     ]
-    said = f"Some folds lacked examples of both answers, so rules decided: {'; '.join(parts)}."
-    return [said] if parts else []
+    notice = f"Some folds lacked examples of both answers, so rules decided: {'; '.join(parts)}."
+    return [notice] if parts else []
 
 
 def as_data(result: Ablation) -> dict[str, Any]:

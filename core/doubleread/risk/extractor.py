@@ -120,7 +120,7 @@ class _Work:
         ]
 
     def with_times(self, spans: list[Span]) -> list[Span]:
-        found = [_with(span, "time", TIMES) for span in spans if span.concept in DISEASES]
+        timed = [_with(span, "time", TIMES) for span in spans if span.concept in DISEASES]
         spans = [span for span in spans if span.concept not in DISEASES]
         rows = trainer.time_rows(self.note, spans) if self.model.times else []
         for i, (span, timing) in enumerate(zip(spans, rule_times(self.note, spans), strict=True)):
@@ -131,11 +131,11 @@ class _Work:
                 times = timing.times
                 span = replace(span, note=f"{span.note} {timing.why}".strip())
             if times:
-                found.append(_with(span, "time", times))
+                timed.append(_with(span, "time", times))
             else:
                 reason = "The trained model finds no time at which it was taken. Please check."
                 self._passes(span, "time", Objection(reason), by_model=True)
-        return found
+        return timed
 
     def with_status(self, spans: list[Span]) -> list[Span]:
         if not spans:
@@ -188,10 +188,10 @@ def _findings(evidence: list[Span]) -> tuple[Finding, ...]:
     spans: dict[str, list[Span]] = defaultdict(list)
     tags: dict[str, set[Tag]] = defaultdict(set)
     for span in sorted(evidence):
-        own = tags_of_span(span)
-        for factor in {tag.factor for tag in own}:
+        span_tags = tags_of_span(span)
+        for factor in {tag.factor for tag in span_tags}:
             spans[factor].append(span)
-            tags[factor] |= own
+            tags[factor] |= span_tags
     return tuple(
         Finding(factor, tuple(sorted(tags[factor], key=_by_time)), tuple(spans[factor]))
         for factor in sorted(spans)

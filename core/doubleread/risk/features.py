@@ -38,8 +38,8 @@ def time_features(note: Note, span: Span) -> frozenset[str]:
 
 def smoking_features(note: Note, spans: list[Span]) -> frozenset[str]:
     """F1 to F11 of all the mentions together, and their own words, as in "nonsmoker"."""
-    own = (f"own={word}" for span in spans for word in note.words(span.start, span.end))
-    return frozenset(own).union(*(context_features(note, span) for span in spans))
+    inside = (f"own={word}" for span in spans for word in note.words(span.start, span.end))
+    return frozenset(inside).union(*(context_features(note, span) for span in spans))
 
 
 def context_features(note: Note, span: Span) -> frozenset[str]:

@@ -27,8 +27,8 @@ class Paired:
 
     def gain(self, system: str, over: str, measure: str = "f1") -> Estimate:
         """In the micro figure."""
-        ours, theirs = (self.samples[name, "micro", measure] for name in (system, over))
-        return estimate(ours - theirs)
+        scores, baseline = (self.samples[name, "micro", measure] for name in (system, over))
+        return estimate(scores - baseline)
 
 
 def resample(systems: Mapping[str, Scores], patients: Mapping[str, str]) -> Paired:
@@ -40,7 +40,7 @@ def resample(systems: Mapping[str, Scores], patients: Mapping[str, str]) -> Pair
     samples = {}
     for system, scores in systems.items():
         counts = (scores.notes[note] for note in notes)
-        rows = [(*astuple(one), one.precision or 0, one.recall or 0, 1) for one in counts]
+        rows = [(*astuple(count), count.precision or 0, count.recall or 0, 1) for count in counts]
         by_patient = np.zeros((len(names), 6))
         np.add.at(by_patient, owner, rows)
         tp, fp, fn, precisions, recalls, number = by_patient.T @ weights

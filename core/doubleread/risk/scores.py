@@ -106,10 +106,12 @@ def score(gold: Tags, system: Tags, only: Iterable[str] = ()) -> Scores:
     wanted = _filter(only)
     notes, factors = {}, dict.fromkeys(_rows(), Counts())
     for name in sorted(gold.keys() & system.keys()):
-        truth, found = set(filter(wanted, gold[name])), set(filter(wanted, system[name]))
-        notes[name] = Counts(len(truth & found), len(found - truth), len(truth - found))
-        for tag in truth | found:
-            outcome = Counts(*map(int, (tag in truth & found, tag not in truth, tag not in found)))
+        truth, predicted = set(filter(wanted, gold[name])), set(filter(wanted, system[name]))
+        notes[name] = Counts(len(truth & predicted), len(predicted - truth), len(truth - predicted))
+        for tag in truth | predicted:
+            outcome = Counts(
+                *map(int, (tag in truth & predicted, tag not in truth, tag not in predicted))
+            )
             # A combination counts for each of its classes, and once in the total.
             for value in {tag.indicator, tag.status, *tag.classes, ALL}:
                 if (tag.element, value) in factors:

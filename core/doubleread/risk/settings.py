@@ -60,13 +60,13 @@ class Settings:
 
 def _parsed(change: str) -> tuple[str, Threshold]:
     written = change.lower().replace("≥", ">=")
-    found = re.fullmatch(r"\s*([\w-]+)\s*(>=?)\s*(\d+(?:\.\d+|,\d\d?)?)\s*", written)
-    if not found:
+    match = re.fullmatch(r"\s*([\w-]+)\s*(>=?)\s*(\d+(?:\.\d+|,\d\d?)?)\s*", written)
+    if not match:
         raise DoublereadError(f"“{change}” is not a threshold. Write it like a1c>=6.5 or ldl>130.")
-    name = found[1].replace("_", "-")
+    name = match[1].replace("_", "-")
     if name not in MEASURES:
         raise DoublereadError(f"There is no threshold “{name}”. Use {', '.join(MEASURES)}.")
-    return name, Threshold(">" if found[2] == ">" else ">=", float(found[3].replace(",", ".")))
+    return name, Threshold(">" if match[2] == ">" else ">=", float(match[3].replace(",", ".")))
 
 
 RUN_1 = Settings()

@@ -61,7 +61,9 @@ def train(
     if len(times) < len(TIMES):
         times = {}  # their margins are compared, so it is all three or none
     seen = [span.concept for _, span in timed]
-    statuses = _fitted({s: [(row, s == own) for row, own in smokers] for s in STATUSES}, fewest)
+    statuses = _fitted(
+        {s: [(row, s == status) for row, status in smokers] for s in STATUSES}, fewest
+    )
     return Model(
         _fitted(valid, fewest),
         _fitted(positive, fewest),
@@ -102,10 +104,10 @@ def smoking_row(note: Note, spans: list[Span], *, rules: bool = True) -> frozens
 
 def _fitted(rows: dict[str, _Rows], fewest: int) -> dict[str, Linear]:
     fitted = {}
-    for name, own in sorted(rows.items()):
-        answers = [answer for _, answer in own]
+    for name, examples in sorted(rows.items()):
+        answers = [answer for _, answer in examples]
         if min(answers.count(True), answers.count(False)) >= fewest:
-            fitted[name] = fit([features for features, _ in own], answers)
+            fitted[name] = fit([features for features, _ in examples], answers)
     return fitted
 
 

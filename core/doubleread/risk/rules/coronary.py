@@ -51,21 +51,21 @@ def abnormal_result(note: Note, span: Span) -> Fragment | None:
     start, end = note.sentence(span.start, span.end)
     if _REPORTS.match(note.lower, end) or note.lower[span.end : end].strip().endswith(":"):
         end = note.sentence(end, end)[1]
-    for found in _ABNORMAL.finditer(note.lower, start, end):
+    for match in _ABNORMAL.finditer(note.lower, start, end):
         if (
-            found.start() < span.start
-            and (found[0] not in ("positive", "abnormal") or span.start - found.end() > 1)
+            match.start() < span.start
+            and (match[0] not in ("positive", "abnormal") or span.start - match.end() > 1)
             and not re.fullmatch(
-                r"(?: \w+)? (?:on|by|at) (?:\w+ )?", note.lower[found.end() : span.start]
+                r"(?: \w+)? (?:on|by|at) (?:\w+ )?", note.lower[match.end() : span.start]
             )
         ):
             continue  # what stands before a test is usually the reason for it
-        if _ECG.match(note.lower[span.start : span.end]) and not _ISCHEMIC.match(found[0]):
+        if _ECG.match(note.lower[span.start : span.end]) and not _ISCHEMIC.match(match[0]):
             continue
-        if any(note.find_before(form, found.start()) for form in (_NOT_CORONARY, _TOO_SLIGHT)):
+        if any(note.find_before(form, match.start()) for form in (_NOT_CORONARY, _TOO_SLIGHT)):
             continue
-        if note.is_fact(found.span()):
-            return found.span()
+        if note.is_fact(match.span()):
+            return match.span()
     return None
 
 
@@ -73,20 +73,20 @@ def symptom_objection(note: Note, span: Span, *, known_cad: bool) -> Objection |
     if "angina" in note.lower[span.start : span.end] or not note.is_fact(span.fragments[0]):
         return None  # if it is denied, that is the better reason to give
     start, end = note.sentence(span.start, span.end)
-    own = note.lower[span.start : span.end]
+    words = note.lower[span.start : span.end]
     pains = _PAIN.finditer(note.lower, start, end)
-    if own.endswith("chest") and not any(note.is_fact(found.span()) for found in pains):
+    if words.endswith("chest") and not any(note.is_fact(match.span()) for match in pains):
         return Objection("Here this is the chest, with no pain in it.")
-    if _BREATHLESS.search(own) and not known_cad:
+    if _BREATHLESS.search(words) and not known_cad:
         return Objection("Breathlessness has many causes, and the note names no coronary disease.")
-    for found in _NOT_ANGINA.finditer(note.lower, start, end):
-        if note.is_fact(found.span()):
-            cue = found.span()
+    for match in _NOT_ANGINA.finditer(note.lower, start, end):
+        if note.is_fact(match.span()):
+            cue = match.span()
             return Objection(f"The pain is not described like angina ({note.quote(cue)}).", cue)
     if _STILL_THE_PAIN.match(note.lower, end):
         end = note.sentence(end, end)[1]
     like = _LIKE_ANGINA.finditer(note.lower, start, end)
-    if known_cad or any(_describes_the_pain(note, found.span()) for found in like):
+    if known_cad or any(_describes_the_pain(note, match.span()) for match in like):
         return None
     return Objection("Nothing describes this as angina, and the note names no coronary disease.")
 

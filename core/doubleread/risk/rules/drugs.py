@@ -185,21 +185,21 @@ def _was_on_it_on_arrival(note: Note, cue: Fragment) -> bool:
 
 
 def _action(note: Note, span: Span) -> tuple[str, Fragment] | None:
-    if found := _ACTION_AFTER.match(note.after(span.end)):
-        name = found.lastgroup or ""
-        return name, (span.end + found.start(name), span.end + found.end())
+    if match := _ACTION_AFTER.match(note.after(span.end)):
+        name = match.lastgroup or ""
+        return name, (span.end + match.start(name), span.end + match.end())
     before = note.before(span.start)
     shift = span.start - len(before)
-    for found in reversed(list(_ACTION.finditer(before))):
-        gap = _OBJECT.sub("", before[found.end() :])
-        name = found.lastgroup or ""
+    for match in reversed(list(_ACTION.finditer(before))):
+        gap = _OBJECT.sub("", before[match.end() :])
+        name = match.lastgroup or ""
         if len(re.findall(r"[a-z]{3,}", gap)) > _ACTION_REACH or ";" in gap:
             return None
-        if name in ("stops", "stopped") and _NOT.search(before, 0, found.start()):
+        if name in ("stops", "stopped") and _NOT.search(before, 0, match.start()):
             name = "goes_on"
-        elif found[0] == "taking" and _NO_LONGER.search(before, 0, found.start()):
+        elif match[0] == "taking" and _NO_LONGER.search(before, 0, match.start()):
             name = "stopped"
         elif name != "goes_on" and _ANOTHER_OBJECT.search(gap):
             return None  # the verb was about something else: "stopped smoking while on aspirin"
-        return name, (shift + found.start(), shift + found.end())
+        return name, (shift + match.start(), shift + match.end())
     return None

@@ -99,7 +99,7 @@ def _person(note: Note, disease: Span) -> Fragment | None:
         start = min(start, cue[0])
     else:  # under the heading, "Father died at 50. He had an MI."
         start = max(note.section(disease.start).start, disease.start - 150)
-    earlier = [found.span() for found in _PERSON.finditer(note.lower, start, disease.start)]
+    earlier = [match.span() for match in _PERSON.finditer(note.lower, start, disease.start)]
     if earlier:
         return earlier[-1]
     return after.span() if after and _distance(note, after.span(), disease) <= 3 else None
@@ -112,18 +112,18 @@ def _age(note: Note, disease: Span, person: Fragment | None) -> tuple[float, Fra
         start = max(person[1], disease.start - 150)
     following = _PERSON.search(note.lower, max(disease.end, person[1] if person else 0), end)
     ages = []
-    for found in _AGE.finditer(note.lower, start, following.start() if following else end):
-        distance = _distance(note, found.span(), disease)
-        if distance > WINDOW or note.find_before(_AGE_NOW, found.start()):
+    for match in _AGE.finditer(note.lower, start, following.start() if following else end):
+        distance = _distance(note, match.span(), disease)
+        if distance > WINDOW or note.find_before(_AGE_NOW, match.start()):
             continue
-        if not person and found.start() < disease.start:
+        if not person and match.start() < disease.start:
             continue  # the patient's own: "a 45-year-old with a family history of CAD"
-        years = float(found["years"] or _DECADES[found["word"]])
-        if found["bound"]:
+        years = float(match["years"] or _DECADES[match["word"]])
+        if match["bound"]:
             years -= 1
-        elif found["decade"] or found["word"]:
-            years += {"early": 2, "late": 8}.get(found["part"], 5)
-        ages.append((distance, found.start() < disease.start, years, found.span()))
+        elif match["decade"] or match["word"]:
+            years += {"early": 2, "late": 8}.get(match["part"], 5)
+        ages.append((distance, match.start() < disease.start, years, match.span()))
     return min(ages)[2:] if ages else None
 
 

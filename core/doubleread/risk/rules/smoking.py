@@ -67,9 +67,9 @@ def smoker_objection(note: Note, span: Span) -> Objection | None:
 
 def note_status(note: Note, spans: list[Span]) -> str:
     """What is said outright outweighs what is only implied, as by "1 ppd" or advice to stop."""
-    said = [_status(note, span) for span in spans]
-    outright = {status for status, sure in said if sure}
-    implied = {status for status, sure in said if not sure}
+    statements = [_status(note, span) for span in spans]
+    outright = {status for status, sure in statements if sure}
+    implied = {status for status, sure in statements if not sure}
     if outright == {"never"} and "ever" in implied:  # "30 pack-years. Does not smoke."
         return "past"
     return next((s for group in (outright, implied) for s in PRECEDENCE if s in group), "unknown")
@@ -82,11 +82,11 @@ def _status(note: Note, span: Span) -> tuple[str, bool]:
         return "unknown", False
     # In "☒ Current smoker ☐ Former smoker", the other options say nothing about this one.
     start, end = answer.item if answer and answer.ticked else _clause(note, span)
-    clause, own = note.lower[start:end], note.lower[span.start : span.end]
+    clause, words = note.lower[start:end], note.lower[span.start : span.end]
     context = note.context(span.fragments[0])
     label = _LABEL.match(note.lower[span.end : span.end + 30])
     answered_no = label and _NO.match(note.lower, span.end + label.end())
-    negated = context.negated or answered_no or (answer and not answer.yes) or _NEVER.search(own)
+    negated = context.negated or answered_no or (answer and not answer.yes) or _NEVER.search(words)
     if _UNKNOWN.search(clause) and not _DETAIL.search(clause):
         return "unknown", False
     if stopped := _after_stopping(note, start, end, negated=bool(negated)):
@@ -95,7 +95,7 @@ def _status(note: Note, span: Span) -> tuple[str, bool]:
         return "never", True
     if context.hypothetical or note.find_before(_GENERAL, span.start):
         return "unknown", False
-    if any(note.is_fact(found.span()) for found in _STILL.finditer(note.lower, start, end)):
+    if any(note.is_fact(match.span()) for match in _STILL.finditer(note.lower, start, end)):
         return "current", True
     nearby = _HISTORY.search(note.lower, max(start, span.start - 25), min(end, span.end + 25))
     if nearby and not _ADVICE.search(clause):
@@ -105,16 +105,16 @@ def _status(note: Note, span: Span) -> tuple[str, bool]:
 
 def _after_stopping(note: Note, start: int, end: int, *, negated: bool) -> tuple[str, bool] | None:
     """The status, if the clause speaks of stopping."""
-    for found in _QUIT.finditer(note.lower, start, end):
-        verb = found[0].startswith(("quit", "stop"))
-        if verb and note.find_before(_NOT_YET, found.start()):
+    for match in _QUIT.finditer(note.lower, start, end):
+        verb = match[0].startswith(("quit", "stop"))
+        if verb and note.find_before(_NOT_YET, match.start()):
             return "current", False
-        if negated and not (verb or found["lapse"] or re.search("longer|more|since|did", found[0])):
+        if negated and not (verb or match["lapse"] or re.search("longer|more|since|did", match[0])):
             continue  # "no prior tobacco use"
-        still = _STILL.search(note.lower, found.end(), end)
+        still = _STILL.search(note.lower, match.end(), end)
         relapsed = still and note.is_fact(still.span()) and not negated
-        recently = _RECENTLY.search(note.lower, max(start, found.start() - 10), end)
-        current = relapsed or recently or within_last_year(note, found.end(), end)
+        recently = _RECENTLY.search(note.lower, max(start, match.start() - 10), end)
+        current = relapsed or recently or within_last_year(note, match.end(), end)
         return "current" if current else "past", True
     return None
 

@@ -31,29 +31,29 @@ class Compared:
 
 
 def compared(note: Note, span: Span, settings: Settings) -> Compared:
-    found = quantity(note, span)
-    if found is None:
+    measured = quantity(note, span)
+    if measured is None:
         return Compared(False, "The number is not a possible value of this measurement.")
     names = _THRESHOLDS.get(span.concept) or (_waist(note, settings),)
     before = note.lower[span.start : span.fragments[-1][0]]
-    if len(found.values) < len(names):  # half of a blood pressure
+    if len(measured.values) < len(names):  # half of a blood pressure
         names = ("diastolic",) if re.search("dbp|diastolic", before) else ("systolic",)
     at_least = len(names) == 1 and bool(_MORE_THAN.search(before))
     passed, failed = [], []
-    for name, value in zip(names, found.values, strict=True):
+    for name, value in zip(names, measured.values, strict=True):
         threshold = settings.thresholds[name]
         called, unit = MEASURES[name]
         amount = f"{value:g}{'' if unit == '%' else ' '}{unit}"
         if at_least:
             amount = f"more than {amount}"
-        if found.converted_from:
-            amount += f" (from {found.converted_from})"
+        if measured.converted_from:
+            amount += f" (from {measured.converted_from})"
         if threshold.passed_by(value) or (at_least and value == threshold.value):
             passed.append(f"{called} of {amount} is {threshold}")
         else:
             failed.append(f"{called} of {amount} is not {threshold}")
     words = ", and ".join(passed or failed)
-    return Compared(bool(passed), f"{words[0].upper()}{words[1:]}.", found.values)
+    return Compared(bool(passed), f"{words[0].upper()}{words[1:]}.", measured.values)
 
 
 def _waist(note: Note, settings: Settings) -> str:

@@ -37,10 +37,10 @@ def _one_time(note: Note, span: Span) -> Timing:
     cue = note.find_before(_FROM, value[0]) if span.concept in c.MEASUREMENTS else None
     if cue:
         return Timing((BEFORE,), "It is the earlier of two values.")
-    if found := _nearest_cue(note, span):
-        if found["now"] or (found["date"] and is_record_date(note, found["date"])):
-            return Timing((DURING,), f"It is from this visit ({note.quote(found.span())}).")
-        return Timing((BEFORE,), f"It is from before the visit ({note.quote(found.span())}).")
+    if nearest := _nearest_cue(note, span):
+        if nearest["now"] or (nearest["date"] and is_record_date(note, nearest["date"])):
+            return Timing((DURING,), f"It is from this visit ({note.quote(nearest.span())}).")
+        return Timing((BEFORE,), f"It is from before the visit ({note.quote(nearest.span())}).")
     kind = note.section(span.start).kind
     reported = kind in ("story", "past") and not re.search(r"\bis\b", note.before(value[0]))
     return Timing((DURING,) if span.concept in _AT_THE_VISIT and not reported else (BEFORE,))
@@ -52,15 +52,15 @@ def _nearest_cue(note: Note, span: Span) -> re.Match[str] | None:
     start, end = note.sentence(span.start, span.end)
     stop = _CLAUSE_END.search(note.lower, value[1], end)
     cues = [
-        found
-        for found in _CUE.finditer(note.lower, start, stop.start() if stop else end)
-        if not value[0] <= found.start() < value[1]
+        match
+        for match in _CUE.finditer(note.lower, start, stop.start() if stop else end)
+        if not value[0] <= match.start() < value[1]
     ]
     if span.concept not in c.MEASUREMENTS:  # "seen today for her old MI" does not date the MI
-        cues = [found for found in cues if not found["now"] or _beside(note, found.span(), span)]
-    breaks = [found.end() for found in _CLAUSE_END.finditer(note.lower, start, value[0])]
-    own = [found for found in cues if found.start() >= max(breaks, default=start)]
-    return min(own or cues, key=lambda found: abs(found.start() - value[0]), default=None)
+        cues = [cue for cue in cues if not cue["now"] or _beside(note, cue.span(), span)]
+    breaks = [match.end() for match in _CLAUSE_END.finditer(note.lower, start, value[0])]
+    in_clause = [cue for cue in cues if cue.start() >= max(breaks, default=start)]
+    return min(in_clause or cues, key=lambda cue: abs(cue.start() - value[0]), default=None)
 
 
 def _beside(note: Note, cue: Fragment, span: Span) -> bool:

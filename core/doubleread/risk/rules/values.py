@@ -134,9 +134,9 @@ def _is_reference(note: Note, name: Fragment, value: Fragment) -> bool:
     text = note.lower
     if _REFERENCE.search(text[name[1] : value[0]]):
         return True
-    for found in _RANGE.finditer(text, name[1], value[1] + 12):
-        if found.start() <= value[0] < found.end():
-            before = text[name[1] : found.start()]
+    for match in _RANGE.finditer(text, name[1], value[1] + 12):
+        if match.start() <= value[0] < match.end():
+            before = text[name[1] : match.start()]
             after_result = re.search(r"\d[\s%*]*(?:[hl]|high|low|m\w+/\w+)?[\s|]+$", before)
             return bool(after_result) or before.rstrip().endswith(("(", "["))
     return False
@@ -147,26 +147,26 @@ def _in_its_column(note: Note, name: Fragment, value: Fragment) -> bool | None:
     text = note.lower
     line = _line(text, name[0])
     if value[0] < line[1]:
-        for found in _SLASHED_NAMES.finditer(text, *line):
-            names, values = found[1].count("/"), found[2].count("/")
+        for match in _SLASHED_NAMES.finditer(text, *line):
+            names, values = match[1].count("/"), match[2].count("/")
             if (
                 names == values
-                and found.start() < name[1] <= found.end(1)
-                and value[0] < found.end()
+                and match.start() < name[1] <= match.end(1)
+                and value[0] < match.end()
             ):
-                return text.count("/", found.start(), name[0]) == text.count(
-                    "/", found.start(2), value[0]
+                return text.count("/", match.start(), name[0]) == text.count(
+                    "/", match.start(2), value[0]
                 )
         return None
     row = _line(text, value[0])
     if re.search(r"(?<![a-z])\d", text[slice(*line)]) or re.search(r"\w", text[line[1] : row[0]]):
         return None
     for cell in _CELL, _WORD_CELL:
-        heads = [found.end() for found in cell.finditer(text, *line)]
+        heads = [match.end() for match in cell.finditer(text, *line)]
         cells = list(cell.finditer(text, *row))
         if len(cells) == len(heads) + 1 and _ROW_DATE.fullmatch(cells[0][0]):
             del cells[0]  # the column of dates often has no heading
-        numeric = sum(found[0][0].isdigit() for found in cells)
+        numeric = sum(match[0][0].isdigit() for match in cells)
         if len(heads) == len(cells) > 1 and numeric > len(cells) / 2:
             column = sum(end <= name[0] for end in heads)
             return cells[column].start() <= value[0] < cells[column].end()

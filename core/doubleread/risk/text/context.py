@@ -62,7 +62,7 @@ def _phrases() -> tuple[dict[tuple[str, ...], frozenset[Role]], dict[str, int]]:
     longest: dict[str, int] = {}
     for phrase in roles:
         longest[phrase[0]] = max(len(phrase), longest.get(phrase[0], 0))
-    return {phrase: frozenset(own) for phrase, own in roles.items()}, longest
+    return {phrase: frozenset(phrase_roles) for phrase, phrase_roles in roles.items()}, longest
 
 
 def find_cues(tokens: list[str], starts: list[int], ends: list[int]) -> list[Cue]:
@@ -72,11 +72,11 @@ def find_cues(tokens: list[str], starts: list[int], ends: list[int]) -> list[Cue
     reached = 0
     for first, token in enumerate(tokens):
         for last in range(min(first + longest.get(token, 0), len(tokens)), first, -1):
-            own = roles.get(tuple(tokens[first:last]))
-            if own is None or first < reached or _bystander(tokens, first):
+            phrase_roles = roles.get(tuple(tokens[first:last]))
+            if phrase_roles is None or first < reached or _bystander(tokens, first):
                 continue
-            cues.append(Cue(first, last, (starts[first], ends[last - 1]), own))
-            if any(action != "stop" for action, _ in own):
+            cues.append(Cue(first, last, (starts[first], ends[last - 1]), phrase_roles))
+            if any(action != "stop" for action, _ in phrase_roles):
                 reached = last
     return cues
 
@@ -98,9 +98,9 @@ def context_of(tokens: list[str], cues: list[Cue], sentence: range, mention: ran
     )
     before = [cue for cue in cues[first:middle] if cue.last <= mention.start]
     after = [cue for cue in cues[middle:last] if cue.first >= mention.stop]
-    found = dict(_backward(tokens, after, mention, sentence))
-    found |= dict(_forward(tokens, before, mention))
-    return Context(**found)
+    by_role = dict(_backward(tokens, after, mention, sentence))
+    by_role |= dict(_forward(tokens, before, mention))
+    return Context(**by_role)
 
 
 def _forward(tokens: list[str], cues: list[Cue], mention: range) -> Iterator[tuple[str, Fragment]]:

@@ -33,10 +33,10 @@ def within_last_year(note: Note, start: int, end: int) -> bool:
     today = _record_day(note)
     if len(today) != 3:
         return False
-    for found in _MONTH_AND_YEAR.finditer(note.lower, start, end):
-        year = int((found["year"] or found["short_year"])[-2:])
-        written_month = found["month"] or found["short_month"] or 1  # a bare year: its start
-        month = _IN_ORDER.index(found["name"][:3]) + 1 if found["name"] else int(written_month)
+    for match in _MONTH_AND_YEAR.finditer(note.lower, start, end):
+        year = int((match["year"] or match["short_year"])[-2:])
+        written_month = match["month"] or match["short_month"] or 1  # a bare year: its start
+        month = _IN_ORDER.index(match["name"][:3]) + 1 if match["name"] else int(written_month)
         if 0 <= (today[2] - year) % 100 * 12 + today[0] - month < 12:
             return True
     return False

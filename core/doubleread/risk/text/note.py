@@ -85,25 +85,25 @@ class Note:
     def find_before(self, pattern: re.Pattern[str], at: int) -> Fragment | None:
         """The last match in the sentence up to here; in the pattern, $ stands for here."""
         before = self.before(at)
-        found = [match.span() for match in pattern.finditer(before)]
+        places = [match.span() for match in pattern.finditer(before)]
         shift = at - len(before)
-        return (shift + found[-1][0], shift + found[-1][1]) if found else None
+        return (shift + places[-1][0], shift + places[-1][1]) if places else None
 
     def find_after(self, pattern: re.Pattern[str], at: int) -> Fragment | None:
         """The first match in the rest of the sentence; in the pattern, ^ stands for here."""
-        found = pattern.search(self.after(at))
-        return (at + found.start(), at + found.end()) if found else None
+        match = pattern.search(self.after(at))
+        return (at + match.start(), at + match.end()) if match else None
 
     def find_around(self, pattern: re.Pattern[str], span: Span) -> Fragment | None:
         """A match anywhere in the span's sentence."""
-        found = pattern.search(self.lower, *self.sentence(span.start, span.end))
-        return found.span() if found else None
+        match = pattern.search(self.lower, *self.sentence(span.start, span.end))
+        return match.span() if match else None
 
     def mentions(self, pattern: re.Pattern[str]) -> bool:
         """Whether it occurs anywhere as a fact about the patient."""
         if pattern not in self._mentioned:
             self._mentioned[pattern] = any(
-                self.is_fact(found.span()) for found in pattern.finditer(self.lower)
+                self.is_fact(match.span()) for match in pattern.finditer(self.lower)
             )
         return self._mentioned[pattern]
 
@@ -137,5 +137,5 @@ class Note:
         if not pronoun or not start:
             return None
         relative, patient = _RELATIVE_AND_PATIENT[pronoun[1]]
-        found = relative.search(self.lower, *self.sentence(start - 1, start - 1))
-        return found.span(1) if found and not patient.search(self.lower, start, at) else None
+        match = relative.search(self.lower, *self.sentence(start - 1, start - 1))
+        return match.span(1) if match and not patient.search(self.lower, start, at) else None

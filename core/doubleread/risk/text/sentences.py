@@ -40,8 +40,8 @@ def sentence_starts(text: str) -> list[int]:
 def _full_stop(before: str, following: str) -> bool:
     if _DOSING.search(before) and not before.lower().endswith(("e.g", "i.e")):
         return following[0].isupper()
-    if found := _ABBREVIATION.search(before):
-        return len(found[0]) == 1 and following[0].isupper()  # "E. coli", but "vitamin D. She"
+    if match := _ABBREVIATION.search(before):
+        return len(match[0]) == 1 and following[0].isupper()  # "E. coli", but "vitamin D. She"
     return True
 
 
