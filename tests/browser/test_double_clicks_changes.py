@@ -30,7 +30,8 @@ def study(server, jsonl, request):
 
 def twice(watched, name, outcome):
     """The second click comes only once the page has been drawn anew under the pointer."""
-    page, button = watched.page, watched.page.get_by_role("button", name=name)
+    page = watched.page
+    button = page.get_by_role("button", name=name, exact=name == "Rename")
     watched.after(button.click)
     page.mouse.down(click_count=2)
     page.mouse.up(click_count=2)

@@ -79,7 +79,7 @@ function takeBackAtPace(queue) {
     .sort((a, b) => a - b);
   const [pace, strays] = [gaps[(gaps.length - 1) >> 1], typed.filter(({ stray }) => stray).length];
   const lead = typed[0].at - (run.at(-1)?.at ?? -Infinity);
-  const isProse = strays > 2 || (pause && strays === 2 && pace < APART);
+  const isProse = strays > 2 || (strays === 2 && pace < APART);
   // One stray letter is a slip of the finger, or the end of a word such as “no”.
   const mayBeWord = pause && /\p{L}/u.test(typed[0].key) && lead < APART;
   if (!isProse && !mayBeWord) return;
