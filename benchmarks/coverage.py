@@ -36,10 +36,8 @@ def figures(counts, documents, coders):
     for concept, one in score(counts, []).concepts.items():
         for name in ("precision", "recall"):
             yield ("Precision and recall", concept, name), getattr(one.units, name)
-    read = [(one.document.text, {c: r.spans for c, r in one.readings.items()}) for one in documents]
-    group = measure_group(coders, read)
-    pairs = [tuple(spans[coder] for coder in counts.coders) for _, spans in read]
-    matches = measure_matches(counts.coders, pairs)
+    read = [(view.document, {c: r.spans for c, r in view.readings.items()}) for view in documents]
+    group, matches = measure_group(coders, read), measure_matches(counts.coders, read)
     further = {
         "Fleiss' κ": group.fleiss,
         "Nominal α": group.alpha,

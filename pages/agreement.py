@@ -38,7 +38,8 @@ With *n* = both + only one + only the other + neither:
 - F1 = 2 × both ÷ (2 × both + only one + only the other).
 - Mention F1 = 2 × matches ÷ (the two coders’ mentions together).
 
-Intervals hold the middle 95% of 2,000 resamples of the documents."""
+Intervals hold the middle 95% of 2,000 resamples of the documents, or of the patients where the
+documents have the field “patient”."""
 
 
 def render(project: OpenProject) -> None:

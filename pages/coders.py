@@ -45,8 +45,9 @@ def _amounts(project: OpenProject) -> None:
         "\n".join(f"- **{plain(c)}**: {plain(said)}" for c, said in findings.items() if said)
     )
     aside(
-        "A coder is named for a concept only where 20 or more documents hold it, and the gap in "
-        "tokens is larger than chance would give among this many concepts (Holm’s correction)."
+        f"A coder is named for a concept only where 20 or more {result.resampled.unit}s hold it, "
+        "and the gap in tokens is larger than chance would give among this many concepts (Holm’s "
+        "correction)."
     )
     st.header("By concept", anchor=False)
     aside(

@@ -10,10 +10,11 @@ from nltk.metrics.agreement import AnnotationTask
 from sklearn.metrics import accuracy_score, cohen_kappa_score
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
+from doubleread.agreement.bootstrap import Bootstrap
 from doubleread.agreement.marked import in_units
 from doubleread.agreement.other_measures import measure_group, measure_matches
 from doubleread.agreement.unitizing import disagreements
-from doubleread.corpus.model import Span
+from doubleread.corpus.model import Document, Span
 from tests.agreement.test_scores import explicit
 from tests.strategies import TEXT, readings
 
@@ -32,7 +33,13 @@ def one_word_each(rows):
 
 
 def group_of(documents, unit="t-unit"):
+    documents = [(Document("", text), read) for text, read in documents]
     return measure_group(sorted({c for _, read in documents for c in read}), documents, unit)
+
+
+def matches_of(pairs):
+    read = [(Document("", ""), {"a": a, "b": b}) for a, b in pairs]
+    return measure_matches(("a", "b"), read)
 
 
 def value(measure):
@@ -84,8 +91,8 @@ def test_krippendorff_2004_unitizing():
     assert [value(alphas[c]) for c in ("c", "k", None)] == pytest.approx(
         [0.728599, 1, 0.858665], abs=1e-6
     )
-    sums = disagreements([in_units(*document, "character")]).resampled(1)
-    parts = [sums[name, "c"][0] / (2 * 300**2) for name in ("observed", "expected")]
+    ledger = disagreements([in_units(*document, "character")], Bootstrap([""]))
+    parts = [ledger.sums((name, "c"))[0] / (2 * 300**2) for name in ("observed", "marked")]
     assert parts == pytest.approx([0.0144, 0.0532], abs=5e-5)
 
 
@@ -204,7 +211,7 @@ def test_attribute_kappa_of_published_tables(table, kappa):
         for i, j in itertools.product(range(3), repeat=2)
         for _ in range(table[i][j])
     ]
-    scores = measure_matches(("a", "b"), documents).attributes["side"]
+    scores = matches_of(documents).attributes["side"]
     assert value(scores.kappa) == pytest.approx(kappa, abs=1e-6)
     assert value(scores.accuracy) == pytest.approx(np.trace(table) / np.sum(table))
 
@@ -218,7 +225,7 @@ def test_attributes_count_on_matched_spans_of_the_concepts_that_carry_them():
         )
         for a, b in zip(*values, strict=True)
     ]
-    scores = measure_matches(("a", "b"), documents).attributes["side"]
+    scores = matches_of(documents).attributes["side"]
     assert scores.spans == 40
     assert value(scores.accuracy) == pytest.approx(accuracy_score(*values))
     assert value(scores.kappa) == pytest.approx(cohen_kappa_score(*values))

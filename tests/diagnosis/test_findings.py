@@ -224,7 +224,8 @@ def test_the_command_copes_with_next_to_nothing(coded, cli, lines):
 @pytest.mark.parametrize("corpus", ["neurotrialner/full", "infolossqa/brat"])
 def test_real_corpora_add_up(project, shared, corpus):
     project.import_files(shared / "corpora" / corpus)
-    found, disputes = project.diagnose(), project.disputes()
+    found, pair = project.diagnose(), project.agreement().loc[0, ["coder_a", "coder_b"]]
+    disputes = project.disputes(list(pair))
     causes = found["causes"].query("level == 'overall'").set_index("cause")["count"]
     kinds = Counter(disputes.kind)
     assert causes.missed + causes.get("overlap", 0) == kinds["one-only"]

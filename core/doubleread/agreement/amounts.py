@@ -1,19 +1,13 @@
 """Over- and under-annotation: how much each coder marks, relative to the other."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from doubleread.agreement.bootstrap import (
-    RELIABLE_DOCUMENTS,
-    Estimate,
-    estimate,
-    resampled_sums,
-    with_total,
-)
+from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS, Estimate, Resampled, estimate
 from doubleread.agreement.coefficients import Values, defined, ratio
-from doubleread.agreement.counts import PairCounts
+from doubleread.agreement.counts import PairCounts, Sums
 
 LEVEL = 0.05
 
@@ -32,64 +26,67 @@ class Marking:
     """How much of one concept, or of all together, the two coders mark."""
 
     documents: int  # that hold the concept
+    groups: int  # the patients, or else the documents, that hold it
     mentions: Amount
     tokens: Amount
     length: Amount  # tokens per mention
-    p: float | None  # Holm-corrected for a concept; None with too few documents
-    marks_more: str | None  # the over-annotator, where the data shows one
+    p: float | None = None  # Holm-corrected for a concept; None with too few groups
+    marks_more: str | None = None  # the over-annotator, where the data shows one
 
 
 @dataclass(frozen=True)
 class Amounts:
     coders: tuple[str, str]
     documents: int
+    resampled: Resampled
     overall: Marking
     concepts: dict[str, Marking]
 
 
 def measure_amounts(counts: PairCounts) -> Amounts:
     columns = [counts.column("mentions_a"), counts.column("mentions_b"), *counts.marked_tokens()]
-    sums, _ = resampled_sums(counts, columns, counts.tokens)
-    mentions_a, mentions_b, tokens_a, tokens_b = with_total(sums)
-    documents = counts.documents_with()
+    differences = [columns[1] - columns[0], gaps := columns[3] - columns[2]]
+    markings = {concept: _marking(sums) for concept, sums in counts.sums(columns, differences)}
 
-    uneven = [counts.documents_with(b - a) for a, b in (columns[:2], columns[2:])]
-
-    def amount(i: int, a: Values, b: Values, differing: list[int]) -> Amount:
-        quotient = estimate(ratio(b[:, i], a[:, i]), documents[i], differing[i])
-        return Amount(defined(a[0, i]), defined(b[0, i]), quotient)
-
-    lengths = ratio(tokens_a, mentions_a), ratio(tokens_b, mentions_b)
-    gaps = (columns[3] - columns[2]).astype(float)
-    by_document = [gaps[counts.concept == i] for i in range(len(counts.concepts))]
-    by_document.append(np.bincount(counts.document, gaps).astype(float))
-    tested = [i for i, holding in enumerate(documents) if holding >= RELIABLE_DOCUMENTS]
-    ps = {i: swap_test(by_document[i]) for i in tested}
+    groups = counts.bootstrap.groups[counts.document]
+    ps = {
+        concept: swap_test(np.bincount(groups[rows], gaps[rows]).astype(float))
+        for concept, rows in [*counts.rows_by_concept().items(), (None, np.arange(len(gaps)))]
+        if markings[concept].groups >= RELIABLE_DOCUMENTS
+    }
     # The total is one question, asked once. The concepts are many chances of a fluke.
-    family = [i for i in tested if i < len(counts.concepts)]
-    ps.update(zip(family, holm([ps[i] for i in family]), strict=True))
+    family = [concept for concept in ps if concept is not None]
+    ps.update(zip(family, holm([ps[concept] for concept in family]), strict=True))
+    for concept, p in ps.items():
+        tokens = markings[concept].tokens
+        ahead = counts.coders[(tokens.b or 0) > (tokens.a or 0)]
+        markings[concept] = replace(markings[concept], p=p, marks_more=ahead if p < LEVEL else None)
 
-    *each, overall = (
-        Marking(
-            documents=documents[i],
-            mentions=amount(i, mentions_a, mentions_b, uneven[0]),
-            tokens=amount(i, tokens_a, tokens_b, uneven[1]),
-            length=amount(i, *lengths, uneven[1]),
-            p=ps.get(i),
-            marks_more=(
-                counts.coders[int(tokens_b[0, i] > tokens_a[0, i])]
-                if ps.get(i, 1) < LEVEL
-                else None
-            ),
-        )
-        for i in range(len(documents))
+    unused = _marking(Sums.of_unused(len(columns), len(differences)))
+    concepts = {concept: markings.get(concept, unused) for concept in counts.concepts}
+    resampled = counts.bootstrap.resampled
+    return Amounts(counts.coders, len(counts.tokens), resampled, markings[None], concepts)
+
+
+def _marking(sums: Sums) -> Marking:
+    mentions, tokens = sums.samples[:2], sums.samples[2:]
+    uneven_mentions, uneven_tokens = sums.differing
+
+    def amount(sides: Values, differing: int) -> Amount:
+        a, b = sides
+        return Amount(defined(a[0]), defined(b[0]), estimate(ratio(b, a), sums.groups, differing))
+
+    return Marking(
+        documents=sums.documents,
+        groups=sums.groups,
+        mentions=amount(mentions, uneven_mentions),
+        tokens=amount(tokens, uneven_tokens),
+        length=amount(ratio(tokens, mentions), uneven_tokens),
     )
-    concepts = dict(zip(counts.concepts, each, strict=True))
-    return Amounts(counts.coders, len(counts.tokens), overall, concepts)
 
 
 def swap_test(gaps: Values) -> float:
-    """Two-sided p of the summed gap, if each document's gap could as well have had either sign.
+    """Two-sided p of the summed gap, if each group's gap could as well have had either sign.
 
     Under random signs the sum has mean 0 and variance Σ gap². The normal tail stands in for
     sampling, whose smallest p would be too coarse for a correction over a large tagset.

@@ -1,27 +1,27 @@
-"""Percentile intervals from resampled documents.
+"""Percentile intervals from resampled documents, or from resampled patients where they are known.
 
-Documents are resampled, not tokens: the tokens of one note are correlated, and an interval that
-ignored this would be too narrow.
+The tokens of one note are correlated, and so are the notes of one patient. An interval that ignored
+this would be too narrow. A group is what is drawn: one patient's documents, or a document alone.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from doubleread.agreement.coefficients import Values, defined
-from doubleread.agreement.counts import PairCounts
+from doubleread.corpus.folds import groups_of
 
 RESAMPLES = 2000
 SEED = 0
-_BLOCK = 50  # resamples drawn at once, to bound memory
-_AT_ONCE = 2**14  # draws in one call: fewer waste calls, and more outgrow the processor's cache
-# With fewer documents that hold the concept, a 95% interval covers the truth far less often.
+_BLOCK = 64  # resamples drawn, or rows summed, at once: more outgrow the processor's cache
+_AT_ONCE = 2**14  # draws in one call, for the same reason
+# With fewer groups that hold the concept, a 95% interval covers the truth far less often.
 RELIABLE_DOCUMENTS = 20
 # So it does where the coders differ in only a few of them, however many there are.
 RELIABLE_DIFFERING = 10
@@ -38,79 +38,90 @@ class Estimate:
     reliable: bool = True  # whether the interval is
 
 
-def estimate(values: Values, holding: float = math.inf, differing: float = math.inf) -> Estimate:
-    """From the observed value followed by its resampled ones.
+@dataclass(frozen=True)
+class Resampled:
+    """What was drawn. A document without a patient counts as a patient of its own."""
 
-    `holding` documents hold what is measured, and in `differing` of them the coders differ on it.
-    """
-    reliable = bool(holding >= RELIABLE_DOCUMENTS and differing >= RELIABLE_DIFFERING)
-    value, resampled = defined(values[0]), values[1:]
-    kept = resampled[~np.isnan(resampled)]
-    if value is None or not len(kept):
-        return Estimate(value, dropped=len(resampled) - len(kept), reliable=False)
-    low, high = np.percentile(kept, [2.5, 97.5])
-    return Estimate(value, float(low), float(high), len(resampled) - len(kept), reliable)
+    unit: Literal["document", "patient"]
+    count: int
 
 
-def resampled_sums(
-    counts: PairCounts, columns: Sequence[NDArray[np.int64]], sizes: NDArray[np.int64]
-) -> tuple[Values, Values]:
-    """Sums of columns as [column, sample, concept], and of documents' sizes as [sample].
+class Bootstrap:
+    """The resamples of some documents, given each one's patient, or "" where it has none."""
 
-    Sample 0 is the observed one.
-    """
-    from scipy.sparse import csr_array, hstack
+    def __init__(self, patients: Sequence[str]) -> None:
+        self.groups = groups_of(patients)
+        count = int(self.groups.max(initial=-1)) + 1
+        self.resampled = Resampled("patient" if any(patients) else "document", count)
 
-    documents, concepts = len(sizes), len(counts.concepts)
-    cells = np.concatenate([i * concepts + counts.concept for i in range(len(columns))])
-    per_document = csr_array(
-        (np.concatenate(columns).astype(float), (np.tile(counts.document, len(columns)), cells)),
-        shape=(documents, len(columns) * concepts),
-    )
-    per_document.eliminate_zeros()
-    sums = _resampled(hstack([per_document, csr_array(sizes.reshape(-1, 1))], format="csr"))
-    shaped = sums[:, :-1].reshape(RESAMPLES + 1, len(columns), concepts)
-    return shaped.transpose(1, 0, 2), sums[:, -1]
+    def sums(self, documents: NDArray[np.int64], amounts: NDArray[np.int64] | Values) -> Values:
+        """Of amounts as [..., row], each row in its document, the sums as [..., sample].
+
+        Sample 0 is the observed one.
+        """
+        weights, groups = _draws(self.resampled.count), self.groups[documents]
+        sums = np.zeros((*amounts.shape[:-1], RESAMPLES + 1))
+        for start in range(0, len(groups), _BLOCK):
+            rows = slice(start, start + _BLOCK)
+            sums += amounts[..., rows].astype(float) @ weights[groups[rows]].astype(float)
+        return sums
 
 
 class Ledger:
     """Amounts under any names, entered document by document, to be summed in each resample."""
 
-    def __init__(self) -> None:
+    def __init__(self, bootstrap: Bootstrap) -> None:
+        self._bootstrap = bootstrap
         self._entries: dict[Hashable, dict[int, float]] = defaultdict(dict)
 
     def add(self, document: int, name: Hashable, amount: float = 1) -> None:
         entries = self._entries[name]
         entries[document] = entries.get(document, 0) + amount
 
-    def documents(self, *names: Hashable) -> int:
+    def documents(self, names: Iterable[Hashable]) -> list[int]:
+        """Those with an entry under any of these names."""
+        return list({document for name in names for document in self._entries.get(name, ())})
+
+    def groups(self, names: Iterable[Hashable]) -> int:
         """How many have an entry under any of these names."""
-        return len({document for name in names for document in self._entries.get(name, ())})
+        return len(set(self._bootstrap.groups[self.documents(names)].tolist()))
 
-    def resampled(self, documents: int) -> dict[Hashable, Values]:
-        """For each name its observed sum, then the resampled ones. An unknown name has zeros."""
-        from scipy.sparse import csr_array
-
-        columns = self._entries.values()
-        amounts = np.array([amount for column in columns for amount in column.values()], float)
-        rows = np.array([document for column in columns for document in column], int)
-        places = np.repeat(np.arange(len(columns)), np.array(list(map(len, columns)), int))
-        sums = _resampled(csr_array((amounts, (rows, places)), shape=(documents, len(columns))))
-        return defaultdict(lambda: np.zeros(RESAMPLES + 1), zip(self._entries, sums.T, strict=True))
+    def sums(self, name: Hashable) -> Values:
+        """The observed sum, then the resampled ones. An unknown name has zeros."""
+        entries = self._entries.get(name, {})
+        return self._bootstrap.sums(np.fromiter(entries, int), np.fromiter(entries.values(), float))
 
 
-def _resampled(per_document: Any) -> Values:
-    """Of a sparse [document, column], the sums as [sample, column]."""
-    blocks = _draws(per_document.shape[0])
-    return np.concatenate([(per_document.T @ block.astype(float)).T for block in blocks])
+def estimate(values: Values, holding: float = math.inf, differing: float = math.inf) -> Estimate:
+    """From the observed value followed by its resampled ones.
+
+    `holding` groups hold what is measured, and in `differing` of them the coders differ on it.
+    """
+    value, resampled = defined(values[0]), values[1:]
+    kept = resampled[~np.isnan(resampled)]
+    dropped = len(resampled) - len(kept)
+    if value is None or not len(kept):
+        return Estimate(value, dropped=dropped, reliable=False)
+    kept.sort()
+    reliable = bool(holding >= RELIABLE_DOCUMENTS and differing >= RELIABLE_DIFFERING)
+    return Estimate(value, _quantile(kept, 0.025), _quantile(kept, 0.975), dropped, reliable)
+
+
+def _quantile(ordered: Values, share: float) -> float:
+    """As `np.quantile` gives it, in a small part of the time. Large tagsets need thousands."""
+    position = (len(ordered) - 1) * share
+    below, above = ordered.item(math.floor(position)), ordered.item(math.ceil(position))
+    return below + (above - below) * (position % 1)
 
 
 @lru_cache(maxsize=1)
-def _draws(documents: int) -> list[NDArray[np.uint8]]:
+def _draws(groups: int) -> NDArray[np.uint8]:
     """Drawing takes longer than summing, and all figures on the same documents draw alike."""
-    random = np.random.default_rng(SEED)
-    drawn = (document_weights(random, documents, _BLOCK) for _ in range(RESAMPLES // _BLOCK))
-    return [np.ones((documents, 1), np.uint8), *drawn]
+    random, weights = np.random.default_rng(SEED), np.ones((groups, RESAMPLES + 1), np.uint8)
+    for start in range(1, RESAMPLES + 1, _BLOCK):
+        block = weights[:, start : start + _BLOCK]
+        block[:] = document_weights(random, *block.shape)
+    return weights
 
 
 def document_weights(
@@ -121,11 +132,7 @@ def document_weights(
     step = max(1, _AT_ONCE // max(documents, 1))
     for rows in (weights[start : start + step] for start in range(0, resamples, step)):
         drawn = random.integers(max(documents, 1), size=rows.shape)
-        drawn += np.arange(len(rows))[:, None] * documents
+        if step > 1:
+            drawn += np.arange(len(rows))[:, None] * documents
         rows[:] = np.bincount(drawn.ravel(), minlength=rows.size).reshape(rows.shape)
-    return np.ascontiguousarray(weights.T)
-
-
-def with_total(sums: Values) -> Values:
-    """Adds a last concept that is the sum of the others."""
-    return np.concatenate([sums, sums.sum(axis=-1, keepdims=True)], axis=-1)
+    return weights.T

@@ -1,12 +1,10 @@
 """Agreement on candidates. The items are given, so this is Cohen's κ in its classic form."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from doubleread.agreement.bootstrap import Estimate, Ledger, estimate
+from doubleread.agreement.bootstrap import Bootstrap, Estimate, Ledger, Resampled, estimate
 from doubleread.agreement.coefficients import cohen_kappa
 from doubleread.corpus.labelling import LABEL, POSITIVE, Candidate, values_of
 
@@ -19,6 +17,7 @@ class ItemAgreement:
     items: int
     agreed: int
     documents: int
+    resampled: Resampled
     kappa: Estimate
 
     @property
@@ -42,24 +41,20 @@ class LabelAgreement:
     value: ItemAgreement
 
 
-def measure_items(items: Sequence[Item]) -> ItemAgreement:
-    """κ is undefined where chance agreement is 1."""
-    if not items:
-        return ItemAgreement(0, 0, 0, Estimate(None, reliable=False))
+def measure_items(items: Sequence[Item], patients: Mapping[int, str]) -> ItemAgreement:
+    """κ is undefined where chance agreement is 1. `patients` are by document."""
     rows = {document: i for i, document in enumerate(sorted({item[0] for item in items}))}
-    ledger = Ledger()
+    bootstrap = Bootstrap([patients.get(document, "") for document in rows])
+    ledger = Ledger(bootstrap)
     for (document, a, b), count in Counter(items).items():
-        ledger.add(rows[document], (0, a), count)
-        ledger.add(rows[document], (1, b), count)
-        if a == b:
-            ledger.add(rows[document], "agreed", count)
-    sums = ledger.resampled(len(rows))
+        for name in ((0, a), (1, b), "agreed" if a == b else "differ"):
+            ledger.add(rows[document], name, count)
     categories = {category for _, *both in items for category in both}
-    totals = (np.array([sums[seat, category] for category in categories]) for seat in (0, 1))
-    kappa = cohen_kappa(sums["agreed"], *totals)
-    differing = len({document for document, a, b in items if a != b})
-    agreed = int(sums["agreed"][0])
-    return ItemAgreement(len(items), agreed, len(rows), estimate(kappa, len(rows), differing))
+    totals = ([ledger.sums((seat, category)) for seat in (0, 1)] for category in categories)
+    agreed = ledger.sums("agreed")
+    kappas = cohen_kappa(agreed, agreed + ledger.sums("differ"), totals)
+    kappa = estimate(kappas, bootstrap.resampled.count, ledger.groups(["differ"]))
+    return ItemAgreement(len(items), int(agreed[0]), len(rows), bootstrap.resampled, kappa)
 
 
 def measure_labels(
@@ -68,6 +63,7 @@ def measure_labels(
     attribute: str,
     asked: int,
     candidates: Iterable[Candidate],
+    patients: Mapping[int, str],
 ) -> LabelAgreement:
     """Labels are compared where both coders gave one, and times where both said positive.
 
@@ -75,13 +71,18 @@ def measure_labels(
     """
     labels: list[Item] = []
     values: list[Item] = []
-    for one in candidates:
-        if both := one.compared:
+    for candidate in candidates:
+        if both := candidate.compared:
             a, b = (values_of(answer, LABEL) for answer in both)
-            labels.append((one.document, a, b))
+            labels.append((candidate.document, a, b))
             first, second = (values_of(answer, attribute) for answer in both)
             if a == b == (POSITIVE,) and first and second:
-                values.append((one.document, first, second))
+                values.append((candidate.document, first, second))
     return LabelAgreement(
-        concept, coders, asked, measure_items(labels), attribute, measure_items(values)
+        concept,
+        coders,
+        asked,
+        measure_items(labels, patients),
+        attribute,
+        measure_items(values, patients),
     )

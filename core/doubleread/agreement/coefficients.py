@@ -1,5 +1,8 @@
 """Coefficients of count arrays. NaN stands for undefined, and only inside computations."""
 
+import math
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -7,9 +10,7 @@ Values = NDArray[np.float64]
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Values:
-    above, below = np.broadcast_arrays(np.asarray(numerator, float), np.asarray(denominator, float))
-    quotients = np.full(above.shape, np.nan)
-    np.divide(above, below, out=quotients, where=below != 0)
+    quotients: Values = np.divide(numerator, np.where(denominator, denominator, np.nan))
     return quotients
 
 
@@ -27,13 +28,12 @@ def f1(matches: Values, size_a: Values, size_b: Values) -> Values:
 
 
 def defined(value: float) -> float | None:
-    return None if np.isnan(value) else float(value)
+    return None if math.isnan(value) else float(value)
 
 
-def cohen_kappa(agreeing: Values, totals_a: Values, totals_b: Values) -> Values:
-    """For any number of categories, from each coder's totals as [category, ...]."""
-    items = totals_a.sum(axis=0)
-    by_chance = (totals_a * totals_b).sum(axis=0)
+def cohen_kappa(agreeing: Values, items: Values, totals: Iterable[Sequence[Values]]) -> Values:
+    """For any number of categories, given the two coders' totals in each."""
+    by_chance = sum(a * b for a, b in totals)
     return ratio(agreeing * items - by_chance, items**2 - by_chance)
 
 

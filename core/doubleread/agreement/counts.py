@@ -3,13 +3,16 @@
 Every agreement figure is a function of these counts summed over documents.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from doubleread.agreement.bootstrap import RESAMPLES, Bootstrap
+from doubleread.agreement.coefficients import Values
 from doubleread.agreement.stretches import ranges
 
 Unit = Literal["t-unit", "token", "character"]
@@ -22,10 +25,26 @@ COLUMNS = (
     "overlap_matches",
     "tokenless",
 )
+# Among more, most pairs share little or nothing, and a matrix of them is too large to read.
+MOST_CODERS = 30
 _SWAPPED = [
     COLUMNS.index(name[:-1] + {"a": "b", "b": "a"}[name[-1]] if name[-2] == "_" else name)
     for name in COLUMNS
 ]
+
+
+@dataclass(frozen=True, eq=False)
+class Sums:
+    """Some columns, summed over the rows of one concept or of all."""
+
+    documents: int  # that hold the concept
+    groups: int  # the patients, or else the documents, that hold it
+    differing: list[int]  # the groups in which each difference is not zero
+    samples: Values  # as [column, sample]; sample 0 is the observed one
+
+    @staticmethod
+    def of_unused(columns: int, differences: int) -> "Sums":
+        return Sums(0, 0, [0] * differences, np.zeros((columns, RESAMPLES + 1)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +55,7 @@ class PairCounts:
     concepts: tuple[str, ...]
     tokens: NDArray[np.int64]  # for each document
     characters: NDArray[np.int64]
+    patients: Sequence[str]  # "" for a document without one
     # A row for each document and concept that either coder used there.
     document: NDArray[np.int64]
     concept: NDArray[np.int64]
@@ -54,14 +74,41 @@ class PairCounts:
             return np.maximum(0, 2 * self.tokens - 1)
         return self.tokens if unit == "token" else self.characters
 
-    def documents_with(self, amounts: NDArray[np.int64] | None = None) -> list[int]:
-        """How many documents hold each concept, and last how many hold any.
+    def concepts_used(self) -> list[str]:
+        return [self.concepts[i] for i in np.unique(self.concept).tolist()]
 
-        Given an amount for each row, only the rows in which it is not zero count.
+    @cached_property
+    def bootstrap(self) -> Bootstrap:
+        return Bootstrap(self.patients)
+
+    def rows_by_concept(self) -> dict[str, NDArray[np.int64]]:
+        """Of the concepts that either coder used."""
+        order = np.argsort(self.concept, kind="stable")
+        firsts = np.flatnonzero(np.diff(self.concept[order])) + 1
+        return dict(zip(self.concepts_used(), np.split(order, firsts), strict=False))
+
+    def sums(
+        self, columns: Sequence[NDArray[np.int64]], differences: Sequence[NDArray[np.int64]]
+    ) -> Iterator[tuple[str | None, Sums]]:
+        """Of each concept that either coder used, and last under None of all together.
+
+        They come one at a time, since the resamples of thousands would fill the memory.
         """
-        rows = slice(None) if amounts is None else amounts != 0
-        each = np.bincount(self.concept[rows], minlength=len(self.concepts))
-        return [*each.tolist(), int(np.count_nonzero(np.bincount(self.document[rows])))]
+        amounts, differs = np.array(columns), np.array(differences) != 0
+        groups = self.bootstrap.groups[self.document]
+
+        def with_basis(rows: NDArray[np.int64], samples: Values) -> Sums:
+            own = groups[rows]
+            differing = [len(set(own[flags].tolist())) for flags in differs[:, rows]]
+            documents = len(set(self.document[rows].tolist()))
+            return Sums(documents, len(set(own.tolist())), differing, samples)
+
+        total = np.zeros((len(columns), RESAMPLES + 1))
+        for concept, rows in self.rows_by_concept().items():
+            samples = self.bootstrap.sums(self.document[rows], amounts[:, rows])
+            total += samples
+            yield concept, with_basis(rows, samples)
+        yield None, with_basis(np.arange(len(groups)), total)
 
     def of_documents(self, positions: Sequence[int]) -> "PairCounts":
         """Of the documents at these positions alone. One that is named twice counts twice."""
@@ -72,11 +119,16 @@ class PairCounts:
             self,
             tokens=self.tokens[chosen],
             characters=self.characters[chosen],
+            patients=[self.patients[i] for i in positions],
             document=np.repeat(np.arange(len(chosen)), ends - starts),
             concept=self.concept[rows],
             rows=self.rows[rows],
             single_coded=(0, 0),
         )
+
+    def without_unused(self) -> "PairCounts":
+        positions = np.unique(self.concept, return_inverse=True)[1]
+        return replace(self, concepts=tuple(self.concepts_used()), concept=positions)
 
     def swapped(self) -> "PairCounts":
         return replace(

@@ -4,9 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from doubleread.agreement.bootstrap import Ledger
+from doubleread.agreement.bootstrap import Bootstrap, Ledger
 from doubleread.agreement.coefficients import cohen_kappa, ratio
 from doubleread.agreement.marked import Measure, measured
 from doubleread.agreement.stretches import overlap_matches, stretches_of
@@ -24,7 +22,7 @@ class AttributeScores:
     kappa: Measure
 
 
-def measure_extents(documents: Sequence[Pair]) -> tuple[Measure, Measure]:
+def measure_extents(documents: Sequence[Pair], bootstrap: Bootstrap) -> tuple[Measure, Measure]:
     """Exact and overlapping mention F1, whatever concept each coder gave."""
     extents = [
         [[fragments for fragments, _ in distinct_mentions(pair[side])] for pair in documents]
@@ -38,7 +36,7 @@ def measure_extents(documents: Sequence[Pair]) -> tuple[Measure, Measure]:
         for side in extents
     )
     overlaps = overlap_matches(len(documents), *stretches).tolist()
-    ledger = Ledger()
+    ledger = Ledger(bootstrap)
     for i, (a, b, overlap) in enumerate(zip(*extents, overlaps, strict=True)):
         if not (mentions := len(a) + len(b)):
             continue
@@ -47,25 +45,23 @@ def measure_extents(documents: Sequence[Pair]) -> tuple[Measure, Measure]:
         for name, matches in (("exact", exact), ("overlap", overlap)):
             if unmatched := mentions - 2 * matches:
                 ledger.add(i, name, unmatched)
-    sums = ledger.resampled(len(documents))
+    marked = ledger.sums("mentions")
     exactly, overlapping = (
-        measured(
-            1 - ratio(sums[name], sums["mentions"]),
-            ledger.documents("mentions"),
-            ledger.documents(name),
-        )
+        measured(1 - ratio(ledger.sums(name), marked), ledger, ["mentions"], [name])
         for name in ("exact", "overlap")
     )
     return exactly, overlapping
 
 
-def measure_attributes(documents: Sequence[Pair]) -> dict[str, AttributeScores]:
+def measure_attributes(
+    documents: Sequence[Pair], bootstrap: Bootstrap
+) -> dict[str, AttributeScores]:
     """On mentions that both marked. No value is a value too, and so is each set of several."""
     # Concepts that never carry an attribute would all agree on its absence.
     carried: dict[str, set[str]] = defaultdict(set)
     for span in (span for pair in documents for spans in pair for span in spans):
         carried[span.concept].update(name for name, _ in span.attributes)
-    ledger = Ledger()
+    ledger = Ledger(bootstrap)
     seen: dict[str, dict[tuple[str, ...], None]] = {n: {} for ns in carried.values() for n in ns}
     for i, pair in enumerate(documents if seen else ()):
         a, b = map(distinct_mentions, pair)
@@ -78,18 +74,15 @@ def measure_attributes(documents: Sequence[Pair]) -> dict[str, AttributeScores]:
                 for side, value in enumerate(values):
                     ledger.add(i, (name, side, value))
                     seen[name][value] = None
-    sums = ledger.resampled(len(documents))
     scores = {}
     for name in sorted(seen):
-        spans = sums[name, "spans"]
-        agreeing = spans - sums[name, "differ"]
-        totals_a, totals_b = (
-            np.array([sums[name, side, value] for value in seen[name] or [()]]) for side in (0, 1)
-        )
-        basis = ledger.documents((name, "spans")), ledger.documents((name, "differ"))
+        spans = ledger.sums((name, "spans"))
+        agreeing = spans - ledger.sums((name, "differ"))
+        totals = ([ledger.sums((name, side, value)) for side in (0, 1)] for value in seen[name])
+        basis = ledger, [(name, "spans")], [(name, "differ")]
         scores[name] = AttributeScores(
             int(spans[0]),
             measured(ratio(agreeing, spans), *basis),
-            measured(cohen_kappa(agreeing, totals_a, totals_b), *basis),
+            measured(cohen_kappa(agreeing, spans, totals), *basis),
         )
     return scores

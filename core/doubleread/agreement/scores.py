@@ -4,14 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from doubleread.agreement.bootstrap import (
-    Estimate,
-    estimate,
-    resampled_sums,
-    with_total,
-)
-from doubleread.agreement.coefficients import f1, kappa, ratio
-from doubleread.agreement.counts import PairCounts, Unit
+from doubleread.agreement.bootstrap import RESAMPLES, Estimate, Resampled, estimate
+from doubleread.agreement.coefficients import Values, f1, kappa, ratio
+from doubleread.agreement.counts import PairCounts, Sums, Unit
 
 
 @dataclass(frozen=True)
@@ -19,6 +14,7 @@ class Scores:
     """The agreement on one concept, or on all together."""
 
     documents: int  # that hold the concept
+    groups: int  # the patients, or else the documents, that hold it
     both: int
     only_a: int
     only_b: int
@@ -41,6 +37,7 @@ class Agreement:
     coders: tuple[str, str]
     unit: Unit
     documents: int
+    resampled: Resampled
     units: int
     single_coded: tuple[int, int]
     overall: Scores
@@ -50,67 +47,71 @@ class Agreement:
 
 
 def measure_agreement(counts: PairCounts, unit: Unit = "t-unit") -> Agreement:
-    names = [f"{unit} both", f"{unit} only_a", f"{unit} only_b"]
-    names += ["mentions_a", "mentions_b", "exact_matches", "overlap_matches"]
-    sums, units = resampled_sums(
-        counts, [counts.column(name) for name in names], counts.units(unit)
-    )
-    both, only_a, only_b, mentions_a, mentions_b, exact, overlap = with_total(sums)
-    documents = counts.documents_with()
-    marked = counts.column("mentions_a") + counts.column("mentions_b")
-    apart = counts.documents_with(counts.column(names[1]) + counts.column(names[2]))
-    inexact, unmatched = (counts.documents_with(marked - 2 * counts.column(n)) for n in names[-2:])
-    # A concept that nobody used would add a whole table of agreement to the overall one.
-    tables = np.append(np.ones(len(counts.concepts)), np.count_nonzero(documents[:-1]))
-    neither = np.outer(units, tables) - both - only_a - only_b
-    kappas = kappa(both, only_a, only_b, neither)
-    f1s = f1(both, both + only_a, both + only_b)
-    exact_f1s, overlap_f1s = f1(exact, mentions_a, mentions_b), f1(overlap, mentions_a, mentions_b)
-    tokens_a, tokens_b = (
-        with_total(
-            np.bincount(counts.concept, marked, minlength=len(counts.concepts)).astype(float)
-        )
-        for marked in counts.marked_tokens()
-    )
+    cells = [counts.column(f"{unit} {cell}") for cell in ("both", "only_a", "only_b")]
+    mentions = [counts.column(f"mentions_{side}") for side in "ab"]
+    matches = [counts.column(f"{kind}_matches") for kind in ("exact", "overlap")]
+    columns = [*cells, *counts.marked_tokens(), *mentions, *matches]
+    differences = [cells[1] + cells[2], *(sum(mentions) - 2 * matched for matched in matches)]
+    shared = len(counts.tokens)
+    units = counts.bootstrap.sums(np.arange(shared), counts.units(unit))
 
-    *each, overall = (
-        Scores(
-            documents=documents[i],
-            both=int(both[0, i]),
-            only_a=int(only_a[0, i]),
-            only_b=int(only_b[0, i]),
-            neither=int(neither[0, i]),
-            tokens_a=int(tokens_a[i]),
-            tokens_b=int(tokens_b[i]),
-            mentions_a=int(mentions_a[0, i]),
-            mentions_b=int(mentions_b[0, i]),
-            exact_matches=int(exact[0, i]),
-            overlap_matches=int(overlap[0, i]),
-            kappa=estimate(kappas[:, i], documents[i], apart[i]),
-            f1=estimate(f1s[:, i], documents[i], apart[i]),
-            exact_f1=estimate(exact_f1s[:, i], documents[i], inexact[i]),
-            overlap_f1=estimate(overlap_f1s[:, i], documents[i], unmatched[i]),
-            undefined_because=(
-                _why_undefined(len(counts.tokens), documents[i], both[0, i])
-                if np.isnan(kappas[0, i])
-                else None
-            ),
-        )
-        for i in range(len(documents))
-    )
-    means = ratio(np.nansum(kappas[:, :-1], 1), np.isfinite(kappas[:, :-1]).sum(1))
+    used: dict[str, Scores] = {}
+    kappa_sum, kappas_defined = np.zeros((2, RESAMPLES + 1))
+    for concept, sums in counts.sums(columns, differences):
+        if concept is not None:
+            used[concept], kappas = _scores(sums, units, shared)
+            is_defined = ~np.isnan(kappas)
+            kappa_sum += np.where(is_defined, kappas, 0)
+            kappas_defined += is_defined
+    # A concept that nobody used would add a whole table of agreement to the overall one.
+    overall, _ = _scores(sums, units * len(used), shared)
+    concepts = used
+    if len(used) < len(counts.concepts):
+        unused, _ = _scores(Sums.of_unused(len(columns), len(differences)), units, shared)
+        concepts = dict.fromkeys(counts.concepts, unused) | used
+    # A mean is no surer than the rarest concept in it.
+    rarest = min((scores.groups for scores in used.values()), default=0)
     return Agreement(
         coders=counts.coders,
         unit=unit,
-        documents=len(counts.tokens),
+        documents=shared,
+        resampled=counts.bootstrap.resampled,
         units=int(units[0]),
         single_coded=counts.single_coded,
         overall=overall,
-        # A mean is no surer than the rarest concept in it.
-        mean_kappa=estimate(means, min(filter(None, documents), default=0), apart[-1]),
-        concepts=dict(zip(counts.concepts, each, strict=True)),
+        mean_kappa=estimate(ratio(kappa_sum, kappas_defined), rarest, sums.differing[0]),
+        concepts=concepts,
         tokenless=int(counts.column("tokenless").sum()),
     )
+
+
+def _scores(sums: Sums, units: Values, shared: int) -> tuple[Scores, Values]:
+    """Also κ in each sample."""
+    both, only_a, only_b, tokens_a, tokens_b, mentions_a, mentions_b, exact, overlap = sums.samples
+    apart, inexact, unmatched = sums.differing
+    neither = units - both - only_a - only_b
+    kappas = kappa(both, only_a, only_b, neither)
+    why = _why_undefined(shared, sums.documents, both[0]) if np.isnan(kappas[0]) else None
+    scores = Scores(
+        documents=sums.documents,
+        groups=sums.groups,
+        both=int(both[0]),
+        only_a=int(only_a[0]),
+        only_b=int(only_b[0]),
+        neither=int(neither[0]),
+        tokens_a=int(tokens_a[0]),
+        tokens_b=int(tokens_b[0]),
+        mentions_a=int(mentions_a[0]),
+        mentions_b=int(mentions_b[0]),
+        exact_matches=int(exact[0]),
+        overlap_matches=int(overlap[0]),
+        kappa=estimate(kappas, sums.groups, apart),
+        f1=estimate(f1(both, both + only_a, both + only_b), sums.groups, apart),
+        exact_f1=estimate(f1(exact, mentions_a, mentions_b), sums.groups, inexact),
+        overlap_f1=estimate(f1(overlap, mentions_a, mentions_b), sums.groups, unmatched),
+        undefined_because=why,
+    )
+    return scores, kappas
 
 
 def _why_undefined(shared: int, holding: int, both: float) -> str:

@@ -11,38 +11,24 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from doubleread.agreement.bootstrap import RESAMPLES, Ledger
-from doubleread.agreement.coefficients import Values, beyond_chance
-from doubleread.agreement.marked import Marked, Measure, measured
-from doubleread.agreement.nominal import ByConcept
+from doubleread.agreement.bootstrap import Bootstrap, Ledger
+from doubleread.agreement.coefficients import Values
+from doubleread.agreement.marked import ByConcept, Marked, by_concept
 from doubleread.corpus.model import Fragment, Fragments, overlapping_pairs
 
 
-def measure_unitizing(documents: Sequence[Marked]) -> ByConcept:
-    ledger = disagreements(documents)
-    sums = ledger.resampled(len(documents))
-    concepts = sorted({concept for document in documents for concept in document.stretches})
-
-    def over(among: Sequence[str]) -> Measure:
-        observed, expected = (
-            sum((sums[name, concept] for concept in among), np.zeros(RESAMPLES + 1))
-            for name in ("observed", "expected")
-        )
-        return measured(
-            beyond_chance(observed, expected),
-            ledger.documents(*(("expected", concept) for concept in among)),
-            ledger.documents(*(("observed", concept) for concept in among)),
-        )
-
-    return {None: over(concepts)} | {concept: over([concept]) for concept in concepts}
+def measure_unitizing(
+    documents: Sequence[Marked], concepts: Sequence[str], bootstrap: Bootstrap
+) -> ByConcept:
+    return by_concept(disagreements(documents, bootstrap), concepts, lambda expected: expected)
 
 
-def disagreements(documents: Sequence[Marked]) -> Ledger:
-    """Each stretch's part in the expected disagreement is entered under its own document."""
+def disagreements(documents: Sequence[Marked], bootstrap: Bootstrap) -> Ledger:
+    """Each stretch's part in the expected disagreement is entered as "marked", in its document."""
     continua: dict[tuple[str, ...], dict[int, Marked]] = defaultdict(dict)
     for i, document in enumerate(documents):
         continua[document.readers][i] = document
-    ledger = Ledger()
+    ledger = Ledger(bootstrap)
     for readers, continuum in continua.items():
         placed: dict[str, list[list[tuple[int, int, int]]]] = {}
         length = 0
@@ -58,7 +44,7 @@ def disagreements(documents: Sequence[Marked]) -> Ledger:
             parts = _expected([[(s, e) for s, e, _ in side] for side in so_far], length)
             homes = (i for side in so_far for *_, i in side)
             for i, part in zip(homes, parts.tolist(), strict=True):
-                ledger.add(i, ("expected", concept), part * len(readers) * length**2)
+                ledger.add(i, ("marked", concept), part * len(readers) * length**2)
     return ledger
 
 

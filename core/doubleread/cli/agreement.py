@@ -62,22 +62,21 @@ def agreement(
             pairs = agreement_workflow.pairwise(path, everyone, unit, after_correction, progress)
         if all_measures:
             group = agreement_workflow.group(path, everyone, unit, after_correction, progress)
-            matches = [
-                agreement_workflow.matches(path, p.coders, after_correction, progress)
-                for p in pairs
-            ]
+            matches = agreement_workflow.pairwise_matches(
+                path, everyone, after_correction, progress
+            )
     note(*notices)
     if json:
         record = tables.agreement_record(result) | {"notices": notices}
         record |= {"amounts": tables.amounts_record(amounts), "synthetic": overview.synthetic}
-        if len(pairs) > 1:
+        if len(everyone) > 2:
             record["pairs"] = list(map(tables.agreement_record, pairs))
         if all_measures:
             record["measures"] = to_records(other_measures.measures_table(group, pairs, matches))
         print_json(record)
     else:
         _print_agreement(result, amounts)
-        if len(pairs) > 1:
+        if len(everyone) > 2:
             say(f"\n{other_measures.pairs_headline(pairs)}")
             print_grid(other_measures.pairs_grid(everyone, pairs))
         if all_measures:
@@ -110,7 +109,7 @@ def _print_agreement(result: Agreement, amounts: Amounts) -> None:
 def _print_further(group: GroupAgreement, pairs: list[Agreement], matches: list[Matches]) -> None:
     say(f"\n{other_measures.group_headline(group)}")
     print_grid(other_measures.group_grid(group))
-    for pair, matched in zip(pairs, matches, strict=True):
+    for pair, matched in zip(pairs, matches, strict=False):
         if pair.documents:
             say(f"\n{' and '.join(pair.coders)}:")
             print_grid(other_measures.matches_grid(matched, pair))

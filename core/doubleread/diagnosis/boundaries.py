@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from doubleread.agreement.amounts import LEVEL, holm, swap_test
+from doubleread.corpus.folds import patient_of
 from doubleread.diagnosis.differences import Difference, Topic
 from doubleread.diagnosis.evidence import Example
 
@@ -28,14 +29,15 @@ def edges_of(
     """By concept, and under None for all."""
     reaching: dict[tuple[str | None, Topic], list[dict[str, Example]]]
     reaching = defaultdict(lambda: [{}, {}])
-    for one in differences:
-        if one.topic in EDGES and one.side is not None:
-            for concept in (None, one.subject[0]):
-                reaching[concept, one.topic][one.side][one.example.dispute] = one.example
+    for difference in differences:
+        topic, side, example = difference.topic, difference.side, difference.example
+        if topic in EDGES and side is not None:
+            for concept in (None, difference.subject[0]):
+                reaching[concept, topic][side][example.dispute] = example
     ps = {}
     for name, sides in reaching.items():
-        gaps = Counter(example.document.id for example in sides[1].values())
-        gaps.subtract(example.document.id for example in sides[0].values())
+        gaps = Counter(map(_group_of, sides[1].values()))
+        gaps.subtract(map(_group_of, sides[0].values()))
         ps[name] = swap_test(np.array(list(gaps.values()), float))
     for overall in (True, False):
         family = [name for name in ps if (name[0] is None) == overall]
@@ -47,3 +49,8 @@ def edges_of(
         return Edge((a, b), p, int(len(b) > len(a)) if p < LEVEL else None)
 
     return {c: {topic: edge((c, topic)) for topic in EDGES} for c in (*concepts, None)}
+
+
+def _group_of(example: Example) -> tuple[str, str]:
+    patient = patient_of(example.document.fields)
+    return patient, "" if patient else example.document.id

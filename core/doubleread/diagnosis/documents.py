@@ -68,10 +68,10 @@ def unevenness(scores: Mapping[str, Scores]) -> Unevenness | None:
     from scipy.special import chdtrc
 
     usable = {}
-    for value, one in scores.items():
-        low, high = one.kappa.low, one.kappa.high
-        if one.documents >= RELIABLE_DOCUMENTS and low is not None and high is not None:
-            usable[value] = one.kappa.value, (high - low) / _INTERVAL_IN_ERRORS
+    for value, own in scores.items():
+        low, high = own.kappa.low, own.kappa.high
+        if own.groups >= RELIABLE_DOCUMENTS and low is not None and high is not None:
+            usable[value] = own.kappa.value, (high - low) / _INTERVAL_IN_ERRORS
     if len(usable) < 2:
         return None
     kappas, errors = np.array(list(usable.values())).T
@@ -103,8 +103,11 @@ def check_width(width: float) -> None:
 
 
 def documents_needed(scores: Scores, shared: int, width: float) -> int | None:
-    """About how many more both must read. An interval narrows as the root of their number."""
+    """About how many more both must read. An interval narrows as the root of their number.
+
+    Where patients were resampled, it takes that many documents of further patients.
+    """
     low, high = scores.kappa.low, scores.kappa.high
-    if low is None or high is None or (low == high and scores.documents < RELIABLE_DOCUMENTS):
+    if low is None or high is None or (low == high and scores.groups < RELIABLE_DOCUMENTS):
         return None
     return max(0, math.ceil(shared * ((high - low) / width) ** 2) - shared)

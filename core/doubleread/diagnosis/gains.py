@@ -46,7 +46,7 @@ def overall_table(counts: PairCounts) -> Table:
     both, a, b = (counts.column(f"t-unit {cell}") for cell in ("both", "only_a", "only_b"))
     marked = np.bincount(counts.concept, both + a + b, len(counts.concepts)).astype(int)
     units = int(counts.units("t-unit").sum())
-    neither = units * sum(map(bool, counts.documents_with()[:-1])) - int(marked.sum())
+    neither = units * len(counts.concepts_used()) - int(marked.sum())
     by_concept = dict(zip(counts.concepts, marked.tolist(), strict=True))
     return Table(int(both.sum()), (int(a.sum()), int(b.sum())), neither, units, by_concept)
 

@@ -49,7 +49,7 @@ def diagnose(counts: PairCounts, documents: Iterable[ComparedDocument]) -> Diagn
         differences += differences_in(compared, counts.coders, tokens)
 
     table = overall_table(counts)
-    concepts = [c for c, n in zip(counts.concepts, counts.documents_with(), strict=False) if n]
+    concepts = counts.concepts_used()
     edge_words = [
         question
         for topic in EDGES

@@ -3,16 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
-from doubleread.agreement.bootstrap import (
-    Estimate,
-    estimate,
-    resampled_sums,
-    with_total,
-)
-from doubleread.agreement.coefficients import f1, ratio
+from doubleread.agreement.bootstrap import Estimate, Resampled, estimate
+from doubleread.agreement.coefficients import Values, f1, ratio
 from doubleread.agreement.counts import PairCounts
 from doubleread.corpus.decisions import Decision
 from doubleread.corpus.model import Span
@@ -60,6 +52,7 @@ class Scorecard:
     coder: str
     reference: str
     documents: int
+    resampled: Resampled
     concepts: Mapping[str | None, ConceptAccuracy]  # by concept, and under None for all
     overruled: Sequence[Overruling]
 
@@ -86,7 +79,14 @@ def score(
                     bool(behind) and not any(action.by_person for action in behind),
                 )
             )
-    return Scorecard(coder, reference, len(counts.tokens), _by_concept(counts), overruled)
+    return Scorecard(
+        coder,
+        reference,
+        len(counts.tokens),
+        counts.bootstrap.resampled,
+        _by_concept(counts),
+        overruled,
+    )
 
 
 def _overrules(decision: Decision, dispute: Dispute, coder: str, reference: str) -> bool:
@@ -104,22 +104,21 @@ def _by_concept(counts: PairCounts) -> dict[str | None, ConceptAccuracy]:
     units = [counts.column(f"t-unit {cell}") for cell in ("both", "only_a", "only_b")]
     exact = counts.column("exact_matches")
     mentions = [exact, *(counts.column(f"mentions_{side}") - exact for side in "ab")]
-    each = zip(_accuracies(counts, *units), _accuracies(counts, *mentions), strict=True)
-    holding = zip([*counts.concepts, None], counts.documents_with(), each, strict=True)
+    errors = [
+        wrong for _, extra, missed in (units, mentions) for wrong in (extra, missed, extra + missed)
+    ]
     return {
-        concept: ConceptAccuracy(documents, *scores)
-        for concept, documents, scores in holding
-        if documents or concept is None
+        concept: ConceptAccuracy(
+            sums.documents,
+            _accuracy(sums.samples[:3], sums.groups, sums.differing[:3]),
+            _accuracy(sums.samples[3:], sums.groups, sums.differing[3:]),
+        )
+        for concept, sums in counts.sums([*units, *mentions], errors)
     }
 
 
-def _accuracies(counts: PairCounts, *columns: NDArray[np.int64]) -> list[Accuracy]:
-    """From what is right, extra and missed: for each concept, and last for all."""
-    right, extra, missed = with_total(resampled_sums(counts, columns, counts.tokens)[0])
+def _accuracy(samples: Values, holding: int, erring: Sequence[int]) -> Accuracy:
+    right, extra, missed = samples
     given, wanted = right + extra, right + missed
     scores = ratio(right, given), ratio(right, wanted), f1(right, given, wanted)
-    erring = [counts.documents_with(wrong) for wrong in (*columns[1:], columns[1] + columns[2])]
-    return [
-        Accuracy(*(estimate(s[:, i], held, e[i]) for s, e in zip(scores, erring, strict=True)))
-        for i, held in enumerate(counts.documents_with())
-    ]
+    return Accuracy(*(estimate(s, holding, e) for s, e in zip(scores, erring, strict=True)))

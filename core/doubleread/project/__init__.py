@@ -233,7 +233,7 @@ class Project:
         table = other_measures.measures_table(
             agreement.group(self._path, everyone, unit, after_correction),
             pairs,
-            [agreement.matches(self._path, pair.coders, after_correction) for pair in pairs],
+            agreement.pairwise_matches(self._path, everyone, after_correction),
         )
         table.attrs["notices"] = caveats(self._path, everyone, after_correction)
         return table

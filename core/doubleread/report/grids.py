@@ -3,14 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from doubleread.agreement.bootstrap import RELIABLE_DIFFERING, RELIABLE_DOCUMENTS, Estimate
+from doubleread.agreement.bootstrap import (
+    RELIABLE_DIFFERING,
+    RELIABLE_DOCUMENTS,
+    Estimate,
+    Resampled,
+)
 from doubleread.corpus.model import Layer
 from doubleread.report.words import interval, number
 
 HOLDING = "Documents\nthat hold it"
-_UNRELIABLE = (
-    f"† The interval is unreliable: fewer than {RELIABLE_DOCUMENTS} documents hold it, or they "
-    f"differ on it in fewer than {RELIABLE_DIFFERING}."
+BY_PATIENT = (
+    "The intervals come from resampling patients, each with all of their documents. A document "
+    "without a patient counts as one."
 )
 # What to show on the Compare page, as the parts of its address.
 View = Mapping[str, str | list[str]]
@@ -58,6 +63,14 @@ def with_interval(estimate: Estimate, digits: int = 3) -> str:
     )
 
 
-def unreliable_note(rows: Sequence[Row]) -> list[str]:
-    marked = any(" †" in cell for row in rows for cell in row.cells[1:])
-    return [_UNRELIABLE] if marked else []
+def interval_notes(rows: Sequence[Row], *resampled: Resampled) -> list[str]:
+    """What was resampled, unless it was documents, and what a † means."""
+    by_patient = any(drawn.unit == "patient" for drawn in resampled)
+    notes = [BY_PATIENT] if by_patient else []
+    if any(" †" in cell for row in rows for cell in row.cells[1:]):
+        holders = "patients have" if by_patient else "documents hold"
+        notes.append(
+            f"† The interval is unreliable: fewer than {RELIABLE_DOCUMENTS} {holders} it, or they "
+            f"differ on it in fewer than {RELIABLE_DIFFERING}."
+        )
+    return notes

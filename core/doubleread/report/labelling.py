@@ -14,8 +14,8 @@ from doubleread.corpus.lexicons import ROLES, Lexicon
 from doubleread.corpus.model import Attributes, Document, Span
 from doubleread.lexicons.builder import TermScore
 from doubleread.lexicons.changes import Change
-from doubleread.report.grids import Grid, Row, unreliable_note, with_interval
-from doubleread.report.records import Record, estimate_record
+from doubleread.report.grids import Grid, Row, interval_notes, with_interval
+from doubleread.report.records import Record, estimate_record, resampled_record
 from doubleread.report.tables import frame
 from doubleread.report.words import number
 from doubleread.review.candidates import LabelProgress, Listed
@@ -42,7 +42,10 @@ PROGRESS_COLUMNS = (
     *("assignment", "coder_a", "coder_b", "documents", "concepts", "highlights", "candidates"),
     *("labelled_a", "labelled_b", "compared", "unsettled"),
 )
-AGREEMENT_COLUMNS = ("concept", "coder_a", "coder_b", "on", *_FIGURES, "undefined_because")
+AGREEMENT_COLUMNS = (
+    *("concept", "coder_a", "coder_b", "on", *_FIGURES),
+    *("undefined_because", "resampled", "resampled_count"),
+)
 CHANGE_COLUMNS = ("concept", "documents", "unfinished", "original_only", "both", "new_only")
 
 
@@ -205,6 +208,7 @@ def agreement_records(measured: Iterable[LabelAgreement]) -> list[Record]:
         [
             *(pair.concept, *pair.coders, on, part.items, part.documents, part.accuracy),
             *(*estimate_record("kappa", part.kappa).values(), part.undefined_because),
+            *resampled_record(part.resampled).values(),
         ]
         for pair in measured
         for on, part in ((LABEL, pair.label), (pair.attribute, pair.value))
@@ -245,10 +249,8 @@ def agreement_grid(measured: Sequence[LabelAgreement]) -> Grid:
     ]
     if timed:
         headings += ["Both\npositive", "Same time\naccuracy", "κ\ntime"]
-    notes = [
-        "This is the paper’s Table 2. Under each κ is its 95% interval, from resampled documents."
-    ]
-    notes += unreliable_note(rows)
+    notes = ["This is the paper’s Table 2. Under each κ is its 95% interval."]
+    notes += interval_notes(rows, *(pair.label.resampled for pair in measured))
     return Grid(headings, rows, notes)
 
 

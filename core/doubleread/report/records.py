@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from operator import index
 from typing import Any
 
-from doubleread.agreement.bootstrap import Estimate
+from doubleread.agreement.bootstrap import Estimate, Resampled
 from doubleread.corpus.model import Document, Span
 from doubleread.disputes import Dispute
 from doubleread.errors import DoublereadError
@@ -70,6 +70,10 @@ def dispute_record(key: str, document: Document, dispute: Dispute, status: str) 
 def estimate_record(name: str, estimate: Estimate) -> Record:
     bounds = {f"{name}_low": estimate.low, f"{name}_high": estimate.high}
     return {name: estimate.value, **bounds, f"{name}_reliable": estimate.reliable}
+
+
+def resampled_record(resampled: Resampled) -> Record:
+    return {"resampled": f"{resampled.unit}s", "resampled_count": resampled.count}
 
 
 def scope_record(concept: str | None) -> Record:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
+from doubleread.corpus.folds import patient_of
 from doubleread.corpus.model import Document, Layer
 from doubleread.store import catalogue
 from doubleread.store.connection import Connection, rows_in
@@ -67,6 +68,12 @@ def in_order(db: Connection) -> list[int]:
 def all_fields(db: Connection) -> dict[int, Mapping[str, str]]:
     parsed = cache(json.loads)
     return {pk: parsed(fields) for pk, fields in db.execute("SELECT pk, fields FROM document")}
+
+
+def patients(db: Connection) -> dict[int, str]:
+    """Of the documents that have one."""
+    query = """SELECT pk, fields FROM document WHERE fields LIKE '%"patient"%'"""
+    return {pk: patient_of(json.loads(fields)) for pk, fields in db.execute(query)}
 
 
 def add(db: Connection, documents: Iterable[Document]) -> None:

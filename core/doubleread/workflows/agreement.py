@@ -5,7 +5,7 @@ from itertools import combinations
 from pathlib import Path
 
 from doubleread.agreement.amounts import Amounts, measure_amounts
-from doubleread.agreement.counts import UNITS, Unit
+from doubleread.agreement.counts import MOST_CODERS, UNITS, Unit
 from doubleread.agreement.marked import Readers
 from doubleread.agreement.other_measures import (
     GroupAgreement,
@@ -14,10 +14,12 @@ from doubleread.agreement.other_measures import (
     measure_matches,
 )
 from doubleread.agreement.scores import Agreement, measure_agreement
+from doubleread.corpus.model import Document
 from doubleread.errors import DoublereadError
 from doubleread.store import connection, documents
 from doubleread.workflows.compare.counts import pair_counts
 from doubleread.workflows.compare.disputes import comparison
+from doubleread.workflows.compare.pairs import counts_of_pairs
 from doubleread.workflows.compare.versions import CHUNK, load_versions, versions
 from doubleread.workflows.jobs.progress import Progress, collector_paused, silent
 from doubleread.workflows.project import layers, overview
@@ -51,7 +53,12 @@ def amounts(path: Path, pair: tuple[str, str], latest: bool = False) -> Amounts:
 def pairwise(
     path: Path, coders: Sequence[str], unit: str, latest: bool = False, progress: Progress = silent
 ) -> list[Agreement]:
-    return [agreement(path, pair, unit, latest, progress) for pair in combinations(coders, 2)]
+    """Of every two, in the coders' order. In a large team, only of those who share a document."""
+    known, places = _unit(unit), {coder: i for i, coder in enumerate(coders)}
+    with collector_paused():
+        each = counts_of_pairs(path, coders, latest, progress)
+        pairs = [measure_agreement(counts, known) for counts in each]
+    return sorted(pairs, key=lambda pair: [places[coder] for coder in pair.coders])
 
 
 def group(
@@ -65,13 +72,27 @@ def matches(
     path: Path, pair: tuple[str, str], latest: bool = False, progress: Progress = silent
 ) -> Matches:
     with collector_paused():
-        shared = _read_twice(path, pair, latest, progress)
-        return measure_matches(pair, [(read[pair[0]], read[pair[1]]) for _, read in shared])
+        return measure_matches(pair, list(_read_twice(path, pair, latest, progress)))
+
+
+def pairwise_matches(
+    path: Path, coders: Sequence[str], latest: bool = False, progress: Progress = silent
+) -> list[Matches]:
+    """Of every two, in the coders' order. In a large team, of none."""
+    if len(coders) > MOST_CODERS:
+        return []
+    shared: dict[tuple[str, str], list[tuple[Document, Readers]]]
+    shared = {pair: [] for pair in combinations(coders, 2)}
+    with collector_paused():
+        for document, readers in _read_twice(path, coders, latest, progress):
+            for pair in combinations(readers, 2):
+                shared[pair].append((document, readers))
+        return [measure_matches(pair, read) for pair, read in shared.items()]
 
 
 def _read_twice(
     path: Path, names: Sequence[str], latest: bool, progress: Progress
-) -> Iterator[tuple[str, Readers]]:
+) -> Iterator[tuple[Document, Readers]]:
     """In the order of their ids, so that the order of imports plays no part."""
     with connection.reading(path) as db:
         read = versions(db, names, latest=latest)
@@ -81,7 +102,7 @@ def _read_twice(
         with connection.reading(path) as db:
             chunk = load_versions(db, {pk: read[pk] for pk in shared[start : start + CHUNK]})
         for stored, readings in chunk:
-            yield stored.document.text, {name: one.spans for name, one in readings.items()}
+            yield stored.document, {name: reading.spans for name, reading in readings.items()}
 
 
 def _unit(name: str) -> Unit:

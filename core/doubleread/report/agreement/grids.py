@@ -2,7 +2,7 @@
 
 from doubleread.agreement.amounts import Amount, Amounts
 from doubleread.agreement.scores import Agreement, Scores
-from doubleread.report.grids import HOLDING, Grid, Row, unreliable_note, with_interval
+from doubleread.report.grids import HOLDING, Grid, Row, interval_notes, with_interval
 from doubleread.report.words import OVERALL, UNDEFINED, number
 
 
@@ -19,7 +19,7 @@ def scores_grid(result: Agreement) -> Grid:
             notes[f"{name or OVERALL}: {left_out}"] = None
         rows.append(Row([name or OVERALL, f"{scores.documents:,}", *cells], name, name is None))
     headings = ["Concept", HOLDING, "κ", "F1", "Mention F1\nexact", "Mention F1\noverlap"]
-    return Grid(headings, rows, [*unreliable_note(rows), *notes])
+    return Grid(headings, rows, [*interval_notes(rows, result.resampled), *notes])
 
 
 def counts_grid(result: Agreement) -> Grid:
@@ -65,7 +65,7 @@ def amounts_grid(result: Amounts) -> Grid:
         )
         for name, one in markings
     ]
-    notes = unreliable_note(rows)
+    notes = interval_notes(rows, result.resampled)
     if any(UNDEFINED in row.cells[2:] for row in rows):
         notes.append("A ratio is undefined where the coder that it divides by marked nothing.")
     return Grid(headings, rows, notes)

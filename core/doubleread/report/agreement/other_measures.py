@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from statistics import mean
 from typing import TYPE_CHECKING
 
+from doubleread.agreement.counts import MOST_CODERS
 from doubleread.agreement.marked import Measure
 from doubleread.agreement.other_measures import GroupAgreement, Matches
 from doubleread.agreement.scores import Agreement
-from doubleread.report.grids import HOLDING, Grid, Row, unreliable_note, with_interval
-from doubleread.report.records import Record
+from doubleread.report.grids import HOLDING, Grid, Row, interval_notes, with_interval
+from doubleread.report.records import Record, resampled_record
 from doubleread.report.tables import frame
 from doubleread.report.words import OVERALL, interval, number
 from doubleread.wording import counted, listing
@@ -31,6 +32,8 @@ def pairs_headline(pairs: Sequence[Agreement]) -> str:
 
 
 def pairs_grid(coders: Sequence[str], pairs: Sequence[Agreement]) -> Grid:
+    if len(coders) > MOST_CODERS:
+        return _partners_grid(coders, pairs)
     by_pair = {frozenset(one.coders): one for one in pairs if one.documents}
     rows = []
     for a in coders:
@@ -45,8 +48,26 @@ def pairs_grid(coders: Sequence[str], pairs: Sequence[Agreement]) -> Grid:
             kappas += [] if one.overall.kappa.value is None else [one.overall.kappa.value]
         rows.append(Row([*cells, number(mean(kappas) if kappas else None)], links=links))
     notes = ["Cohen’s κ of each pair, on the documents that both read, with its 95% interval."]
-    notes += unreliable_note(rows)
+    notes += interval_notes(rows, *(pair.resampled for pair in pairs))
     return Grid(["Coder", *coders, "Mean"], rows, notes)
+
+
+def _partners_grid(coders: Sequence[str], pairs: Sequence[Agreement]) -> Grid:
+    kappas: dict[str, list[float]] = {coder: [] for coder in coders}
+    for pair in pairs:
+        if (kappa := pair.overall.kappa.value) is not None:
+            for coder in pair.coders:
+                kappas[coder].append(kappa)
+    rows = []
+    for coder, own in kappas.items():
+        figures = (number(summary(own) if own else None) for summary in (min, mean, max))
+        rows.append(Row([coder, f"{len(own):,}", *figures]))
+    note = (
+        f"With more than {MOST_CODERS} coders, this list stands in for the matrix of all pairs. It "
+        "sums up each coder’s κ with those who read some of the same documents. Choose two coders "
+        "to see all of their figures."
+    )
+    return Grid(["Coder", "Partners", "Lowest κ", "Mean κ", "Highest κ"], rows, [note])
 
 
 def group_headline(result: GroupAgreement) -> str:
@@ -81,7 +102,9 @@ def group_grid(result: GroupAgreement) -> Grid:
         "tends to lie a little under the overall Cohen’s κ. Unitizing α weighs a span by its "
         "length squared, and can rise when a match gets worse: do not report it alone."
     ]
-    return Grid(["Concept", HOLDING, *headings], rows, notes + unreliable_note(rows))
+    return Grid(
+        ["Concept", HOLDING, *headings], rows, notes + interval_notes(rows, result.resampled)
+    )
 
 
 def matches_grid(result: Matches, agreement: Agreement) -> Grid:
@@ -92,7 +115,9 @@ def matches_grid(result: Matches, agreement: Agreement) -> Grid:
         Row(["Whatever the concept", _cell(result.exact), _cell(result.overlap)]),
     ]
     note = "The second row scores finding a span; the gap to the first is the cost of labelling it."
-    return Grid(["Mention F1", "Exact", "Overlap"], rows, [note, *unreliable_note(rows)])
+    return Grid(
+        ["Mention F1", "Exact", "Overlap"], rows, [note, *interval_notes(rows, result.resampled)]
+    )
 
 
 def attributes_grid(result: Matches) -> Grid:
@@ -103,7 +128,11 @@ def attributes_grid(result: Matches) -> Grid:
     notes = ["On spans that both marked with the same extent and concept. No value is a value too."]
     if any(one.kappa.estimate.value is None for one in result.attributes.values()):
         notes.append("κ is undefined where all such spans have the same value, or there are none.")
-    return Grid(["Attribute", "Spans", "Accuracy", "κ"], rows, notes + unreliable_note(rows))
+    return Grid(
+        ["Attribute", "Spans", "Accuracy", "κ"],
+        rows,
+        notes + interval_notes(rows, result.resampled),
+    )
 
 
 def measures_table(
@@ -152,6 +181,7 @@ def _record(
         "documents_holding": measure.documents,
         "reliable": measure.estimate.reliable,
         "unit": "mention" if isinstance(basis, Matches) or name.endswith("_f1") else basis.unit,
+        **resampled_record(basis.resampled),
     }
 
 

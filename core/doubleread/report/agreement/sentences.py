@@ -30,14 +30,14 @@ def agreement_extremes(result: Agreement) -> str | None:
     ranked = sorted(
         (scores.kappa.value, name)
         for name, scores in result.concepts.items()
-        if scores.documents >= RELIABLE_DOCUMENTS and scores.kappa.value is not None
+        if scores.groups >= RELIABLE_DOCUMENTS and scores.kappa.value is not None
     )
     if len(ranked) < 2 or ranked[0][0] == ranked[-1][0]:
         return None
     (low, worst), (high, best) = ranked[0], ranked[-1]
     return (
-        f"Of the concepts in {RELIABLE_DOCUMENTS} or more documents, they agree least on {worst} "
-        f"({number(low)}) and most on {best} ({number(high)})."
+        f"Of the concepts in {RELIABLE_DOCUMENTS} or more {result.resampled.unit}s, they agree "
+        f"least on {worst} ({number(low)}) and most on {best} ({number(high)})."
     )
 
 
@@ -60,6 +60,9 @@ def agreement_basis(result: Agreement) -> list[str]:
         f"{counted(count, 'document')} that only {name} read" for name, count in alone if count
     ]:
         said.append(f"Not compared: {' and '.join(parts)}.")
+    if result.resampled.unit == "patient":
+        patients = counted(result.resampled.count, "patient")
+        said.append(f"The intervals come from resampling {patients}, and not single documents.")
     if result.tokenless and result.unit != "character":
         said.append(
             f"Mentions without a letter or digit ({result.tokenless:,}) count in the mention "
@@ -69,12 +72,13 @@ def agreement_basis(result: Agreement) -> list[str]:
 
 
 def marking_headline(result: Amounts) -> str:
-    a, b = result.coders
+    (a, b), holding = result.coders, result.overall.groups
+    holders = "patients have" if result.resampled.unit == "patient" else "shared documents hold"
     return marking_finding(result, None) or (
         f"Overall, neither {a} nor {b} clearly marks more than the other."
-        if result.overall.documents >= RELIABLE_DOCUMENTS
-        else f"Too few shared documents hold spans to tell whether {a} or {b} marks more "
-        f"({result.overall.documents}; {RELIABLE_DOCUMENTS} are needed)."
+        if holding >= RELIABLE_DOCUMENTS
+        else f"Too few {holders} spans to tell whether {a} or {b} marks more "
+        f"({holding}; {RELIABLE_DOCUMENTS} are needed)."
     )
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from doubleread.agreement.amounts import Amounts, Marking
 from doubleread.agreement.scores import Agreement, Scores
-from doubleread.report.records import Record, estimate_record, scope_record
+from doubleread.report.records import Record, estimate_record, resampled_record, scope_record
 from doubleread.report.tables import frame
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ def agreement_record(result: Agreement) -> Record:
     return {
         "coders": list(result.coders),
         "documents": result.documents,
+        **resampled_record(result.resampled),
         "single_coded": dict(zip(result.coders, result.single_coded, strict=True)),
         "unit": result.unit,
         "units": result.units,
@@ -80,4 +81,5 @@ def amounts_table(result: Amounts) -> pd.DataFrame:
 
 
 def _basis(result: Agreement | Amounts) -> Record:
-    return {"coder_a": result.coders[0], "coder_b": result.coders[1], "documents": result.documents}
+    coders = {"coder_a": result.coders[0], "coder_b": result.coders[1]}
+    return coders | {"documents": result.documents} | resampled_record(result.resampled)

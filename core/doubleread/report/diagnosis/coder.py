@@ -6,7 +6,7 @@ from doubleread.agreement.bootstrap import Estimate
 from doubleread.diagnosis.consistency import Consistency, Inconsistency, Way
 from doubleread.diagnosis.scorecard import PROBLEMS, Overruling, Scorecard
 from doubleread.report.diagnosis.findings import Finding, evidence_view, marked_as, quoted
-from doubleread.report.grids import HOLDING, Grid, Row, unreliable_note, with_interval
+from doubleread.report.grids import HOLDING, Grid, Row, interval_notes, with_interval
 from doubleread.report.words import OVERALL, interval, number
 from doubleread.wording import counted, listing, percent, times
 
@@ -89,7 +89,7 @@ def accuracy_grid(card: Scorecard) -> Grid:
         f"Precision is the share of {card.coder}’s marks that “{card.reference}” has too; recall, "
         f"the share of its marks that {card.coder} made. Under each is its 95% interval."
     ]
-    notes += unreliable_note(rows)
+    notes += interval_notes(rows, card.resampled)
     return Grid(["Concept", HOLDING, *headings], rows, notes)
 
 

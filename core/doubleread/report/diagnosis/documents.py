@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS
 from doubleread.agreement.scores import Agreement
 from doubleread.diagnosis.documents import Drift, WorstDocument, documents_needed, unevenness
-from doubleread.report.grids import Grid, Row, View, unreliable_note, with_interval
+from doubleread.report.grids import Grid, Row, View, interval_notes, with_interval
 from doubleread.report.plots import CODER_COLOURS, Figure, as_text, figure
 from doubleread.report.words import OVERALL, UNDEFINED, interval, number
 from doubleread.wording import counted, percent
@@ -23,10 +23,12 @@ def group_names(drift: Drift, text: bool = True) -> dict[str, str]:
 def drift_headline(drift: Drift, concept: str | None = None, text: bool = True) -> str:
     scores, names = drift.scores(concept), group_names(drift, text)
     subject = f"Agreement on {concept}" if concept else "Agreement"
+    by_patient = any(group.resampled.unit == "patient" for group in drift.groups.values())
+    enough = f"{RELIABLE_DOCUMENTS} or more {'patients' if by_patient else 'documents'} with spans"
     if (uneven := unevenness(scores)) is None:
         return (
             f"Whether {subject[0].lower()}{subject[1:]} differs by {drift.field} cannot be told: "
-            f"that takes two groups of {RELIABLE_DOCUMENTS} or more documents with spans."
+            f"that takes two groups of {enough}."
         )
     names = {value: f"{drift.field} {n}" if n.isdigit() else n for value, n in names.items()}
     low, high = (
@@ -39,8 +41,8 @@ def drift_headline(drift: Drift, concept: str | None = None, text: bool = True) 
     if not (others := len(scores) + drift.left_out - uneven.tested):
         return f"{said}."
     return (
-        f"{said} in the {uneven.tested} groups of {RELIABLE_DOCUMENTS} or more documents with "
-        f"spans. That leaves out {counted(others, 'group')}."
+        f"{said} in the {uneven.tested} groups of {enough}. "
+        f"That leaves out {counted(others, 'group')}."
     )
 
 
@@ -91,7 +93,7 @@ def drift_grid(drift: Drift, concept: str | None = None, text: bool = True) -> G
         )
         for value, one in scores.items()
     ]
-    notes = unreliable_note(rows)
+    notes = interval_notes(rows, *(group.resampled for group in drift.groups.values()))
     if drift.left_out:
         notes.append(f"Left out: the {counted(drift.left_out, 'value')} with the fewest documents.")
     return Grid(
@@ -129,9 +131,10 @@ def needed_headline(result: Agreement, width: float) -> str:
     rough = "" if kappa.reliable else " The interval is unreliable, so that is a rough guess."
     if not needed:
         return f"{now}, which is within {width:g}.{rough}"
+    whose = ", from further patients" if result.resampled.unit == "patient" else ""
     return (
         f"{now}. To narrow it to {width:g}, both must read about "
-        f"{counted(_about(needed), 'more document')} like these.{rough}"
+        f"{counted(_about(needed), 'more document')} like these{whose}.{rough}"
     )
 
 
@@ -144,7 +147,7 @@ def needed_grid(result: Agreement, width: float) -> Grid:
         more = UNDEFINED if needed is None else f"{_about(needed):,}{mark}"
         cells = [name or OVERALL, with_interval(kappa), number(now), more]
         rows.append(Row(cells, name, name is None))
-    notes = unreliable_note(rows)
+    notes = interval_notes(rows, result.resampled)
     return Grid(["Concept", "κ", "Width now", f"More documents\nfor {width:g}"], rows, notes)
 
 

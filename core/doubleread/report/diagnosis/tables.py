@@ -1,7 +1,6 @@
 """A diagnosis as DataFrames. Scripts depend on their names and columns."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
 
 import pandas as pd
 
@@ -15,7 +14,7 @@ from doubleread.report.diagnosis.coder import concept_of, way_words
 from doubleread.report.diagnosis.documents import group_names
 from doubleread.report.diagnosis.findings import WITHHELD, Finding, excerpts, marked_as
 from doubleread.report.diagnosis.questions import edge_finding, question_finding
-from doubleread.report.records import Record, estimate_record, scope_record
+from doubleread.report.records import Record, estimate_record, resampled_record, scope_record
 from doubleread.report.tables import frame
 
 _EXAMPLES = 3  # of each question
@@ -28,7 +27,7 @@ _CONFUSION = "concept_a concept_b count disputed"
 _INCONSISTENCIES = "coder rank words coded_as count"
 _GROUPS = (
     "field value level concept documents kappa kappa_low kappa_high kappa_reliable "
-    "documents_holding"
+    "documents_holding resampled resampled_count"
 )
 _WORST = "document disputed_units share f1"
 _OVERRULED = "document start end problem concept marked should_be cause comment by_rule"
@@ -54,16 +53,17 @@ def causes_table(diagnosis: Diagnosis) -> pd.DataFrame:
 
 
 def confusion_table(diagnosis: Diagnosis) -> pd.DataFrame:
-    confusion, names = diagnosis.confusion, [*diagnosis.concepts, None]
+    confusion = diagnosis.confusion
+    places = {concept: i for i, concept in enumerate([*diagnosis.concepts, None])}
+    cells = {*confusion.disputes, *((concept, concept) for concept in confusion.agreed)}
     rows = (
         {
             "concept_a": a,
             "concept_b": b,
-            "count": count,
+            "count": confusion.count((a, b)),
             "disputed": len(confusion.disputes.get((a, b), ())),
         }
-        for a, b in product(names, names)
-        if (count := confusion.count((a, b)))
+        for a, b in sorted(cells, key=lambda cell: (places[cell[0]], places[cell[1]]))
     )
     return frame(rows, _CONFUSION.split())
 
@@ -103,6 +103,7 @@ def groups_table(drifts: Iterable[Drift], text: bool = True) -> pd.DataFrame:
         {"field": drift.field, "value": name, **scope_record(concept), "documents": group.documents}
         | estimate_record("kappa", scores.kappa)
         | {"documents_holding": scores.documents}
+        | resampled_record(group.resampled)
         for drift in drifts
         for name, group in zip(
             group_names(drift, text).values(), drift.groups.values(), strict=True
@@ -126,6 +127,7 @@ def needed_table(result: Agreement, width: float) -> pd.DataFrame:
         | estimate_record("kappa", scores.kappa)
         | {"width": width}
         | {"more_documents": documents_needed(scores, result.documents, width)}
+        | resampled_record(result.resampled)
         for concept, scores in [(None, result.overall), *result.concepts.items()]
     )
 
@@ -142,7 +144,7 @@ def accuracy_table(cards: Iterable[Scorecard]) -> pd.DataFrame:
                 for name in ("precision", "recall", "f1"):
                     record |= estimate_record(prefix + name, getattr(accuracy, name))
             basis = {"documents": card.documents, "documents_holding": one.documents}
-            yield record | basis
+            yield record | basis | resampled_record(card.resampled)
 
     return frame(row for card in cards for row in rows(card))
 

@@ -24,6 +24,13 @@ def _agreement(material: Material) -> str:
     kappa = result.overall.kappa
     bounds = f" (95% interval {interval(kappa)})" if interval(kappa) else ""
     selection = f"{material.selection} " if material.selection else ""
+    unit = result.resampled.unit
+    drawn = f"{unit}s"
+    if unit == "patient":
+        drawn = (
+            f"{counted(result.resampled.count, unit)}, each with all of their documents, a "
+            "document without a patient counting as one"
+        )
     return (
         f"{selection}Agreement between {listing(result.coders)} was measured on the "
         f"{counted(result.documents, 'document')} that both annotated. {versions} Following "
@@ -35,10 +42,10 @@ def _agreement(material: Material) -> str:
         f"from the summed tables of the {counted(used, 'concept')} that either coder used. The "
         f"overall κ was {number(kappa.value)}{bounds}. Mention F1 used a one-to-one matching of "
         "identical or of overlapping spans of one concept. Intervals are 95% percentile intervals "
-        f"from {RESAMPLES:,} bootstrap resamples of the documents (seed {SEED}), and are marked as "
-        f"unreliable where fewer than {RELIABLE_DOCUMENTS} documents hold the concept, or the "
+        f"from {RESAMPLES:,} bootstrap resamples of the {drawn} (seed {SEED}), and are marked as "
+        f"unreliable where fewer than {RELIABLE_DOCUMENTS} {unit}s hold the concept, or the "
         f"coders differ on it in fewer than {RELIABLE_DIFFERING}. A coder was "
-        "said to mark more where a two-sided sign-flip test of the documents’ token counts (normal "
+        f"said to mark more where a two-sided sign-flip test of the {unit}s’ token counts (normal "
         "approximation, Holm-corrected over concepts) gave p < 0.05."
     )
 

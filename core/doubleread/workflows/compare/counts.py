@@ -35,7 +35,7 @@ def pair_counts(
         a, b = in_stored_order(db, pair)
         known, apart = catalogue.concepts(db), readings.only_derived(db)
         found = counts.load(db, comparison)
-        hidden = documents.hidden(db)
+        hidden, patients = documents.hidden(db), documents.patients(db)
         read_a, read_b = (
             one.documents - len(readings.current_of(db, one, hidden)) for one in (a, b)
         )
@@ -51,6 +51,7 @@ def pair_counts(
         concepts=tuple(concept.name for concept in concepts),
         tokens=np.array([one.tokens for one in found], np.int64),
         characters=np.array([one.characters for one in found], np.int64),
+        patients=[patients.get(own.document, "") for own in found],
         document=np.repeat(np.arange(len(found)), rows_each),
         concept=positions[rows[:, 0]],
         rows=rows[:, 1:].astype(np.int64),

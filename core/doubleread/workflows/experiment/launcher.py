@@ -42,7 +42,7 @@ def forecast(path: Path, pair: tuple[str, str], settings: Settings) -> Forecast:
     with connection.reading(path) as db:
         division = _likely_division(db, pair, settings)
     design, notice = division.design, " ".join(division.notices)
-    concepts = int(np.count_nonzero(counts.documents_with()[:-1]))
+    concepts = len(counts.concepts_used())
     seconds = expected_seconds(settings, design, int(counts.tokens.sum()), concepts, cores())
     return Forecast(design, notice, len(counts.tokens), seconds)
 

@@ -43,6 +43,7 @@ def agreement(path: Path) -> list[LabelAgreement]:
     with connection.reading(path) as db:
         assigned, found = assignments.every(db), candidates.compared(db)
         counts = {number: candidates.counts(db, number) for number in assigned}
+        patients = documents.patients(db)
     known: dict[frozenset[str], Assignment] = {}
     totals: Counter[tuple[str, int]] = Counter()
     asked: dict[tuple[str, int], str] = {}
@@ -60,7 +61,7 @@ def agreement(path: Path) -> list[LabelAgreement]:
             candidate = replace(candidate, answers=(candidate.answers[1], candidate.answers[0]))
         groups[candidate.span.concept, first.number].append(candidate)
     return [
-        measure_labels(concept, assigned[number].coders, asked[key], total, groups[key])
+        measure_labels(concept, assigned[number].coders, asked[key], total, groups[key], patients)
         for key, total in sorted(totals.items())
         for concept, number in [key]
         if total
