@@ -6,9 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from fractions import Fraction
-from itertools import groupby
-from operator import itemgetter
+from itertools import chain, groupby
+from operator import attrgetter, itemgetter
 
 from doubleread.corpus.model import (
     Fragments,
@@ -21,7 +20,9 @@ from doubleread.corpus.model import (
 )
 
 # Spans of different concepts that share less of their joint extent merely lie inside each other.
-RIVAL_SHARE = Fraction(1, 10)
+RIVAL_SHARE = 0.1
+# The order of spans, many times as fast as comparing them.
+_IN_ORDER = attrgetter("fragments", "concept", "attributes", "note")
 
 
 class Kind(StrEnum):
@@ -42,11 +43,11 @@ class Dispute:
 
     @property
     def spans(self) -> list[Span]:
-        return sorted(span for option in self.options.values() for span in option)
+        return sorted(chain.from_iterable(self.options.values()), key=_IN_ORDER)
 
     @property
     def concepts(self) -> list[str]:
-        return sorted({span.concept for span in self.spans})
+        return sorted({span.concept for option in self.options.values() for span in option})
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,9 +76,11 @@ def find_differences(readings: Mapping[str, Iterable[Span]]) -> Differences:
         else:
             disputes.append(Dispute(Kind.ATTRIBUTE, {c: (span,) for c, span in marked.items()}))
     for group in _join_rival_concepts(_join_within_concepts(unmatched)):
-        options = {c: tuple(sorted(m[c] for m in group if c in m)) for c in readings}
+        options = {
+            c: tuple(sorted((m[c] for m in group if c in m), key=_IN_ORDER)) for c in readings
+        }
         disputes.append(Dispute(_kind(options.values()), options))
-    disputes.sort(key=lambda dispute: min(span.mention for span in dispute.spans))
+    disputes.sort(key=lambda dispute: dispute.spans[0].mention)
     return Differences(agreed, disputes)
 
 
@@ -95,22 +98,33 @@ def _any_copy(marked: _Marked) -> Span:
 
 def _join_within_concepts(unmatched: list[_Marked]) -> list[list[_Marked]]:
     """Overlapping mentions of one concept are rivals if each has a coder whom the other lacks."""
-    spans = [_any_copy(marked) for marked in unmatched]
-    groups = [{i} for i in range(len(spans))]
-    for i, j in overlapping_pairs([span.fragments for span in spans]):
-        one, other = unmatched[i].keys(), unmatched[j].keys()
-        if spans[i].concept == spans[j].concept and one - other and other - one:
-            _unite(groups, i, j)
+    groups = [{i} for i in range(len(unmatched))]
+    fragments = sorted(
+        (start, end, i)
+        for i, marked in enumerate(unmatched)
+        for start, end in _any_copy(marked).fragments
+    )
+    # By concept and by who marked them: the ends of the earlier fragments, with their mentions.
+    earlier: dict[str, dict[frozenset[str], list[tuple[int, int]]]] = defaultdict(dict)
+    for start, end, i in fragments:
+        coders, by_coders = frozenset(unmatched[i]), earlier[_any_copy(unmatched[i]).concept]
+        for others in [others for others in by_coders if coders - others and others - coders]:
+            if reaching := [(stop, j) for stop, j in by_coders.pop(others) if stop > start]:
+                for _, j in reaching:
+                    _unite(groups, i, j)
+                # They are one group now, so the one that reaches furthest can stand for all.
+                by_coders[others] = [max(reaching)]
+        by_coders.setdefault(coders, []).append((end, i))
     return [[unmatched[i] for i in group] for group in _distinct(groups)]
 
 
-def _join_rival_concepts(found: list[list[_Marked]]) -> list[list[_Marked]]:
+def _join_rival_concepts(places: list[list[_Marked]]) -> list[list[_Marked]]:
     """Pair off groups of different coders, the best fitting first.
 
-    A group that has found its rival takes no other from the same coders, so nothing chains.
+    A group that has places its rival takes no other from the same coders, so nothing chains.
     """
-    extents = [united(f for m in group for f in _any_copy(m).fragments) for group in found]
-    coders = [{coder for marked in group for coder in marked} for group in found]
+    extents = [united(f for m in group for f in _any_copy(m).fragments) for group in places]
+    coders = [{coder for marked in group for coder in marked} for group in places]
     # Equal fits are told apart by place alone, so that no name decides anything.
     rivals = sorted(
         ((-share, sorted([extents[i], extents[j]])), i, j)
@@ -118,7 +132,7 @@ def _join_rival_concepts(found: list[list[_Marked]]) -> list[list[_Marked]]:
         if coders[i].isdisjoint(coders[j])
         and (share := _share(extents[i], extents[j])) >= RIVAL_SHARE
     )
-    groups = [{i} for i in range(len(found))]
+    groups = [{i} for i in range(len(places))]
     for _, tied in groupby(rivals, key=itemgetter(0)):
         free = [
             (i, j)
@@ -127,12 +141,12 @@ def _join_rival_concepts(found: list[list[_Marked]]) -> list[list[_Marked]]:
         ]
         for i, j in free:
             _unite(groups, i, j)
-    return [[marked for i in group for marked in found[i]] for group in _distinct(groups)]
+    return [[marked for i in group for marked in places[i]] for group in _distinct(groups)]
 
 
-def _share(a: Fragments, b: Fragments) -> Fraction:
+def _share(a: Fragments, b: Fragments) -> float:
     shared = shared_length(a, b)
-    return Fraction(shared, sum(end - start for start, end in a + b) - shared)
+    return shared / (sum(end - start for start, end in a + b) - shared)
 
 
 def _unite(groups: list[set[int]], i: int, j: int) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from doubleread.corpus.model import Document, Fragment, Span
+from doubleread.corpus.model import Document, Fragment, Span, SpanIndex
 from doubleread.diagnosis.evidence import overlapping
 from doubleread.disputes import Dispute
 from doubleread.workflows.review.widget_data import span_data
@@ -43,7 +43,9 @@ def show_document(
     hits = re.finditer(re.escape(search), text, re.I) if search else []
     every = [*(dispute for *_, dispute in disputes), *hidden]
     spans = {
-        side: [*(copies[side] for copies in agreed), *(s for d in every for s in d.options[side])]
+        side: SpanIndex(
+            [*(copies[side] for copies in agreed), *(s for d in every for s in d.options[side])]
+        )
         for side in sides
     }
 

@@ -73,7 +73,10 @@ def test_building_counts_spellings_together_and_takes_a_measurements_name():
     spans = [at(text, w, "SIGN") for w in ("Dry cough", "dry-cough", "dry cough", "rash")]
     spans += [at(text, "fever", "SIGN", ("label", "invalid")), at(text, "HbA1c of 7.1", "A1C")]
     layer = [(Document("d", text), spans)]
-    terms = lambda *how: [term.text.lower() for term in extended(*how).terms]  # noqa: E731
+
+    def terms(lexicon, *how):
+        return [term.text.lower() for term in extended([lexicon], *how)[0].terms]
+
     assert terms(Lexicon("SIGN"), layer) == ["dry cough", "rash"]
     assert terms(Lexicon("SIGN"), layer, 2) == ["dry cough"]
     twice = [(Document("d", f"{text}, no rash"), spans)]

@@ -1,7 +1,9 @@
 """Documents, spans, readings and layers. Offsets are half-open and count code points."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import Literal
 
 Fragment = tuple[int, int]
@@ -123,6 +125,21 @@ def united(fragments: Iterable[Fragment]) -> Fragments:
 def shared_length(a: Fragments, b: Fragments) -> int:
     """How many characters lie in both."""
     return sum(max(0, min(e, f) - max(s, t)) for s, e in a for t, f in b)
+
+
+class SpanIndex:
+    """Finds the spans at a place without trying all of a long document's."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self._spans = sorted(spans, key=lambda span: span.start)
+        self._starts = [span.start for span in self._spans]
+        self._reach = list(accumulate((span.end for span in self._spans), max))
+
+    def touching(self, fragments: Fragments) -> list[Span]:
+        """Those that share a character with these, by their starts."""
+        first = bisect_right(self._reach, fragments[0][0])
+        near = self._spans[first : bisect_left(self._starts, fragments[-1][1])]
+        return [span for span in near if shared_length(span.fragments, fragments)]
 
 
 def overlapping_pairs(extents: list[Fragments]) -> list[tuple[int, int]]:

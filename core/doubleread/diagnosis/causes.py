@@ -36,14 +36,16 @@ def causes_of(
 ) -> dict[str | None, dict[str, Cause]]:
     """By concept, and under None for all. A dispute between two concepts counts for both."""
     sorted_out: dict[tuple[str | None, str], list[Difference]] = defaultdict(list)
-    for one in differences:
-        name = "overlap" if one.example.overlapping else _CAUSE_OF.get(one.topic, "boundary")
-        for concept in (None, *(one.subject if one.topic == Topic.CONCEPT else one.subject[:1])):
-            sorted_out[concept, name].append(one)
+    for difference in differences:
+        topic, subject = difference.topic, difference.subject
+        name = "overlap" if difference.example.overlapping else _CAUSE_OF.get(topic, "boundary")
+        for concept in (None, *(subject if topic == Topic.CONCEPT else subject[:1])):
+            sorted_out[concept, name].append(difference)
     names = [name for name in CAUSES if name != "overlap" or sorted_out[None, name]]
+    absent = Cause([], kappa_gain(table, []))
 
-    def cause(found: Sequence[Difference]) -> Cause:
-        return Cause(_disputes(found), kappa_gain(table, found))
+    def cause(own: Sequence[Difference]) -> Cause:
+        return Cause(_disputes(own), kappa_gain(table, own)) if own else absent
 
     return {
         concept: {name: cause(sorted_out[concept, name]) for name in names}
@@ -64,4 +66,4 @@ def confusion_of(
 
 
 def _disputes(differences: Iterable[Difference]) -> list[Example]:
-    return list({one.example.dispute: one.example for one in differences}.values())
+    return list({d.example.dispute: d.example for d in differences}.values())

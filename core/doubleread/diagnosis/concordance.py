@@ -36,6 +36,7 @@ class Concordance:
         self._documents: list[Document] = []
         self._firsts: list[int] = []
         self._first_by_id: dict[str, int] = {}
+        self._tokens: dict[int, Tokens] = {}  # of the documents in which something was placed
         self._marks: dict[Hashable, array[int]] = defaultdict(lambda: array("q"))
         self._reaches: dict[Hashable, tuple[Positions, Positions]] = {}
 
@@ -63,20 +64,20 @@ class Concordance:
         if not ids or _END in ids:
             return np.empty(0, np.int64)
         row, order, bounds = self._index
-        rarest = min(range(len(ids)), key=lambda i: bounds[ids[i] + 1] - bounds[ids[i]])
-        found: Positions = order[bounds[ids[rarest]] : bounds[ids[rarest] + 1]] - rarest
-        for i, word in enumerate(ids):
-            if i != rarest:
-                found = found[row.take(found + i, mode="wrap") == word]
-        return found
+        rarest = min(ids, key=lambda word: bounds[word + 1] - bounds[word])
+        starts: Positions = order[bounds[rarest] : bounds[rarest + 1]] - ids.index(rarest)
+        if len(ids) == 1:
+            return starts
+        words = row.take(starts[:, None] + np.arange(len(ids)), mode="wrap")
+        return starts[np.flatnonzero((words == ids).all(axis=1))]
 
     def find_in_any_case(self, phrase: Phrase) -> Positions:
         def spellings(word: str) -> list[str]:
             cases = dict.fromkeys([word, word.lower(), word.upper()])
-            return [one for one in cases if one in self.vocabulary] or [word]
+            return [case for case in cases if case in self.vocabulary] or [word]
 
         phrases = islice(product(*map(spellings, phrase)), _SPELLINGS)
-        return np.concatenate([self.find(one) for one in phrases])
+        return np.concatenate([self.find(spelling) for spelling in phrases])
 
     def inside(self, name: Hashable, starts: Positions, length: int) -> NDArray[np.bool_]:
         """Which occurrences lie wholly in one stretch that was marked under this name."""
@@ -95,7 +96,9 @@ class Concordance:
     def place(self, start: int, length: int) -> tuple[Document, int, int]:
         """An occurrence's document and offsets."""
         i = bisect_right(self._firsts, start) - 1
-        tokens, first = tokenize(self._documents[i].text), start - self._firsts[i]
+        if i not in self._tokens:
+            self._tokens[i] = tokenize(self._documents[i].text)
+        tokens, first = self._tokens[i], start - self._firsts[i]
         return self._documents[i], tokens.starts[first], tokens.ends[first + length - 1]
 
     def _reach(self, name: Hashable, positions: Positions) -> Positions:

@@ -49,7 +49,7 @@ def consistency_of(coder: str, readings: Iterable[tuple[Document, Sequence[Span]
             if first < after and not others:
                 marked[words[first:after]][offset + first].add(span.concept)
 
-    repeated, found = 0, []
+    repeated, inconsistent = 0, []
     for phrase, concepts in marked.items():
         starts = concordance.find(phrase)
         bare = starts[~concordance.touched(coder, starts, len(phrase))].tolist()
@@ -59,12 +59,13 @@ def consistency_of(coder: str, readings: Iterable[tuple[Document, Sequence[Span]
         repeated += len(bare) + len(concepts) > 1
         if len(places) > 1:
             sizes = sorted(map(len, places.values()))
-            found.append((-sum(sizes[:-1]), phrase, places))
-    found.sort(key=lambda one: one[:2])
+            inconsistent.append((-sum(sizes[:-1]), phrase, places))
+    inconsistent.sort(key=lambda entry: entry[:2])
     worst = [
-        _inconsistency(coder, phrase, places, concordance) for _, phrase, places in found[:LISTED]
+        _inconsistency(coder, phrase, places, concordance)
+        for _, phrase, places in inconsistent[:LISTED]
     ]
-    return Consistency(coder, documents, repeated, len(found), worst)
+    return Consistency(coder, documents, repeated, len(inconsistent), worst)
 
 
 def _inconsistency(

@@ -1,14 +1,15 @@
 """A dispute of two coders, taken apart into the single things that they did differently."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import pairwise
+from itertools import pairwise, product
 
 from doubleread.corpus.labelling import values_of
 from doubleread.corpus.model import Fragment, Fragments, Span, united
-from doubleread.corpus.tokens import Tokens, bits
+from doubleread.corpus.tokens import Tokens
 from doubleread.diagnosis.concordance import Phrase, words_in
 from doubleread.diagnosis.evidence import ComparedDocument, Example, with_gaps
 from doubleread.disputes import Kind
@@ -16,8 +17,8 @@ from doubleread.disputes import Kind
 _SENTENCE_END = re.compile(r"[.!?]\s+|\n\s*\n")
 _SHORTEST_SENTENCE = 4  # words
 _BETWEEN = " \t\r\n,;:."
-# Sets of t-units, by coder (0 or 1) and concept.
-Units = Mapping[tuple[int, str], int]
+# The numbers of t-units in their document, by coder (0 or 1) and concept.
+Units = Mapping[tuple[int, str], tuple[int, ...]]
 
 
 class Topic(StrEnum):
@@ -55,7 +56,7 @@ def differences_in(
         whole = spans[0].start, max(span.end for span in spans)
         over = compared.overlapping(dispute)
         disputed = {
-            (side, concept): units & ~marked.get((1 - side, concept), 0)
+            (side, concept): units - marked[1 - side, concept]
             for (side, concept), units in _units(options, tokens).items()
         }
         for topic, subject, side, (start, end) in _parts(
@@ -66,18 +67,20 @@ def differences_in(
             example = Example(compared.document, *place, dispute.options, key, gaps, over)
             # A stretch takes with it the separators on both sides.
             first, after = tokens.within(start, end)
-            near = bits(max(0, 2 * first - 1), 2 * after)
-            units = {name: found & near for name, found in disputed.items() if found & near}
+            near = range(2 * first - 1, 2 * after)
+            there = {name: tuple(own.intersection(near)) for name, own in disputed.items()}
+            units = {name: own for name, own in there.items() if own}
             words = words_in(example.words) or (example.words or " ",)
             yield Difference(topic, subject, side, words, example, units)
 
 
-def _units(sides: Sequence[Sequence[Span]], tokens: Tokens) -> Units:
-    units: dict[tuple[int, str], int] = {}
+def _units(sides: Sequence[Sequence[Span]], tokens: Tokens) -> dict[tuple[int, str], set[int]]:
+    units: dict[tuple[int, str], set[int]] = defaultdict(set)
     for side, spans in enumerate(sides):
         for span in spans:
-            name = side, span.concept
-            units[name] = units.get(name, 0) | tokens.covered(span.fragments)
+            for fragment in span.fragments:
+                first, after = tokens.within(*fragment)
+                units[side, span.concept].update(range(2 * first, 2 * after - 1))
     return units
 
 
@@ -94,13 +97,14 @@ def _parts(
         return [(Topic.SPAN, (concept,), int(not a), piece) for piece in pieces]
     if kind == Kind.ATTRIBUTE:
         names = sorted({name for name, _ in {*a[0].attributes} ^ {*b[0].attributes}})
-        values = {name: [values_of(one[0].attributes, name) for one in options] for name in names}
+        values = {name: [values_of(own[0].attributes, name) for own in options] for name in names}
         return [
             (Topic.ATTRIBUTE, (concept, name), None if x and y else int(not x), whole)
             for name, (x, y) in values.items()
         ]
     if kind in (Kind.CONCEPT, Kind.CONCEPT_BOUNDARY):
-        rivals = sorted({(x.concept, y.concept) for x in a for y in b if x.concept != y.concept})
+        concepts = (sorted({span.concept for span in option}) for option in options)
+        rivals = [(x, y) for x, y in product(*concepts) if x != y]
         return [(Topic.CONCEPT, (min(x, y), max(x, y)), int(y < x), whole) for x, y in rivals]
     covers = [united(f for span in option for f in span.fragments) for option in options]
     parts: list[_Part] = [

@@ -1,9 +1,10 @@
 """What a diagnosis is made from, and the places that its findings point to."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from doubleread.corpus.model import Document, Fragments, Reading, Span, shared_length, united
+from doubleread.corpus.model import Document, Fragments, Reading, Span, SpanIndex, united
 from doubleread.disputes import Dispute
 
 
@@ -15,7 +16,11 @@ class ComparedDocument:
     disputes: Mapping[str, Dispute]  # by id, in the order of the text
 
     def overlapping(self, dispute: Dispute) -> dict[str, tuple[Span, ...]]:
-        return overlapping(dispute, {coder: read.spans for coder, read in self.readings.items()})
+        return overlapping(dispute, self._indexes)
+
+    @cached_property
+    def _indexes(self) -> dict[str, SpanIndex]:
+        return {coder: SpanIndex(reading.spans) for coder, reading in self.readings.items()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,9 +41,7 @@ class Example:
         return " ".join(" … ".join(pieces).split())
 
 
-def overlapping(
-    dispute: Dispute, marked: Mapping[str, Iterable[Span]]
-) -> dict[str, tuple[Span, ...]]:
+def overlapping(dispute: Dispute, marked: Mapping[str, SpanIndex]) -> dict[str, tuple[Span, ...]]:
     """For each coder who has no span in the dispute, any others of theirs that reach its words.
 
     Such a coder did not miss the words, but took them for part of something else.
@@ -47,9 +50,7 @@ def overlapping(
     if not absent:
         return {}
     words = united(fragment for span in dispute.spans for fragment in span.fragments)
-    start, end = words[0][0], words[-1][1]
-    near = {c: [s for s in marked[c] if s.start < end and start < s.end] for c in absent}
-    over = {c: tuple(s for s in near[c] if shared_length(s.fragments, words)) for c in absent}
+    over = {coder: tuple(marked[coder].touching(words)) for coder in absent}
     return {coder: spans for coder, spans in over.items() if spans}
 
 

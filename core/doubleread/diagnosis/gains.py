@@ -1,8 +1,9 @@
 """How much the overall κ would rise if some differences were settled."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -41,6 +42,10 @@ class Table:
     units: int  # in each concept's own table
     marked: Mapping[str, int]  # by either coder, for each concept
 
+    @cached_property
+    def kappa(self) -> float:
+        return float(kappa(self.both, *self.only, self.neither))
+
 
 def overall_table(counts: PairCounts) -> Table:
     both, a, b = (counts.column(f"t-unit {cell}") for cell in ("both", "only_a", "only_b"))
@@ -53,15 +58,15 @@ def overall_table(counts: PairCounts) -> Table:
 
 def disputed_units(differences: Iterable[Difference]) -> Counter[Lot]:
     """The t-units that only one coder marked there, each counted once."""
-    seen: dict[tuple[str, int, str], int] = {}
+    seen: dict[tuple[str, int, str], set[int]] = defaultdict(set)
     lots = Counter[Lot]()
     for difference in differences:
-        lead = sum(own.bit_count() * (2 * side - 1) for (side, _), own in difference.units.items())
+        lead = sum(len(own) * (2 * side - 1) for (side, _), own in difference.units.items())
         for (side, concept), units in difference.units.items():
             name = difference.example.document.id, side, concept
             lot = Lot(side, concept, side == (lead > 0), side == difference.side)
-            lots[lot] += (units & ~seen.get(name, 0)).bit_count()
-            seen[name] = seen.get(name, 0) | units
+            lots[lot] += sum(unit not in seen[name] for unit in units)
+            seen[name].update(units)
     return lots
 
 
@@ -132,10 +137,7 @@ def _units_of(differences: Iterable[Difference], concordance: Concordance) -> It
     for difference in differences:
         first = concordance.first_unit(difference.example.document)
         for units in difference.units.values():
-            while units:
-                last = units.bit_length() - 1
-                yield first + last
-                units ^= 1 << last
+            yield from (first + unit for unit in units)
 
 
 def _gain(table: Table, both: int, a: int, b: int, freed: Counter[str]) -> float | None:
@@ -144,4 +146,4 @@ def _gain(table: Table, both: int, a: int, b: int, freed: Counter[str]) -> float
     unused = sum(units == table.marked[concept] > 0 for concept, units in freed.items())
     neither = table.neither + freed.total() - unused * table.units
     after = kappa(table.both + both, table.only[0] + a, table.only[1] + b, neither)
-    return defined(float(after - kappa(table.both, *table.only, table.neither)))
+    return defined(float(after) - table.kappa)

@@ -60,17 +60,20 @@ def questions_in(
 ) -> list[Question]:
     """The one that would raise κ most comes first. No difference is in two."""
     buckets: dict[tuple[Topic, tuple[str, ...]], list[Difference]] = defaultdict(list)
-    for one in differences:
-        buckets[Topic.SPAN if one.topic in _WORDED else one.topic, one.subject].append(one)
+    for difference in differences:
+        topic = Topic.SPAN if difference.topic in _WORDED else difference.topic
+        buckets[topic, difference.subject].append(difference)
     questions = []
     for (topic, _), bucket in sorted(buckets.items()):
+        if _documents(bucket) < FEWEST_DOCUMENTS:
+            continue
         groups = _by_words(bucket, concordance) if topic == Topic.SPAN else [((), bucket)]
         questions += [
             _question(phrase, members, concordance, table)
             for phrase, members in groups
             if _documents(members) >= FEWEST_DOCUMENTS
         ]
-    return sorted(questions, key=lambda one: (-one.best_gain, -len(one.differences)))
+    return sorted(questions, key=lambda question: (-question.best_gain, -len(question.differences)))
 
 
 def _question(
@@ -134,9 +137,9 @@ def _same_words(bucket: Sequence[Difference]) -> list[_Candidate]:
         blanked = tuple("" if word.isdigit() else word for word in difference.words)
         alike[blanked if any(blanked) else difference.words, difference.topic].append(i)
     return [
-        (max((tuple(run) for kept, run in groupby(words, bool) if kept), key=len), 1, found)
-        for (words, _), found in alike.items()
-        if len(found) > 2
+        (max((tuple(run) for kept, run in groupby(words, bool) if kept), key=len), 1, members)
+        for (words, _), members in alike.items()
+        if len(members) > 2
     ]
 
 
@@ -151,7 +154,7 @@ def _shared_cues(bucket: Sequence[Difference], concordance: Concordance) -> list
         for cue in {words[j : j + n] for n in sizes for j in range(len(words) - n + 1)}:
             holding[cue].append(i)
     disputed = min(1, sum(len(difference.words) for difference in bucket) / len(concordance))
-    found: list[_Candidate] = []
+    cues: list[_Candidate] = []
     for cue, members in sorted(item for item in holding.items() if len(item[1]) > 2):
         occurrences = len(concordance.find(cue))
         if not len(members) <= occurrences <= len(members) / CUE_SHARE:
@@ -159,8 +162,8 @@ def _shared_cues(bucket: Sequence[Difference], concordance: Concordance) -> list
         # Among thousands of words, some stand in disputed passages by chance alone.
         chance = bdtrc(_documents([bucket[i] for i in members]) - 1, occurrences, disputed)
         if chance < _LEVEL / len(concordance.vocabulary):
-            found.append((cue, len(members) / occurrences, members))
-    return found
+            cues.append((cue, len(members) / occurrences, members))
+    return cues
 
 
 def _widened(phrase: Phrase, group: Sequence[Difference]) -> Phrase:
@@ -170,7 +173,7 @@ def _widened(phrase: Phrase, group: Sequence[Difference]) -> Phrase:
     end = start + len(phrase)
 
     def shared(longer: Phrase) -> bool:
-        return all(_start_of(longer, one.words) >= 0 for one in group)
+        return all(_start_of(longer, member.words) >= 0 for member in group)
 
     while start and shared(words[start - 1 : end]):
         start -= 1

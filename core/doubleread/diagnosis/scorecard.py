@@ -1,5 +1,6 @@
 """One coder against a reference: precision, recall, and where and why they were overruled."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ from doubleread.agreement.counts import PairCounts
 from doubleread.corpus.decisions import Decision
 from doubleread.corpus.model import Span
 from doubleread.diagnosis.evidence import ComparedDocument, Example, with_gaps
-from doubleread.disputes import Dispute, Kind
+from doubleread.disputes import Kind
 from doubleread.review.choices import as_result, extent_of
 
 PROBLEMS = ("missed", "overlap", "extra", "boundary", "concept", "attribute")
@@ -64,12 +65,19 @@ def score(
     coder, reference = counts.coders
     overruled = []
     for compared, decisions in documents:
+        overruling = _by_span(decisions, coder)
         for key, dispute in compared.disputes.items():
             gaps = with_gaps(dispute.spans)
             place, over = extent_of(dispute), compared.overlapping(dispute)
             example = Example(compared.document, *place, dispute.options, key, gaps, over)
             lone = "extra" if dispute.options[coder] else "overlap" if over else "missed"
-            behind = [one.action for one in decisions if _overrules(one, dispute, coder, reference)]
+            positions = {
+                position
+                for brought_in, layer in ((True, reference), (False, coder))
+                for span in (as_result(dispute.options[layer]) if decisions else ())
+                for position in overruling.get((brought_in, span), ())
+            }
+            behind = [decisions[position].action for position in sorted(positions)]
             overruled.append(
                 Overruling(
                     _PROBLEM_OF.get(dispute.kind, lone),
@@ -89,15 +97,14 @@ def score(
     )
 
 
-def _overrules(decision: Decision, dispute: Dispute, coder: str, reference: str) -> bool:
-    """Whether it brought in one of the reference's spans there, or took out one of the coder's."""
-
-    def shared(these: Iterable[Span], those: Iterable[Span]) -> bool:
-        return not set(as_result(these)).isdisjoint(as_result(those))
-
-    return shared(decision.spans, dispute.options[reference]) or shared(
-        decision.options.get(coder, ()), dispute.options[coder]
-    )
+def _by_span(decisions: Sequence[Decision], coder: str) -> dict[tuple[bool, Span], list[int]]:
+    """The positions of those that brought a span in (True), or in which it was the coder's."""
+    positions = defaultdict(list)
+    for i, decision in enumerate(decisions):
+        for brought_in, spans in ((True, decision.spans), (False, decision.options.get(coder, ()))):
+            for span in as_result(spans):
+                positions[brought_in, span].append(i)
+    return positions
 
 
 def _by_concept(counts: PairCounts) -> dict[str | None, ConceptAccuracy]:

@@ -1,12 +1,11 @@
 """Moving spans' boundaries to those of a lexicon's matches."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from doubleread.corpus.labelling import LABEL, STATUS, TIME
-from doubleread.corpus.model import Span, distinct_mentions, shared_length
+from doubleread.corpus.model import Span, SpanIndex, distinct_mentions, shared_length
 
 NO_MATCH = "no term of the lexicon is there"
 NO_VALUE = "it holds none of the measurement’s values"
@@ -30,18 +29,16 @@ def snap(text: str, spans: Iterable[Span], candidates: Sequence[Span]) -> Snappe
     candidate become one. A measurement is the first value that the span holds.
     """
     landed, missed, moved = [], [], 0
-    by_concept = defaultdict(list)
-    for candidate in candidates:
-        by_concept[candidate.concept].append(candidate)
+    index = SpanIndex(candidates)
     for span in spans:
-        touched = [match for match in by_concept[span.concept] if _shared(match, span)]
-        valued = [match for match in touched if is_at(match, span)]
-        fitting = [match for match in valued if _agree(match, span)]
+        touched = [near for near in index.touching(span.fragments) if near.concept == span.concept]
+        valued = [candidate for candidate in touched if is_at(candidate, span)]
+        fitting = [candidate for candidate in valued if _agree(candidate, span)]
         if not fitting:
             reason = OTHER_ATTRIBUTES if valued else NO_VALUE if touched else NO_MATCH
             missed.append((span, reason))
             continue
-        best = min(fitting, key=lambda match: _misfit(text, match, span))
+        best = min(fitting, key=lambda candidate: _misfit(text, candidate, span))
         moved += best.fragments != span.fragments
         landed.append(_landed(span, best))
     return Snapped(tuple(sorted(distinct_mentions(landed).values())), tuple(missed), moved)
@@ -52,29 +49,25 @@ def is_at(candidate: Span, span: Span) -> bool:
     return bool(shared_length(candidate.fragments[-1:], span.fragments))
 
 
-def _shared(a: Span, b: Span) -> int:
-    return shared_length(a.fragments, b.fragments) if a.start < b.end and b.start < a.end else 0
-
-
 def _agree(candidate: Span, span: Span) -> bool:
     """One value in common will do: a combination drug is marked once for each of its classes."""
     names = {name for name, _ in candidate.attributes}.difference(_JUDGED)
     given = {value.casefold() for name, value in span.attributes if name in names}
-    offered = {value.casefold() for name, value in candidate.attributes if name in names}
-    return not given or bool(given & offered)
+    own = {value.casefold() for name, value in candidate.attributes if name in names}
+    return not given or bool(given & own)
 
 
 def _misfit(text: str, candidate: Span, span: Span) -> tuple[int, ...]:
     differs = candidate.fragments != span.fragments
     if len(candidate.fragments) == 1:
-        return differs, -_shared(candidate, span), candidate.start
+        return differs, -shared_length(candidate.fragments, span.fragments), candidate.start
     start, end = candidate.fragments[-1]
     in_a_date = "/" not in text[start:end] and bool(_IN_A_DATE.match(text, start))
     return differs, in_a_date, start
 
 
 def _landed(span: Span, candidate: Span) -> Span:
-    judged = {name for name, _ in span.attributes}.intersection(_JUDGED)
-    gained = [pair for pair in candidate.attributes if pair[0] not in judged]
+    said = {name for name, _ in span.attributes}.intersection(_JUDGED)
+    gained = [pair for pair in candidate.attributes if pair[0] not in said]
     kept = [pair for pair in span.attributes if pair[0] not in dict(gained)]
     return replace(span, fragments=candidate.fragments, attributes=tuple(sorted([*kept, *gained])))

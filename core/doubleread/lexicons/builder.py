@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from doubleread.corpus.i2b2_tags import MEDICATION
 from doubleread.corpus.labelling import STATUS, is_positive
 from doubleread.corpus.lexicons import Lexicon, Term
-from doubleread.corpus.model import Attributes, Document, Span
-from doubleread.lexicons.boundaries import is_at
+from doubleread.corpus.model import Attributes, Document, Span, SpanIndex
 from doubleread.lexicons.changes import CLASSES
 from doubleread.lexicons.matcher import Matcher, term_key
 
@@ -18,6 +17,7 @@ LONGEST_ABBREVIATION = 5  # letters and digits
 _VALUE = re.compile(r"(?:\s+(?:of|was|is|at))?[\s:=<>~]+\d.*|^\d.*", re.I | re.S)
 
 Marked = Sequence[tuple[Document, Sequence[Span]]]
+_Spellings = dict[str, list[tuple[str, Attributes]]]  # by the key of their term
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,51 +42,66 @@ class TermScore:
 
 
 def extended(
-    lexicon: Lexicon, layer: Marked, min_count: int = 1, min_precision: float = 0
-) -> Lexicon:
-    """With a base term for the words of the positive spans that it does not yet match exactly.
+    lexicons: Sequence[Lexicon], layer: Marked, min_count: int = 1, min_precision: float = 0
+) -> list[Lexicon]:
+    """Each with a base term for the words of the positive spans that it does not match exactly.
 
     Spelling variants count together, and the commonest is taken. A short term that was marked
     only in capitals is an abbreviation, and will match only in capitals.
     """
-    matcher, unmatched = Matcher([lexicon]), defaultdict(list)
+    matcher, by_concept = Matcher(lexicons), {lexicon.concept: lexicon for lexicon in lexicons}
+    unmatched: dict[str, _Spellings] = {concept: defaultdict(list) for concept in by_concept}
     for document, spans in layer:
-        marked = [span for span in spans if span.concept == lexicon.concept and is_positive(span)]
-        matched = (
-            {match.fragments for match in matcher.candidates(document.text)} if marked else set()
-        )
-        for span in marked:
-            if span.fragments not in matched:
-                words = _words(document.text, span, lexicon)
-                unmatched[term_key(words)].append((words, span.attributes))
+        own = [span for span in spans if span.concept in by_concept and is_positive(span)]
+        matched = {span.mention for span in matcher.candidates(document.text)} if own else set()
+        for span in own:
+            if span.mention not in matched:
+                words = _words(document.text, span, by_concept[span.concept])
+                unmatched[span.concept][term_key(words)].append((words, span.attributes))
+    new = [_new_terms(lexicon, unmatched[lexicon.concept], min_count) for lexicon in lexicons]
+
+    def with_new_terms() -> list[Lexicon]:
+        pairs = zip(lexicons, new, strict=True)
+        return [replace(lexicon, terms=(*lexicon.terms, *terms)) for lexicon, terms in pairs]
+
+    if min_precision:
+        trials = with_new_terms()
+        used = uses(trials, layer)
+        for trial, terms in zip(trials, new, strict=True):
+            precision = {s.term: s.precision for s in term_scores(trial, used[trial.concept])}
+            terms[:] = [term for term in terms if (precision[term.text] or 0) >= min_precision]
+    return with_new_terms()
+
+
+def _new_terms(lexicon: Lexicon, unmatched: _Spellings, min_count: int) -> list[Term]:
     known = {"", *(term_key(term.text) for term in lexicon.terms if term.role == "base")}
     names = {name for term in lexicon.terms for name, _ in term.attributes} - {STATUS}
     names |= set(CLASSES) if lexicon.concept == MEDICATION else set()
-    new = [
+    return [
         _term(spellings, names)
         for key, spellings in sorted(unmatched.items())
         if key not in known and len(spellings) >= min_count
     ]
-    if min_precision:
-        trial = replace(lexicon, terms=(*lexicon.terms, *new))
-        precision = {
-            score.term: score.precision for score in term_scores(trial, uses(trial, layer))
-        }
-        new = [term for term in new if (precision[term.text] or 0) >= min_precision]
-    return replace(lexicon, terms=(*lexicon.terms, *new))
 
 
 def uses(
-    lexicon: Lexicon, layer: Iterable[tuple[Document, Sequence[Span]]], only_labelled: bool = False
-) -> Iterator[Use]:
-    """With `only_labelled`, a match that the layer says nothing about is not counted as wrong."""
-    matcher = Matcher([lexicon])
+    lexicons: Sequence[Lexicon],
+    layer: Iterable[tuple[Document, Sequence[Span]]],
+    only_labelled: bool = False,
+) -> dict[str, list[Use]]:
+    """By concept. With `only_labelled`, a match that the layer says nothing about is left out."""
+    matcher = Matcher(lexicons)
+    used: dict[str, list[Use]] = {lexicon.concept: [] for lexicon in lexicons}
     for document, spans in layer:
-        of_concept = [span for span in spans if span.concept == lexicon.concept]
+        index = SpanIndex(spans)
         for match in matcher.matches(document.text):
-            there = [span for span in of_concept if is_at(match.span, span)]
+            # Of a measurement, it is the value that must be marked.
+            concept, last = match.span.concept, match.span.fragments[-1:]
+            there = [span for span in index.touching(last) if span.concept == concept]
             if there or not only_labelled:
-                yield Use(match.term.text, document, match.span, any(map(is_positive, there)))
+                marked = any(map(is_positive, there))
+                used[concept].append(Use(match.term.text, document, match.span, marked))
+    return used
 
 
 def term_scores(lexicon: Lexicon, term_uses: Iterable[Use]) -> list[TermScore]:
@@ -94,9 +109,7 @@ def term_scores(lexicon: Lexicon, term_uses: Iterable[Use]) -> list[TermScore]:
     counts = Counter((use.term, use.marked) for use in term_uses)
     terms = dict.fromkeys(term.text for term in lexicon.terms if term.role == "base")
     scores = (TermScore(t, counts[t, True] + counts[t, False], counts[t, True]) for t in terms)
-    return sorted(
-        scores, key=lambda score: (score.marked - score.matches, -score.matches, score.term)
-    )
+    return sorted(scores, key=lambda s: (s.marked - s.matches, -s.matches, s.term))
 
 
 def _words(text: str, span: Span, lexicon: Lexicon) -> str:

@@ -20,7 +20,8 @@ class Version:
 
 def as_result(spans: Iterable[Span]) -> tuple[Span, ...]:
     """Each mention once, in order. A coder's note is about their own work, and stays with it."""
-    return tuple(sorted(replace(span, note="") for span in distinct_mentions(spans).values()))
+    in_order = (span for _, span in sorted(distinct_mentions(spans).items()))
+    return tuple(replace(span, note="") if span.note else span for span in in_order)
 
 
 def versions_of(dispute: Dispute, dispute_id: str) -> list[Version]:

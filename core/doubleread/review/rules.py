@@ -16,6 +16,8 @@ RULES = {
     "union": "Keep all, joining overlapping spans of a concept. Conflicts of concept stay open.",
     "intersection": "Keep only the words that all coders marked with the same concept.",
 }
+# Where one coder's spans overlap each other, their intersections with another's multiply.
+MOST_INTERSECTED = 50  # of one coder's spans in a dispute
 Spans = tuple[Span, ...]
 
 
@@ -42,7 +44,9 @@ class Rule:
             return winner if 2 * votes > len(options) else None
         if self.name == "union":
             return _union(dispute)
-        return as_result(reduce(lambda a, b: tuple(_common(a, b)), options.values()))
+        if max(map(len, options.values())) > MOST_INTERSECTED:
+            return None
+        return as_result(reduce(lambda a, b: tuple(set(_common(a, b))), options.values()))
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def consistency(
             progress("Looking for repeated phrases", start / len(read))
             with connection.reading(path) as db:
                 chunk = load_versions(db, dict(read[start : start + CHUNK]))
-            yield from ((stored.document, found[coder].spans) for stored, found in chunk)
+            yield from ((stored.document, own[coder].spans) for stored, own in chunk)
 
     with collector_paused():
         return consistency_of(coder, loaded())
@@ -89,7 +89,9 @@ def references(path: Path) -> list[str]:
         # Before any decision, “adjudicated” holds only what nobody disputed.
         kinds = ("reference", "adjudicated") if readings.coders_under_review(db) else ("reference",)
         usable = [
-            one for one in catalogue.layers(db).values() if one.kind in kinds and one.documents
+            layer
+            for layer in catalogue.layers(db).values()
+            if layer.kind in kinds and layer.documents
         ]
     return [layer.name for layer in sorted(usable, key=lambda layer: -layer.documents)]
 

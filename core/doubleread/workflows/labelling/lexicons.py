@@ -124,20 +124,21 @@ def _by_concept(
     """As in an import, a renamed concept goes by its new name, and an unknown one is added."""
     names = json.loads(catalogue.setting(db, CONCEPT_NAMES) or "{}") | catalogue.merged_concepts(db)
     out = changes.left_out_concepts(db)
+    known, hidden = catalogue.concept_pks(db), catalogue.hidden_concepts(db)
     wanted: dict[str, Lexicon] = {}
     for lexicon in new:
         given = clean_name(lexicon.concept)
         if not given:
             raise DoublereadError("A lexicon needs a concept. Give its name.")
-        concept = renamed(given, names, catalogue.concept_pks(db))
-        concept = catalogue.hidden_concepts(db).get(concept or "", concept)
+        concept = renamed(given, names, known)
+        concept = hidden.get(concept or "", concept)
         if concept is None or concept in out:
             if skip_left_out:
                 continue
             raise DoublereadError(f"The concept “{given}” is left out. Bring it back first.")
         own = replace(lexicon, concept=concept)
         wanted[concept] = lexicons.united(wanted[concept], own) if concept in wanted else own
-    catalogue.add_concepts(db, wanted.keys() - catalogue.concept_pks(db))
+    catalogue.add_concepts(db, wanted.keys() - known)
     return wanted
 
 
@@ -256,10 +257,8 @@ def build(
     # Spans do not say which numbers are a risk factor's values.
     values = {lexicon.concept: lexicon.measurement for lexicon in shipped_lexicons()}
     before = [known.get(name, Lexicon(name, (), values.get(name))) for name in wanted or used]
-    after = [
-        builder.extended(lexicon, marked, min_count, min_precision)
-        for lexicon in reported(before, "Collecting the terms", progress)
-    ]
+    progress("Collecting the terms", 0)
+    after = builder.extended(before, marked, min_count, min_precision)
     save(path, (lexicon for lexicon in after if lexicon.terms), seen, author)
     return {a.concept: len(a.terms) - len(b.terms) for a, b in zip(after, before, strict=True)}
 
@@ -271,12 +270,11 @@ def try_on(
     marked = marked_in(path, layer)
     with connection.reading(path) as db:
         wanted, partial = chosen(db, concepts), outcome.layer_name(db) == clean_name(layer)
-    tried = {}
-    for lexicon in wanted:
-        documents = reported(marked, f"Finding the terms of “{lexicon.concept}”", progress)
-        uses = list(builder.uses(lexicon, documents, partial))
-        tried[lexicon.concept] = builder.term_scores(lexicon, uses), uses
-    return tried
+    used = builder.uses(wanted, reported(marked, "Finding the terms", progress), partial)
+    return {
+        lexicon.concept: (builder.term_scores(lexicon, own), own)
+        for lexicon, own in zip(wanted, used.values(), strict=True)
+    }
 
 
 def try_version(
