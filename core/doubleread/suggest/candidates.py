@@ -3,6 +3,7 @@
 This needs no truth: a model learns from the other documents when a candidate gets marked.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log
@@ -32,11 +33,14 @@ def candidates_of(evidence: Evidence, reading: Marked, unknown: Marked) -> list[
     """The reading's own spans, and those that a tagger or a repeated phrase proposes."""
     text = evidence.text
     proposed = {*evidence.beliefs.likely(_LEAST), *evidence.usage.known(text, _LEAST)}
+    firsts = defaultdict(list)
     for first, stop, concept in reading.marks:
-        others = (
-            at for at in text.places(text.words[first:stop]) if abs(at - first) >= stop - first
-        )
-        proposed.update((at, at + stop - first, concept) for at in others)
+        firsts[text.words[first:stop], concept].append(first)
+    for (phrase, concept), marked in firsts.items():
+        # A place is proposed by any marked one that does not overlap it.
+        size, places = len(phrase), text.places(phrase)
+        others = (at for at in places if max(at - marked[0], marked[-1] - at) >= size)
+        proposed.update((at, at + size, concept) for at in others)
     marks = {mark for mark in proposed if not unknown.overlapping(mark[0], mark[1])}
     return [
         Candidate(mark, reading.fate(mark), mark in proposed, _features(evidence, reading, mark))

@@ -1,6 +1,7 @@
 """All that the other documents say about one text."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import log
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from doubleread.suggest.usage import Marked, Usage, Uses, added, edges, is_balan
 
 _CELLS = 3_000_000  # tokens times concepts whose probabilities are held at once
 _SELDOM = log(1 / 6)
+MOST_TAGGED = 100  # concepts. Each has taggers of its own, and rarer ones have too little to learn
+Tally = Counter[tuple[object, ...]]
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,15 @@ class Joint(NamedTuple):
     after: float
 
 
+def tally(text: Text, marks: Iterable[Mark]) -> Tally:
+    """How many spans there are: in all, of each concept, at each edge and with each word."""
+    counts = Tally()
+    for first, stop, concept in marks:
+        counts.update([("spans",), ("concept", concept), ("first", first), ("stop", stop)])
+        counts.update(("word", concept, word) for word in text.words[first:stop])
+    return counts
+
+
 class Evidence:
     def __init__(self, coded: Coded, text: Text, beliefs: Beliefs, known: "Knowledge") -> None:
         self.text, self.beliefs = text, beliefs
@@ -40,6 +52,7 @@ class Evidence:
         self.usage, self.attributes = known.usage, known.attributes
         self._uses: dict[tuple[tuple[str, ...], str], Uses] = {}
         self._joints: dict[int, Joint] = {}
+        self._tallies: dict[tuple[str, ...], Tally] = {}
 
     def elsewhere(self, mark: Mark) -> Uses:
         """The same words in other documents."""
@@ -54,6 +67,13 @@ class Evidence:
         return added(
             self.readings[c].uses(phrase, mark[2], mark[0]) for c in coders or self.readings
         )
+
+    def tally_of(self, coders: Sequence[str]) -> Tally:
+        """Of all the spans that any of these coders marked."""
+        if (key := tuple(coders)) not in self._tallies:
+            marks = {mark for coder in coders for mark in self.readings[coder].marks}
+            self._tallies[key] = tally(self.text, marks)
+        return self._tallies[key]
 
     def joint(self, at: int) -> Joint:
         if at not in self._joints:
@@ -75,9 +95,12 @@ class Knowledge:
 
     def __init__(self, documents: Sequence[Coded], progress: Progress) -> None:
         self._documents = documents
-        self.concepts = sorted(
-            {s.concept for one in documents for spans in one.readings.values() for s in spans}
+        marked = Counter(
+            s.concept for coded in documents for spans in coded.readings.values() for s in spans
         )
+        self.concepts = sorted(marked, key=lambda concept: (-marked[concept], concept))[
+            :MOST_TAGGED
+        ]
         texts = [document.text for document in documents]
         self.folds = folds_of(texts, [document.patient for document in documents])
         self.sample = sample(texts, self.folds, len(self.concepts))

@@ -196,14 +196,14 @@ def _moved(span: Span, to: Span) -> Span:
 def _apart(evidence: Evidence, doubts: Sequence[Doubt], skill: Skill) -> list[Suspect]:
     """The worst of any that overlap, or whose proposals do."""
     kept: list[Suspect] = []
-    taken: list[tuple[int, int]] = []
+    taken: set[int] = set()  # characters
     for score, _, doubt in sorted((-one.score, i, one) for i, one in enumerate(doubts)):
         if -score < LEAST_SCORE:
             break
         span = doubt.span
-        extents = [(one.start, one.end) for one in (span, doubt.proposed or span)]
-        if not any(start < e and s < end for start, end in extents for s, e in taken):
-            taken += extents
+        extents = [range(own.start, own.end) for own in (span, doubt.proposed or span)]
+        if all(map(taken.isdisjoint, extents)):
+            taken.update(*extents)
             odds = logit(-score) - _EACH_READER * (len(evidence.readings) - 1)
             trusted = round(float(expit(odds)) * skill.trust, 4)
             kept.append(

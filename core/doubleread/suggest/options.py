@@ -8,7 +8,7 @@ from math import log, sqrt
 from doubleread.corpus.model import Span
 from doubleread.disputes import Dispute
 from doubleread.review.choices import as_result
-from doubleread.suggest.evidence import Evidence, log_odds
+from doubleread.suggest.evidence import Evidence, log_odds, tally
 from doubleread.suggest.texts import Mark
 from doubleread.suggest.usage import Uses
 
@@ -54,6 +54,7 @@ class _Described:
         self.others = [coder for coder in dispute.options if coder not in coders]
         self.marks = self.text.marks(spans)
         self.rivals = self.text.marks(s for coder in self.others for s in dispute.options[coder])
+        self._rivals_tally = tally(self.text, self.rivals)
         # Whether to mark at all is another question than how, so each also has weights of its own.
         self.question = "how" if self.marks and self.rivals else "whether"
 
@@ -93,9 +94,7 @@ class _Described:
 
         words, places = text.words[first:stop], text.places(text.words[first:stop])
         rarity = [-log((1 + evidence.usage.spread(text, word)) / 200) / 2 for word in words]
-        theirs = {m for c in self.others for m in evidence.readings[c].marks} - {*self.rivals}
-        alike = [one for one in theirs if one[2] == concept]
-        their_words = {word for start, end, _ in alike for word in text.words[start:end]}
+        theirs = self._theirs
         shape = {
             "length": log(len(words)),
             "capitals": text.span(mark).text_in(text.text).isupper(),
@@ -107,15 +106,19 @@ class _Described:
             "rare": _mean(rarity),
             "rare first": rarity[0],
             "rare last": rarity[-1],
-            "their spans": log(1 + len(theirs)) / 2,
-            "their concept": log(1 + len(alike)),
-            "their concept at all": bool(alike),
-            "their words": _mean(word in their_words for word in words),
-            "after a span": any(0 <= first - one[1] <= 1 for one in theirs),
-            "before a span": any(0 <= one[0] - stop <= 1 for one in theirs),
+            "their spans": log(1 + theirs("spans")) / 2,
+            "their concept": log(1 + theirs("concept", concept)),
+            "their concept at all": bool(theirs("concept", concept)),
+            "their words": _mean(bool(theirs("word", concept, word)) for word in words),
+            "after a span": bool(theirs("stop", first) or theirs("stop", first - 1)),
+            "before a span": bool(theirs("first", stop) or theirs("first", stop + 1)),
         }
         yield from ((("shape", name), value) for name, value in shape.items())
         yield ("shape", "concept", concept), 1
+
+    def _theirs(self, *key: object) -> int:
+        """Of the other coders' spans outside this dispute."""
+        return self.evidence.tally_of(self.others)[key] - self._rivals_tally[key]
 
     def _names(self, mark: Mark) -> Iterator[Feature]:
         """What only decisions can give a meaning."""

@@ -19,7 +19,7 @@ class Skill:
             beliefs = evidence.beliefs
             for reading in evidence.readings.values():
                 marked = np.zeros(beliefs.covered().shape, dtype=np.int64)
-                for mark in reading.marks:
+                for mark in (mark for mark in reading.marks if mark[2] in beliefs.concepts):
                     marked[beliefs.concepts[mark[2]], mark[0] : mark[1]] = 1
                     surprises[mark[2]].append(_surprise(beliefs.exactly(mark)))
                 cells = 2 * marked + (beliefs.covered() > 0.5)

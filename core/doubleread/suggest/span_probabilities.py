@@ -32,7 +32,7 @@ Floats = NDArray[np.float64]
 class Beliefs:
     """The probabilities for one text."""
 
-    concepts: dict[str, int]
+    concepts: dict[str, int]  # those that have taggers. Any other is held to be unlikely
     table: Floats  # [concept, one of the four above, token]
 
     def covered(self) -> Floats:
@@ -42,11 +42,14 @@ class Beliefs:
     def cover(self, mark: Mark) -> tuple[list[float], float]:
         """Each of its tokens' probability of its concept, and their mean of any other."""
         part = self.table[:, _COVERED, mark[0] : mark[1]]
-        own = part[self.concepts[mark[2]]].tolist()
+        row = self.concepts.get(mark[2])
+        own = [0.0] * part.shape[1] if row is None else part[row].tolist()
         return own, min(1.0, max(0.0, (float(part.sum()) - sum(own)) / len(own)))
 
     def exactly(self, mark: Mark) -> float:
         first, stop, concept = mark
+        if concept not in self.concepts:
+            return 0.0
         rows = self.table[self.concepts[concept]]
         on = [rows[_ON_FROM_BEGIN, first], *rows[_ON_FROM_INSIDE, first + 1 : stop].tolist()]
         chance = rows[_BEGINS, first] * (1 - on.pop())

@@ -36,15 +36,22 @@ class Text:
 
     def places(self, phrase: tuple[str, ...]) -> list[int]:
         """Each token at which these words begin."""
-        starts = self._index.get(phrase[0], ()) if phrase else ()
-        return [at for at in starts if self.words[at : at + len(phrase)] == phrase]
+        if not phrase:
+            return []
+        if (places := self._places.get(phrase)) is None:
+            starts = self._places.get(phrase[:1], ())
+            places = [at for at in starts if self.words[at : at + len(phrase)] == phrase]
+            if places:
+                self._places[phrase] = places
+        return places
 
     @cached_property
-    def _index(self) -> dict[str, list[int]]:
-        index: dict[str, list[int]] = {}
+    def _places(self) -> dict[tuple[str, ...], list[int]]:
+        """Of every word, and of each longer phrase once it has been found."""
+        places: dict[tuple[str, ...], list[int]] = {}
         for at, word in enumerate(self.words):
-            index.setdefault(word, []).append(at)
-        return index
+            places.setdefault((word,), []).append(at)
+        return places
 
     def span(self, mark: Mark) -> Span:
         return Span(((self.tokens.starts[mark[0]], self.tokens.ends[mark[1] - 1]),), mark[2])

@@ -1,5 +1,6 @@
 """What became of a phrase, or of the joint between two words, at the other places it stands."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -12,6 +13,7 @@ from doubleread.suggest.texts import Mark, Text
 Phrase = tuple[str, ...]
 # What can become of a phrase, given a concept. They are the fields of `Uses`.
 SAME, OTHER_BOUNDARY, OTHER_CONCEPT, UNMARKED = range(4)
+_OFTEN = 4  # places in one text, beyond which a count is worth keeping
 _PAIRS = ("()", "[]", "{}", "（）", "«»", '"“”„', "'‘’")  # noqa: RUF001
 
 
@@ -46,6 +48,7 @@ class Marked:
         self.text, self.spans = text, sorted(spans)
         self.marks = text.marks(self.spans)
         self._counts = Counter(concept for _, _, concept in self.marks)
+        self._fates: dict[tuple[Phrase, str], list[int]] = {}  # of phrases that stand often
         self._over: dict[int, list[Mark]] = {}
         for mark in self.marks:
             for at in range(mark[0], mark[1]):
@@ -63,13 +66,21 @@ class Marked:
             return UNMARKED
         if mark in there:
             return SAME
-        return OTHER_BOUNDARY if any(one[2] == mark[2] for one in there) else OTHER_CONCEPT
+        return OTHER_BOUNDARY if any(other[2] == mark[2] for other in there) else OTHER_CONCEPT
 
     def uses(self, phrase: Phrase, concept: str, apart_from: int | None = None) -> Uses:
-        counts = [0] * 4
-        for at in self.text.places(phrase):
-            if apart_from is None or abs(at - apart_from) >= len(phrase):
-                counts[self.fate((at, at + len(phrase), concept))] += 1
+        places, size = self.text.places(phrase), len(phrase)
+        if (counts := self._fates.get((phrase, concept))) is None:
+            counts = [0] * 4
+            for at in places:
+                counts[self.fate((at, at + size, concept))] += 1
+            if len(places) > _OFTEN:
+                self._fates[phrase, concept] = counts
+        if apart_from is not None:
+            counts = counts.copy()
+            first = bisect_left(places, apart_from - size + 1)
+            for at in places[first : bisect_left(places, apart_from + size)]:
+                counts[self.fate((at, at + size, concept))] -= 1
         return Uses(*counts)
 
     @cached_property
