@@ -1,11 +1,12 @@
 from collections import Counter
 from dataclasses import replace
+from itertools import combinations
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from doubleread.corpus.model import Span
+from doubleread.corpus.model import Span, shared_length
 from doubleread.disputes import Kind, dispute_id, find_differences
 from tests.strategies import CONCEPTS, readings
 
@@ -95,3 +96,18 @@ def test_renaming_concepts_and_adding_notes_change_nothing(read, order):
         for coder, spans in read.items()
     }
     assert summary(renamed, {new: old for old, new in names.items()}) == summary(read)
+
+
+@given(readings(("ana", "ben", "cy")))
+def test_overlapping_rivals_of_one_concept_are_one_dispute_and_nothing_else_is(read):
+    """Against trying every two mentions."""
+    read = {coder: [Span(s.fragments, "X") for s in spans] for coder, spans in read.items()}
+    holders = {s: {c for c in read if s in read[c]} for spans in read.values() for s in spans}
+    groups = {span: {span} for span, coders in holders.items() if len(coders) < 3}
+    for a, b in combinations(groups, 2):
+        rivals = holders[a] - holders[b] and holders[b] - holders[a]
+        if rivals and shared_length(a.fragments, b.fragments):
+            joined = groups[a] | groups[b]
+            groups.update(dict.fromkeys(joined, joined))
+    disputes = {frozenset(dispute.spans) for dispute in find_differences(read).disputes}
+    assert disputes == set(map(frozenset, groups.values()))

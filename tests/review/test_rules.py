@@ -32,6 +32,7 @@ def dispute(*spans):
         ("union", [[span(0, 5, side="left")], [span(0, 9)]], (span(0, 9, side="left"),)),
         ("union", [[span(0, 5, side="left")], [span(0, 5, side="right")]], None),
         ("intersection", [[span(0, 5)], []], ()),
+        ("intersection", [[span(i, 60) for i in range(51)], [span(0, 61)]], None),
         ("intersection", [[span(0, 9)], [span(4, 12)]], (span(4, 9),)),
         ("intersection", [[span(0, 5), span(6, 11)], [span(0, 11)]], (span(0, 5), span(6, 11))),
         ("intersection", [[span(0, 5)], [span(0, 5, "Y")]], ()),

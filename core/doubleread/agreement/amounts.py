@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS, Estimate, Resampled, estimate
-from doubleread.agreement.coefficients import Values, defined, ratio
+from doubleread.agreement.coefficients import Values
 from doubleread.agreement.counts import PairCounts, Sums
+from doubleread.division import defined, ratio
 
 LEVEL = 0.05
 

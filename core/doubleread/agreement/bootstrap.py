@@ -14,8 +14,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from doubleread.agreement.coefficients import Values, defined
+from doubleread.agreement.coefficients import Values
 from doubleread.corpus.folds import groups_of
+from doubleread.division import defined
 
 RESAMPLES = 2000
 SEED = 0

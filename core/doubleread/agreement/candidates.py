@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from doubleread.agreement.bootstrap import Bootstrap, Estimate, Ledger, Resampled, estimate
 from doubleread.agreement.coefficients import cohen_kappa
 from doubleread.corpus.labelling import LABEL, POSITIVE, Candidate, values_of
+from doubleread.division import quotient
 
 # A document, and the category that each of the two coders chose for an item in it.
 Item = tuple[int, Hashable, Hashable]
@@ -22,7 +23,7 @@ class ItemAgreement:
 
     @property
     def accuracy(self) -> float | None:
-        return self.agreed / self.items if self.items else None
+        return quotient(self.agreed, self.items)
 
     @property
     def undefined_because(self) -> str | None:

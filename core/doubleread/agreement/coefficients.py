@@ -1,17 +1,13 @@
-"""Coefficients of count arrays. NaN stands for undefined, and only inside computations."""
+"""Coefficients of count arrays. NaN stands for undefined."""
 
-import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from doubleread.division import ratio
+
 Values = NDArray[np.float64]
-
-
-def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Values:
-    quotients: Values = np.divide(numerator, np.where(denominator, denominator, np.nan))
-    return quotients
 
 
 def kappa(both: ArrayLike, only_a: ArrayLike, only_b: ArrayLike, neither: ArrayLike) -> Values:
@@ -25,10 +21,6 @@ def kappa(both: ArrayLike, only_a: ArrayLike, only_b: ArrayLike, neither: ArrayL
 
 def f1(matches: Values, size_a: Values, size_b: Values) -> Values:
     return ratio(2 * matches, size_a + size_b)
-
-
-def defined(value: float) -> float | None:
-    return None if math.isnan(value) else float(value)
 
 
 def cohen_kappa(agreeing: Values, items: Values, totals: Iterable[Sequence[Values]]) -> Values:

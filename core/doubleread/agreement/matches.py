@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from doubleread.agreement.bootstrap import Bootstrap, Ledger
-from doubleread.agreement.coefficients import cohen_kappa, ratio
+from doubleread.agreement.coefficients import cohen_kappa
 from doubleread.agreement.marked import Measure, measured
 from doubleread.agreement.stretches import overlap_matches, stretches_of
 from doubleread.corpus.labelling import values_of
 from doubleread.corpus.model import Span, distinct_mentions
+from doubleread.division import ratio
 
 # The two coders' spans in one document.
 Pair = tuple[Sequence[Span], Sequence[Span]]

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from doubleread.agreement.bootstrap import Bootstrap, Ledger
-from doubleread.agreement.coefficients import Values, ratio
+from doubleread.agreement.coefficients import Values
 from doubleread.agreement.marked import ByConcept, Marked, by_concept
 from doubleread.corpus.tokens import bits
+from doubleread.division import ratio
 
 
 def measure_nominal(

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from doubleread.agreement.bootstrap import RESAMPLES, Estimate, Resampled, estimate
-from doubleread.agreement.coefficients import Values, f1, kappa, ratio
+from doubleread.agreement.coefficients import Values, f1, kappa
 from doubleread.agreement.counts import PairCounts, Sums, Unit
+from doubleread.division import ratio
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ import numpy as np
 
 from doubleread.agreement.amounts import LEVEL
 from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS
-from doubleread.agreement.coefficients import defined, f1
+from doubleread.agreement.coefficients import f1
 from doubleread.agreement.counts import PairCounts
 from doubleread.agreement.scores import Agreement, Scores, measure_agreement
+from doubleread.division import defined
 from doubleread.errors import DoublereadError
 from doubleread.wording import natural_order
 

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from doubleread.agreement.coefficients import defined, kappa
+from doubleread.agreement.coefficients import kappa
 from doubleread.agreement.counts import PairCounts
 from doubleread.diagnosis.concordance import Concordance, Phrase, Positions
 from doubleread.diagnosis.differences import Difference, Topic
+from doubleread.division import defined
 
 # Whether a topic's words join a span before them, and one after them.
 _JOINS = {

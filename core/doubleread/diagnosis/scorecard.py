@@ -5,12 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from doubleread.agreement.bootstrap import Estimate, Resampled, estimate
-from doubleread.agreement.coefficients import Values, f1, ratio
+from doubleread.agreement.coefficients import Values, f1
 from doubleread.agreement.counts import PairCounts
 from doubleread.corpus.decisions import Decision
 from doubleread.corpus.model import Span
 from doubleread.diagnosis.evidence import ComparedDocument, Example, with_gaps
 from doubleread.disputes import Kind
+from doubleread.division import ratio
 from doubleread.review.choices import as_result, extent_of
 
 PROBLEMS = ("missed", "overlap", "extra", "boundary", "concept", "attribute")

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from doubleread.agreement.coefficients import defined, kappa
+from doubleread.agreement.coefficients import kappa
+from doubleread.division import defined
 from doubleread.experiment.plan import Address, Plan
 from doubleread.experiment.results import Detail, Outcome, Series
 from doubleread.experiment.study import FIRST, SECOND, Documents, Study

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from doubleread.agreement.coefficients import Values, defined, ratio
+from doubleread.agreement.coefficients import Values
+from doubleread.division import defined, ratio
 from doubleread.experiment.results import Outcome, Series
 
 MEASURES = ("precision", "recall", "f1")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from doubleread.division import quotient
 from doubleread.experiment.curves import Point
 from doubleread.experiment.results import Series
 
@@ -55,4 +56,4 @@ class Findings:
 
 def relative_change(before: float | None, after: float | None) -> float | None:
     """In per cent of the value at λ = 0."""
-    return 100 * (after - before) / before if before and after is not None else None
+    return None if before is None or after is None else quotient(100 * (after - before), before)

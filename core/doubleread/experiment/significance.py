@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from doubleread.agreement.coefficients import Values, defined, ratio
+from doubleread.agreement.coefficients import Values
+from doubleread.division import defined, ratio
 from doubleread.experiment.curves import MACRO, MICRO, accuracy, scores
 from doubleread.experiment.study import TEST_DRAW
 

@@ -9,6 +9,7 @@ from doubleread.corpus.i2b2_tags import MEDICATION
 from doubleread.corpus.labelling import STATUS, is_positive
 from doubleread.corpus.lexicons import Lexicon, Term
 from doubleread.corpus.model import Attributes, Document, Span, SpanIndex
+from doubleread.division import quotient
 from doubleread.lexicons.changes import CLASSES
 from doubleread.lexicons.matcher import Matcher, term_key
 
@@ -38,7 +39,7 @@ class TermScore:
 
     @property
     def precision(self) -> float | None:
-        return self.marked / self.matches if self.matches else None
+        return quotient(self.marked, self.matches)
 
 
 def extended(

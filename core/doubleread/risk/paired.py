@@ -10,7 +10,8 @@ from dataclasses import astuple, dataclass
 import numpy as np
 
 from doubleread.agreement.bootstrap import RESAMPLES, SEED, Estimate, document_weights, estimate
-from doubleread.agreement.coefficients import Values
+from doubleread.agreement.coefficients import Values, f1
+from doubleread.division import ratio
 from doubleread.risk.scores import Scores
 
 AVERAGES = ("micro", "macro")
@@ -45,9 +46,8 @@ def resample(systems: Mapping[str, Scores], patients: Mapping[str, str]) -> Pair
         np.add.at(by_patient, owner, rows)
         tp, fp, fn, precisions, recalls, number = by_patient.T @ weights
         p, r = precisions / number, recalls / number
-        with np.errstate(invalid="ignore"):
-            micro = tp / (tp + fp), tp / (tp + fn), 2 * tp / (2 * tp + fp + fn)
-            macro = p, r, np.nan_to_num(2 * p * r / (p + r))
+        micro = ratio(tp, tp + fp), ratio(tp, tp + fn), f1(tp, tp + fp, tp + fn)
+        macro = p, r, np.nan_to_num(ratio(2 * p * r, p + r))  # the task's scorer gives 0
         for average, values in zip(AVERAGES, (micro, macro), strict=True):
             for measure, value in zip(MEASURES, values, strict=True):
                 samples[system, average, measure] = value

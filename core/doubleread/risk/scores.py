@@ -20,6 +20,7 @@ from doubleread.corpus.i2b2_tags import (
     TIMES,
     Tag,
 )
+from doubleread.division import quotient
 from doubleread.errors import DoublereadError
 
 Tags = Mapping[str, Set[Tag]]  # by the note's id
@@ -46,15 +47,15 @@ class Counts:
 
     @property
     def precision(self) -> float | None:
-        return _share(self.tp, self.fp)
+        return quotient(self.tp, self.tp + self.fp)
 
     @property
     def recall(self) -> float | None:
-        return _share(self.tp, self.fn)
+        return quotient(self.tp, self.tp + self.fn)
 
     @property
     def f1(self) -> float | None:
-        return _share(2 * self.tp, self.fp + self.fn)
+        return quotient(2 * self.tp, 2 * self.tp + self.fp + self.fn)
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,7 @@ class Macro:
     @property
     def f1(self) -> float:
         """The harmonic mean of the two means, and not the mean of the notes' F1."""
-        both = self.precision + self.recall
-        return 2 * self.precision * self.recall / both if both else 0.0
+        return quotient(2 * self.precision * self.recall, self.precision + self.recall) or 0.0
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,3 @@ def _filter(only: Iterable[str]) -> Callable[[Tag], bool]:
         not wanted
         or any(word.lower() in wanted for word in (tag.element, *tag.attributes.values()))
     )
-
-
-def _share(part: int, rest: int) -> float | None:
-    return part / (part + rest) if part + rest else None

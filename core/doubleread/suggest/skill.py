@@ -7,7 +7,9 @@ from statistics import median
 
 import numpy as np
 
+from doubleread.agreement.coefficients import beyond_chance
 from doubleread.corpus.suggestions import LEARNABLE
+from doubleread.division import defined, ratio
 from doubleread.suggest.evidence import Evidence
 
 
@@ -45,6 +47,6 @@ def _surprise(chance: float) -> float:
 def _kappa(tables: np.ndarray) -> float | None:
     """Cohen's κ on tokens. Chance is by concept, so knowing which are frequent earns nothing."""
     neither, tagger, coder, both = tables.reshape(-1, 4).T
-    tokens = np.maximum(1, neither + tagger + coder + both)
-    by_chance = ((both + tagger) * (neither + tagger) + (both + coder) * (neither + coder)) / tokens
-    return 1 - float((tagger + coder).sum() / by_chance.sum()) if by_chance.sum() else None
+    pairs = (both + tagger) * (neither + tagger) + (both + coder) * (neither + coder)
+    by_chance = ratio(pairs, neither + tagger + coder + both)
+    return defined(float(beyond_chance((tagger + coder).sum(), np.nansum(by_chance))))

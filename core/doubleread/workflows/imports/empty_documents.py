@@ -8,8 +8,9 @@ from itertools import islice
 import numpy as np
 
 from doubleread.agreement.batch_counts import count_documents
-from doubleread.agreement.coefficients import defined, kappa
+from doubleread.agreement.coefficients import kappa
 from doubleread.corpus.model import Reading
+from doubleread.division import defined
 from doubleread.formats import losses
 from doubleread.formats.questions import Question, either
 from doubleread.wording import counted
