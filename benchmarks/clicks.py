@@ -7,7 +7,6 @@ At 100 times, only Compare and Review are, with two coders.
 """
 
 import argparse
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -46,11 +45,6 @@ STOPWATCH = """() => {
     requestAnimationFrame(look);
   }));
 }"""
-
-
-def is_preparing(server: Server) -> bool:
-    search = ["pgrep", "-P", str(server.process.pid), "-f", "workflows.preparing"]
-    return subprocess.run(search, capture_output=True, check=False).returncode == 0
 
 
 def clicks(page: Page, only: tuple[str, ...], search: str) -> Iterator[tuple[str, float]]:
@@ -103,11 +97,7 @@ def measure(browser: Browser, path: Path, only: tuple[str, ...]) -> None:
         began = time.perf_counter()
         page.goto(server.url(project=path.stem))
         page.get_by_role("button", name="New project").wait_for()
-        opened = time.perf_counter() - began
-        time.sleep(5)
-        while is_preparing(server):
-            time.sleep(0.5)
-        print(f"{path.stem}: open in {opened:.1f} s, ready in {time.perf_counter() - began:.0f} s")
+        print(f"{path.stem}: open in {time.perf_counter() - began:.1f} s")
         first, again = (dict(clicks(page, only, words)) for words in ("stroke", "placebo"))
     finally:
         server.close()

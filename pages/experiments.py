@@ -17,9 +17,9 @@ from pages.views.run_curves import Shown, describe, findings_of
 from pages.widgets import actions, url
 from pages.widgets.basis import need_pair, state_basis
 from pages.widgets.context import OpenProject
-from pages.widgets.job import show_progress
+from pages.widgets.job import show_progress, show_stop
 from pages.widgets.table import offer_csv
-from pages.widgets.text import aside, lead, plain, say
+from pages.widgets.text import aside, lead, say
 
 _VIEWS = {
     "curves": ("Curves", run_curves.curves),
@@ -139,7 +139,7 @@ def _state(project: OpenProject, run: Run, *, outdated: bool) -> None:
     if job.state == "running":
         show_progress(project, job)
     elif job.state in _STOPPED:
-        st.warning(plain(f"{_STOPPED[job.state]} {job.error}"))
+        show_stop(job, f"{_STOPPED[job.state]} {job.error}")
         if not outdated:
             resume = partial(launcher.resume, project.path, job.pk, job.attempt)
             about = (project.name, job.pk, job.attempt)

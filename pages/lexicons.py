@@ -1,7 +1,6 @@
 """The terms that put a span up as a candidate: try them, edit them, and snap a layer to them."""
 
 from functools import partial
-from pathlib import Path
 
 import streamlit as st
 
@@ -62,7 +61,7 @@ def render(project: OpenProject) -> None:
         elif project.overview.layers:
             with bar:
                 layer = lexicon_forms.choose_layer(project, "Tried on")
-            _terms(state_basis(project, [layer]), entry, lexicon, versions.get(concept, 0), layer)
+            _terms(state_basis(project, [layer]), entry, lexicon, layer)
         else:
             lead(worded.lexicon_summary(lexicon))
             st.info(
@@ -70,9 +69,9 @@ def render(project: OpenProject) -> None:
             )
 
 
-def _terms(project: OpenProject, entry: Entry, lexicon: Lexicon, version: int, layer: str) -> None:
+def _terms(project: OpenProject, entry: Entry, lexicon: Lexicon, layer: str) -> None:
     concept = lexicon.concept
-    scores, uses = project.cached(lexicons.try_version, layer, concept, version)
+    scores, uses = project.cached(lexicons.try_on, layer, (concept,))[concept]
     matched = [score for score in scores if score.matches]
     lead(worded.precision_headline(scores, layer))
     aside(worded.lexicon_summary(lexicon), _PRECISION)
@@ -116,11 +115,6 @@ def _offer_removing(project: OpenProject, entry: Entry, term: str) -> None:
     actions.button("Remove this term", change, done, about=(project.name, entry.concept, term))
 
 
-def _previewed(path: Path, layer: str, drop: bool, basis: str, progress: Progress) -> Snapping:
-    """The basis is here to be part of the cache's key."""
-    return snapped_layers.snap_layer(path, layer, drop_missed=drop, dry_run=True, progress=progress)
-
-
 def _snap(project: OpenProject) -> None:
     if not project.overview.layers:
         st.info("There is no layer to snap. Import one, or assign every match on Candidates.")
@@ -140,7 +134,7 @@ def _snap(project: OpenProject) -> None:
     if project.overview.layers[layer].documents <= _PREVIEWED_UNASKED or st.toggle(
         "See what snapping would do"
     ):
-        preview = project.cached(_previewed, layer, drop, seen)
+        preview = project.cached(snapped_layers.preview, layer, drop)
         lead(str(preview))
     aside("Snapping moves each span to the match that it overlaps most. The layer itself stays.")
     with st.container(horizontal=True):

@@ -1,7 +1,6 @@
 """Sets the server up for one person or for a team, or refuses to start."""
 
 import sys
-import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -13,6 +12,7 @@ from streamlit.errors import StreamlitSecretNotFoundError
 
 from doubleread.errors import DoublereadError
 from doubleread.workflows.auth import FILE_VARIABLE, Oidc, Team, team_for
+from doubleread.workflows.jobs import pool
 from pages.access import alone, gate, internals, oidc
 
 _BAD_INPUT = 2
@@ -45,7 +45,7 @@ async def _opening_browser(app: st.App) -> AsyncIterator[None]:
     """Streamlit opens the browser for a script, but not for an `st.App`."""
     if not st.get_option("server.headless"):
         address = alone.address(st.get_option("server.address"), st.get_option("server.port"))
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        pool.begin(lambda: webbrowser.open(address))
     yield
 
 

@@ -174,7 +174,7 @@ def _tick(ticked: bool, label: str, key: str, on_click: Callable[[], None]) -> b
 
 
 def agreement(project: OpenProject) -> None:
-    measured = project.cached(figures.agreement_at, figures.version(project.path))
+    measured = project.cached(figures.agreement)
     lead(worded.agreement_headline(measured))
     aside(_KAPPA)
     if concept := url.get("differences"):
@@ -195,7 +195,7 @@ def _places(name: str, concept: str, noun: str, places: list[tuple[Document, Spa
 
 
 def changes(project: OpenProject) -> None:
-    changed = project.cached(figures.changes_at, figures.version(project.path))
+    changed = project.cached(figures.changes)
     if not changed:
         st.info("This compares the outcome with the highlights that an assignment began from.")
         return

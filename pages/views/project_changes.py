@@ -10,7 +10,9 @@ from streamlit.delta_generator import DeltaGenerator
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.wording import counted
 from doubleread.workflows.imports.attribution import look_alikes
-from doubleread.workflows.project import changes, document_filter, overview
+from doubleread.workflows.project import document_filter, overview
+from doubleread.workflows.project import names as project_names
+from doubleread.workflows.project.undo_import import undo_import
 from pages.widgets import actions
 from pages.widgets.context import OpenProject
 from pages.widgets.text import aside, moment, plain, say, without_options
@@ -74,7 +76,7 @@ def names_form(project: OpenProject) -> None:
         for warning in look_alikes("concepts", set(concepts), set()):
             st.warning(plain(without_options(warning)))
     aside("Decisions are kept, and later imports follow the new names.")
-    layers_out, concepts_out = changes.left_out(project.path)
+    layers_out, concepts_out = project_names.left_out(project.path)
     left, right = st.columns(2, gap="large")
     with left:
         _names(project, "Coder or reference", layers, layers_out)
@@ -83,7 +85,7 @@ def names_form(project: OpenProject) -> None:
 
 
 def _names(project: OpenProject, what: str, pks: Mapping[str, int], left_out: list[str]) -> None:
-    rename = changes.rename_concept if what == "Concept" else changes.rename_layer
+    rename = project_names.rename_concept if what == "Concept" else project_names.rename_layer
     change, key = partial(rename, project.path), f"{project.name} {what} {pks}"
     # After each change nothing is chosen, so that no further click finds another's name here.
     if old := st.selectbox(what, list(pks), None, key=key, placeholder="Choose one"):
@@ -116,7 +118,7 @@ def _names(project: OpenProject, what: str, pks: Mapping[str, int], left_out: li
 
 
 def _what_merging_does(project: OpenProject, what: str, old: str, into: str) -> str:
-    both = what != "Concept" and changes.read_by_both(project.path, old, into)
+    both = what != "Concept" and project_names.read_by_both(project.path, old, into)
     shared = f" Both read {counted(both, 'document')}, where the later import stands."
     return f"Merging cannot be undone.{shared if both else ''}"
 
@@ -128,7 +130,7 @@ def past_imports(project: OpenProject) -> None:
             "Undo the latest import…",
             partial(_what_undoing_does, project),
             "Undo this import",
-            partial(changes.undo_import, project.path, seen=last.pk),
+            partial(undo_import, project.path, seen=last.pk),
             "The import was undone.",
             about=(project.name, last.pk),
         )
@@ -140,7 +142,7 @@ def past_imports(project: OpenProject) -> None:
 
 
 def _what_undoing_does(project: OpenProject) -> str:
-    last, lost = changes.undo_import(project.path, dry_run=True)
+    last, lost = undo_import(project.path, dry_run=True)
     return (
         f"This removes what came from {', '.join(last.sources)}, and brings back the readings "
         f"that it replaced. It reopens {counted(lost, 'decision')}. Documents in which something "

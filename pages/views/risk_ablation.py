@@ -22,7 +22,7 @@ from pages.views.risk_settings import (
 from pages.widgets import actions, identity, url
 from pages.widgets.chart import show_chart
 from pages.widgets.context import OpenProject
-from pages.widgets.job import show_progress
+from pages.widgets.job import show_progress, show_stop
 from pages.widgets.table import offer_csv, show_grid
 from pages.widgets.text import aside, lead, moment, plain, say
 
@@ -67,7 +67,7 @@ def show(project: OpenProject) -> None:
     if one.job.state == "finished":
         _result(project, one)
     else:
-        st.warning(plain(f"{_STOPPED[one.job.state]} {one.job.error} Run another."))
+        show_stop(one.job, f"{_STOPPED[one.job.state]} {one.job.error} Run another.")
     if identity.is_manager():
         actions.confirm(
             "Delete this ablation",

@@ -1,7 +1,6 @@
 """The extractor's preset and thresholds, and the layers that it learns from."""
 
 from contextlib import suppress
-from pathlib import Path
 
 import streamlit as st
 
@@ -91,7 +90,7 @@ def _thresholds(preset: str, changes: list[str]) -> None:
 
 def ask_layers(project: OpenProject) -> str | None:
     """The control's key. None, after saying what to do, if there is nothing to learn from."""
-    kinds = project.cached(_teaching_layers, repr(project.overview.layers))
+    kinds = project.cached(training_layers.teaching_layers)
     if not kinds:
         st.info(without_options(training_layers.NOTHING_TO_LEARN))
         if st.button("Go to import"):
@@ -125,7 +124,3 @@ def ask_features(default: str) -> str:
         help="With the rules’ answers, a model starts from the rules and learns where they err.",
     )
     return key
-
-
-def _teaching_layers(path: Path, revisions: str) -> dict[str, training_layers.Kind]:
-    return training_layers.teaching_layers(path)

@@ -1,7 +1,6 @@
 """Training the project's risk-factor model, and taking it out or in as a file."""
 
 from functools import partial
-from pathlib import Path
 
 import streamlit as st
 
@@ -54,14 +53,10 @@ def show(project: OpenProject) -> None:
 def project_model(project: OpenProject) -> Trained | None:
     """A model that cannot be read must not stand in the way of training another."""
     try:
-        return project.cached(_model, models.version(project.path))
+        return project.cached(models.kept)
     except DoublereadError as error:
         refuse(error)
         return None
-
-
-def _model(path: Path, version: int) -> Trained | None:
-    return models.kept(path)
 
 
 def _offer(project: OpenProject, trained: Trained, seen: int) -> None:

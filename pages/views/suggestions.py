@@ -12,7 +12,7 @@ from doubleread.workflows.suggest import suggestions
 from doubleread.workflows.suggest.suggestions import Kind, State
 from pages.widgets import actions
 from pages.widgets.context import OpenProject
-from pages.widgets.job import show_progress
+from pages.widgets.job import show_progress, show_stop
 from pages.widgets.text import plain
 
 _POLL_SECONDS = 1
@@ -28,7 +28,7 @@ def show_learning(project: OpenProject, kind: Kind, row: DeltaGenerator) -> None
             _progress(project, kind)
         return
     if state.job and state.job.state in ("failed", "interrupted"):
-        st.warning(plain(f"The models did not finish. {state.job.error or 'Try again.'}"))
+        show_stop(state.job, f"The models did not finish. {state.job.error or 'Try again.'}")
     if kind == "suspect" and state.made and state.same_readings:
         if caveat := worded.skill_caveat(state.made.kappa):
             st.warning(plain(caveat), icon=":material/warning:")

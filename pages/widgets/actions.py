@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from doubleread.errors import DoublereadError
-from doubleread.workflows import remembering
+from doubleread.workflows.jobs import pool
 from pages.widgets.context import progress_bar
 from pages.widgets.text import in_words, plain, refuse, say
 
@@ -28,7 +28,7 @@ class _Tab:
     """Kept in one object, since any use of the session's state may end the script."""
 
     presses: Counter[str] = field(default_factory=Counter)
-    running: deque[tuple[remembering.Work, Done[Any]]] = field(default_factory=deque)
+    running: deque[tuple[pool.Work, Done[Any]]] = field(default_factory=deque)
     asking: str = ""  # the confirmation that is open
     outcome: str | DoublereadError = ""
     page: str = ""
@@ -59,7 +59,7 @@ def button(
         if tab.presses[name] == turn:
             tab.presses[name] += 1
             tab.asking = ""
-            tab.running.append((remembering.begin(partial(change, *given)), done))
+            tab.running.append((pool.begin(partial(change, *given)), done))
 
     control(plain(label), key=f"act {name} {turn}", on_click=press, **look)
 

@@ -12,10 +12,11 @@ import streamlit as st
 
 from doubleread.report.basis import FigureBasis
 from doubleread.report.words import SYNTHETIC
+from doubleread.workflows.cache import figures
 from doubleread.workflows.experiment import runs
+from doubleread.workflows.jobs import pool
 from doubleread.workflows.jobs.progress import Progress
 from doubleread.workflows.project.overview import Overview
-from doubleread.workflows.remembering import Calculation, begin, remembered
 from pages.widgets.text import plain
 
 T = TypeVar("T")
@@ -60,25 +61,14 @@ class OpenProject:
         )
 
     def cached(self, compute: Callable[..., T], *arguments: Any) -> T:
-        """`compute(path, *arguments)`, kept until a layer changes."""
+        """`compute(path, *arguments)`, kept until one of the inputs that it declares changes."""
         with progress_bar() as progress:
-            return cast(T, remembered(self.calculation(compute, *arguments), progress))
-
-    def calculation(self, compute: Callable[..., object], *arguments: Any) -> Calculation:
-        # Decisions and judgements change their layers all the time, and must empty no other figure.
-        # So such a layer counts only where its name is somewhere in the arguments.
-        revisions = [
-            layer.revision
-            for layer in self.overview.layers.values()
-            if layer.kind not in ("adjudicated", "derived") or repr(layer.name) in repr(arguments)
-        ]
-        state = self.overview.identity, self.overview.last_import, *revisions
-        return Calculation(compute, self.path, arguments, state)
+            return figures.cached(self.path, compute, *arguments, progress=progress)
 
 
 def with_progress(task: Callable[..., T], *arguments: Any) -> T:
     """`task(*arguments, progress=…)`, which the next click does not cut short."""
-    work = begin(partial(task, *arguments))
+    work = pool.begin(partial(task, *arguments))
     with progress_bar() as show:
         work.wait(show)
     return cast(T, work.result.result())

@@ -12,7 +12,6 @@ from doubleread.report.words import SYNTHETIC
 from doubleread.workflows.project import overview, workspace
 from doubleread.workflows.review import adjudicated
 from pages.widgets import actions, identity, outbox, sidebar, url
-from pages.widgets.ahead import prepare_figures
 from pages.widgets.component import BROWSER_FILES, mount
 from pages.widgets.context import OpenProject
 from pages.widgets.text import in_words, refuse
@@ -106,7 +105,6 @@ def _show(title: str, render: Callable[[OpenProject], None]) -> None:
             st.badge(SYNTHETIC, icon=":material/science:", color="violet")
     try:
         render(project)
-        prepare_figures(project)
     finally:
         url.keep_view(title)
 

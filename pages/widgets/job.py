@@ -1,4 +1,4 @@
-"""How far a job has come, and the button that stops it."""
+"""How far a job has come, the button that stops it, and why it stopped."""
 
 from functools import partial
 
@@ -18,3 +18,10 @@ def show_progress(project: OpenProject, job: runner.Job, stop: str = "Cancel") -
         st.progress(min(job.done, 1.0), plain(job.step + left))
         cancel = partial(runner.cancel, project.path, job.pk, job.attempt)
         actions.button(stop, cancel, about=(project.name, job.pk, job.attempt))
+
+
+def show_stop(job: runner.Job, said: str) -> None:
+    st.warning(plain(said))
+    if job.traceback:
+        with st.expander("Details for a bug report, which hold none of your text"):
+            st.code(job.traceback, language=None)

@@ -94,7 +94,7 @@ def test_nothing_moves_while_a_job_runs_or_once_the_project_is_another(coded, tm
         lambda: lifecycle.restore(backup, path, True, seen),
     ]
     with connection.writing(path) as db:
-        jobs.add(db)
+        jobs.add(db, "run")
     for change in changes:
         ask(path, "UPDATE job SET heartbeat = strftime('%s', 'now')")
         with pytest.raises(ProjectError, match="is at work"):

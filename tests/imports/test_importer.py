@@ -8,7 +8,8 @@ import pytest
 from doubleread.errors import DoublereadError, SourceError
 from doubleread.store import catalogue, connection
 from doubleread.workflows.imports import importer
-from doubleread.workflows.project import changes, overview
+from doubleread.workflows.project import overview
+from doubleread.workflows.project.undo_import import undo_import
 from tests.formats.helpers import (
     annotation,
     answer,
@@ -266,7 +267,7 @@ def test_one_text_under_two_ids_is_pointed_out():
 def test_undoing_an_import_forgets_its_renamings(project):
     files = {"admin.jsonl": work(a=(FEVER, FIRST_WORD))}
     imported(project, files, rename_coders={"admin": "ana"})
-    changes.undo_import(project.path)
+    undo_import(project.path)
     assert list(marked(imported(project, files))) == ["admin"]
 
 

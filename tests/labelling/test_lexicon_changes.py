@@ -12,7 +12,7 @@ from doubleread.corpus.lexicons import Edit, Measurement, Term
 from doubleread.errors import StaleError
 from doubleread.workflows.labelling import lexicons, snapped_layers
 from doubleread.workflows.labelling.lexicons import edit, entries, undo, without
-from doubleread.workflows.project import changes
+from doubleread.workflows.project import names as project_names
 
 DRUGS = "concept,term,type1\nMEDICATION,aspirin,aspirin\n"
 
@@ -78,7 +78,7 @@ def test_undo_leaves_what_others_have_changed(project, labelling):
 
 def test_undo_follows_a_renamed_concept_and_has_a_command(project, labelling, cli):
     labelling.remove_lexicon("DRUG")
-    changes.rename_concept(project.path, "DRUG", "PILL")
+    project_names.rename_concept(project.path, "DRUG", "PILL")
     assert "removed the lexicon PILL" in cli("lexicon", "undo", project.path).stdout
     assert words(project, "PILL") == {"aspirin"}
 
@@ -143,7 +143,7 @@ def test_no_other_way_brings_in_a_drug_without_a_class(project, jsonl, lexicon_f
     for way in (
         lambda: edit(path, with_terms(before["MEDICATION"], Term("newdrug"))),
         lambda: project.labelling.build_lexicons("ana"),
-        lambda: changes.rename_concept(path, "PILL", "MEDICATION", merge=True),
+        lambda: project_names.rename_concept(path, "PILL", "MEDICATION", merge=True),
     ):
         with pytest.raises(DoublereadError, match="“newdrug” has no class"):
             way()

@@ -8,7 +8,9 @@ from doubleread.cli.arguments import Json, ProjectFile, field_values
 from doubleread.cli.output import print_json, say
 from doubleread.errors import DoublereadError
 from doubleread.wording import counted
-from doubleread.workflows.project import changes, document_filter, overview
+from doubleread.workflows.project import document_filter, overview
+from doubleread.workflows.project import names as project_names
+from doubleread.workflows.project.undo_import import undo_import
 
 Option = typer.Option
 
@@ -25,7 +27,7 @@ def rename(
     if (layer is None) == (concept is None) or (to is None) != leave_out:
         raise DoublereadError("Give --layer or --concept, and --to or --leave-out.")
     overview.open_project(project)
-    change = changes.rename_concept if layer is None else changes.rename_layer
+    change = project_names.rename_concept if layer is None else project_names.rename_layer
     change(project, layer or concept or "", to, merge)
     say(f"“{layer or concept}” is " + ("left out." if leave_out else f"now “{to}”."))
 
@@ -66,7 +68,7 @@ def imports(
     """List the imports with their reports, or undo the latest."""
     overview.open_project(project)
     if undo:
-        last, lost = changes.undo_import(project)
+        last, lost = undo_import(project)
         if not json:
             say(f"Undid import {last.pk}. That reopened {counted(lost, 'decision')}.")
             return

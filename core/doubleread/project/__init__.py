@@ -27,15 +27,16 @@ from doubleread.workflows.imports.choices import Choices
 from doubleread.workflows.imports.plan import SUMMARY, TALLY
 from doubleread.workflows.project import (
     backups,
-    changes,
     document_filter,
     exports,
     lifecycle,
     workspace,
 )
+from doubleread.workflows.project import names as project_names
 from doubleread.workflows.project import overview as project_overview
 from doubleread.workflows.project.files import save_file
 from doubleread.workflows.project.layers import caveats, choose_disputants, choose_pair
+from doubleread.workflows.project.undo_import import undo_import
 from doubleread.workflows.review import adjudicated
 
 
@@ -163,15 +164,15 @@ class Project:
 
     def undo_import(self) -> int:
         """Take back the latest import. Returns how many decisions that reopens."""
-        return changes.undo_import(self._path)[1]
+        return undo_import(self._path)[1]
 
     def rename_layer(self, old: str, new: str | None, *, merge: bool = False) -> None:
         """None leaves it out, and its own name brings it back. Another's name needs `merge`."""
-        changes.rename_layer(self._path, old, new, merge)
+        project_names.rename_layer(self._path, old, new, merge)
 
     def rename_concept(self, old: str, new: str | None, *, merge: bool = False) -> None:
         """As `rename_layer`. Decisions are carried over to the disputes that this redraws."""
-        changes.rename_concept(self._path, old, new, merge)
+        project_names.rename_concept(self._path, old, new, merge)
 
     def select(
         self,

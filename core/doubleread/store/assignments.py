@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from doubleread.corpus.labelling import Assignment
-from doubleread.store import catalogue
+from doubleread.store import catalogue, revisions
 from doubleread.store.connection import Connection, insert, now, rows_in
 
 _SHOWN = "concept NOT IN (SELECT pk FROM concept WHERE left_out)"
@@ -54,7 +54,7 @@ def add(
     db.execute(query, [*layers, number])
     db.executemany("INSERT INTO asked VALUES (?, ?, ?)", ((number, *row) for row in asked.items()))
     db.executemany("INSERT INTO assigned VALUES (?, ?, ?)", ((*row, number) for row in assigned))
-    mark_lagging(db, scope(db, number))
+    revisions.revise_documents(db, "candidates", scope(db, number))
     return number
 
 
@@ -115,7 +115,7 @@ def set_basis(db: Connection, number: int, basis: str) -> None:
 
 def remove(db: Connection, number: int) -> None:
     """Only for one that no coder has labelled in. Its layers' rows stay, as all layers' do."""
-    mark_lagging(db, scope(db, number))
+    revisions.revise_documents(db, "candidates", scope(db, number))
     own = "SELECT pk FROM candidate WHERE assignment = ?"
     db.execute(f"DELETE FROM judgement WHERE candidate IN ({own})", [number])
     db.execute("DELETE FROM assignment WHERE pk = ?", [number])
@@ -147,23 +147,6 @@ def count_documents(db: Connection, number: int) -> int:
 def assigned_among(db: Connection, documents: Iterable[int]) -> set[int]:
     query = f"SELECT DISTINCT document FROM assigned WHERE {_SHOWN} AND document IN ({{}})"
     return {pk for (pk,) in rows_in(db, query, documents)}
-
-
-def mark_lagging(db: Connection, documents: Iterable[int]) -> None:
-    db.executemany("INSERT OR REPLACE INTO lagging VALUES (?, 0)", ([pk] for pk in documents))
-
-
-def mark_all_lagging(db: Connection) -> None:
-    db.execute("INSERT OR REPLACE INTO lagging SELECT DISTINCT document, 0 FROM assigned")
-
-
-def lagging(db: Connection, only_outcome: bool) -> list[int]:
-    query = "SELECT document FROM lagging WHERE only_outcome = ? ORDER BY document"
-    return [pk for (pk,) in db.execute(query, [only_outcome])]
-
-
-def caught_up(db: Connection, outcome_too: bool) -> None:
-    db.execute("DELETE FROM lagging" if outcome_too else "UPDATE lagging SET only_outcome = 1")
 
 
 def merge_concept(db: Connection, old: int, into: int) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from doubleread.corpus.labelling import Candidate, Judgement
 from doubleread.corpus.model import Attributes, Span
-from doubleread.store import assignments, catalogue
+from doubleread.store import catalogue, revisions
 from doubleread.store.connection import Connection, now, rows_in
 
 _SHOWN = "concept NOT IN (SELECT pk FROM concept WHERE left_out)"
@@ -35,12 +35,12 @@ def add(db: Connection, assignment: int, new: Sequence[Candidate]) -> None:
             for span in [one.span]
         ),
     )
-    assignments.mark_lagging(db, {one.document for one in new})
+    revisions.revise_documents(db, "candidates", {one.document for one in new})
 
 
 def remove(db: Connection, gone: Sequence[Candidate]) -> None:
     db.executemany("DELETE FROM candidate WHERE pk = ?", ([one.pk] for one in gone))
-    assignments.mark_lagging(db, {one.document for one in gone})
+    revisions.revise_documents(db, "candidates", {one.document for one in gone})
 
 
 def by_pk(db: Connection, pks: Iterable[int]) -> dict[int, Candidate]:
@@ -118,8 +118,8 @@ def append(db: Connection, new: Judgement) -> None:
         follows = {f"answer_{new.seat:d}": answer, f"skipped_{new.seat:d}": skipped}
     for column, value in follows.items():
         db.execute(f"UPDATE candidate SET {column} = ? WHERE pk = ?", [value, new.candidate])
-    query = "INSERT OR REPLACE INTO lagging SELECT document, 0 FROM candidate WHERE pk = ?"
-    db.execute(query, [new.candidate])
+    judged = db.execute("SELECT document FROM candidate WHERE pk = ?", [new.candidate]).fetchone()
+    revisions.revise_documents(db, "candidates", judged or ())
 
 
 def judgement_with(db: Connection, token: str) -> Judgement | None:
@@ -135,10 +135,6 @@ def undoable(
         AND (:concept IS NULL OR concept = :concept)) ORDER BY pk DESC LIMIT :limit"""
     values = {"assignment": assignment, "seat": seat, "concept": concept, "limit": limit}
     return _judgements(db, rest, values)
-
-
-def last_judgement(db: Connection) -> int:
-    return int(db.execute("SELECT coalesce(max(pk), 0) FROM judgement").fetchone()[0])
 
 
 def history(db: Connection) -> list[Judgement]:

@@ -10,6 +10,7 @@ from doubleread.errors import DoublereadError
 from doubleread.store.connection import Connection, insert, now
 
 IMPORT_SUMMARY = ("import", "at", "sources", "notices", "undone")
+_SHOWN = "counts_as IS NULL AND NOT left_out"
 
 
 @dataclass(frozen=True)
@@ -42,19 +43,22 @@ def set_setting(db: Connection, name: str, value: str | None, imported: int | No
 
 def concepts(db: Connection) -> list[Concept]:
     """Without those that were merged into another, or left out."""
-    query = """SELECT pk, key, name, guideline, declared OR spans > 0 FROM concept
-        WHERE counts_as IS NULL AND NOT left_out ORDER BY name"""
+    query = """SELECT pk, key, name, guideline, declared OR pk IN (
+            SELECT coalesce(counts_as, pk) FROM concept stored WHERE EXISTS (
+                SELECT 1 FROM marked JOIN layer ON layer.pk = marked.layer
+                WHERE marked.concept = stored.pk AND marked.spans > 0 AND NOT layer.left_out)
+        ) FROM concept WHERE counts_as IS NULL AND NOT left_out ORDER BY name"""
     return [
         Concept(pk, key, name, text, bool(used)) for pk, key, name, text, used in db.execute(query)
     ]
 
 
 def concept_pks(db: Connection) -> dict[str, int]:
-    return {concept.name: concept.pk for concept in concepts(db)}
+    return dict(db.execute(f"SELECT name, pk FROM concept WHERE {_SHOWN} ORDER BY name"))
 
 
 def concept_keys(db: Connection) -> dict[str, str]:
-    return {concept.name: concept.key for concept in concepts(db)}
+    return dict(db.execute(f"SELECT name, key FROM concept WHERE {_SHOWN} ORDER BY name"))
 
 
 def concept_names(db: Connection) -> dict[int, str]:
@@ -129,7 +133,7 @@ def layers(db: Connection, judged: bool = False) -> dict[str, Layer]:
 
 
 def stored_layers(db: Connection) -> dict[str, Layer]:
-    """Also those that are left out. Their counts are made afresh when they come back."""
+    """Also those that are left out."""
     query = """SELECT pk, name, kind, revision, documents, spans FROM layer WHERE kind != 'judged'
         AND (NOT left_out OR EXISTS (SELECT 1 FROM reading WHERE layer = layer.pk)) ORDER BY name"""
     return {row[1]: Layer(*row) for row in db.execute(query)}

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from doubleread.store import assignments, catalogue, readings
+from doubleread.store import assignments, revisions
 from doubleread.store.connection import Connection, now
 
 
@@ -51,6 +51,7 @@ def rename_concept(db: Connection, old: str, new: str) -> None:
     db.execute(query, [new])
     db.execute("UPDATE concept SET name = ? WHERE name = ?", [new, old])
     _rename_in_runs(db, "basis", "concepts", old, new)
+    _revise_layers(db, new)
 
 
 def leave_out_layer(db: Connection, name: str, left_out: bool) -> None:
@@ -59,11 +60,16 @@ def leave_out_layer(db: Connection, name: str, left_out: bool) -> None:
 
 def leave_out_concept(db: Connection, name: str, left_out: bool) -> None:
     db.execute("UPDATE concept SET left_out = ? WHERE name = ?", [left_out, name])
+    _revise_documents(db, name)
+    _revise_layers(db, name)
 
 
-def merge_concept(db: Connection, old: int, into: int) -> None:
+def merge_concept(db: Connection, name: str, into: int) -> None:
     """No reading is rewritten: the concept just counts as the other, and keeps its name."""
+    (old,) = db.execute("SELECT pk FROM concept WHERE name = ?", [name]).fetchone()
     pks = {"old": old, "into": into}
+    _revise_documents(db, name)
+    _revise_layers(db, name)
     assignments.merge_concept(db, old, into)
     db.execute("UPDATE concept SET counts_as = :into WHERE :old IN (pk, counts_as)", pks)
     db.execute(
@@ -85,8 +91,12 @@ def merge_layer(db: Connection, old: int, into: int) -> None:
         WHERE layer IN (:old, :into) AND superseded_by IS NULL
         GROUP BY document HAVING count(*) > 1"""
     superseded = [(by, pk) for pk, by in db.execute(both, pks)]
-    db.executemany("UPDATE reading SET superseded_by = ? WHERE pk = ?", superseded)
-    db.execute("UPDATE reading SET layer = :into WHERE layer = :old", pks)
+    read = [
+        pk for (pk,) in db.execute("SELECT DISTINCT document FROM reading WHERE layer = :old", pks)
+    ]
+    with revisions.revising(db, read):
+        db.executemany("UPDATE reading SET superseded_by = ? WHERE pk = ?", superseded)
+        db.execute("UPDATE reading SET layer = :into WHERE layer = :old", pks)
     db.execute("UPDATE layer SET counts_as = :into WHERE :old IN (pk, counts_as)", pks)
     assignments.merge_layer(db, old, into)
     _retire(db, old)
@@ -97,11 +107,24 @@ def undo_import(db: Connection, imported: int) -> None:
 
     Decisions and judgements keep their documents. What was snapped from its readings goes too.
     """
-    layers = [
-        pk
-        for (pk,) in db.execute("SELECT DISTINCT layer FROM reading WHERE import = ?", [imported])
-    ]
-    layers += [pk for (pk,) in db.execute("SELECT layer FROM snapped")]
+    query = "SELECT layer FROM reading WHERE import = ? UNION SELECT layer FROM snapped"
+    layers = [pk for (pk,) in db.execute(query, [imported])]
+    with revisions.revising(db, sorted(documents_of(db, imported))):
+        _remove_readings(db, imported)
+        _remove_documents(db, imported)
+    earlier = "SELECT earlier, name FROM replaced WHERE import = ? AND what = 'fields'"
+    db.executemany(
+        "UPDATE document SET fields = ? WHERE id = ?", db.execute(earlier, [imported]).fetchall()
+    )
+    db.execute("UPDATE concept SET declared = 0 WHERE declared = ?", [imported])
+    for pk in layers:
+        if not db.execute("SELECT 1 FROM reading WHERE layer = ?", [pk]).fetchone():
+            _retire(db, pk)
+            db.execute("DELETE FROM snapped WHERE layer = ?", [pk])
+    db.execute("UPDATE import SET undone = ? WHERE pk = ?", [now(), imported])
+
+
+def _remove_readings(db: Connection, imported: int) -> None:
     db.execute(
         """WITH RECURSIVE outdated (layer, document) AS (
             SELECT layer, document FROM reading WHERE import = ?
@@ -116,23 +139,19 @@ def undo_import(db: Connection, imported: int) -> None:
             SELECT max(pk) FROM reading GROUP BY document, layer
             HAVING min(superseded_by IS NOT NULL))""",
     )
-    db.execute("DELETE FROM comparison")  # a document's pk may be used again
-    unused = """SELECT pk FROM document WHERE import = ?
-        AND pk NOT IN (SELECT document FROM decision)
-        AND pk NOT IN (SELECT document FROM reading WHERE import NOT NULL)
+
+
+def _remove_documents(db: Connection, imported: int) -> None:
+    query = """SELECT pk FROM document WHERE import = ?
+        AND NOT EXISTS (SELECT 1 FROM decision WHERE document = document.pk)
+        AND NOT EXISTS (SELECT 1 FROM reading WHERE document = document.pk AND import NOT NULL)
         AND pk NOT IN (SELECT document FROM candidate JOIN judgement ON candidate = candidate.pk)"""
-    db.execute(f"DELETE FROM reading WHERE document IN ({unused})", [imported])
-    db.execute(f"DELETE FROM document WHERE pk IN ({unused})", [imported])
-    earlier = "SELECT earlier, name FROM replaced WHERE import = ? AND what = 'fields'"
-    db.executemany(
-        "UPDATE document SET fields = ? WHERE id = ?", db.execute(earlier, [imported]).fetchall()
-    )
-    db.execute("UPDATE concept SET declared = 0 WHERE declared = ?", [imported])
-    for pk in layers:
-        if not db.execute("SELECT 1 FROM reading WHERE layer = ?", [pk]).fetchone():
-            _retire(db, pk)
-            db.execute("DELETE FROM snapped WHERE layer = ?", [pk])
-    db.execute("UPDATE import SET undone = ? WHERE pk = ?", [now(), imported])
+    if unused := db.execute(query, [imported]).fetchall():
+        labelled = revisions.of_documents(db, "candidates", (pk for (pk,) in unused))
+        revisions.revise_documents(db, "candidates", labelled)
+        db.executemany("DELETE FROM reading WHERE document = ?", unused)
+        db.executemany("DELETE FROM document WHERE pk = ?", unused)
+        db.execute("DELETE FROM figure")  # they may quote these texts
 
 
 def replaced_settings(db: Connection, imported: int) -> list[tuple[str, str | None, str]]:
@@ -141,31 +160,11 @@ def replaced_settings(db: Connection, imported: int) -> list[tuple[str, str | No
     return db.execute(query, [imported]).fetchall()
 
 
-def recount(db: Connection) -> None:
-    """Counts the layers' documents and spans afresh, and marks every figure as out of date."""
-    names = catalogue.concept_names(db)
-    total: Counter[str] = Counter()
-    db.execute("DELETE FROM derived_spans")
-    for layer in catalogue.layers(db, judged=True).values():
-        query = "SELECT spans FROM reading WHERE layer = ? AND superseded_by IS NULL"
-        documents, spans = 0, Counter[str]()
-        for (encoded,) in db.execute(query, [layer.pk]):
-            documents += 1
-            spans.update(names[row[0]] for row in json.loads(encoded) if row[0] in names)
-        query = "UPDATE layer SET documents = ?, spans = ?, revision = revision + 1 WHERE pk = ?"
-        db.execute(query, [documents, spans.total(), layer.pk])
-        readings.count_derived(db, layer, spans)
-        total += spans
-    counts = ((total[name], name) for name in set(names.values()))
-    db.executemany("UPDATE concept SET spans = ? WHERE name = ?", counts)
-
-
 def documents_of(db: Connection, imported: int) -> set[int]:
-    return {pk for (pk,) in db.execute("SELECT document FROM reading WHERE import = ?", [imported])}
-
-
-def empty_comparisons(db: Connection) -> None:
-    db.execute("DELETE FROM comparison")
+    """Those that it brought, or brought a reading of."""
+    query = """SELECT document FROM reading WHERE import = ?
+        UNION SELECT pk FROM document WHERE import = ?"""
+    return {pk for (pk,) in db.execute(query, [imported] * 2)}
 
 
 def exclude(db: Connection, ids: Iterable[str], excluded: bool) -> None:
@@ -187,11 +186,21 @@ def field_values(db: Connection) -> dict[str, Counter[str]]:
     return found
 
 
+def _revise_layers(db: Connection, concept: str) -> None:
+    for layer in revisions.layers_holding(db, concept):
+        revisions.revise_layer(db, layer, {})
+
+
+def _revise_documents(db: Connection, concept: str) -> None:
+    revisions.revise_documents(db, "concepts", revisions.documents_holding(db, concept))
+    query = "SELECT DISTINCT document FROM assigned JOIN concept ON pk = concept WHERE name = ?"
+    assigned = [pk for (pk,) in db.execute(query, [concept])]
+    revisions.revise_documents(db, "candidates", assigned)
+
+
 def _retire(db: Connection, layer: int) -> None:
     """Decisions and runs may still name the layer, so its row stays, and gives its name up."""
-    # An import under the old name takes the row up again, and counts on from what it says.
-    query = """UPDATE layer SET left_out = 1, name = name || ' (former ' || pk || ')',
-        documents = 0, spans = 0 WHERE pk = ?"""
+    query = "UPDATE layer SET left_out = 1, name = name || ' (former ' || pk || ')' WHERE pk = ?"
     db.execute(query, [layer])
 
 

@@ -1,11 +1,11 @@
 """The cache of what comparing some layers gave: each document's disputes and phrases."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from doubleread.store.connection import Connection, insert, rows_in
+from doubleread.store.connection import Connection, rows_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,41 +27,11 @@ class Compared:
     phrases: Sequence[Phrase]
 
 
-def find(db: Connection, layers: str, rules: int, revisions: str) -> int | None:
-    """The comparison of these layers, if it is up to date."""
-    query = "SELECT pk FROM comparison WHERE layers = ? AND rules = ? AND revisions = ?"
-    row = db.execute(query, [layers, rules, revisions]).fetchone()
-    return None if row is None else int(row[0])
-
-
-def ensure(db: Connection, layers: str, rules: int) -> int:
-    db.execute("DELETE FROM comparison WHERE rules != ?", [rules])
-    row = db.execute("SELECT pk FROM comparison WHERE layers = ?", [layers]).fetchone()
-    query = "INSERT INTO comparison (layers, rules) VALUES (?, ?)"
-    return int(row[0]) if row else insert(db, query, [layers, rules])
-
-
-def mark(db: Connection, comparison: int, revisions: str) -> None:
-    db.execute("UPDATE comparison SET revisions = ? WHERE pk = ?", [revisions, comparison])
-
-
-def compared_readings(db: Connection, comparison: int) -> dict[int, str]:
-    query = "SELECT document, readings FROM compared WHERE comparison = ?"
-    return dict(db.execute(query, [comparison]))
-
-
 def forget(db: Connection, comparison: int, documents: Iterable[int]) -> None:
     query = "SELECT comparison, document FROM compared WHERE comparison = ? AND document IN ({})"
     keys = list(rows_in(db, query, documents, [comparison]))
-    for table in ("compared", "counted", "dispute", "phrase"):
+    for table in ("counted", "dispute", "phrase"):
         db.executemany(f"DELETE FROM {table} WHERE comparison = ? AND document = ?", keys)
-
-
-def renew(db: Connection, comparison: int, readings: Mapping[int, str]) -> None:
-    """Make room for these documents' results, and note which of their readings gave them."""
-    forget(db, comparison, readings)
-    rows = ((comparison, document, read) for document, read in readings.items())
-    db.executemany("INSERT INTO compared VALUES (?, ?, ?)", rows)
 
 
 def save(db: Connection, comparison: int, results: Sequence[Compared]) -> None:

@@ -126,6 +126,10 @@ def insert(db: Connection, query: str, values: Sequence[object]) -> int:
     return int(db.execute(query, values).lastrowid or 0)
 
 
+def file_of(db: Connection) -> str:
+    return str(db.execute("PRAGMA database_list").fetchone()[2])
+
+
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 

@@ -60,23 +60,13 @@ def append(db: Connection, action: int, decisions: Sequence[Decision]) -> None:
 
 
 def set_standing(db: Connection, documents: Collection[int], in_force: Iterable[Decision]) -> None:
-    for table in ("standing", "standing_lagging"):
-        db.executemany(f"DELETE FROM {table} WHERE document = ?", ([pk] for pk in documents))
+    db.executemany("DELETE FROM standing WHERE document = ?", ([pk] for pk in documents))
     rows = ((one.place, one.document, one.pk, one.status) for one in in_force)
     db.executemany("INSERT INTO standing VALUES (?, ?, ?, ?)", rows)
 
 
-def standing_rows(db: Connection) -> set[tuple[str, int, int, str]]:
-    """Of the documents that do not lag."""
-    return set(db.execute("SELECT * FROM standing WHERE document NOT IN standing_lagging"))
-
-
-def mark_all_lagging(db: Connection) -> None:
-    db.execute("INSERT OR IGNORE INTO standing_lagging SELECT DISTINCT document FROM decision")
-
-
-def lagging(db: Connection, at_most: int = -1) -> list[int]:
-    return [pk for (pk,) in db.execute("SELECT * FROM standing_lagging LIMIT ?", [at_most])]
+def standing_rows(db: Connection, documents: Iterable[int]) -> set[tuple[str, int, int, str]]:
+    return set(rows_in(db, "SELECT * FROM standing WHERE document IN ({})", documents))
 
 
 def action_with(db: Connection, token: str) -> Done | None:
@@ -110,8 +100,16 @@ def recent_times(db: Connection, count: int) -> list[tuple[str, str]]:
     return db.execute(query, [count]).fetchall()
 
 
-def touched_since(db: Connection, action: int) -> set[int]:
-    return {pk for (pk,) in db.execute("SELECT document FROM decision WHERE action > ?", [action])}
+def last_decision(db: Connection) -> int:
+    return int(db.execute("SELECT coalesce(max(pk), 0) FROM decision").fetchone()[0])
+
+
+def latest_in(db: Connection, among: Iterable[int] | None) -> dict[int, int]:
+    """The latest decision of each document that has one."""
+    query = "SELECT document, max(pk) FROM decision {} GROUP BY document"
+    if among is None:
+        return dict(db.execute(query.format("")))
+    return dict(rows_in(db, query.format("WHERE document IN ({})"), among))
 
 
 def in_force_at(db: Connection, places: Iterable[str]) -> dict[str, Decision]:

@@ -8,7 +8,7 @@ from functools import cache
 
 from doubleread.corpus.folds import patient_of
 from doubleread.corpus.model import Document, Layer
-from doubleread.store import catalogue
+from doubleread.store import catalogue, revisions
 from doubleread.store.connection import Connection, rows_in
 
 # Settings: by field, the values of which a document must have one, and those that exclude it.
@@ -95,6 +95,13 @@ def set_fields(db: Connection, documents: Iterable[Document]) -> None:
         db.execute("UPDATE document SET fields = ? WHERE id = ?", [fields, document.id])
 
 
+def last_import_of_fields(db: Connection) -> int:
+    """The latest that changed the fields of documents which were there already, and stands."""
+    query = """SELECT import FROM replaced CROSS JOIN import ON import.pk = replaced.import
+        WHERE what = 'fields' AND undone IS NULL ORDER BY replaced.rowid DESC LIMIT 1"""
+    return int((db.execute(query).fetchone() or [0])[0])
+
+
 def field_filter(db: Connection, setting: str) -> dict[str, list[str]]:
     """The empty value stands for a document without the field."""
     values: dict[str, list[str]] = json.loads(catalogue.setting(db, setting) or "{}")
@@ -102,7 +109,7 @@ def field_filter(db: Connection, setting: str) -> dict[str, list[str]]:
 
 
 def apply_filter(db: Connection) -> None:
-    """Hide the documents that the filter keeps out. A change there changes every layer."""
+    """Hide the documents that the filter keeps out. That changes the layers that read them."""
     wanted, unwanted = field_filter(db, KEPT).items(), field_filter(db, EXCLUDED).items()
 
     @cache
@@ -116,8 +123,9 @@ def apply_filter(db: Connection) -> None:
         [pk] for pk, fields, excluded, was in rows if bool(excluded or outside(fields)) != was
     ]
     db.executemany("UPDATE document SET hidden = NOT hidden WHERE pk = ?", flipped)
-    if flipped:
-        db.execute("UPDATE layer SET revision = revision + 1")
+    readers = "SELECT DISTINCT layer FROM reading WHERE document IN ({})"
+    for (layer,) in set(rows_in(db, readers, (pk for (pk,) in flipped))):
+        revisions.revise_layer(db, layer, {})
 
 
 def containing(db: Connection, words: str) -> set[str]:

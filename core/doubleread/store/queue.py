@@ -155,6 +155,12 @@ def unsettled_documents(db: Connection, comparison: int) -> dict[int, int]:
     return dict(db.execute(query, [comparison]))
 
 
+def unsettled_among(db: Connection, comparison: int, documents: Iterable[int]) -> set[int]:
+    query = f"""SELECT DISTINCT dispute.document FROM {Query(comparison).source}
+        WHERE comparison = ? AND standing.status IS NOT 'settled' AND dispute.document IN ({{}})"""
+    return {pk for (pk,) in rows_in(db, query, documents, [comparison])}
+
+
 def span_clashes(db: Connection) -> dict[str, int]:
     """Clashes over an agreed or added span, which are in no comparison: each one's document."""
     query = """SELECT place, document FROM standing

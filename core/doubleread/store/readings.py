@@ -2,12 +2,11 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from doubleread.corpus.model import Layer, Reading, Span
-from doubleread.store import catalogue
+from doubleread.store import catalogue, revisions
 from doubleread.store.connection import Connection, rows_in
 
 # True of a decision in the review of the project's coders, and not of one on a pair's labels.
@@ -19,18 +18,18 @@ NOT_UNDONE = """decision.status != 'undone' AND NOT EXISTS (SELECT 1 FROM decisi
 
 def current(db: Connection, layer: Layer) -> dict[int, int]:
     """The layer's reading of each document, both by pk."""
-    query = "SELECT document, pk FROM reading WHERE layer = ? AND superseded_by IS NULL"
-    return dict(db.execute(query, [layer.pk]))
+    return current_by_pk(db, layer.pk, None)
 
 
 def current_of(db: Connection, layer: Layer, documents: Iterable[int]) -> dict[int, int]:
     return current_by_pk(db, layer.pk, documents)
 
 
-def current_by_pk(db: Connection, layer: int, documents: Iterable[int]) -> dict[int, int]:
-    query = """SELECT document, pk FROM reading
-        WHERE layer = ? AND superseded_by IS NULL AND document IN ({})"""
-    return dict(rows_in(db, query, documents, [layer]))
+def current_by_pk(db: Connection, layer: int, documents: Iterable[int] | None) -> dict[int, int]:
+    query = "SELECT document, pk FROM reading WHERE layer = ? AND superseded_by IS NULL"
+    if documents is None:
+        return dict(db.execute(query, [layer]))
+    return dict(rows_in(db, f"{query} AND document IN ({{}})", documents, [layer]))
 
 
 def before_correction(db: Connection, layer: Layer) -> dict[int, int]:
@@ -42,16 +41,26 @@ def before_correction(db: Connection, layer: Layer) -> dict[int, int]:
     return dict(db.execute(query, [layer.pk]))
 
 
-def load(db: Connection, pks: Iterable[int]) -> dict[int, Reading]:
-    """As they count: without the concepts that are left out, and with merged ones as one."""
-    return _load(db, pks, catalogue.concept_names(db))
+def load(
+    db: Connection, pks: Iterable[int], names: Mapping[int, str] | None = None
+) -> dict[int, Reading]:
+    """As they count, unless `names` says what to call each stored concept.
+
+    So they lack the concepts that are left out, and have merged ones as one.
+    """
+    names = catalogue.concept_names(db) if names is None else names
+    rows = rows_in(db, "SELECT pk, spans, labels FROM reading WHERE pk IN ({})", pks)
+    return {
+        pk: Reading(decode_spans(json.loads(spans), names), tuple(json.loads(labels)))
+        for pk, spans, labels in rows
+    }
 
 
 def load_as_stored(db: Connection, pks: Iterable[int]) -> dict[int, Reading]:
     """As they were imported: each span has its own concept, even one that is merged or left out."""
     return {
         pk: Reading(tuple(dict.fromkeys(reading.spans)), reading.labels)
-        for pk, reading in _load(db, pks, catalogue.stored_concept_names(db)).items()
+        for pk, reading in load(db, pks, catalogue.stored_concept_names(db)).items()
     }
 
 
@@ -62,35 +71,15 @@ def stored_spans(
     return {pk: decode_bare(json.loads(spans), concepts) for pk, spans in rows}
 
 
-def as_counted(reading: Reading, hidden: Mapping[str, str | None]) -> Reading:
-    """What `load` will make of it, given `catalogue.hidden_concepts`."""
-    if not any(span.concept in hidden for span in reading.spans):
-        return reading
-    spans = (
-        replace(span, concept=concept)
-        for span in reading.spans
-        if (concept := hidden.get(span.concept, span.concept))
-    )
-    return replace(reading, spans=tuple(sorted(spans)))
-
-
-def _load(db: Connection, pks: Iterable[int], names: Mapping[int, str]) -> dict[int, Reading]:
-    rows = rows_in(db, "SELECT pk, spans, labels FROM reading WHERE pk IN ({})", pks)
-    return {
-        pk: Reading(decode_spans(json.loads(spans), names), tuple(json.loads(labels)))
-        for pk, spans, labels in rows
-    }
-
-
 def add(
     db: Connection, layer: Layer, readings: Mapping[int, Reading], imported: int | None
 ) -> None:
     """Make these the layer's readings of their documents. Those they supersede stay."""
-    concepts, hidden = catalogue.stored_concept_pks(db), catalogue.hidden_concepts(db)
-    earlier = current_of(db, layer, readings)
-    old = load(db, earlier.values())
+    concepts, earlier = catalogue.stored_concept_pks(db), current_of(db, layer, readings).values()
+    growth = Counter(concepts[span.concept] for new in readings.values() for span in new.spans)
+    growth.subtract(revisions.spans_by_concept(db, earlier).get(layer.pk, {}))
     db.executemany(
-        "UPDATE reading SET superseded_by = ? WHERE pk = ?", ((imported, pk) for pk in old)
+        "UPDATE reading SET superseded_by = ? WHERE pk = ?", ((imported, pk) for pk in earlier)
     )
     db.executemany(
         """INSERT INTO reading (layer, document, import, labels, spans)
@@ -102,8 +91,7 @@ def add(
     )
     if earlier and layer.kind == "coder":
         mark_corrections(db, layer.pk)
-    _mark_lagging(db, layer, readings)
-    _recount(db, layer, [as_counted(new, hidden) for new in readings.values()], old.values())
+    revisions.revise_layer(db, layer.pk, growth)
 
 
 def mark_corrections(db: Connection, layer: int) -> None:
@@ -132,11 +120,23 @@ def contents(db: Connection, pks: Iterable[int]) -> list[tuple[int, str]]:
 
 def discard(db: Connection, layer: Layer, documents: Iterable[int]) -> None:
     """Delete the current readings of these documents."""
+    held = current_of(db, layer, documents).values()
+    went = revisions.spans_by_concept(db, held).get(layer.pk, Counter())
+    db.executemany("DELETE FROM reading WHERE pk = ?", ([pk] for pk in held))
+    revisions.revise_layer(db, layer.pk, {concept: -spans for concept, spans in went.items()})
+
+
+def rewrite(
+    db: Connection, layer: Layer, documents: Iterable[int], wanted: Mapping[int, Reading]
+) -> None:
+    """Give a derived layer these readings of the documents, and no others. What is right stays."""
     held = current_of(db, layer, documents)
-    old = load(db, held.values())
-    db.executemany("DELETE FROM reading WHERE pk = ?", ([pk] for pk in old))
-    _mark_lagging(db, layer, held)
-    _recount(db, layer, [], old.values())
+    stored = load(db, held.values())
+    now = {document: stored[pk] for document, pk in held.items()}
+    if gone := [document for document in now if wanted.get(document) != now[document]]:
+        discard(db, layer, gone)
+    if new := {pk: reading for pk, reading in wanted.items() if now.get(pk) != reading}:
+        add(db, layer, new, None)
 
 
 def encode_spans(spans: Iterable[Span], concepts: Mapping[str, int]) -> list[Any]:
@@ -160,46 +160,6 @@ def decode_bare(rows: Iterable[Any], names: Mapping[int, str]) -> tuple[Span, ..
     )
 
 
-def count_derived(db: Connection, layer: Layer, growth: Mapping[str, int]) -> None:
-    if layer.kind in ("derived", "judged"):
-        query = """INSERT INTO derived_spans SELECT pk, ? FROM concept WHERE name = ?
-            ON CONFLICT (concept) DO UPDATE SET spans = spans + excluded.spans"""
-        db.executemany(query, ((change, name) for name, change in growth.items()))
-
-
-def only_derived(db: Connection) -> set[int]:
-    """The concepts that are in use only because of snapping or labelling."""
-    query = """SELECT pk FROM concept JOIN derived_spans ON concept = pk
-        WHERE NOT declared AND derived_spans.spans = concept.spans"""
-    return {pk for (pk,) in db.execute(query)}
-
-
-def _mark_lagging(db: Connection, layer: Layer, documents: Iterable[int]) -> None:
-    if layer.kind in ("coder", "judged"):
-        query = """INSERT OR IGNORE INTO standing_lagging
-            SELECT document FROM decision WHERE document = ? LIMIT 1"""
-        db.executemany(query, ([pk] for pk in documents))
-
-
 def _encoded(reading: Reading, concepts: Mapping[str, int]) -> tuple[str, str]:
     spans = json.dumps(encode_spans(reading.spans, concepts), separators=(",", ":"))
     return json.dumps(reading.labels), spans
-
-
-def _recount(
-    db: Connection, layer: Layer, came: Collection[Reading], went: Collection[Reading]
-) -> None:
-    if layer.name not in catalogue.layers(db, judged=True):
-        return  # it is left out, and is counted afresh when it comes back
-    growth = Counter(span.concept for new in came for span in new.spans)
-    growth.subtract(span.concept for gone in went for span in gone.spans)
-    db.executemany(
-        "UPDATE concept SET spans = spans + ? WHERE name = ?",
-        ((change, name) for name, change in growth.items()),
-    )
-    count_derived(db, layer, growth)
-    db.execute(
-        """UPDATE layer SET revision = revision + 1, documents = documents + ?, spans = spans + ?
-        WHERE pk = ?""",
-        [len(came) - len(went), growth.total(), layer.pk],
-    )

@@ -46,7 +46,7 @@ def delete_model(db: Connection) -> None:
 
 
 def add_ablation(db: Connection, plan: Json, basis: str) -> int:
-    number = jobs.add(db)
+    number = jobs.add(db, "ablation")
     query = "INSERT INTO ablation (job, at, plan, basis) VALUES (?, ?, ?, ?)"
     db.execute(query, [number, now(), json.dumps(plan), basis])
     return number

@@ -392,9 +392,53 @@ _VERSION_2 = (
         SELECT NULL, pk, counts_as, 0, 0 FROM concept WHERE counts_as NOT NULL""",
     "ALTER TABLE layer ADD COLUMN counts_as INTEGER REFERENCES layer",
     "CREATE INDEX decision_undone ON decision (supersedes) WHERE status = 'undone'",
-    # Documents whose rows in `standing` are out of date.
-    "CREATE TABLE standing_lagging (document INTEGER PRIMARY KEY)",
-    "INSERT INTO standing_lagging SELECT DISTINCT document FROM decision",
+    # The spans of each stored concept in a layer's current readings. A row stays at 0.
+    # It takes the place of `derived_spans`, and of `concept.spans`, which is no longer read.
+    """CREATE TABLE marked (
+        layer INTEGER NOT NULL REFERENCES layer,
+        concept INTEGER NOT NULL REFERENCES concept,
+        spans INTEGER NOT NULL,
+        PRIMARY KEY (layer, concept)
+    ) WITHOUT ROWID""",
+    "CREATE INDEX marked_concept ON marked (concept, spans)",
+    """INSERT INTO marked SELECT layer, json_extract(span.value, '$[0]'), sum(superseded_by IS NULL)
+        FROM reading, json_each(reading.spans) span GROUP BY 1, 2""",
+    # Format 1 did not keep these up while a layer was left out.
+    """UPDATE layer SET documents = (
+        SELECT count(*) FROM reading WHERE reading.layer = layer.pk AND superseded_by IS NULL
+    ), spans = (SELECT coalesce(sum(marked.spans), 0) FROM marked
+        JOIN concept stored ON stored.pk = marked.concept
+        JOIN concept shown ON shown.pk = coalesce(stored.counts_as, stored.pk)
+        WHERE marked.layer = layer.pk AND NOT shown.left_out
+    ) WHERE left_out""",
+    "DROP TABLE derived_spans",
+    # A row outlasts its document, whose pk may be used again.
+    """CREATE TABLE document_revision (
+        part TEXT NOT NULL,     -- 'concepts' or 'candidates'
+        document INTEGER NOT NULL,
+        revision INTEGER NOT NULL,
+        PRIMARY KEY (part, document)
+    ) WITHOUT ROWID""",
+    """INSERT INTO document_revision SELECT 'candidates', document, 1
+        FROM (SELECT document FROM assigned UNION SELECT document FROM lagging)""",
+    "DROP TABLE lagging",
+    "DELETE FROM comparison",
+    "DELETE FROM setting WHERE name IN ('adjudicated up to', 'labelled up to')",
+    "UPDATE advice SET basis = substr(basis, instr(basis, '|') + 1)",
+    # A cache of slow figures.
+    """CREATE TABLE figure (
+        pk INTEGER PRIMARY KEY,
+        name TEXT NOT NULL UNIQUE,  -- the function and its arguments
+        code TEXT NOT NULL,         -- a hash of the library that computed it
+        stamp TEXT NOT NULL,
+        content BLOB NOT NULL       -- zlib over JSON
+    )""",
+    "ALTER TABLE job ADD COLUMN kind TEXT NOT NULL DEFAULT 'run'",
+    "ALTER TABLE job ADD COLUMN traceback TEXT NOT NULL DEFAULT ''",
+    "UPDATE job SET kind = 'ablation' WHERE pk IN (SELECT job FROM ablation)",
+    """UPDATE job SET kind = (SELECT kind FROM advice_job WHERE job = job.pk)
+        WHERE pk IN (SELECT job FROM advice_job)""",
+    "DROP TABLE advice_job",
     # In format 1 the first decision fixed the coders. Where it left nobody out, it was no choice.
     """DELETE FROM setting WHERE name = 'review coders' AND NOT EXISTS (
         SELECT 1 FROM layer WHERE kind = 'coder'

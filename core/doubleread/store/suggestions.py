@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from doubleread.corpus.model import Span
 from doubleread.corpus.suggestions import Suggestion, Suspect
-from doubleread.store import catalogue, jobs
+from doubleread.store import catalogue
 from doubleread.store.connection import Connection, rows_in
 from doubleread.store.queue import CLAIMED, CONDITIONS
 from doubleread.store.readings import decode_spans, encode_spans
@@ -22,7 +22,7 @@ _PASSED = "SELECT turn FROM passed WHERE reviewer = ? AND passed.place = suspect
 class Stamp:
     """What a cache was made from."""
 
-    basis: str  # the coders' revisions, and a digest of what they had read
+    basis: str  # a digest of what the coders had read
     action: int  # the latest at the time
     decisions: int = 0  # that were learned from
     kappa: float | None = None  # between the taggers and the coders
@@ -61,17 +61,6 @@ def stamp(db: Connection, kind: Kind) -> Stamp | None:
     query = "SELECT basis, action, decisions, kappa FROM advice WHERE kind = ?"
     row = db.execute(query, [kind]).fetchone()
     return None if row is None else Stamp(*row)
-
-
-def restamp(db: Connection, kind: Kind, old: str, new: str) -> None:
-    db.execute("UPDATE advice SET basis = ? WHERE kind = ? AND basis = ?", [new, kind, old])
-
-
-def concepts_in(db: Connection, readings: Iterable[int]) -> set[int]:
-    """The stored concepts that these readings' spans have."""
-    query = """SELECT DISTINCT json_extract(span.value, '$[0]')
-        FROM reading, json_each(reading.spans) span WHERE reading.pk IN ({})"""
-    return {pk for (pk,) in rows_in(db, query, readings)}
 
 
 def save_suggestions(
@@ -145,25 +134,6 @@ def tally(db: Connection, query: Query) -> dict[str | None, int]:
         WHERE place GLOB 'span-*' AND {where} GROUP BY status"""
     counts: dict[str | None, int] = dict(db.execute(decided, values))
     return counts | {None: total - sum(counts.values())}
-
-
-def job(db: Connection, kind: Kind) -> jobs.Job | None:
-    """The latest that was started to fill this cache."""
-    row = db.execute("SELECT job FROM advice_job WHERE kind = ?", [kind]).fetchone()
-    return None if row is None else jobs.get(db, row[0])
-
-
-def add_job(db: Connection, kind: Kind) -> int:
-    if earlier := job(db, kind):
-        jobs.delete(db, earlier.pk)
-    number = jobs.add(db)
-    db.execute("INSERT INTO advice_job VALUES (?, ?)", [kind, number])
-    return number
-
-
-def kind_of_job(db: Connection, number: int) -> Kind | None:
-    row = db.execute("SELECT kind FROM advice_job WHERE job = ?", [number]).fetchone()
-    return None if row is None else row[0]
 
 
 def _restart(db: Connection, kind: Kind, made: Stamp) -> dict[str, int]:

@@ -17,6 +17,8 @@ from doubleread.agreement.scores import Agreement, measure_agreement
 from doubleread.corpus.model import Document
 from doubleread.errors import DoublereadError
 from doubleread.store import connection, documents
+from doubleread.workflows.cache import inputs
+from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.counts import pair_counts
 from doubleread.workflows.compare.disputes import comparison
 from doubleread.workflows.compare.pairs import counts_of_pairs
@@ -39,6 +41,7 @@ def compare_ahead(path: Path, progress: Progress = silent) -> None:
         pair_counts(path, (pair[0], pair[1]), progress)
 
 
+@figure(inputs.concepts, layers="pair", stored=True)
 def agreement(
     path: Path, pair: tuple[str, str], unit: str, latest: bool = False, progress: Progress = silent
 ) -> Agreement:
@@ -46,10 +49,12 @@ def agreement(
     return measure_agreement(pair_counts(path, pair, progress, latest), known)
 
 
+@figure(inputs.concepts, layers="pair", stored=True)
 def amounts(path: Path, pair: tuple[str, str], latest: bool = False) -> Amounts:
     return measure_amounts(pair_counts(path, pair, latest=latest))
 
 
+@figure(inputs.concepts, layers="coders", stored=True)
 def pairwise(
     path: Path, coders: Sequence[str], unit: str, latest: bool = False, progress: Progress = silent
 ) -> list[Agreement]:
@@ -61,6 +66,7 @@ def pairwise(
     return sorted(pairs, key=lambda pair: [places[coder] for coder in pair.coders])
 
 
+@figure(layers="coders", stored=True)
 def group(
     path: Path, coders: Sequence[str], unit: str, latest: bool = False, progress: Progress = silent
 ) -> GroupAgreement:
@@ -68,6 +74,7 @@ def group(
         return measure_group(coders, _read_twice(path, coders, latest, progress), _unit(unit))
 
 
+@figure(layers="pair", stored=True)
 def matches(
     path: Path, pair: tuple[str, str], latest: bool = False, progress: Progress = silent
 ) -> Matches:

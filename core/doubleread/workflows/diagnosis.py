@@ -12,6 +12,8 @@ from doubleread.diagnosis.pair import Diagnosis, diagnose
 from doubleread.diagnosis.scorecard import Scorecard, score
 from doubleread.errors import DoublereadError
 from doubleread.store import catalogue, connection, documents, readings
+from doubleread.workflows.cache import inputs
+from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.counts import pair_counts, shared_documents
 from doubleread.workflows.compare.documents import DocumentView, all_documents
 from doubleread.workflows.compare.versions import CHUNK, load_versions, versions
@@ -22,6 +24,7 @@ from doubleread.workflows.review import adjudicated
 WORST = 20
 
 
+@figure(inputs.concepts, inputs.fields, layers="pair", stored=True)
 def diagnosis(
     path: Path, pair: tuple[str, str], latest: bool = False, progress: Progress = silent
 ) -> Diagnosis:
@@ -30,6 +33,7 @@ def diagnosis(
         return diagnose(counts, all_documents(path, pair, latest, progress))
 
 
+@figure(inputs.fields, layers="coder", stored=True)
 def consistency(
     path: Path, coder: str, latest: bool = False, progress: Progress = silent
 ) -> Consistency:
@@ -58,6 +62,7 @@ def shared_fields(
     return {name: fields[pk] for pk, name in ids.items()}
 
 
+@figure(inputs.fields, layers="pair")
 def telling_fields(path: Path, pair: tuple[str, str], latest: bool = False) -> list[str]:
     """Those that sort the shared documents into groups. The likeliest to show drift is first."""
     shared = list(shared_fields(path, pair, latest).values())
@@ -67,6 +72,7 @@ def telling_fields(path: Path, pair: tuple[str, str], latest: bool = False) -> l
     return sorted(telling, key=lambda name: (name != "batch", len(groups[name])))
 
 
+@figure(inputs.concepts, inputs.fields, layers="pair", stored=True)
 def drift(path: Path, pair: tuple[str, str], field: str, latest: bool = False) -> Drift:
     shared = shared_fields(path, pair, latest).values()
     known = sorted({name for fields in shared for name in fields})
@@ -77,6 +83,7 @@ def drift(path: Path, pair: tuple[str, str], field: str, latest: bool = False) -
     return drift_over(pair_counts(path, pair, latest=latest), field, values)
 
 
+@figure(inputs.concepts, layers="pair", stored=True)
 def worst(path: Path, pair: tuple[str, str], latest: bool = False) -> list[WorstDocument]:
     ids = list(shared_documents(path, pair, latest).values())
     return worst_documents(pair_counts(path, pair, latest=latest), ids, WORST)
@@ -106,6 +113,7 @@ def choose_scored(path: Path, coder: str, against: str | None) -> tuple[str, str
     return layers.choose_pair(path, [coder, reference])
 
 
+@figure(inputs.concepts, layers="pair", stored=True)
 def scores_only(
     path: Path, pair: tuple[str, str], latest: bool = False, progress: Progress = silent
 ) -> Scorecard:
@@ -113,6 +121,7 @@ def scores_only(
     return score(pair_counts(path, pair, progress, latest), ())
 
 
+@figure(inputs.concepts, inputs.fields, layers="pair", stored=True)
 def scorecard(
     path: Path, pair: tuple[str, str], latest: bool = False, progress: Progress = silent
 ) -> Scorecard:

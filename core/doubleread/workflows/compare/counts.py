@@ -9,10 +9,10 @@ import numpy as np
 from doubleread.agreement.batch_counts import count_documents
 from doubleread.agreement.counts import COLUMNS, PairCounts
 from doubleread.corpus.model import Mention
-from doubleread.store import catalogue, comparisons, counts, documents, readings
+from doubleread.store import catalogue, comparisons, counts, documents, readings, revisions
 from doubleread.store.connection import Connection
 from doubleread.store.counts import DocumentCounts
-from doubleread.workflows.caching import Cache, fresh, in_stored_order
+from doubleread.workflows.compare.comparison import Comparison, fresh, in_stored_order
 from doubleread.workflows.compare.versions import Versions
 from doubleread.workflows.jobs.progress import Progress, silent
 
@@ -33,7 +33,7 @@ def pair_counts(
 ) -> PairCounts:
     with fresh(_COUNTS, path, pair, progress, latest) as (db, comparison):
         a, b = in_stored_order(db, pair)
-        known, apart = catalogue.concepts(db), readings.only_derived(db)
+        known, apart = catalogue.concepts(db), revisions.only_derived(db)
         found = counts.load(db, comparison)
         hidden, patients = documents.hidden(db), documents.patients(db)
         read_a, read_b = (
@@ -86,4 +86,4 @@ def _count(loaded: _Loaded) -> list[DocumentCounts]:
     ]
 
 
-_COUNTS = Cache("counts", _load, _count, counts.save)
+_COUNTS = Comparison("counts", _load, _count, counts.save)

@@ -5,14 +5,14 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from doubleread.corpus.model import Concept, Reading, Span, distinct_mentions
+from doubleread.corpus.model import Reading, Span, distinct_mentions
 from doubleread.disputes import dispute_id, find_differences
 from doubleread.review.choices import group_key, phrase_key
 from doubleread.store import catalogue, comparisons
 from doubleread.store.comparisons import Compared, DisputeRow
 from doubleread.store.connection import Connection
 from doubleread.store.documents import StoredDocument
-from doubleread.workflows.caching import Cache, fresh
+from doubleread.workflows.compare.comparison import Comparison, fresh
 from doubleread.workflows.compare.versions import Versions, load_versions
 from doubleread.workflows.jobs.progress import Progress, silent
 
@@ -20,19 +20,21 @@ from doubleread.workflows.jobs.progress import Progress, silent
 @dataclass(frozen=True)
 class _Loaded:
     documents: Sequence[tuple[StoredDocument, Mapping[str, Reading]]]
-    concepts: Mapping[str, Concept]
+    concepts: Mapping[str, int]
 
 
 def comparison(
     path: Path, names: Sequence[str], progress: Progress = silent, latest: bool = True
 ) -> AbstractContextManager[tuple[Connection, int]]:
     """A view of the project in which these layers' disputes are up to date, and their pk."""
-    return fresh(_DISPUTES, path, names, progress, latest)
+    return fresh(DISPUTES, path, names, progress, latest)
 
 
 def _load(db: Connection, wanted: Versions) -> _Loaded:
-    concepts = {concept.name: concept for concept in catalogue.concepts(db)}
-    return _Loaded(load_versions(db, wanted), concepts)
+    """Concepts go by their keys, so that renaming changes neither a group nor the order."""
+    keys, pks = catalogue.concept_keys(db), catalogue.concept_pks(db)
+    keyed = {pk: keys[name] for pk, name in catalogue.concept_names(db).items()}
+    return _Loaded(load_versions(db, wanted, keyed), {keys[name]: pks[name] for name in keys})
 
 
 def _compare_all(loaded: _Loaded) -> list[Compared]:
@@ -40,7 +42,7 @@ def _compare_all(loaded: _Loaded) -> list[Compared]:
 
 
 def _compare(
-    stored: StoredDocument, read: Mapping[str, Reading], concepts: Mapping[str, Concept]
+    stored: StoredDocument, read: Mapping[str, Reading], concepts: Mapping[str, int]
 ) -> Compared:
     text = stored.document.text
     differences = find_differences({name: reading.spans for name, reading in read.items()})
@@ -49,16 +51,16 @@ def _compare(
     ]
     disputes = []
     for dispute in differences.disputes:
-        involved = [concepts[name] for name in dispute.concepts]
-        key = dispute_id(dispute, stored.key, {concept.name: concept.key for concept in involved})
-        pks = [concept.pk for concept in involved]
+        involved = dispute.concepts
+        key = dispute_id(dispute, stored.key, {concept: concept for concept in involved})
+        pks = [concepts[concept] for concept in involved]
         disputes.append(DisputeRow(key, dispute.kind.value, pks, group_key(dispute, text)))
         mentions += [(span, key) for span in distinct_mentions(dispute.spans).values()]
     phrases = [
-        (phrase_key(span, text), concepts[span.concept].pk, key, span.start, span.end)
+        (phrase_key(span, text), concepts[span.concept], key, span.start, span.end)
         for span, key in mentions
     ]
     return Compared(stored.pk, disputes, phrases)
 
 
-_DISPUTES = Cache("disputes", _load, _compare_all, comparisons.save)
+DISPUTES = Comparison("disputes", _load, _compare_all, comparisons.save)

@@ -11,6 +11,8 @@ from doubleread.diagnosis.evidence import ComparedDocument
 from doubleread.disputes import Dispute, Kind, dispute_id, find_differences
 from doubleread.store import catalogue, comparisons, connection, documents
 from doubleread.store.connection import Connection
+from doubleread.workflows.cache import inputs
+from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.disputes import comparison
 from doubleread.workflows.compare.versions import CHUNK, load_versions, versions
 from doubleread.workflows.jobs.progress import Progress, silent
@@ -49,6 +51,7 @@ class DocumentView(ComparedDocument):
         return self.standing[dispute].status if dispute in self.standing else "open"
 
 
+@figure(inputs.fields, layers="names")
 def list_documents(
     path: Path,
     names: Sequence[str],
@@ -66,6 +69,7 @@ def list_documents(
     return dict(sorted(listed.items(), key=lambda item: -item[1])) if worst_first else listed
 
 
+@figure(inputs.fields, layers="names")
 def count_disputes(
     path: Path, names: Sequence[str], wanted: Filter, latest: bool, progress: Progress = silent
 ) -> dict[Kind, int]:

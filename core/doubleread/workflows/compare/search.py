@@ -9,6 +9,7 @@ from doubleread.corpus.model import Span
 from doubleread.review.choices import phrase_key
 from doubleread.store import comparisons, connection, counts, documents
 from doubleread.store.connection import Connection
+from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare import documents as compare_documents
 from doubleread.workflows.compare.disputes import comparison
 from doubleread.workflows.compare.documents import Filter
@@ -29,6 +30,7 @@ class Hits:
         return replace(wanted, disputes=self.disputes & earlier)
 
 
+@figure(layers="names")
 def search(
     path: Path, names: Sequence[str], words: str, latest: bool, progress: Progress = silent
 ) -> Hits:

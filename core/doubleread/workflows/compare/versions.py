@@ -1,7 +1,7 @@
 """Which reading of each document counts: the latest, or the one from before a correction."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from doubleread.corpus.model import Reading
@@ -35,10 +35,10 @@ def versions(
 
 
 def load_versions(
-    db: Connection, wanted: Versions
+    db: Connection, wanted: Versions, names: Mapping[int, str] | None = None
 ) -> list[tuple[StoredDocument, dict[str, Reading]]]:
     stored = documents.by_pk(db, wanted)
-    loaded = readings.load(db, (pk for read in wanted.values() for pk in read.values()))
+    loaded = readings.load(db, (pk for read in wanted.values() for pk in read.values()), names)
     # A pair's review has places of its own, which no decision in another review can take.
     if judged := catalogue.judged_layers(db).intersection(next(iter(wanted.values()), ())):
         own = min(catalogue.layer_pks(db)[name] for name in judged)

@@ -15,6 +15,8 @@ from doubleread.experiment.study import Division, divide
 from doubleread.store import catalogue, connection, documents, jobs, runs
 from doubleread.store.connection import Connection
 from doubleread.taggers.parts_of_speech import choose_tagger
+from doubleread.workflows.cache import inputs
+from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.counts import pair_counts
 from doubleread.workflows.compare.versions import versions
 from doubleread.workflows.experiment import trainer
@@ -37,6 +39,7 @@ class Start(NamedTuple):
     attempt: int
 
 
+@figure(inputs.concepts, layers="pair")
 def forecast(path: Path, pair: tuple[str, str], settings: Settings) -> Forecast:
     counts = pair_counts(path, pair)
     with connection.reading(path) as db:
@@ -96,7 +99,7 @@ def _likely_division(db: Connection, pair: tuple[str, str], settings: Settings) 
 
 
 def _add_run(db: Connection, pair: tuple[str, str], settings: Settings, used: str) -> Start:
-    layers, number = catalogue.layers(db), jobs.add(db)
+    layers, number = catalogue.layers(db), jobs.add(db, "run")
     runs.add(db, number, (layers[pair[0]].pk, layers[pair[1]].pk), asdict(settings), used)
     return Start(number, attempt=0)
 

@@ -27,6 +27,8 @@ from doubleread.store import catalogue, connection, jobs, readings, runs
 from doubleread.store.connection import Connection
 from doubleread.store.jobs import Job
 from doubleread.taggers.batch import STEP_LIMIT
+from doubleread.workflows.cache import inputs
+from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.versions import versions
 from doubleread.workflows.project.layers import bring_up_to_date
 
@@ -148,6 +150,7 @@ def readings_hash(db: Connection, names: Sequence[str], *, latest: bool) -> str:
     return hashlib.sha256(json.dumps(described).encode()).hexdigest()
 
 
+@figure(inputs.concepts, layers="names")
 def current_hash(path: Path, names: Sequence[str], latest: bool) -> str | None:
     """None where one of the layers has been left out."""
     with connection.reading(path) as db:
@@ -162,6 +165,7 @@ def is_outdated(path: Path, run: Run) -> bool:
     return current_hash(path, run.layers, run.settings.after_correction) != run.readings
 
 
+@figure(inputs.concepts)
 def run_findings(path: Path, run: Run) -> Findings:
     with connection.reading(path) as db:
         basis = load_run(db, run.number).basis  # it may have come since `run` was read
@@ -177,6 +181,7 @@ def run_findings(path: Path, run: Run) -> Findings:
     return Findings(run.coders, run.settings.learners, concepts, run.settings.other_layers, found)
 
 
+@figure(inputs.concepts)
 def run_comparisons(path: Path, run: Run) -> list[Comparison]:
     """λ = 0 against λ = 100, wherever both are in.
 

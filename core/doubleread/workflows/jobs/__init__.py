@@ -1,1 +1,1 @@
-"""Long work: its progress, and the process in which it goes on."""
+"""Long work: its progress, and the thread or process in which it goes on."""

@@ -8,15 +8,18 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from traceback import walk_tb
 from typing import IO, NamedTuple, cast
 
 from doubleread.errors import DoublereadError, ProjectError, StaleError
 from doubleread.store import connection, jobs
 from doubleread.store.connection import Connection
 from doubleread.store.jobs import Job as Job
+from doubleread.workflows.jobs import pool
 from doubleread.workflows.jobs.progress import Progress, silent
 
 BEAT_SECONDS = 0.5
+_CAUSES = 5  # errors in one traceback
 NO_TAGGERS = "--no-taggers"
 _waiting: list[subprocess.Popen[bytes]] = []  # the worker that stands by, if any
 _standing_by = threading.Lock()
@@ -54,9 +57,9 @@ class Attempt:
                 raise CancelledError
             yield db
 
-    def end(self, state: jobs.State, error: str = "") -> None:
+    def end(self, state: jobs.State, error: str = "", traceback: str = "") -> None:
         with connection.writing(self.path) as db:
-            jobs.end(db, self.job, self.number, state, error)
+            jobs.end(db, self.job, self.number, state, error, traceback)
 
 
 @contextmanager
@@ -81,7 +84,7 @@ def attempting(
                     on_cancel()
                 return
 
-    threading.Thread(target=keep_beating, daemon=True).start()
+    pool.begin(keep_beating)
     try:
         yield attempt
     except BaseException as error:
@@ -90,8 +93,8 @@ def attempting(
             if isinstance(error, DoublereadError):
                 attempt.end("failed", str(error))
             elif isinstance(error, Exception):
-                # The message of an unforeseen error might quote a patient's text.
-                attempt.end("failed", f"Doubleread itself failed ({type(error).__name__}).")
+                said = f"Doubleread itself failed ({type(error).__name__})."
+                attempt.end("failed", said, traceback_of(error))
             else:
                 attempt.end("cancelled")
         raise
@@ -99,11 +102,26 @@ def attempting(
     attempt.end("finished")
 
 
+def traceback_of(error: BaseException) -> str:
+    """Only places in the code and types of error. A message or a value might quote a patient."""
+    lines: list[str] = []
+    cause: BaseException | None = error
+    for _ in range(_CAUSES):
+        if cause is not None:
+            frames = (
+                f"  {frame.f_globals.get('__name__')}, line {line}, in {frame.f_code.co_name}"
+                for frame, line in walk_tb(cause.__traceback__)
+            )
+            lines += [f"{'Caused by ' * bool(lines)}{type(cause).__name__}", *frames]
+            cause = cause.__cause__ or cause.__context__
+    return "\n".join(lines)
+
+
 def cancel(path: Path, job: int, seen: int | None = None) -> None:
     with connection.writing(path) as db:
         check_seen(db, job, seen)
-        if found := jobs.get(db, job):
-            jobs.end(db, job, found.attempt, "cancelled")
+        if stored := jobs.get(db, job):
+            jobs.end(db, job, stored.attempt, "cancelled")
 
 
 def delete(path: Path, job: int, seen: int | None = None) -> None:
@@ -170,5 +188,5 @@ def _take_worker(*, taggers: bool = True) -> subprocess.Popen[bytes]:
         start_new_session=True,
         creationflags=flags,
     )
-    threading.Thread(target=worker.wait, daemon=True).start()  # leaves no zombie
+    pool.begin(worker.wait)  # leaves no zombie
     return worker

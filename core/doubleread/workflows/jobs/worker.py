@@ -1,4 +1,4 @@
-"""The process in which a run launched from the app goes on. Its order comes on standard input."""
+"""The process in which a job launched from the app goes on. Its order comes on standard input."""
 
 import _thread
 import json
@@ -10,10 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from doubleread.experiment.execution import Workers, cores
-from doubleread.store import connection, risk
+from doubleread.store import connection, jobs
 from doubleread.taggers.engines import load_engine
 from doubleread.workflows.experiment import trainer
-from doubleread.workflows.jobs import runner
+from doubleread.workflows.jobs import pool, runner
 from doubleread.workflows.suggest import suggestions
 
 PATIENCE_SECONDS = 1800
@@ -21,7 +21,7 @@ PATIENCE_SECONDS = 1800
 
 def main() -> None:
     if runner.NO_TAGGERS not in sys.argv:
-        threading.Thread(target=_warm_up, daemon=True).start()
+        pool.begin(_warm_up)
     giving_up = threading.Timer(PATIENCE_SECONDS, os._exit, [0])
     giving_up.start()
     order = sys.stdin.readline()  # empty once the server has gone
@@ -40,15 +40,17 @@ def main() -> None:
 
 def _work(attempt: runner.Attempt) -> None:
     with connection.reading(attempt.path) as db:
-        is_ablation = attempt.job in risk.ablations(db)
-    if is_ablation:
+        kind = (job := jobs.get(db, attempt.job)) and job.kind
+    if kind == "run":
+        trainer.train(attempt, Workers())
+    elif kind == "ablation":
         from doubleread.workflows.risk import ablations  # a λ run need not wait for the extractor
 
         ablations.work(attempt)
-    elif suggestions.is_job(attempt):
-        suggestions.work(attempt)
-    else:
-        trainer.train(attempt, Workers())
+    elif kind == "suggestion":
+        suggestions.learn_sides(attempt.path, attempt.report)
+    elif kind == "suspect":
+        suggestions.find_errors(attempt.path, attempt.report)
 
 
 def _warm_up() -> None:

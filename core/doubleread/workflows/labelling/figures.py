@@ -19,25 +19,19 @@ from doubleread.store import (
     candidates,
     catalogue,
     connection,
-    decisions,
     documents,
     lexicons,
     readings,
 )
 from doubleread.store.connection import Connection
+from doubleread.workflows.cache import inputs
+from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.documents import views
 from doubleread.workflows.jobs.progress import Progress, collector_paused, reported, silent
 from doubleread.workflows.labelling import outcome, pairs
 
 
-def version(path: Path) -> str:
-    """Changes whenever a figure here may, so that a page can keep them until then."""
-    with connection.reading(path) as db:
-        said = candidates.last_judgement(db), decisions.last_action(db)
-        lists = catalogue.layers(db, judged=True), assignments.every(db), lexicons.versions(db)
-        return repr((said, lists))
-
-
+@figure(inputs.labelling, inputs.every_document, stored=True)
 def agreement(path: Path) -> list[LabelAgreement]:
     """By concept and pair. Two coders are one pair in all their assignments."""
     with connection.reading(path) as db:
@@ -68,15 +62,18 @@ def agreement(path: Path) -> list[LabelAgreement]:
     ]
 
 
-def agreement_at(path: Path, version: str) -> list[LabelAgreement]:
-    """For a page that remembers the result under its arguments."""
-    return agreement(path)
-
-
 def _pair(assignment: Assignment) -> frozenset[str]:
     return frozenset(map(str.casefold, assignment.coders))
 
 
+@figure(
+    inputs.labelling,
+    inputs.every_document,
+    inputs.every_layer,
+    inputs.decisions,
+    inputs.lexicons,
+    stored=True,
+)
 def changes(path: Path, progress: Progress = silent) -> list[Change]:
     """Of the assignments that began from highlights, in the documents that those cover.
 
@@ -95,11 +92,6 @@ def changes(path: Path, progress: Progress = silent) -> list[Change]:
     # A lexicon's guess at the time or status is no kind of the concept.
     kinds = {concept: names - {TIME, STATUS} for concept, names in given.items()}
     return [count_changes(c, sides[c], kinds.get(c, ())) for c in sorted(sides)]
-
-
-def changes_at(path: Path, version: str, progress: Progress = silent) -> list[Change]:
-    """For a page that remembers the result under its arguments."""
-    return changes(path, progress)
 
 
 def changed_places(path: Path, change: Change) -> list[tuple[Document, Span, str]]:

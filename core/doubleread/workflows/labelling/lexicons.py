@@ -19,6 +19,8 @@ from doubleread.lexicons.files import parse_lexicons, write_lexicons
 from doubleread.store import catalogue, changes, connection, lexicons
 from doubleread.store.connection import Connection
 from doubleread.wording import listing
+from doubleread.workflows.cache import inputs
+from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.versions import load_versions, versions
 from doubleread.workflows.imports.choices import CONCEPT_NAMES, renamed
 from doubleread.workflows.installation import app_folder
@@ -263,6 +265,7 @@ def build(
     return {a.concept: len(a.terms) - len(b.terms) for a, b in zip(after, before, strict=True)}
 
 
+@figure(inputs.lexicons, inputs.fields, layers="layer")
 def try_on(
     path: Path, layer: str, concepts: Sequence[str] = (), progress: Progress = silent
 ) -> dict[str, tuple[list[TermScore], list[Use]]]:
@@ -275,13 +278,6 @@ def try_on(
         lexicon.concept: (builder.term_scores(lexicon, own), own)
         for lexicon, own in zip(wanted, used.values(), strict=True)
     }
-
-
-def try_version(
-    path: Path, layer: str, concept: str, version: int, progress: Progress = silent
-) -> tuple[list[TermScore], list[Use]]:
-    """For a page that remembers the result under its arguments, and so until the next edit."""
-    return try_on(path, layer, [concept], progress)[concept]
 
 
 def marked_in(path: Path, layer: str) -> Marked:

@@ -5,7 +5,7 @@ It is one derived layer for all assignments, brought up to date when it is wante
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,18 +13,25 @@ from doubleread.corpus.labelling import Assignment, Candidate
 from doubleread.corpus.model import Mention, Reading, Span, united
 from doubleread.review.adjudication import agreed_places, settled_so_far
 from doubleread.review.candidates import LabelProgress
-from doubleread.store import assignments, candidates, catalogue, connection, decisions, queue
+from doubleread.store import (
+    assignments,
+    candidates,
+    catalogue,
+    connection,
+    queue,
+    readings,
+    revisions,
+)
 from doubleread.store.connection import Connection
 from doubleread.wording import counted, listing
+from doubleread.workflows.cache import inputs, stored
 from doubleread.workflows.compare.disputes import comparison
 from doubleread.workflows.compare.documents import views
-from doubleread.workflows.compare.versions import CHUNK
-from doubleread.workflows.jobs.progress import collector_paused
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.review import statuses
 
 LABELLED = "labelled"
-_LAYER, _STAMP = "labelled layer", "labelled up to"
+_LAYER = "labelled layer"
 
 
 @dataclass(frozen=True)
@@ -78,16 +85,10 @@ def ensure_layer(db: Connection) -> None:
 
 def refresh(path: Path) -> None:
     with connection.reading(path) as db:
-        if layer_name(db) not in catalogue.layers(db) or not _behind(db):
+        if layer_name(db) not in catalogue.layers(db):
             return
-    with connection.writing(connection.for_caches(path)) as db, collector_paused():
-        pairs.catch_up(db)
-        layer, behind = catalogue.layers(db)[layer_name(db) or ""], _behind(db)
-        for start in range(0, len(behind), CHUNK):
-            chunk = behind[start : start + CHUNK]
-            pairs.rewrite(db, layer, chunk, _readings(db, chunk))
-        assignments.caught_up(db, outcome_too=True)
-        catalogue.set_setting(db, _STAMP, str(decisions.last_action(db)))
+    stored.refresh(path, pairs.JUDGED)
+    stored.refresh(path, _OUTCOME)
 
 
 def progress(path: Path) -> list[LabelProgress]:
@@ -135,10 +136,14 @@ def reviewed_among(db: Connection, assignment: Assignment, own: Sequence[Candida
     return {one.pk for one in own if (one.document, one.span.mention) in decided}
 
 
-def _behind(db: Connection) -> list[int]:
-    decided = decisions.touched_since(db, int(catalogue.setting(db, _STAMP) or 0))
-    lagging = (*assignments.lagging(db, False), *assignments.lagging(db, True))
-    return sorted({*lagging, *assignments.assigned_among(db, decided)})
+def _stamps(db: Connection, among: Sequence[int] | None) -> dict[int, str]:
+    labelled = revisions.of_documents(db, "candidates", among)
+    reviewed = statuses.stamps(db, ["judged"], sorted(labelled))
+    return {pk: f"{revision} {reviewed.get(pk)}" for pk, revision in labelled.items()}
+
+
+def _save(db: Connection, _: int, documents: Sequence[int], wanted: Mapping[int, Reading]) -> None:
+    readings.rewrite(db, catalogue.layers(db)[layer_name(db) or ""], documents, wanted)
 
 
 def state(
@@ -180,3 +185,7 @@ def _readings(db: Connection, documents: Sequence[int]) -> dict[int, Reading]:
         for pk in assignments.assigned_among(db, documents)
         if found[pk] or pk not in waiting
     }
+
+
+_INPUTS = (inputs.labelling, inputs.judged_layers, inputs.decisions)
+_OUTCOME = stored.Cache(LABELLED, _INPUTS, _stamps, _readings, stored.as_loaded, _save)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from doubleread.corpus.decisions import Decision
 from doubleread.corpus.labelling import Assignment
-from doubleread.corpus.model import Layer, Mention, Reading, Span
+from doubleread.corpus.model import Mention, Reading, Span
 from doubleread.errors import DoublereadError
 from doubleread.review.candidates import check_answer
 from doubleread.store import (
@@ -21,9 +21,14 @@ from doubleread.store import (
     decisions,
     lexicons,
     readings,
+    revisions,
 )
 from doubleread.store.connection import Connection
 from doubleread.store.decisions import Done
+from doubleread.workflows.cache import inputs, stored
+
+# In one document: by assignment, the two coders' versions of each candidate.
+_Labelled = dict[int, dict[Mention, tuple[Span, Span]]]
 
 
 def assignments_of(path: Path) -> dict[int, Assignment]:
@@ -94,42 +99,39 @@ def outdated(path: Path) -> list[int]:
 def layers_of(path: Path, number: int) -> tuple[str, str]:
     """The assignment's two layers, brought up to date."""
     with connection.reading(path) as db:
-        assignment, behind = assignment_in(db, number), assignments.lagging(db, False)
-    if behind:
-        with connection.writing(connection.for_caches(path)) as db:
-            catch_up(db)
+        assignment = assignment_in(db, number)
+    stored.refresh(path, JUDGED)
     return assignment.layers
 
 
-def catch_up(db: Connection) -> None:
-    """Rewrite the pairs' readings of the documents in which something has changed."""
-    behind = assignments.lagging(db, False)
-    found: dict[tuple[int, int], dict[Mention, tuple[Span, Span]]] = {}
-    for one in candidates.of_documents(db, behind):
-        if versions := one.versions:
+def _stamps(db: Connection, among: Sequence[int] | None) -> dict[int, str]:
+    return {pk: str(count) for pk, count in revisions.of_documents(db, "candidates", among).items()}
+
+
+def _labelled_by_both(db: Connection, documents: Sequence[int]) -> dict[int, _Labelled]:
+    labelled: dict[int, _Labelled] = {}
+    for candidate in candidates.of_documents(db, documents):
+        if versions := candidate.versions:
             # Merging two concepts can leave two candidates at one place. The older one counts.
-            here = found.setdefault((one.assignment, one.document), {})
-            here.setdefault(one.span.mention, versions)
+            here = labelled.setdefault(candidate.document, {}).setdefault(candidate.assignment, {})
+            here.setdefault(candidate.span.mention, versions)
+    return labelled
+
+
+def _save(
+    db: Connection, _: int, documents: Sequence[int], labelled: Mapping[int, _Labelled]
+) -> None:
     layers = catalogue.layers(db, judged=True)
     for number, assignment in assignments.every(db).items():
         for seat, name in enumerate(assignment.layers):
             # A reading stays when its last span goes, since a reviewer may be looking at it.
-            wanted = dict.fromkeys(readings.current_of(db, layers[name], behind), Reading())
-            for (owner, document), here in found.items():
-                if owner == number:
+            wanted = dict.fromkeys(readings.current_of(db, layers[name], documents), Reading())
+            for document, by_assignment in labelled.items():
+                if here := by_assignment.get(number):
                     wanted[document] = Reading(tuple(sorted(two[seat] for two in here.values())))
-            rewrite(db, layers[name], behind, wanted)
-    assignments.caught_up(db, outcome_too=False)
+            readings.rewrite(db, layers[name], documents, wanted)
 
 
-def rewrite(
-    db: Connection, layer: Layer, documents: Sequence[int], wanted: Mapping[int, Reading]
-) -> None:
-    """Give a derived layer these readings of the documents, and no others. What is right stays."""
-    held = readings.current_of(db, layer, documents)
-    stored = readings.load(db, held.values())
-    now = {document: stored[pk] for document, pk in held.items()}
-    if gone := [document for document in now if wanted.get(document) != now[document]]:
-        readings.discard(db, layer, gone)
-    if new := {pk: reading for pk, reading in wanted.items() if now.get(pk) != reading}:
-        readings.add(db, layer, new, None)
+JUDGED = stored.Cache(
+    "judged", [inputs.labelling], _stamps, _labelled_by_both, stored.as_loaded, _save
+)

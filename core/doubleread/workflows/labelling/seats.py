@@ -5,7 +5,7 @@ from pathlib import Path
 from doubleread.corpus.labelling import Assignment
 from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
-from doubleread.store import assignments, candidates, changes, connection
+from doubleread.store import assignments, candidates, connection
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.labelling.outcome import reviewed_among
 
@@ -18,7 +18,6 @@ def rename(path: Path, number: int, old: str, new: str) -> None:
         seat = _seat(assignment, old, new)
         assignments.rename_judgements(db, assignment, seat, new)
         assignments.set_coder(db, assignment, seat, new)
-        changes.empty_comparisons(db)
 
 
 def replace(path: Path, number: int, old: str, new: str) -> int:
@@ -38,7 +37,6 @@ def replace(path: Path, number: int, old: str, new: str) -> int:
         staying = assignments.answered(db, number, seat) | reviewed_among(db, assignment, own)
         if not staying:
             assignments.set_coder(db, assignment, seat, new)
-            changes.empty_comparisons(db)
             return number
         if all(candidate.pk in staying or candidate.is_highlight for candidate in own):
             raise DoublereadError(

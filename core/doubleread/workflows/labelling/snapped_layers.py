@@ -13,10 +13,11 @@ from doubleread.lexicons.matcher import Matcher
 from doubleread.store import catalogue, connection, documents, lexicons, readings
 from doubleread.store.connection import Connection
 from doubleread.wording import counted
+from doubleread.workflows.cache import inputs
+from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.versions import load_versions, versions
 from doubleread.workflows.jobs.progress import Progress, collector_paused, reported, silent
 from doubleread.workflows.labelling import lexicons as labelling_lexicons
-from doubleread.workflows.labelling import pairs
 from doubleread.workflows.project import layers
 
 
@@ -92,11 +93,16 @@ def snap_layer(
                 raise StaleError(f"“{source}” or the lexicons changed in the meantime.")
             layer = _existing(db, name, source) or catalogue.add_layer(db, name, "derived")
             lexicons.note_snapped(db, layer.pk, before.pk)
-            pairs.rewrite(db, layer, sorted({*new, *readings.current(db, layer)}), new)
+            readings.rewrite(db, layer, sorted({*new, *readings.current(db, layer)}), new)
     joined = snapped - landed
     return Snapping(
         name, snapped, moved, joined, missed, without_lexicon, other_matches, drop_missed
     )
+
+
+@figure(inputs.lexicons, inputs.fields, layers="source")
+def preview(path: Path, source: str, drop_missed: bool, progress: Progress = silent) -> Snapping:
+    return snap_layer(path, source, drop_missed=drop_missed, dry_run=True, progress=progress)
 
 
 def basis(path: Path, source: str) -> str:
@@ -106,7 +112,7 @@ def basis(path: Path, source: str) -> str:
 
 
 def _basis_in(db: Connection, source: str) -> str:
-    return repr((catalogue.layers(db).get(source), lexicons.versions(db)))
+    return inputs.stamp(db, [inputs.layers([source]), inputs.lexicons])
 
 
 def snapped_layers(path: Path) -> list[str]:

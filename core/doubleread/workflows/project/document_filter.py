@@ -11,6 +11,8 @@ from doubleread.errors import DoublereadError, StaleError
 from doubleread.formats.parsed import clean_name
 from doubleread.store import catalogue, connection, documents
 from doubleread.store import changes as store_changes
+from doubleread.workflows.cache import inputs
+from doubleread.workflows.cache.figures import figure
 
 _VALUES_LISTED = 20
 
@@ -57,6 +59,7 @@ def _filter(
     return kept, without, store_changes.excluded(db)
 
 
+@figure(inputs.every_document)
 def field_values(path: Path) -> dict[str, Counter[str]]:
     with connection.reading(path) as db:
         return store_changes.field_values(db)

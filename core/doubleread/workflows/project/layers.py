@@ -8,6 +8,7 @@ from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
 from doubleread.store import catalogue, connection, counts, readings
 from doubleread.wording import counted
+from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.labelling import outcome
 from doubleread.workflows.project import document_filter
 from doubleread.workflows.project.overview import default_pair
@@ -85,6 +86,7 @@ def caveats(path: Path, names: Sequence[str], latest: bool | None = None) -> lis
     return said
 
 
+@figure(layers="names")
 def count_documents(path: Path, names: Sequence[str]) -> int:
     """Those that figures rest on: what two or more of the layers read, or all of a lone one's."""
     with connection.reading(path) as db:
@@ -92,6 +94,7 @@ def count_documents(path: Path, names: Sequence[str]) -> int:
         return counts.documents_read(db, [layers[name].pk for name in names], min(2, len(names)))
 
 
+@figure(layers="names")
 def count_corrections(path: Path, names: Sequence[str]) -> int:
     with connection.reading(path) as db:
         layers = catalogue.layers(db)

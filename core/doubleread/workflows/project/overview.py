@@ -10,6 +10,8 @@ from doubleread.corpus.model import Concept, Layer
 from doubleread.store import catalogue, connection, documents, readings
 from doubleread.store.catalogue import Import
 from doubleread.store.drafts import scratch_folder
+from doubleread.workflows.cache import inputs
+from doubleread.workflows.cache.figures import figure
 
 IMPORT_SUMMARY = catalogue.IMPORT_SUMMARY
 SUFFIX = ".doubleread"
@@ -85,6 +87,7 @@ def past_imports(path: Path) -> list[Import]:
         return catalogue.imports(db)
 
 
+@figure(inputs.coders)
 def default_pair(path: Path) -> tuple[str, ...]:
     """The two coders who share most documents. Empty if there are not two."""
     with connection.reading(path) as db:

@@ -56,7 +56,6 @@ def choose_coders(
             if seen is not None and set(seen) != set(reviewed.under_review(db)):
                 raise StaleError("Other coders have been chosen for the review meanwhile.")
             reviewed.name_in(db, reviewed.CHOSEN, names)
-            decisions.mark_all_lagging(db)
     return lost
 
 

@@ -3,26 +3,35 @@
 The layer is brought up to date when it is wanted, not at each key press.
 """
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from doubleread.corpus.decisions import ADJUDICATED
-from doubleread.corpus.model import Reading, Span
+from doubleread.corpus.model import Layer, Reading, Span
 from doubleread.errors import DoublereadError
 from doubleread.review.adjudication import adjudicate, agreed_places
 from doubleread.review.progress import Coverage, Outside
-from doubleread.store import catalogue, changes, comparisons, connection, decisions, queue, readings
+from doubleread.store import (
+    caches,
+    catalogue,
+    changes,
+    comparisons,
+    connection,
+    decisions,
+    documents,
+    queue,
+    readings,
+)
 from doubleread.store.connection import Connection
-from doubleread.workflows.compare.disputes import comparison
+from doubleread.workflows.cache import inputs, stored
+from doubleread.workflows.cache.figures import figure
+from doubleread.workflows.compare.comparison import cache_of
+from doubleread.workflows.compare.disputes import DISPUTES, comparison
 from doubleread.workflows.compare.documents import DocumentView, views
-from doubleread.workflows.compare.versions import CHUNK, versions
-from doubleread.workflows.jobs.progress import collector_paused
+from doubleread.workflows.compare.versions import versions
 from doubleread.workflows.labelling import outcome, pairs
 from doubleread.workflows.review import coders as reviewed
 from doubleread.workflows.review import statuses
-
-_STAMP = "adjudicated up to"
 
 
 def note_listed(path: Path, names: Sequence[str]) -> None:
@@ -61,12 +70,13 @@ def are_under_review(path: Path, names: Sequence[str]) -> bool:
         return False
 
 
-def withdraw(db: Connection) -> None:
-    """Take the adjudicated layer away until it is next wanted. It is all derived."""
+def withdraw(db: Connection, documents: Collection[int] | None = None) -> None:
+    """Take these documents, or the whole layer, away until it is next wanted. It is all derived."""
     if layer := catalogue.layers(db).get(ADJUDICATED):
-        readings.discard(db, layer, readings.current(db, layer))
-        changes.leave_out_layer(db, ADJUDICATED, True)
-        catalogue.set_setting(db, _STAMP, None)
+        held = readings.current_by_pk(db, layer.pk, documents)
+        readings.discard(db, layer, held)
+        caches.forget(db, ADJUDICATED, held)
+        changes.leave_out_layer(db, ADJUDICATED, documents is None)
 
 
 def span_clashes(db: Connection, coders: Sequence[str]) -> dict[str, int]:
@@ -86,11 +96,12 @@ def coverage(path: Path) -> Coverage:
     with comparison(path, coders) as (db, compared):
         unsettled = sum(queue.unsettled_documents(db, compared).values())
         unsettled += len(span_clashes(db, coders))
-        shared = len(comparisons.compared_readings(db, compared))
+        shared = len(comparisons.documents(db, compared))
         settled = catalogue.layers(db)[ADJUDICATED].documents
     return Coverage(coders, settled, shared, unsettled, outside(path, coders))
 
 
+@figure(inputs.coders)
 def outside(path: Path, inside: Sequence[str]) -> Outside:
     """What a review among these coders leaves out."""
     with connection.reading(path) as db:
@@ -102,7 +113,7 @@ def outside(path: Path, inside: Sequence[str]) -> Outside:
         shown = {entry.id for entry in queue.entries(db, queue.Query(compared))}
     with comparison(path, every) as (db, compared):
         disputes = sum(entry.id not in shown for entry in queue.entries(db, queue.Query(compared)))
-        shared = comparisons.compared_readings(db, compared).keys() & versions(db, others)
+        shared = comparisons.documents(db, compared).keys() & versions(db, others)
     return Outside(others, len(shared), disputes)
 
 
@@ -127,50 +138,45 @@ def refresh(path: Path, create: bool = False) -> None:
             with connection.writing(path) as db:
                 withdraw(db)
         return
-    while not _refreshed(path, coders):
-        pass
-
-
-def _stamp(db: Connection, coders: Sequence[str]) -> tuple[int, str]:
-    layers = catalogue.layers(db)
-    return decisions.last_action(db), repr([(layers[c].pk, layers[c].revision) for c in coders])
-
-
-def _refreshed(path: Path, coders: Sequence[str]) -> bool:
-    """False if another process got in between, so that it must be done again."""
-    with comparison(path, coders) as (db, compared):
-        stamp, before = _stamp(db, coders), catalogue.setting(db, _STAMP)
-        action, revisions = json.loads(before or '[0, ""]')
-        if (action, revisions) == stamp:
-            return True
-        shared = comparisons.compared_readings(db, compared).keys()
-        layer = catalogue.layers(db).get(ADJUDICATED)
-        held = readings.current(db, layer) if layer else {}
-        stale = (
-            decisions.touched_since(db, action) if revisions == stamp[1] else shared | held.keys()
-        )
-        ready = sorted((stale & shared) - queue.unsettled_documents(db, compared).keys())
-    changed: dict[int, Reading] = {}
-    gone = stale & held.keys()
-    with collector_paused():
-        for start in range(0, len(ready), CHUNK):
-            chunk = ready[start : start + CHUNK]
-            with connection.reading(path) as db:
-                keys, found = catalogue.concept_keys(db), views(db, coders, chunk)
-                stored = readings.load(db, (held[pk] for pk in chunk if pk in held))
-            for view in found:
-                spans = adjudicate(view.disputes, agreed_by_place(view, keys), view.standing)
-                if spans is not None and stored.get(held.get(view.pk, 0)) == Reading(spans):
-                    gone.remove(view.pk)
-                elif spans is not None:
-                    changed[view.pk] = Reading(spans)
+    if not exists:
         with connection.writing(path) as db:
-            if catalogue.setting(db, _STAMP) != before or _stamp(db, coders)[1] != stamp[1]:
-                return False
-            changes.leave_out_layer(db, ADJUDICATED, False)
-            layer = catalogue.ensure_layer(db, ADJUDICATED, "adjudicated")
-            if gone or changed:
-                readings.discard(db, layer, gone)
-                readings.add(db, layer, changed, None)
-            catalogue.set_setting(db, _STAMP, json.dumps(stamp))
-    return True
+            _layer(db)
+    with comparison(path, coders):
+        pass
+    stored.refresh(path, _LAYER)
+
+
+def _stamps(db: Connection, among: Sequence[int] | None) -> dict[int, str]:
+    hidden = documents.hidden(db)
+    stamps = statuses.stamps(db, ["coder"], among)
+    return {pk: "hidden" if pk in hidden else stamp for pk, stamp in stamps.items()}
+
+
+def _adjudicate(db: Connection, pks: Sequence[int]) -> dict[int, Reading]:
+    coders, keys = reviewed.under_review(db), catalogue.concept_keys(db)
+    shared = {pk for pk, read in versions(db, coders, pks).items() if len(read) > 1}
+    shared -= documents.hidden(db)
+    # The queue knows which documents need no closer look, unless it has just fallen behind.
+    compared = stored.find(db, cache_of(DISPUTES, db, coders, latest=True))
+    if compared and stored.find(db, statuses.STATUSES):
+        shared -= queue.unsettled_among(db, compared, shared)
+    return {
+        view.pk: Reading(spans)
+        for view in views(db, coders, sorted(shared))
+        for spans in [adjudicate(view.disputes, agreed_by_place(view, keys), view.standing)]
+        if spans is not None
+    }
+
+
+def _save(db: Connection, _: int, pks: Sequence[int], settled: Mapping[int, Reading]) -> None:
+    readings.rewrite(db, _layer(db), pks, settled)
+
+
+def _layer(db: Connection) -> Layer:
+    changes.leave_out_layer(db, ADJUDICATED, False)
+    return catalogue.ensure_layer(db, ADJUDICATED, "adjudicated")
+
+
+_LAYER = stored.Cache(
+    ADJUDICATED, [inputs.review, inputs.decisions], _stamps, _adjudicate, stored.as_loaded, _save
+)

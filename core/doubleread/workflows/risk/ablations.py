@@ -10,6 +10,7 @@ from doubleread.errors import DoublereadError
 from doubleread.risk import ablation
 from doubleread.risk.ablation import FOLDS, Ablation
 from doubleread.store import catalogue, connection, jobs, risk
+from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.jobs.progress import Progress, silent
 from doubleread.workflows.jobs.runner import Attempt, attempting, detach, makes_needless
 from doubleread.workflows.labelling import lexicons
@@ -102,6 +103,7 @@ def ablations(path: Path) -> dict[int, Stored]:
     }
 
 
+@figure()
 def result_of(path: Path, number: int) -> Ablation:
     with connection.reading(path) as db:
         data = risk.result(db, number)

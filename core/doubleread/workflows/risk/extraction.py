@@ -19,6 +19,8 @@ from doubleread.risk.findings import Extraction
 from doubleread.risk.settings import PRESETS, Settings
 from doubleread.store import connection, documents, risk
 from doubleread.wording import counted
+from doubleread.workflows.cache import inputs
+from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.imports import planner
 from doubleread.workflows.imports.choices import AS_GUESSED, Choices
 from doubleread.workflows.imports.sources import read_sources
@@ -82,6 +84,7 @@ def choose_model(path: Path | None, file: Path | None, rules: bool) -> Trained |
     return models.kept(path) if path and not rules else None
 
 
+@figure(inputs.every_document)
 def note_ids(path: Path) -> list[str]:
     """Those that the project's filter lets through."""
     with connection.reading(path) as db:

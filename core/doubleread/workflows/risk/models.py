@@ -12,6 +12,7 @@ from doubleread.risk.regimes import FEATURES, Lesson, lesson_of, teach, widest_e
 from doubleread.store import connection, risk
 from doubleread.store.connection import Connection
 from doubleread.wording import counted
+from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.jobs.progress import Progress, silent
 from doubleread.workflows.project import overview
 from doubleread.workflows.project.files import read_file, save_file
@@ -114,6 +115,12 @@ def _check_seen(db: Connection, seen: int | None) -> None:
         raise StaleError("The project’s model has been trained, replaced or deleted meanwhile.")
 
 
+def _version_in(db: Connection) -> int:
+    stored = risk.model(db)
+    return stored.pk if stored else 0
+
+
+@figure(_version_in)
 def kept(path: Path) -> Trained | None:
     with connection.reading(path) as db:
         stored, text = risk.model(db), risk.model_text(db)
@@ -126,11 +133,6 @@ def version(path: Path) -> int:
     """It changes whenever the project's model does. 0 if there is no model."""
     with connection.reading(path) as db:
         return _version_in(db)
-
-
-def _version_in(db: Connection) -> int:
-    stored = risk.model(db)
-    return stored.pk if stored else 0
 
 
 def from_upload(name: str, content: bytes) -> Trained:

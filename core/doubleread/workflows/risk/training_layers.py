@@ -11,6 +11,8 @@ from doubleread.formats.parsed import clean_name, excerpt
 from doubleread.risk.model import CLASSIFIED
 from doubleread.risk.regimes import Annotated, has_label
 from doubleread.store import catalogue, connection, readings
+from doubleread.workflows.cache import inputs
+from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.versions import load_versions, versions
 from doubleread.workflows.labelling.lexicons import for_extractor
 from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
@@ -29,6 +31,7 @@ def lexicons_of(path: Path | None) -> tuple[Lexicon, ...]:
     return tuple({one.concept: one for one in (*shipped_lexicons(), *own)}.values())
 
 
+@figure(inputs.every_layer, inputs.concepts)
 def teaching_layers(path: Path) -> dict[str, Kind]:
     """Those with spans of risk factors, imported ones first. Any `label` makes one fine-grained."""
     kinds: dict[str, Kind] = {}

@@ -15,12 +15,13 @@ from doubleread.corpus.suggestions import Suggestion, Suspect
 from doubleread.errors import DoublereadError
 from doubleread.report.suggestions import Advised, Doubted, skill_caveat
 from doubleread.review.adjudication import span_place
-from doubleread.store import catalogue, connection, decisions, documents
+from doubleread.store import catalogue, connection, decisions, documents, jobs, revisions
 from doubleread.store import suggestions as store_suggestions
 from doubleread.store.connection import Connection
 from doubleread.store.jobs import Job
 from doubleread.store.suggestions import Kind as Kind
 from doubleread.store.suggestions import Placed, Stamp
+from doubleread.workflows.cache import figures, inputs
 from doubleread.workflows.compare import documents as compare_documents
 from doubleread.workflows.compare.documents import DocumentView
 from doubleread.workflows.compare.versions import CHUNK, versions
@@ -50,38 +51,23 @@ def state(path: Path, kind: Kind) -> State:
     with connection.reading(path) as db:
         made = store_suggestions.stamp(db, kind)
         since = decisions.settled_since(db, made.action) if made else 0
-        basis = _still(db, coders, made.basis) if made else None
-        job = store_suggestions.job(db, kind)
-    if made and basis and basis != made.basis:
-        # So that key presses need not look at the readings again.
-        with connection.writing(connection.for_caches(path)) as db:
-            store_suggestions.restamp(db, kind, made.basis, basis)
-    return State(made, basis is not None, since, job)
+        return State(made, is_current(db, kind, coders), since, jobs.latest(db, kind))
 
 
 def is_current(db: Connection, kind: Kind, coders: Sequence[str]) -> bool:
     made = store_suggestions.stamp(db, kind)
-    return made is not None and _still(db, coders, made.basis) is not None
+    return made is not None and made.basis == _basis(db, coders)
 
 
 def start(path: Path, kind: Kind) -> None:
     """Fill the cache in another process, unless one is at it already."""
     with connection.writing(path) as db:
-        if (job := store_suggestions.job(db, kind)) and job.state == "running":
-            return
-        number = store_suggestions.add_job(db, kind)
+        if earlier := jobs.latest(db, kind):
+            if earlier.state == "running":
+                return
+            jobs.delete(db, earlier.pk)
+        number = jobs.add(db, kind)
     runner.detach(path, number, 0)
-
-
-def is_job(attempt: runner.Attempt) -> bool:
-    with connection.reading(attempt.path) as db:
-        return store_suggestions.kind_of_job(db, attempt.job) is not None
-
-
-def work(attempt: runner.Attempt) -> None:
-    with connection.reading(attempt.path) as db:
-        kind = store_suggestions.kind_of_job(db, attempt.job)
-    (_learn_sides if kind == "suggestion" else _find_errors)(attempt.path, attempt.report)
 
 
 def suggestions(path: Path, progress: Progress = silent) -> list[Advised]:
@@ -93,7 +79,7 @@ def suggestions(path: Path, progress: Progress = silent) -> list[Advised]:
             made is not None and made.action == action and is_current(db, "suggestion", coders)
         )
     if not current:
-        _learn_sides(path, progress)
+        learn_sides(path, progress)
     with collector_paused():
         views = [view for view in _views(path, coders) if view.disputes]
         with connection.reading(path) as db:
@@ -126,7 +112,7 @@ def suspects(
                 stored = documents.by_pk(db, {one.document for one in waiting})
                 listed = [Doubted(stored[one.document].document, one.suspect) for one in waiting]
                 return listed, made.kappa
-        _find_errors(path, progress)
+        find_errors(path, progress)
         coders = checked_coders(path)
 
 
@@ -138,7 +124,7 @@ def caveats(path: Path, layer: str | None, kappa: float | None) -> list[str]:
     return [*said, *filter(None, [skill_caveat(kappa)])]
 
 
-def _learn_sides(path: Path, progress: Progress) -> None:
+def learn_sides(path: Path, progress: Progress) -> None:
     progress("Loading the models", 0)
     from doubleread.suggest.sides import Reviewed, suggest_sides
 
@@ -174,7 +160,7 @@ def _answers(view: DocumentView) -> dict[str, tuple[Span, ...]]:
     }
 
 
-def _find_errors(path: Path, progress: Progress) -> None:
+def find_errors(path: Path, progress: Progress) -> None:
     coders = checked_coders(path)
     with connection.reading(path) as db:
         basis, action = _basis(db, coders), decisions.last_action(db)
@@ -233,31 +219,23 @@ def _spans(view: DocumentView) -> dict[str, tuple[Span, ...]]:
 
 
 def _basis(db: Connection, coders: Sequence[str]) -> str:
-    """What the models learn from: the coders' readings, and the names of the concepts in them."""
-    layers, names = catalogue.layer_pks(db), catalogue.concept_names(db)
-    present = [name for name in catalogue.layers(db) if name in coders]
-    by_document = versions(db, present).values()
-    read = sorted((pk, layers[coder]) for one in by_document for coder, pk in one.items())
-    used = sorted(store_suggestions.concepts_in(db, (pk for pk, _ in read)))
-    digest = hashlib.sha256(repr([read, [(pk, names.get(pk)) for pk in used]]).encode())
-    return f"{_revisions(db, coders)}|{digest.hexdigest()}"
+    """What the models learn from: the coders' readings, and the names of the concepts in them.
 
+    Unlike a stamp, it is the same again once a change is taken back. Learning takes minutes.
+    """
 
-def _revisions(db: Connection, coders: Sequence[str]) -> str:
-    """They rise whenever the basis changes, but also at upkeep that does not touch it."""
-    layers = (one for name, one in catalogue.layers(db).items() if name in coders)
-    return repr(sorted((one.pk, one.revision) for one in layers))
+    def digest() -> str:
+        layers, names = catalogue.layer_pks(db), catalogue.concept_names(db)
+        present = [name for name in catalogue.layers(db) if name in coders]
+        by_document = versions(db, present).values()
+        read = sorted((pk, layers[coder]) for own in by_document for coder, pk in own.items())
+        used = set[int]().union(*revisions.spans_by_concept(db, (pk for pk, _ in read)).values())
+        named = [(pk, names.get(pk)) for pk in sorted(used)]
+        return hashlib.sha256(repr([read, named]).encode()).hexdigest()
 
-
-def _still(db: Connection, coders: Sequence[str], basis: str) -> str | None:
-    """The basis at today's revisions, or None if the models would now learn from something else."""
-    revisions, _, digest = basis.partition("|")
-    if revisions == _revisions(db, coders):
-        return basis
-    now = _basis(db, coders)
-    return now if now.partition("|")[2] == digest else None
+    return figures.noted(db, "what the models learn from", [inputs.layers(coders)], digest)
 
 
 def _require_unchanged(db: Connection, coders: Sequence[str], basis: str) -> None:
-    if _still(db, coders, basis) is None:
+    if basis != _basis(db, coders):
         raise DoublereadError("The coders’ work changed while the models were learning. Ask again.")

@@ -1,4 +1,4 @@
-"""Renaming, merging and leaving out coders and concepts, and undoing an import.
+"""Renaming, merging and leaving out coders and concepts.
 
 No decision is lost by any of them, and later imports follow the new names.
 """
@@ -15,16 +15,13 @@ from doubleread.store import (
     catalogue,
     changes,
     connection,
-    decisions,
-    documents,
     lexicons,
     readings,
 )
-from doubleread.store.catalogue import Import
 from doubleread.store.connection import Connection
+from doubleread.workflows.cache import stored
 from doubleread.workflows.imports.choices import CODER_NAMES, CONCEPT_NAMES
 from doubleread.workflows.labelling import pairs
-from doubleread.workflows.review import adjudicated, statuses
 from doubleread.workflows.review import coders as reviewed
 
 # The pk that each name of the change had on the user's screen.
@@ -53,7 +50,6 @@ def rename_layer(
         if new in catalogue.judged_layers(db):
             raise DoublereadError(f"The name “{new}” is kept for an assignment. Choose another.")
         _check("layer", old, new, list(layers), out, merge)
-        changes_spans = new is None or new in layers or old in out
         changes.leave_out_layer(db, old, new is None)
         if new is not None and new != old and new in layers:
             kind = layers[new].kind
@@ -68,15 +64,12 @@ def rename_layer(
         # No import can bring a derived layer, so its old name is free for one.
         if new is not None and catalogue.layer_kind(db, new) != "derived":
             _remember(db, CODER_NAMES, old, new)
-        changes.recount(db)
-        if changes_spans:
-            decisions.mark_all_lagging(db)
 
 
-def read_by_both(path: Path, one: str, other: str) -> int:
+def read_by_both(path: Path, first: str, other: str) -> int:
     with connection.reading(path) as db:
         layers = catalogue.layers(db)
-        return len(readings.current(db, layers[one]).keys() & readings.current(db, layers[other]))
+        return len(readings.current(db, layers[first]).keys() & readings.current(db, layers[other]))
 
 
 def rename_concept(
@@ -85,62 +78,27 @@ def rename_concept(
     """As `rename_layer`."""
     old, new = clean_name(old), _new_name(new)
     with connection.writing(path) as db:
-        pairs.catch_up(db)
         concepts = catalogue.concept_pks(db)
         _require_as_seen(seen, concepts)
-        assigned = (name for one in assignments.every(db).values() for name in one.asked)
+        assigned = (
+            name for assignment in assignments.every(db).values() for name in assignment.asked
+        )
         used = (concept.name for concept in catalogue.concepts(db) if concept.in_use)
         in_use = sorted({*used, *assigned, *lexicons.versions(db)})
-        _check("concept", old, new, in_use, changes.left_out_concepts(db), merge)
-        changes.leave_out_concept(db, old, new is None)
+        out = changes.left_out_concepts(db)
+        _check("concept", old, new, in_use, out, merge)
+        if (new is None) != (old in out):
+            changes.leave_out_concept(db, old, new is None)
         if new is not None and new != old and new in concepts:
-            pk = catalogue.concept_pks(db)[old]
             lexicons.merge_concept(db, old, new)
-            changes.merge_concept(db, pk, concepts[new])
+            changes.merge_concept(db, old, concepts[new])
         elif new is not None:
             if counts_as := catalogue.merged_concepts(db).get(new):
                 _remember(db, CONCEPT_NAMES, new, counts_as)  # for the names that it had earlier
             changes.rename_concept(db, old, new)
             _remember(db, CONCEPT_NAMES, old, new)
-        assignments.mark_all_lagging(db)
-        pairs.catch_up(db)
-        changes.empty_comparisons(db)
-        decisions.mark_all_lagging(db)
-        changes.recount(db)
-
-
-def undo_import(path: Path, dry_run: bool = False, seen: int | None = None) -> tuple[Import, int]:
-    """Take back the latest import. Returns it, and how many decisions then cease to hold."""
-    with connection.writing(path) as db:
-        last = next((one for one in catalogue.imports(db) if not one.undone), None)
-        if seen is not None and (last is None or last.pk != seen):
-            raise StaleError("That import is no longer the latest.")
-        if last is None:
-            raise DoublereadError("There is no import to undo.")
-        touched = changes.documents_of(db, last.pk) & decisions.reviewed_documents(db)
-        before = statuses.holding(db, touched)
-        adjudicated.withdraw(db)
-        changes.undo_import(db, last.pk)
-        for name, earlier, later in changes.replaced_settings(db, last.pk):
-            catalogue.set_setting(db, name, _reverted(catalogue.setting(db, name), earlier, later))
-        documents.apply_filter(db)
-        changes.recount(db)
-        decisions.mark_all_lagging(db)
-        lost = len(before - statuses.holding(db, touched))
-        if dry_run:
-            db.rollback()
-    return last, lost
-
-
-def _reverted(now: str | None, earlier: str | None, later: str) -> str | None:
-    """Takes an import's changes out of a setting, and leaves those made since."""
-    if now == later or now is None or not now.startswith("{"):
-        return earlier
-    current, before, after = json.loads(now), json.loads(earlier or "{}"), json.loads(later)
-    for key, value in after.items():
-        if key in current and current[key] == value:
-            del current[key]
-    return json.dumps(before | current)
+        if assignments.every(db):
+            stored.catch_up(db, pairs.JUDGED)
 
 
 def _require_as_seen(seen: Seen, now: Mapping[str, int]) -> None:

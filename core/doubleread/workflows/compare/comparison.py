@@ -1,0 +1,82 @@
+"""A stored cache for each set of layers, over the documents that two or more of them read."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from doubleread.corpus.model import Layer
+from doubleread.store import catalogue, comparisons, connection, documents, readings, revisions
+from doubleread.store.connection import Connection
+from doubleread.workflows.cache import inputs, stored
+from doubleread.workflows.compare.versions import Versions, versions
+from doubleread.workflows.jobs.progress import Progress
+
+Loaded = TypeVar("Loaded")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Comparison(Generic[Loaded, Result]):
+    """Its results must hold no name, since they outlast renaming."""
+
+    name: str
+    load: Callable[[Connection, Versions], Loaded]
+    compute: Callable[[Loaded], Iterable[Result]]  # in the order of the loaded documents
+    save: Callable[[Connection, int, Sequence[Result]], None]  # given the comparison's pk
+
+
+@contextmanager
+def fresh(
+    kind: Comparison[Any, Any], path: Path, names: Sequence[str], progress: Progress, latest: bool
+) -> Iterator[tuple[Connection, int]]:
+    """A view of the project in which the comparison is up to date, and its pk.
+
+    Unless `latest`, it is of the readings from before each document was first reviewed.
+    """
+    while True:
+        with connection.reading(path) as db:
+            cache = cache_of(kind, db, names, latest)
+            if pk := stored.find(db, cache):
+                yield db, pk
+                return
+        stored.refresh(path, cache, progress)
+
+
+def in_stored_order(db: Connection, names: Sequence[str]) -> list[Layer]:
+    layers = catalogue.layers(db, judged=True)
+    return sorted((layers[name] for name in names), key=lambda layer: layer.pk)
+
+
+def cache_of(
+    kind: Comparison[Any, Any], db: Connection, names: Sequence[str], latest: bool
+) -> stored.Cache[Any, Any]:
+    layers = in_stored_order(db, names)
+    names = [layer.name for layer in layers]
+    # Until somebody corrects a reading, both views are one comparison.
+    latest = latest or not any(readings.before_correction(db, layer) for layer in layers)
+    name = f"{kind.name} of {','.join(str(layer.pk) for layer in layers)}"
+
+    def stamps(db: Connection, among: Sequence[int] | None) -> dict[int, str]:
+        hidden, revised = documents.hidden(db), revisions.of_documents(db, "concepts", among)
+        return {
+            pk: ",".join(map(str, (*read.values(), revised.get(pk, 0))))
+            for pk, read in versions(db, names, among, latest).items()
+            if len(read) > 1 and pk not in hidden
+        }
+
+    def load(db: Connection, pks: Sequence[int]) -> tuple[Versions, Any]:
+        wanted = versions(db, names, pks, latest)
+        return wanted, wanted and kind.load(db, wanted)
+
+    def compute(loaded: tuple[Versions, Any]) -> dict[int, Any]:
+        wanted, content = loaded
+        return dict(zip(wanted, kind.compute(content), strict=True)) if wanted else {}
+
+    def save(db: Connection, own: int, pks: Sequence[int], results: Mapping[int, Any]) -> None:
+        comparisons.forget(db, own, pks)
+        kind.save(db, own, list(results.values()))
+
+    name += "" if latest else " before correction"
+    return stored.Cache(name, [inputs.layers(names)], stamps, load, compute, save)

@@ -1,0 +1,41 @@
+"""Taking back the latest import. No decision is lost by it."""
+
+import json
+from pathlib import Path
+
+from doubleread.errors import DoublereadError, StaleError
+from doubleread.store import catalogue, changes, connection, documents
+from doubleread.store.catalogue import Import
+from doubleread.workflows.review import adjudicated, coders, statuses
+
+
+def undo_import(path: Path, dry_run: bool = False, seen: int | None = None) -> tuple[Import, int]:
+    """Returns the import, and how many decisions then cease to hold."""
+    with connection.writing(path) as db:
+        last = next((imported for imported in catalogue.imports(db) if not imported.undone), None)
+        if seen is not None and (last is None or last.pk != seen):
+            raise StaleError("That import is no longer the latest.")
+        if last is None:
+            raise DoublereadError("There is no import to undo.")
+        touched = changes.documents_of(db, last.pk)
+        before = statuses.holding(db, touched)
+        adjudicated.withdraw(db, touched if coders.has_begun(db) else None)
+        changes.undo_import(db, last.pk)
+        for name, earlier, later in changes.replaced_settings(db, last.pk):
+            catalogue.set_setting(db, name, _reverted(catalogue.setting(db, name), earlier, later))
+        documents.apply_filter(db)
+        lost = len(before - statuses.holding(db, touched))
+        if dry_run:
+            db.rollback()
+    return last, lost
+
+
+def _reverted(now: str | None, earlier: str | None, later: str) -> str | None:
+    """Takes an import's changes out of a setting, and leaves those made since."""
+    if now == later or now is None or not now.startswith("{"):
+        return earlier
+    current, before, after = json.loads(now), json.loads(earlier or "{}"), json.loads(later)
+    for key, value in after.items():
+        if key in current and current[key] == value:
+            del current[key]
+    return json.dumps(before | current)
