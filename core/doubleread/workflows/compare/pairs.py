@@ -10,7 +10,7 @@ import numpy as np
 
 from doubleread.agreement.batch_counts import count_documents
 from doubleread.agreement.counts import MOST_CODERS, PairCounts
-from doubleread.store import catalogue, connection, counts, documents, readings
+from doubleread.store import catalogue, connection, counts, documents, revisions
 from doubleread.store.connection import Connection
 from doubleread.workflows.compare.counts import pair_counts
 from doubleread.workflows.compare.versions import CHUNK, Versions, versions
@@ -72,7 +72,7 @@ def _count(db: Connection, wanted: Sequence[tuple[int, Pair]], read: Versions) -
     mentions = counts.mentions(db, {*sides[0], *sides[1]})
     counted = count_documents(texts, *([mentions[pk] for pk in side] for side in sides))
 
-    derived, patients = readings.only_derived(db), documents.patients(db)
+    derived, patients = revisions.only_derived(db), documents.patients(db)
     listed = {c.name for c in catalogue.concepts(db) if c.in_use and c.pk not in derived}
     concepts = sorted(listed.union(concept for _, concept in counted.used))
     positions = {concept: i for i, concept in enumerate(concepts)}
