@@ -68,11 +68,8 @@ def _parse_source(
         file_context = replace(context, progress=share_of(context.progress, done, file.size, size))
         done += file.size
         try:
-            reader = (
-                formats[0]
-                if only and file.path == source.path
-                else _detect(file, formats, file_context)
-            )
+            forced = only and file.path == source.path
+            reader = formats[0] if forced else _detect(file, formats, file_context)
             files.append(replace(reader.read(file, file_context), format=reader.name))
         except UnknownFormatError:
             unknown.append(file)

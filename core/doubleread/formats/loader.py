@@ -74,9 +74,8 @@ def load(
         parts_by_source = []
         for done, (source, source_files) in enumerate(by_source):
             progress(done / len(by_source))
-            parts_by_source.append(
-                (source, _parts(source, [next(ready) for _ in source_files], unread, unowned))
-            )
+            checked = [next(ready) for _ in source_files]
+            parts_by_source.append((source, _parts(source, checked, unread, unowned)))
         parts = with_sources_told_apart(parts_by_source, guidance.one_coder, guidance.interview)
         unread += _unread_texts(files, parts)
     problems = tuple(problem for parsed in files for problem in parsed.problems)
@@ -116,9 +115,7 @@ def _parts(
     # A coder may have nothing but losses in one file of a folder, and readings in another.
     for owner in [owner for owner, work in gathered.items() if not work.copies]:
         unowned += gathered.pop(owner).losses
-    documents = _documents_by_origin(
-        (origin, work.copies) for (origin, _, _), work in gathered.items()
-    )
+    documents = _documents_by_origin(gathered)
     members = {parsed.origin for parsed, _, _ in files if parsed.named_for_member}
     guessed = guess_coders(source, documents, members)
     return [
@@ -183,16 +180,15 @@ def _owner_of(loss: Loss, parsed: Parsed, owners: set[_Owner]) -> _Owner | None:
     return next(iter(owners)) if len(owners) == 1 else None
 
 
-def _documents_by_origin(
-    groups: Iterable[tuple[PurePosixPath, list[Copy]]],
-) -> dict[PurePosixPath, set[str]]:
+def _documents_by_origin(gathered: Mapping[_Owner, _Gathered]) -> dict[PurePosixPath, set[str]]:
     """The documents of each file or folder: by id, or by text if any id is in doubt."""
-    groups = list(groups)
-    doubt = any(c.row_number or c.rebuilt for _, copies in groups for c in copies)
+    doubt = any(c.row_number or c.rebuilt for work in gathered.values() for c in work.copies)
     documents: dict[PurePosixPath, set[str]] = defaultdict(set)
-    for origin, copies in groups:
-        documents[origin].update(bare(c.document.text) if doubt else c.document.id for c in copies)
-        documents[origin].update(bare(c.document.text) for c in copies if c.maybe_row_number)
+    for (origin, _, _), work in gathered.items():
+        for copy in work.copies:
+            documents[origin].add(bare(copy.document.text) if doubt else copy.document.id)
+            if copy.maybe_row_number:
+                documents[origin].add(bare(copy.document.text))
     return documents
 
 

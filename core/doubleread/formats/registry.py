@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 from functools import cache
+from operator import attrgetter
 
 from doubleread.errors import DoublereadError
 from doubleread.formats import tools
@@ -15,10 +16,7 @@ def all_formats() -> dict[str, Format]:
     names = (module.name for module in pkgutil.iter_modules(tools.__path__))
     modules = (importlib.import_module(f"{tools.__name__}.{name}") for name in names)
     formats: list[Format] = [module.FORMAT for module in modules if hasattr(module, "FORMAT")]
-    return {
-        format_.name: format_
-        for format_ in sorted(formats, key=lambda format_: (format_.rank, format_.name))
-    }
+    return {format_.name: format_ for format_ in sorted(formats, key=attrgetter("rank", "name"))}
 
 
 def format_named(name: str) -> Format:

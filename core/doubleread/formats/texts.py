@@ -39,9 +39,8 @@ def _texts(files: Sequence[Parsed], stored: StoredTexts) -> _Texts:
     for text in (text for parsed in files for text in parsed.texts):
         texts[text.document].append(text)
     readings = [reading for parsed in files for reading in parsed.readings]
-    wanted = {
-        name for reading in readings if reading.text is None for name in _names(reading)
-    } - texts.keys()
+    textless = (reading for reading in readings if reading.text is None)
+    wanted = {name for reading in textless for name in _names(reading)} - texts.keys()
     for reading in readings:
         if reading.document in wanted and reading.text is not None:
             texts[reading.document].append(RawText(reading.place, reading.document, reading.text))

@@ -109,9 +109,8 @@ def score(gold: Tags, system: Tags, only: Iterable[str] = ()) -> Scores:
         truth, predicted = set(filter(wanted, gold[name])), set(filter(wanted, system[name]))
         notes[name] = Counts(len(truth & predicted), len(predicted - truth), len(truth - predicted))
         for tag in truth | predicted:
-            outcome = Counts(
-                *map(int, (tag in truth & predicted, tag not in truth, tag not in predicted))
-            )
+            cells = tag in truth & predicted, tag not in truth, tag not in predicted
+            outcome = Counts(*map(int, cells))
             # A combination counts for each of its classes, and once in the total.
             for value in {tag.indicator, tag.status, *tag.classes, ALL}:
                 if (tag.element, value) in factors:

@@ -37,11 +37,8 @@ def _document(document: Record) -> BiocDocument:
             passages.append(
                 Piece(as_offset(piece.get("offset")), scalar(piece.get("text")), " " if i else "\n")
             )
-    annotations = [
-        _annotation(annotation)
-        for holder in holders
-        for annotation in objects_in(holder, "annotations")
-    ]
+    records = (record for holder in holders for record in objects_in(holder, "annotations"))
+    annotations = list(map(_annotation, records))
     relations = sum(len(objects_in(holder, "relations")) for holder in holders)
     name = scalar(document.get("id"))
     return BiocDocument(0, name, _infons(document), passages, annotations, relations)

@@ -57,9 +57,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
     for name, annotations in sets.items():
         tokenised = any(element.get("Type") == "Token" for element in annotations)
         if tokenised:
-            marked = [
-                element for element in annotations if element.get("Type") not in _FROM_THE_TOKENISER
-            ]
+            marked = [mark for mark in annotations if mark.get("Type") not in _FROM_THE_TOKENISER]
             parsed.leave_out(losses.STRUCTURE, file.place(), len(annotations) - len(marked))
             annotations = marked
         if name or annotations:
@@ -113,10 +111,8 @@ def _text_and_nodes(element: Element) -> tuple[str, dict[str, int]]:
 
 
 def _features(holder: Element) -> list[tuple[str, str]]:
-    return [
-        (feature.child("Name").text, feature.child("Value").text)
-        for feature in holder.children("Feature")
-    ]
+    features = holder.children("Feature")
+    return [(feature.child("Name").text, feature.child("Value").text) for feature in features]
 
 
 def _spans(
@@ -136,14 +132,8 @@ def _spans(
             if start is None or end is None or not annotation.get("Type").strip():
                 what = "The annotation has no type, or points at a node that is not in the text."
                 raise BadRecordError(what, EXPORT_AGAIN)
-            span = concepts.tagged_span(
-                annotation.line,
-                ((start, end),),
-                annotation.get("Type"),
-                text[start:end],
-                _features(annotation),
-            )
-            spans.append(span)
+            tag, quote, features = annotation.get("Type"), text[start:end], _features(annotation)
+            spans.append(concepts.tagged_span(place.line, ((start, end),), tag, quote, features))
     return spans
 
 

@@ -53,6 +53,14 @@ class _Task:
     meta: Record
     annotations: list[_Annotation]
 
+    def spans_on(self, tag: str) -> list[RawSpan]:
+        return [span for annotation in self.annotations for span in annotation.spans.get(tag, ())]
+
+    @property
+    def marked_tags(self) -> set[str]:
+        tags = {tag for annotation in self.annotations for tag in annotation.spans}
+        return set(filter(self.spans_on, tags))
+
 
 def claims(file: SourceFile, head: str, context: Context) -> bool:
     if not _JSON.match(head):
@@ -82,12 +90,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
         return parsed
     first = next(iter(keys.values()))
     for task in tasks:
-        marked = {
-            keys[tag]
-            for annotation in task.annotations
-            for tag in annotation.spans
-            if annotation.spans[tag]
-        }
+        marked = {keys[tag] for tag in task.marked_tags}
         if not all(isinstance(task.data.get(key), str) for key in {first, *marked}):
             what = f"Task {task.number} has no text."
             parsed.problems.append(Problem(task.place, what, "Export a project that labels text."))
@@ -103,9 +106,8 @@ def _task(record: Record, place: Place, parsed: Parsed) -> _Task:
     for key, reason in (("predictions", losses.MACHINE), ("drafts", losses.DRAFTS)):
         items = record[key] if isinstance(record.get(key), list) else []
         results = (item.get("result") for item in items if isinstance(item, dict))
-        parsed.leave_out(
-            reason, place, sum(len(result) for result in results if isinstance(result, list))
-        )
+        count = sum(len(result) for result in results if isinstance(result, list))
+        parsed.leave_out(reason, place, count)
     annotations = annotations or [_Annotation(RawReading(place, "", (), status="unopened"), {})]
     number = as_name(whole_number(as_name(record.get("id"))) or record.get("id"))
     return _Task(place, number, record["data"], object_in(record, "meta"), annotations)
@@ -145,22 +147,10 @@ def _text_keys(tasks: Sequence[_Task], file: SourceFile, context: Context) -> di
     The labelling configuration, which says so, is not exported.
     """
     fields = list(dict.fromkeys(k for t in tasks for k, v in t.data.items() if isinstance(v, str)))
-    tags = {
-        tag
-        for t in tasks
-        for annotation in t.annotations
-        for tag in annotation.spans
-        if annotation.spans[tag]
-    }
+    tags = {tag for task in tasks for tag in task.marked_tags}
     keys = {}
     for tag in sorted(tags) or [""]:
-        marked = [
-            (
-                task.data,
-                [span for annotation in task.annotations for span in annotation.spans.get(tag, ())],
-            )
-            for task in tasks
-        ]
+        marked = [(task.data, task.spans_on(tag)) for task in tasks]
         keys[tag] = (
             text_field(tag, fields, marked, file, context, len(tags) < 2) if fields else "text"
         )
@@ -188,12 +178,8 @@ def _readings(task: _Task, keys: Mapping[str, str], named_by: str | None) -> Ite
             path = unquote(text).partition("?d=")[2] or unquote(text).partition("?")[0]
             document = clean_name(PurePosixPath(path).stem) or document
         for annotation in task.annotations:
-            spans = (
-                span
-                for tag in annotation.spans
-                if keys.get(tag) == key
-                for span in annotation.spans[tag]
-            )
+            tags = (tag for tag in annotation.spans if keys.get(tag) == key)
+            spans = (span for tag in tags for span in annotation.spans[tag])
             yield replace(
                 annotation.reading,
                 document=document,

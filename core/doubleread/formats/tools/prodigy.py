@@ -79,12 +79,9 @@ def _mind_skips(parsed: Parsed) -> None:
     for reading in parsed.readings:
         statuses[reading.coder, reading.document].add(reading.status)
     for i, reading in enumerate(parsed.readings):
-        answers = statuses[reading.coder, reading.document]
-        if (
-            reading.status == "unsure"
-            and "finished" not in answers
-            and answers & {"skipped", "rejected"}
-        ):
+        given = statuses[reading.coder, reading.document]
+        skipped = "finished" not in given and given & {"skipped", "rejected"}
+        if reading.status == "unsure" and skipped:
             parsed.readings[i] = replace(reading, status="skipped")
 
 

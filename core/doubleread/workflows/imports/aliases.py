@@ -48,16 +48,14 @@ def with_one_name(
     layers = catalogue.layers(db)
     # Ids that the team wrote down stand before the texts' files, and those before the tools'.
     for owner in sorted(named, key=lambda o: (_are_file_names(named[o].values()), o != TEXTS, o)):
-        owners_texts = {
-            n: c.document.text for n, c in named[owner].items() if (owner, n) not in aliases
-        }
-        pairs, smaller = _pairs(owners_texts, texts, key), min(len(owners_texts), len(texts))
-        if len(pairs) > len(owners_texts.keys() & texts.keys()) and 10 * len(pairs) >= smaller:
+        brought = {n: c.document.text for n, c in named[owner].items() if (owner, n) not in aliases}
+        pairs, smaller = _pairs(brought, texts, key), min(len(brought), len(texts))
+        if len(pairs) > len(brought.keys() & texts.keys()) and 10 * len(pairs) >= smaller:
             sure = _are_file_names(named[owner].values()) and 2 * len(pairs) >= smaller
             if _same(owner, pairs, sure and owner not in layers, given, findings):
                 aliases |= {(owner, name): other for name, other in pairs.items()}
         texts = {
-            name: text for name, text in owners_texts.items() if (owner, name) not in aliases
+            name: text for name, text in brought.items() if (owner, name) not in aliases
         } | texts
     if (after := before | {name: other for (_, name), other in aliases.items()}) != before:
         findings.settings[ALIASES] = json.dumps(after)
@@ -74,17 +72,15 @@ def _are_file_names(copies: Collection[Copy]) -> bool:
 
 
 def _pairs(
-    owners_texts: Mapping[str, str], texts: Mapping[str, str], key: Callable[[str], str]
+    brought: Mapping[str, str], texts: Mapping[str, str], key: Callable[[str], str]
 ) -> dict[str, str]:
     """The other name of each text that has just one on either side."""
-    if not texts or not (unknown := owners_texts.keys() - texts.keys()):
+    if not texts or not (unknown := brought.keys() - texts.keys()):
         return {}
-    here, there = Counter(map(key, owners_texts.values())), Counter(map(key, texts.values()))
+    here, there = Counter(map(key, brought.values())), Counter(map(key, texts.values()))
     others = {key(t): name for name, t in texts.items() if there[key(t)] == here[key(t)] == 1}
     return {
-        name: others[key(owners_texts[name])]
-        for name in sorted(unknown)
-        if key(owners_texts[name]) in others
+        name: others[key(brought[name])] for name in sorted(unknown) if key(brought[name]) in others
     }
 
 

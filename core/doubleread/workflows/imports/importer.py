@@ -53,9 +53,8 @@ def apply_import(path: Path, plan: ImportPlan, progress: Progress = silent) -> N
             if written := {**planned.new, **planned.changed}:
                 pks = documents.pks(db, written)
                 layer = catalogue.ensure_layer(db, planned.name, planned.kind)
-                readings.add(
-                    db, layer, {pks[name]: reading for name, reading in written.items()}, imported
-                )
+                by_pk = {pks[name]: reading for name, reading in written.items()}
+                readings.add(db, layer, by_pk, imported)
         for name, value in plan.settings.items():
             catalogue.set_setting(db, name, value, imported)
         documents.apply_filter(db)

@@ -165,10 +165,8 @@ def _match(
     findings: Findings,
 ) -> list[Copy]:
     """Gives every copy its document's id. Returns the unread copies."""
-    owners = [
-        *(n for n, layer in work.items() for _ in layer.copies),
-        *[aliases.TEXTS] * len(unread),
-    ]
+    owners = [name for name, layer in work.items() for _ in layer.copies]
+    owners += [aliases.TEXTS] * len(unread)
     copies = [*(copy for layer in work.values() for copy in layer.copies), *unread]
 
     def with_aliases(copies: list[Copy]) -> list[Copy]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from operator import attrgetter
 
 from doubleread.corpus.model import Fragments
 from doubleread.formats import losses
@@ -53,13 +54,8 @@ def add_readings(documents: Sequence[BiocDocument], file: SourceFile, parsed: Pa
     if crlf:
         what = "The offsets count a line end as two characters, so CRLF was put back in the text."
         parsed.notices.append(Notice(file.place(), what))
-    named = {
-        name
-        for document in documents
-        for a in document.annotations
-        for name in _annotators(a)
-        if name
-    }
+    annotations = (annotation for document in documents for annotation in document.annotations)
+    named = {name for annotation in annotations for name in _annotators(annotation) if name}
     for number, document in enumerate(documents, start=1):
         place = file.place(document.line)
         parsed.leave_out(losses.RELATIONS, place, document.relations)
@@ -129,22 +125,15 @@ def _spans_by_coder(
             what = "Annotations without the infon “type” are of the type “Annotation”."
             parsed.notices.append(Notice(place, what))
         features = (pair for pair in annotation.infons.items() if pair[0] not in RESERVED_INFONS)
-        span = concepts.tagged_span(
-            place.line,
-            annotation.fragments,
-            tag or "Annotation",
-            annotation.quote or None,
-            features,
-        )
+        tag, quote = tag or "Annotation", annotation.quote or None
+        span = concepts.tagged_span(place.line, annotation.fragments, tag, quote, features)
         for coder in _annotators(annotation):
             spans[coder].append(span)
     return spans
 
 
 def _text(document: BiocDocument, unit: Unit, crlf: bool) -> str:
-    passages = sorted(
-        (piece for piece in document.passages if piece.text), key=lambda piece: piece.start
-    )
+    passages = sorted((piece for piece in document.passages if piece.text), key=attrgetter("start"))
     if crlf:
         passages = [replace(piece, text=re.sub(r"\r?\n", "\r\n", piece.text)) for piece in passages]
     return pieces.joined(passages, unit)
@@ -166,12 +155,8 @@ def _counting(documents: Sequence[BiocDocument]) -> tuple[Unit, bool]:
 
 
 def _faults(document: BiocDocument, unit: Unit, crlf: bool) -> int:
-    whole = (
-        annotation
-        for annotation in document.annotations
-        if len(annotation.fragments) == 1 and annotation.quote
-    )
-    quotes = [(*annotation.fragments[0], annotation.quote) for annotation in whole]
+    quoted = (annotation for annotation in document.annotations if annotation.quote)
+    quotes = [(*mark.fragments[0], mark.quote) for mark in quoted if len(mark.fragments) == 1]
     try:
         return pieces.misquoted(_text(document, unit, crlf), unit, quotes)
     except BadRecordError:

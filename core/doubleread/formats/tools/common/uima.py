@@ -72,21 +72,18 @@ class Structure:
 
 
 def cas_of(structures: Sequence[Structure], file: SourceFile, parsed: Parsed) -> Cas:
-    sofas = [
-        entry
-        for entry in structures
-        if entry.type == "uima.cas.Sofa" and "sofaString" in entry.values
-    ]
+    views = [entry for entry in structures if entry.type == "uima.cas.Sofa"]
+    sofas = [view for view in views if "sofaString" in view.values]
     if not sofas:
         raise refusal(file.place(), "The CAS holds no text.")
     sofa = min(sofas, key=lambda entry: entry.values.get("sofaID") != "_InitialView")
-    views = {entry.id for entry in structures if entry.type == "uima.cas.Sofa"}
+    view_ids = {view.id for view in views}
     annotations = []
     for entry in structures:
         if entry.values.keys().isdisjoint(["sofa", "end"]) or _FRAME.fullmatch(entry.type):
             continue
         place = file.place(entry.line)
-        if entry.values.get("sofa") not in views:
+        if entry.values.get("sofa") not in view_ids:
             raise refusal(place, "An annotation belongs to none of the texts in the CAS.")
         if reason := _why_no_span(entry, sofa):
             parsed.leave_out(reason, place)
@@ -94,15 +91,11 @@ def cas_of(structures: Sequence[Structure], file: SourceFile, parsed: Parsed) ->
             parsed.leave_out(losses.RELATIONS, place, entry.links)
             with trying(parsed, place):
                 start, end = as_offset(entry.values.get("begin", 0)), as_offset(entry.values["end"])
-                features = (
-                    *(p for p in entry.values.items() if p[0] not in _PLACING),
-                    *entry.lists,
-                )
+                single = (pair for pair in entry.values.items() if pair[0] not in _PLACING)
+                features = (*single, *entry.lists)
                 annotations.append(Annotation(entry.line, entry.type, start, end, features))
-    about = next(
-        (entry.values for entry in structures if entry.type.endswith(".DocumentMetaData")), {}
-    )
-    return Cas(sofa.values["sofaString"], annotations, about)
+    metadata = (entry.values for entry in structures if entry.type.endswith(".DocumentMetaData"))
+    return Cas(sofa.values["sofaString"], annotations, next(metadata, {}))
 
 
 def _why_no_span(entry: Structure, sofa: Structure) -> losses.Reason | None:
@@ -127,18 +120,13 @@ def spans_of(
     parsed.tagging = Tagging(kept_as=None, layered=True, tagsets=tagsets)
     between = pieces.slicer(cas.text, cas.unit)
     spans = []
-    for annotation in cas.annotations:
-        if _STRUCTURE.fullmatch(annotation.layer):
-            parsed.leave_out(losses.STRUCTURE, file.place(annotation.line))
+    for mark in cas.annotations:
+        if _STRUCTURE.fullmatch(mark.layer):
+            parsed.leave_out(losses.STRUCTURE, file.place(mark.line))
         else:
-            fragments, quote = (
-                ((annotation.start, annotation.end),),
-                between(annotation.start, annotation.end),
-            )
-            name = layer_name(annotation.layer)
-            spans.append(
-                concepts.tagged_span(annotation.line, fragments, name, quote, annotation.features)
-            )
+            fragments, quote = ((mark.start, mark.end),), between(mark.start, mark.end)
+            name = layer_name(mark.layer)
+            spans.append(concepts.tagged_span(mark.line, fragments, name, quote, mark.features))
     return spans
 
 
