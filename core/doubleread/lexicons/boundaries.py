@@ -53,8 +53,8 @@ def _agree(candidate: Span, span: Span) -> bool:
     """One value in common will do: a combination drug is marked once for each of its classes."""
     names = {name for name, _ in candidate.attributes}.difference(_JUDGED)
     given = {value.casefold() for name, value in span.attributes if name in names}
-    own = {value.casefold() for name, value in candidate.attributes if name in names}
-    return not given or bool(given & own)
+    offered = {value.casefold() for name, value in candidate.attributes if name in names}
+    return not given or bool(given & offered)
 
 
 def _misfit(text: str, candidate: Span, span: Span) -> tuple[int, ...]:
@@ -67,7 +67,7 @@ def _misfit(text: str, candidate: Span, span: Span) -> tuple[int, ...]:
 
 
 def _landed(span: Span, candidate: Span) -> Span:
-    said = {name for name, _ in span.attributes}.intersection(_JUDGED)
-    gained = [pair for pair in candidate.attributes if pair[0] not in said]
+    judged = {name for name, _ in span.attributes}.intersection(_JUDGED)
+    gained = [pair for pair in candidate.attributes if pair[0] not in judged]
     kept = [pair for pair in span.attributes if pair[0] not in dict(gained)]
     return replace(span, fragments=candidate.fragments, attributes=tuple(sorted([*kept, *gained])))

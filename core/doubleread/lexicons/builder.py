@@ -53,9 +53,9 @@ def extended(
     matcher, by_concept = Matcher(lexicons), {lexicon.concept: lexicon for lexicon in lexicons}
     unmatched: dict[str, _Spellings] = {concept: defaultdict(list) for concept in by_concept}
     for document, spans in layer:
-        own = [span for span in spans if span.concept in by_concept and is_positive(span)]
-        matched = {span.mention for span in matcher.candidates(document.text)} if own else set()
-        for span in own:
+        marked = [span for span in spans if span.concept in by_concept and is_positive(span)]
+        matched = {span.mention for span in matcher.candidates(document.text)} if marked else set()
+        for span in marked:
             if span.mention not in matched:
                 words = _words(document.text, span, by_concept[span.concept])
                 unmatched[span.concept][term_key(words)].append((words, span.attributes))
