@@ -9,6 +9,7 @@ the agreement. Each step has a process of its own, whose start-up is not timed.
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -43,7 +44,9 @@ Coders = dict[str, Records]
 
 
 def run(python: str, code: str, project: Path, coders: Coders, files: list[Path]) -> Cost:
-    concepts = sorted({span[2] for record in next(iter(coders.values())) for span in record["label"]})
+    concepts = sorted(
+        {span[2] for record in next(iter(coders.values())) for span in record["label"]}
+    )
     given = json.dumps([*coders, *concepts[:2], list(map(str, files))])
     command = [python, "-P", "-c", STEP.format(code), str(project), given]
     seconds, memory = json.loads(subprocess.check_output(command))
@@ -102,14 +105,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("coders", nargs=2, type=Path)
     parser.add_argument("--baseline", required=True, help="the Python of another checkout")
-    parser.add_argument("--times", type=int, default=10, help="how often the corpus is copied")
+    parser.add_argument("--times", type=int, default=15, help="how often the corpus is copied")
     parser.add_argument("--spans", type=int, default=20_000, help="in the long document")
     given = parser.parse_args()
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads would count as processor time
     corpus = read_records(given.coders)
-    small, large = ({c: grown(own, n) for c, own in corpus.items()} for n in (1, given.times))
+    large = {coder: grown(own, given.times) for coder, own in corpus.items()}
+    tenth = {record["id"] for record in next(iter(large.values()))[::10]}
+    small = {coder: [r for r in own if r["id"] in tenth] for coder, own in large.items()}
     ours = costs(sys.executable, large, CHANGES)
-    compare(f"{given.times} copies against one", ours, costs(sys.executable, small, CHANGES))
-    compare(f"{given.times} copies against the baseline", ours, costs(given.baseline, large, CHANGES))
+    compare(
+        f"{given.times} copies against a tenth of them", ours, costs(sys.executable, small, CHANGES)
+    )
+    compare(
+        f"{given.times} copies against the baseline", ours, costs(given.baseline, large, CHANGES)
+    )
     long, short = (
         costs(sys.executable, one_document(corpus, spans), {"merge two concepts": MERGE})
         for spans in (given.spans, given.spans // 10)

@@ -132,7 +132,7 @@ def steps_of(work):
     return {
         "import of cy": lambda: work.load({"cy": [6, 7]}),
         "import of ben": lambda: work.load({"ben": [2]}, more=[(38, 42, "NEW")]),
-        "import of fields": lambda: work.load({"cy": [4]}, bed="7"),
+        "import of fields": lambda: work.load({"eve": [0, 1, 2]}, patient="7", ward="w1"),
         "undo import": lambda: (
             len(project.imports().query("undone.isna()")) > 1 and project.undo_import()
         ),

@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import chain
 
 from doubleread.corpus.decisions import Decision
 from doubleread.corpus.model import Mention, Span, distinct_mentions, shared_length
@@ -72,16 +73,16 @@ def in_force(
     places = {s.mention: p for p, held in options.items() for spans in held.values() for s in spans}
     sources, results = _place_results(holding, history, names, places)
 
-    marked = [history.readings[coder][0] for coder in history.coders]
-    undecided = set()
-    for span in {span for spans in marked for span in spans}:
+    marked = [set(history.readings[coder][0]) for coder in history.coders]
+    undecided, has_merged = set(), _holds_any(history, names.merged[-1])
+    for span in set().union(*marked):
         for shown in names.shown([span]):
             place, judge = places[shown.mention], judges.get(span)
             if judge and (judge.options or place in agreed):
                 sources[place].add(judge)
             elif place in disputes:
                 undecided.add(place)
-            elif names.merged[-1] and all(span in spans for spans in marked):
+            elif has_merged and all(span in spans for spans in marked):
                 results[place].append(shown)  # it was agreed before a merge brought others here
     nothing = dict.fromkeys(history.coders, ())
     return {
@@ -89,6 +90,17 @@ def in_force(
         for place, deciders in sources.items()
         if place not in undecided
     }
+
+
+def _holds_any(history: History, concepts: Collection[str]) -> bool:
+    """A merge changes nothing in a document that never had its concept."""
+    read = (spans for spans, _ in history.readings.values())
+    decided = (
+        spans for made, _ in history.decisions for spans in (made.spans, *made.options.values())
+    )
+    return bool(concepts) and any(
+        s.concept in concepts for spans in chain(read, decided) for s in spans
+    )
 
 
 def _still_holding(history: History, names: Names) -> tuple[list[_Holding], dict[Span, _Holding]]:

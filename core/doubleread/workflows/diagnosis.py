@@ -24,7 +24,7 @@ from doubleread.workflows.review import adjudicated
 WORST = 20
 
 
-@figure(inputs.concepts, inputs.fields, layers="pair", stored=True)
+@figure(inputs.concepts, layers="pair", stored=True)
 def diagnosis(
     path: Path, pair: tuple[str, str], latest: bool = False, progress: Progress = silent
 ) -> Diagnosis:
@@ -33,7 +33,7 @@ def diagnosis(
         return diagnose(counts, all_documents(path, pair, latest, progress))
 
 
-@figure(inputs.fields, layers="coder", stored=True)
+@figure(layers="coder", stored=True)
 def consistency(
     path: Path, coder: str, latest: bool = False, progress: Progress = silent
 ) -> Consistency:
@@ -62,7 +62,7 @@ def shared_fields(
     return {name: fields[pk] for pk, name in ids.items()}
 
 
-@figure(inputs.fields, layers="pair")
+@figure(layers="pair")
 def telling_fields(path: Path, pair: tuple[str, str], latest: bool = False) -> list[str]:
     """Those that sort the shared documents into groups. The likeliest to show drift is first."""
     shared = list(shared_fields(path, pair, latest).values())
@@ -72,7 +72,7 @@ def telling_fields(path: Path, pair: tuple[str, str], latest: bool = False) -> l
     return sorted(telling, key=lambda name: (name != "batch", len(groups[name])))
 
 
-@figure(inputs.concepts, inputs.fields, layers="pair", stored=True)
+@figure(inputs.concepts, layers="pair", stored=True)
 def drift(path: Path, pair: tuple[str, str], field: str, latest: bool = False) -> Drift:
     shared = shared_fields(path, pair, latest).values()
     known = sorted({name for fields in shared for name in fields})
@@ -121,7 +121,7 @@ def scores_only(
     return score(pair_counts(path, pair, progress, latest), ())
 
 
-@figure(inputs.concepts, inputs.fields, layers="pair", stored=True)
+@figure(inputs.concepts, layers="pair", stored=True)
 def scorecard(
     path: Path, pair: tuple[str, str], latest: bool = False, progress: Progress = silent
 ) -> Scorecard:

@@ -43,7 +43,8 @@ _keeping = threading.Lock()
 def figure(*reads: Input, layers: str = "", stored: bool = False) -> Callable[[Compute], Compute]:
     """Declares what a function of a project's path reads, so that its result can be `cached`.
 
-    `layers` is its parameter that names layers. Called directly, it always computes afresh.
+    `layers` is its parameter that names layers. Every figure depends on the documents' fields,
+    since intervals go by patient. Called directly, the function always computes afresh.
     """
 
     def declare(compute: Compute) -> Compute:
@@ -96,7 +97,7 @@ def _inputs_of(compute: Callable[..., Any], arguments: Sequence[Any]) -> list[In
     names = [named] if isinstance(named, str) else named
     # That layer is brought up to date only when it is wanted, and its decisions have comments.
     behind = (inputs.review, inputs.decisions) if ADJUDICATED in names else ()
-    return [*declared.inputs, inputs.layers(names), *behind]
+    return [*declared.inputs, inputs.layers(names), inputs.fields, *behind]
 
 
 def _key(db: Connection, name: str) -> str:

@@ -57,7 +57,7 @@ def concepts(db: Connection) -> object:
 
 
 def fields(db: Connection) -> object:
-    """Those that documents came with never change by themselves."""
+    """Only an import changes them. Those of a new document count through its layers."""
     return documents.last_import_of_fields(db)
 
 

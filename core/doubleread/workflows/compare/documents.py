@@ -11,7 +11,6 @@ from doubleread.diagnosis.evidence import ComparedDocument
 from doubleread.disputes import Dispute, Kind, dispute_id, find_differences
 from doubleread.store import catalogue, comparisons, connection, documents
 from doubleread.store.connection import Connection
-from doubleread.workflows.cache import inputs
 from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.disputes import comparison
 from doubleread.workflows.compare.versions import CHUNK, load_versions, versions
@@ -51,7 +50,7 @@ class DocumentView(ComparedDocument):
         return self.standing[dispute].status if dispute in self.standing else "open"
 
 
-@figure(inputs.fields, layers="names")
+@figure(layers="names")
 def list_documents(
     path: Path,
     names: Sequence[str],
@@ -69,7 +68,7 @@ def list_documents(
     return dict(sorted(listed.items(), key=lambda item: -item[1])) if worst_first else listed
 
 
-@figure(inputs.fields, layers="names")
+@figure(layers="names")
 def count_disputes(
     path: Path, names: Sequence[str], wanted: Filter, latest: bool, progress: Progress = silent
 ) -> dict[Kind, int]:
@@ -150,3 +149,14 @@ def views(
             DocumentView(stored.document, readings, *compared, decided, stored.pk, stored.key)
         )
     return found
+
+
+def redecided(
+    db: Connection, names: Sequence[str], earlier: Sequence[DocumentView]
+) -> list[DocumentView]:
+    """These views, after decisions that were made in the same transaction."""
+    past = histories(db, names, versions(db, names, [view.pk for view in earlier]))
+    return [
+        replace(view, standing=past.standing(view.pk, view.key, view.disputes, view.agreed))
+        for view in earlier
+    ]

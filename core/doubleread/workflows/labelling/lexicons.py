@@ -265,7 +265,7 @@ def build(
     return {a.concept: len(a.terms) - len(b.terms) for a, b in zip(after, before, strict=True)}
 
 
-@figure(inputs.lexicons, inputs.fields, layers="layer")
+@figure(inputs.lexicons, layers="layer")
 def try_on(
     path: Path, layer: str, concepts: Sequence[str] = (), progress: Progress = silent
 ) -> dict[str, tuple[list[TermScore], list[Use]]]:

@@ -100,7 +100,7 @@ def snap_layer(
     )
 
 
-@figure(inputs.lexicons, inputs.fields, layers="source")
+@figure(inputs.lexicons, layers="source")
 def preview(path: Path, source: str, drop_missed: bool, progress: Progress = silent) -> Snapping:
     return snap_layer(path, source, drop_missed=drop_missed, dry_run=True, progress=progress)
 

@@ -24,7 +24,7 @@ from doubleread.wording import listing
 from doubleread.workflows.compare.disputes import comparison
 from doubleread.workflows.compare.documents import DocumentView, document_of, views
 from doubleread.workflows.compare.versions import CHUNK, versions
-from doubleread.workflows.jobs.progress import Progress, silent
+from doubleread.workflows.jobs.progress import Progress, collector_paused, silent
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.review import adjudicated
 from doubleread.workflows.review import coders as reviewed
@@ -198,6 +198,7 @@ def _coders_with(path: Path, dispute: str) -> Sequence[str]:
     return coders
 
 
+@collector_paused()
 def propose(path: Path, rule: Rule, part: Part, on_progress: Progress = silent) -> list[Proposal]:
     """Only for open disputes, so that a rule never overwrites a decision."""
     coders = adjudicated.review_coders(path, part.assignment)
@@ -223,6 +224,7 @@ def propose(path: Path, rule: Rule, part: Part, on_progress: Progress = silent) 
     return proposals
 
 
+@collector_paused()
 def merge(
     path: Path, rule: Rule, proposals: Sequence[Proposal], reviewer: str, coders: Sequence[str] = ()
 ) -> int:

@@ -90,7 +90,8 @@ def record(db: Connection, coders: Sequence[str], action: Action, answers: Seque
         )
     stored = decisions.add_action(db, action, outcome)
     decisions.append(db, stored, list(made.values()))
-    statuses.update(db, {one.document for one in made.values()})
+    decided = {view.pk: view for view in by_id.values()}
+    statuses.update(db, decided, {frozenset(coders): decided})
     if action.by_person:
         queue.note_passed(db, action.reviewer, made, stored)
     return outcome

@@ -5,24 +5,38 @@ A decision updates its document at once. After any other change, the table catch
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from doubleread.corpus.decisions import Decision, pks_of
 from doubleread.store import catalogue, decisions, readings, revisions
 from doubleread.store.connection import Connection
 from doubleread.workflows.cache import inputs, stored
-from doubleread.workflows.compare.documents import views
+from doubleread.workflows.compare.documents import DocumentView, redecided, views
 from doubleread.workflows.compare.versions import CHUNK
 from doubleread.workflows.review import coders
 
+# By a review's layers: views of the documents, whose disputes need not be found again.
+_Known = Mapping[frozenset[str], Mapping[int, DocumentView]]
 
-def in_force(db: Connection, documents: Collection[int]) -> dict[int, list[Decision]]:
+
+def in_force(
+    db: Connection, documents: Collection[int], known: _Known | None = None
+) -> dict[int, list[Decision]]:
     """What stands at each place of these documents, in any review."""
     pks = sorted(decisions.latest_in(db, documents))
     standing: dict[int, list[Decision]] = defaultdict(list)
     for layers in coders.reviews(db):
+        seen = (known or {}).get(frozenset(layers))
         for start in range(0, len(pks), CHUNK):
-            for view in views(db, layers, pks[start : start + CHUNK]):
+            chunk = pks[start : start + CHUNK]
+            now = (
+                redecided(db, layers, [seen[pk] for pk in chunk])
+                if seen
+                else views(db, layers, chunk)
+            )
+            for view in now:
                 standing[view.pk] += view.standing.values()
     return standing
 
@@ -32,8 +46,8 @@ def holding(db: Connection, documents: Collection[int]) -> set[int]:
     return pks_of(decision for own in in_force(db, documents).values() for decision in own)
 
 
-def update(db: Connection, documents: Collection[int]) -> None:
-    stored.renew(db, STATUSES, documents)
+def update(db: Connection, documents: Collection[int], known: _Known | None = None) -> None:
+    stored.renew(db, replace(STATUSES, load=partial(in_force, known=known)), documents)
 
 
 def catch_up(path: Path) -> None:
