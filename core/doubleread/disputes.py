@@ -121,7 +121,7 @@ def _join_within_concepts(unmatched: list[_Marked]) -> list[list[_Marked]]:
 def _join_rival_concepts(places: list[list[_Marked]]) -> list[list[_Marked]]:
     """Pair off groups of different coders, the best fitting first.
 
-    A group that has places its rival takes no other from the same coders, so nothing chains.
+    A group that has found its rival takes no other from the same coders, so nothing chains.
     """
     extents = [united(f for m in group for f in _any_copy(m).fragments) for group in places]
     coders = [{coder for marked in group for coder in marked} for group in places]

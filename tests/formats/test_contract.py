@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 import openpyxl
 import pytest
 
-from doubleread.corpus.model import Document, Reading, Span
+from doubleread.corpus.model import Document, Reading, Span, as_labels
 from doubleread.errors import SourceError
 from doubleread.formats.alignment import bare
 from doubleread.formats.registry import all_formats, writable_formats
@@ -30,7 +30,7 @@ def span(words, concept, text=TEXT, **more):
 def layer(*spans, name="d1", text=TEXT, fields=None, labels=()):
     """One document that tries something, beside one that every format holds."""
     return [
-        (Document(name, text, fields or {}), Reading(tuple(sorted(spans)), labels)),
+        (Document(name, text, fields or {}), Reading(tuple(sorted(spans)), as_labels(labels))),
         (Document("007", "Dry cough"), Reading((Span(((4, 9),), "NA"),))),
     ]
 

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from doubleread.corpus.model import Document, Reading, Span
+from doubleread.corpus.model import Document, Reading, Span, as_labels
 from doubleread.errors import SourceError
 from doubleread.formats.tools.i2b2_risk import write
 from tests.formats.helpers import as_bytes, planned, said, zipped
@@ -64,7 +64,7 @@ def test_the_complete_form_gives_tags_and_one_span_for_each_highlight():
         Span(((2, 11),), "MEDICATION", (before, *classes)),
         Span(((5, 11),), "MEDICATION", (before, during, *classes), "combination"),
     )
-    assert only_reading(plan) == Reading(spans, LABELS)
+    assert only_reading(plan) == Reading(spans, as_labels(LABELS))
     assert "no risk factors (1," in said(plan)
 
 
@@ -153,19 +153,19 @@ def test_damage_gives_a_result_or_an_import_error():
 @pytest.mark.parametrize("name", ["220-01", "12-3b", "a/b", "note.txt"])
 def test_the_gold_form_comes_back_with_its_text_id_and_patient(name):
     text, fields = " a]]>b\r\n<&> 😀\n", {"patient": "P 7", "synthetic": "true"}
-    reading = Reading((Span(((1, 2),), "X"),), (*LABELS, "urgent"))
+    reading = Reading((Span(((1, 2),), "X"),), as_labels((*LABELS, "urgent")))
     written = write("system", [(Document(name, text, fields), reading)])
     plan = planned({f"out/{path}": content for path, content in written.files.items()})
     (document,) = plan.new_documents
     assert (document.id, document.text) == (name, text)
     assert fields.items() <= document.fields.items()
-    assert only_reading(plan) == Reading((), LABELS)
+    assert only_reading(plan) == Reading((), as_labels(LABELS))
     assert written.labels_left_out["labels that are no risk factors"] == 1
     assert written.spans_left_out["spans, since the gold form has no offsets"] == 1
 
 
 def test_the_gold_form_is_flat_and_spelled_as_the_scorer_wants():
-    readings = [(Document("1-01", TEXT, {"patient": "1"}), Reading((), LABELS[1:]))]
+    readings = [(Document("1-01", TEXT, {"patient": "1"}), Reading((), as_labels(LABELS[1:])))]
     root = ElementTree.fromstring(write("system", readings).files["1-01.xml"])
     assert (root.attrib, root.find("TEXT").text) == ({}, TEXT)
     pair = {"type1": "ARB", "type2": "diuretic"}

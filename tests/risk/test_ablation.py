@@ -8,7 +8,7 @@ from scipy.stats import bootstrap
 
 from doubleread import DoublereadError
 from doubleread.corpus.i2b2_tags import EVERY_MENTION
-from doubleread.corpus.model import Document, Reading, Span
+from doubleread.corpus.model import Document, Reading, Span, as_labels
 from doubleread.project.risk import Risk
 from doubleread.report.risk import ablation as worded
 from doubleread.risk import ablation, regimes
@@ -31,7 +31,9 @@ def span(words, concept, **attributes):
     return Span(tuple(places), concept, tuple(sorted(attributes.items())))
 
 
-HIGHLIGHTS = Reading((span("had hypertension", "HYPERTENSION mention", time="before DCT"),), TAGS)
+HIGHLIGHTS = Reading(
+    (span("had hypertension", "HYPERTENSION mention", time="before DCT"),), as_labels(TAGS)
+)
 LABELLED = Reading(
     (
         span("hypertension", "HYPERTENSION mention", label="positive"),
@@ -59,7 +61,7 @@ def test_what_each_setting_is_taught():
 
 
 def test_a_label_outranks_a_wrong_highlight():
-    wrong = Reading((span("No diabetes", "DIABETES mention", time="before DCT"),), TAGS)
+    wrong = Reading((span("No diabetes", "DIABETES mention", time="before DCT"),), as_labels(TAGS))
     assert taught("NORM", wrong)["diabetes"] == "positive"
     assert taught("GOLDNEG", wrong)["diabetes"] == "negative"
 

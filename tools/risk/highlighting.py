@@ -17,7 +17,7 @@ from doubleread.corpus.i2b2_tags import (
     labels_of,
     tags_of_span,
 )
-from doubleread.corpus.model import Fragment, Reading, Span
+from doubleread.corpus.model import Fragment, Reading, Span, as_labels
 from tools.mammography.dice import Dice
 from tools.risk.draft import Mention
 from tools.risk.notes import Note
@@ -36,7 +36,7 @@ def truth(note: Note) -> Reading:
     """Every mention with its label, and the tags that follow from them."""
     spans = [m.meaning.span(m.fragments) for m in note.mentions if m.meaning.concept != FAMILY_HIST]
     stated = (m.meaning.span(m.fragments) for found in _stated(note).values() for m in found)
-    return Reading(tuple(sorted(spans)), (*_labels(stated), EVERY_MENTION))
+    return Reading(tuple(sorted(spans)), as_labels((*_labels(stated), EVERY_MENTION)))
 
 
 def highlights(note: Note, dice: Dice) -> Reading:
@@ -59,7 +59,7 @@ def highlights(note: Note, dice: Dice) -> Reading:
         and dice.chance(MISREAD)
     ]
     spans = {replace(one.meaning, label="").span([_extent(one, note.text, dice)]) for one in chosen}
-    return Reading(tuple(sorted(spans)), _labels(spans))
+    return Reading(tuple(sorted(spans)), as_labels(_labels(spans)))
 
 
 def _stated(note: Note) -> dict[tuple[str, tuple[str, ...]], list[Mention]]:

@@ -1,7 +1,7 @@
 """Documents, spans, readings and layers. Offsets are half-open and count code points."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Literal
@@ -10,6 +10,7 @@ Fragment = tuple[int, int]
 Fragments = tuple[Fragment, ...]
 Attributes = tuple[tuple[str, str], ...]
 Mention = tuple[Fragments, str]
+LABELS = "labels"  # the question whose values are a document's labels
 # A derived layer is snapped, or the outcome of labelling. For judged ones, see labelling/pairs.py.
 LayerKind = Literal["coder", "reference", "adjudicated", "derived", "judged"]
 
@@ -60,20 +61,118 @@ class Span:
         """What makes two spans the same: attributes and notes play no part."""
         return self.fragments, self.concept
 
+    @property
+    def bare(self) -> "Span":
+        """Without the note, which is about a coder's own work and stays with it."""
+        return Span(self.fragments, self.concept, self.attributes) if self.note else self
+
     def text_in(self, text: str) -> str:
         return " … ".join(text[start:end] for start, end in self.fragments)
 
 
+# What becomes of a span when it is moved, renamed or settled. None drops it.
+SpanChange = Callable[[Span], Span | None]
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Answer:
+    """One value for a question about the whole document. Several values are several answers."""
+
+    question: str
+    value: str
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Relation:
+    """A typed link from one span of a reading to another. Its ends are bare."""
+
+    source: Span
+    type: str
+    target: Span
+    attributes: Attributes = ()
+
+    def following(self, change: SpanChange) -> "Relation | None":
+        """None if an end is dropped, or if the two ends become one."""
+        source, target = change(self.source), change(self.target)
+        if source is None or target is None or (source == target and self.source != self.target):
+            return None
+        return Relation(source.bare, self.type, target.bare, self.attributes)
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Event:
+    """A trigger with its arguments, each under its role. Its attributes are the trigger's."""
+
+    trigger: Span
+    arguments: tuple[tuple[str, Span], ...] = ()  # an argument that is an event is its trigger
+
+    @property
+    def links(self) -> list[Relation]:
+        """Roles are numbered only to tell them apart: Theme2 is a Theme."""
+        return [
+            Relation(self.trigger, role.rstrip("0123456789") or role, span)
+            for role, span in self.arguments
+        ]
+
+    def following(self, change: SpanChange) -> "Event | None":
+        if (trigger := change(self.trigger)) is None:
+            return None
+        moved = ((role, change(span)) for role, span in self.arguments)
+        return Event(trigger.bare, tuple((role, span.bare) for role, span in moved if span))
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Code:
+    """Says that an attribute's value is an entry of a terminology, and gives the entry's name."""
+
+    attribute: str
+    value: str
+    name: str = ""
+
+
+# What coders can differ about, and a reviewer decide.
+Annotation = Span | Answer | Relation
+
+
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """One finished pass over one document. With no spans, it says "I found nothing"."""
+    """One finished pass over one document. With no spans, it says "I found nothing".
+
+    Each part is sorted, and the ends of relations and events are among the spans.
+    """
 
     spans: tuple[Span, ...] = ()
-    labels: tuple[str, ...] = ()
+    answers: tuple[Answer, ...] = ()
+    relations: tuple[Relation, ...] = ()
+    events: tuple[Event, ...] = ()
+    codes: tuple[Code, ...] = ()
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(answer.value for answer in self.answers if answer.question == LABELS)
+
+    @property
+    def links(self) -> set[Relation]:
+        """The relations, and the events' arguments as relations from their triggers."""
+        return {*self.relations, *(link for event in self.events for link in event.links)}
 
     @property
     def annotations(self) -> int:
-        return len(self.spans) + len(self.labels)
+        return len(self.spans) + len(self.answers) + len(self.relations) + len(self.events)
+
+    def following(self, change: SpanChange) -> "Reading":
+        """With each span changed. Relations and events follow their ends, and go with them."""
+        return Reading(
+            tuple(sorted(filter(None, map(change, self.spans)))),
+            self.answers,
+            tuple(sorted(filter(None, {link.following(change) for link in self.relations}))),
+            tuple(sorted(filter(None, (event.following(change) for event in self.events)))),
+            self.codes,
+        )
+
+
+def as_labels(labels: Iterable[str]) -> tuple[Answer, ...]:
+    return tuple(Answer(LABELS, label) for label in sorted(labels))
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
-from doubleread.corpus.model import Document, Reading
+from doubleread.corpus.model import Document, Reading, as_labels
 from doubleread.formats import losses
 from doubleread.formats.accounts import KnownCoders, drop_authors, settle_accounts
 from doubleread.formats.alignment import bare
@@ -149,7 +149,7 @@ def _gather(
         copy = Copy(
             raw.place,
             Document(raw.document, checked.text, raw.fields),
-            Reading(checked.spans, raw.labels) if raw.status in WITH_SPANS else None,
+            Reading(checked.spans, as_labels(raw.labels)) if raw.status in WITH_SPANS else None,
             raw.status,
             raw.row_number,
             raw.maybe_row_number,

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from doubleread.corpus.i2b2_tags import EVERY_MENTION, SMOKER, Tag, labels_of, tags_in
 from doubleread.corpus.labelling import INVALID, LABEL, NEGATIVE, POSITIVE, is_positive, values_of
 from doubleread.corpus.lexicons import Lexicon
-from doubleread.corpus.model import Document, Reading, Span
+from doubleread.corpus.model import Document, Reading, Span, as_labels
 from doubleread.lexicons.boundaries import snap
 from doubleread.risk.extractor import Extractor
 from doubleread.risk.model import CLASSIFIED, Model
@@ -52,7 +52,7 @@ class Lesson:
     def under(self, regime: str) -> Reading:
         if regime in FROM_HIGHLIGHTS:
             positives = self.raw if regime == "NONORM" else self.snapped
-            return Reading((*positives, *self.presumed), self.tags)
+            return Reading((*positives, *self.presumed), as_labels(self.tags))
         # At one candidate, a coder's label outranks a highlight, and that a presumption.
         spans = {span.mention: span for span in (*self.presumed, *self.snapped)}
         highlighted = {span.mention for span in self.snapped}
@@ -61,7 +61,7 @@ class Lesson:
                 spans[span.mention] = span
             elif span.mention not in highlighted:
                 spans.pop(span.mention, None)
-        return Reading(tuple(sorted(spans.values())), self.tags)
+        return Reading(tuple(sorted(spans.values())), as_labels(self.tags))
 
 
 def widest_extractor(lexicons: Iterable[Lexicon]) -> Extractor:

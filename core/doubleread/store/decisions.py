@@ -8,8 +8,9 @@ from typing import Any
 
 from doubleread.corpus.decisions import Action, Decision
 from doubleread.store import catalogue
+from doubleread.store.annotations import decode_bare, decode_spans, encode_spans
 from doubleread.store.connection import Connection, insert, now, rows_in
-from doubleread.store.readings import NOT_UNDONE, OF_CODERS, decode_bare, decode_spans, encode_spans
+from doubleread.store.readings import NOT_UNDONE, OF_CODERS
 
 _SELECT = """SELECT decision.pk, decision.document, decision.place, options, decision.spans,
     decision.status, supersedes, coalesce(proposal.spans, '[]'), suggestion_shown,

@@ -2,11 +2,20 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
-from doubleread.corpus.model import Layer, Reading, Span
+from doubleread.corpus.model import Answer, Layer, Reading, Span
 from doubleread.store import catalogue, revisions
+from doubleread.store.annotations import (
+    decode_answers,
+    decode_bare,
+    decode_reading,
+    encode_answers,
+    encode_links,
+    encode_spans,
+    separator,
+)
 from doubleread.store.connection import Connection, rows_in
 
 # True of a decision in the review of the project's coders, and not of one on a pair's labels.
@@ -49,19 +58,41 @@ def load(
     So they lack the concepts that are left out, and have merged ones as one.
     """
     names = catalogue.concept_names(db) if names is None else names
-    rows = rows_in(db, "SELECT pk, spans, labels FROM reading WHERE pk IN ({})", pks)
-    return {
-        pk: Reading(decode_spans(json.loads(spans), names), tuple(json.loads(labels)))
-        for pk, spans, labels in rows
-    }
+    return _load(db, pks, names, separator(db))
 
 
 def load_as_stored(db: Connection, pks: Iterable[int]) -> dict[int, Reading]:
-    """As they were imported: each span has its own concept, even one that is merged or left out."""
+    """As they were imported: each span has its own concept, and each label is whole."""
     return {
-        pk: Reading(tuple(dict.fromkeys(reading.spans)), reading.labels)
-        for pk, reading in load(db, pks, catalogue.stored_concept_names(db)).items()
+        pk: replace(reading, spans=tuple(dict.fromkeys(reading.spans)))
+        for pk, reading in _load(db, pks, catalogue.stored_concept_names(db), "").items()
     }
+
+
+def _load(
+    db: Connection, pks: Iterable[int], names: Mapping[int, str], split_at: str
+) -> dict[int, Reading]:
+    rows = rows_in(db, "SELECT pk, spans, labels, links FROM reading WHERE pk IN ({})", pks)
+    return {
+        pk: decode_reading(spans, labels, links, names, split_at)
+        for pk, spans, labels, links in rows
+    }
+
+
+def every_answer(db: Connection) -> Iterator[tuple[Answer, ...]]:
+    """Those of each current reading of a coder or a reference."""
+    query = """SELECT DISTINCT labels FROM reading INDEXED BY answered
+        JOIN layer ON layer.pk = layer WHERE labels != '[]' AND superseded_by IS NULL
+        AND kind IN ('coder', 'reference') AND NOT left_out"""
+    split_at = separator(db)
+    return (decode_answers(json.loads(labels), split_at) for (labels,) in db.execute(query))
+
+
+def linked(db: Connection, layer: int) -> dict[int, int]:
+    """As `current`, of the readings that have relations, events or codes."""
+    query = """SELECT document, pk FROM reading INDEXED BY linked
+        WHERE layer = ? AND links != '{}' AND superseded_by IS NULL"""
+    return dict(db.execute(query, [layer]))
 
 
 def stored_spans(
@@ -82,8 +113,8 @@ def add(
         "UPDATE reading SET superseded_by = ? WHERE pk = ?", ((imported, pk) for pk in earlier)
     )
     db.executemany(
-        """INSERT INTO reading (layer, document, import, labels, spans)
-        VALUES (?, ?, ?, ?, ?)""",
+        """INSERT INTO reading (layer, document, import, labels, spans, links)
+        VALUES (?, ?, ?, ?, ?, ?)""",
         (
             (layer.pk, document, imported, *_encoded(new, concepts))
             for document, new in sorted(readings.items())
@@ -139,27 +170,6 @@ def rewrite(
         add(db, layer, new, None)
 
 
-def encode_spans(spans: Iterable[Span], concepts: Mapping[str, int]) -> list[Any]:
-    return [[concepts[span.concept], span.fragments, span.attributes, span.note] for span in spans]
-
-
-def decode_spans(rows: Iterable[Any], names: Mapping[int, str]) -> tuple[Span, ...]:
-    spans = (
-        Span(tuple(map(tuple, fragments)), names[concept], tuple(map(tuple, attributes)), note)
-        for concept, fragments, attributes, note in rows
-        if concept in names
-    )
-    return tuple(sorted(spans))
-
-
-def decode_bare(rows: Iterable[Any], names: Mapping[int, str]) -> tuple[Span, ...]:
-    """Without their notes, and in the stored order."""
-    return tuple(
-        Span(tuple(map(tuple, fragments)), names[concept], tuple(map(tuple, attributes)))
-        for concept, fragments, attributes, _ in rows
-    )
-
-
-def _encoded(reading: Reading, concepts: Mapping[str, int]) -> tuple[str, str]:
-    spans = json.dumps(encode_spans(reading.spans, concepts), separators=(",", ":"))
-    return json.dumps(reading.labels), spans
+def _encoded(reading: Reading, concepts: Mapping[str, int]) -> list[str]:
+    parts = encode_answers(reading.answers), encode_spans(reading.spans, concepts)
+    return [json.dumps(part, separators=(",", ":")) for part in (*parts, encode_links(reading))]

@@ -59,6 +59,14 @@ def revise_layer(db: Connection, layer: int, growth: Mapping[int, int]) -> None:
     )
 
 
+def revise_answers(db: Connection) -> None:
+    """After a change in how answers are read."""
+    rows = db.execute("SELECT layer, document FROM reading WHERE labels != '[]'").fetchall()
+    revise_documents(db, "concepts", {document for _, document in rows})
+    for layer in {layer for layer, _ in rows}:
+        revise_layer(db, layer, {})
+
+
 @contextmanager
 def revising(db: Connection, documents: Sequence[int]) -> Iterator[None]:
     """Around a change to these documents' readings, in whichever layers."""

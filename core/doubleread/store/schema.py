@@ -445,6 +445,10 @@ _VERSION_2 = (
         AND pk NOT IN (SELECT value FROM json_each(setting.value))
         AND EXISTS (SELECT 1 FROM reading WHERE reading.layer = layer.pk)
     )""",
+    # The relations, events and codes, as JSON. `labels` now also holds [question, value] pairs.
+    "ALTER TABLE reading ADD COLUMN links TEXT NOT NULL DEFAULT '{}'",
+    "CREATE INDEX linked ON reading (layer, document) WHERE links != '{}'",
+    "CREATE INDEX answered ON reading (layer) WHERE labels != '[]'",
     "UPDATE OR IGNORE passed SET reviewer = lower(reviewer)",
 )
 

@@ -9,9 +9,9 @@ from typing import Any, Literal
 from doubleread.corpus.model import Span
 from doubleread.corpus.suggestions import Suggestion, Suspect
 from doubleread.store import catalogue
+from doubleread.store.annotations import decode_spans, encode_spans
 from doubleread.store.connection import Connection, rows_in
 from doubleread.store.queue import CLAIMED, CONDITIONS
-from doubleread.store.readings import decode_spans, encode_spans
 
 Kind = Literal["suggestion", "suspect"]
 _SUSPECTS = "suspect LEFT JOIN standing ON standing.place = suspect.place"

@@ -1,6 +1,6 @@
 """A layer with all that the other tools stumble over."""
 
-from doubleread.corpus.model import Document, Reading, Span
+from doubleread.corpus.model import Document, Reading, Span, as_labels
 from doubleread.formats.registry import format_named
 
 TEXT = (
@@ -17,7 +17,7 @@ def span(words, concept, text=TEXT, **more):
 def layer(*spans, labels=(), text=TEXT):
     """A document with these spans, and one in which nothing was found."""
     return [
-        (Document("007", text, {"ward": "B2"}), Reading(tuple(sorted(spans)), labels)),
+        (Document("007", text, {"ward": "B2"}), Reading(tuple(sorted(spans)), as_labels(labels))),
         (Document("well", "All well."), Reading()),
     ]
 

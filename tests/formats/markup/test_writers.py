@@ -9,7 +9,7 @@ from gatenlp import Document as GateDocument
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from doubleread.corpus.model import Document, Reading, Span
+from doubleread.corpus.model import Document, Reading, Span, as_labels
 from doubleread.formats.registry import format_named
 
 NAMES = ["conll", "webanno-tsv", "bioc", "gate"]
@@ -74,7 +74,7 @@ VALUES = "attributes of several values, joined by “; ”"
     ],
 )
 def test_what_is_changed_is_counted_apart_from_what_is_left_out(name, changes):
-    reading = Reading(tuple(sorted((*RICH, SPLIT))), labels=("normal",))
+    reading = Reading(tuple(sorted((*RICH, SPLIT))), as_labels(["normal"]))
     written = write(name, (NOTE, reading))
     assert written.changes == changes
     assert written.spans_left_out == ({"spans that overlap another": 3} if name == "conll" else {})

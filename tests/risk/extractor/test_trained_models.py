@@ -7,7 +7,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.svm import LinearSVC
 
 from doubleread.corpus.i2b2_tags import AFTER, BEFORE, DURING, TIMES
-from doubleread.corpus.model import Reading, Span
+from doubleread.corpus.model import Reading, Span, as_labels
 from doubleread.errors import DoublereadError
 from doubleread.risk.classifiers import Linear, fit
 from doubleread.risk.extractor import Extractor
@@ -35,7 +35,9 @@ def examples(run_1):
     def example(text, label, times, labels):
         (span,) = run_1.candidates(text)
         attributes = (*span.attributes, ("label", label), *(("time", time) for time in times))
-        return text, Reading((replace(span, attributes=tuple(sorted(attributes))),), labels)
+        return text, Reading(
+            (replace(span, attributes=tuple(sorted(attributes))),), as_labels(labels)
+        )
 
     return [example(*lesson) for lesson in LESSONS]
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from doubleread.corpus.model import Reading, Span
+from doubleread.corpus.model import Reading, Span, as_labels
 from doubleread.formats import losses
 from doubleread.formats.alignment import moved_spans
 from doubleread.formats.copies import Copy, annotations_in
@@ -108,5 +108,5 @@ def _merged(copies: Sequence[Copy]) -> Copy:
             spans.update(moved or ())
             labels.update(reading.labels)
     wrong = {span.what: span for copy in read for span in copy.wrong}
-    reading = Reading(tuple(sorted(spans)), tuple(sorted(labels)))
+    reading = Reading(tuple(sorted(spans)), as_labels(labels))
     return replace(last, reading=reading, wrong=tuple(wrong.values()))

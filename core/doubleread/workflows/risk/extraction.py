@@ -7,7 +7,7 @@ from pathlib import Path
 
 from doubleread.corpus.folds import patient_of
 from doubleread.corpus.i2b2_tags import labels_of
-from doubleread.corpus.model import Document, Reading
+from doubleread.corpus.model import Document, Reading, as_labels
 from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import summarise
 from doubleread.formats.sources import Source
@@ -149,7 +149,9 @@ def extract(
 
 def as_export(batch: Batch) -> Export:
     """The gold form, a file for each note."""
-    readings = [(note, Reading((), labels_of(found.tags))) for note, found in batch.found]
+    readings = [
+        (note, Reading((), as_labels(labels_of(found.tags)))) for note, found in batch.found
+    ]
     written = i2b2_risk.write("system", readings)
     losses = {what: n for what, n in written.changes.items() if what != FIELDS_DROPPED}
     notices = [f"In the files: {what} ({n:,})." for what, n in losses.items()]
