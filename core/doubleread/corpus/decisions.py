@@ -58,4 +58,4 @@ class Decision:
 
 
 def pks_of(standing: Iterable[Decision]) -> set[int]:
-    return {pk for one in standing for pk in (one.pk, *one.joins)}
+    return {pk for decision in standing for pk in (decision.pk, *decision.joins)}

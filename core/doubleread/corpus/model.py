@@ -198,16 +198,16 @@ class Layer:
 
 def distinct_mentions(spans: Iterable[Span]) -> dict[Mention, Span]:
     """One span for each mention, holding the attributes and notes of all its copies."""
-    found: dict[Mention, Span] = {}
+    by_mention: dict[Mention, Span] = {}
     for span in spans:
-        first = found.setdefault(span.mention, span)
+        first = by_mention.setdefault(span.mention, span)
         if first is not span:
-            found[span.mention] = replace(
+            by_mention[span.mention] = replace(
                 first,
                 attributes=tuple(sorted({*first.attributes, *span.attributes})),
                 note="\n".join(sorted({*first.note.split("\n"), *span.note.split("\n")} - {""})),
             )
-    return found
+    return by_mention
 
 
 def united(fragments: Iterable[Fragment]) -> Fragments:

@@ -65,12 +65,12 @@ def token_edges(text: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     for point in np.flatnonzero(classes).tolist():
         match = _CLASS.match(chr(point))
         classes[point] = match.lastindex if match else _BETWEEN
-    found = classes[points]
+    kinds = classes[points]
     # A mark is a part of the character before it. Where there is none, it counts as a letter.
-    is_mark = found == _MARK
+    is_mark = kinds == _MARK
     for i in np.flatnonzero(is_mark).tolist():
-        found[i] = found[i - 1] or _LETTER
-    before, here = found[:-1], found[1:]
+        kinds[i] = kinds[i - 1] or _LETTER
+    before, here = kinds[:-1], kinds[1:]
     joined = (before != _BETWEEN) & (is_mark[1:] | ((before == _LETTER) & (here == _LETTER)))
     return np.flatnonzero((here != _BETWEEN) & ~joined), np.flatnonzero(
         (before != _BETWEEN) & ~joined

@@ -49,20 +49,33 @@ def append(db: Connection, action: int, decisions: Sequence[Decision]) -> None:
     layers = catalogue.layer_pks(db)
     query = """INSERT INTO decision (action, document, place, options, spans, status, supersedes)
         VALUES (?, ?, ?, ?, ?, ?, ?)"""
-    for one in decisions:
-        options = {layers[c]: encode_spans(spans, concepts) for c, spans in one.options.items()}
-        spans = json.dumps(options), json.dumps(encode_spans(one.spans, concepts))
+    for decision in decisions:
+        options = {
+            layers[c]: encode_spans(spans, concepts) for c, spans in decision.options.items()
+        }
+        spans = json.dumps(options), json.dumps(encode_spans(decision.spans, concepts))
         pk = insert(
-            db, query, [action, one.document, one.place, *spans, one.status, one.supersedes]
+            db,
+            query,
+            [
+                action,
+                decision.document,
+                decision.place,
+                *spans,
+                decision.status,
+                decision.supersedes,
+            ],
         )
-        if one.proposed:
-            proposed = json.dumps(encode_spans(one.proposed, concepts))
+        if decision.proposed:
+            proposed = json.dumps(encode_spans(decision.proposed, concepts))
             db.execute("INSERT INTO proposal VALUES (?, ?)", [pk, proposed])
 
 
 def set_standing(db: Connection, documents: Collection[int], in_force: Iterable[Decision]) -> None:
     db.executemany("DELETE FROM standing WHERE document = ?", ([pk] for pk in documents))
-    rows = ((one.place, one.document, one.pk, one.status) for one in in_force)
+    rows = (
+        (decision.place, decision.document, decision.pk, decision.status) for decision in in_force
+    )
     db.executemany("INSERT INTO standing VALUES (?, ?, ?, ?)", rows)
 
 
@@ -115,7 +128,7 @@ def latest_in(db: Connection, among: Iterable[int] | None) -> dict[int, int]:
 
 def in_force_at(db: Connection, places: Iterable[str]) -> dict[str, Decision]:
     rows = rows_in(db, f"{_IN_FORCE} WHERE standing.place IN ({{}})", places)
-    return {one.place: one for one in _decisions(db, rows)}
+    return {decision.place: decision for decision in _decisions(db, rows)}
 
 
 def reviewed_documents(db: Connection) -> set[int]:
@@ -134,7 +147,7 @@ def not_undone(
 ) -> list[Decision]:
     """In order. Given what to call each stored concept, their spans have no notes."""
     rows = rows_in(db, f"{_SELECT} WHERE {NOT_UNDONE} AND decision.document IN ({{}})", documents)
-    return sorted(_decisions(db, rows, concepts), key=lambda one: one.pk)
+    return sorted(_decisions(db, rows, concepts), key=lambda decision: decision.pk)
 
 
 def with_past(db: Connection, decision: Decision | None) -> list[Decision]:
@@ -152,7 +165,7 @@ def of_action(db: Connection, action: int) -> list[Decision]:
 
 def of_documents(db: Connection, documents: Iterable[int]) -> list[Decision]:
     rows = rows_in(db, f"{_SELECT} WHERE decision.document IN ({{}})", documents)
-    return sorted(_decisions(db, rows), key=lambda one: one.pk)
+    return sorted(_decisions(db, rows), key=lambda decision: decision.pk)
 
 
 def newest_first(db: Connection) -> Iterator[Decision]:

@@ -48,8 +48,8 @@ class Query:
         return f"{table} LEFT JOIN standing ON standing.place = dispute.id"
 
     def where(self) -> tuple[str, list[Any]]:
-        where, found = matching(self.concepts, self.kinds)
-        values: list[Any] = [self.comparison, *found]
+        where, parameters = matching(self.concepts, self.kinds)
+        values: list[Any] = [self.comparison, *parameters]
         exact = {"document": self.document, "id": self.dispute, "alike": self.group}
         for column, value in exact.items():
             if value is not None:

@@ -26,7 +26,12 @@ class Cue(NamedTuple):
 
 class AttributeUsage:
     def __init__(self, texts: Iterable[Sequence[Marked]]) -> None:
-        spans = [(one.text, span) for readings in texts for one in readings for span in one.spans]
+        spans = [
+            (reading.text, span)
+            for readings in texts
+            for reading in readings
+            for span in reading.spans
+        ]
         names: dict[str, set[str]] = defaultdict(set)
         for _, span in spans:
             names[span.concept].update(name for name, _ in span.attributes)

@@ -53,10 +53,10 @@ class Expectations:
 
     def __init__(self, examples: Sequence[tuple[int, Candidate]]) -> None:
         # A span that is a candidate only because it is marked would give its fate away.
-        fair = [(fold, one) for fold, one in examples if one.proposed]
-        table = _table([one for _, one in fair])
+        fair = [(fold, example) for fold, example in examples if example.proposed]
+        table = _table([example for _, example in fair])
         folds = np.array([fold for fold, _ in fair])
-        fates = np.array([one.fate for _, one in fair])
+        fates = np.array([example.fate for _, example in fair])
         self._weights = {
             (fold, fate): _fit(table[folds != fold], fates[folds != fold] == fate)
             for fold in range(FOLDS)
@@ -67,7 +67,7 @@ class Expectations:
         """The log-odds of that fate. With too little to learn from, the tagger's own."""
         weights = self._weights[fold, fate]
         if weights is None or not candidates:
-            return [_by_tagger(one.features, fate) for one in candidates]
+            return [_by_tagger(candidate.features, fate) for candidate in candidates]
         return list(np.clip(_table(candidates) @ weights[1:] + weights[0], -9, 9).tolist())
 
 
@@ -78,7 +78,9 @@ def _by_tagger(features: dict[str, float], fate: int) -> float:
 
 
 def _table(candidates: Sequence[Candidate]) -> Floats:
-    return np.array([list(one.features.values()) for one in candidates], dtype=np.float64)
+    return np.array(
+        [list(candidate.features.values()) for candidate in candidates], dtype=np.float64
+    )
 
 
 def _fit(table: Floats, outcomes: NDArray[np.bool_]) -> Floats | None:
@@ -115,7 +117,7 @@ def _features(evidence: Evidence, reading: Marked, mark: Mark) -> dict[str, floa
 
     there = reading.overlapping(first, stop)
     beside = reading.overlapping(first - 1, stop + 1) - there
-    alike = reading.count(concept) - sum(one[2] == concept for one in there)
+    alike = reading.count(concept) - sum(other[2] == concept for other in there)
     words = [evidence.elsewhere((at, at + 1, concept)) for at in range(first, stop)]
     inner = [evidence.joint(at) for at in range(first + 1, stop)] or [Joint(0, 0, 0, 0)]
     left, right = evidence.joint(first), evidence.joint(stop)
@@ -135,8 +137,8 @@ def _features(evidence: Evidence, reading: Marked, mark: Mark) -> dict[str, floa
         "hyphen after": after == "-",
         "punctuation before": bool(before),
         "punctuation after": bool(after),
-        "span before": any(one[1] == first for one in beside),
-        "span after": any(one[0] == stop for one in beside),
+        "span before": any(neighbour[1] == first for neighbour in beside),
+        "span after": any(neighbour[0] == stop for neighbour in beside),
         "of this concept": log(1 + alike),
         "density": log((1 + len(reading.marks) - len(there)) / len(text.words)) + 3,
         "unmarked twice": nearby.unmarked > 0,
@@ -152,5 +154,7 @@ def _features(evidence: Evidence, reading: Marked, mark: Mark) -> dict[str, floa
 
 
 _MEASURES = [*(f"odds {i}" for i in range(4)), *Uses._fields, "seen", "count"]
-_NAMES = {where: [f"{where} {one}" for one in _MEASURES] for where in ("elsewhere", "nearby")}
+_NAMES = {
+    where: [f"{where} {measure}" for measure in _MEASURES] for where in ("elsewhere", "nearby")
+}
 _NAMES["inner"] = [f"inner {name}" for name in Joint._fields]

@@ -69,16 +69,18 @@ class Chooser:
 
 def choosers(examples: Sequence[Example]) -> list[Chooser]:
     """For each fold. Neither its weights nor its calibration have seen that fold's decisions."""
-    table = _Table([one for one in examples if one.taken is not None])
+    table = _Table([example for example in examples if example.taken is not None])
     pairs = {frozenset((a, b)) for a in range(FOLDS) for b in range(FOLDS)}
     without = {folds: table.fit(folds) for folds in pairs}
-    found = []
+    by_fold = []
     for fold in range(FOLDS):
-        others = [one for one in examples if one.fold != fold]
-        tried = [_scores(without[frozenset((fold, one.fold))], one.options) for one in others]
+        others = [example for example in examples if example.fold != fold]
+        tried = [
+            _scores(without[frozenset((fold, example.fold))], example.options) for example in others
+        ]
         calibration = _calibrate(tried, others)
-        found.append(Chooser(without[frozenset([fold])], calibration, len(others)))
-    return found
+        by_fold.append(Chooser(without[frozenset([fold])], calibration, len(others)))
+    return by_fold
 
 
 class _Table:
@@ -86,17 +88,17 @@ class _Table:
 
     def __init__(self, examples: Sequence[Example]) -> None:
         self._examples = examples
-        rows = [option.features for one in examples for option in one.options]
+        rows = [option.features for example in examples for option in example.options]
         self._names = sorted({name for row in rows for name in row})
         columns = {name: i for i, name in enumerate(self._names)}
         values = [float(value) for row in rows for value in row.values()]
         places = [columns[name] for row in rows for name in row]
         starts = np.cumsum([0, *map(len, rows)])
         self._rows = csr_array((values, places, starts), shape=(len(rows), len(columns)))
-        self._folds = np.array([one.fold for one in examples for _ in one.options])
+        self._folds = np.array([example.fold for example in examples for _ in example.options])
 
     def fit(self, without: Collection[int]) -> Weights:
-        examples = [one for one in self._examples if one.fold not in without]
+        examples = [example for example in self._examples if example.fold not in without]
         if not examples:
             return START
         rows = self._rows[np.flatnonzero(~np.isin(self._folds, list(without)))]
@@ -104,10 +106,10 @@ class _Table:
         rows, names = rows[:, used], [self._names[i] for i in used]
         start = np.array([START.get(name, 0.0) for name in names])
         spread = np.array([_SPREAD.get(name[0], _USUAL_SPREAD) for name in names])
-        sizes = np.array([len(one.options) for one in examples])
+        sizes = np.array([len(example.options) for example in examples])
         firsts = np.cumsum(sizes) - sizes
-        taken = firsts + np.array([one.taken for one in examples])
-        weights = np.array([one.weight for one in examples])
+        taken = firsts + np.array([example.taken for example in examples])
+        weights = np.array([example.weight for example in examples])
 
         def loss(moved: Floats) -> tuple[float, Floats]:
             scores = rows @ (start + spread * moved)
@@ -117,12 +119,14 @@ class _Table:
             gradient = spread * (rows.T @ (errors * np.repeat(weights, sizes))) + moved
             return float(weights @ (totals - scores[taken]) + moved @ moved / 2), gradient
 
-        found = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", tol=1e-5)
-        return {**START, **dict(zip(names, (start + spread * found.x).tolist(), strict=True))}
+        optimum = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", tol=1e-5)
+        return {**START, **dict(zip(names, (start + spread * optimum.x).tolist(), strict=True))}
 
 
 def _scores(weights: Weights, options: Sequence[Option]) -> list[float]:
-    return [sum(weights.get(name, 0) * x for name, x in one.features.items()) for one in options]
+    return [
+        sum(weights.get(name, 0) * x for name, x in option.features.items()) for option in options
+    ]
 
 
 def _lead(scores: Sequence[float]) -> float:
@@ -134,8 +138,10 @@ def _lead(scores: Sequence[float]) -> float:
 def _calibrate(scores: Sequence[list[float]], examples: Sequence[Example]) -> Floats:
     """Platt's scaling, which stays near its start while there are few decisions."""
     leads = np.array([[1, _lead(some)] for some in scores]).reshape(-1, 2)
-    hits = np.array([s.index(max(s)) == one.taken for s, one in zip(scores, examples, strict=True)])
-    weights = np.array([one.weight for one in examples])
+    hits = np.array(
+        [s.index(max(s)) == example.taken for s, example in zip(scores, examples, strict=True)]
+    )
+    weights = np.array([example.weight for example in examples])
 
     def loss(moved: Floats) -> tuple[float, Floats]:
         odds = leads @ (_START_CALIBRATION + _CALIBRATION_SPREAD * moved)

@@ -19,20 +19,20 @@ _ENOUGH = 5  # precedents, to speak of a kind of choice
 
 def precedents_by_fold(examples: Sequence[Example]) -> list[Precedents]:
     """Each fold's are counted in the others."""
-    found: list[Precedents] = [Counter() for _ in range(FOLDS)]
-    for one in examples:
-        if one.taken is not None:
-            taken = one.options[one.taken]
-            phrases = {name for o in one.options for name in o.features if name[0] == "phrase"}
+    by_fold: list[Precedents] = [Counter() for _ in range(FOLDS)]
+    for example in examples:
+        if example.taken is not None:
+            taken = example.options[example.taken]
+            phrases = {name for o in example.options for name in o.features if name[0] == "phrase"}
             outcomes = [(name, name in taken.features) for name in phrases]
             outcomes += [
                 ((_choice(a, b),), a is taken)
-                for a, b in permutations(one.options, 2)
+                for a, b in permutations(example.options, 2)
                 if a is taken or b is taken
             ]
-            for fold in set(range(FOLDS)) - {one.fold}:
-                found[fold].update(outcomes)
-    return found
+            for fold in set(range(FOLDS)) - {example.fold}:
+                by_fold[fold].update(outcomes)
+    return by_fold
 
 
 def explain(
@@ -45,10 +45,10 @@ def explain(
             grounds[name[0]] += sign * value * weights.get(name, 0)
             learned += sign * value * (weights.get(name, 0) - START.get(name, 0))
     strongest = sorted(
-        (one for one in grounds if grounds[one] > _SLIGHT), key=lambda g: -grounds[g]
+        (ground for ground in grounds if grounds[ground] > _SLIGHT), key=lambda g: -grounds[g]
     )
-    said = (_in_words(one, evidence, best, second, precedents) for one in strongest)
-    if facts := [one for one in dict.fromkeys(said) if one][:2]:
+    said = (_in_words(ground, evidence, best, second, precedents) for ground in strongest)
+    if facts := [sentence for sentence in dict.fromkeys(said) if sentence][:2]:
         return " ".join(facts)
     choice = _choice(best, second)
     count, against = precedents[(choice,), True], precedents[(choice,), False]
@@ -68,14 +68,16 @@ def explain(
 
 def _choice(taken: Option, left: Option) -> str:
     """What kind of choice it is to take one and leave the other. Empty if it has no plain name."""
-    ours, theirs = (" + ".join(sorted({s.concept for s in one.spans})) for one in (taken, left))
+    ours, theirs = (
+        " + ".join(sorted({s.concept for s in option.spans})) for option in (taken, left)
+    )
     if not (ours and theirs):
         return f"{'kept' if ours else 'dropped'} a disputed {ours or theirs} span"
     if ours != theirs:
         return f"chose {ours} over {theirs}"
     if len(taken.spans) != len(left.spans):
         return f"{'split' if len(taken.spans) > len(left.spans) else 'joined'} {ours} spans"
-    own, other = (sum(s.end - s.start for s in one.spans) for one in (taken, left))
+    own, other = (sum(s.end - s.start for s in option.spans) for option in (taken, left))
     return f"took the {'longer' if own > other else 'shorter'} {ours} span" if own != other else ""
 
 

@@ -81,29 +81,33 @@ class Suspects:
 
 def find_suspects(documents: Sequence[Coded], progress: Progress) -> Suspects:
     """Where several coders read a document, its disputes are left to the review."""
-    if not any(spans for one in documents for spans in one.readings.values()):
+    if not any(spans for document in documents for spans in document.readings.values()):
         return Suspects([], None)
     checker = Checker(documents, progress)
-    found = []
+    suspects = []
     for count, (i, evidence, doubts) in enumerate(checker.doubts()):
         progress("Looking for likely errors", count / len(documents))
-        found += [(i, one) for one in _apart(evidence, doubts, checker.skill)]
-    found.sort(key=lambda pair: (-pair[1].score, pair[0], pair[1].span))
-    return Suspects(found, checker.skill.kappa)
+        suspects += [(i, suspect) for suspect in _apart(evidence, doubts, checker.skill)]
+    suspects.sort(key=lambda pair: (-pair[1].score, pair[0], pair[1].span))
+    return Suspects(suspects, checker.skill.kappa)
 
 
 class Checker:
     def __init__(self, documents: Sequence[Coded], progress: Progress) -> None:
         self._count, self._known = len(documents), Knowledge(documents, progress)
         self._sample = []
-        for one in self._examined(list(self._known.sample)):
-            self._sample.append(one)
+        for examined in self._examined(list(self._known.sample)):
+            self._sample.append(examined)
             progress(
                 "Learning when a phrase is marked", len(self._sample) / len(self._known.sample)
             )
         self.skill = Skill([evidence for _, evidence, *_ in self._sample])
         self._expected = Expectations(
-            [(evidence.text.fold, one) for _, evidence, _, some in self._sample for one in some]
+            [
+                (evidence.text.fold, examined)
+                for _, evidence, _, some in self._sample
+                for examined in some
+            ]
         )
 
     def doubts(self) -> Iterator[tuple[int, Evidence, list[Doubt]]]:
@@ -115,9 +119,11 @@ class Checker:
         self, positions: Sequence[int]
     ) -> Iterator[tuple[int, Evidence, Marked, list[Candidate]]]:
         for i, evidence in self._known.about(positions):
-            split = find_differences({c: one.spans for c, one in evidence.readings.items()})
+            split = find_differences({c: spans.spans for c, spans in evidence.readings.items()})
             agreed = as_result(next(iter(copies.values())) for copies in split.agreed)
-            disputed = Marked(evidence.text, (s for one in split.disputes for s in one.spans))
+            disputed = Marked(
+                evidence.text, (s for dispute in split.disputes for s in dispute.spans)
+            )
             reading = Marked(evidence.text, agreed)
             yield i, evidence, reading, candidates_of(evidence, reading, disputed)
 
@@ -129,8 +135,9 @@ class Checker:
             self._expected.odds(text.fold, candidates, fate) for fate in (SAME, UNMARKED)
         )
         signs = {
-            one.mark: one.features | {"always": 1, "expected": a, "expected unmarked": b}
-            for one, a, b in zip(candidates, same, unmarked, strict=True)
+            candidate.mark: candidate.features
+            | {"always": 1, "expected": a, "expected unmarked": b}
+            for candidate, a, b in zip(candidates, same, unmarked, strict=True)
         }
         rivals: dict[Mark, list[tuple[float, Mark]]] = {}
         for one, chance in zip(candidates, expit(np.array(same)).tolist(), strict=True):
@@ -160,8 +167,10 @@ class Checker:
         text, mark = evidence.text, evidence.text.mark(span)
         signs = signs | {
             "surprise": self.skill.surprise(span.concept, signs["chance"]),
-            "other boundary": max((p for p, one in rivals if one[2] == span.concept), default=0),
-            "other concept": max((p for p, one in rivals if one[2] != span.concept), default=0),
+            "other boundary": max(
+                (p for p, rival in rivals if rival[2] == span.concept), default=0
+            ),
+            "other concept": max((p for p, rival in rivals if rival[2] != span.concept), default=0),
             "ragged": evidence.is_ragged(span),
             "unbalanced": evidence.is_unbalanced(span),
         }
@@ -175,7 +184,7 @@ class Checker:
                 better = Span(better.fragments, rival[2])
             # One answer changes one span, so it cannot take in a neighbour of its concept.
             crossed = reading.overlapping(rival[0], rival[1]) - {mark}
-            fits = all(one[2] != rival[2] for one in crossed)
+            fits = all(crossing[2] != rival[2] for crossing in crossed)
             return Doubt(span, problem, better if fits else None, signs)
         # Without a likely rival, what is left in doubt is whatever the taggers doubt most.
         if signs["unbalanced"] or signs["most covered"] > 0:
@@ -197,7 +206,7 @@ def _apart(evidence: Evidence, doubts: Sequence[Doubt], skill: Skill) -> list[Su
     """The worst of any that overlap, or whose proposals do."""
     kept: list[Suspect] = []
     taken: set[int] = set()  # characters
-    for score, _, doubt in sorted((-one.score, i, one) for i, one in enumerate(doubts)):
+    for score, _, doubt in sorted((-doubt.score, i, doubt) for i, doubt in enumerate(doubts)):
         if -score < LEAST_SCORE:
             break
         span = doubt.span
@@ -229,4 +238,4 @@ def _why(evidence: Evidence, doubt: Doubt) -> str:
             "concept": "In other documents, similar wording is given another concept.",
             "spurious": f"In other documents, such wording is seldom marked as {mark[2]}.",
         }[doubt.problem]
-    return " ".join([one for one in said if one][:2]) or usual
+    return " ".join([sentence for sentence in said if sentence][:2]) or usual

@@ -30,7 +30,7 @@ def options_of(evidence: Evidence, disputes: Sequence[Dispute]) -> list[list[Opt
     for dispute in disputes:
         for coder, spans in dispute.options.items():
             alone[coder] += bool(spans) and not all(dispute.options.values())
-    found = []
+    described = []
     for dispute in disputes:
         holders: dict[tuple[Span, ...], list[str]] = defaultdict(list)
         for coder, spans in dispute.options.items():
@@ -41,8 +41,8 @@ def options_of(evidence: Evidence, disputes: Sequence[Dispute]) -> list[list[Opt
             for name, value in _Described(evidence, dispute, spans, coders).features(alone):
                 features[name] += value
             options.append(Option(spans, tuple(coders), dict(features)))
-        found.append(options)
-    return found
+        described.append(options)
+    return described
 
 
 class _Described:
@@ -129,7 +129,7 @@ class _Described:
         yield "words", "ending", concept, text.words[stop - 1][-3:]
         yield "shape", "before", text.gap(first)
         yield "shape", "after", text.gap(stop)
-        yield "shape", "against", concept, *sorted({one[2] for one in self.rivals})
+        yield "shape", "against", concept, *sorted({rival[2] for rival in self.rivals})
 
     def _further_words(self) -> _Values:
         """Those that the other versions leave out."""
@@ -151,7 +151,7 @@ class _Described:
         yield ("wording", "further"), _mean(map(log_odds, covered.tolist())) / 3
         for where, look in (("wording", self.evidence.elsewhere), ("shape", self.evidence.nearby)):
             uses = (look((at, at + 1, concept)) for at in further)
-            odds = (log((one.total - one.unmarked + 0.5) / (one.unmarked + 1)) for one in uses)
+            odds = (log((use.total - use.unmarked + 0.5) / (use.unmarked + 1)) for use in uses)
             yield (where, "further words"), _mean(odds) / 2
         for word in words:
             yield ("words", "further", word), 1 / sqrt(len(words))

@@ -30,7 +30,7 @@ _Case = tuple[int, Evidence, list[list[Option]]]
 
 def suggest_sides(documents: Sequence[Reviewed], progress: Progress) -> dict[str, Suggestion]:
     """For every dispute, settled or not. Documents without any are only learned from."""
-    disputed = [i for i, one in enumerate(documents) if one.disputes]
+    disputed = [i for i, document in enumerate(documents) if document.disputes]
     return Sides(documents, progress).suggest(documents, progress) if disputed else {}
 
 
@@ -42,20 +42,24 @@ class Sides:
 
     def suggest(self, documents: Sequence[Reviewed], progress: Progress) -> dict[str, Suggestion]:
         teaching = _teaching(documents, self._known.folds)
-        rest = [i for i, one in enumerate(documents) if one.disputes and i not in teaching]
+        rest = [
+            i for i, document in enumerate(documents) if document.disputes and i not in teaching
+        ]
         cases: list[_Case] = []
         for case in self._cases(documents, list(teaching)):
             progress("Learning from the decisions", len(cases) / len(teaching))
             cases.append(case)
-        examples = [one for i, at, some in cases for one in _examples(documents[i], at, some)]
+        examples = [
+            example for i, at, some in cases for example in _examples(documents[i], at, some)
+        ]
         models, precedents = choosers(examples), precedents_by_fold(examples)
-        found = {}
+        by_dispute = {}
         for done, (i, evidence, listed) in enumerate(chain(cases, self._cases(documents, rest))):
             progress("Weighing the disputes", done / (len(cases) + len(rest)))
             fold = evidence.text.fold
             for key, options in zip(documents[i].disputes, listed, strict=True):
-                found[key] = _suggestion(evidence, options, models[fold], precedents[fold])
-        return found
+                by_dispute[key] = _suggestion(evidence, options, models[fold], precedents[fold])
+        return by_dispute
 
     def _cases(self, documents: Sequence[Reviewed], positions: Sequence[int]) -> Iterator[_Case]:
         for i, evidence in self._known.about(positions):
@@ -80,7 +84,7 @@ def _examples(
     for key, options in zip(document.disputes, listed, strict=True):
         if key in document.answers:
             answer = as_result(document.answers[key])
-            taken = next((i for i, one in enumerate(options) if one.spans == answer), None)
+            taken = next((i for i, option in enumerate(options) if option.spans == answer), None)
             # The same dispute ten times in one document is not ten opinions.
             yield Example(evidence.text.fold, options, taken, 1 / sqrt(repeats[groups[key]]))
 

@@ -77,12 +77,12 @@ class Taggers:
     def __init__(
         self, readings: Sequence[Marked], concepts: Iterable[str], usage: Usage, progress: Progress
     ) -> None:
-        self._texts, self._usage = [one.text for one in readings], usage
+        self._texts, self._usage = [reading.text for reading in readings], usage
         self._concepts = {concept: k for k, concept in enumerate(sorted(concepts))}
         chains = []
         folds = np.array([text.fold for text in self._texts])
         for concept in self._concepts:
-            tags = [_tags(one, concept) for one in readings]
+            tags = [_tags(reading, concept) for reading in readings]
             for fold in range(FOLDS):
                 others = np.flatnonzero(folds != fold)
                 joined = np.concatenate([np.zeros(0, np.int8), *(tags[i] for i in others)])
@@ -119,7 +119,7 @@ class Taggers:
     def _batch(self, test: Sequence[Text]) -> Batch:
         """With the training texts first, the weights lie in the same rows whatever the test."""
         texts = [*self._texts, *test]
-        plain, tokens = [one.text for one in texts], [one.tokens for one in texts]
+        plain, tokens = [text.text for text in texts], [text.tokens for text in texts]
         # So that no language is assumed, a word's prominence stands in for its part of speech.
         weights = list(map(self._prominence, texts))
         features = extract_features(plain, tokens, "context", NO_STEMMING, weights)

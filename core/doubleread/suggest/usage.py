@@ -86,7 +86,7 @@ class Marked:
     @cached_property
     def habits(self) -> set[tuple[object, bool]]:
         """Each kind of joint that a span runs across or stops at, and edge that it has or shuns."""
-        text, found = self.text, set[tuple[object, bool]]()
+        text, seen = self.text, set[tuple[object, bool]]()
         for first, stop, _ in self.marks:
             for at in range(first, stop + 1):
                 words, gap, before, after = joint(text, at)
@@ -95,10 +95,10 @@ class Marked:
                     keys.append(before)
                 if at > first:
                     keys.append(after)
-                found.update((key, first < at < stop) for key in keys)
+                seen.update((key, first < at < stop) for key in keys)
         for span in self.spans:
-            found.update(edges(text, span))
-        return found
+            seen.update(edges(text, span))
+        return seen
 
 
 def joint(text: Text, at: int) -> tuple[object, ...]:
@@ -195,8 +195,8 @@ class Usage:
         if by_text and len(phrase) == 1:  # most texts never mark a common word
             unmarked = len(digests - self._marking[phrase[0]])
             digests &= self._marking[phrase[0]]
-        found = [self._in(digest, phrase, concept, by_text) for digest in sorted(digests)]
-        return added([Uses(unmarked=unmarked), *found])
+        by_digest = [self._in(digest, phrase, concept, by_text) for digest in sorted(digests)]
+        return added([Uses(unmarked=unmarked), *by_digest])
 
     def _in(self, digest: int, phrase: Phrase, concept: str, by_text: bool) -> Uses:
         uses = added([reading.uses(phrase, concept) for reading in self._readings[digest]])

@@ -34,28 +34,28 @@ def pair_counts(
     with fresh(_COUNTS, path, pair, progress, latest) as (db, comparison):
         a, b = in_stored_order(db, pair)
         known, apart = catalogue.concepts(db), revisions.only_derived(db)
-        found = counts.load(db, comparison)
+        stored = counts.load(db, comparison)
         hidden, patients = documents.hidden(db), documents.patients(db)
         read_a, read_b = (
-            one.documents - len(readings.current_of(db, one, hidden)) for one in (a, b)
+            layer.documents - len(readings.current_of(db, layer, hidden)) for layer in (a, b)
         )
-    rows = np.frombuffer(b"".join(one.rows for one in found), _NUMBER).reshape(-1, _WIDTH)
+    rows = np.frombuffer(b"".join(one.rows for one in stored), _NUMBER).reshape(-1, _WIDTH)
     # A reading from before a correction may hold a concept that no current one does.
     counted = set(np.unique(rows[:, 0]).tolist())
     concepts = [c for c in known if (c.in_use and c.pk not in apart) or c.pk in counted]
     positions = np.zeros(max((concept.pk for concept in concepts), default=0) + 1, np.int64)
     positions[[concept.pk for concept in concepts]] = range(len(concepts))
-    rows_each = np.array([len(one.rows) for one in found], np.int64) // (_WIDTH * _NUMBER.itemsize)
+    rows_each = np.array([len(one.rows) for one in stored], np.int64) // (_WIDTH * _NUMBER.itemsize)
     result = PairCounts(
         coders=(a.name, b.name),
         concepts=tuple(concept.name for concept in concepts),
-        tokens=np.array([one.tokens for one in found], np.int64),
-        characters=np.array([one.characters for one in found], np.int64),
-        patients=[patients.get(own.document, "") for own in found],
-        document=np.repeat(np.arange(len(found)), rows_each),
+        tokens=np.array([one.tokens for one in stored], np.int64),
+        characters=np.array([one.characters for one in stored], np.int64),
+        patients=[patients.get(own.document, "") for own in stored],
+        document=np.repeat(np.arange(len(stored)), rows_each),
         concept=positions[rows[:, 0]],
         rows=rows[:, 1:].astype(np.int64),
-        single_coded=(read_a - len(found), read_b - len(found)),
+        single_coded=(read_a - len(stored), read_b - len(stored)),
     )
     return result if result.coders == tuple(pair) else result.swapped()
 
@@ -76,13 +76,13 @@ def _load(db: Connection, wanted: Versions) -> _Loaded:
 
 def _count(loaded: _Loaded) -> list[DocumentCounts]:
     texts = loaded.texts
-    found = count_documents(list(texts.values()), loaded.a, loaded.b)
-    rows = np.column_stack([[loaded.concepts[name] for _, name in found.used], found.rows])
-    firsts = np.searchsorted([document for document, _ in found.used], range(1, len(texts)))
+    counted = count_documents(list(texts.values()), loaded.a, loaded.b)
+    rows = np.column_stack([[loaded.concepts[name] for _, name in counted.used], counted.rows])
+    firsts = np.searchsorted([document for document, _ in counted.used], range(1, len(texts)))
     each = np.split(rows.astype(_NUMBER), firsts)
     return [
         DocumentCounts(pk, tokens, len(texts[pk]), own.tobytes())
-        for pk, tokens, own in zip(texts, found.tokens.tolist(), each, strict=True)
+        for pk, tokens, own in zip(texts, counted.tokens.tolist(), each, strict=True)
     ]
 
 

@@ -139,16 +139,18 @@ def views(
     keys = catalogue.concept_keys(db)
     read = versions(db, names, pks, latest)
     past = histories(db, names, read)
-    found = []
+    loaded = []
     for stored, readings in load_versions(db, {pk: read[pk] for pk in pks if pk in read}):
-        differences = find_differences({name: one.spans for name, one in readings.items()})
-        disputes = {dispute_id(one, stored.key, keys): one for one in differences.disputes}
+        differences = find_differences({name: reading.spans for name, reading in readings.items()})
+        disputes = {
+            dispute_id(dispute, stored.key, keys): dispute for dispute in differences.disputes
+        }
         decided = past.standing(stored.pk, stored.key, disputes, differences.agreed)
         compared = (differences.agreed, disputes)
-        found.append(
+        loaded.append(
             DocumentView(stored.document, readings, *compared, decided, stored.pk, stored.key)
         )
-    return found
+    return loaded
 
 
 def redecided(

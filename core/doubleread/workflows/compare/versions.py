@@ -21,7 +21,7 @@ def versions(
     """Of the given documents, or else of all that the project's filter lets through."""
     layers = catalogue.layers(db, judged=True)
     hidden = documents.hidden(db) if among is None else set()
-    found: Versions = defaultdict(dict)
+    by_document: Versions = defaultdict(dict)
     for name in names:
         layer = layers[name]
         read = (
@@ -30,8 +30,8 @@ def versions(
         earlier = {} if latest else readings.before_correction(db, layer)
         for document, reading in read.items():
             if document not in hidden:
-                found[document][name] = earlier.get(document, reading)
-    return dict(found)
+                by_document[document][name] = earlier.get(document, reading)
+    return dict(by_document)
 
 
 def load_versions(
@@ -42,7 +42,9 @@ def load_versions(
     # A pair's review has places of its own, which no decision in another review can take.
     if judged := catalogue.judged_layers(db).intersection(next(iter(wanted.values()), ())):
         own = min(catalogue.layer_pks(db)[name] for name in judged)
-        stored = {pk: replace(one, key=f"{one.key} {own}") for pk, one in stored.items()}
+        stored = {
+            pk: replace(document, key=f"{document.key} {own}") for pk, document in stored.items()
+        }
     return [
         (stored[document], {name: loaded[pk] for name, pk in read.items()})
         for document, read in wanted.items()

@@ -77,7 +77,9 @@ def decisions_reopened(path: Path, readings: Mapping[str, Mapping[str, Reading]]
 
 
 def _holding(db: Connection, coders: Sequence[str], pks: Sequence[int]) -> set[int]:
-    return pks_of(one for view in views(db, coders, pks) for one in view.standing.values())
+    return pks_of(
+        decision for view in views(db, coders, pks) for decision in view.standing.values()
+    )
 
 
 def progress(path: Path) -> dict[str, Any]:
@@ -119,10 +121,10 @@ def decide(
     with comparison(path, coders) as (db, compared):
         holders = {key: comparisons.document_of(db, compared, key) for key in ids}
     with review_decisions.reviewing(path, coders) as (db, coders):
-        found = _views_by_id(db, coders, filter(None, holders.values()))
+        by_id = _views_by_id(db, coders, filter(None, holders.values()))
         answers = []
         for key, document in holders.items():
-            view = found.get(document or "")
+            view = by_id.get(document or "")
             if view is None or key not in view.disputes:
                 raise DoublereadError(
                     f"There is no dispute {key} between {listing(coders)}, whose work is "
@@ -168,8 +170,8 @@ def _without(
 ) -> dict[str, tuple[Span, ...]]:
     """Each place where the span stands, with the other spans there."""
     there: dict[str, tuple[Span, ...]]
-    there = {place: (one,) for place, one in adjudicated.agreed_by_place(view, keys).items()}
-    there |= {place: one.spans for place, one in view.standing.items()}
+    there = {place: (agreed,) for place, agreed in adjudicated.agreed_by_place(view, keys).items()}
+    there |= {place: decision.spans for place, decision in view.standing.items()}
     rest = {p: tuple(s for s in spans if s.mention != span.mention) for p, spans in there.items()}
     if changed := {place: spans for place, spans in rest.items() if spans != there[place]}:
         return changed
@@ -214,10 +216,10 @@ def propose(path: Path, rule: Rule, part: Part, on_progress: Progress = silent) 
         if start:
             on_progress("Trying the rule", start / len(pks))
         with connection.reading(path) as db:
-            found = views(db, coders, pks[start : start + CHUNK])
+            loaded = views(db, coders, pks[start : start + CHUNK])
         proposals += [
             Proposal(view.document, key, dispute, rule.apply(dispute))
-            for view in found
+            for view in loaded
             for key, dispute in view.disputes.items()
             if key in wanted
         ]
@@ -230,11 +232,11 @@ def merge(
 ) -> int:
     """Returns how many disputes it settled: not those that someone decided since the preview."""
     with review_decisions.reviewing(path, coders) as (db, coders):
-        decided = decisions.in_force_at(db, (one.id for one in proposals))
+        decided = decisions.in_force_at(db, (proposal.id for proposal in proposals))
         answers = [
-            Answer(one.document.id, one.id, one.spans)
-            for one in proposals
-            if one.spans is not None and one.id not in decided
+            Answer(proposal.document.id, proposal.id, proposal.spans)
+            for proposal in proposals
+            if proposal.spans is not None and proposal.id not in decided
         ]
         if answers:
             review_decisions.record(
@@ -259,7 +261,7 @@ def undo(path: Path, reviewer: str, token: str | None = None) -> tuple[int, str]
 def set_guideline(path: Path, concept: str, guideline: str, seen: str | None = None) -> None:
     """`seen` is the guideline that its editor began from."""
     with connection.writing(path) as db:
-        known = {one.name: one.guideline for one in catalogue.concepts(db)}
+        known = {known.name: known.guideline for known in catalogue.concepts(db)}
         if concept not in known:
             raise DoublereadError(f"There is no concept “{concept}”. Choose: {', '.join(known)}.")
         if seen is not None and known[concept] not in (seen, guideline.strip()):

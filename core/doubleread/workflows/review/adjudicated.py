@@ -81,9 +81,9 @@ def withdraw(db: Connection, documents: Collection[int] | None = None) -> None:
 
 def span_clashes(db: Connection, coders: Sequence[str]) -> dict[str, int]:
     """The review's unsettled decisions without a dispute, each with its document."""
-    found = queue.span_clashes(db)
-    own = pairs.own_decisions(db, coders, decisions.in_force_at(db, found).values())
-    return {one.place: one.document for one in own}
+    places = queue.span_clashes(db)
+    own = pairs.own_decisions(db, coders, decisions.in_force_at(db, places).values())
+    return {decision.place: decision.document for decision in own}
 
 
 def agreed_by_place(view: DocumentView, keys: Mapping[str, str]) -> dict[str, Span]:

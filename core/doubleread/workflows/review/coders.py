@@ -35,7 +35,7 @@ def has_begun(db: Connection) -> bool:
 
 def reviews(db: Connection) -> list[Sequence[str]]:
     """The layers of each review: the project's coders, and then each assignment's pair."""
-    return [under_review(db), *(one.layers for one in assignments.every(db).values())]
+    return [under_review(db), *(assignment.layers for assignment in assignments.every(db).values())]
 
 
 def merge(db: Connection, old: str, into: str) -> None:

@@ -68,8 +68,10 @@ def record(db: Connection, coders: Sequence[str], action: Action, answers: Seque
         if answer.place is None and holding and holding.status == "settled":
             # Adding keeps what is there, so it clashes only where that span itself was judged.
             judged = (holding.spans, holding.proposed, *holding.options.values())
-            overrule |= all(one.mention != spans[0].mention for some in judged for one in some)
-            kept = (one for one in holding.spans if one.mention != spans[0].mention)
+            overrule |= all(
+                answer.mention != spans[0].mention for some in judged for answer in some
+            )
+            kept = (span for span in holding.spans if span.mention != spans[0].mention)
             spans, seen = as_result([*kept, *spans]), holding.pk
         past = decisions.with_past(db, holding)
         status = status_of(action, spans, past, seen, overrule)
@@ -108,8 +110,8 @@ def undo(db: Connection, action: Action, token: str) -> tuple[int, str]:
         raise DoublereadError("There is nothing to undo.")
     if target.reviewer.casefold() != action.person and target.kind != "rule":
         raise DoublereadError(f"Only {target.reviewer} can undo that. Decide it anew instead.")
-    made = {one.pk: one for one in decisions.of_action(db, target.pk)}
-    pks = {one.document for one in made.values()}
+    made = {decision.pk: decision for decision in decisions.of_action(db, target.pk)}
+    pks = {decision.document for decision in made.values()}
     # Format 1 copied a decision to each redrawn dispute. The copies go with their original.
     origin, family, followed = {pk: pk for pk in made}, list(made.values()), set()
     for one in decisions.not_undone(db, pks):
@@ -119,9 +121,9 @@ def undo(db: Connection, action: Action, token: str) -> tuple[int, str]:
         elif one.supersedes in origin:
             followed.add(origin[one.supersedes])
     undone = [
-        replace(one, spans=(), status="undone", action=action, supersedes=one.pk)
-        for one in family
-        if origin[one.pk] not in followed
+        replace(decision, spans=(), status="undone", action=action, supersedes=decision.pk)
+        for decision in family
+        if origin[decision.pk] not in followed
     ]
     left = len(followed)
     outcome = f"Not undone, because another decision has followed since: {left:,}." if left else ""

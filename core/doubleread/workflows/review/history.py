@@ -20,30 +20,36 @@ def every_decision(
 ) -> list[Past]:
     """The latest first. They are those of every review, unless `coders` says whose."""
     with connection.reading(path) as db:
-        return _with_documents(db, [(one, 1) for one in _matching(db, coders, part or Part())])
+        return _with_documents(
+            db, [(decision, 1) for decision in _matching(db, coders, part or Part())]
+        )
 
 
 def latest_actions(path: Path, coders: Sequence[str], part: Part, count: int) -> list[Past]:
     """A rule or a group is one row, with the last of its decisions."""
     with connection.reading(path) as db:
-        by_action = groupby(_matching(db, coders, part), lambda one: one.action.token)
+        by_action = groupby(_matching(db, coders, part), lambda decision: decision.action.token)
         made = (list(own) for _, own in islice(by_action, count))
         return _with_documents(db, [(own[0], len(own)) for own in made])
 
 
 def _matching(db: Connection, coders: Sequence[str] | None, part: Part) -> Iterator[Decision]:
     document, judged = query_for(db, 0, part).document, catalogue.judged_layers(db)
-    for one in decisions.newest_first(db):
-        spans = (s for some in (one.spans, one.proposed, *one.options.values()) for s in some)
+    for decision in decisions.newest_first(db):
+        spans = (
+            s
+            for some in (decision.spans, decision.proposed, *decision.options.values())
+            for s in some
+        )
         if (
-            (coders is None or judged.intersection(one.options) == judged.intersection(coders))
-            and document in (None, one.document)
-            and part.dispute in ("", one.place)
-            and one.status in _STATUSES.get(part.status, [one.status])
+            (coders is None or judged.intersection(decision.options) == judged.intersection(coders))
+            and document in (None, decision.document)
+            and part.dispute in ("", decision.place)
+            and decision.status in _STATUSES.get(part.status, [decision.status])
             and (not part.concepts or any(span.concept in part.concepts for span in spans))
-            and (not part.kinds or _is_of(one, part.kinds))
+            and (not part.kinds or _is_of(decision, part.kinds))
         ):
-            yield one
+            yield decision
 
 
 def _is_of(decision: Decision, kinds: Sequence[str]) -> bool:
@@ -51,6 +57,9 @@ def _is_of(decision: Decision, kinds: Sequence[str]) -> bool:
 
 
 def _with_documents(db: Connection, made: Sequence[tuple[Decision, int]]) -> list[Past]:
-    stored = documents.by_pk(db, {one.document for one, _ in made})
+    stored = documents.by_pk(db, {decision.document for decision, _ in made})
     in_force = statuses.holding(db, stored)
-    return [Past(stored[one.document].document, one, one.pk in in_force, n) for one, n in made]
+    return [
+        Past(stored[decision.document].document, decision, decision.pk in in_force, n)
+        for decision, n in made
+    ]

@@ -86,7 +86,7 @@ def claim_next(
             queue.claim(db, reviewer, query.lane, ())
             return entries
         waiting = queue.count_documents(db, query, 2 * AHEAD)
-        mine = claim_share(db, reviewer, query.lane, (one.document for one in entries), waiting)
+        mine = claim_share(db, reviewer, query.lane, (entry.document for entry in entries), waiting)
     return [entry for entry in entries if entry.document in mine]
 
 
@@ -102,6 +102,8 @@ def claim_share(
 def _pace(db: Connection) -> float | None:
     """The mean time between one reviewer's decisions in this project, breaks left out."""
     times = sorted((who, datetime.fromisoformat(at)) for who, at in decisions.recent_times(db, 300))
-    gaps = [(b - a).total_seconds() for (one, a), (other, b) in pairwise(times) if one == other]
+    gaps = [
+        (b - a).total_seconds() for (person, a), (other, b) in pairwise(times) if person == other
+    ]
     timed = [gap for gap in gaps if gap < _BREAK_SECONDS]
     return statistics.mean(timed) if len(timed) >= _ENOUGH_TIMED else None

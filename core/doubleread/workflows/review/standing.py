@@ -54,9 +54,11 @@ class Histories:
             stored = [Span(s.fragments, keys[s.concept], s.attributes) for s in spans]
             read[coder] = stored, len(names.merged) - 1
         history = History(key, {*history.coders, *new}, read, history.decisions)
-        found = find_differences({coder: names.shown(read[coder][0]) for coder in history.coders})
-        disputes = {dispute_id(one, key, keys): one for one in found.disputes}
-        return in_force(history, names, disputes, agreed_places(found.agreed, key, keys))
+        differences = find_differences(
+            {coder: names.shown(read[coder][0]) for coder in history.coders}
+        )
+        disputes = {dispute_id(dispute, key, keys): dispute for dispute in differences.disputes}
+        return in_force(history, names, disputes, agreed_places(differences.agreed, key, keys))
 
     def _shown(self, made: Decision) -> Decision:
         options = {coder: tuple(self.names.shown(own)) for coder, own in made.options.items()}
@@ -69,11 +71,13 @@ def histories(db: Connection, layers: Sequence[str], read: Versions) -> Historie
     names, layer_pks = _names(db, keys, merges), catalogue.layer_pks(db)
     after_decision, after_reading = [m.decision for m in merges], [m.reading for m in merges]
     made: dict[int, list[tuple[Decision, int]]] = {}
-    for one in pairs.own_decisions(db, layers, decisions.not_undone(db, read, keys)):
-        made.setdefault(one.document, []).append((one, bisect_left(after_decision, one.pk)))
+    for decision in pairs.own_decisions(db, layers, decisions.not_undone(db, read, keys)):
+        made.setdefault(decision.document, []).append(
+            (decision, bisect_left(after_decision, decision.pk))
+        )
 
     wanted = {document: dict(read[document]) for document in made}
-    named = {coder for own in made.values() for one, _ in own for coder in one.options}
+    named = {coder for own in made.values() for decision, _ in own for coder in decision.options}
     for coder in {names.coders.get(coder, coder) for coder in named} - set(layers):
         for document, pk in readings.current_by_pk(db, layer_pks[coder], made).items():
             wanted[document][coder] = pk

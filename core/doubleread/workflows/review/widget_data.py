@@ -149,7 +149,9 @@ class Batch:
             "document": view.document.id,
             "extent": extent,
             "kind": "reviewers differ" if view.status(place) == "clash" else "for discussion",
-            "versions": [{"spans": list(map(span_data, one)), "notes": []} for one in versions],
+            "versions": [
+                {"spans": list(map(span_data, version)), "notes": []} for version in versions
+            ],
             "alike": 0,
         }
 
@@ -171,7 +173,9 @@ def serve(path: Path, sitting: Sitting, recall: str = "") -> Record:
             db, coders, pks, sitting, part == Part("tie-break", assignment=part.assignment)
         )
         advised = sitting.with_suggestions and not part.assignment
-        suggested = suggestions.suggestions_for(db, (one.id for one in every) if advised else ())
+        suggested = suggestions.suggestions_for(
+            db, (entry.id for entry in every) if advised else ()
+        )
         uses = cache(partial(_phrase_uses, db, compared))  # many items share a phrase
 
         def items(some: Sequence[Entry]) -> list[Record]:
@@ -192,8 +196,8 @@ def group_members(path: Path, sitting: Sitting, dispute: str) -> Record:
     coders = adjudicated.review_coders(path, sitting.part.assignment)
     with comparison(path, coders) as (db, compared):
         query = replace(query_for(db, compared, sitting.part), status="open", dispute=None)
-        found = queue.entries(db, Query(compared, dispute=dispute))
-        query = replace(query, group=found[0].group if found else -1)
+        named = queue.entries(db, Query(compared, dispute=dispute))
+        query = replace(query, group=named[0].group if named else -1)
         entries = queue.entries(db, query, GROUP_SHOWN)
         by_pk = {view.pk: view for view in views(db, coders, [entry.document for entry in entries])}
         size = queue.count(db, query)
@@ -278,29 +282,29 @@ def _elsewhere(uses: _Uses, view: DocumentView, key: str) -> list[Record]:
     own: dict[int, list[Span]] = {}
     for span in distinct_mentions(view.disputes[key].spans).values():
         own.setdefault(phrase_key(span, text), []).append(span)
-    found = []
+    phrases = []
     for words, spans in list(own.items())[:_PHRASES]:
         for concept, everywhere in uses(words).items():
             counts = dict(everywhere)
-            for span in (one for one in spans if one.concept == concept):
+            for span in (span for span in spans if span.concept == concept):
                 counts[_outcome(standing, span.start, span.end, concept)] -= 1
             if any(counts.values()):
-                found.append({"words": spans[0].text_in(text), "concept": concept} | counts)
-    return found
+                phrases.append({"words": spans[0].text_in(text), "concept": concept} | counts)
+    return phrases
 
 
 def _phrase_uses(db: Connection, compared: int, words: int) -> dict[str, dict[str, int]]:
     names = catalogue.concept_names(db)
-    found = {
+    by_concept = {
         names[pk]: {"agreed": agreed, "kept": 0, "dropped": 0, "open": disputed}
         for pk, agreed, disputed in comparisons.phrase_counts(db, compared, words)
     }
     settled = comparisons.settled_phrases(db, compared, words)
     results = decisions.in_force_at(db, {dispute for _, dispute, *_ in settled})
     for pk, dispute, start, end in settled:
-        found[names[pk]]["open"] -= 1
-        found[names[pk]][_outcome(results[dispute], start, end, names[pk])] += 1
-    return found
+        by_concept[names[pk]]["open"] -= 1
+        by_concept[names[pk]][_outcome(results[dispute], start, end, names[pk])] += 1
+    return by_concept
 
 
 def _outcome(decision: Decision | None, start: int, end: int, concept: str) -> str:
@@ -327,11 +331,11 @@ def _document(
         for place, span in agreed.items()
         if place not in view.standing and (is_positive(span) or not candidates)
     ]
-    for place, one in view.standing.items():
+    for place, decision in view.standing.items():
         state = "added" if is_span_place(place) else "settled"
-        settled = one.spans if one.status == "settled" else ()
+        settled = decision.spans if decision.status == "settled" else ()
         shown = filter(is_positive, settled) if candidates else settled
-        about = {"place": place, "seen": one.pk, "state": state, "theirs": theirs(one)}
+        about = {"place": place, "seen": decision.pk, "state": state, "theirs": theirs(decision)}
         marks += [span_data(span) | about for span in shown]
     for place, dispute in view.disputes.items():
         if view.status(place) != "settled" and not candidates:

@@ -28,19 +28,23 @@ def tally(path: Path, part: Part) -> Tally:
 def serve(path: Path, sitting: Sitting) -> Record:
     coders, part = checked_coders(path), sitting.part
     with connection.writing(path) as db:
-        query, found, mine = _query(db, part), [], []
+        query, waiting_suspects, mine = _query(db, part), [], []
         if part.status != "tie-break" and is_current(db, "suspect", coders):
             shared = sitting.shared or bool(part.document)
-            found = suggestions.next_suspects(db, query, sitting.reviewer, AHEAD, shared)
+            waiting_suspects = suggestions.next_suspects(db, query, sitting.reviewer, AHEAD, shared)
             waiting = suggestions.count_documents(db, query, 2 * AHEAD)
-            wanted = (one.document for one in found)
+            wanted = (suspect.document for suspect in waiting_suspects)
             mine = queue.claim_share(db, sitting.reviewer, query.lane, wanted, waiting)
     with connection.reading(path) as db:
-        pks = [*(one.document for one in found), query.document or 0]
+        pks = [*(suspect.document for suspect in waiting_suspects), query.document or 0]
         batch = widget_data.Batch(db, coders, pks, sitting, with_clashes=part.status == "tie-break")
-        found = [one for one in found if one.document in batch.views]
-        items = [_item(batch, one) for one in found if one.document in mine]
-        spare = [_item(batch, one) for one in found if one.document not in mine]
+        waiting_suspects = [
+            suspect for suspect in waiting_suspects if suspect.document in batch.views
+        ]
+        items = [_item(batch, suspect) for suspect in waiting_suspects if suspect.document in mine]
+        spare = [
+            _item(batch, suspect) for suspect in waiting_suspects if suspect.document not in mine
+        ]
         return batch.served(items, spare, query.lane)
 
 

@@ -83,14 +83,14 @@ def suggestions(path: Path, progress: Progress = silent) -> list[Advised]:
     with collector_paused():
         views = [view for view in _views(path, coders) if view.disputes]
         with connection.reading(path) as db:
-            found = store_suggestions.suggestions_for(
+            by_dispute = store_suggestions.suggestions_for(
                 db, (key for view in views for key in view.disputes)
             )
     return [
-        Advised(key, view.document, dispute, view.status(key), found[key])
+        Advised(key, view.document, dispute, view.status(key), by_dispute[key])
         for view in views
         for key, dispute in view.disputes.items()
-        if key in found
+        if key in by_dispute
     ]
 
 
@@ -100,8 +100,8 @@ def suspects(
     """The worst first, and the taggers' κ. Without a layer: those that wait in the review."""
     if layer is not None:
         views = _views(path, [project_layers.choose_layer(path, layer)])
-        found, kappa = _suspects_in(views, progress)
-        return [Doubted(view.document, one) for view, one in found], kappa
+        doubted, kappa = _suspects_in(views, progress)
+        return [Doubted(view.document, one) for view, one in doubted], kappa
     coders = checked_coders(path)
     while True:
         with connection.reading(path) as db:
@@ -109,8 +109,10 @@ def suspects(
                 made := store_suggestions.stamp(db, "suspect")
             ):
                 waiting = store_suggestions.suspects(db, store_suggestions.Query("open"))
-                stored = documents.by_pk(db, {one.document for one in waiting})
-                listed = [Doubted(stored[one.document].document, one.suspect) for one in waiting]
+                stored = documents.by_pk(db, {placed.document for placed in waiting})
+                listed = [
+                    Doubted(stored[placed.document].document, placed.suspect) for placed in waiting
+                ]
                 return listed, made.kappa
         find_errors(path, progress)
         coders = checked_coders(path)
@@ -154,9 +156,9 @@ def learn_sides(path: Path, progress: Progress) -> None:
 def _answers(view: DocumentView) -> dict[str, tuple[Span, ...]]:
     """A merge rule's would only teach the rule."""
     return {
-        place: one.spans
-        for place, one in view.standing.items()
-        if place in view.disputes and one.status == "settled" and one.action.by_person
+        place: decision.spans
+        for place, decision in view.standing.items()
+        if place in view.disputes and decision.status == "settled" and decision.action.by_person
     }
 
 
@@ -179,7 +181,7 @@ def find_errors(path: Path, progress: Progress) -> None:
 
 def _reviewed(suspect: Suspect, standing: Iterable[Decision]) -> bool:
     """Whether a reviewer has put a span there since, which the models do not know of."""
-    decided = (span for one in standing for span in one.spans)
+    decided = (span for decision in standing for span in decision.spans)
     extent = suspect.span.fragments
     return suspect.problem == "missed" and any(shared_length(s.fragments, extent) for s in decided)
 
@@ -199,19 +201,19 @@ def _suspects_in(
             ],
             progress,
         )
-    return [(views[i], one) for i, one in result.found], result.kappa
+    return [(views[i], suspect) for i, suspect in result.found], result.kappa
 
 
 def _views(path: Path, layers: Sequence[str]) -> list[DocumentView]:
     """In the order of their ids. Read a few at a time, so that reviewers can save meanwhile."""
     with connection.reading(path) as db:
         pks = sorted(versions(db, layers))
-    found = []
+    loaded = []
     with collector_paused():
         for start in range(0, len(pks), CHUNK):
             with connection.reading(path) as db:
-                found += compare_documents.views(db, layers, pks[start : start + CHUNK])
-    return sorted(found, key=lambda view: view.document.id)
+                loaded += compare_documents.views(db, layers, pks[start : start + CHUNK])
+    return sorted(loaded, key=lambda view: view.document.id)
 
 
 def _spans(view: DocumentView) -> dict[str, tuple[Span, ...]]:
