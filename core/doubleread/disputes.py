@@ -7,9 +7,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import chain, groupby
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 
 from doubleread.corpus.model import (
+    SPAN_ORDER,
     Fragments,
     Mention,
     Span,
@@ -21,8 +22,6 @@ from doubleread.corpus.model import (
 
 # Spans of different concepts that share less of their joint extent merely lie inside each other.
 RIVAL_SHARE = 0.1
-# The order of spans, many times as fast as comparing them.
-_IN_ORDER = attrgetter("fragments", "concept", "attributes", "note")
 
 
 class Kind(StrEnum):
@@ -43,7 +42,7 @@ class Dispute:
 
     @property
     def spans(self) -> list[Span]:
-        return sorted(chain.from_iterable(self.options.values()), key=_IN_ORDER)
+        return sorted(chain.from_iterable(self.options.values()), key=SPAN_ORDER)
 
     @property
     def concepts(self) -> list[str]:
@@ -77,7 +76,7 @@ def find_differences(readings: Mapping[str, Iterable[Span]]) -> Differences:
             disputes.append(Dispute(Kind.ATTRIBUTE, {c: (span,) for c, span in marked.items()}))
     for group in _join_rival_concepts(_join_within_concepts(unmatched)):
         options = {
-            c: tuple(sorted((m[c] for m in group if c in m), key=_IN_ORDER)) for c in readings
+            c: tuple(sorted((m[c] for m in group if c in m), key=SPAN_ORDER)) for c in readings
         }
         disputes.append(Dispute(_kind(options.values()), options))
     disputes.sort(key=lambda dispute: dispute.spans[0].mention)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from itertools import chain
+from operator import itemgetter
 
 import numpy as np
 
@@ -28,21 +30,29 @@ def count_documents(
     texts: Sequence[str], a: Sequence[Set[Mention]], b: Sequence[Set[Mention]]
 ) -> Counted:
     """Given the two coders' mentions in each text."""
-    used = sorted({(i, c) for side in (a, b) for i, own in enumerate(side) for _, c in own})
-    row_of = {name: row for row, name in enumerate(used)}
-    rows_a, rows_b, rows_exact = (
-        [row_of[i, concept] for i, own in enumerate(side) for _, concept in own]
-        for side in (a, b, [x & y for x, y in zip(a, b, strict=True)])
-    )
+    sides = a, b, [x & y for x, y in zip(a, b, strict=True)]
+    mentions = [list(chain.from_iterable(side)) for side in sides]
+    names = [list(map(itemgetter(1), listed)) for listed in mentions]
+    concepts = sorted({*names[0], *names[1]})
+    positions, width = {concept: i for i, concept in enumerate(concepts)}, max(1, len(concepts))
+    # One number for each mention's document and concept.
+    keys = [
+        np.repeat(np.arange(len(side)) * width, np.fromiter(map(len, side), np.int64))
+        + np.fromiter(map(positions.__getitem__, named), np.int64)
+        for side, named in zip(sides, names, strict=True)
+    ]
+    used_keys = np.union1d(keys[0], keys[1])
+    used = [(key // width, concepts[key % width]) for key in used_keys.tolist()]
+    rows_a, rows_b, rows_exact = (np.searchsorted(used_keys, own) for own in keys)
     characters = [
-        stretches_of([fragments for own in side for fragments, _ in own], rows)
-        for side, rows in ((a, rows_a), (b, rows_b))
+        stretches_of(list(map(itemgetter(0), listed)), rows)
+        for listed, rows in zip(mentions, (rows_a, rows_b), strict=False)
     ]
 
     # A line break parts the texts, so that no token runs from one into the next.
     starts, ends = token_edges("\n".join(texts))
     text_starts = np.cumsum([0, *(len(text) + 1 for text in texts)])
-    origins = text_starts[[document for document, _ in used]]
+    origins = text_starts[used_keys // width]
     tokens = [
         side.at(
             np.searchsorted(ends, origins[side.group] + side.start, "right"),
@@ -57,7 +67,7 @@ def count_documents(
         *_table(size, *t_units),
         *_table(size, *tokens),
         *_table(size, *characters),
-        *(_tally(rows, size) for rows in (rows_a, rows_b, rows_exact)),
+        *(np.bincount(rows, minlength=size) for rows in (rows_a, rows_b, rows_exact)),
         overlap_matches(size, *characters),
         _tokenless(tokens[0], rows_a, size) + _tokenless(tokens[1], rows_b, size),
     ]
@@ -70,10 +80,6 @@ def _table(size: int, a: Stretches, b: Stretches) -> tuple[Integers, Integers, I
     return by_a + by_b - by_either, by_either - by_b, by_either - by_a
 
 
-def _tally(rows: Sequence[int] | Integers, size: int) -> Integers:
-    return np.bincount(np.asarray(rows, np.int64), minlength=size)
-
-
-def _tokenless(tokens: Stretches, rows: Sequence[int], size: int) -> Integers:
+def _tokenless(tokens: Stretches, rows: Integers, size: int) -> Integers:
     lengths = np.bincount(tokens.mention, tokens.end - tokens.start, len(rows))
-    return _tally(np.array(rows, np.int64)[lengths == 0], size)
+    return np.bincount(rows[lengths == 0], minlength=size)

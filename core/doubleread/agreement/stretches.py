@@ -33,7 +33,7 @@ class Stretches:
         return self.group * _APART + self.start, self.group * _APART + self.end
 
 
-def stretches_of(mentions: Sequence[Fragments], groups: Sequence[int]) -> Stretches:
+def stretches_of(mentions: Sequence[Fragments], groups: Sequence[int] | Integers) -> Stretches:
     mention = np.repeat(np.arange(len(mentions)), np.fromiter(map(len, mentions), np.int64))
     edges = np.fromiter(chain.from_iterable(chain.from_iterable(mentions)), np.int64)
     return Stretches(mention, np.array(groups, np.int64)[mention], edges[::2], edges[1::2])

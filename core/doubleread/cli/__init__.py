@@ -1,5 +1,6 @@
 """The `doubleread` command. docs/command-line.md is its manual."""
 
+import os
 import signal
 import sys
 import traceback
@@ -11,7 +12,6 @@ from typing import Any
 import typer
 
 from doubleread.cli.choices import with_choices
-from doubleread.cli.output import spell_out_missing_characters, warn
 from doubleread.errors import DoublereadError
 from doubleread.formats.questions import QuestionError
 
@@ -58,6 +58,10 @@ def application(wanted: str = "") -> typer.Typer:
 
 
 def main() -> None:
+    # Our matrices are small, so further threads only spin. This must come before NumPy is loaded.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from doubleread.cli.output import spell_out_missing_characters, warn
+
     spell_out_missing_characters()
     # Unwinding removes a temporary project, which holds patients' text.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -13,6 +13,7 @@ from doubleread.errors import DoublereadError
 from doubleread.report.words import SYNTHETIC
 from doubleread.workflows.imports.choices import AS_GUESSED
 from doubleread.workflows.imports.plan import ImportPlan
+from doubleread.workflows.jobs.progress import collector_paused
 from doubleread.workflows.project import overview
 from doubleread.workflows.review import adjudicated
 
@@ -39,11 +40,12 @@ def project_of(data: Files) -> Iterator[Path]:
         if not any(map(overview.is_project, data.paths)):
             from doubleread.workflows.imports import importer  # which loads every format
 
-            with progress_bar() as progress:
-                plan = importer.plan_paths(path, data.paths, data.choices, progress)
-                importer.apply_import(path, plan, progress)
-            report_import(plan)
-            del plan  # it holds every span
+            with collector_paused():
+                with progress_bar() as progress:
+                    plan = importer.plan_paths(path, data.paths, data.choices, progress)
+                    importer.apply_import(path, plan, progress)
+                report_import(plan)
+                del plan  # it holds every span
         elif data.choices != AS_GUESSED:
             raise DoublereadError(
                 "The import's options say how to read files, and a project has been read already. "

@@ -5,8 +5,11 @@ import io
 import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
+
+import typer
 
 from doubleread.report.grids import Grid
 from doubleread.report.records import rounded
@@ -15,7 +18,7 @@ from doubleread.workflows.jobs.progress import Progress, silent
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _IN_ASCII = str.maketrans(
     {"κ": "kappa", "α": "alpha", "β": "beta", "λ": "lambda", "…": "...", "→": "->"}
-) | str.maketrans("−–×÷·†“”’", '--x/.*""\'')
+) | str.maketrans("─−–×÷·†“”’", '---x/.*""\'')
 
 
 def spell_out_missing_characters() -> None:
@@ -44,22 +47,35 @@ def print_json(value: object) -> None:
 
 
 def print_grid(grid: Grid) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    """No column is cut to fit the window, since a figure cut short would be a wrong figure."""
+    # Rich's own tables take most of a minute for the rows of a large tagset.
+    from rich.cells import cell_len
 
-    table = Table(box=box.SIMPLE_HEAD)
-    for i, heading in enumerate(grid.headings):
-        table.add_column(
-            Text(_harmless(heading)), justify="left" if i in grid.text_columns else "right"
-        )
-    for row in grid.rows:
-        table.add_row(
-            *(Text(_harmless(cell)) for cell in row.cells), style="bold" if row.total else None
-        )
-    # A figure cut short to fit the window would be a wrong figure.
-    Console(width=10_000).print(table)
+    headings, *rows = (
+        [_harmless(cell).split("\n") for cell in cells]
+        for cells in (grid.headings, *(row.cells for row in grid.rows))
+    )
+    widths = [
+        max(cell_len(line) for cell in column for line in cell)
+        for column in zip_longest(headings, *rows, fillvalue=[""])
+    ]
+
+    def print_line(cells: Sequence[str], bold: bool) -> None:
+        padded = []
+        for i, (cell, width) in enumerate(zip(cells, widths, strict=False)):
+            gap = " " * (width - cell_len(cell))
+            padded.append(cell + gap if i in grid.text_columns else gap + cell)
+        line = f"  {'   '.join(padded)}".rstrip()
+        print(typer.style(line, bold=True) if bold and sys.stdout.isatty() else line)
+
+    print()
+    for cells in reversed(list(zip_longest(*map(reversed, headings), fillvalue=""))):
+        print_line(cells, bold=True)
+    print(f" {'─' * (sum(widths) + 3 * len(widths) - 1)}")
+    for row, lines in zip(grid.rows, rows, strict=True):
+        for cells in zip_longest(*lines, fillvalue=""):
+            print_line(cells, row.total)
+    print()
     for note in grid.notes:
         say(note)
 

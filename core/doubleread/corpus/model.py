@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
+from operator import attrgetter
 from typing import Literal
 
 Fragment = tuple[int, int]
@@ -70,6 +71,8 @@ class Span:
         return " … ".join(text[start:end] for start, end in self.fragments)
 
 
+# The order of spans, as a key. It sorts several times as fast as comparing them does.
+SPAN_ORDER = attrgetter("fragments", "concept", "attributes", "note")
 # What becomes of a span when it is moved, renamed or settled. None drops it.
 SpanChange = Callable[[Span], Span | None]
 

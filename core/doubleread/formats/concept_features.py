@@ -218,5 +218,5 @@ def _named(
         else:
             others = {pair for pair in span.attributes if pair[0] != feature}
             others |= {(tagging.kept_as, span.concept)} if tagging.kept_as else set()
-            spans += [replace(span, concept=v, attributes=tuple(sorted(others))) for v in values]
+            spans += [span._replace(concept=v, attributes=tuple(sorted(others))) for v in values]
     return replace(reading, spans=tuple(spans))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from doubleread.corpus.model import Fragment, Fragments, Span, united
+from doubleread.corpus.model import SPAN_ORDER, Fragment, Fragments, Span, united
 from doubleread.formats import losses
 from doubleread.formats.conventions import Convention, converter
 from doubleread.formats.copies import WrongSpan
@@ -30,14 +30,37 @@ def checked_spans(
     located: Sequence[Located], convention: Convention, parsed: Parsed
 ) -> list[Checked]:
     """Each reading's text and spans. What was repaired or lost is added to `parsed`."""
-    converted = []
-    for reading, written in located:
+    checked: dict[int, Checked] = {}
+    converted, all_fits = {}, Counter[Fit]()
+    for i, (reading, written) in enumerate(located):
         text, convert = converter(written, convention)
         places = [convert(raw.fragments) for raw in reading.spans]
-        fits = [fit_of(raw, at, text) for raw, at in zip(reading.spans, places, strict=True)]
-        converted.append((reading, text, places, fits))
-    bearable = _bearable(Counter(fit for *_, fits in converted for fit in fits))
-    return [_checked(*conversion, bearable, parsed) for conversion in converted]
+        spans = _plain_spans(reading, places, text)
+        if len(spans) == len(places):
+            checked[i] = Checked(text, tuple(sorted(spans, key=SPAN_ORDER)), ())
+            all_fits[Fit.EXACT] += len(spans)
+        else:
+            fits = [fit_of(raw, at, text) for raw, at in zip(reading.spans, places, strict=True)]
+            converted[i] = reading, text, places, fits
+            all_fits.update(fits)
+    bearable = _bearable(all_fits)
+    checked |= {i: _checked(*conversion, bearable, parsed) for i, conversion in converted.items()}
+    return [checked[i] for i in range(len(located))]
+
+
+def _plain_spans(reading: RawReading, places: Sequence[Fragments], text: str) -> list[Span]:
+    """Those up to the first that needs a closer look. In most readings none does."""
+    spans = []
+    for raw, fragments in zip(reading.spans, places, strict=True):
+        if len(fragments) != 1:
+            break
+        ((start, end),) = fragments
+        words = text[start:end]
+        fits = 0 <= start < end <= len(text) and raw.quote in (None, words)
+        if not fits or words != words.strip():
+            break
+        spans.append(Span(fragments, raw.concept, raw.attributes, raw.note))
+    return spans
 
 
 def _bearable(fits: Counter[Fit]) -> Fit:
@@ -107,10 +130,6 @@ def _misfit(raw: RawSpan, document: str, fault: str) -> str:
 
 
 def _tidy(fragments: Fragments, text: str, join_lines: bool) -> Fragments:
-    if len(fragments) == 1:  # nearly every span is one fragment that needs nothing
-        start, end = fragments[0]
-        if not (text[start].isspace() or text[end - 1].isspace()):
-            return fragments
     tidy: list[Fragment] = []
     for start, end in _trimmed(united(fragments) if len(fragments) > 1 else fragments, text):
         gap = text[tidy[-1][1] : start] if tidy else ""

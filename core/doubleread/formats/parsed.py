@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import groupby, islice
 from pathlib import PurePosixPath
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from doubleread.corpus.model import Attributes, Fragments
 from doubleread.errors import Place, Problem, SourceError
@@ -18,8 +18,7 @@ Status = Literal["finished", "unsure", "unfinished", "rejected", "skipped", "uno
 EXPORT_AGAIN = "Check that the file was not cut short or edited, and export it again."
 
 
-@dataclass(frozen=True, slots=True)
-class RawSpan:
+class RawSpan(NamedTuple):  # which is made in a third of a frozen dataclass's time
     line: int
     fragments: Fragments
     concept: str

@@ -84,7 +84,10 @@ def check_characters(value: object, written: str) -> None:
 
 
 def first_of(record: Mapping[str, Any], *keys: str) -> Any:
-    return next((record[key] for key in keys if record.get(key) is not None), None)
+    for key in keys:
+        if (value := record.get(key)) is not None:
+            return value
+    return None
 
 
 def objects_in(record: Mapping[str, Any], key: str) -> list[Record]:

@@ -55,6 +55,8 @@ def as_offset(value: object) -> int:
 
 
 def as_concept(value: object) -> str:
+    if isinstance(value, str) and (concept := clean_name(value)):
+        return concept
     if isinstance(value, list | dict) or not (concept := as_name(value)):
         what = f"{shown(value)} is not the name of a concept."
         raise BadRecordError(what, "Give each span one concept.")

@@ -17,7 +17,7 @@ class DocumentCounts(NamedTuple):
 
 
 def save(db: Connection, comparison: int, counts: Iterable[DocumentCounts]) -> None:
-    rows = ((comparison, *one) for one in counts)
+    rows = ((comparison, *document) for document in counts)
     db.executemany("INSERT INTO counted VALUES (?, ?, ?, ?, ?)", rows)
 
 
@@ -46,8 +46,8 @@ def mentions(db: Connection, readings: Iterable[int]) -> dict[int, set[Mention]]
     names = catalogue.concept_names(db)
     return {
         pk: {
-            (tuple(map(tuple, fragments)), names[concept])
-            for concept, fragments, _, _ in json.loads(spans)
+            ((tuple(pieces[0]),) if len(pieces) == 1 else tuple(map(tuple, pieces)), names[concept])
+            for concept, pieces, _, _ in json.loads(spans)
             if concept in names
         }
         for pk, spans in rows_in(db, "SELECT pk, spans FROM reading WHERE pk IN ({})", readings)

@@ -23,6 +23,7 @@ OF_CODERS = """NOT EXISTS (SELECT 1 FROM json_each(decision.options) AS option
     JOIN layer ON layer.pk = option.key WHERE layer.kind = 'judged')"""
 NOT_UNDONE = """decision.status != 'undone' AND NOT EXISTS (SELECT 1 FROM decision undoing
     WHERE undoing.supersedes = decision.pk AND undoing.status = 'undone')"""
+_as_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def current(db: Connection, layer: Layer) -> dict[int, int]:
@@ -172,4 +173,4 @@ def rewrite(
 
 def _encoded(reading: Reading, concepts: Mapping[str, int]) -> list[str]:
     parts = encode_answers(reading.answers), encode_spans(reading.spans, concepts)
-    return [json.dumps(part, separators=(",", ":")) for part in (*parts, encode_links(reading))]
+    return [_as_json(part) if part != [] else "[]" for part in (*parts, encode_links(reading))]

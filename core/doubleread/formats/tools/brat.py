@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from doubleread.errors import Problem
 from doubleread.formats import losses
@@ -122,7 +122,7 @@ def _with_details(entries: _Lines, file: SourceFile, parsed: Parsed) -> tuple[Ra
             what = f"The line points at {key}, which is not in the file."
             parsed.problems.append(Problem(file.place(number), what, "Remove or correct it."))
     return tuple(
-        replace(span, attributes=tuple(sorted(attributes[key])), note="\n".join(notes[key]))
+        span._replace(attributes=tuple(sorted(attributes[key])), note="\n".join(notes[key]))
         for key, span in entries.spans.items()
     )
 

@@ -53,6 +53,8 @@ class _Document:
 def claims(file: SourceFile, head: str, context: Context) -> bool:
     if file.suffix in _SUFFIXES:
         return True
+    if head.startswith('{"'):  # JSON, whose long lines take long to rule out
+        return False
     documents = _documents(lines_of(head)[:200])
     rows = [row.cells for document in documents for row in document.rows]
     tags = [cell for cells in rows for cell in cells[1:] if TAG.fullmatch(cell)]

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import PurePosixPath
 
 from doubleread.corpus.model import Fragment, Fragments
@@ -53,7 +52,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
     spans = _spans(file, text, words, parsed)
     if file.suffix != ".ast" and (assertions := _companion(file, ".ast", context)):
         spans |= {
-            key: replace(spans.get(key, span), attributes=span.attributes)
+            key: spans.get(key, span)._replace(attributes=span.attributes)
             for key, span in _spans(assertions, text, words, parsed).items()
         }
     blank = RawReading(file.place(), clean_name(file.path.stem), (), text)

@@ -6,7 +6,6 @@ The gold form has only the tags. In the complete form each wraps the annotators'
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from doubleread.corpus.i2b2_tags import (
     ATTRIBUTES,
@@ -142,8 +141,7 @@ def _spans(evidence: Sequence[tuple[Tag, Element, Fragments]]) -> tuple[RawSpan,
         new = RawSpan(element.line, fragments, tag.concept, element.get("text") or None)
         span = spans.setdefault((fragments, tag.factor), new)
         notes = {*span.note.split("\n"), element.get("comment").strip()} - {""}
-        spans[fragments, tag.factor] = replace(
-            span,
+        spans[fragments, tag.factor] = span._replace(
             attributes=tuple(sorted(pair for pair in {*span.attributes, *pairs} if pair[1])),
             note="\n".join(sorted(notes)),
         )

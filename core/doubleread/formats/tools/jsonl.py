@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -117,7 +118,7 @@ def _text_key(
 
 def _user_key(records: Sequence[Record]) -> str | None:
     """Coders are few, and each has many lines. The authors of posts or letters are many."""
-    for key in _USER_KEYS:
+    for key in (key for key in _USER_KEYS if all(key in record for record in records)):
         users = {as_name(record.get(key)) for record in records}
         plain = not any(isinstance(record.get(key), list | dict) for record in records)
         if plain and "" not in users and len(users) <= _MOST_USERS:
@@ -163,10 +164,10 @@ def _readings(record: Record, place: Place, parsed: Parsed) -> Iterator[RawReadi
     coder = as_coder(first_of(record, *_CODER_KEYS))
     if isinstance(relations := record.get("relations"), list):
         parsed.leave_out(losses.RELATIONS, place, len(relations), coder)
-    by_coder: dict[str | None, list[RawSpan]] = {}
+    by_coder: dict[str | None, list[RawSpan]] = defaultdict(list)
     for item in _span_items(record):
         who = coder or (as_user(item.get("user")) if isinstance(item, dict) else None)
-        by_coder.setdefault(who, []).append(_span(item, place.line))
+        by_coder[who].append(_span(item, place.line))
     given, listed = first_of(record, *_ID_KEYS), first_of(record, "document_labels", "cats")
     document, numbered = as_name(given), isinstance(given, int | float)
     labels = tuple(sorted(map(as_name, listed))) if isinstance(listed, list) else ()
@@ -198,7 +199,10 @@ def _span_items(record: Record) -> list[Any]:
 
 def _span(item: object, line: int) -> RawSpan:
     if isinstance(item, list) and len(item) == 3:
-        return RawSpan(line, ((as_offset(item[0]), as_offset(item[1])),), as_concept(item[2]))
+        start, end, concept = item
+        if not (type(start) is type(end) is int):
+            start, end = as_offset(start), as_offset(end)
+        return RawSpan(line, ((start, end),), as_concept(concept))
     if not isinstance(item, dict):
         raise BadRecordError(f"{shown(item)} is not a span.", _SPAN_SHAPE)
     pieces = item.get("fragments") or [

@@ -196,7 +196,7 @@ def _with_line_breaks(span: RawSpan, text: str) -> RawSpan:
     """In a quote, Label Studio writes a line break as a backslash and an n."""
     if span.quote is None or "\\n" not in span.quote or span.quote in text:
         return span
-    return replace(span, quote=span.quote.replace("\\n", "\n"))
+    return span._replace(quote=span.quote.replace("\\n", "\n"))
 
 
 FORMAT = Format("label-studio", "Label Studio", claims, read, write, has_features=False)

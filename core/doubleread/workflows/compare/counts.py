@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -39,25 +40,26 @@ def pair_counts(
         read_a, read_b = (
             layer.documents - len(readings.current_of(db, layer, hidden)) for layer in (a, b)
         )
-    rows = np.frombuffer(b"".join(one.rows for one in stored), _NUMBER).reshape(-1, _WIDTH)
+    packed = [document.rows for document in stored]
+    rows = np.frombuffer(b"".join(packed), _NUMBER).reshape(-1, _WIDTH)
     # A reading from before a correction may hold a concept that no current one does.
     counted = set(np.unique(rows[:, 0]).tolist())
     concepts = [c for c in known if (c.in_use and c.pk not in apart) or c.pk in counted]
     positions = np.zeros(max((concept.pk for concept in concepts), default=0) + 1, np.int64)
     positions[[concept.pk for concept in concepts]] = range(len(concepts))
-    rows_each = np.array([len(one.rows) for one in stored], np.int64) // (_WIDTH * _NUMBER.itemsize)
-    result = PairCounts(
+    rows_each = np.fromiter(map(len, packed), np.int64) // (_WIDTH * _NUMBER.itemsize)
+    ordered = PairCounts(
         coders=(a.name, b.name),
         concepts=tuple(concept.name for concept in concepts),
-        tokens=np.array([one.tokens for one in stored], np.int64),
-        characters=np.array([one.characters for one in stored], np.int64),
-        patients=[patients.get(own.document, "") for own in stored],
+        tokens=np.array([document.tokens for document in stored], np.int64),
+        characters=np.array([document.characters for document in stored], np.int64),
+        patients=[patients.get(pk, "") for pk, *_ in stored],
         document=np.repeat(np.arange(len(stored)), rows_each),
         concept=positions[rows[:, 0]],
         rows=rows[:, 1:].astype(np.int64),
         single_coded=(read_a - len(stored), read_b - len(stored)),
     )
-    return result if result.coders == tuple(pair) else result.swapped()
+    return ordered if ordered.coders == tuple(pair) else ordered.swapped()
 
 
 def shared_documents(path: Path, pair: tuple[str, str], latest: bool = False) -> dict[int, str]:
@@ -78,11 +80,12 @@ def _count(loaded: _Loaded) -> list[DocumentCounts]:
     texts = loaded.texts
     counted = count_documents(list(texts.values()), loaded.a, loaded.b)
     rows = np.column_stack([[loaded.concepts[name] for _, name in counted.used], counted.rows])
-    firsts = np.searchsorted([document for document, _ in counted.used], range(1, len(texts)))
-    each = np.split(rows.astype(_NUMBER), firsts)
+    packed = rows.astype(_NUMBER).tobytes()
+    firsts = np.searchsorted([document for document, _ in counted.used], range(len(texts) + 1))
+    places = pairwise((firsts * _WIDTH * _NUMBER.itemsize).tolist())
     return [
-        DocumentCounts(pk, tokens, len(texts[pk]), own.tobytes())
-        for pk, tokens, own in zip(texts, counted.tokens.tolist(), each, strict=True)
+        DocumentCounts(pk, tokens, len(texts[pk]), packed[start:end])
+        for pk, tokens, (start, end) in zip(texts, counted.tokens.tolist(), places, strict=True)
     ]
 
 

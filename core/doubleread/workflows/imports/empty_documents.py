@@ -1,9 +1,9 @@
 """Whether documents without spans were read, where the tool does not say that they were opened."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, islice
 
 import numpy as np
 
@@ -117,12 +117,15 @@ def _is_negligible(
 ) -> bool:
     """So little of the text and of what is marked cannot move κ by much, and counting is slow."""
 
-    def marked(ids: Collection[str]) -> int:
+    def marked(ids: Collection[str]) -> Iterator[int]:
         spans = (span for side in (a, b) for name in ids for span in side[name].spans)
-        return sum(end - start for span in spans for start, end in span.fragments)
+        return (end - start for span in spans for start, end in span.fragments)
 
     length, whole = (sum(len(texts[name]) for name in ids) for ids in (some, of))
-    return length <= whole / 20 and marked(some) <= marked(of) / 50
+    enough = 50 * sum(marked(some))
+    return length <= whole / 20 and any(
+        so_far >= enough for so_far in accumulate(marked(of), initial=0)
+    )
 
 
 @dataclass(frozen=True)

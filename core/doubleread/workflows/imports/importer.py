@@ -20,9 +20,10 @@ def plan_paths(
     path: Path, sources: Iterable[Path], choices: Choices = AS_GUESSED, progress: Progress = silent
 ) -> ImportPlan:
     """Read and plan in one go."""
-    loaded = read_sources(path, [source_at(source) for source in sources], choices, progress)
-    progress("Comparing with the project", 0.9)
-    return plan_import(path, loaded, choices)
+    with collector_paused():
+        loaded = read_sources(path, [source_at(source) for source in sources], choices, progress)
+        progress("Comparing with the project", 0.9)
+        return plan_import(path, loaded, choices)
 
 
 def apply_and_compare(path: Path, plan: ImportPlan, progress: Progress = silent) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from doubleread.corpus.model import Document, Reading
+from doubleread.corpus.model import SPAN_ORDER, Document, Reading
 from doubleread.errors import Place, Problem
 from doubleread.formats import losses
 from doubleread.formats.alignment import differences, moved_spans
@@ -61,9 +61,9 @@ def settle_readings(coder: str, work: Work, kept: Mapping[str, Copy], findings: 
         reading = aligned(copy, kept[name], findings)
         if reading is None:
             continue
-        if repeats := len(reading.spans) - len(distinct := dict.fromkeys(reading.spans)):
+        if repeats := len(reading.spans) - len(set(map(SPAN_ORDER, reading.spans))):
             work.losses.append(losses.Loss(losses.REPEATS, copy.place, repeats))
-            reading = replace(reading, spans=tuple(distinct))
+            reading = replace(reading, spans=tuple(dict.fromkeys(reading.spans)))
             copy = replace(copy, reading=reading)
         first = firsts.setdefault(name, copy)
         if first is copy:
@@ -101,7 +101,9 @@ def about_new(
 def about_same_extents(work: Mapping[str, Work]) -> Iterator[str]:
     for name, layer in work.items():
         readings = (reading.spans for reading in layer.readings.values() if reading.spans[1:])
-        if count := sum(len(spans) - len({span.mention for span in spans}) for spans in readings):
+        if count := sum(
+            len(spans) - len({(s.fragments, s.concept) for s in spans}) for spans in readings
+        ):
             yield (
                 f"“{name}” has {counted(count, 'span')} with the extent and concept of another. "
                 "They are kept, but count as one in disputes and in the gold standard."
