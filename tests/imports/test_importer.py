@@ -330,3 +330,12 @@ def test_a_table_of_spans_can_be_taken_as_read_throughout(project, tmp_path):
     assert list(project.import_files(table, all_read=True).new) == [0, 1]
     assert project.agreement().f1[0] == 2 / 3
     assert list(project.import_files(table, all_read=True).new) == [0, 0]
+
+
+def test_over_a_thousand_spans_on_one_character_are_refused(project, jsonl):
+    text, nested = "x" * 1001, [[start, 1001, "X"] for start in range(1001)]
+    with pytest.raises(SourceError, match="more than 1,000 spans of “ana” lie over the same"):
+        project.import_files(jsonl("ana", {"d": (text, nested)}))
+    side_by_side = [[start, start + 1, "X"] for start in range(1001)]
+    project.import_files(jsonl("ana", {"d": (text, nested[1:]), "e": (f"{text}.", side_by_side)}))
+    assert project.info().spans[0] == 2001

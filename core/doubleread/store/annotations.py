@@ -7,7 +7,17 @@ import json
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from doubleread.corpus.model import LABELS, Annotation, Answer, Code, Event, Reading, Relation, Span
+from doubleread.corpus.model import (
+    LABELS,
+    SPAN_ORDER,
+    Annotation,
+    Answer,
+    Code,
+    Event,
+    Reading,
+    Relation,
+    Span,
+)
 from doubleread.store import catalogue
 from doubleread.store.connection import Connection
 
@@ -29,7 +39,7 @@ def decode_spans(rows: Iterable[Any], names: Mapping[int, str]) -> tuple[Span, .
         for concept, fragments, attributes, note in rows
         if concept in names
     )
-    return tuple(sorted(spans))
+    return tuple(sorted(spans, key=SPAN_ORDER))
 
 
 def decode_bare(rows: Iterable[Any], names: Mapping[int, str]) -> tuple[Span, ...]:

@@ -173,4 +173,4 @@ def rewrite(
 
 def _encoded(reading: Reading, concepts: Mapping[str, int]) -> list[str]:
     parts = encode_answers(reading.answers), encode_spans(reading.spans, concepts)
-    return [_as_json(part) if part != [] else "[]" for part in (*parts, encode_links(reading))]
+    return [_as_json(part) for part in (*parts, encode_links(reading))]

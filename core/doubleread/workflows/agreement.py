@@ -41,7 +41,7 @@ def compare_ahead(path: Path, progress: Progress = silent) -> None:
         pair_counts(path, (pair[0], pair[1]), progress)
 
 
-@figure(inputs.concepts, layers="pair", stored=True)
+@figure(inputs.concepts, inputs.fields, layers="pair", stored=True)
 def agreement(
     path: Path, pair: tuple[str, str], unit: str, latest: bool = False, progress: Progress = silent
 ) -> Agreement:
@@ -49,12 +49,12 @@ def agreement(
     return measure_agreement(pair_counts(path, pair, progress, latest), known)
 
 
-@figure(inputs.concepts, layers="pair", stored=True)
+@figure(inputs.concepts, inputs.fields, layers="pair", stored=True)
 def amounts(path: Path, pair: tuple[str, str], latest: bool = False) -> Amounts:
     return measure_amounts(pair_counts(path, pair, latest=latest))
 
 
-@figure(inputs.concepts, layers="coders", stored=True)
+@figure(inputs.concepts, inputs.fields, layers="coders", stored=True)
 def pairwise(
     path: Path, coders: Sequence[str], unit: str, latest: bool = False, progress: Progress = silent
 ) -> list[Agreement]:
@@ -66,7 +66,7 @@ def pairwise(
     return sorted(pairs, key=lambda pair: [places[coder] for coder in pair.coders])
 
 
-@figure(layers="coders", stored=True)
+@figure(inputs.fields, layers="coders", stored=True)
 def group(
     path: Path, coders: Sequence[str], unit: str, latest: bool = False, progress: Progress = silent
 ) -> GroupAgreement:
@@ -74,7 +74,7 @@ def group(
         return measure_group(coders, _read_twice(path, coders, latest, progress), _unit(unit))
 
 
-@figure(layers="pair", stored=True)
+@figure(inputs.fields, layers="pair", stored=True)
 def matches(
     path: Path, pair: tuple[str, str], latest: bool = False, progress: Progress = silent
 ) -> Matches:

@@ -113,7 +113,7 @@ def choose_scored(path: Path, coder: str, against: str | None) -> tuple[str, str
     return layers.choose_pair(path, [coder, reference])
 
 
-@figure(inputs.concepts, layers="pair", stored=True)
+@figure(inputs.concepts, inputs.fields, layers="pair", stored=True)
 def scores_only(
     path: Path, pair: tuple[str, str], latest: bool = False, progress: Progress = silent
 ) -> Scorecard:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from doubleread.corpus.model import SPAN_ORDER, Document, Reading
 from doubleread.errors import Place, Problem
@@ -11,6 +12,9 @@ from doubleread.formats.copies import Copy
 from doubleread.formats.parsed import Notice, excerpt
 from doubleread.wording import counted
 from doubleread.workflows.imports.draft import Findings, Work
+
+# Overlapping spans of different concepts are weighed two by two, so their cost is quadratic.
+MOST_OVERLAPPING = 1000
 
 
 def kept_copies(
@@ -65,6 +69,13 @@ def settle_readings(coder: str, work: Work, kept: Mapping[str, Copy], findings: 
             work.losses.append(losses.Loss(losses.REPEATS, copy.place, repeats))
             reading = replace(reading, spans=tuple(dict.fromkeys(reading.spans)))
             copy = replace(copy, reading=reading)
+        if len(reading.spans) > MOST_OVERLAPPING and _depth(reading) > MOST_OVERLAPPING:
+            what = (
+                f"In document {excerpt(name)}, more than {MOST_OVERLAPPING:,} spans of “{coder}” "
+                "lie over the same character, which is too many to compare."
+            )
+            remedy = "Check the file's offsets, or leave some concepts out."
+            findings.problems.append(Problem(copy.place, what, remedy))
         first = firsts.setdefault(name, copy)
         if first is copy:
             work.readings[name] = reading
@@ -79,6 +90,13 @@ def settle_readings(coder: str, work: Work, kept: Mapping[str, Copy], findings: 
             what = f"“{coder}” has another reading of document {excerpt(name)} in {first.place}."
             remedy = "If these are two coders, give them different names; if not, remove one."
             findings.problems.append(Problem(copy.place, what, remedy))
+
+
+def _depth(reading: Reading) -> int:
+    """The most spans that lie over any one character."""
+    fragments = [fragment for span in reading.spans for fragment in span.fragments]
+    steps = sorted(step for start, end in fragments for step in ((start, 1), (end, -1)))
+    return max(accumulate(change for _, change in steps))
 
 
 def about_new(

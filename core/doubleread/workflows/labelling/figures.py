@@ -31,7 +31,7 @@ from doubleread.workflows.jobs.progress import Progress, collector_paused, repor
 from doubleread.workflows.labelling import outcome, pairs
 
 
-@figure(inputs.labelling, inputs.every_document, stored=True)
+@figure(inputs.labelling, inputs.every_document, inputs.fields, stored=True)
 def agreement(path: Path) -> list[LabelAgreement]:
     """By concept and pair. Two coders are one pair in all their assignments."""
     with connection.reading(path) as db:
