@@ -58,7 +58,7 @@ SPAN_WRITERS = [name for name, one in writable_formats().items() if one.writes_s
 
 def written_files(name, readings):
     written = writable_formats()[name].write("ana", readings)
-    losses = {**written.changes, **written.spans_left_out, **written.labels_left_out}
+    losses = {**written.changes, **written.spans_left_out, **written.others_left_out}
     return {f"ana/{path}": content for path, content in written.files.items()}, losses
 
 

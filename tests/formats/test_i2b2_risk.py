@@ -160,7 +160,7 @@ def test_the_gold_form_comes_back_with_its_text_id_and_patient(name):
     assert (document.id, document.text) == (name, text)
     assert fields.items() <= document.fields.items()
     assert only_reading(plan) == Reading((), as_labels(LABELS))
-    assert written.labels_left_out["labels that are no risk factors"] == 1
+    assert written.others_left_out["labels that are no risk factors"] == 1
     assert written.spans_left_out["spans, since the gold form has no offsets"] == 1
 
 

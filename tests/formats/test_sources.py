@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from doubleread.corpus.model import Span
 from doubleread.errors import SourceError
 from doubleread.formats import sources, texts
-from doubleread.formats.alignment import bare, differences, moved_spans
+from doubleread.formats.alignment import bare, differences, move_between
 from doubleread.formats.tools import table_xlsx
 from tests.formats.helpers import lines, marked, planned, said, workbook, zipped
 
@@ -130,8 +130,8 @@ def test_a_span_keeps_its_words_under_any_spacing_and_normal_form(words, data):
 
     (one, here), (other, there) = spelled("NFC"), spelled("NFD")
     assert bare(one) == bare(other)
-    assert moved_spans(here, one, other) == there
-    assert moved_spans(there, other, one) == here
+    assert tuple(map(move_between(one, other), here)) == there
+    assert tuple(map(move_between(other, one), there)) == here
 
 
 def test_a_diff_shows_each_change_in_its_context():

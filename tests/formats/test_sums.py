@@ -60,10 +60,10 @@ CASES = {
             "*\tSame T1 T2\nA1\tSure R1\n",
         },
         5,
-        {losses.RELATIONS: 2, losses.EVENTS: 1},
+        {},
     ),
-    "jsonl": ({"a.jsonl": DOCCANO}, 3, {losses.RELATIONS: 1}),
-    "doccano": ({"a.jsonl": DOCCANO}, 3, {losses.RELATIONS: 1}),
+    "jsonl": ({"a.jsonl": DOCCANO}, 3, {losses.END_LEFT_OUT: 1}),
+    "doccano": ({"a.jsonl": DOCCANO}, 3, {losses.END_LEFT_OUT: 1}),
     "prodigy": (
         {
             "a.jsonl": lines(
@@ -221,7 +221,7 @@ def test_a_reader_accounts_for_all_that_its_file_holds(name):
     reasons = {reason.words: count for reason, count in left_out.items()}
     assert sums(plan) == {"ana": (found, found - sum(left_out.values()), reasons)}
     (layer,) = plan.layers
-    stored = sum(len(one.spans) + len(one.labels) for one in layer.new.values())
+    stored = sum(reading.annotations for reading in layer.new.values())
     assert stored == plan.tallies[0].kept
 
 
@@ -260,14 +260,6 @@ def test_answers_in_json_min_are_counted_and_become_no_field():
     assert plan.new_documents[0].fields.keys() == {"ward", "batch", "matched by"}
 
 
-def test_lost_names_of_codes_and_spans_of_one_extent_are_counted():
-    ann = "T1\tS 4 9\tcough\nT2\tS 4 9\tcough\nA1\tDry T2\n"
-    ann += "N1\tReference T1 MeSH:D003371\tCough\nN2\tReference T2 MeSH:D003371\tCough\n"
-    report = said(planned({"ana/d.txt": TEXT, "ana/d.ann": ann}))
-    assert "without their names. (2 times: ana/d.ann, lines 4, 5)" in report
-    assert "“ana” has 1 span with the extent and concept of another" in report
-
-
 def test_the_stored_report_leads_with_the_sums(project):
     imported(project, {"ana.jsonl": lines(answer(TEXT, (4, 9, "S"), (0, 3, None)))})
     assert project.imports().notices[0][0] == (
@@ -283,8 +275,7 @@ def test_real_corpora_give_their_published_counts(shared):
         "coder1": (2873, 1482, 231),
         "coder2": (2418, 1180, 179),
     }.items():
-        reasons = {losses.EVENTS.words: events, losses.RELATIONS.words: links}
-        assert sums(plan)[coder] == (spans + events + links, spans, reasons)
+        assert sums(plan)[coder] == (spans + events + links, spans + events + links, {})
     files = sorted((corpora / "psynamic" / "prodigy").iterdir())
     records = [list(map(json.loads, file.read_bytes().splitlines())) for file in files]
     found = [sum(len(r["spans"]) + len(r["accept"]) for r in own) for own in records]

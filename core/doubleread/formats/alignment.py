@@ -6,9 +6,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import cache
 from itertools import accumulate
 
-from doubleread.corpus.model import Span, united
+from doubleread.corpus.model import Span, SpanChange, united
 from doubleread.formats.parsed import excerpt
 
 _DIFF_WORDS = 1000  # past the first difference; comparing takes quadratic time
@@ -26,21 +27,21 @@ def text_id(text: str) -> str:
     return "text-" + hashlib.sha256(bare(text).encode()).hexdigest()[:12]
 
 
-def moved_spans(spans: tuple[Span, ...], source: str, target: str) -> tuple[Span, ...] | None:
-    """The spans at their place in the target, or None if the copies differ in their words."""
+def move_between(source: str, target: str) -> SpanChange | None:
+    """Gives a span its place in the target. None if the copies differ in their words."""
     if bare(source) != bare(target):
         return None
-    if not spans:
-        return ()
-    here, there = _bare_offsets(source), _bare_offsets(target)
-    moved = []
-    for span in spans:
+    offsets = cache(_bare_offsets)  # many copies have no span to move
+
+    def moved(span: Span) -> Span:
+        here, there = offsets(source), offsets(target)
         fragments = united(
             (bisect_right(there, here[start]) - 1, bisect_left(there, here[end]))
             for start, end in span.fragments
         )
-        moved.append(replace(span, fragments=fragments))
-    return tuple(sorted(moved))
+        return replace(span, fragments=fragments)
+
+    return moved
 
 
 def _bare_offsets(text: str) -> list[int]:

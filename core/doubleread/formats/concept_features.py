@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from doubleread.corpus.model import Code
 from doubleread.errors import Place
 from doubleread.formats import losses
 from doubleread.formats.parsed import Notice, Parsed, RawReading, RawSpan, Tagging, excerpt
@@ -26,6 +27,8 @@ _MODIFIER = re.compile(
     re.I,
 )
 _NO_CONCEPT = re.compile(r"(?i:comments?|notes?|id|identifier)|.*(ID|Id|_id)")
+# The features in which PubTator, BioC, INCEpTION and cTAKES hold an entry of a terminology.
+_CODES = {"identifier", "cui", "concept_id", "mesh"}
 _FLAG_OR_NUMBER = re.compile(r"true|false|[-\d. ]+")
 _MANY_SPANS, _MANY_VALUES = 20, 50
 _NEARLY_ALL = 0.9  # of the spans, for a tag to be as good as alone
@@ -219,4 +222,5 @@ def _named(
             others = {pair for pair in span.attributes if pair[0] != feature}
             others |= {(tagging.kept_as, span.concept)} if tagging.kept_as else set()
             spans += [span._replace(concept=v, attributes=tuple(sorted(others))) for v in values]
-    return replace(reading, spans=tuple(spans))
+    codes = {Code(*pair) for span in spans for pair in span.attributes if pair[0].lower() in _CODES}
+    return replace(reading, spans=tuple(spans), codes=(*reading.codes, *codes))

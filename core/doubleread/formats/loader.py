@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
-from doubleread.corpus.model import Document, Reading, as_labels
+from doubleread.corpus.model import Document
 from doubleread.formats import losses
 from doubleread.formats.accounts import KnownCoders, drop_authors, settle_accounts
 from doubleread.formats.alignment import bare
@@ -99,8 +99,8 @@ def _without_idle_spans(raw: RawReading, parsed: Parsed) -> RawReading:
         return raw
     what, reason = _NO_READING[raw.status]
     parsed.notices += [Notice(raw.place, what)] if what else []
-    parsed.leave_out(reason, raw.place, len(raw.spans) + len(raw.labels), raw.coder)
-    return replace(raw, spans=(), labels=())
+    parsed.leave_out(reason, raw.place, raw.annotations, raw.coder)
+    return replace(raw, spans=(), answers=(), relations=(), events=())
 
 
 def _parts(
@@ -149,7 +149,7 @@ def _gather(
         copy = Copy(
             raw.place,
             Document(raw.document, checked.text, raw.fields),
-            Reading(checked.spans, as_labels(raw.labels)) if raw.status in WITH_SPANS else None,
+            checked.reading if raw.status in WITH_SPANS else None,
             raw.status,
             raw.row_number,
             raw.maybe_row_number,
@@ -160,7 +160,7 @@ def _gather(
             checked.wrong,
         )
         work = gathered[parsed.origin, raw.coder, raw.reference]
-        work.found += len(raw.spans) + len(raw.labels)
+        work.found += raw.annotations
         (work.copies if copy.reading or raw.status == "rejected" else unread).append(copy)
     for i, loss in enumerate(parsed.losses):
         if loser := _owner_of(loss, parsed, owners):

@@ -22,7 +22,6 @@ class Loss:
 
 # What the project has no place for.
 RELATIONS = Reason("relations and links")
-EVENTS = Reason("events, whose triggers are kept as spans")
 ANSWERS = Reason("entries about a whole document")
 DETAILS = Reason("details that the export does not tie to their spans")
 
@@ -40,6 +39,7 @@ NO_TEXT = Reason("annotations that mark no text", doubtful=True)
 OTHER_TEXT = Reason("annotations of another text than the document's", doubtful=True)
 OTHER_TAGS = Reason("tags of another task or column", doubtful=True)
 WRONG = Reason("spans that do not fit their text")  # these have their own question
+END_LEFT_OUT = Reason("relations and events of a span that is left out or missing")
 
 # What is in no finished reading.
 YES_OR_NO = Reason("yes-or-no answers to a suggestion", doubtful=True)

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from doubleread.corpus.model import SPAN_ORDER, Fragment, Fragments, Span, united
+from doubleread.corpus.model import Fragment, Fragments, Reading, Span, united
 from doubleread.formats import losses
 from doubleread.formats.conventions import Convention, converter
 from doubleread.formats.copies import WrongSpan
+from doubleread.formats.links import linked_reading
 from doubleread.formats.parsed import Notice, Parsed, RawReading, RawSpan, excerpt
 from doubleread.formats.quotes import Fit, fit
 
@@ -22,14 +23,14 @@ _NEAR = (
 @dataclass(frozen=True, slots=True)
 class Checked:
     text: str
-    spans: tuple[Span, ...]
+    reading: Reading  # its relations and events may end at the wrong spans, too
     wrong: tuple[WrongSpan, ...]
 
 
 def checked_spans(
     located: Sequence[Located], convention: Convention, parsed: Parsed
 ) -> list[Checked]:
-    """Each reading's text and spans. What was repaired or lost is added to `parsed`."""
+    """Each reading and its text. What was repaired or lost is added to `parsed`."""
     checked: dict[int, Checked] = {}
     converted, all_fits = {}, Counter[Fit]()
     for i, (reading, written) in enumerate(located):
@@ -37,7 +38,7 @@ def checked_spans(
         places = [convert(raw.fragments) for raw in reading.spans]
         spans = _plain_spans(reading, places, text)
         if len(spans) == len(places):
-            checked[i] = Checked(text, tuple(sorted(spans, key=SPAN_ORDER)), ())
+            checked[i] = Checked(text, linked_reading(reading, spans, spans, parsed), ())
             all_fits[Fit.EXACT] += len(spans)
         else:
             fits = [fit_of(raw, at, text) for raw, at in zip(reading.spans, places, strict=True)]
@@ -88,10 +89,12 @@ def _checked(
     parsed: Parsed,
 ) -> Checked:
     spans, wrong = [], []
+    every = []
     for raw, fragments, fitting in zip(reading.spans, places, fits, strict=True):
         outside = _outside(fragments, text) if fitting else None
         tidy = () if outside else _tidy(fragments, text, parsed.split_at_line_breaks)
         span = Span(tidy, raw.concept, raw.attributes, raw.note) if tidy else None
+        every.append(span)
         if fitting > bearable:
             what = _misfit(raw, reading.document, outside or _misquoted(raw, fragments, text))
             wrong.append(WrongSpan(raw.concept, reading.place.at(raw.line), what, span))
@@ -103,7 +106,7 @@ def _checked(
                 parsed.notices.append(Notice(reading.place.at(raw.line), _NEAR))
             if tidy != fragments and (change := _change(fragments, tidy)):
                 parsed.notices.append(Notice(reading.place.at(raw.line), change))
-    return Checked(text, tuple(sorted(spans)), tuple(wrong))
+    return Checked(text, linked_reading(reading, spans, every, parsed), tuple(wrong))
 
 
 def _outside(fragments: Fragments, text: str) -> str | None:

@@ -8,7 +8,7 @@ from itertools import groupby, islice
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
-from doubleread.corpus.model import Attributes, Fragments
+from doubleread.corpus.model import Answer, Attributes, Code, Fragments, Reading
 from doubleread.errors import Place, Problem, SourceError
 from doubleread.formats.losses import Loss, Reason
 
@@ -25,6 +25,25 @@ class RawSpan(NamedTuple):  # which is made in a third of a frozen dataclass's t
     quote: str | None = None
     attributes: Attributes = ()
     note: str = ""
+    key: str = ""  # by which the file's relations and events name it
+
+
+@dataclass(frozen=True, slots=True)
+class RawRelation:
+    """Its ends are the keys of spans, which the file may turn out to lack."""
+
+    line: int
+    source: str
+    type: str
+    target: str
+    attributes: Attributes = ()
+
+
+@dataclass(frozen=True, slots=True)
+class RawEvent:
+    line: int
+    trigger: str
+    arguments: tuple[tuple[str, str], ...]  # each a role and a span's key
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +62,7 @@ class RawReading:
     text: str | None = None  # None where the text lies in another file
     coder: str | None = None  # only where the data names one
     fields: Mapping[str, str] = field(default_factory=dict)
-    labels: tuple[str, ...] = ()
+    answers: tuple[Answer, ...] = ()
     status: Status = "finished"
     reference: bool = False  # curated or adjudicated, so not a coder's
     row_number: bool = False  # the id is only the tool's, so the document is known by its text
@@ -52,6 +71,17 @@ class RawReading:
     saved: float | None = None  # where a tool logs every answer, the coder's latest one counts
     task: str = ""  # a coder's answers to different tasks on one text add up
     created: str = ""  # when an account that is only a number first saved it
+    relations: tuple[RawRelation, ...] = ()
+    events: tuple[RawEvent, ...] = ()
+    codes: tuple[Code, ...] = ()
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return Reading(answers=self.answers).labels
+
+    @property
+    def annotations(self) -> int:
+        return len(self.spans) + len(self.answers) + len(self.relations) + len(self.events)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +114,7 @@ class Tagging:
 class Parsed:
     """One file's content, which its reader fills in.
 
-    Each annotation in the file is a span or a label of a reading, or else is among the losses.
+    Each annotation in the file is in a reading, or else is among the losses.
     """
 
     origin: PurePosixPath  # the file or folder that stands for a coder if the data names none

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from doubleread.corpus.model import Fragments
+from doubleread.corpus.model import Fragments, as_labels
 from doubleread.delimited import TITLE_ROWS, Row
 from doubleread.errors import Place, Problem
 from doubleread.formats.alignment import text_id
@@ -220,7 +220,7 @@ def _reading(
         text=next(iter(texts), None),
         coder=coder or None,
         fields={name: value for row in rows for name, value in row.named("field:").items()},
-        labels=tuple(sorted(labels)),
+        answers=as_labels(labels),
         row_number="document" not in rows[0].cells,
         maybe_row_number=bool(texts) and may_be_row_number(heading, document),
     )

@@ -3,10 +3,10 @@
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
-from doubleread.corpus.model import Attributes
+from doubleread.corpus.model import Answer, Attributes
 from doubleread.formats.parsed import BadRecordError, clean_name, excerpt
 
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T _]\d\d[-:]\d\d.*")
@@ -87,6 +87,10 @@ def attributes_object(attributes: Attributes) -> dict[str, str | list[str]]:
     for name, value in attributes:
         values.setdefault(name, []).append(value)
     return {name: listed if len(listed) > 1 else listed[0] for name, listed in values.items()}
+
+
+def answers_object(answers: Iterable[Answer]) -> dict[str, str | list[str]]:
+    return attributes_object(tuple((answer.question, answer.value) for answer in answers))
 
 
 def shown(value: object) -> str:

@@ -16,12 +16,12 @@ BLANK_DOCUMENTS_DROPPED = "documents without text dropped"
 
 @dataclass(frozen=True)
 class Written:
-    """Each span and document label is in the files, or counted once as left out, by its reason."""
+    """Each annotation is in the files, or counted once as left out, by its reason."""
 
     files: Mapping[str, bytes]  # by relative path; a format of one file gives exactly one
     changes: Mapping[str, int] = field(default_factory=dict)  # to what is written, and how often
     spans_left_out: Mapping[str, int] = field(default_factory=dict)
-    labels_left_out: Mapping[str, int] = field(default_factory=dict)
+    others_left_out: Mapping[str, int] = field(default_factory=dict)  # answers, relations, events
     advice: str = ""  # what the other tool must have set up to take in all that is written
 
 
@@ -29,7 +29,24 @@ class Written:
 Writer = Callable[[str, Readings], Written]
 
 
-def every_label(readings: Readings) -> Counter[str]:
-    """The labels left out by a format that has no place for any."""
+def every_answer(readings: Readings) -> Counter[str]:
+    """What is left out by a format that has no place for any."""
     labels = sum(len(reading.labels) for _, reading in readings)
-    return +Counter({"document labels, for which the format has no place": labels})
+    answers = sum(len(reading.answers) for _, reading in readings) - labels
+    return _without_a_place({"document labels": labels, "answers": answers})
+
+
+def every_link(readings: Readings) -> Counter[str]:
+    relations = sum(len(reading.relations) for _, reading in readings)
+    events = sum(len(reading.events) for _, reading in readings)
+    return _without_a_place({"relations": relations, "events": events})
+
+
+def _without_a_place(counts: Mapping[str, int]) -> Counter[str]:
+    return +Counter({f"{kind}, for which the format has no place": n for kind, n in counts.items()})
+
+
+def other_answers(readings: Readings) -> Counter[str]:
+    """What is left out by a format that holds only labels."""
+    count = sum(len(reading.answers) - len(reading.labels) for _, reading in readings)
+    return _without_a_place({"answers": count})

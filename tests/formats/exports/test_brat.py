@@ -8,6 +8,7 @@ import pytest
 from bratsubset import annotation, projectconfig
 from bratsubset.message import Messager
 
+from doubleread.corpus.model import Code, Document, Event, Reading, Relation
 from tests.formats.exports.layers import TEXT, layer, span, written_to
 
 pytestmark = pytest.mark.filterwarnings("ignore:codecs.open:DeprecationWarning")
@@ -74,6 +75,36 @@ def test_a_span_across_any_line_separator_is_kept(separator, in_brat):
     assert ("cuts in a span at a form feed or the like" in written.changes) == (
         "\n" not in separator
     )
+
+
+def test_events_relations_and_codes_are_read_and_declared(in_brat):
+    drug = span("Aspirin", "Drug", attributes=(("Reference", "RxNorm:1191"), ("id", "D1")))
+    pain, dose = span("pain", "Sign", attributes=(("Negated", "true"),)), span("5 mg", "Dose")
+    reading = Reading(
+        (pain, drug, dose),
+        relations=(Relation(pain, "treated by", drug, (("sure", "no"),)),),
+        events=(Event(pain), Event(drug, (("Daily dose", dose), ("Reason2", pain)))),
+        codes=(Code("Reference", "RxNorm:1191", "aspirin"), Code("id", "D1")),
+    )
+    document, configuration, _ = in_brat([(Document("007", TEXT), reading)])
+    assert [(e.id, e.type, e.args) for e in document.get_events()] == [
+        ("E1", "Sign", []),
+        ("E2", "Drug", [("Daily_dose", "T3"), ("Reason2", "E1")]),
+    ]
+    assert [(r.type, r.arg1, r.arg2) for r in document.get_relations()] == [
+        ("treated_by", "E1", "E2")
+    ]
+    (code,) = document.get_normalizations()
+    assert (code.target, code.refdb, code.refid, code.reftext) == (
+        "E2",
+        "RxNorm",
+        "1191",
+        "aspirin",
+    )
+    assert sorted(configuration.get_event_types()) == ["Drug", "Sign"]
+    assert configuration.relation_types_from_to("Sign", "Drug") == ["treated_by"]
+    assert "Daily_dose" in configuration.arc_types_from_to("Drug", "Dose")
+    assert "Negated" in configuration.attributes_for("Sign")
 
 
 def test_fragments_and_overlaps_are_kept_and_allowed(in_brat):

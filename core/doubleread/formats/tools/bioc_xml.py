@@ -19,7 +19,7 @@ from doubleread.formats.tools.common.bioc_documents import (
 )
 from doubleread.formats.tools.common.pieces import Piece
 from doubleread.formats.values import as_offset
-from doubleread.formats.written import Readings, Written, every_label
+from doubleread.formats.written import Readings, Written, every_answer, every_link
 
 
 def claims(file: SourceFile, head: str, context: Context) -> bool:
@@ -79,7 +79,7 @@ def write(layer: str, readings: Readings) -> Written:
         lines += _document_lines(coder, document, reading, losses)
     content = "".join(f"{line}\n" for line in [*lines, "</collection>"]).encode()
     files = {f"{file_name(layer)}.xml": content}
-    return Written(files, +losses, labels_left_out=every_label(readings))
+    return Written(files, +losses, others_left_out=every_answer(readings) + every_link(readings))
 
 
 def _document_lines(

@@ -1,9 +1,11 @@
 """brat standoff: x.ann beside x.txt, a folder for each coder."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import pairwise
 
+from doubleread.corpus.model import Code
 from doubleread.errors import Problem
 from doubleread.formats import losses
 from doubleread.formats.decoding import BOM, decode, lines_of
@@ -12,9 +14,10 @@ from doubleread.formats.parsed import (
     BadRecordError,
     Notice,
     Parsed,
+    RawEvent,
     RawReading,
+    RawRelation,
     RawSpan,
-    Status,
     clean_name,
     excerpt,
     trying,
@@ -28,12 +31,20 @@ _SPAN = re.compile(
     rf"(T\S*)\s+(\S[^\t]*?) +({_OFFSET} +{_OFFSET}(?: *; *{_OFFSET} +{_OFFSET})*) *(?:\t(.*))?",
     re.S,
 )
-_EVENT = re.compile(r"(E\S*)\s+[^\s:]+:(\S+).*", re.S)
+_EVENT = re.compile(r"(E\S*)\s+[^\s:]+:(\S+)(.*)", re.S)
 _ATTRIBUTE = re.compile(r"[AM]\S*\s+(\S+) +(\S+)(?: +(.*))?", re.S)
-_LINK = re.compile(r"N\S*\s+(\S+) +(\S+) +(\S+)\s*(.*)", re.S)
+_CODE = re.compile(r"N\S*\s+(\S+) +(\S+) +(\S+)\s*(.*)", re.S)
 _NOTE = re.compile(r"#\S*\t\S+ +(\S+)\s*(.*)", re.S)
-_RELATION = re.compile(r"(R\S*|\*)\t.*", re.S)
-_NAME_LOST = "Codes are kept as attributes, without their names."
+_RELATION = re.compile(r"(R\S*)\s+(\S+) +(\S+):(\S+) +(\S+):(\S+)(?:\t.*)?", re.S)
+_EQUIVALENCE = re.compile(r"\*\t(\S+) +([^\t]+).*", re.S)
+_OTHER_LINK = re.compile(r"(R\S*|\*)\t.*", re.S)
+_ARGUMENT = re.compile(r"(\S+):(\S+)")
+_WHICH_EVENT = (
+    "A link to one of several events on one trigger, with the same attributes, is kept as a link "
+    "to that trigger."
+)
+_Attributes = dict[str, set[tuple[str, str]]]
+_Notes = dict[str, list[str]]
 
 
 @dataclass
@@ -41,9 +52,11 @@ class _Lines:
     """Lines refer to each other by id, in any order, so they are joined only at the end."""
 
     spans: dict[str, RawSpan] = field(default_factory=dict)
-    triggers: dict[str, str] = field(default_factory=dict)
-    relations: dict[int, str] = field(default_factory=dict)
-    named_codes: list[int] = field(default_factory=list)  # their lines
+    events: dict[str, RawEvent] = field(default_factory=dict)
+    relations: list[tuple[str, RawRelation]] = field(default_factory=list)
+    equivalences: list[tuple[int, str, list[str]]] = field(default_factory=list)
+    other_links: dict[int, str] = field(default_factory=dict)  # their ids, by line
+    codes: list[Code] = field(default_factory=list)
     # The line, the id that it points at, the attribute's name (None for a note) and the value.
     details: list[tuple[int, str, str | None, str]] = field(default_factory=list)
 
@@ -68,16 +81,9 @@ def read(file: SourceFile, context: Context) -> Parsed:
             _read_line(line.lstrip(BOM).strip(), number, entries)
     if parsed.problems:
         return parsed
-    spans = _with_details(entries, file, parsed)
-    parsed.leave_out(
-        losses.RELATIONS, file.place(min(entries.relations, default=0)), len(entries.relations)
-    )
-    parsed.leave_out(losses.EVENTS, file.place(), len(entries.triggers))
-    parsed.notices += [Notice(file.place(line), _NAME_LOST) for line in entries.named_codes]
-    document = clean_name(file.path.stem)
-    # brat makes an empty .ann file for every text, opened or not.
-    status: Status = "finished" if spans else "unsure"
-    parsed.readings.append(RawReading(file.place(), document, spans, status=status))
+    for number in entries.other_links:
+        parsed.leave_out(losses.RELATIONS, file.place(number))
+    parsed.readings.append(_reading(entries, file, parsed))
     return parsed
 
 
@@ -88,16 +94,27 @@ def _read_line(line: str, number: int, entries: _Lines) -> None:
             raise BadRecordError(f"The id {key} is used twice.", "Give each span its own id.")
         pairs = (pair.split() for pair in offsets.split(";"))
         fragments = tuple((int(start), int(end)) for start, end in pairs)
-        entries.spans[key] = RawSpan(number, fragments, clean_name(concept), quote)
+        entries.spans[key] = RawSpan(number, fragments, clean_name(concept), quote, key=key)
     elif match := _EVENT.fullmatch(line):
-        entries.triggers[match[1]] = match[2]
-    elif match := _ATTRIBUTE.fullmatch(line) or _LINK.fullmatch(line):
-        entries.details.append((number, match[2], match[1], match[3] or "true"))
-        entries.named_codes += [number] if match.re is _LINK and match[4] else []
+        if match[1] in entries.events:
+            raise BadRecordError(f"The id {match[1]} is used twice.", "Give each event its own id.")
+        arguments = _ARGUMENT.findall(clean_name(match[3]).partition("\t")[0])
+        entries.events[match[1]] = RawEvent(number, match[2], tuple(arguments))
+    elif match := _ATTRIBUTE.fullmatch(line) or _CODE.fullmatch(line):
+        name, value = clean_name(match[1]), clean_name(match[3] or "true")
+        entries.details.append((number, match[2], name, value))
+        entries.codes += [Code(name, value, match[4])] if match.re is _CODE else []
     elif match := _NOTE.fullmatch(line):
         entries.details.append((number, match[1], None, match[2]))
     elif match := _RELATION.fullmatch(line):
-        entries.relations[number] = match[1]
+        key, name, role, source, other_role, target = match.groups()
+        if (role, other_role) == ("Arg2", "Arg1"):
+            source, target = target, source
+        entries.relations.append((key, RawRelation(number, source, clean_name(name), target)))
+    elif (match := _EQUIVALENCE.fullmatch(line)) and len(members := match[2].split()) > 1:
+        entries.equivalences.append((number, clean_name(match[1]), members))
+    elif match := _OTHER_LINK.fullmatch(line):
+        entries.other_links[number] = match[1]
     elif line and not line.startswith("#"):
         raise BadRecordError(
             f"{excerpt(line)} is not a brat annotation.",
@@ -105,26 +122,97 @@ def _read_line(line: str, number: int, entries: _Lines) -> None:
         )
 
 
-def _with_details(entries: _Lines, file: SourceFile, parsed: Parsed) -> tuple[RawSpan, ...]:
-    attributes: dict[str, set[tuple[str, str]]] = defaultdict(set)
-    notes: dict[str, list[str]] = defaultdict(list)
-    for number, target, name, value in entries.details:
-        key = entries.triggers.get(target, target)
-        if key in entries.spans:
-            if name is None:
-                notes[key].append(value)
-            else:
-                attributes[key].add((clean_name(name), clean_name(value)))
-        elif key in entries.relations.values():
-            what = "Attributes and notes of relations are left out with them."
-            parsed.notices.append(Notice(file.place(number), what))
-        else:
+def _reading(entries: _Lines, file: SourceFile, parsed: Parsed) -> RawReading:
+    attributes, notes = _details(entries, file, parsed)
+    spans, keys = _spans(entries, attributes, notes)
+    relations = [
+        RawRelation(
+            link.line,
+            keys.get(link.source, ""),
+            link.type,
+            keys.get(link.target, ""),
+            tuple(sorted(attributes[key])),
+        )
+        for key, link in entries.relations
+    ]
+    for line, name, members in entries.equivalences:
+        # A set has no order, so the text gives it one that is the same for every coder.
+        ends = sorted(
+            (keys.get(member, "") for member in members),
+            key=lambda key: spans[key].fragments if key else (),
+        )
+        relations += [RawRelation(line, source, name, target) for source, target in pairwise(ends)]
+    events = [
+        RawEvent(
+            event.line,
+            keys.get(key, ""),
+            tuple((role, keys.get(argument, "")) for role, argument in event.arguments),
+        )
+        for key, event in entries.events.items()
+    ]
+    sharing = Counter(event.trigger for event in events)
+    targets = [argument for event in entries.events.values() for _, argument in event.arguments]
+    targets += [end for _, link in entries.relations for end in (link.source, link.target)]
+    parsed.notices += [
+        Notice(file.place(entries.events[target].line), _WHICH_EVENT)
+        for target in targets
+        if target in entries.events and sharing[keys.get(target, "")] > 1
+    ]
+    return RawReading(
+        file.place(),
+        clean_name(file.path.stem),
+        tuple(spans.values()),
+        # brat makes an empty .ann file for every text, opened or not.
+        status="finished" if spans else "unsure",
+        relations=tuple(relations),
+        events=tuple(events),
+        codes=tuple(entries.codes),
+    )
+
+
+def _details(entries: _Lines, file: SourceFile, parsed: Parsed) -> tuple[_Attributes, _Notes]:
+    """By the id that they point at."""
+    attributes: _Attributes = defaultdict(set)
+    notes: _Notes = defaultdict(list)
+    links = {*(key for key, _ in entries.relations), *entries.other_links.values()}
+    for number, key, name, value in entries.details:
+        if key not in entries.spans and key not in entries.events and key not in links:
             what = f"The line points at {key}, which is not in the file."
             parsed.problems.append(Problem(file.place(number), what, "Remove or correct it."))
-    return tuple(
-        span._replace(attributes=tuple(sorted(attributes[key])), note="\n".join(notes[key]))
-        for key, span in entries.spans.items()
-    )
+        elif name is not None:
+            attributes[key].add((name, value))
+        elif key in links:
+            parsed.notices.append(Notice(file.place(number), "Notes on relations are left out."))
+        else:
+            notes[key].append(value)
+    return attributes, notes
+
+
+def _spans(
+    entries: _Lines, attributes: _Attributes, notes: _Notes
+) -> tuple[dict[str, RawSpan], dict[str, str]]:
+    """The spans by their keys, and the key for the id of each span and event.
+
+    An event's attributes are its trigger's, so a trigger is a span for each set of them.
+    """
+    events_on = defaultdict(list)
+    for key, event in entries.events.items():
+        events_on[event.trigger].append(key)
+    spans, keys = {}, {}
+    for key, span in entries.spans.items():
+        keys[key] = key
+        if key not in events_on and key not in attributes and key not in notes:
+            spans[key] = span
+            continue
+        twins = defaultdict(list)
+        for owner in events_on.get(key, [key]):
+            twins[tuple(sorted(attributes[key] | attributes[owner]))].append(owner)
+        for i, (pairs, owners) in enumerate(twins.items()):
+            twin = owners[0] if i else key
+            note = "\n".join(line for x in dict.fromkeys([key, *owners]) for line in notes[x])
+            spans[twin] = span._replace(attributes=pairs, note=note, key=twin)
+            keys |= dict.fromkeys(owners, twin)
+    return spans, keys
 
 
 def _declared_concepts(lines: list[str]) -> list[str]:

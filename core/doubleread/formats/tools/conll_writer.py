@@ -14,7 +14,8 @@ from doubleread.formats.written import (
     FIELDS_DROPPED,
     Readings,
     Written,
-    every_label,
+    every_answer,
+    every_link,
 )
 
 # spaCy parts documents at exactly these characters and reads every other line as a token, even a
@@ -33,7 +34,7 @@ def write(layer: str, readings: Readings) -> Written:
     )
     lines = []
     for document, reading in readings:
-        visible = flatten.visible(reading.spans, document.text, changes, left_out)
+        visible = flatten.visible(reading, document.text, changes, left_out, Counter()).spans
         spans = _without_overlaps(visible, left_out)
         if not document.text.strip():
             changes[BLANK_DOCUMENTS_DROPPED] += 1
@@ -43,7 +44,7 @@ def write(layer: str, readings: Readings) -> Written:
         changes[FIELDS_DROPPED] += len(document.fields)
     content = "".join(f"{line}\n" for line in lines).encode()
     files = {f"{file_name(layer)}.conll": content}
-    return Written(files, +changes, +left_out, every_label(readings))
+    return Written(files, +changes, +left_out, every_answer(readings) + every_link(readings))
 
 
 def _rows(

@@ -10,7 +10,13 @@ from doubleread.formats.parsed import Parsed
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools import jsonl
 from doubleread.formats.tools.common import flatten, pieces
-from doubleread.formats.written import BLANK_DOCUMENTS_DROPPED, Readings, Written
+from doubleread.formats.written import (
+    BLANK_DOCUMENTS_DROPPED,
+    Readings,
+    Written,
+    every_link,
+    other_answers,
+)
 
 _NAME_LENGTH = 90  # doccano stores 100 characters of a label, and a number may have to follow
 _ALLOW_OVERLAPS = (
@@ -27,7 +33,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
 
 def write(layer: str, readings: Readings) -> Written:
     changes: Counter[str] = Counter()
-    labels_left_out: Counter[str] = Counter()
+    others_left_out: Counter[str] = Counter()
     concepts = distinct_names(
         (span.concept for _, reading in readings for span in reading.spans),
         lambda concept: concept[:_NAME_LENGTH].strip(),
@@ -36,7 +42,7 @@ def write(layer: str, readings: Readings) -> Written:
     for document, reading in readings:
         if not document.text:  # doccano refuses it
             changes[BLANK_DOCUMENTS_DROPPED] += 1
-            labels_left_out["labels of documents without text"] += len(reading.labels)
+            others_left_out["labels of documents without text"] += len(reading.labels)
             continue
         flatten.count_bare(reading.spans, concepts, changes)
         spans = flatten.continuous(reading.spans, changes)
@@ -56,7 +62,7 @@ def write(layer: str, readings: Readings) -> Written:
     return Written(
         {f"{file_name(layer)}.jsonl": "".join(lines).encode()},
         +changes,
-        labels_left_out=+labels_left_out,
+        others_left_out=others_left_out + every_link(readings) + other_answers(readings),
         advice=_ALLOW_OVERLAPS if overlaps else "",
     )
 

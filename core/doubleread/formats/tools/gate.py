@@ -26,7 +26,7 @@ from doubleread.formats.parsed import (
 from doubleread.formats.safe_xml import Element, escaped
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, flatten, pieces, span_coders
-from doubleread.formats.written import Readings, Written, every_label
+from doubleread.formats.written import Readings, Written, every_answer, every_link
 
 _ID = "doubleread.id"  # the feature that holds an id which the file's name cannot
 _MARKUP = "Original markups"
@@ -148,7 +148,7 @@ def write(layer: str, readings: Readings) -> Written:
             layer, replace(document, fields={**document.fields, **own_id}), reading, losses
         )
         files[name] = "".join(f"{line}\n" for line in lines).encode()
-    return Written(files, +losses, labels_left_out=every_label(readings))
+    return Written(files, +losses, others_left_out=every_answer(readings) + every_link(readings))
 
 
 def _lines(layer: str, document: Document, reading: Reading, losses: Counter[str]) -> Iterator[str]:

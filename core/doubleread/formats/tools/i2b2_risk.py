@@ -16,7 +16,7 @@ from doubleread.corpus.i2b2_tags import (
     tag_from_label,
     tags_in,
 )
-from doubleread.corpus.model import Document, Fragments
+from doubleread.corpus.model import Document, Fragments, as_labels
 from doubleread.formats import losses, safe_xml
 from doubleread.formats.file_names import document_id, file_names
 from doubleread.formats.interface import Context, Format
@@ -33,7 +33,7 @@ from doubleread.formats.safe_xml import Element
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common.text_and_tags import has_the_layout, root_of, tags_part
 from doubleread.formats.values import as_offset
-from doubleread.formats.written import FIELDS_DROPPED, Readings, Written
+from doubleread.formats.written import FIELDS_DROPPED, Readings, Written, every_link, other_answers
 
 # The patient, the record, and perhaps the name of a system's run. A date has no run.
 _NAME = re.compile(r"(?P<id>(?P<patient>[0-9]+)-[0-9]+)(?P<run>(?![0-9]).*[^\W\d_].*)?")
@@ -77,7 +77,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
     spans = _spans(evidence)
     parsed.leave_out(_NO_NEW_EVIDENCE, file.place(), len(evidence) - len(spans))
     parsed.readings.append(
-        RawReading(file.place(), name, spans, text, run, fields, labels_of(tags))
+        RawReading(file.place(), name, spans, text, run, fields, as_labels(labels_of(tags)))
     )
     return parsed
 
@@ -172,7 +172,7 @@ def write(layer: str, readings: Readings) -> Written:
             "</root>\n",
         ]
         files[f"{names[document.id]}.xml"] = "\n".join(lines).encode()
-    return Written(files, +losses, +spans, +labels)
+    return Written(files, +losses, +spans, labels + every_link(readings) + other_answers(readings))
 
 
 def _beyond_the_name(document: Document, name: str) -> dict[str, str]:

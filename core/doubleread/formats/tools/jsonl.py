@@ -8,17 +8,18 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from doubleread.corpus.model import Document, Reading, Span
+from doubleread.corpus.model import LABELS, Answer, Document, Reading, Span, as_labels
 from doubleread.errors import Place, Problem
-from doubleread.formats import losses
 from doubleread.formats.alignment import text_id
 from doubleread.formats.file_names import file_name
 from doubleread.formats.interface import Context, Format, UnknownFormatError
+from doubleread.formats.json_links import links_object, own_keys, with_links
 from doubleread.formats.parsed import BadRecordError, Notice, Parsed, RawReading, RawSpan
 from doubleread.formats.records import TRIPLES, Record, first_of, json_records, object_in
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.text_fields import text_field
 from doubleread.formats.values import (
+    answers_object,
     as_coder,
     as_concept,
     as_fields,
@@ -42,6 +43,7 @@ _MOST_USERS = 20
 _DOCCANO_KEYS = {"Comments", "annotation_approver", "comment_count", "relations", "cats"}
 _NO_FIELDS = {"id", "meta", "document_labels", *_TEXT_KEYS, *_SPAN_KEYS, *_CODER_KEYS}
 _NO_FIELDS |= {key.lower() for key in _DOCCANO_KEYS}
+_OWN_KEYS = ("answers", "events", "codes")  # fields, unless they have the shape that we write
 _SPAN_SHAPE = "A span is [start, end, concept]. Correct it or export again."
 
 
@@ -62,7 +64,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
     for place, written in json_records(file, parsed, context):
         record = {k.lower() if k.lower() in _NO_FIELDS else k: v for k, v in written.items()}
         records.append((place, record))
-        if not _DOCCANO_KEYS.isdisjoint(written):
+        if (signs := _DOCCANO_KEYS.intersection(written)) and signs - own_keys(written):
             parsed.unit = "UTF-16 units"
     text_key = _text_key(records, file, context)
     # doccano's own export names the coder by its file, and spreads the metadata over the line.
@@ -140,7 +142,7 @@ def _spans_elsewhere(record: Record, place: Place) -> Problem | None:
 
 def _settle_unmarked(file: SourceFile, parsed: Parsed, any_lists: bool, by_user: bool) -> None:
     """Decide where a line without spans is no reading at all."""
-    marked = any(reading.spans or reading.labels for reading in parsed.readings)
+    marked = any(reading.annotations for reading in parsed.readings)
     parsed.only_spans = by_user
     # Version 1.7 writes none of doccano's own keys, but its zip and its numbers show it.
     numbered = all(reading.maybe_row_number for reading in parsed.readings)
@@ -162,33 +164,64 @@ def _readings(record: Record, place: Place, parsed: Parsed) -> Iterator[RawReadi
     if not isinstance(text, str):
         raise BadRecordError("The line has no “text”.", "Give each line its document's text.")
     coder = as_coder(first_of(record, *_CODER_KEYS))
-    if isinstance(relations := record.get("relations"), list):
-        parsed.leave_out(losses.RELATIONS, place, len(relations), coder)
+    linked = record.get("relations") or record.get("events") or record.get("codes")
     by_coder: dict[str | None, list[RawSpan]] = defaultdict(list)
-    for item in _span_items(record):
+    for position, item in enumerate(_span_items(record)):
         who = coder or (as_user(item.get("user")) if isinstance(item, dict) else None)
-        by_coder[who].append(_span(item, place.line))
-    given, listed = first_of(record, *_ID_KEYS), first_of(record, "document_labels", "cats")
+        span = _span(item, place.line)
+        if linked:
+            key = item.get("id", position) if isinstance(item, dict) else position
+            span = span._replace(key=as_name(key))
+        by_coder[who].append(span)
+    given = first_of(record, *_ID_KEYS)
     document, numbered = as_name(given), isinstance(given, int | float)
-    labels = tuple(sorted(map(as_name, listed))) if isinstance(listed, list) else ()
-    other_keys = {name: value for name, value in record.items() if name not in _NO_FIELDS}
-    for who, spans in (by_coder or {coder: []}).items():
-        yield RawReading(
+    answers = _answers(record)
+    taken = _NO_FIELDS | own_keys(record) if linked else _NO_FIELDS
+    other_keys = {name: value for name, value in record.items() if name not in taken}
+    if _are_answers(other_keys.get("answers")):
+        del other_keys["answers"]
+    for number, (who, spans) in enumerate((by_coder or {coder: []}).items()):
+        reading = RawReading(
             place,
             document or text_id(text),
             tuple(spans),
             text,
             who,
             as_fields(object_in(record, "meta") | other_keys),
-            labels,
-            status="finished" if spans or labels else "unsure",
+            answers,
+            status="finished" if spans or answers else "unsure",
             row_number=not document or (numbered and parsed.unit == "UTF-16 units"),
             maybe_row_number=numbered,
         )
+        yield with_links(reading, record, place.line) if linked and not number else reading
+
+
+def _answers(record: Record) -> tuple[Answer, ...]:
+    """A doccano project that classifies texts has its labels where others have their spans."""
+    labels = first_of(record, "document_labels", "cats", *_label_keys(record))
+    answers = as_labels(filter(None, map(as_name, labels))) if isinstance(labels, list) else ()
+    if _are_answers(record.get("answers")):
+        answers += tuple(Answer(*pair) for pair in attributes_from(record["answers"]) if pair[0])
+    return answers
+
+
+def _label_keys(record: Record) -> list[str]:
+    """Without doccano's own key, such a list may as well be a tag for each token."""
+    return [
+        key
+        for key in ("label", "labels")
+        if "comments" in record and isinstance(record.get(key), list) and record[key]
+        if all(isinstance(label, str) for label in record[key])
+    ]
+
+
+def _are_answers(value: object) -> bool:
+    """Under that key, a data set for question answering has the places of its own."""
+    return isinstance(value, dict) and "answer_start" not in value
 
 
 def _span_items(record: Record) -> list[Any]:
-    keys = [key for key in _SPAN_KEYS if record.get(key)]
+    keys = [key for key in _SPAN_KEYS if record.get(key) and key not in _label_keys(record)]
     if len(keys) > 1:
         raise BadRecordError(f"Spans stand under both “{'” and “'.join(keys)}”.", "Keep one list.")
     items = record[keys[0]] if keys else []
@@ -230,8 +263,12 @@ def _line(document: Document, reading: Reading) -> Record:
     record: Record = {"id": document.id, "text": document.text, "label": spans}
     if reading.labels:
         record["document_labels"] = reading.labels
+    if answers := [answer for answer in reading.answers if answer.question != LABELS]:
+        record["answers"] = answers_object(answers)
+    if reading.relations or reading.events or reading.codes:
+        record |= links_object(reading, {span.bare: i for i, span in enumerate(reading.spans)})
     for name, value in document.fields.items():
-        reserved = name.lower() in _NO_FIELDS or name in _USER_KEYS
+        reserved = name.lower() in _NO_FIELDS or name in (*_USER_KEYS, *_OWN_KEYS)
         (record.setdefault("meta", {}) if reserved else record)[name] = value
     return record
 

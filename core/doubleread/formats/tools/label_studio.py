@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
+from doubleread.corpus.model import as_labels
 from doubleread.errors import Place, Problem
 from doubleread.formats import losses
 from doubleread.formats.accounts import is_numbered
@@ -128,7 +129,7 @@ def _annotation(annotation: Record, place: Place, parsed: Parsed) -> _Annotation
         "",
         (),
         coder=coder,
-        labels=labels,
+        answers=as_labels(labels),
         reference=truth,
         saved=float(_digits(first_of(annotation, "updated_at", "created_at")).ljust(20, "0")),
         created=_digits(annotation.get("created_at"))[:14] if is_numbered(coder) else "",
@@ -185,7 +186,7 @@ def _readings(task: _Task, keys: Mapping[str, str], named_by: str | None) -> Ite
                 document=document,
                 text=None if linked else text,
                 spans=tuple(_with_line_breaks(span, text) for span in spans),
-                labels=() if position else annotation.reading.labels,
+                answers=() if position else annotation.reading.answers,
                 fields=fields,
                 row_number=not (named_by or linked),
                 maybe_row_number=not linked and may_be_row_number(named_by or "", document),

@@ -11,7 +11,7 @@ from doubleread.formats.file_names import file_name
 from doubleread.formats.records import Record
 from doubleread.formats.tools.common import flatten
 from doubleread.formats.values import attributes_object
-from doubleread.formats.written import Readings, Written
+from doubleread.formats.written import Readings, Written, every_link, other_answers
 
 FIELD_LENGTH = 200  # a longer value is another text, not a fact about the document
 
@@ -42,7 +42,12 @@ def write(layer: str, readings: Readings) -> Written:
         tasks.append(json.dumps(task, ensure_ascii=False))
     content = "[\n" + ",\n".join(tasks) + "\n]\n"
     files = {f"{file_name(layer)}.json": content.encode()}
-    return Written(files, +changes, advice=_needed_tags(readings, tags, attributes))
+    return Written(
+        files,
+        +changes,
+        others_left_out=every_link(readings) + other_answers(readings),
+        advice=_needed_tags(readings, tags, attributes),
+    )
 
 
 def _free(name: str, taken: Collection[str]) -> str:

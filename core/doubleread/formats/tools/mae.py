@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from doubleread.errors import SourceError
-from doubleread.formats import losses, safe_xml
+from doubleread.formats import safe_xml
 from doubleread.formats.decoding import head_of
 from doubleread.formats.file_names import document_id
 from doubleread.formats.interface import Context, Format
@@ -31,11 +31,15 @@ def read(file: SourceFile, context: Context) -> Parsed:
     if _GOLD_STANDARD.fullmatch(file.path.name):
         what = f"MedTator's gold standard files (G_…) are the reference “{CURATED}”."
         parsed.notices.append(Notice(file.place(), what))
-        labels = tuple(sorted({label for reading in readings for label in reading.labels}))
-        repeats = sum(len(reading.labels) for reading in readings) - len(labels)
         parsed.losses = [replace(loss, coder=CURATED) for loss in parsed.losses]
-        parsed.leave_out(losses.REPEATS, file.place(), repeats)
-        blank = replace(readings[0], coder=CURATED, labels=labels, reference=True, row_number=True)
+        blank = replace(
+            readings[0],
+            coder=CURATED,
+            answers=tuple(answer for reading in readings for answer in reading.answers),
+            relations=tuple(link for reading in readings for link in reading.relations),
+            reference=True,
+            row_number=True,
+        )
         readings = [with_spans(blank, (span for reading in readings for span in reading.spans))]
     elif named := _coders_in_names(context).get(file.path):
         what = "Files hold the same texts, so what differs in their names is taken to be the coder."

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
+from doubleread.corpus.model import as_labels
 from doubleread.errors import Place
 from doubleread.formats import losses
 from doubleread.formats.alignment import text_id
@@ -125,7 +126,7 @@ def _reading(record: Record, place: Place, parsed: Parsed) -> RawReading:
         text,
         coder=coder,
         fields=as_fields({**object_in(record, "meta"), **single}),
-        labels=tuple(sorted(map(as_name, choices))) if isinstance(choices, list) else (),
+        answers=as_labels(map(as_name, choices)) if isinstance(choices, list) else (),
         status=status,
         reference=review,
         row_number=True,

@@ -16,7 +16,7 @@ from doubleread.formats.parsed import Parsed
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.span_rows import table_rows
 from doubleread.formats.span_table import read_table
-from doubleread.formats.written import Readings, Written
+from doubleread.formats.written import Readings, Written, every_link, other_answers
 from doubleread.formula_guard import guarded
 
 _WHOLE_NUMBER = re.compile(r"[0-9]{1,12}")
@@ -78,7 +78,10 @@ def write(layer: str, readings: Readings) -> Written:
     writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(header)
     writer.writerows([guarded(row.get(name, "")) for name in header] for row in rows)
-    return Written({f"{file_name(layer)}.csv": out.getvalue().encode("utf-8-sig")})
+    return Written(
+        {f"{file_name(layer)}.csv": out.getvalue().encode("utf-8-sig")},
+        others_left_out=every_link(readings) + other_answers(readings),
+    )
 
 
 FORMAT = Format("csv", "CSV span table", claims, read, write, rank=2, has_features=False)

@@ -19,7 +19,7 @@ from doubleread.formats.parsed import Notice, Parsed, clean_name
 from doubleread.formats.sources import SourceFile, check_zip_member
 from doubleread.formats.span_rows import Cell, table_rows
 from doubleread.formats.span_table import read_table
-from doubleread.formats.written import Readings, Written
+from doubleread.formats.written import Readings, Written, every_link, other_answers
 from doubleread.formula_guard import guarded, text_cell, unguarded
 
 MAX_UNPACKED_BYTES = 500_000_000
@@ -139,7 +139,11 @@ def write(layer: str, readings: Readings) -> Written:
         sheet.append([cell(row.get(name, "")) for name in header])
     out = io.BytesIO()
     book.save(out)
-    return Written({f"{file_name(layer)}.xlsx": out.getvalue()}, losses)
+    return Written(
+        {f"{file_name(layer)}.xlsx": out.getvalue()},
+        losses,
+        others_left_out=every_link(readings) + other_answers(readings),
+    )
 
 
 def _fitted(row: dict[str, Cell], losses: Counter[str]) -> dict[str, Cell]:

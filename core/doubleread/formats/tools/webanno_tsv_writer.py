@@ -18,7 +18,8 @@ from doubleread.formats.written import (
     FIELDS_DROPPED,
     Readings,
     Written,
-    every_label,
+    every_answer,
+    every_link,
 )
 from doubleread.wording import listing
 
@@ -52,7 +53,7 @@ def write(layer: str, readings: Readings) -> Written:
     header = ["#FORMAT=WebAnno TSV 3.3", "|".join([f"#T_SP={_LAYER}", *columns])]
     files, stacked = {}, False
     for document, reading in readings:
-        visible = flatten.visible(reading.spans, document.text, changes, left_out)
+        visible = flatten.visible(reading, document.text, changes, left_out, Counter()).spans
         if not document.text.strip():  # INCEpTION refuses a file without a sentence
             changes[BLANK_DOCUMENTS_DROPPED] += 1
             continue
@@ -64,7 +65,9 @@ def write(layer: str, readings: Readings) -> Written:
         changes[RENAMED_DOCUMENTS] += document_id(names[document.id]) != document.id
         changes[FIELDS_DROPPED] += len(document.fields)
     advice = _needed_layer(columns[1:], stacked)
-    return Written(files, +changes, +left_out, every_label(readings), advice)
+    return Written(
+        files, +changes, +left_out, every_answer(readings) + every_link(readings), advice
+    )
 
 
 def _needed_layer(features: Sequence[str], stacked: bool) -> str:

@@ -10,6 +10,7 @@ from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.corpus.model import Document, Layer, LayerKind, Reading
 from doubleread.errors import Place, Problem, SourceError
 from doubleread.formats.copies import Copy, Loaded
+from doubleread.formats.links import annotations_of
 from doubleread.formats.matching import matched
 from doubleread.formats.parsed import clean_name, summarise
 from doubleread.formats.questions import Interview
@@ -122,7 +123,6 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
     attribution.about_hidden(db, work, findings)
     findings.notices += reconciliation.about_new(new, project.values(), readings)
     findings.notices += rejections.withdrawn(db, work, stored.pks)
-    findings.remarks += reconciliation.about_same_extents(work)
     rejected, to_remember = rejections.rejected_so_far(db, work, names.coders)
     findings.settings |= to_remember | attribution.times_to_remember(db, work, names.coders)
     if (answers := interview.to_remember()) != names.answers:
@@ -190,7 +190,7 @@ def _settle_readings(
     stored = {c.document.id: project[c.document.id] for c in copies if c.document.id in project}
     kept = reconciliation.kept_copies(copies, stored.values(), findings)
     for copy in unread:
-        reconciliation.aligned(copy, kept[copy.document.id], findings)
+        reconciliation.aligned(copy, kept[copy.document.id], [], findings)
     for name, layer in work.items():
         reconciliation.settle_readings(name, layer, kept, findings)
     if findings.problems:
@@ -225,7 +225,7 @@ def _plan_layer(
 def _changes(layer: LayerPlan, stored: Stored) -> Iterator[str]:
     for document, now in sorted(layer.changed.items()):
         before = stored.readings(layer.name)[document]
-        old, new = ({*reading.spans, *reading.labels} for reading in (before, now))
+        old, new = ({*annotations_of(reading), *reading.codes} for reading in (before, now))
         yield f"{document}, by “{layer.name}”: {len(new - old):,} added, {len(old - new):,} removed"
 
 

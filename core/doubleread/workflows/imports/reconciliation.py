@@ -7,10 +7,10 @@ from itertools import accumulate
 from doubleread.corpus.model import SPAN_ORDER, Document, Reading
 from doubleread.errors import Place, Problem
 from doubleread.formats import losses
-from doubleread.formats.alignment import differences, moved_spans
+from doubleread.formats.alignment import differences, move_between
 from doubleread.formats.copies import Copy
+from doubleread.formats.links import followed
 from doubleread.formats.parsed import Notice, excerpt
-from doubleread.wording import counted
 from doubleread.workflows.imports.draft import Findings, Work
 
 # Overlapping spans of different concepts are weighed two by two, so their cost is quadratic.
@@ -35,39 +35,39 @@ def kept_copies(
     return kept
 
 
-def aligned(copy: Copy, kept: Copy, findings: Findings) -> Reading | None:
-    """The copy's reading, if it has one, with offsets into the kept text."""
-    text, kept_text = copy.document.text, kept.document.text
+def aligned(copy: Copy, kept: Copy, lost: list[losses.Loss], findings: Findings) -> Reading | None:
+    """The copy's reading, if it has one, with offsets into the kept text and no span twice."""
+    text, kept_text, reading = copy.document.text, kept.document.text, copy.reading
     if text == kept_text:
-        return copy.reading
-    spans = moved_spans(copy.reading.spans if copy.reading else (), text, kept_text)
-    if spans is None:
+        if reading is None or len(set(map(SPAN_ORDER, reading.spans))) == len(reading.spans):
+            return reading
+        return followed(reading, lambda span: span, copy.place, lost, findings.notices)
+    move = move_between(text, kept_text)
+    if move is None:
         what = (
             f"The text of document {excerpt(copy.document.id)} differs from its text in "
             f"{kept.place} (there → here): {differences(kept_text, text)}."
         )
         remedy = "Coders must read the same text: correct one copy, or give it another id."
         findings.problems.append(Problem(copy.place, what, remedy))
-    if spans is None or copy.reading is None:
+    if move is None or reading is None:
         return None
     what = (
         "The text differs from another copy only in white space, line ends or Unicode form. "
         "Its spans were moved onto that copy."
     )
     findings.notices.append(Notice(copy.place, what))
-    return replace(copy.reading, spans=spans)
+    return followed(reading, move, copy.place, lost, findings.notices)
 
 
 def settle_readings(coder: str, work: Work, kept: Mapping[str, Copy], findings: Findings) -> None:
     firsts: dict[str, Copy] = {}
     for copy in sorted(work.copies, key=lambda copy: copy.status != "finished"):
         name = copy.document.id
-        reading = aligned(copy, kept[name], findings)
+        reading = aligned(copy, kept[name], work.losses, findings)
         if reading is None:
             continue
-        if repeats := len(reading.spans) - len(set(map(SPAN_ORDER, reading.spans))):
-            work.losses.append(losses.Loss(losses.REPEATS, copy.place, repeats))
-            reading = replace(reading, spans=tuple(dict.fromkeys(reading.spans)))
+        if reading is not copy.reading:
             copy = replace(copy, reading=reading)
         if len(reading.spans) > MOST_OVERLAPPING and _depth(reading) > MOST_OVERLAPPING:
             what = (
@@ -114,15 +114,3 @@ def about_new(
             )
             yield Notice(copy.place, what)
         texts.add(copy.document.text)
-
-
-def about_same_extents(work: Mapping[str, Work]) -> Iterator[str]:
-    for name, layer in work.items():
-        readings = (reading.spans for reading in layer.readings.values() if reading.spans[1:])
-        if count := sum(
-            len(spans) - len({(s.fragments, s.concept) for s in spans}) for spans in readings
-        ):
-            yield (
-                f"“{name}” has {counted(count, 'span')} with the extent and concept of another. "
-                "They are kept, but count as one in disputes and in the gold standard."
-            )

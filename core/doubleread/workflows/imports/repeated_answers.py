@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from doubleread.corpus.model import Reading, Span, as_labels
 from doubleread.formats import losses
-from doubleread.formats.alignment import moved_spans
+from doubleread.formats.alignment import move_between
 from doubleread.formats.copies import Copy, annotations_in
+from doubleread.formats.links import annotations_of, together
 from doubleread.formats.losses import Loss
 from doubleread.formats.parsed import Notice
 from doubleread.formats.questions import Question, either
@@ -85,7 +85,7 @@ def _uncorrected(copies: Sequence[Copy]) -> list[Copy]:
 def _marks(copies: Sequence[Copy]) -> list[object]:
     readings = [copy.reading for copy in copies if copy.reading]
     wrong = [span.what for copy in copies for span in copy.wrong]
-    return [*(mark for reading in readings for mark in (*reading.spans, *reading.labels)), *wrong]
+    return [*(mark for reading in readings for mark in annotations_of(reading)), *wrong]
 
 
 def _lost(copies: Sequence[Copy], counting: Sequence[Copy]) -> int:
@@ -99,14 +99,12 @@ def _merged(copies: Sequence[Copy]) -> Copy:
     if len(read) < 2:
         return (read or copies)[-1]
     last = max(reversed(read), key=lambda copy: copy.status == "finished")
-    spans: set[Span] = set()
-    labels: set[str] = set()
+    readings = []
     for copy in read:
-        if reading := copy.reading:
-            text, target = copy.document.text, last.document.text
-            moved = reading.spans if text == target else moved_spans(reading.spans, text, target)
-            spans.update(moved or ())
-            labels.update(reading.labels)
+        text, target = copy.document.text, last.document.text
+        if copy.reading and text == target:
+            readings.append(copy.reading)
+        elif copy.reading and (move := move_between(text, target)):
+            readings.append(copy.reading.following(move))
     wrong = {span.what: span for copy in read for span in copy.wrong}
-    reading = Reading(tuple(sorted(spans)), as_labels(labels))
-    return replace(last, reading=reading, wrong=tuple(wrong.values()))
+    return replace(last, reading=together(readings), wrong=tuple(wrong.values()))

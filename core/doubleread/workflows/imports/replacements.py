@@ -1,10 +1,10 @@
 """Stored readings that an import would replace with something that may be no new version."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Collection, Mapping
 
 from doubleread.corpus.model import Reading
+from doubleread.formats.links import together
 from doubleread.formats.questions import Option, Question, either
 from doubleread.wording import counted, listing
 from doubleread.workflows.imports.choices import Choices, Names
@@ -28,7 +28,7 @@ def ask_about_replaced(
         result[name] = layer.readings | _with_other_passes(
             name, layer, before, stored.hidden, choices, findings
         )
-        changed = sum(result[name][document] != old for document, old in before.items())
+        changed = sum(_differs(result[name][document], old) for document, old in before.items())
         if changed <= max(2, len(before) / 5):
             continue
         evidence = f"{changed:,} of the {len(before):,} readings that “{name}” had before change."
@@ -41,6 +41,15 @@ def ask_about_replaced(
         elif changed > len(before) / 2:
             findings.warnings.append(f"{evidence} {remedy}")
     return result
+
+
+def _differs(now: Reading, old: Reading) -> bool:
+    """The same spans with more about them are no sign of another person."""
+    return (
+        now.spans != old.spans
+        if old.spans
+        else not {*old.answers} <= {*now.answers} or bool(now.spans)
+    )
 
 
 def _with_other_passes(
@@ -77,7 +86,23 @@ def _with_other_passes(
     question = Question(f"later pass of {name}", text, [evidence], options)
     if not findings.interview.ask(question, choices.merge_repeats):
         return {}
-    return {
-        document: replace(now := work.readings[document], spans=tuple(sorted([*now.spans, *spans])))
-        for document, spans in missing.items()
-    }
+    return {d: _with_pass(work.readings[d], before[d], present) for d in missing}
+
+
+def _with_pass(now: Reading, before: Reading, present: Collection[str]) -> Reading:
+    """The other concepts' spans stay, and so do their links to spans that the files still have."""
+    spans = {span.bare for span in now.spans}
+    before = before.following(
+        lambda span: span if span.concept not in present or span.bare in spans else None
+    )
+    other_pass = Reading(
+        tuple(span for span in before.spans if span.concept not in present),
+        relations=tuple(
+            link
+            for link in before.relations
+            if link.source.concept not in present or link.target.concept not in present
+        ),
+        events=tuple(event for event in before.events if event.trigger.concept not in present),
+        codes=before.codes,
+    )
+    return together([now, other_pass])

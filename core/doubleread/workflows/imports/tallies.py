@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from doubleread.errors import Place
+from doubleread.formats.links import kinds_in
 from doubleread.formats.losses import Loss, Reason
 from doubleread.formats.questions import Option, Question
 from doubleread.wording import counted, percent
@@ -18,12 +19,13 @@ _LARGE_SHARE, _LARGE_COUNT = 0.2, 10
 
 @dataclass(frozen=True)
 class Tally:
-    """An annotation is a span, a document's label, a relation or an event."""
+    """An annotation is a span, an answer, a relation or an event."""
 
     coder: str
     found: int
     kept: int
     losses: Sequence[Loss]  # one for each reason, with its first place; the largest first
+    kinds: str = ""  # what is kept, in words, where that is more than spans
 
     @property
     def left_out(self) -> int:
@@ -36,6 +38,7 @@ class Tally:
 
     def __str__(self) -> str:
         sum_ = f"{self.found:,} found = {self.kept:,} kept + {self.left_out:,} left out."
+        sum_ += f" Kept: {self.kinds}." if self.kinds else ""
         reasons = f" Left out: {'; '.join(map(_in_words, self.losses))}." if self.losses else ""
         owner = "of no coder" if self.coder == NOBODY else f"of “{self.coder}”"
         return f"Annotations {owner}: {sum_}{reasons}"
@@ -53,7 +56,11 @@ def tallies_of(work: Mapping[str, Work], accepted: bool, findings: Findings) -> 
         if missing := layer.found - kept - sum(loss.count for loss in losses):
             losses.append(Loss(UNEXPLAINED, Place("the import"), missing))
         if layer.found or layer.readings:
-            tallies.append(Tally(coder, layer.found, kept, _by_reason(losses)))
+            tallies.append(
+                Tally(
+                    coder, layer.found, kept, _by_reason(losses), kinds_in(layer.readings.values())
+                )
+            )
         doubtful = _by_reason(loss for loss in losses if loss.reason.doubtful)
         spans = sum(len(reading.spans) for reading in layer.readings.values())
         if is_large(lost := sum(loss.count for loss in doubtful), spans):

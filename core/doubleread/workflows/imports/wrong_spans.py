@@ -3,8 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
+from doubleread.corpus.model import Span, SpanChange
 from doubleread.formats import losses
 from doubleread.formats.copies import Copy, WrongSpan, annotations_in
+from doubleread.formats.links import followed
 from doubleread.formats.losses import Loss
 from doubleread.formats.questions import Option, Question
 from doubleread.workflows.imports.choices import Choices
@@ -31,12 +33,24 @@ def settle_wrong_spans(
                     for span in copy.wrong
                     if not (span.at_offsets and keeping)
                 ]
-                reading = replace(copy.reading, spans=tuple(sorted([*copy.reading.spans, *kept])))
+                spans = tuple(sorted([*copy.reading.spans, *kept]))
+                reading = followed(
+                    replace(copy.reading, spans=spans),
+                    _only(spans),
+                    copy.place,
+                    layer.losses,
+                    findings.notices,
+                )
                 layer.copies[i] = replace(copy, reading=reading, wrong=())
     return {
         "Misquoted spans that are kept": [s for s in wrong if s.at_offsets and keeping],
         "Wrong spans that are left out": [s for s in wrong if not (s.at_offsets and keeping)],
     }
+
+
+def _only(spans: Sequence[Span]) -> SpanChange:
+    present = {span.bare for span in spans}
+    return lambda span: span if span.bare in present else None
 
 
 def _is_much_wrong(copies: Sequence[Copy]) -> bool:

@@ -9,9 +9,11 @@ from pathlib import Path
 
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.corpus.labelling import is_positive
-from doubleread.corpus.model import Document, Reading
+from doubleread.corpus.model import Document, Reading, Span
 from doubleread.errors import DoublereadError
+from doubleread.formats.links import kinds_in
 from doubleread.formats.registry import writable_formats
+from doubleread.formats.tools.common import flatten
 from doubleread.formats.written import (
     ATTRIBUTES_DROPPED,
     BLANK_DOCUMENTS_DROPPED,
@@ -126,24 +128,35 @@ def _without_false_positives(write: Writer, layer: str, readings: Readings) -> W
     written = write(layer, readings)
     if ATTRIBUTES_DROPPED not in written.changes:
         return written
-    positive = [(d, replace(r, spans=tuple(filter(is_positive, r.spans)))) for d, r in readings]
+    changes: Counter[str] = Counter()
+    loose: Counter[str] = Counter()
+    positive = [(d, flatten.following(r, _if_positive, changes, loose)) for d, r in readings]
     if not (rejected := _spans(readings) - _spans(positive)):
         return written
     written = write(layer, positive)
     reason = "negative and invalid candidates, which would pass for positive here"
-    return replace(written, spans_left_out={reason: rejected, **written.spans_left_out})
+    return replace(
+        written,
+        changes=changes + Counter(written.changes),
+        spans_left_out={reason: rejected, **written.spans_left_out},
+        others_left_out=loose + Counter(written.others_left_out),
+    )
+
+
+def _if_positive(span: Span) -> Span | None:
+    return span if is_positive(span) else None
 
 
 def _sum(layer: str, readings: Readings, hidden: Readings, written: Written) -> str:
     """The layer's annotations = written + left out, with each reason."""
-    spans, labels = _spans([*readings, *hidden]), _labels([*readings, *hidden])
-    left_out = Counter(written.spans_left_out) + Counter(written.labels_left_out)
-    left_out += Counter({_HIDDEN: _spans(hidden) + _labels(hidden)})
-    kinds = f"{counted(spans, 'span')} and {counted(labels, 'document label')}"
+    every = [reading for _, reading in [*readings, *hidden]]
+    total, kinds = sum(reading.annotations for reading in every), kinds_in(every)
+    left_out = Counter(written.spans_left_out) + Counter(written.others_left_out)
+    left_out += Counter({_HIDDEN: sum(reading.annotations for _, reading in hidden)})
     reasons = f": {_with_counts(left_out)}" if left_out else ""
     return (
-        f"“{layer}” has {counted(spans + labels, 'annotation')}{f' ({kinds})' if labels else ''} "
-        f"= {spans + labels - left_out.total():,} written + {left_out.total():,} left out{reasons}."
+        f"“{layer}” has {counted(total, 'annotation')}{f' ({kinds})' if kinds else ''} "
+        f"= {total - left_out.total():,} written + {left_out.total():,} left out{reasons}."
     )
 
 

@@ -9,30 +9,56 @@ from itertools import pairwise
 
 import regex
 
-from doubleread.corpus.model import Fragment, Span
+from doubleread.corpus.model import Fragment, Reading, Span, SpanChange
 from doubleread.corpus.tokens import tokenize
 from doubleread.formats.tools.common.concepts import NOTE
 from doubleread.formats.written import ATTRIBUTES_DROPPED
 
 _VISIBLE = regex.compile(r"[^\s\x1c-\x1f]\p{M}*")
 _TRIMMED = re.compile(r"\S(?:.*\S)?", re.S)
+END_LEFT_OUT = "relations and events of a span that is left out"
 RENAMED_ATTRIBUTES = "attributes renamed"
 RENAMED_CONCEPTS = "spans whose concept is renamed"
 
 
 def visible(
-    spans: Iterable[Span], text: str, changes: Counter[str], left_out: Counter[str]
-) -> list[Span]:
-    """For formats that cannot mark white space: the spans without any at a fragment's edge."""
-    kept = []
-    for span in spans:
+    reading: Reading,
+    text: str,
+    changes: Counter[str],
+    spans_left_out: Counter[str],
+    others_left_out: Counter[str],
+) -> Reading:
+    """For formats that cannot mark white space: no span has any at a fragment's edge."""
+
+    def trimmed(span: Span) -> Span | None:
         matches = (_TRIMMED.search(text, start, end) for start, end in span.fragments)
-        if fragments := tuple(match.span() for match in matches if match):
-            changes["spans trimmed of white space"] += fragments != span.fragments
-            kept.append(replace(span, fragments=fragments))
-        else:
-            left_out["spans of white space alone"] += 1
-    return kept
+        fragments = tuple(match.span() for match in matches if match)
+        if fragments == span.fragments:
+            return span
+        return replace(span, fragments=fragments) if fragments else None
+
+    altered = [after for span in reading.spans if (after := trimmed(span)) is not span]
+    if not altered:
+        return reading
+    spans_left_out["spans of white space alone"] += altered.count(None)
+    changes["spans trimmed of white space"] += len(altered) - altered.count(None)
+    return following(reading, trimmed, changes, others_left_out)
+
+
+def following(
+    reading: Reading, change: SpanChange, changes: Counter[str], others_left_out: Counter[str]
+) -> Reading:
+    """Counts the relations and events that go with a span. The caller counts the spans."""
+    after = reading.following(change)
+    links = len(reading.relations) + len(reading.events)
+    others_left_out[END_LEFT_OUT] += links - len(after.relations) - len(after.events)
+    changes["arguments of events dropped with their span"] += sum(
+        change(span) is None
+        for event in reading.events
+        if change(event.trigger)
+        for _, span in event.arguments
+    )
+    return after
 
 
 def continuous(spans: Iterable[Span], changes: Counter[str]) -> list[Span]:

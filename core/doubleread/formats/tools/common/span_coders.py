@@ -51,7 +51,7 @@ def names_by_folder(
 def with_spans(blank: RawReading, spans: Iterable[RawSpan]) -> RawReading:
     """For formats without a status: only a mark shows that the document was opened."""
     marked = tuple(spans)
-    return replace(blank, spans=marked, status="finished" if marked or blank.labels else "unsure")
+    return replace(blank, spans=marked, status="finished" if marked or blank.answers else "unsure")
 
 
 def readings_by_coder(blank: RawReading, spans: SpansByCoder) -> list[RawReading]:

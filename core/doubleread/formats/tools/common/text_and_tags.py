@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from doubleread.corpus.model import Fragments
+from doubleread.corpus.model import Fragments, as_labels
 from doubleread.formats import losses, safe_xml
 from doubleread.formats.file_names import document_id
 from doubleread.formats.parsed import (
@@ -72,7 +72,7 @@ def readings_in(file: SourceFile, parsed: Parsed) -> list[RawReading]:
     blank = RawReading(file.place(), document_id(file.path.name), (), root.child("TEXT").text)
     readings = [
         span_coders.with_spans(
-            replace(blank, coder=coder, labels=tuple(sorted(labels[coder]))), spans[coder]
+            replace(blank, coder=coder, answers=as_labels(labels[coder])), spans[coder]
         )
         for coder in list({**spans, **labels}) or [None]
     ]
