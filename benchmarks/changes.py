@@ -35,10 +35,13 @@ EXPORT = "project.export(sys.argv[1] + '.jsonl', layer='adjudicated', format='js
 NEXT = "project.review.progress(); project.agreement()"
 MERGE = "project.rename_concept(concept, other, merge=True)"
 CHANGES = {
-    "rename a concept": "project.rename_concept(concept, 'renamed')",
-    "rename a coder": "project.rename_layer(first, 'renamed')",
-    "undo an import": "project.undo_import()",
+    "rename a concept": f"project.rename_concept(concept, 'renamed'); {NEXT}",
+    "rename a coder": f"project.rename_layer(first, 'renamed'); {NEXT}",
+    "undo an import": f"project.undo_import(); {NEXT}",
 }
+MERGES = {"merge two concepts, alone": MERGE, "merge two concepts": f"{MERGE}; {NEXT}"}
+DIAGNOSE = """from doubleread.workflows import cache, diagnosis
+cache.figures.cached(project.path, diagnosis.diagnosis, (first, second))"""
 Cost = tuple[float, float]  # processor seconds, and peak memory in MB
 Coders = dict[str, Records]
 
@@ -53,7 +56,9 @@ def run(python: str, code: str, project: Path, coders: Coders, files: list[Path]
     return seconds, memory
 
 
-def costs(python: str, coders: Coders, changes: dict[str, str]) -> dict[str, Cost]:
+def costs(
+    python: str, coders: Coders, changes: dict[str, str], diagnose: bool = False
+) -> dict[str, Cost]:
     with tempfile.TemporaryDirectory() as name:
         project, copy = Path(name, "settled.doubleread"), Path(name, "changed.doubleread")
         files = write_records(coders, project.parent)
@@ -72,7 +77,12 @@ def costs(python: str, coders: Coders, changes: dict[str, str]) -> dict[str, Cos
             run(python, f"{IMPORT}; {NEXT}", project, coders, write_records(late, project.parent))
         for change, code in changes.items():
             shutil.copy(project, copy)
-            spent[change] = run(python, f"{code}; {NEXT}", copy, coders, files)
+            spent[change] = run(python, code, copy, coders, files)
+        if diagnose:
+            first, again = (run(python, DIAGNOSE, project, coders, files) for _ in range(2))
+            compare(
+                "After a restart", {"the stored diagnosis": again}, {"the stored diagnosis": first}
+            )
     return spent
 
 
@@ -95,8 +105,8 @@ def compare(title: str, ours: dict[str, Cost], theirs: dict[str, Cost]) -> None:
     for step, (seconds, memory) in ours.items():
         other_seconds, other_memory = theirs[step]
         print(
-            f"  {step}: {seconds:.2f} s against {other_seconds:.2f} s "
-            f"({seconds / other_seconds:.2f}×), {memory:.0f} MB ({memory / other_memory:.1f}×)",
+            f"  {step}: {seconds:.3f} s against {other_seconds:.3f} s "
+            f"({seconds / other_seconds:.3f}×), {memory:.0f} MB ({memory / other_memory:.1f}×)",
             flush=True,
         )
 
@@ -113,7 +123,7 @@ def main() -> None:
     large = {coder: grown(own, given.times) for coder, own in corpus.items()}
     tenth = {record["id"] for record in next(iter(large.values()))[::10]}
     small = {coder: [r for r in own if r["id"] in tenth] for coder, own in large.items()}
-    ours = costs(sys.executable, large, CHANGES)
+    ours = costs(sys.executable, large, CHANGES, diagnose=True)
     compare(
         f"{given.times} copies against a tenth of them", ours, costs(sys.executable, small, CHANGES)
     )
@@ -121,7 +131,7 @@ def main() -> None:
         f"{given.times} copies against the baseline", ours, costs(given.baseline, large, CHANGES)
     )
     long, short = (
-        costs(sys.executable, one_document(corpus, spans), {"merge two concepts": MERGE})
+        costs(sys.executable, one_document(corpus, spans), MERGES)
         for spans in (given.spans, given.spans // 10)
     )
     compare(f"One document of {given.spans:,} spans against a tenth of it", long, short)

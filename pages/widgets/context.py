@@ -20,6 +20,7 @@ from doubleread.workflows.project.overview import Overview
 from pages.widgets.text import plain
 
 T = TypeVar("T")
+figures.code_hash()  # now, before an upgrade can replace the files of the code that is running
 
 
 @dataclass(frozen=True)

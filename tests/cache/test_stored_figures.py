@@ -28,7 +28,7 @@ def restart(monkeypatch):
     call, computed = pool.call, []
 
     def noting(task, progress):
-        computed.append(task.func.__name__)
+        computed.append(getattr(task, "func", task).__name__)
         return call(task, progress)
 
     def restart():
@@ -79,7 +79,7 @@ def test_figures_of_other_code_or_states_are_not_used_and_do_not_pile_up(
     assert cached(project.path, agreement.amounts, PAIR).documents == 3
     assert ask(project.path, "SELECT count(*) FROM figure") == [(2,)]
 
-    monkeypatch.setattr(figures, "_code", lambda: "a later version")
+    monkeypatch.setattr(figures, "code_hash", lambda: "a later version")
     computed = restart()
     cached(project.path, agreement.amounts, PAIR)
     assert computed() == ["amounts"]

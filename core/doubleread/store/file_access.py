@@ -63,7 +63,7 @@ def worded(path: Path) -> Iterator[None]:
         raise DamageError(path) from error
     except sqlite3.Error as error:
         trouble = _TROUBLE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-        if trouble == DAMAGED or str(error).startswith("Could not decode"):
+        if trouble == DAMAGED or str(error).startswith(("Could not decode", "malformed JSON")):
             raise DamageError(path) from None  # the error may quote a patient's text
         if trouble is None:
             raise

@@ -401,8 +401,9 @@ _VERSION_2 = (
         PRIMARY KEY (layer, concept)
     ) WITHOUT ROWID""",
     "CREATE INDEX marked_concept ON marked (concept, spans)",
-    """INSERT INTO marked SELECT layer, json_extract(span.value, '$[0]'), sum(superseded_by IS NULL)
-        FROM reading, json_each(reading.spans) span GROUP BY 1, 2""",
+    """INSERT INTO marked SELECT layer, concept.pk, sum(superseded_by IS NULL)
+        FROM reading CROSS JOIN json_each(reading.spans) span
+        CROSS JOIN concept ON concept.pk = json_extract(span.value, '$[0]') GROUP BY 1, 2""",
     # Format 1 did not keep these up while a layer was left out.
     """UPDATE layer SET documents = (
         SELECT count(*) FROM reading WHERE reading.layer = layer.pk AND superseded_by IS NULL

@@ -61,22 +61,29 @@ def cached(
     name = f"{compute.__module__}.{compute.__name__}{arguments!r}"
     reads = _inputs_of(compute, arguments)
 
-    def work_out(began: str, progress: Progress) -> object:
+    def work_out(progress: Progress) -> object:
         stored = _declared[compute].stored
-        if stored and (results := _load(path, name, began, compute)):
+        if stored and (results := _load(path, name, now, compute)):
             return results[0]
         result = pool.call(partial(compute, path, *arguments), progress)
         with connection.reading(path) as db:
-            unchanged = stamp(db, reads) == began
+            unchanged = stamp(db, reads) == now
         if not unchanged:  # it may be of neither state
-            _forget(key)
+            with _keeping:
+                _kept.pop(key, None)
         elif stored:
-            _store(path, name, began, result)
+            _store(path, name, now, result)
         return result
 
     with connection.reading(path) as db:
         key, now = _key(db, name), stamp(db, reads)
-    return cast(T, _once(key, now, partial(work_out, now), progress))
+    with _keeping:
+        held, work = _kept.get(key, ("", pool.Work()))
+        if held != now or work.has_failed:  # a failure may pass
+            work = pool.begin(work_out)
+        _keep(key, now, work)
+    work.wait(progress)
+    return cast(T, work.result.result())
 
 
 def noted(db: Connection, name: str, reads: Sequence[Input], compute: Callable[[], T]) -> T:
@@ -105,16 +112,6 @@ def _key(db: Connection, name: str) -> str:
     return repr((connection.file_of(db), catalogue.setting(db, "identity"), name))
 
 
-def _once(key: str, now: str, task: Callable[..., object], progress: Progress) -> object:
-    with _keeping:
-        held, work = _kept.get(key, ("", pool.Work()))
-        if held != now or work.has_failed:  # a failure may pass
-            work = pool.begin(task)
-        _keep(key, now, work)
-    work.wait(progress)
-    return work.result.result()
-
-
 def _keep(key: str, now: str, work: pool.Work) -> None:
     """One for each name, so that the figures of earlier states do not pile up."""
     _kept[key] = now, work
@@ -123,15 +120,10 @@ def _keep(key: str, now: str, work: pool.Work) -> None:
         _kept.popitem(last=False)
 
 
-def _forget(key: str) -> None:
-    with _keeping:
-        _kept.pop(key, None)
-
-
 def _load(path: Path, name: str, now: str, compute: Callable[..., Any]) -> list[object]:
     """The stored result, in a list. What cannot be read is as good as missing."""
     with connection.reading(path) as db, collector_paused(), suppress(encoding.UnreadableError):
-        if content := caches.figure(db, name, _code(), now):
+        if content := caches.figure(db, name, code_hash(), now):
             return [encoding.decoded(db, content, get_type_hints(compute)["return"])]
     return []
 
@@ -141,11 +133,11 @@ def _store(path: Path, name: str, now: str, result: object) -> None:
         content = encoding.encoded(result)
     # On a full disk, or in a read-only project, the figure is in memory all the same.
     with suppress(ProjectError), connection.writing(copies.stand_in(path)) as db:
-        caches.save_figure(db, name, _code(), now, content)
+        caches.save_figure(db, name, code_hash(), now, content)
 
 
 @cache
-def _code() -> str:
+def code_hash() -> str:
     """Any change to the library may change a figure, so nobody has to remember to say so."""
     sources = sorted(Path(__file__).parents[2].rglob("*.py"))
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()

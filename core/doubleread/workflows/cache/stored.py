@@ -15,40 +15,36 @@ from doubleread.workflows.compare.versions import CHUNK
 from doubleread.workflows.jobs.progress import Progress, collector_paused, silent
 
 _FEW = 50  # documents, which are worked out while others wait to write
-Loaded = TypeVar("Loaded")
 Result = TypeVar("Result")
 # Of some documents or, given None, of all. One that the cache is not to hold has none.
 Stamps = Callable[[Connection, Sequence[int] | None], Mapping[int, str]]
 
 
-def as_loaded(results: Mapping[int, Result]) -> Mapping[int, Result]:
-    return results
-
-
 @dataclass(frozen=True)
-class Cache(Generic[Loaded, Result]):
+class Cache(Generic[Result]):
     """Documents go by their pks."""
 
     name: str
     inputs: Sequence[Input]
     stamps: Stamps
-    load: Callable[[Connection, Sequence[int]], Loaded]
-    compute: Callable[[Loaded], Mapping[int, Result]]  # outside any transaction
+    load: Callable[[Connection, Sequence[int]], Any]
     # Given the cache's pk, it replaces what these documents had. Some may have no result.
     save: Callable[[Connection, int, Sequence[int], Mapping[int, Result]], None]
+    # From what was loaded to each document's result, outside any transaction.
+    compute: Callable[[Any], Mapping[int, Result]] = dict
 
 
-def find(db: Connection, cache: Cache[Any, Any]) -> int | None:
+def find(db: Connection, cache: Cache[Any]) -> int | None:
     """Its pk, if it is up to date."""
     return caches.find(db, cache.name, stamp(db, cache.inputs))
 
 
-def outdated(db: Connection, cache: Cache[Any, Any]) -> list[int]:
+def outdated(db: Connection, cache: Cache[Any]) -> list[int]:
     held, wanted = caches.stamps(db, cache.name, RULES), cache.stamps(db, None)
     return sorted(pk for pk in held.keys() | wanted.keys() if held.get(pk) != wanted.get(pk))
 
 
-def refresh(path: Path, cache: Cache[Any, Any], progress: Progress = silent) -> None:
+def refresh(path: Path, cache: Cache[Any], progress: Progress = silent) -> None:
     """Others can go on writing meanwhile, and an interruption loses little."""
     with collector_paused():
         while True:
@@ -66,25 +62,26 @@ def refresh(path: Path, cache: Cache[Any, Any], progress: Progress = silent) -> 
                 _renew_aside(path, cache, documents[start : start + CHUNK])
 
 
-def catch_up(db: Connection, cache: Cache[Any, Any], known: Sequence[int] | None = None) -> None:
+def catch_up(db: Connection, cache: Cache[Any], known: Sequence[int] | None = None) -> None:
     """As `refresh`, within a change. The outdated documents may be `known` already."""
     renew(db, cache, outdated(db, cache) if known is None else known)
     caches.mark(db, caches.ensure(db, cache.name, RULES), stamp(db, cache.inputs))
 
 
-def renew(db: Connection, cache: Cache[Any, Any], documents: Collection[int]) -> None:
+def renew(db: Connection, cache: Cache[Any], documents: Collection[int]) -> None:
     pks = sorted(documents)
     for start in range(0, len(pks), CHUNK):
         stamps = cache.stamps(db, chunk := pks[start : start + CHUNK])
-        _save(db, cache, chunk, stamps, cache.compute(cache.load(db, list(stamps))))
+        results = cache.compute(cache.load(db, list(stamps))) if stamps else {}
+        _save(db, cache, chunk, stamps, results)
 
 
-def _renew_aside(path: Path, cache: Cache[Any, Any], documents: Sequence[int]) -> None:
+def _renew_aside(path: Path, cache: Cache[Any], documents: Sequence[int]) -> None:
     """What has changed by the time that it is worked out is left for the next round."""
     with connection.reading(path) as db:
         stamps, names = cache.stamps(db, documents), catalogue.concept_names(db)
-        loaded = cache.load(db, list(stamps))
-    results = cache.compute(loaded)
+        loaded = cache.load(db, list(stamps)) if stamps else None
+    results = cache.compute(loaded) if stamps else {}
     with connection.writing(path) as db:
         if names == catalogue.concept_names(db):
             now = cache.stamps(db, documents)
@@ -94,7 +91,7 @@ def _renew_aside(path: Path, cache: Cache[Any, Any], documents: Sequence[int]) -
 
 def _save(
     db: Connection,
-    cache: Cache[Any, Any],
+    cache: Cache[Any],
     documents: Sequence[int],
     stamps: Mapping[int, str],
     results: Mapping[int, Any],

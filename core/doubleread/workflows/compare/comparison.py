@@ -1,6 +1,6 @@
 """A stored cache for each set of layers, over the documents that two or more of them read."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,7 +23,7 @@ class Comparison(Generic[Loaded, Result]):
 
     name: str
     load: Callable[[Connection, Versions], Loaded]
-    compute: Callable[[Loaded], Iterable[Result]]  # in the order of the loaded documents
+    compute: Callable[[Loaded], Mapping[int, Result]]  # by document
     save: Callable[[Connection, int, Sequence[Result]], None]  # given the comparison's pk
 
 
@@ -51,12 +51,13 @@ def in_stored_order(db: Connection, names: Sequence[str]) -> list[Layer]:
 
 def cache_of(
     kind: Comparison[Any, Any], db: Connection, names: Sequence[str], latest: bool
-) -> stored.Cache[Any, Any]:
+) -> stored.Cache[Any]:
     layers = in_stored_order(db, names)
     names = [layer.name for layer in layers]
     # Until somebody corrects a reading, both views are one comparison.
     latest = latest or not any(readings.before_correction(db, layer) for layer in layers)
     name = f"{kind.name} of {','.join(str(layer.pk) for layer in layers)}"
+    name += "" if latest else " before correction"
 
     def stamps(db: Connection, among: Sequence[int] | None) -> dict[int, str]:
         hidden, revised = documents.hidden(db), revisions.of_documents(db, "concepts", among)
@@ -66,17 +67,11 @@ def cache_of(
             if len(read) > 1 and pk not in hidden
         }
 
-    def load(db: Connection, pks: Sequence[int]) -> tuple[Versions, Any]:
-        wanted = versions(db, names, pks, latest)
-        return wanted, wanted and kind.load(db, wanted)
-
-    def compute(loaded: tuple[Versions, Any]) -> dict[int, Any]:
-        wanted, content = loaded
-        return dict(zip(wanted, kind.compute(content), strict=True)) if wanted else {}
+    def load(db: Connection, pks: Sequence[int]) -> object:
+        return kind.load(db, versions(db, names, pks, latest))
 
     def save(db: Connection, own: int, pks: Sequence[int], results: Mapping[int, Any]) -> None:
         comparisons.forget(db, own, pks)
         kind.save(db, own, list(results.values()))
 
-    name += "" if latest else " before correction"
-    return stored.Cache(name, [inputs.layers(names)], stamps, load, compute, save)
+    return stored.Cache(name, [inputs.layers(names)], stamps, load, save, kind.compute)

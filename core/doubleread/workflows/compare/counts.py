@@ -76,17 +76,17 @@ def _load(db: Connection, wanted: Versions) -> _Loaded:
     return _Loaded({pk: texts[pk] for pk in wanted}, a, b, concepts)
 
 
-def _count(loaded: _Loaded) -> list[DocumentCounts]:
+def _count(loaded: _Loaded) -> dict[int, DocumentCounts]:
     texts = loaded.texts
     counted = count_documents(list(texts.values()), loaded.a, loaded.b)
     rows = np.column_stack([[loaded.concepts[name] for _, name in counted.used], counted.rows])
     packed = rows.astype(_NUMBER).tobytes()
     firsts = np.searchsorted([document for document, _ in counted.used], range(len(texts) + 1))
     places = pairwise((firsts * _WIDTH * _NUMBER.itemsize).tolist())
-    return [
-        DocumentCounts(pk, tokens, len(texts[pk]), packed[start:end])
+    return {
+        pk: DocumentCounts(pk, tokens, len(texts[pk]), packed[start:end])
         for pk, tokens, (start, end) in zip(texts, counted.tokens.tolist(), places, strict=True)
-    ]
+    }
 
 
 _COUNTS = Comparison("counts", _load, _count, counts.save)

@@ -37,8 +37,8 @@ def _load(db: Connection, wanted: Versions) -> _Loaded:
     return _Loaded(load_versions(db, wanted, keyed), {keys[name]: pks[name] for name in keys})
 
 
-def _compare_all(loaded: _Loaded) -> list[Compared]:
-    return [_compare(stored, read, loaded.concepts) for stored, read in loaded.documents]
+def _compare_all(loaded: _Loaded) -> dict[int, Compared]:
+    return {stored.pk: _compare(stored, read, loaded.concepts) for stored, read in loaded.documents}
 
 
 def _compare(

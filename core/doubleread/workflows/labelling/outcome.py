@@ -188,4 +188,4 @@ def _readings(db: Connection, documents: Sequence[int]) -> dict[int, Reading]:
 
 
 _INPUTS = (inputs.labelling, inputs.judged_layers, inputs.decisions)
-_OUTCOME = stored.Cache(LABELLED, _INPUTS, _stamps, _readings, stored.as_loaded, _save)
+_OUTCOME = stored.Cache(LABELLED, _INPUTS, _stamps, _readings, _save)

@@ -132,6 +132,4 @@ def _save(
             readings.rewrite(db, layers[name], documents, wanted)
 
 
-JUDGED = stored.Cache(
-    "judged", [inputs.labelling], _stamps, _labelled_by_both, stored.as_loaded, _save
-)
+JUDGED = stored.Cache("judged", [inputs.labelling], _stamps, _labelled_by_both, _save)

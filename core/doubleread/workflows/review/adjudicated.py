@@ -177,6 +177,4 @@ def _layer(db: Connection) -> Layer:
     return catalogue.ensure_layer(db, ADJUDICATED, "adjudicated")
 
 
-_LAYER = stored.Cache(
-    ADJUDICATED, [inputs.review, inputs.decisions], _stamps, _adjudicate, stored.as_loaded, _save
-)
+_LAYER = stored.Cache(ADJUDICATED, [inputs.review, inputs.decisions], _stamps, _adjudicate, _save)

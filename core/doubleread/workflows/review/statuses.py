@@ -90,6 +90,4 @@ def _save(
     decisions.set_standing(db, documents, (made for own in standing.values() for made in own))
 
 
-STATUSES = stored.Cache(
-    "statuses", [inputs.review, inputs.judged_layers], _stamps, in_force, stored.as_loaded, _save
-)
+STATUSES = stored.Cache("statuses", [inputs.review, inputs.judged_layers], _stamps, in_force, _save)
