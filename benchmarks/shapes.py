@@ -22,7 +22,7 @@ from benchmarks.scale import OURS, run
 WORDS = 84_000  # in all the notes together, whatever their length
 READERS = 3
 REFERENCE = "reference"
-# In this order, since some of them change the project. Each is given the project first.
+# In this order, since some of them change the project.
 COMMANDS = {
     "agreement": "agreement {project} --json",
     "all-measures": "agreement {project} --all-measures",
@@ -36,6 +36,7 @@ COMMANDS = {
     "export": "export {project} {folder}/out.jsonl --layer adjudicated --format jsonl",
     "conll": "export {project} {folder}/out.conll --layer coder0 --format conll",
     "check": "check {project}",
+    "builtin": "lexicon add {project}",
     "lexicon": "lexicon build {project} reference",
     "precision": "lexicon precision {project} coder0",
     "snap": "lexicon snap {project} coder0 --json",

@@ -1,13 +1,14 @@
 """What became of a phrase, or of the joint between two words, at the other places it stands."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate
 from math import log
 from typing import NamedTuple
 
-from doubleread.corpus.model import Span
+from doubleread.corpus.model import Span, united
 from doubleread.suggest.texts import Mark, Text
 
 Phrase = tuple[str, ...]
@@ -49,16 +50,14 @@ class Marked:
         self.marks = text.marks(self.spans)
         self._counts = Counter(concept for _, _, concept in self.marks)
         self._fates: dict[tuple[Phrase, str], list[int]] = {}  # of phrases that stand often
-        self._over: dict[int, list[Mark]] = {}
-        for mark in self.marks:
-            for at in range(mark[0], mark[1]):
-                self._over.setdefault(at, []).append(mark)
+        self._reach = list(accumulate((stop for _, stop, _ in self.marks), max))
 
     def count(self, concept: str) -> int:
         return self._counts[concept]
 
     def overlapping(self, first: int, stop: int) -> set[Mark]:
-        return {mark for at in range(first, stop) for mark in self._over.get(at, ())}
+        near = self.marks[bisect_right(self._reach, first) : bisect_left(self.marks, (stop,))]
+        return {mark for mark in near if mark[1] > first} if first < stop else set()
 
     def fate(self, mark: Mark) -> int:
         there = self.overlapping(mark[0], mark[1])
@@ -87,15 +86,12 @@ class Marked:
     def habits(self) -> set[tuple[object, bool]]:
         """Each kind of joint that a span runs across or stops at, and edge that it has or shuns."""
         text, seen = self.text, set[tuple[object, bool]]()
+        for first, stop in united((first + 1, stop) for first, stop, _ in self.marks):
+            seen.update((key, True) for at in range(first, stop) for key in joint(text, at))
         for first, stop, _ in self.marks:
-            for at in range(first, stop + 1):
-                words, gap, before, after = joint(text, at)
-                keys: list[object] = [words, gap]
-                if at < stop:
-                    keys.append(before)
-                if at > first:
-                    keys.append(after)
-                seen.update((key, first < at < stop) for key in keys)
+            *at_start, _ = joint(text, first)
+            words, gap, _, after = joint(text, stop)
+            seen.update((key, False) for key in (*at_start, words, gap, after))
         for span in self.spans:
             seen.update(edges(text, span))
         return seen

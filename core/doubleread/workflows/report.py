@@ -6,6 +6,7 @@ from datetime import date
 from importlib.metadata import version
 from pathlib import Path
 
+from doubleread.agreement.counts import MOST_CODERS
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.diagnosis.documents import WIDTH, check_width
 from doubleread.diagnosis.scorecard import Scorecard
@@ -79,7 +80,8 @@ def gather(
     latest, overview = options.after_correction, project_overview.overview(path)
     surveyed = survey(path, pair, options, progress)
     reference = next(iter(diagnosis.references(path)), None)
-    scored = [(coder, reference) for coder in everyone if reference and coder in overview.coders]
+    in_full = everyone if len(everyone) <= MOST_CODERS else pair
+    scored = [(coder, reference) for coder in in_full if reference and coder in overview.coders]
     cards = [diagnosis.scorecard(path, two, latest, progress) for two in scored]
     layers = [*everyone, ADJUDICATED] if cards and reference == ADJUDICATED else everyone
     selection = str(document_filter.selection(path))

@@ -65,7 +65,7 @@ def _partners_grid(coders: Sequence[str], pairs: Sequence[Agreement]) -> Grid:
     note = (
         f"With more than {MOST_CODERS} coders, this list stands in for the matrix of all pairs. It "
         "sums up each coder’s κ with those who read some of the same documents. Choose two coders "
-        "to see all of their figures."
+        "to see all of their figures, and their scorecards in a report."
     )
     return Grid(["Coder", "Partners", "Lowest κ", "Mean κ", "Highest κ"], rows, [note])
 
