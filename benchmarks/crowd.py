@@ -25,7 +25,7 @@ def review(path: Path, name: str, start) -> list[float]:
     item = widget_data.serve(path, sitting)["items"][0]
     start.wait()
     for press in range(PRESSES):
-        answer = {"document": item["document"], "place": item["id"], "seen": None, "spans": []}
+        answer = {"document": item["document"], "place": item["id"], "seen": None, "result": []}
         event = {"kind": "neither", "token": f"{name} {press}", "client": name, "answers": [answer]}
         began = time.perf_counter()
         if any(outbox.receive(path, name, [event]).values()):

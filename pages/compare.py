@@ -3,18 +3,22 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from textwrap import shorten
+from typing import Any
 
 import streamlit as st
 
-from doubleread.disputes import Kind
+from doubleread.disputes import OF_SPANS, Dispute, Kind
 from doubleread.report.diagnosis.coder import OVERRULED
 from doubleread.report.diagnosis.evidence import evidence_for
-from doubleread.report.words import KINDS
+from doubleread.report.excerpts import option_words
+from doubleread.report.words import KINDS, TOPIC
 from doubleread.wording import counted, listing
 from doubleread.workflows import diagnosis
 from doubleread.workflows.compare import documents
 from doubleread.workflows.compare import search as compare_search
 from doubleread.workflows.compare.documents import DocumentView, Filter
+from doubleread.workflows.project import tagset
 from doubleread.workflows.project.layers import count_corrections
 from doubleread.workflows.review import adjudicated
 from pages.widgets import url
@@ -50,6 +54,8 @@ def render(project: OpenProject) -> None:
     wanted, words, worst_first = _filters(project, evidence, others)
     listed = project.cached(documents.list_documents, coders, wanted, worst_first, project.latest)
     said = _headline(coders, listed, wanted)
+    if wanted == Filter():
+        said += _beyond_spans(project)
     if words and not (wanted.concepts or wanted.kinds or evidence != Filter()):
         holding = project.cached(compare_search.search, coders, words, project.latest).documents
         if undisputed := [name for name in holding if name not in listed]:
@@ -64,7 +70,7 @@ def render(project: OpenProject) -> None:
         st.info("Clear the search or a filter." if narrowed else "Import documents that both read.")
         return
     _show(view, listed, wanted, words)
-    reviewable = view.disputes and adjudicated.are_under_review(project.path, coders)
+    reviewable = view.asked and adjudicated.are_under_review(project.path, coders)
     if reviewable and st.button("Review this document", icon=":material/rule:"):
         go("Review", document=view.document.id)
 
@@ -84,6 +90,14 @@ def _headline(coders: Sequence[str], listed: Mapping[str, int], wanted: Filter) 
     some = "each" if holding == len(listed) else f"{holding:,}"
     where = shared if len(listed) == 1 else f"{some} of {shared}"
     return f"{who} differ in {counted(disputes, 'place')}, in {where}."
+
+
+def _beyond_spans(project: OpenProject) -> str:
+    counts = project.cached(documents.count_disputes, project.coders, Filter(), project.latest)
+    others = [
+        f"{counts[k]:,} of the kind “{KINDS[k]}”" for k in Kind if counts[k] and k not in OF_SPANS
+    ]
+    return f" Further disputes show when you choose them: {listing(others)}." if others else ""
 
 
 def _evidence(project: OpenProject, pair: tuple[str, str]) -> Filter:
@@ -134,6 +148,10 @@ def _filters(
     """The disputes that are wanted, the search's words, and whether the worst come first."""
     row = st.container(horizontal=True)
     concept, kind, search, order = (row.container(width=_MENU) for _ in range(4))
+    named, topics = tagset.topics(project.path), []
+    if named:
+        with row:
+            topics = url.choices(TOPIC, "topic", named, _PLACE, placeholder="None", width=_MENU)
     if others:
         with row:
             resets = (*_PLACE, "finding")
@@ -145,18 +163,22 @@ def _filters(
         concepts = url.choices("Concept", "concept", names, _PLACE, placeholder="All")
     with search:
         words = url.words("Search", "search", _PLACE, placeholder="Words, or a document’s id")
-    wanted = _searched(project, replace(evidence, concepts=tuple(concepts)), words)
+    wanted = replace(evidence, concepts=tuple(concepts), topics=tuple(topics))
+    wanted = _searched(project, wanted, words)
     with kind:
         per_kind = project.cached(documents.count_disputes, project.coders, wanted, project.latest)
-        worded = {kind.value: f"{KINDS[kind].capitalize()} ({per_kind[kind]:,})" for kind in Kind}
+        offered = Kind if named else OF_SPANS
+        worded = {k.value: f"{KINDS[k].capitalize()} ({per_kind[k]:,})" for k in offered}
         kinds = url.choices(
             "Kind of dispute",
             "kind",
             list(worded),
             _PLACE,
             format_func=worded.get,
-            placeholder="All",
+            placeholder="All of spans" if named else "All",
         )
+    if not (kinds or project.overview.concepts):  # there are only answers
+        kinds = [Kind.ANSWER]
     with order:
         by = url.choice(
             st.selectbox, "Order", "order", list(_ORDERS), _PLACE, format_func=_ORDERS.get
@@ -195,7 +217,7 @@ def _show(view: DocumentView, listed: Mapping[str, int], wanted: Filter, words: 
     linked = url.get("dispute")
     shown = {
         key: dispute
-        for key, dispute in view.disputes.items()
+        for key, dispute in view.as_coded.items()
         if wanted.admits(key, dispute) or key == linked
     }
     keys = list(shown)
@@ -224,10 +246,10 @@ def _show(view: DocumentView, listed: Mapping[str, int], wanted: Filter, words: 
     with about:
         facts = [f"Document {position + 1:,} of {len(ids):,}"] if position >= 0 else []
         facts += [f"{name}: {value[:80]}" for name, value in document.fields.items()]
-        facts += [
-            f"{c}’s labels: {', '.join(r.labels)}" for c, r in view.readings.items() if r.labels
-        ]
-        if hidden := len(view.disputes) - len(shown):
+        for coder, reading in view.readings.items():
+            if answers := option_words(reading.answers, "", empty=""):
+                facts.append(f"{coder}’s answers: {shorten(answers, 120, placeholder=' …')}")
+        if hidden := len(view.disputes.keys() - shown.keys()):
             facts.append(f"{counted(hidden, 'other dispute')} hidden by the filter")
         aside(" · ".join(facts))
 
@@ -239,13 +261,14 @@ def _show(view: DocumentView, listed: Mapping[str, int], wanted: Filter, words: 
         document,
         list(view.readings),
         view.agreed,
-        [(key, _heading(view, key), dispute) for key, dispute in shown.items()],
+        [(key, _heading(view, key, dispute), dispute) for key, dispute in shown.items()],
         f"Only {next(iter(view.readings))} read this document." if alone else "No dispute here.",
         selected,
         words,
         marked,
         Stepping(neighbour(ids[: max(position, 0)][::-1]), neighbour(ids[position + 1 :]), _move),
         [dispute for key, dispute in view.disputes.items() if key not in shown],
+        {coder: reading.links for coder, reading in view.readings.items()},
     )
     aside(
         "The arrow keys, or J and K, step from dispute to dispute. The page’s address links to "
@@ -253,9 +276,9 @@ def _show(view: DocumentView, listed: Mapping[str, int], wanted: Filter, words: 
     )
 
 
-def _heading(view: DocumentView, key: str) -> str:
-    status = view.status(key)
-    kind = KINDS[view.disputes[key].kind].capitalize()
+def _heading(view: DocumentView, key: str, dispute: Dispute[Any]) -> str:
+    status = "follows its spans" if key in view.beyond.unasked else view.status(key)
+    kind = KINDS[dispute.kind].capitalize()
     return kind if status == "open" else f"{kind} · {status}"
 
 

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import streamlit as st
 
+from doubleread.disputes import OF_SPANS, Kind
 from doubleread.errors import DoublereadError
 from doubleread.report.review import queue_headline
-from doubleread.report.words import KINDS
+from doubleread.report.words import KINDS, TOPIC
 from doubleread.review.progress import Outside
 from doubleread.wording import counted
+from doubleread.workflows.project import tagset
 from doubleread.workflows.review import adjudicated, corrections, queue
 from doubleread.workflows.review.queue import Part
 from doubleread.workflows.review.widget_data import Sitting
@@ -145,7 +147,7 @@ def _welcome(project: OpenProject, sitting: Sitting) -> None:
 
 
 def _unfilter() -> None:
-    for name in ("status", "concept", "kind", "document", "dispute"):
+    for name in ("status", "concept", "topic", "kind", "document", "dispute"):
         url.put(name, None)
 
 
@@ -157,7 +159,9 @@ def _part(project: OpenProject, assignment: int, errors: bool) -> Part:
     concepts = url.choices("Concept", "concept", names, _ONE_DISPUTE, placeholder="All")
     if errors:
         return Part(status, tuple(concepts), document=url.words("Document id", "document"))
-    worded = {kind.value: words.capitalize() for kind, words in KINDS.items()}
+    named = [] if assignment else tagset.topics(project.path)
+    topics = url.choices(TOPIC, "topic", named, _ONE_DISPUTE, placeholder="All") if named else []
+    worded = {kind.value: KINDS[kind].capitalize() for kind in (Kind if named else OF_SPANS)}
     kinds = url.choices(
         "Kind of dispute",
         "kind",
@@ -168,6 +172,5 @@ def _part(project: OpenProject, assignment: int, errors: bool) -> Part:
     )
     document = url.words("Document id", "document", _ONE_DISPUTE)
     dispute = url.get("dispute") or ""
-    return Part(
-        "all" if dispute else status, tuple(concepts), tuple(kinds), document, dispute, assignment
-    )
+    wanted = Part("all" if dispute else status, tuple(concepts), tuple(kinds), document, dispute)
+    return replace(wanted, assignment=assignment, topics=tuple(topics))

@@ -1,4 +1,4 @@
-"""Finding and typing the places where coders' spans differ. docs/measures.md has the rules."""
+"""Disputes, and the places where coders' spans differ. docs/measures.md has the rules."""
 
 import hashlib
 import json
@@ -7,10 +7,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import chain, groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
+from typing import Any, Generic
 
 from doubleread.corpus.model import (
     SPAN_ORDER,
+    A,
+    Annotation,
+    Answer,
     Fragments,
     Mention,
     Span,
@@ -22,6 +26,7 @@ from doubleread.corpus.model import (
 
 # Spans of different concepts that share less of their joint extent merely lie inside each other.
 RIVAL_SHARE = 0.1
+_ATTRIBUTES = attrgetter("attributes")
 
 
 class Kind(StrEnum):
@@ -31,22 +36,37 @@ class Kind(StrEnum):
     CONCEPT = "concept"
     CONCEPT_BOUNDARY = "concept-boundary"
     ATTRIBUTE = "attribute"
+    ANSWER = "answer"
+    RELATION = "relation"
+
+
+OF_SPANS = tuple(kind for kind in Kind if kind not in (Kind.ANSWER, Kind.RELATION))
 
 
 @dataclass(frozen=True, slots=True)
-class Dispute:
-    """Each coder's spans at one place. A coder who marked nothing there has none."""
+class Dispute(Generic[A]):
+    """Each coder's annotations at one place. A coder who marked nothing there has none."""
 
     kind: Kind
-    options: Mapping[str, tuple[Span, ...]]
+    options: Mapping[str, tuple[A, ...]]
 
     @property
-    def spans(self) -> list[Span]:
+    def annotations(self) -> set[A]:
+        return set(chain.from_iterable(self.options.values()))
+
+    @property
+    def spans(self: "Dispute[Span]") -> list[Span]:
         return sorted(chain.from_iterable(self.options.values()), key=SPAN_ORDER)
 
     @property
     def concepts(self) -> list[str]:
-        return sorted({span.concept for option in self.options.values() for span in option})
+        marked: Iterable[Annotation] = chain.from_iterable(self.options.values())
+        return sorted({span.concept for span in marked if isinstance(span, Span)})
+
+    @property
+    def topics(self) -> list[str]:
+        """As concepts are to spans: its question, or the types of its relations."""
+        return sorted(set(filter(None, map(topic_of, self.annotations))))
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,44 +75,68 @@ class Differences:
     disputes: list[Dispute]  # in the order of the text
 
 
-# One mention, with the span of each coder who marked it.
-_Marked = dict[str, Span]
+# One mention, with the spans of each coder who marked it. A coder's differ in their attributes.
+_Marked = dict[str, tuple[Span, ...]]
 
 
 def find_differences(readings: Mapping[str, Iterable[Span]]) -> Differences:
     """Compare the spans that two or more coders gave one document."""
     mentions: dict[Mention, _Marked] = defaultdict(dict)
     for coder, spans in readings.items():
-        for mention, span in distinct_mentions(spans).items():
-            mentions[mention][coder] = span
+        for span in spans:
+            marked = mentions[span.mention]
+            marked[coder] = _distinct_twins((*marked[coder], span)) if coder in marked else (span,)
     agreed: list[Mapping[str, Span]] = []
     disputes, unmatched = [], []
     for _, marked in sorted(mentions.items(), key=itemgetter(0)):
         if len(marked) < len(readings):
             unmatched.append(marked)
-        elif len({span.attributes for span in marked.values()}) == 1:
-            agreed.append(marked)
+        elif len({tuple(map(_ATTRIBUTES, twins)) for twins in marked.values()}) == 1:
+            agreed += (
+                dict(zip(marked, s, strict=True)) for s in zip(*marked.values(), strict=True)
+            )
         else:
-            disputes.append(Dispute(Kind.ATTRIBUTE, {c: (span,) for c, span in marked.items()}))
+            disputes.append(Dispute(Kind.ATTRIBUTE, marked))
     for group in _join_rival_concepts(_join_within_concepts(unmatched)):
         options = {
-            c: tuple(sorted((m[c] for m in group if c in m), key=SPAN_ORDER)) for c in readings
+            coder: tuple(sorted((s for m in group for s in m.get(coder, ())), key=SPAN_ORDER))
+            for coder in readings
         }
         disputes.append(Dispute(_kind(options.values()), options))
     disputes.sort(key=lambda dispute: dispute.spans[0].mention)
     return Differences(agreed, disputes)
 
 
-def dispute_id(dispute: Dispute, document_key: str, concept_keys: Mapping[str, str]) -> str:
-    """The same for the same spans in the same document, whatever the names, notes or order."""
-    spans = {
-        (span.fragments, concept_keys[span.concept], span.attributes) for span in dispute.spans
-    }
-    return hashlib.sha256(json.dumps([document_key, sorted(spans)]).encode()).hexdigest()[:16]
+def dispute_id(dispute: Dispute[Any], document_key: str, concept_keys: Mapping[str, str]) -> str:
+    """The same for the same annotations in one document, whatever the names, notes or order."""
+    held = {keyed(a, concept_keys) for option in dispute.options.values() for a in option}
+    return hashlib.sha256(json.dumps([document_key, sorted(held)]).encode()).hexdigest()[:16]
+
+
+def keyed(annotation: Annotation, concept_keys: Mapping[str, str]) -> tuple[Any, ...]:
+    """What it says, in a form that outlasts renaming."""
+    if isinstance(annotation, Span):
+        return annotation.fragments, concept_keys[annotation.concept], annotation.attributes
+    if isinstance(annotation, Answer):
+        return annotation.question, annotation.value
+    source, target = (keyed(end, concept_keys) for end in (annotation.source, annotation.target))
+    return source, annotation.type, target, annotation.attributes
+
+
+def topic_of(annotation: Annotation) -> str:
+    if isinstance(annotation, Span):
+        return ""
+    return annotation.question if isinstance(annotation, Answer) else annotation.type
+
+
+def _distinct_twins(spans: Iterable[Span]) -> tuple[Span, ...]:
+    """Copies that differ only in their notes are one span, with all the notes."""
+    alike = groupby(sorted(spans, key=SPAN_ORDER), key=_ATTRIBUTES)
+    return tuple(span for _, copies in alike for span in distinct_mentions(copies).values())
 
 
 def _any_copy(marked: _Marked) -> Span:
-    return next(iter(marked.values()))
+    return next(iter(marked.values()))[0]
 
 
 def _join_within_concepts(unmatched: list[_Marked]) -> list[list[_Marked]]:
@@ -161,7 +205,7 @@ def _distinct(groups: list[set[int]]) -> list[list[int]]:
 
 
 def _kind(options: Iterable[tuple[Span, ...]]) -> Kind:
-    marked = {tuple(span.mention for span in option) for option in options if option}
+    marked = {frozenset(span.mention for span in option) for option in options if option}
     if len(marked) == 1:
         return Kind.ONE_ONLY
     if len({concept for option in marked for _, concept in option}) == 1:

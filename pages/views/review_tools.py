@@ -35,7 +35,7 @@ def choose_review(project: OpenProject) -> int:
     names = {"": "The imported coders’ spans"} if project.overview.coders else {}
     names |= {str(number): f"Candidates of assignment {number}" for number in assigned}
     look = {"format_func": names.get, "label_visibility": "collapsed", "width": 245}
-    resets = ("concept", "kind", "document", "dispute")
+    resets = ("concept", "topic", "kind", "document", "dispute")
     return int(url.choice(st.selectbox, "Review", "assignment", list(names), resets, **look) or 0)
 
 
@@ -53,7 +53,7 @@ def merge_rules(project: OpenProject, sitting: Sitting) -> None:
         )
         rule = Rule(name, st.selectbox("Coder", coders, width=260) if name == "prefer" else None)
     proposals = _preview(project, rule, sitting)
-    settled = sum(proposal.spans is not None for proposal in proposals or ())
+    settled = sum(proposal.result is not None for proposal in proposals or ())
     aside(RULES[name], "A rule never changes what a person has decided, and one step undoes it.")
     with st.container(horizontal=True):
         if proposals is not None:
@@ -91,7 +91,7 @@ def _preview(project: OpenProject, rule: Rule, sitting: Sitting) -> list[Proposa
         offer.empty()
     with progress_bar() as progress:
         proposals = review_actions.propose(project.path, rule, sitting.part, progress)
-    settled = sum(proposal.spans is not None for proposal in proposals)
+    settled = sum(proposal.result is not None for proposal in proposals)
     with top:
         disputes = counted(len(proposals), "open dispute")
         lead(f"This would settle {settled:,} of the {disputes} in the filter.")
@@ -184,7 +184,7 @@ def _link(project: OpenProject, sitting: Sitting) -> None:
     say(review.queue_headline(queue.tally(project.path, part), part.status))
     view = {"project": project.name, "concept": part.concepts, "kind": part.kinds}
     view |= {"document": part.document, "status": "" if part.status == "open" else part.status}
-    view["order"] = sitting.order
+    view |= {"topic": part.topics, "order": sitting.order}
     view["assignment"] = str(part.assignment or "")
     query = urlencode({name: value for name, value in view.items() if value}, doseq=True)
     st.code(f"{st.context.url}?{query}", language=None)

@@ -1,16 +1,17 @@
 """The span viewer: a document with several readings in one view."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
 
-from doubleread.corpus.model import Document, Fragment, Span, SpanIndex
+from doubleread.corpus.model import Annotation, Document, Fragment, Relation, Span, SpanIndex
 from doubleread.diagnosis.evidence import overlapping
-from doubleread.disputes import Dispute
-from doubleread.workflows.review.widget_data import span_data
+from doubleread.disputes import OF_SPANS, Dispute
+from doubleread.report.excerpts import option_words
+from doubleread.workflows.review.widget_data import annotation_data
 from pages.widgets.component import mount
 
 
@@ -27,21 +28,23 @@ def show_document(
     document: Document,
     sides: Sequence[str],
     agreed: Sequence[Mapping[str, Span]],
-    disputes: Sequence[tuple[str, str, Dispute]],
+    disputes: Sequence[tuple[str, str, Dispute[Any]]],
     nothing: str,
     selected: int = 0,
     search: str = "",
     marked: Fragment | None = None,
     stepping: Stepping | None = None,
     hidden: Sequence[Dispute] = (),
+    links: Mapping[str, Collection[Relation]] | None = None,
 ) -> None:
     """Each dispute comes with its id and its heading. `nothing` is said where there is none.
 
     `hidden` are the document's other disputes, whose spans may overlap those that are shown.
+    `links` are each side's relations, which show only for the span that is selected.
     """
     text = document.text
     hits = re.finditer(re.escape(search), text, re.I) if search else []
-    every = [*(dispute for *_, dispute in disputes), *hidden]
+    every = [*(dispute for *_, dispute in disputes if dispute.kind in OF_SPANS), *hidden]
     spans = {
         side: SpanIndex(
             [*(copies[side] for copies in agreed), *(s for d in every for s in d.options[side])]
@@ -50,7 +53,7 @@ def show_document(
     }
 
     def overlaps(dispute: Dispute) -> list[list[dict[str, Any]]]:
-        over = overlapping(dispute, spans)
+        over = overlapping(dispute, spans) if dispute.kind in OF_SPANS else {}
         return [[_quoted(span, text) for span in over.get(side, ())] for side in sides]
 
     data = {
@@ -67,6 +70,12 @@ def show_document(
             }
             for key, heading, dispute in disputes
         ],
+        "links": [
+            _quoted(link, text) | {"sides": [side for side in sides if link in links[side]]}
+            for link in sorted(set[Relation]().union(*links.values()))
+        ]
+        if links
+        else [],
         "nothing": nothing,
         "selected": selected,
         "found": [marked] if marked else [match.span() for match in hits],
@@ -82,12 +91,13 @@ def show_document(
     mount("viewer", "viewer", data, styles=("ribbons",), on_place_change=moved)
 
 
-def _quoted(span: Span, text: str) -> dict[str, Any]:
-    return {
-        **span_data(span),
-        "note": span.note,
-        "quote": span.text_in(text),
-    }
+def _quoted(annotation: Annotation, text: str) -> dict[str, Any]:
+    if isinstance(annotation, Span):
+        return annotation_data(annotation) | {
+            "note": annotation.note,
+            "quote": annotation.text_in(text),
+        }
+    return annotation_data(annotation) | {"words": option_words([annotation], text, shorten=True)}
 
 
 def _with_all_notes(copies: Mapping[str, Span]) -> Span:

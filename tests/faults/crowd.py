@@ -13,10 +13,10 @@ def review(path, name, start, presses):
     while len(answered) < presses:
         Project(path)
         item = widget_data.serve(path, sitting)["items"][0]
-        spans = item["versions"][0]["spans"] if len(answered) % 2 else []
+        spans = item["versions"][0]["result"] if len(answered) % 2 else []
         answer = {"document": item["document"], "place": item["id"], "seen": item["seen"]}
         event = {"kind": "take" if spans else "neither", "token": uuid.uuid4().hex, "client": name}
-        receipts = outbox.receive(path, name, [event | {"answers": [answer | {"spans": spans}]}])
+        receipts = outbox.receive(path, name, [event | {"answers": [answer | {"result": spans}]}])
         assert receipts == {event["token"]: ""}
         queue.tally(path, sitting.part)
         answered[item["id"]] = len(spans)

@@ -91,7 +91,7 @@ def test_the_review_of_the_imported_coders_is_left_alone(project, assigned, expo
         project.review.decide(differ(assigned), reviewer="Max", take="Kim")
         served = serve(project.path, Sitting("Max", Part("all", assignment=1)))
         (mark,) = (m for m in served["documents"]["d1"]["marks"] if m["state"] == "agreed")
-        answers = [{"document": "d1", "place": mark["place"], "spans": [], "seen": None}]
+        answers = [{"document": "d1", "place": mark["place"], "result": [], "seen": None}]
         removal = {"kind": "remove", "token": "t", "answers": answers}
         assert outbox.receive(project.path, "Max", [removal], 1) == {"t": ""}
 

@@ -192,7 +192,7 @@ def test_a_highlight_that_review_removed_stays_out_after_an_update(
         labelling.label(cough, label, coder=coder)
     served = widget_data.serve(project.path, widget_data.Sitting("Max", Part("all", assignment=1)))
     (shown,) = (one for one in served["documents"]["d1"]["marks"] if one["state"] == "agreed")
-    answers = [{"document": "d1", "place": shown["place"], "spans": [], "seen": None}]
+    answers = [{"document": "d1", "place": shown["place"], "result": [], "seen": None}]
     outbox.receive(project.path, "Max", [{"kind": "remove", "token": "t", "answers": answers}], 1)
     assert exported()["d1"] == {("fever", "SIGN"): ["negative"]}
     # Without the modifier, the highlight would snap to another match.

@@ -2,7 +2,18 @@ import json
 
 import pytest
 
+from doubleread.store import connection
+from doubleread.workflows.compare.versions import load_versions, versions
+
 TEXT = "aspirin for mild fever and dry cough"
+
+
+def gold_readings(project):
+    """The adjudicated layer as it is stored, by document."""
+    project.review.progress()
+    with connection.reading(project.path) as db:
+        loaded = load_versions(db, versions(db, ["adjudicated"]))
+    return {stored.document.id: read["adjudicated"] for stored, read in loaded}
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 
 from doubleread import DoublereadError
 from doubleread.workflows.review import decisions, queue
-from doubleread.workflows.review.decisions import Answer, new_action
+from doubleread.workflows.review.decisions import Choice, new_action
 from doubleread.workflows.review.queue import Part
 
 FEVER = (17, 22, "SIGN")
@@ -27,7 +27,7 @@ def clashing(answered):
 def drop_on_the_page(project, reviewer, overrule=False):
     """As somebody who has the standing answer on the screen. Returns the dispute's status."""
     seen = int(project.review.history().query("in_force").decision.iloc[0])
-    answer = Answer("d1", project.disputes().id[0], (), seen, overrule=overrule)
+    answer = Choice("d1", project.disputes().id[0], (), seen, overrule=overrule)
     with decisions.reviewing(project.path) as (db, coders):
         decisions.record(db, coders, new_action(reviewer, "neither"), [answer])
     return project.disputes().status[0]

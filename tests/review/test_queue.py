@@ -38,7 +38,7 @@ def event(kind, item, spans=(), client="tab"):
     answer = {
         "document": item["document"],
         "place": item["id"],
-        "spans": spans,
+        "result": spans,
         "seen": item["seen"],
     }
     return {"kind": kind, "token": str(next(tokens)), "client": client, "answers": [answer]}
@@ -119,7 +119,7 @@ def test_groups_are_ranked_by_what_is_still_open_in_them(project, jsonl, monkeyp
 
 def test_how_a_phrase_fared_elsewhere(many):
     one, two, three, *_ = items(many)
-    send(many, event("take", one, one["versions"][0]["spans"]), event("neither", two))
+    send(many, event("take", one, one["versions"][0]["result"]), event("neither", two))
     (row,) = next(item for item in items(many) if item["id"] == three["id"])["elsewhere"]
     assert row == {
         "words": "fever",
@@ -158,7 +158,7 @@ def test_a_clash_over_an_agreed_span_reaches_the_tie_break_list(pair, adjudicate
     assert "tie-break" in told
     assert (queue.tally(pair.path, Part()).tie_break, adjudicated(pair)) == (1, {})
     (clash,) = items(pair, "Pat", Part("tie-break"))
-    send(pair, event("take", clash, clash["versions"][0]["spans"], "third"), reviewer="Pat")
+    send(pair, event("take", clash, clash["versions"][0]["result"], "third"), reviewer="Pat")
     assert adjudicated(pair) == {"d2": [[0, 7, "DRUG"]]}
 
 
@@ -202,11 +202,11 @@ def test_an_undone_merge_rule_tells_a_blind_reviewer_nothing(many):
 @pytest.mark.parametrize("case", ["take", "add", "clash", "overrule", "skip"])
 def test_an_undo_that_began_a_word_is_put_right(many, case):
     item = items(many)[0]
-    spans = item["versions"][0]["spans"]
+    spans = item["versions"][0]["result"]
     if case in ("clash", "overrule"):
         send(many, event("neither", item, client="other"), reviewer="Lee")
         (item,) = items(many, part=Part("all", dispute=item["id"]))
-        assert item["theirs"] == {"by": ["Lee"], "spans": []}
+        assert item["theirs"] == {"by": ["Lee"], "result": []}
     if case == "add":
         item, spans = item | {"id": None}, [spans[0] | {"fragments": [[9, 13]]}]
     first = event(case if case in ("add", "skip") else "take", item, spans) | {"comment": "why"}
@@ -228,7 +228,7 @@ def test_an_undo_that_began_a_word_is_put_right(many, case):
 
 def test_the_trail_has_a_reviewers_own_answers_in_words(many):
     one, two, three, *_ = items(many)
-    kept, dropped = event("take", one, one["versions"][0]["spans"]), event("neither", two)
+    kept, dropped = event("take", one, one["versions"][0]["result"]), event("neither", two)
     send(many, kept, dropped)
     send(many, event("neither", three), reviewer="Lee")
     many.review.merge("union", reviewer="Kim", concepts="SKIN")

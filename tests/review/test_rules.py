@@ -52,7 +52,7 @@ def test_preferring_a_coder_who_did_not_read_it_leaves_it_open():
 def test_what_a_blind_reviewer_sees_does_not_depend_on_who_holds_which(read):
     swapped = dict(zip(read, reversed(read.values()), strict=True))
     seen = [
-        [[v.spans for v in versions_of(one, "id")] for one in find_differences(either).disputes]
+        [[v.result for v in versions_of(one, "id")] for one in find_differences(either).disputes]
         for either in (read, swapped)
     ]
     assert seen[0] == seen[1]

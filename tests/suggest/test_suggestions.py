@@ -42,9 +42,9 @@ def errors(project, reviewer="Kim", status="open"):
 
 def answer(project, item, kind, spans=(), reviewer="Kim"):
     """As the widget sends it. Returns the event's token."""
-    one = {"document": item["document"], "place": item["id"], "spans": spans, "seen": item["seen"]}
+    one = {"document": item["document"], "place": item["id"], "result": spans, "seen": item["seen"]}
     if item.get("suspect", {}).get("problem") == "missed":
-        one["proposed"] = item["versions"][0]["spans"][0]
+        one["proposed"] = item["versions"][0]["result"][0]
     event = {"kind": kind, "token": str(next(tokens)), "answers": [one], "shown": True}
     assert outbox.receive(project.path, reviewer, [event]) == {event["token"]: ""}
     return event["token"]
@@ -54,7 +54,7 @@ def correct_all(project):
     while items := errors(project):
         for item in items:
             spurious = item["suspect"]["problem"] == "spurious"
-            answer(project, item, "edit", [] if spurious else item["versions"][-1]["spans"])
+            answer(project, item, "edit", [] if spurious else item["versions"][-1]["result"])
 
 
 def labels(notes):
@@ -131,7 +131,7 @@ def test_the_queue_has_suggestions_only_on_request_and_names_no_coder(disputed):
     assert "Benedict" not in json.dumps(items)
     for item in items:
         at = item["suggestion"]["version"]
-        shown = [] if at is None else item["versions"][at]["spans"]
+        shown = [] if at is None else item["versions"][at]["result"]
         assert [(*span["fragments"][0], span["concept"]) for span in shown] == [
             tuple(span.values()) for span in suggested[item["id"]]
         ]
@@ -187,7 +187,7 @@ def test_a_flag_outlasts_the_list_that_it_came_from(lone, jsonl, adjudicated):
     assert errors(lone) == []
     (flagged,) = errors(lone, "Lee", "tie-break")
     assert adjudicated(lone)["n00"] == [note(0)[2]]
-    answer(lone, flagged, "take", flagged["versions"][0]["spans"], "Lee")
+    answer(lone, flagged, "take", flagged["versions"][0]["result"], "Lee")
     assert adjudicated(lone)["n00"] == list(note(0)[1:3])
 
 

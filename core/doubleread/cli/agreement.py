@@ -123,21 +123,22 @@ def disputes(
     only_open: Annotated[bool, typer.Option("--open", help="Only those not yet settled.")] = False,
     json: Json = False,
 ) -> None:
-    """List the places where the coders' spans differ."""
+    """List the places where the coders differ."""
     listed = []
     # In words, the disputes themselves show that the work goes on.
     with project_of(data) as path, progress_bar() if json else nullcontext(silent) as progress:
         names = layers.choose_disputants(path, coders)
         note(*layers.caveats(path, names))
         for view in documents.all_documents(path, names, progress=progress):
-            for key, dispute in view.disputes.items():
+            for key, dispute in view.asked.items():
                 status = view.status(key)
                 if only_open and status == "settled":
                     continue
                 listed.append(records.dispute_record(key, view.document, dispute, status))
                 if not json:
                     say(f"{key}  {view.document.id}  {KINDS[dispute.kind]}  {status}")
-                    text, over = view.document.text, view.overlapping(dispute)
+                    text = view.document.text
+                    over = view.overlapping(dispute) if key in view.disputes else {}
                     for coder, spans in dispute.options.items():
                         words = overlap_words if coder in over else option_words
                         say(f"    {coder}: {words(over.get(coder, spans), text)}")

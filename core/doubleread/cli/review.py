@@ -29,7 +29,7 @@ def decide(
     take: Annotated[
         list[str] | None, Option(metavar="CODER", help="Repeat it to keep both.")
     ] = None,
-    none: Annotated[bool, Option("--none", help="No span belongs here.")] = False,
+    none: Annotated[bool, Option("--none", help="Nothing belongs here.")] = False,
     flag: Annotated[bool, Option("--flag", help="Put it in the tie-break list.")] = False,
     comment: Annotated[str, Option(help="Why.")] = "",
     cause: Annotated[str, Option(help="slip, unclear guideline or ambiguous text.")] = "",
@@ -53,18 +53,19 @@ def merge(
     coder: Annotated[str | None, Option(help="Whom to prefer.")] = None,
     concept: Annotated[list[str] | None, Option(help="Only its disputes; repeatable.")] = None,
     kind: Annotated[list[str] | None, Option(help="Only this kind; repeatable.")] = None,
+    topic: Annotated[
+        list[str] | None, Option(help="Only this question or type of relation; repeatable.")
+    ] = None,
     document: Annotated[str, Option(help="Only this document.")] = "",
     dry_run: Annotated[bool, Option("--dry-run", help="Show it, but write nothing.")] = False,
     json: Json = False,
 ) -> None:
     """Settle open disputes by a rule."""
     overview.open_project(project)
-    chosen, part = (
-        Rule(rule, coder),
-        Part("open", tuple(concept or ()), tuple(kind or ()), document),
-    )
+    chosen, concepts, kinds = Rule(rule, coder), tuple(concept or ()), tuple(kind or ())
+    part = Part("open", concepts, kinds, document, topics=tuple(topic or ()))
     proposals = actions.propose(project, chosen, part)
-    settled = sum(proposal.spans is not None for proposal in proposals)
+    settled = sum(proposal.result is not None for proposal in proposals)
     if not dry_run:
         settled = actions.merge(project, chosen, proposals, reviewer)
     if json:

@@ -1,10 +1,10 @@
 """What reviewers leave behind. Rows are only ever appended."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Any, Generic, Literal
 
-from doubleread.corpus.model import Span
+from doubleread.corpus.model import A, Span, extent_of
 
 ADJUDICATED = "adjudicated"
 CAUSES = ("slip", "unclear guideline", "ambiguous text")
@@ -36,13 +36,13 @@ class Action:
 
 
 @dataclass(frozen=True, slots=True)
-class Decision:
-    """An answer at one place: a dispute, an agreed span, or a span that no coder marked."""
+class Decision(Generic[A]):
+    """A reviewer's choice at one place: a dispute, what was agreed, or what no coder marked."""
 
     document: int
     place: str
-    options: Mapping[str, tuple[Span, ...]]  # each coder's spans there, as they were shown
-    spans: tuple[Span, ...]  # the result, never "took A": it stands whatever becomes of A's file
+    options: Mapping[str, tuple[A, ...]]  # each coder's annotations there, as they were shown
+    result: tuple[A, ...]  # never "took A": it stands whatever becomes of A's file
     status: Status
     action: Action
     supersedes: int | None = None
@@ -51,11 +51,24 @@ class Decision:
     joins: tuple[int, ...] = ()  # other decisions that share its place since that was redrawn
 
     @property
+    def judged(self) -> set[A]:
+        return {annotation for option in self.options.values() for annotation in option}
+
+    @property
+    def annotations(self) -> set[A]:
+        return self.judged.union(self.result)
+
+    @property
     def extent(self) -> tuple[int, int]:
-        marked = (span for option in self.options.values() for span in option)
-        spans = [*self.spans, *marked] or self.proposed
-        return min((s.start for s in spans), default=0), max((s.end for s in spans), default=0)
+        return extent_of(self.annotations or self.proposed)
 
 
-def pks_of(standing: Iterable[Decision]) -> set[int]:
+def pks_of(standing: Iterable[Decision[Any]]) -> set[int]:
     return {pk for decision in standing for pk in (decision.pk, *decision.joins)}
+
+
+def joined(decisions: Iterable[Decision[A]]) -> Decision[A]:
+    """Several at one place, in the name of the latest unless another is flagged or in a clash."""
+    distinct = {decision.pk: decision for decision in decisions}.values()
+    *others, last = sorted(distinct, key=lambda made: (made.status != "settled", made.pk))
+    return replace(last, joins=tuple(other.pk for other in others))

@@ -7,6 +7,8 @@ from itertools import accumulate
 from operator import attrgetter
 from typing import Literal
 
+from typing_extensions import TypeVar
+
 Fragment = tuple[int, int]
 Fragments = tuple[Fragment, ...]
 Attributes = tuple[tuple[str, str], ...]
@@ -135,6 +137,7 @@ class Code:
 
 # What coders can differ about, and a reviewer decide.
 Annotation = Span | Answer | Relation
+A = TypeVar("A", Span, Answer, Relation, default=Span)
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,6 +175,23 @@ class Reading:
             tuple(sorted(filter(None, (event.following(change) for event in self.events)))),
             self.codes,
         )
+
+
+def spans_in(annotations: Iterable[Annotation]) -> list[Span]:
+    """The spans among them, and the ends of the relations."""
+    spans = []
+    for annotation in annotations:
+        if isinstance(annotation, Span):
+            spans.append(annotation)
+        elif isinstance(annotation, Relation):
+            spans += annotation.source, annotation.target
+    return spans
+
+
+def extent_of(annotations: Iterable[Annotation]) -> Fragment:
+    """From the first of their characters to the last. An answer has none."""
+    spans = spans_in(annotations)
+    return min((s.start for s in spans), default=0), max((s.end for s in spans), default=0)
 
 
 def as_labels(labels: Iterable[str]) -> tuple[Answer, ...]:

@@ -8,11 +8,11 @@ from doubleread.agreement.bootstrap import Estimate, Resampled, estimate
 from doubleread.agreement.coefficients import Values, f1
 from doubleread.agreement.counts import PairCounts
 from doubleread.corpus.decisions import Decision
-from doubleread.corpus.model import Span
+from doubleread.corpus.model import Span, extent_of
 from doubleread.diagnosis.evidence import ComparedDocument, Example, with_gaps
 from doubleread.disputes import Kind
 from doubleread.division import ratio
-from doubleread.review.choices import as_result, extent_of
+from doubleread.review.choices import as_result
 
 PROBLEMS = ("missed", "overlap", "extra", "boundary", "concept", "attribute")
 _PROBLEM_OF = {
@@ -69,7 +69,7 @@ def score(
         overruling = _by_span(decisions, coder)
         for key, dispute in compared.disputes.items():
             gaps = with_gaps(dispute.spans)
-            place, over = extent_of(dispute), compared.overlapping(dispute)
+            place, over = extent_of(dispute.spans), compared.overlapping(dispute)
             example = Example(compared.document, *place, dispute.options, key, gaps, over)
             lone = "extra" if dispute.options[coder] else "overlap" if over else "missed"
             positions = {
@@ -102,7 +102,10 @@ def _by_span(decisions: Sequence[Decision], coder: str) -> dict[tuple[bool, Span
     """The positions of those that brought a span in (True), or in which it was the coder's."""
     positions = defaultdict(list)
     for i, decision in enumerate(decisions):
-        for brought_in, spans in ((True, decision.spans), (False, decision.options.get(coder, ()))):
+        for brought_in, spans in (
+            (True, decision.result),
+            (False, decision.options.get(coder, ())),
+        ):
             for span in as_result(spans):
                 positions[brought_in, span].append(i)
     return positions

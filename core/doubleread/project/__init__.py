@@ -303,12 +303,12 @@ class Project:
         return named_tables
 
     def disputes(self, coders: Sequence[str] | None = None) -> pd.DataFrame:
-        """A row for each place where the spans of two or more coders differ."""
+        """A row for each place where two or more coders differ. Relations wait for their ends."""
         names = choose_disputants(self._path, coders)
         rows = (
             records.dispute_record(key, view.document, dispute, view.status(key))
             for view in documents.all_documents(self._path, names)
-            for key, dispute in view.disputes.items()
+            for key, dispute in view.asked.items()
         )
         return tables.frame(rows, records.DISPUTE_COLUMNS)
 

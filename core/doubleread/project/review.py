@@ -6,11 +6,12 @@ from typing import Any
 
 import pandas as pd
 
+from doubleread.corpus.model import Relation
 from doubleread.errors import DoublereadError
 from doubleread.project.arguments import Names, listed
 from doubleread.report import review as worded
 from doubleread.report import suggestions
-from doubleread.report.records import span_from
+from doubleread.report.records import annotation_from, span_from
 from doubleread.report.tables import frame
 from doubleread.review.rules import Rule
 from doubleread.workflows.review import actions
@@ -52,8 +53,11 @@ class Review:
         cause: str = "",
         overrule: bool = False,
     ) -> None:
-        """The result is the spans of the coders in `take` plus `spans`; `spans=[]` is nothing."""
-        coders, own = listed(take), [span_from(span) for span in spans or ()]
+        """The result is what the coders in `take` have there plus `spans`; `spans=[]` is nothing.
+
+        For an answer or a relation, `spans` holds records like those in the dispute's options.
+        """
+        coders, own = listed(take), [annotation_from(given) for given in spans or ()]
         if not coders and spans is None:
             raise DoublereadError("Give `take` or `spans`. For no span at all, give `spans=[]`.")
         action = new_action(reviewer, actions.kind_of(coders, own), comment, cause)
@@ -75,6 +79,21 @@ class Review:
         """Add a span that all coders missed."""
         action = new_action(reviewer, "add", comment)
         actions.mark(self._path, document, span_from(span), action, overrule)
+
+    def add_relation(
+        self,
+        document: str,
+        source: SpanLike,
+        type: str,
+        target: SpanLike,
+        *,
+        reviewer: str,
+        comment: str = "",
+        overrule: bool = False,
+    ) -> None:
+        """Add a relation that all coders missed, between two spans that are agreed or settled."""
+        relation = Relation(span_from(source), type, span_from(target))
+        actions.mark(self._path, document, relation, new_action(reviewer, "add", comment), overrule)
 
     def remove_span(
         self,
@@ -99,9 +118,11 @@ class Review:
         kinds: Names = (),
         document: str = "",
         dry_run: bool = False,
+        topics: Names = (),
     ) -> pd.DataFrame:
         """Apply a rule to the open disputes. `spans` is None for those that it leaves open."""
-        chosen, part = Rule(rule, coder), Part("open", listed(concepts), listed(kinds), document)
+        chosen = Rule(rule, coder)
+        part = Part("open", listed(concepts), listed(kinds), document, topics=listed(topics))
         proposals = actions.propose(self._path, chosen, part)
         if not dry_run:
             actions.merge(self._path, chosen, proposals, reviewer)

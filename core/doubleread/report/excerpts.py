@@ -1,9 +1,9 @@
 """Quoting a document: the words of spans, and the text around them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from doubleread.corpus.model import Span
+from doubleread.corpus.model import Annotation, Answer, Span, spans_in
 
 _LONGEST = 90  # characters of a quotation in a sentence
 _CUT_START, _CUT_END = re.compile(r"^\S{0,20}\s"), re.compile(r"\s\S{0,20}\Z")
@@ -32,12 +32,17 @@ def overlap_words(spans: Sequence[Span], text: str, *, shorten: bool = False) ->
 
 
 def option_words(
-    spans: Sequence[Span], text: str, *, shorten: bool = False, empty: str = "nothing"
+    annotations: Iterable[Annotation], text: str, *, shorten: bool = False, empty: str = "nothing"
 ) -> str:
     """As in: DRUG “aspirin” [negated: yes]; DOSE “75 mg”."""
-    worded = (
-        f"{span.concept} {in_quotes(span.text_in(text), shorten)}"
-        + "".join(f" [{name}: {value}]" for name, value in span.attributes)
-        for span in spans
-    )
-    return "; ".join(worded) or empty
+    return "; ".join(_words(annotation, text, shorten) for annotation in annotations) or empty
+
+
+def _words(annotation: Annotation, text: str, shorten: bool) -> str:
+    if isinstance(annotation, Answer):
+        return f"{annotation.question}: {annotation.value}"
+    attributes = "".join(f" [{name}: {value}]" for name, value in annotation.attributes)
+    source, *target = (in_quotes(span.text_in(text), shorten) for span in spans_in([annotation]))
+    if isinstance(annotation, Span):
+        return f"{annotation.concept} {source}{attributes}"
+    return f"{annotation.type} from {source} to {target[0]}{attributes}"

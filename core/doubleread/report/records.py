@@ -5,7 +5,7 @@ from operator import index
 from typing import Any
 
 from doubleread.agreement.bootstrap import Estimate, Resampled
-from doubleread.corpus.model import Document, Span
+from doubleread.corpus.model import Annotation, Answer, Attributes, Document, Relation, Span
 from doubleread.disputes import Dispute
 from doubleread.errors import DoublereadError
 from doubleread.review.choices import group_key
@@ -29,11 +29,45 @@ def span_record(span: Span) -> Record:
     if len(span.fragments) > 1:
         record["fragments"] = [list(fragment) for fragment in span.fragments]
     if span.attributes:
-        values = {name: [v for n, v in span.attributes if n == name] for name, _ in span.attributes}
-        record["attributes"] = {name: v[0] if len(v) == 1 else v for name, v in values.items()}
+        record["attributes"] = _attributes_record(span.attributes)
     if span.note:
         record["note"] = span.note
     return record
+
+
+def annotation_record(annotation: Annotation) -> Record:
+    match annotation:
+        case Answer(question, value):
+            return {"question": question, "value": value}
+        case Relation(source, name, target, attributes):
+            record = {"source": span_record(source), "type": name, "target": span_record(target)}
+            return record | ({"attributes": _attributes_record(attributes)} if attributes else {})
+    return span_record(annotation)
+
+
+def _attributes_record(attributes: Attributes) -> Record:
+    values = {name: [v for n, v in attributes if n == name] for name, _ in attributes}
+    return {name: own[0] if len(own) == 1 else own for name, own in values.items()}
+
+
+def _attributes_from(record: Mapping[str, Any]) -> Attributes:
+    pairs = (
+        (str(name), str(value))
+        for name, values in record.get("attributes", {}).items()
+        for value in (values if isinstance(values, list) else [values])
+    )
+    return tuple(sorted(pairs))
+
+
+def annotation_from(given: Any) -> Annotation:
+    """From the record of a span, an answer or a relation, or from (start, end, concept)."""
+    keys = given.keys() if isinstance(given, Mapping) else set()
+    if keys >= {"question", "value"}:
+        return Answer(str(given["question"]), str(given["value"]))
+    if keys >= {"source", "type", "target"}:
+        source, target = span_from(given["source"]), span_from(given["target"])
+        return Relation(source, str(given["type"]), target, _attributes_from(given))
+    return span_from(given)
 
 
 def span_from(given: Any) -> Span:
@@ -41,13 +75,8 @@ def span_from(given: Any) -> Span:
     try:
         record = given if isinstance(given, Mapping) else dict(zip(_TRIPLE, given, strict=True))
         fragments = record.get("fragments") or [(record["start"], record["end"])]
-        attributes = (
-            (str(name), str(value))
-            for name, values in record.get("attributes", {}).items()
-            for value in (values if isinstance(values, list) else [values])
-        )
         pairs = sorted((index(start), index(end)) for start, end in fragments)
-        return Span(tuple(pairs), str(record["concept"]), tuple(sorted(attributes)))
+        return Span(tuple(pairs), str(record["concept"]), _attributes_from(record))
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         what = (
             f"{given!r} is not a span. Give (start, end, concept), with the start before the end."
@@ -55,8 +84,8 @@ def span_from(given: Any) -> Span:
         raise DoublereadError(what) from error
 
 
-def dispute_record(key: str, document: Document, dispute: Dispute, status: str) -> Record:
-    options = {coder: list(map(span_record, spans)) for coder, spans in dispute.options.items()}
+def dispute_record(key: str, document: Document, dispute: Dispute[Any], status: str) -> Record:
+    options = {coder: list(map(annotation_record, own)) for coder, own in dispute.options.items()}
     return {
         "id": key,
         "document": document.id,

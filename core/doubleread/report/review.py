@@ -2,15 +2,15 @@
 
 import json
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from doubleread.corpus.decisions import Decision
-from doubleread.corpus.model import Document
+from doubleread.corpus.model import Answer, Document
 from doubleread.report.excerpts import option_words
 from doubleread.report.grids import Grid, Row
-from doubleread.report.records import Record, span_record
+from doubleread.report.records import Record, annotation_record
 from doubleread.report.tables import frame
 from doubleread.report.words import duration
 from doubleread.review.progress import ASSUMED_SECONDS, Tally
@@ -38,7 +38,7 @@ EXAMPLES = 30
 
 class Past(NamedTuple):
     document: Document
-    decision: Decision
+    decision: Decision[Any]
     in_force: bool
     places: int  # how many decisions of one action it stands for
 
@@ -59,7 +59,7 @@ def queue_headline(tally: Tally, status: str) -> str:
 
 
 def proposal_record(proposal: Proposal) -> Record:
-    spans = None if proposal.spans is None else list(map(span_record, proposal.spans))
+    spans = None if proposal.result is None else list(map(annotation_record, proposal.result))
     kind = proposal.dispute.kind.value
     return {"id": proposal.id, "document": proposal.document.id, "kind": kind, "spans": spans}
 
@@ -71,7 +71,7 @@ def proposals_grid(proposals: Sequence[Proposal]) -> Grid:
         options = (
             f"{c}: {option_words(spans, text)}" for c, spans in proposal.dispute.options.items()
         )
-        result = "stays open" if proposal.spans is None else option_words(proposal.spans, text)
+        result = "stays open" if proposal.result is None else option_words(proposal.result, text)
         rows.append(Row([proposal.document.id, "  |  ".join(options), result]))
     notes = [f"The first {EXAMPLES} of {len(proposals):,}."] if len(proposals) > EXAMPLES else []
     return Grid(["Document", "The coders", "Result"], rows, notes, (0, 1, 2))
@@ -89,10 +89,12 @@ def history_records(history: History) -> list[Record]:
             "place": decision.place,
             "status": decision.status,
             "in_force": in_force,
-            "words": _words(document, decision),
+            "words": subject_words(decision, document.text),
             "result": _result(document, decision),
-            "spans": list(map(span_record, decision.spans)),
-            "options": {c: list(map(span_record, spans)) for c, spans in decision.options.items()},
+            "spans": list(map(annotation_record, decision.result)),
+            "options": {
+                c: list(map(annotation_record, spans)) for c, spans in decision.options.items()
+            },
             "cause": decision.action.cause,
             "comment": decision.action.comment,
             "supersedes": decision.supersedes,
@@ -120,7 +122,10 @@ def history_grid(history: History) -> Grid:
         )
         cells = [action.at[:19].replace("T", " "), action.reviewer, document.id]
         more = f" (and {counted(places - 1, 'more place')})" if places > 1 else ""
-        cells += [_words(document, decision) + more, action.rule or _ACTIONS[action.kind]]
+        cells += [
+            subject_words(decision, document.text) + more,
+            action.rule or _ACTIONS[action.kind],
+        ]
         shown = "shown" if action.suggestion_shown else ""
         rows.append(Row([*cells, _result(document, decision), why, shown, status]))
     headings = ["When (UTC)", "Who", "Document", "Words", "Action", "Result", "Why"]
@@ -128,12 +133,13 @@ def history_grid(history: History) -> Grid:
     return Grid(headings, rows, text_columns=list(range(len(headings))))
 
 
-def _words(document: Document, decision: Decision) -> str:
-    start, end = decision.extent
-    return " ".join(document.text[start:end].split())
+def subject_words(decision: Decision[Any], text: str) -> str:
+    """The words that it is about, or its question."""
+    questions = {given.question for given in decision.annotations if isinstance(given, Answer)}
+    return ", ".join(questions) or " ".join(text[slice(*decision.extent)].split())
 
 
 def _result(document: Document, decision: Decision) -> str:
     if decision.action.kind in ("flag", "undo"):
         return ""
-    return option_words(decision.spans, document.text)
+    return option_words(decision.result, document.text)

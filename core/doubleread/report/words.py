@@ -7,6 +7,7 @@ from doubleread.wording import counted
 UNDEFINED = "undefined"
 OVERALL = "All concepts"
 SYNTHETIC = "Synthetic data: generated reports and simulated coders."
+TOPIC = "Question or relation"
 KINDS = {
     Kind.ONE_ONLY: "marked by one only",
     Kind.BOUNDARY: "boundary",
@@ -14,6 +15,8 @@ KINDS = {
     Kind.CONCEPT: "concept",
     Kind.CONCEPT_BOUNDARY: "concept and boundary",
     Kind.ATTRIBUTE: "attribute",
+    Kind.ANSWER: "answer",
+    Kind.RELATION: "relation",
 }
 MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 

@@ -1,54 +1,67 @@
 """What a reviewer can choose at a dispute, and what is the same about repeated ones."""
 
 import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic
 
-from doubleread.corpus.model import Fragment, Span, distinct_mentions, united
-from doubleread.disputes import Dispute
+from doubleread.corpus.model import (
+    A,
+    Span,
+    distinct_mentions,
+    extent_of,
+    spans_in,
+    united,
+)
+from doubleread.disputes import Dispute, Kind
 from doubleread.errors import DoublereadError
 
 
 @dataclass(frozen=True)
-class Version:
+class Version(Generic[A]):
     """One of a dispute's rival readings, with all who hold it."""
 
-    spans: tuple[Span, ...]
+    result: tuple[A, ...]
     coders: tuple[str, ...]
     notes: tuple[str, ...]
 
 
-def as_result(spans: Iterable[Span]) -> tuple[Span, ...]:
-    """Each mention once, in order. A coder's note is about their own work, and stays with it."""
-    in_order = (span for _, span in sorted(distinct_mentions(spans).items()))
-    return tuple(replace(span, note="") if span.note else span for span in in_order)
+def as_result(annotations: Iterable[Any]) -> tuple[Any, ...]:
+    """Annotations of one type: each once, in order, and without the coders' notes."""
+    return tuple(sorted({a.bare if isinstance(a, Span) else a for a in annotations}))
 
 
-def versions_of(dispute: Dispute, dispute_id: str) -> list[Version]:
+def as_one(spans: Iterable[Span], options: Iterable[Sequence[Span]]) -> tuple[Span, ...]:
+    """Several coders' spans as one result. A mention holds all their attributes together.
+
+    Where a coder marked a mention twice, that would blur the two, so they all stay apart.
+    """
+    has_twins = any(len(distinct_mentions(own)) < len(own) for own in options)
+    return as_result(spans if has_twins else distinct_mentions(spans).values())
+
+
+def versions_of(dispute: Dispute[A], dispute_id: str) -> list[Version[A]]:
     """Shuffled by their content alone, so that the order tells nothing about the coders."""
-    holders: dict[tuple[Span, ...], list[str]] = {}
-    for coder, spans in dispute.options.items():
-        if spans:
-            holders.setdefault(as_result(spans), []).append(coder)
-    versions = [
-        Version(
-            spans,
-            tuple(coders),
-            tuple(sorted({s.note for coder in coders for s in dispute.options[coder]} - {""})),
+    holders: dict[tuple[A, ...], list[str]] = {}
+    for coder, own in dispute.options.items():
+        if own:
+            holders.setdefault(as_result(own), []).append(coder)
+    versions = []
+    for result, coders in holders.items():
+        notes = {span.note for coder in coders for span in spans_in(dispute.options[coder])}
+        versions.append(Version(result, tuple(coders), tuple(sorted(notes - {""}))))
+    return sorted(versions, key=lambda version: _digest(dispute_id, version.result))
+
+
+def group_key(dispute: Dispute[Any], text: str) -> int:
+    """Equal for disputes over the same words, or the same question, with the same options."""
+    if dispute.kind == Kind.ANSWER:
+        return _digest(sorted(set(dispute.options.values())))
+    if dispute.kind == Kind.RELATION:  # what is asked depends on each document's own spans
+        return _digest(
+            text, sorted((link.source.start, link.target.start) for link in dispute.annotations)
         )
-        for spans, coders in holders.items()
-    ]
-    return sorted(versions, key=lambda version: _digest(dispute_id, version.spans))
-
-
-def extent_of(dispute: Dispute) -> Fragment:
-    spans = dispute.spans
-    return spans[0].start, max(span.end for span in spans)
-
-
-def group_key(dispute: Dispute, text: str) -> int:
-    """Equal for disputes over the same words with the same options, whoever holds which."""
-    start, end = extent_of(dispute)
+    start, end = extent_of(dispute.annotations)
     options = {shifted(spans, -start) for spans in dispute.options.values()}
     return _digest(text[start:end].lower(), sorted(options))
 

@@ -5,16 +5,17 @@
 
 from collections.abc import Sequence
 from itertools import dropwhile, pairwise
+from typing import Any
 
 from doubleread.corpus.decisions import Action, Decision, Status
-from doubleread.corpus.model import Span
+from doubleread.corpus.model import Annotation
 from doubleread.errors import DoublereadError
 
 
 def status_of(
     action: Action,
-    spans: tuple[Span, ...],
-    past: Sequence[Decision],
+    result: tuple[Annotation, ...],
+    past: Sequence[Decision[Any]],
     seen: int | None,
     overrule: bool,
 ) -> Status:
@@ -23,7 +24,7 @@ def status_of(
     if not past or not past[0].action.by_person:
         return wanted
     latest = past[0]
-    if (latest.status, latest.spans) == (wanted, spans):
+    if (latest.status, latest.result) == (wanted, result):
         return wanted
     same_tab = bool(action.client) and all(d.action.client == action.client for d in rivals(past))
     if seen != latest.pk and not same_tab:
@@ -34,30 +35,30 @@ def status_of(
             return wanted
         # For those who have had their say, a flag is no way around the answers under it.
         under = list(dropwhile(lambda earlier: earlier.status == "flagged", past))
-        return status_of(action, spans, under, under[0].pk if under else None, overrule)
+        return status_of(action, result, under, under[0].pk if under else None, overrule)
     _refuse_overturning(action, past)
     standing = rivals(past)
     others = [rival for rival in standing if rival.action.person != action.person]
     if latest.status == "settled":
         return wanted if overrule or not others or wanted == "flagged" else "clash"
-    concedes = wanted == "settled" and all(rival.spans == spans for rival in others)
+    concedes = wanted == "settled" and all(rival.result == result for rival in others)
     if 0 < len(others) < len(standing) and not concedes:
         raise DoublereadError("You are a party to this clash, so a third person must settle it.")
     return wanted
 
 
-def rivals(past: Sequence[Decision]) -> list[Decision]:
+def rivals(past: Sequence[Decision[Any]]) -> list[Decision[Any]]:
     """The decision in force, and those under it that it flags, clashes with or agrees with."""
     standing = list(past[:1])
     for later, earlier in pairwise(past):
-        agrees = (earlier.status, earlier.spans) == (later.status, later.spans)
+        agrees = (earlier.status, earlier.result) == (later.status, later.result)
         if not earlier.action.by_person or (later.status == "settled" and not agrees):
             break
         standing.append(earlier)
     return standing
 
 
-def _refuse_overturning(action: Action, past: Sequence[Decision]) -> None:
+def _refuse_overturning(action: Action, past: Sequence[Decision[Any]]) -> None:
     answers = [decision for decision in past if decision.status != "flagged"]
     for i, (ruling, clash) in enumerate(pairwise(answers), 1):
         if (ruling.status, clash.status) == ("settled", "clash"):

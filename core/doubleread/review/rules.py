@@ -1,12 +1,20 @@
-"""Merge rules. Each gives a dispute's resulting spans, or None to leave it open."""
+"""Merge rules. Each gives a dispute's result, or None to leave it open."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import reduce
+from typing import Any
 
-from doubleread.corpus.model import Document, Span, shared_length, united
-from doubleread.disputes import Dispute
+from doubleread.corpus.model import (
+    Annotation,
+    Document,
+    Span,
+    distinct_mentions,
+    shared_length,
+    united,
+)
+from doubleread.disputes import OF_SPANS, Dispute, Kind
 from doubleread.errors import DoublereadError
 from doubleread.review.choices import as_result
 
@@ -35,18 +43,25 @@ class Rule:
     def __str__(self) -> str:
         return f"prefer {self.coder}" if self.coder else self.name
 
-    def apply(self, dispute: Dispute) -> Spans | None:
-        options = {coder: as_result(spans) for coder, spans in dispute.options.items()}
+    def apply(self, dispute: Dispute[Any], several: Collection[str] = ()) -> tuple[Any, ...] | None:
+        """`several` are the questions that take several values."""
+        options = {coder: as_result(own) for coder, own in dispute.options.items()}
+        takes_one = dispute.kind == Kind.ANSWER and dispute.topics[0] not in several
+        if takes_one:  # to leave it unanswered is not to say no
+            options = {coder: own for coder, own in options.items() if own}
         if self.coder is not None:
             return options.get(self.coder)
         if self.name == "majority":
             ((winner, votes),) = Counter(options.values()).most_common(1)
             return winner if 2 * votes > len(options) else None
-        if self.name == "union":
-            return _union(dispute)
-        if max(map(len, options.values())) > MOST_INTERSECTED:
-            return None
-        return as_result(reduce(lambda a, b: tuple(set(_common(a, b))), options.values()))
+        if dispute.kind in OF_SPANS:
+            if any(len(distinct_mentions(own)) < len(own) for own in options.values()):
+                return None  # which of a mention's spans goes with which is for a person to say
+            return _union(dispute) if self.name == "union" else _intersection(options.values())
+        versions = set(filter(None, options.values()))
+        if takes_one or (self.name == "union" and dispute.kind == Kind.RELATION):
+            return versions.pop() if len(versions) == 1 else None
+        return as_result(dispute.annotations) if self.name == "union" else ()
 
 
 @dataclass(frozen=True)
@@ -55,8 +70,8 @@ class Proposal:
 
     document: Document
     id: str
-    dispute: Dispute
-    spans: tuple[Span, ...] | None  # None leaves it open
+    dispute: Dispute[Any]
+    result: tuple[Annotation, ...] | None  # None leaves it open
 
 
 def _union(dispute: Dispute) -> Spans | None:
@@ -71,6 +86,13 @@ def _union(dispute: Dispute) -> Spans | None:
             return None
     fragments = united(fragment for span in spans for fragment in span.fragments)
     return (Span(fragments, spans[0].concept, tuple(attributes)),)
+
+
+def _intersection(options: Collection[Spans]) -> Spans | None:
+    if max(map(len, options)) > MOST_INTERSECTED:
+        return None
+    common = reduce(lambda a, b: tuple(set(_common(a, b))), options)
+    return as_result(distinct_mentions(common).values())
 
 
 def _common(these: Spans, those: Spans) -> Iterator[Span]:

@@ -13,10 +13,10 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import chain
 
-from doubleread.corpus.decisions import Decision
-from doubleread.corpus.model import Mention, Span, distinct_mentions, shared_length
+from doubleread.corpus.decisions import Decision, joined
+from doubleread.corpus.model import Mention, Span, shared_length
 from doubleread.disputes import Dispute
-from doubleread.review.adjudication import span_place
+from doubleread.review.adjudication import own_place
 from doubleread.review.choices import as_result
 
 
@@ -32,6 +32,9 @@ class Names:
     def after(self, merges: int, span: Span) -> Span:
         concept = self.merged[merges].get(span.concept)
         return replace(span, concept=concept) if concept else span
+
+    def as_shown(self, span: Span) -> Span | None:
+        return next(iter(self.shown([span])), None)
 
     def shown(self, spans: Iterable[Span]) -> list[Span]:
         named = ((span, self.concepts.get(span.concept)) for span in spans)
@@ -63,13 +66,16 @@ class _Holding:
 
 
 def in_force(
-    history: History, names: Names, disputes: Mapping[str, Dispute], agreed: Mapping[str, Span]
+    history: History,
+    names: Names,
+    disputes: Mapping[str, Dispute],
+    agreed: Mapping[str, tuple[Span, ...]],
 ) -> dict[str, Decision]:
     """By place. A dispute is open while any span in it has never been judged."""
     holding, judges = _still_holding(history, names)
     _replace_earlier(holding, history.key, names)
     options = {place: dispute.options for place, dispute in disputes.items()}
-    options |= {place: dict.fromkeys(history.coders, (span,)) for place, span in agreed.items()}
+    options |= {place: dict.fromkeys(history.coders, spans) for place, spans in agreed.items()}
     places = {s.mention: p for p, held in options.items() for spans in held.values() for s in spans}
     sources, results = _place_results(holding, history, names, places)
 
@@ -96,7 +102,7 @@ def _holds_any(history: History, concepts: Collection[str]) -> bool:
     """A merge changes nothing in a document that never had its concept."""
     read = (spans for spans, _ in history.readings.values())
     decided = (
-        spans for made, _ in history.decisions for spans in (made.spans, *made.options.values())
+        spans for made, _ in history.decisions for spans in (made.result, *made.options.values())
     )
     return bool(concepts) and any(
         s.concept in concepts for spans in chain(read, decided) for s in spans
@@ -109,12 +115,10 @@ def _still_holding(history: History, names: Names) -> tuple[list[_Holding], dict
     @cache
     def as_seen(coder: str, merges: int) -> dict[Span, list[Span]]:
         """The stored spans behind each one that a reviewer would have been shown."""
-        stored = history.readings[coder][0]
-        behind: dict[Mention, list[Span]] = defaultdict(list)
-        for span in stored:
-            behind[names.after(merges, span).mention].append(span)
-        seen = distinct_mentions(names.after(merges, span) for span in stored)
-        return {span: behind[mention] for mention, span in seen.items()}
+        seen: dict[Span, list[Span]] = defaultdict(list)
+        for span in history.readings[coder][0]:
+            seen[names.after(merges, span)].append(span)
+        return dict(seen)
 
     def behind(span: Span, coder: str, merges: int) -> list[Span]:
         merges = max(merges, history.readings[coder][1])
@@ -122,8 +126,11 @@ def _still_holding(history: History, names: Names) -> tuple[list[_Holding], dict
 
     @cache
     def at_places(merges: int) -> dict[str, list[Span]]:
-        spans = (pair for coder in history.coders for pair in as_seen(coder, merges).items())
-        return {_own_place(span, history.key): stored for span, stored in spans}
+        places: dict[str, list[Span]] = defaultdict(list)
+        for coder in history.coders:
+            for span, stored in as_seen(coder, merges).items():
+                places[_stored_place(span, history.key)] += stored
+        return places
 
     holding: list[_Holding] = []
     judges: dict[Span, _Holding] = {}
@@ -141,8 +148,8 @@ def _still_holding(history: History, names: Names) -> tuple[list[_Holding], dict
         }
         if _has_lapsed(decision, versions, now, coders, names):
             continue
-        joined = {coder: set().union(*own) for coder, own in versions.items()}
-        holding.append(held := _Holding(decision, merges, joined, list(decision.spans), set(now)))
+        held_by = {coder: set().union(*own) for coder, own in versions.items()}
+        holding.append(held := _Holding(decision, merges, held_by, list(decision.result), set(now)))
         for holders in now.values():
             judges.update((span, held) for stored in holders.values() for span in stored)
         for span in () if now else at_places(merges).get(decision.place, ()):
@@ -185,7 +192,9 @@ def _replace_earlier(holding: Sequence[_Holding], key: str, names: Names) -> Non
                 span
                 for span in earlier.kept
                 if earlier.decision.place != decision.place
-                and (judged or _own_place(names.after(later.merges, span), key) != decision.place)
+                and (
+                    judged or _stored_place(names.after(later.merges, span), key) != decision.place
+                )
                 and judged.isdisjoint(
                     names.after(later.merges, anchor).mention
                     for anchor in _anchors(span, earlier, later.versions) or [span]
@@ -222,7 +231,7 @@ def _place_results(
                 anchors = names.shown(_anchors(span, one, history.coders))
                 there = {places[anchor.mention] for anchor in anchors if anchor.mention in places}
                 if not there and one.options:
-                    there = {span_place(shown, history.key, names.keys)}
+                    there = {own_place(shown, history.key, names.keys)}
                 for place in there or [one.decision.place]:
                     sources[place].add(one)
                     results[place].append(shown)
@@ -236,19 +245,10 @@ def _joined(
     spans: Iterable[Span],
     names: Names,
 ) -> Decision:
-    """In the name of the latest, unless another is still flagged or in a clash."""
-    *others, last = sorted(
-        (source.decision for source in sources), key=lambda d: (d.status != "settled", d.pk)
-    )
-    return replace(
-        last,
-        place=place,
-        options=options,
-        spans=as_result(spans),
-        proposed=tuple(names.shown(last.proposed)),
-        joins=tuple(other.pk for other in others),
-    )
+    last = joined(source.decision for source in sources)
+    proposed = tuple(names.shown(last.proposed))
+    return replace(last, place=place, options=options, result=as_result(spans), proposed=proposed)
 
 
-def _own_place(span: Span, document_key: str) -> str:
-    return span_place(span, document_key, {span.concept: span.concept})
+def _stored_place(span: Span, document_key: str) -> str:
+    return own_place(span, document_key, {span.concept: span.concept})

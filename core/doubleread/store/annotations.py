@@ -4,7 +4,8 @@ Labels are stored whole, and split into questions as they are read, so that can 
 """
 
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from doubleread.corpus.model import (
@@ -64,11 +65,26 @@ def _label(label: str, split_at: str) -> Answer:
     return Answer(question, value) if question and value else Answer(LABELS, label)
 
 
-def as_whole_label(answer: Answer, split_at: str, imported: Collection[str]) -> Answer:
-    """`imported` are the questions that came as such, and not by splitting a label."""
-    if not split_at or answer.question in (LABELS, *imported):
-        return answer
-    return Answer(LABELS, f"{answer.question}{split_at}{answer.value}")
+def as_read(db: Connection, reading: Reading) -> Reading:
+    """With its labels split, as it would be once it is stored."""
+    return replace(reading, answers=decode_answers(encode_answers(reading.answers), separator(db)))
+
+
+def with_whole_labels(
+    db: Connection, annotations: Iterable[Annotation], document: int, split_at: str
+) -> Iterator[Annotation]:
+    """An answer is part of a label, unless its question came as such with the document."""
+    for given in annotations:
+        if isinstance(given, Answer) and given.question not in _imported_questions(db, document):
+            yield Answer(LABELS, f"{given.question}{split_at}{given.value}")
+        else:
+            yield given
+
+
+def _imported_questions(db: Connection, document: int) -> set[str]:
+    rows = db.execute("SELECT labels FROM reading WHERE document = ?", [document])
+    answers = (answer for (labels,) in rows for answer in decode_answers(json.loads(labels), ""))
+    return {LABELS, *(answer.question for answer in answers)}
 
 
 def encode_links(reading: Reading) -> dict[str, list[Any]]:
@@ -124,10 +140,12 @@ def encode(annotation: Annotation, concepts: Mapping[str, int]) -> Any:
     return encode_spans([annotation], concepts)[0]
 
 
-def decode(rows: list[Any], names: Mapping[int, str], split_at: str) -> tuple[Any, ...]:
+def decode_annotations(
+    rows: list[Any], names: Mapping[int, str], split_at: str, bare: bool
+) -> tuple[Any, ...]:
     """A decision's annotations, which are all of one type."""
     if not rows or isinstance(rows[0], list):
-        return decode_spans(rows, names)
+        return decode_bare(rows, names) if bare else decode_spans(rows, names)
     if "answer" in rows[0]:
         return decode_answers((row["answer"][0] for row in rows), split_at)
     relations = (
@@ -137,3 +155,9 @@ def decode(rows: list[Any], names: Mapping[int, str], split_at: str) -> tuple[An
         for source, target in [decode_bare(row["ends"], names)]
     )
     return tuple(sorted(relations))
+
+
+def spans_of(rows: Iterable[Any]) -> Iterator[Any]:
+    """The stored spans among a decision's annotations, with the ends of its relations."""
+    for row in rows:
+        yield from row.get("ends", ()) if isinstance(row, dict) else [row]

@@ -7,12 +7,15 @@ from typing import Any, Literal
 
 from doubleread.store.connection import Connection, rows_in
 
+# What a dispute is about: a concept's pk, or the name of a question or a type of relation.
+Subject = int | str
+
 
 @dataclass(frozen=True, slots=True)
 class DisputeRow:
     id: str
     kind: str
-    concepts: Sequence[int]
+    subjects: Sequence[Subject]
     group: int
 
 
@@ -38,7 +41,7 @@ def save(db: Connection, comparison: int, results: Sequence[Compared]) -> None:
     db.executemany(
         "INSERT INTO dispute VALUES (?, ?, ?, ?, ?, ?, ?)",
         (
-            (comparison, r.document, i, row.id, row.kind, _listed(row.concepts), row.group)
+            (comparison, r.document, i, row.id, row.kind, _listed(row.subjects), row.group)
             for r in results
             for i, row in enumerate(r.disputes)
         ),
@@ -76,11 +79,11 @@ def tally(
     comparison: int,
     by: Literal["document", "kind"],
     ids: Collection[str] | None,
-    concepts: Collection[int] | None,
+    subjects: Collection[Subject] | None,
     kinds: Collection[str] | None,
 ) -> Counter[Any]:
     """How many disputes each document has, or each kind. None lets all pass."""
-    where, values = matching(concepts, kinds)
+    where, values = matching(subjects, kinds)
     if ids is None:
         query = f"SELECT {by}, count(*) FROM dispute WHERE comparison = ? {where} GROUP BY {by}"
         return Counter(dict(db.execute(query, [comparison, *values])))
@@ -106,18 +109,20 @@ def document_of(db: Connection, comparison: int, dispute: str) -> str | None:
 
 
 def matching(
-    concepts: Collection[int] | None, kinds: Collection[str] | None
+    subjects: Collection[Subject] | None, kinds: Collection[str] | None
 ) -> tuple[str, list[str]]:
     """Further conditions on the dispute table, and their values. None lets all pass."""
     where, values = "", []
-    if concepts is not None:
-        where += f" AND ({' OR '.join(['instr(concepts, ?)'] * len(concepts)) or '0'})"
-        values += [f",{pk}," for pk in concepts]
+    if subjects is not None:
+        where += f" AND ({' OR '.join(['instr(concepts, ?)'] * len(subjects)) or '0'})"
+        values += [_listed([subject]) for subject in subjects]
     if kinds is not None:
         where += f" AND kind IN ({','.join('?' * len(kinds))})"
         values += map(str, kinds)
     return where, values
 
 
-def _listed(concepts: Sequence[int]) -> str:
-    return f",{','.join(map(str, concepts))},"
+def _listed(subjects: Sequence[Subject]) -> str:
+    """A name is written so that it holds no comma, and is taken for no number."""
+    written = (f"x{s.encode().hex()}" if isinstance(s, str) else str(s) for s in subjects)
+    return f",{','.join(written)},"

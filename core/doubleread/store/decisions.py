@@ -4,11 +4,18 @@ import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from doubleread.corpus.decisions import Action, Decision
+from doubleread.corpus.model import Annotation
 from doubleread.store import catalogue
-from doubleread.store.annotations import decode_bare, decode_spans, encode_spans
+from doubleread.store.annotations import (
+    decode_annotations,
+    encode,
+    separator,
+    with_whole_labels,
+)
 from doubleread.store.connection import Connection, insert, now, rows_in
 from doubleread.store.readings import NOT_UNDONE, OF_CODERS
 
@@ -20,6 +27,8 @@ _SELECT = """SELECT decision.pk, decision.document, decision.place, options, dec
 _IN_FORCE = f"{_SELECT} JOIN standing ON standing.decision = decision.pk".replace(
     "decision.place", "standing.place"
 )
+# A place, its document, the decision in force and its status.
+Standing = tuple[str, int, int | None, str]
 
 
 @dataclass(frozen=True)
@@ -44,42 +53,32 @@ def add_action(db: Connection, action: Action, outcome: str = "", undoes: int | 
     return insert(db, query, [action.at or now(), *sender, *said, action.suggestion_shown])
 
 
-def append(db: Connection, action: int, decisions: Sequence[Decision]) -> None:
-    concepts = catalogue.concept_pks(db)
-    layers = catalogue.layer_pks(db)
+def append(db: Connection, action: int, decisions: Sequence[Decision[Any]]) -> None:
+    concepts, layers, split_at = catalogue.concept_pks(db), catalogue.layer_pks(db), separator(db)
     query = """INSERT INTO decision (action, document, place, options, spans, status, supersedes)
         VALUES (?, ?, ?, ?, ?, ?, ?)"""
-    for decision in decisions:
-        options = {
-            layers[c]: encode_spans(spans, concepts) for c, spans in decision.options.items()
-        }
-        spans = json.dumps(options), json.dumps(encode_spans(decision.spans, concepts))
+
+    def encoded(annotations: Iterable[Annotation], document: int) -> list[Any]:
+        whole = with_whole_labels(db, annotations, document, split_at) if split_at else annotations
+        return [encode(annotation, concepts) for annotation in whole]
+
+    for made in decisions:
+        options = {layers[c]: encoded(own, made.document) for c, own in made.options.items()}
+        content = json.dumps(options), json.dumps(encoded(made.result, made.document))
         pk = insert(
-            db,
-            query,
-            [
-                action,
-                decision.document,
-                decision.place,
-                *spans,
-                decision.status,
-                decision.supersedes,
-            ],
+            db, query, [action, made.document, made.place, *content, made.status, made.supersedes]
         )
-        if decision.proposed:
-            proposed = json.dumps(encode_spans(decision.proposed, concepts))
+        if made.proposed:
+            proposed = json.dumps(encoded(made.proposed, made.document))
             db.execute("INSERT INTO proposal VALUES (?, ?)", [pk, proposed])
 
 
-def set_standing(db: Connection, documents: Collection[int], in_force: Iterable[Decision]) -> None:
+def set_standing(db: Connection, documents: Collection[int], rows: Iterable[Standing]) -> None:
     db.executemany("DELETE FROM standing WHERE document = ?", ([pk] for pk in documents))
-    rows = (
-        (decision.place, decision.document, decision.pk, decision.status) for decision in in_force
-    )
     db.executemany("INSERT INTO standing VALUES (?, ?, ?, ?)", rows)
 
 
-def standing_rows(db: Connection, documents: Iterable[int]) -> set[tuple[str, int, int, str]]:
+def standing_rows(db: Connection, documents: Iterable[int]) -> set[Standing]:
     return set(rows_in(db, "SELECT * FROM standing WHERE document IN ({})", documents))
 
 
@@ -126,7 +125,7 @@ def latest_in(db: Connection, among: Iterable[int] | None) -> dict[int, int]:
     return dict(rows_in(db, query.format("WHERE document IN ({})"), among))
 
 
-def in_force_at(db: Connection, places: Iterable[str]) -> dict[str, Decision]:
+def in_force_at(db: Connection, places: Iterable[str]) -> dict[str, Decision[Any]]:
     rows = rows_in(db, f"{_IN_FORCE} WHERE standing.place IN ({{}})", places)
     return {decision.place: decision for decision in _decisions(db, rows)}
 
@@ -144,13 +143,13 @@ def any_among(db: Connection, coders: int) -> bool:
 
 def not_undone(
     db: Connection, documents: Iterable[int], concepts: Mapping[int, str] | None = None
-) -> list[Decision]:
+) -> list[Decision[Any]]:
     """In order. Given what to call each stored concept, their spans have no notes."""
     rows = rows_in(db, f"{_SELECT} WHERE {NOT_UNDONE} AND decision.document IN ({{}})", documents)
     return sorted(_decisions(db, rows, concepts), key=lambda decision: decision.pk)
 
 
-def with_past(db: Connection, decision: Decision | None) -> list[Decision]:
+def with_past(db: Connection, decision: Decision[Any] | None) -> list[Decision[Any]]:
     """The decision, and then each one that it followed."""
     past = [decision] if decision else []
     while past and past[-1].supersedes:
@@ -159,16 +158,16 @@ def with_past(db: Connection, decision: Decision | None) -> list[Decision]:
     return past
 
 
-def of_action(db: Connection, action: int) -> list[Decision]:
+def of_action(db: Connection, action: int) -> list[Decision[Any]]:
     return _decisions(db, db.execute(f"{_SELECT} WHERE decision.action = ?", [action]))
 
 
-def of_documents(db: Connection, documents: Iterable[int]) -> list[Decision]:
+def of_documents(db: Connection, documents: Iterable[int]) -> list[Decision[Any]]:
     rows = rows_in(db, f"{_SELECT} WHERE decision.document IN ({{}})", documents)
     return sorted(_decisions(db, rows), key=lambda decision: decision.pk)
 
 
-def newest_first(db: Connection) -> Iterator[Decision]:
+def newest_first(db: Connection) -> Iterator[Decision[Any]]:
     with closing(db.execute(f"{_SELECT} ORDER BY decision.pk DESC")) as cursor:
         while rows := cursor.fetchmany(500):
             yield from _decisions(db, rows)
@@ -185,11 +184,11 @@ def _done(db: Connection, where: str, values: Any) -> Done | None:
 
 def _decisions(
     db: Connection, rows: Iterable[Any], concepts: Mapping[int, str] | None = None
-) -> list[Decision]:
+) -> list[Decision[Any]]:
     rows = list(rows)
     if not rows:
         return []
-    decode = decode_bare if concepts else decode_spans
+    decode = partial(decode_annotations, split_at=separator(db), bare=bool(concepts))
     concepts = concepts or catalogue.concept_names(db)
     layers = {str(pk): name for name, pk in catalogue.layer_pks(db).items()}
     return [

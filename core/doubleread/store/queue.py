@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from doubleread.store.comparisons import matching
+from doubleread.store.comparisons import Subject, matching
 from doubleread.store.connection import Connection, rows_in
 
 CLAIM_SECONDS = 600
@@ -14,8 +14,9 @@ CONDITIONS = {
     "open": "standing.status IS NULL",
     "tie-break": "standing.status IN ('flagged', 'clash')",
     "settled": "standing.status = 'settled'",
-    "all": "1",
+    "all": "standing.status IS NOT 'unasked'",
 }
+_UNSETTLED = "coalesce(standing.status, 'open') NOT IN ('settled', 'unasked')"
 STATUSES = tuple(CONDITIONS)
 _BY_CONFIDENCE = {"surest": "DESC", "least-sure": "ASC"}
 _PASSED = "SELECT turn FROM passed WHERE reviewer = casefold(?) AND passed.place = dispute.id"
@@ -29,7 +30,7 @@ class Query:
 
     comparison: int
     status: str = "all"
-    concepts: Collection[int] | None = None
+    subjects: Collection[Subject] | None = None
     kinds: Collection[str] | None = None
     document: int | None = None
     dispute: str | None = None
@@ -48,14 +49,18 @@ class Query:
         return f"{table} LEFT JOIN standing ON standing.place = dispute.id"
 
     def where(self) -> tuple[str, list[Any]]:
-        where, parameters = matching(self.concepts, self.kinds)
+        where, values = self.where_of_any_status()
+        return f"{where} AND {CONDITIONS[self.status]}", values
+
+    def where_of_any_status(self) -> tuple[str, list[Any]]:
+        where, parameters = matching(self.subjects, self.kinds)
         values: list[Any] = [self.comparison, *parameters]
         exact = {"document": self.document, "id": self.dispute, "alike": self.group}
         for column, value in exact.items():
             if value is not None:
                 where += f" AND dispute.{column} = ?"
                 values.append(value)
-        return f"comparison = ? {where} AND {CONDITIONS[self.status]}", values
+        return f"comparison = ? {where}", values
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,8 +72,8 @@ class Entry:
 
 def tally(db: Connection, query: Query) -> dict[str | None, int]:
     """How many disputes have each status. None is open."""
-    where, values = query.where()
-    total = count(db, query)
+    where, values = query.where_of_any_status()
+    total = db.execute(f"SELECT count(*) FROM {query.source} WHERE {where}", values).fetchone()[0]
     # Starting from the decisions spares a look-up for every open dispute.
     decided = f"""SELECT standing.status, count(*) FROM standing
         CROSS JOIN dispute INDEXED BY dispute_id ON standing.place = dispute.id
@@ -151,13 +156,13 @@ def count(db: Connection, query: Query) -> int:
 
 def unsettled_documents(db: Connection, comparison: int) -> dict[int, int]:
     query = f"""SELECT dispute.document, count(*) FROM {Query(comparison).source}
-        WHERE comparison = ? AND standing.status IS NOT 'settled' GROUP BY dispute.document"""
+        WHERE comparison = ? AND {_UNSETTLED} GROUP BY dispute.document"""
     return dict(db.execute(query, [comparison]))
 
 
 def unsettled_among(db: Connection, comparison: int, documents: Iterable[int]) -> set[int]:
     query = f"""SELECT DISTINCT dispute.document FROM {Query(comparison).source}
-        WHERE comparison = ? AND standing.status IS NOT 'settled' AND dispute.document IN ({{}})"""
+        WHERE comparison = ? AND {_UNSETTLED} AND dispute.document IN ({{}})"""
     return {pk for (pk,) in rows_in(db, query, documents, [comparison])}
 
 

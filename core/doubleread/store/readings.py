@@ -89,6 +89,25 @@ def every_answer(db: Connection) -> Iterator[tuple[Answer, ...]]:
     return (decode_answers(json.loads(labels), split_at) for (labels,) in db.execute(query))
 
 
+def attributes_by_use(db: Connection) -> list[tuple[int, str, str]]:
+    """The stored concept, attribute and value of the coders' current spans, the commonest first."""
+    query = """SELECT json_extract(span.value, '$[0]'), json_extract(pair.value, '$[0]'),
+        json_extract(pair.value, '$[1]') FROM reading JOIN layer ON layer.pk = layer,
+        json_each(reading.spans) span, json_each(span.value, '$[2]') pair
+        WHERE kind = 'coder' AND NOT left_out AND superseded_by IS NULL
+        AND instr(reading.spans, '[["') GROUP BY 1, 2, 3 ORDER BY count(*) DESC, 3"""
+    return db.execute(query).fetchall()
+
+
+def linked_documents(db: Connection, among: Iterable[int] | None) -> set[int]:
+    """Those in which some reading has, or had, relations, events or codes."""
+    query = "SELECT document FROM reading WHERE links != '{}'"
+    if among is None:
+        return {pk for (pk,) in db.execute(query)}
+    narrowed = query.replace("{}", "{{}}") + " AND document IN ({})"
+    return {pk for (pk,) in rows_in(db, narrowed, among)}
+
+
 def linked(db: Connection, layer: int) -> dict[int, int]:
     """As `current`, of the readings that have relations, events or codes."""
     query = """SELECT document, pk FROM reading INDEXED BY linked

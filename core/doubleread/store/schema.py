@@ -450,6 +450,15 @@ _VERSION_2 = (
     "ALTER TABLE reading ADD COLUMN links TEXT NOT NULL DEFAULT '{}'",
     "CREATE INDEX linked ON reading (layer, document) WHERE links != '{}'",
     "CREATE INDEX answered ON reading (layer) WHERE labels != '[]'",
+    # A relation that waits for its ends, or no longer differs, is 'unasked' and has no decision.
+    "DROP TABLE standing",
+    """CREATE TABLE standing (
+        place TEXT PRIMARY KEY,
+        document INTEGER NOT NULL,
+        decision INTEGER REFERENCES decision,
+        status TEXT NOT NULL
+    ) WITHOUT ROWID""",
+    "CREATE INDEX standing_document ON standing (document)",
     "UPDATE OR IGNORE passed SET reviewer = lower(reviewer)",
 )
 

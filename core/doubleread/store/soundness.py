@@ -14,6 +14,7 @@ from contextlib import closing
 from typing import Any
 
 from doubleread.store import catalogue, schema
+from doubleread.store.annotations import spans_of
 from doubleread.store.file_access import Connection, migrate
 
 _JSON_COLUMN = re.compile(r"^\s*(\w+) TEXT\b.*-- JSON\b", re.M)
@@ -116,7 +117,7 @@ def _spans(db: Connection) -> Iterator[_Finding]:
     wrong = [x for x in layers if (x.documents, x.spans) != (documents[x.pk], spans[x.pk])]
     yield "Layers that hold more or less than they have counted", 0 if bad else len(wrong)
     decided = db.execute("SELECT document, spans FROM decision")
-    bad = sum(not _fit(json.loads(stored), lengths[pk], known) for pk, stored in decided)
+    bad = sum(not _fit(spans_of(json.loads(stored)), lengths[pk], known) for pk, stored in decided)
     yield "Decisions with a span outside its text, or of no concept", bad
 
 

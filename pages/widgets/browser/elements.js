@@ -49,3 +49,13 @@ export function keysAreElsewhere() {
     [...document.querySelectorAll(PANELS)].some((panel) => panel.offsetWidth)
   );
 }
+
+export const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+
+// A list to choose from. It is not drawn anew when its value changes, since that would take the focus from it.
+export function picker(label, options, value, words, pick) {
+  const all = options.some((option) => same(option, value)) ? options : [value, ...options];
+  const onchange = ({ target }) => pick(all[target.selectedIndex]);
+  const choices = all.map((option) => element("option", { selected: same(option, value) }, words(option)));
+  return element("select", { "aria-label": label, onchange }, choices);
+}

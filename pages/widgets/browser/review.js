@@ -7,6 +7,7 @@ import { partsOf, runQueue } from "./queue_widget.js";
 import { exceptionsKey } from "./review_answers.js";
 import { selected } from "./review_drafts.js";
 import { commands, pressInField, pressOther } from "./review_keys.js";
+import { spansIn } from "./review_panels.js";
 import { render, renderText } from "./review_view.js";
 
 function build(review, data) {
@@ -51,10 +52,16 @@ function update(review, anew) {
 const REVIEW = {
   look: "review",
   noun: "dispute",
-  opensPanel: "eamc",
-  keys: ({ data, draft }) => (draft ? "" : `ynbgsfeamwcu123456789${data.candidates ? "pix" : ""}`),
+  opensPanel: "eamcl",
+  keys: ({ data, draft }) =>
+    draft ? "" : `ynbgsfeamwcu123456789${data.candidates ? "pix" : ""}${data.choices.relations.length ? "rl" : ""}`,
   progress: ({ data }) => ({ headline: data.headline, done: data.settled, all: data.total }),
-  opened: (review, item) => ({ ...item, source: review.data.documents[item.document] ?? item.source }),
+  opened: (review, item) => ({
+    ...item,
+    versions: item.versions.map((version) => ({ ...version, spans: spansIn(version.result) })),
+    source: review.data.documents[item.document] ?? item.source,
+    choices: item.document in review.data.documents ? review.data.choices : item.choices,
+  }),
   // A document without an open dispute can still lack a span, or have one too many.
   rest: (review) =>
     !pendingOf(review).length &&

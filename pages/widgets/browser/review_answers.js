@@ -11,7 +11,7 @@ export function documentOf(review, name) {
 
 export const extentOf = (item) => item.extent ?? [0, 0];
 export const usualConcept = (review) =>
-  review.current.versions[0]?.spans[0].concept ?? Object.keys(review.data.guidelines)[0];
+  review.current.versions[0]?.spans[0]?.concept ?? Object.keys(review.data.guidelines)[0];
 
 export function submit(review, kind, answers, words) {
   const shown = answers.some((given) => review.advised.has(review.group?.of ?? given.place));
@@ -24,20 +24,21 @@ export function submit(review, kind, answers, words) {
 export const exceptionsKey = (review) => `doubleread exceptions ${review.data.box}`;
 export const ticked = (review) => review.group?.members?.filter((member) => !review.unticked.has(member.id));
 
-export function answer(review, kind, spans, words) {
+export function answer(review, kind, result, words) {
   const { current, group, remark, overrule } = review;
   if (kind === "skip" && (remark?.comment.trim() || remark?.cause)) {
     return say(review, "Not skipped: a comment is kept only with an answer. Press F to flag it with your comment.");
   }
-  const own = { document: current.document, place: current.id, spans, seen: current.seen, overrule };
+  const own = { document: current.document, place: current.id, result, seen: current.seen, overrule };
   if (current.suspect?.problem === "missed") own.proposed = current.versions[0].spans[0];
   const members = ticked(review);
   if (group && !members?.length) return say(review, "Nothing was decided: no place is ticked yet.");
-  const moved = (by) => spans.map((span) => ({ ...span, fragments: span.fragments.map(([s, e]) => [s + by, e + by]) }));
+  const moved = (by) =>
+    result.map((part) => ({ ...part, fragments: part.fragments?.map(([s, e]) => [s + by, e + by]) }));
   const answers = members?.map((member) => ({
     document: member.document,
     place: member.id,
-    spans: moved(member.start - current.extent[0]),
+    result: moved(member.start - current.extent[0]),
     seen: null,
   }));
   submit(

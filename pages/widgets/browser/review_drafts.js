@@ -1,16 +1,47 @@
-// The reviewer's own spans: drawing one, changing one, and saving it.
+// The reviewer's own spans, answers and relations: making one, changing one, and saving it.
 
+import { listKey } from "./list_editor.js";
 import { draw, say, show } from "./queue.js";
 import { answer, documentOf, extentOf, submit, usualConcept } from "./review_answers.js";
-import { quoteOf } from "./review_panels.js";
+import { inWords } from "./review_panels.js";
 import { STEPS, editorKey, editorSelection, spanBeside, tidied } from "./span_editor.js";
 
-export function edit(review, kind, spans, mark, active = 0) {
+const bare = ({ fragments, concept, attributes }) => ({ fragments, concept, attributes });
+const inTextOrder = (a, b) => a.fragments[0][0] - b.fragments[0][0] || a.place.localeCompare(b.place);
+
+function edit(review, kind, spans, mark, active = 0) {
   const near = mark?.fragments[0] ?? extentOf(review.current);
-  review.draft = { kind, mark, near, active, spans: structuredClone(spans) };
-  if (kind !== "edit") review.overrule = false;
+  const rivals = kind === "edit" ? review.current.versions.map((version) => version.spans) : [];
+  open(review, { kind, mark, near, active, rivals, spans: structuredClone(spans) });
+}
+
+function open(review, draft) {
+  Object.assign(review, { draft, overrule: review.overrule && draft.kind === "edit" });
   draw(review);
   review.root.focus({ preventScroll: true });
+}
+
+// A draft that is picked from lists has a `result` in place of spans.
+export function editDispute(review) {
+  const { about, versions } = review.current;
+  if (about === "span") return edit(review, "edit", versions[0].spans);
+  open(review, { kind: "edit", about, result: structuredClone(versions[0].result) });
+  review.question.querySelector("input")?.select();
+}
+
+export function listsOf(review) {
+  const { choices, document, versions } = review.current;
+  if (review.draft?.about === "answer") return choices.questions[versions[0].result[0].question] ?? { values: [] };
+  const standing = documentOf(review, document).marks.filter(isEditable).sort(inTextOrder);
+  return { ends: standing.map(bare), types: choices.relations };
+}
+
+export function addRelation(review) {
+  const { ends, types } = listsOf(review);
+  if (ends.length < 2) return say(review, "A relation needs two spans that are agreed or settled.");
+  const after = ends.findIndex((span) => span.fragments[0][0] >= extentOf(review.current)[0]);
+  const [source, target] = ends.slice(after < 0 ? -2 : Math.min(after, ends.length - 2));
+  open(review, { kind: "add", about: "relation", result: [{ source, type: types[0], target, attributes: [] }] });
 }
 
 export function addSpan(review) {
@@ -23,7 +54,7 @@ function standingSpans(review) {
   const marks = documentOf(review, review.current.document).marks.filter(
     (mark) => isEditable(mark) && mark.place !== review.current.id,
   );
-  return marks.sort((a, b) => a.fragments[0][0] - b.fragments[0][0] || a.place.localeCompare(b.place));
+  return marks.sort(inTextOrder);
 }
 
 function changeSpan(review, chosen) {
@@ -53,19 +84,16 @@ export const closeDraft = (review) =>
 export function saveDraft(review, removing = false) {
   const { current, draft, overrule } = review;
   const { kind, mark, active } = draft;
-  const kept = draft.spans.filter((_, i) => !removing || i !== active);
-  const spans = kept.map(({ fragments, concept, attributes }) => ({ fragments, concept, attributes }));
+  const result = draft.result ?? draft.spans.filter((_, i) => !removing || i !== active).map(bare);
   const { chars } = documentOf(review, current.document);
-  const quoted = (removing ? [draft.spans[active]] : spans)
-    .map((span) => `“${quoteOf(chars, span).slice(0, 50)}”`)
-    .join(" and ");
-  if (kind === "edit") return answer(review, "edit", spans, `Saved your own version, ${quoted || "with no span"}`);
-  if (kind === "add" && !spans.length) return say(review, "Select the words first.");
-  const own = { document: current.document, place: mark?.place ?? null, spans, seen: mark?.seen ?? null, overrule };
+  const quoted = (removing ? [draft.spans[active]] : result).map((part) => inWords(chars, part)).join(" and ");
+  if (kind === "edit") return answer(review, "edit", result, `Saved your own version, ${quoted || "with nothing"}`);
+  if (kind === "add" && !result.length) return say(review, "Select the words first.");
+  const own = { document: current.document, place: mark?.place ?? null, result, seen: mark?.seen ?? null, overrule };
   const words = kind === "add" ? "Added" : removing ? "Removed" : "Changed the span to";
   submit(
     review,
-    kind === "add" ? "add" : spans.length ? "edit" : "remove",
+    kind === "add" ? "add" : result.length ? "edit" : "remove",
     [own],
     `${words} ${quoted}, in ${current.document}.`,
   );
@@ -77,6 +105,10 @@ export function pressInDraft(review, event) {
   const { chars } = documentOf(review, review.current.document);
   if (key === "Escape") closeDraft(review);
   else if (key === "Enter" && event.composedPath()[0].tagName !== "BUTTON") saveDraft(review);
+  else if (draft.result) {
+    if (!listKey(draft, listsOf(review), key)) return false;
+    draw(review);
+  } else if (key === "=") review.question.querySelector(".current .value select")?.focus();
   else if (key === "Delete" && draft.kind === "span") saveDraft(review, true);
   else if (STEPS[key] && draft.kind === "span") changeNextSpan(review, STEPS[key]);
   else if (key === "/") review.question.querySelector(".find").select();
@@ -103,13 +135,15 @@ export function selected(review, event) {
   const clicked = marks
     .filter(isEditable)
     .find((mark) => (ribbon ? mark.place === ribbon.dataset.key : mark.fragments.some(([s, e]) => s < at && at < e)));
-  if (review.group || (!fragment && (!clicked || draft))) return;
+  if (review.group || draft?.result || (!fragment && (!clicked || draft))) return;
   if (!fragment) return changeSpan(review, clicked);
   const overlaps = (span) => span.fragments.some(([s, e]) => s < fragment[1] && e > fragment[0]);
-  const rival = current.versions.find((version) => version.spans.some(overlaps))?.spans;
+  const rivals = current.about === "span" ? current.versions.map((version) => version.spans) : [];
+  const rival = rivals.find((spans) => spans.some(overlaps));
   review.draft ??= {
     kind: rival ? "edit" : "add",
     near: fragment,
+    rivals: rival ? rivals : [],
     active: rival?.findIndex(overlaps) ?? 0,
     spans: structuredClone(rival ?? []),
   };

@@ -1,9 +1,10 @@
 // The review's keys, and what each does at the dispute on screen.
 
+import { reversed } from "./list_editor.js";
 import { draw, undo } from "./queue.js";
 import { answer, documentOf, toggleGroup } from "./review_answers.js";
-import { addSpan, changeNearestSpan, edit, pressInDraft } from "./review_drafts.js";
-import { answerWords, quoteOf, valuesOf } from "./review_panels.js";
+import { addRelation, addSpan, changeNearestSpan, editDispute, pressInDraft } from "./review_drafts.js";
+import { answerWords, inWords, valuesOf } from "./review_panels.js";
 
 // A candidate cannot be both positive and negative.
 function exclusive(versions) {
@@ -18,63 +19,88 @@ function exclusive(versions) {
   return distinct(3) < distinct(4);
 }
 
+// Over a pair's candidates, the keys mean what they meant to the two coders.
+function labelCommands(coders, about, choose) {
+  const [[span]] = coders;
+  const unlabelled = span.attributes.filter(([name]) => !["label", "time", "status"].includes(name));
+  const as = (label) =>
+    choose("edit", [{ ...span, attributes: [...unlabelled, ["label", label]] }], `Labelled ${about} ${label}`);
+  // A positive may need its time, so P takes a coder's own.
+  const positive = coders.filter(([own]) => valuesOf(own, "label").includes("positive"));
+  const p = positive.length === 1 && {
+    p: [answerWords(positive[0][0]), choose("take", positive[0], `Labelled ${about} positive`)],
+  };
+  const labels = {
+    n: ["Negative", as("negative")],
+    i: ["Invalid", as("invalid")],
+    x: ["Leave it out", choose("neither", [], `Left out ${about}`)],
+  };
+  return [p, labels];
+}
+
+function canKeepAll({ about, choices }, coders) {
+  if (about === "answer") return choices.questions[coders[0][0].question]?.kind === "several";
+  return about === "relation" || !exclusive(coders);
+}
+
+function answerCommands(review, quoted, choose) {
+  const { current, data } = review;
+  const results = current.versions.map((version) => version.result);
+  const coders = current.versions.filter((version) => !version.drawn).map((version) => version.result);
+  const about = quoted(results[0]);
+  if (current.suspect?.problem === "missed") {
+    return {
+      y: ["Yes, add it", choose("add", results[0], `Added ${about}`)],
+      n: ["No, leave it out", choose("neither", [], `Left ${about} unmarked`)],
+    };
+  }
+  const take = (result, i) =>
+    choose(
+      (current.suspect && i) || i >= coders.length ? "edit" : "take",
+      result,
+      `Took version ${i + 1}, ${quoted(result)}`,
+    );
+  const drop = choose("neither", [], `Dropped ${about}`);
+  const keepAll =
+    coders.length < results.length ? "Keep the coders’ versions" : coders.length > 2 ? "Keep all" : "Keep both";
+  const disputed =
+    results.length === 1
+      ? { y: ["Yes, keep it", choose("take", results[0], `Kept ${about}`)], n: ["No, drop it", drop] }
+      : {
+          ...Object.fromEntries(results.map((result, i) => [i + 1, [null, take(result, i)]])),
+          ...(coders.length > 1 &&
+            canKeepAll(current, coders) && {
+              b: [keepAll, choose("both", coders.flat(), `Kept ${quoted(coders.flat())}`)],
+            }),
+          n: [
+            current.about === "answer" ? "Leave it unanswered" : results.length > 2 ? "None of them" : "Neither",
+            drop,
+          ],
+        };
+  if (current.about === "relation" && results.length === 1) {
+    const turned = results[0].map(reversed);
+    return { ...disputed, r: ["Reverse it", choose("edit", turned, `Reversed it: ${quoted(turned)}`)] };
+  }
+  const [positive, labels] = data.candidates && coders.length === 2 ? labelCommands(coders, about, choose) : [];
+  return { ...positive, ...disputed, ...labels };
+}
+
 // What can be done now: each has its key, its label and its effect.
 export function commands(review) {
   const { current, group } = review;
   const always = { u: ["Undo", () => undo(review)] };
   if (!current) return { answers: {}, others: always };
-  const add = {
+  const { chars } = documentOf(review, current.document);
+  const add = chars.length > 0 && {
     a: ["Add a missed span", () => addSpan(review)],
     m: ["Modify a span", () => changeNearestSpan(review)],
+    ...(current.choices.relations.length > 0 && { l: ["Link two spans", () => addRelation(review)] }),
   };
   if (!current.id) return { answers: {}, others: { ...add, ...always } };
-  const spans = current.versions.map((version) => version.spans);
-  const coders = current.versions.filter((version) => !version.drawn).map((version) => version.spans);
-  const { chars } = documentOf(review, current.document);
-  const quoted = (version) => version.map((span) => `“${quoteOf(chars, span).slice(0, 50)}”`).join(" and ");
-  const about = quoted(spans[0]);
-  const take = (version, i) =>
-    choose(
-      (current.suspect && i) || i >= coders.length ? "edit" : "take",
-      version,
-      `Took version ${i + 1}, ${quoted(version)}`,
-    );
-  const choose = (kind, chosen, words) => () => answer(review, kind, chosen, words);
-  const missed = current.suspect?.problem === "missed" && {
-    y: ["Yes, add it", choose("add", spans[0], `Added ${about}`)],
-    n: ["No, leave it out", choose("neither", [], `Left ${about} unmarked`)],
-  };
-  const keepAll =
-    coders.length < spans.length ? "Keep the coders’ versions" : coders.length > 2 ? "Keep all" : "Keep both";
-  const disputed =
-    spans.length === 1
-      ? {
-          y: ["Yes, keep it", choose("take", spans[0], `Kept ${about}`)],
-          n: ["No, drop it", choose("neither", [], `Dropped ${about}`)],
-        }
-      : {
-          ...Object.fromEntries(spans.map((version, i) => [i + 1, [null, take(version, i)]])),
-          ...(coders.length > 1 &&
-            !exclusive(coders) && { b: [keepAll, choose("both", coders.flat(), `Kept ${quoted(coders.flat())}`)] }),
-          n: [spans.length > 2 ? "None of them" : "Neither", choose("neither", [], `Dropped ${about}`)],
-        };
-  // Over a pair's candidates, the keys mean what they meant to the two coders.
-  const unlabelled = spans[0][0].attributes.filter(([name]) => !["label", "time", "status"].includes(name));
-  const as = (label) =>
-    choose("edit", [{ ...spans[0][0], attributes: [...unlabelled, ["label", label]] }], `Labelled ${about} ${label}`);
-  // A positive may need its time, so P takes a coder's own.
-  const positive = coders.filter(([span]) => valuesOf(span, "label").includes("positive"));
-  const labelled = review.data.candidates && coders.length === 2;
-  const p = labelled &&
-    positive.length === 1 && {
-      p: [answerWords(positive[0][0]), choose("take", positive[0], `Labelled ${about} positive`)],
-    };
-  const labels = labelled && {
-    n: ["Negative", as("negative")],
-    i: ["Invalid", as("invalid")],
-    x: ["Leave it out", choose("neither", [], `Left out ${about}`)],
-  };
-  const answers = missed || { ...p, ...disputed, ...labels };
+  const quoted = (result) => result.map((part) => inWords(chars, part)).join(" and ");
+  const about = quoted(current.versions[0].result);
+  const choose = (kind, result, words) => () => answer(review, kind, result, words);
+  const answers = answerCommands(review, quoted, choose);
   const explain = () => {
     draw(Object.assign(review, { remark: review.remark ?? { comment: "", cause: "" } }));
     review.comment.focus();
@@ -82,24 +108,17 @@ export function commands(review) {
   const comment = { c: ["Comment or cause", explain] };
   if (group) return { answers, others: { g: [null, () => toggleGroup(review)], ...comment, ...always } };
   const widen = () => draw(Object.assign(review, { wide: !review.wide }));
+  const every = current.alike === 2 ? "both" : `all ${current.alike}`;
   const repeated = current.alike > 1 && current.status === "open";
   return {
-    answers: {
-      ...answers,
-      ...(repeated && {
-        g: [
-          `Answer for ${current.alike === 2 ? "both" : `all ${current.alike}`} like this…`,
-          () => toggleGroup(review),
-        ],
-      }),
-    },
+    answers: { ...answers, ...(repeated && { g: [`Answer for ${every} like this…`, () => toggleGroup(review)] }) },
     others: {
       s: ["Skip", choose("skip", [], `Skipped ${about}`)],
       f: ["Flag for discussion", choose("flag", [], `Flagged ${about}`)],
       ...always,
-      e: ["Edit", () => edit(review, "edit", spans[0])],
+      e: [current.about === "answer" ? "Another answer" : "Edit", () => editDispute(review)],
       ...add,
-      w: [review.wide ? "Snippet" : "Whole document", widen],
+      ...(current.about !== "answer" && { w: [review.wide ? "Snippet" : "Whole document", widen] }),
       ...comment,
     },
   };

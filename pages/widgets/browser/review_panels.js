@@ -1,9 +1,20 @@
 // The parts of the review widget that only show something.
 
-import { element, keyButton, plural } from "./elements.js";
+import { element, keyButton, plural, same } from "./elements.js";
 import { describe, differingShades } from "./ribbons.js";
 
 export const quoteOf = (chars, span) => span.fragments.map(([s, e]) => chars.slice(s, e).join("")).join(" … ");
+
+// The spans among some annotations, and the ends of the relations.
+export const spansIn = (result) =>
+  result.flatMap((part) => (part.source ? [part.source, part.target] : part.fragments ? [part] : []));
+
+// A span, an answer or a relation in a few words.
+export function inWords(chars, part) {
+  if (part.question) return `${part.question}: ${part.value}`;
+  const [first, second] = spansIn([part]).map((span) => `“${quoteOf(chars, span).slice(0, 50)}”`);
+  return second ? `${part.type} from ${first} to ${second}` : first;
+}
 
 export const valuesOf = (span, wanted) => span.attributes.flatMap(([name, value]) => (name === wanted ? [value] : []));
 const ANSWERED = ["label", "time", "status"];
@@ -37,12 +48,32 @@ function quoteWithDifferences(chars, span, shades) {
   ]);
 }
 
-export function versionRow(item, chars, i, take, candidates) {
-  const name = (span) => (candidates && answerWords(span)) || describe(span);
-  const version = item.versions[i];
+// The attributes on which all versions agree, and which would only hide what differs.
+export function sharedAttributes({ about, versions }) {
+  const spans = about === "span" && versions.length > 1 ? versions.flatMap((version) => version.spans) : [];
+  return (
+    spans[0]?.attributes.filter(([name]) =>
+      spans.every((span) => same(valuesOf(span, name), valuesOf(spans[0], name))),
+    ) ?? []
+  );
+}
+
+// A code is shown with its name.
+export function withCodeNames(span, codes) {
+  const named = ([attribute, value]) => codes.find((code) => code[0] === attribute && code[1] === value)?.[2];
+  return {
+    ...span,
+    attributes: span.attributes.map((pair) => (named(pair) ? [pair[0], `${pair[1]} (${named(pair)})`] : pair)),
+  };
+}
+
+function spanLines(item, version, { chars, codes }, candidates) {
+  const shared = candidates ? [] : sharedAttributes(item).map(([name]) => name);
+  const differing = (span) => ({ ...span, attributes: span.attributes.filter(([name]) => !shared.includes(name)) });
+  const name = (span) => (candidates && answerWords(span)) || describe(withCodeNames(differing(span), codes));
   const shades = differingShades(optionsOf(item));
   const labels = new Set(item.versions.flatMap((rival) => rival.spans.map(name)));
-  const spans = version.spans.map((span) =>
+  return version.spans.map((span) =>
     element(
       "span",
       { class: "span" },
@@ -50,6 +81,27 @@ export function versionRow(item, chars, i, take, candidates) {
       element("q", { dir: "auto" }, quoteWithDifferences(chars, span, shades)),
     ),
   );
+}
+
+function otherLine(chars, part) {
+  const end = (span) => [
+    element("q", { dir: "auto" }, quoteOf(chars, span)),
+    element("bdi", { class: "muted" }, span.concept),
+  ];
+  const type = () => element("b", {}, "— ", element("bdi", {}, describe({ ...part, concept: part.type })), " →");
+  return element(
+    "span",
+    { class: "span" },
+    part.question ? element("b", {}, element("bdi", {}, part.value)) : [end(part.source), type(), end(part.target)],
+  );
+}
+
+export function versionRow(item, source, i, take, candidates) {
+  const version = item.versions[i];
+  const spans =
+    item.about === "span"
+      ? spanLines(item, version, source, candidates)
+      : version.result.map((part) => otherLine(source.chars, part));
   const several = item.silent + item.versions.reduce((sum, rival) => sum + (rival.votes ?? 0), 0) > 2;
   const who = version.label ?? version.coders?.join(", ") ?? (several ? plural(version.votes, "coder") : "");
   const body = element(
@@ -83,8 +135,10 @@ export function adviceLine({ suggestion, suspect, versions }) {
   return clear ? line(`Suggested: ${side}`, sure, reason) : line("No clear favourite", `${side}: ${sure}`, reason);
 }
 
-const resultWords = (chars, spans, name) =>
-  spans.map((span) => `${name(span)} “${quoteOf(chars, span)}”`).join("; ") || "no span";
+const resultWords = (chars, result, name) =>
+  result
+    .map((part) => (part.fragments ? `${name(part)} “${quoteOf(chars, part)}”` : inWords(chars, part)))
+    .join("; ") || "nothing";
 
 // Overruling has no key, so that it is never done in passing.
 export function overrulingLine(chars, theirs, name, overrule, toggle) {
@@ -92,7 +146,7 @@ export function overrulingLine(chars, theirs, name, overrule, toggle) {
   const then = overrule
     ? "Your answer will take the place of theirs."
     : "A different answer goes to the tie-break list.";
-  const words = `${who} chose ${resultWords(chars, theirs.spans, name)} here. ${then}`;
+  const words = `${who} chose ${resultWords(chars, theirs.result, name)} here. ${then}`;
   return element(
     "p",
     { class: "late theirs" },
@@ -103,13 +157,13 @@ export function overrulingLine(chars, theirs, name, overrule, toggle) {
 }
 
 function pastLine(chars, past, name) {
-  const result = resultWords(chars, past.spans, name);
+  const result = resultWords(chars, past.result, name);
   const who =
     past.kind === "rule" ? `${past.reviewer}, by a merge rule${past.rule && ` (${past.rule})`}` : past.reviewer;
   const what = past.status === "undone" ? "undid that" : past.kind === "flag" ? "flagged it" : `chose ${result}`;
   const why = [past.cause, past.comment].filter(Boolean).join(": ");
   const when = new Date(past.at).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
-  const changed = past.same_options ? "" : " The spans in question were others then.";
+  const changed = past.same_options ? "" : " The dispute was another then.";
   return element(
     "li",
     {},
@@ -155,7 +209,7 @@ export function contextPanels(item, chars, { guidelines, candidates }) {
         "Earlier decisions here",
         item.history.map((past) => pastLine(chars, past, candidates ? describeLabelled : describe)),
       ),
-    section("Guideline", concepts.map(guideline)),
+    item.about === "span" && section("Guideline", concepts.map(guideline)),
     elsewhere &&
       section(
         "These words elsewhere",

@@ -1,7 +1,7 @@
 // A draft of some spans, whose boundaries, concept and attributes the reviewer can change.
 
-import { element, keyButton } from "./elements.js";
-import { quoteOf } from "./review_panels.js";
+import { element, keyButton, picker } from "./elements.js";
+import { quoteOf, valuesOf } from "./review_panels.js";
 import { describe, unitOffsets } from "./ribbons.js";
 
 const IN_WORD = /(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}\p{M}]/u;
@@ -66,7 +66,7 @@ function findWords(chars, typed, near) {
   return [start, start + Array.from(best[0]).length];
 }
 
-function editorHints(draft) {
+function editorHints(draft, hasLists) {
   const keys = [
     [[",", "."], draft.kind === "span" ? "previous or next span" : "previous or next word"],
     [["←", "→"], "its end"],
@@ -74,7 +74,13 @@ function editorHints(draft) {
     [["↑", "↓"], "its concept"],
     [["+"], "a fragment"],
     [["/"], "find words"],
+    draft.rivals?.length > 1 && [["1", "2"], "that version’s boundaries"],
+    hasLists && [["="], "its values"],
   ];
+  return keyHints(keys.filter(Boolean));
+}
+
+export function keyHints(keys) {
   const hint = ([names, words]) =>
     element(
       "span",
@@ -85,7 +91,29 @@ function editorHints(draft) {
   return element("p", { class: "muted hints" }, keys.map(hint));
 }
 
-export function editorPanel(draft, chars, concepts, crossed, { changed, moved, save, remove, cancel }) {
+// A list for each attribute that the concept has had, with the values that any version gives first.
+function valueLists(draft, span, known, picked) {
+  const given = [span, ...(draft.rivals ?? []).flat()];
+  const names = new Set([
+    ...given.flatMap((rival) => rival.attributes.map(([name]) => name)),
+    ...Object.keys(known ?? {}),
+  ]);
+  return [...names].map((name) => {
+    const values = new Set([...given.flatMap((rival) => valuesOf(rival, name)), ...(known?.[name] ?? [])]);
+    const pick = (chosen) => {
+      span.attributes = [
+        ...span.attributes.filter(([other]) => other !== name),
+        ...chosen.map((value) => [name, value]),
+      ];
+      picked();
+    };
+    const options = [...[...values].map((value) => [value]), []];
+    const list = picker(name, options, valuesOf(span, name), (chosen) => chosen.join(", ") || "(none)", pick);
+    return element("label", { class: "value" }, element("bdi", { class: "muted" }, name), " ", list);
+  });
+}
+
+export function editorPanel(draft, chars, concepts, values, crossed, { changed, moved, save, remove, cancel }) {
   const rows = draft.spans.map((span, i) => {
     const pick = (event) => {
       span.concept = event.target.value;
@@ -108,18 +136,24 @@ export function editorPanel(draft, chars, concepts, crossed, { changed, moved, s
       draft.active = Math.max(0, draft.spans.length - 1);
       changed();
     };
-    const attributes = span.attributes.map((pair) => pair.join(": ")).join("; ");
+    const written = () => span.attributes.map((pair) => pair.join(": ")).join("; ");
+    const field = element("input", {
+      "aria-label": "Attributes",
+      placeholder: "Details, such as “side: left”",
+      value: written(),
+      oninput: retype,
+    });
+    const picked = () => {
+      field.value = written();
+      moved();
+    };
     return element(
       "div",
       { class: `draft-row ${i === draft.active ? "current" : ""}` },
       element("button", { class: "quote", dir: "auto", onclick: activate }, element("q", {}, quoteOf(chars, span))),
       element("select", { "aria-label": "Concept", onchange: pick }, choices),
-      element("input", {
-        "aria-label": "Attributes",
-        placeholder: "Details, such as “side: left”",
-        value: attributes,
-        oninput: retype,
-      }),
+      valueLists(draft, span, values[span.concept], picked),
+      field,
       (draft.kind === "edit" || draft.spans.length > 1) && element("button", { onclick: drop }, "Leave out"),
     );
   });
@@ -156,7 +190,10 @@ export function editorPanel(draft, chars, concepts, crossed, { changed, moved, s
         { class: "late" },
         `This overlaps ${[...new Set(crossed.map((mark) => `${describe(mark)} (${mark.state})`))].join(" and ")}. Both can end up in the result.`,
       ),
-    editorHints(draft),
+    editorHints(
+      draft,
+      rows.some((row) => row.querySelector(".value")),
+    ),
     element(
       "div",
       { class: "keys" },
@@ -168,6 +205,9 @@ export function editorPanel(draft, chars, concepts, crossed, { changed, moved, s
   );
 }
 
+export const overlap = (a, b) => a.fragments.some(([s, e]) => b.fragments.some(([t, f]) => s < f && t < e));
+const rivalOf = (span, version) => version.find((rival) => overlap(rival, span)) ?? version[0];
+
 // Returns whether the key was one of the editor's.
 export function editorKey(draft, chars, concepts, key, event) {
   const span = draft.spans[draft.active];
@@ -177,6 +217,7 @@ export function editorKey(draft, chars, concepts, key, event) {
   draft.edge = sideways && event.shiftKey ? 0 : 1;
   if (sideways) nudge(chars, span, draft.edge, sideways);
   else if (upright) span.concept = concepts.at((concepts.indexOf(span.concept) + upright) % concepts.length);
+  else if (draft.rivals?.[key - 1]) span.fragments = structuredClone(rivalOf(span, draft.rivals[key - 1]).fragments);
   else if (STEPS[key]) hop(chars, span, STEPS[key]);
   else if (key === "+") span.fragments.push(...[wordBeside(chars, span.fragments.at(-1)[1], 1)].filter(Boolean));
   else return false;

@@ -1,11 +1,16 @@
 // A document with all its spans, beside the list of its disputes. Stepping happens here in the
 // browser; the server hears of it only to keep the address current and to bring the next document.
 
-import { element, onKeys, once } from "./elements.js";
+import { element, onKeys, once, same } from "./elements.js";
+import { spansIn } from "./review_panels.js";
 import { describe, differingShades, drawText, scrollWithin } from "./ribbons.js";
 
 const NEAR = 25; // cards
 const lookOf = (side) => `side-${side % 4}`;
+
+const isAt = (end, span) => end.concept === span.concept && same(end.fragments, span.fragments);
+const linksOf = (data, spans) =>
+  data.links.filter((link) => spans.some((span) => isAt(link.source, span) || isAt(link.target, span)));
 
 function marksOf(data) {
   const mark = (span, look, label, order, key) => ({
@@ -19,18 +24,28 @@ function marksOf(data) {
   return [
     ...data.disputes.flatMap((dispute, i) =>
       dispute.options.flatMap((spans, side) =>
-        spans.map((span) =>
-          mark(span, lookOf(side), `${i + 1} ${data.sides[side]}: ${describe(span)}`, i * 100 + side, dispute.id),
-        ),
+        spans
+          .filter((span) => span.fragments)
+          .map((span) =>
+            mark(span, lookOf(side), `${i + 1} ${data.sides[side]}: ${describe(span)}`, i * 100 + side, dispute.id),
+          ),
       ),
     ),
-    ...data.agreed.map((span) => mark(span, "agreed", describe(span), Number.MAX_SAFE_INTEGER)),
+    ...data.agreed.map((span, i) =>
+      mark(
+        span,
+        "agreed",
+        describe(span),
+        Number.MAX_SAFE_INTEGER,
+        linksOf(data, [span]).length ? `agreed-${i}` : undefined,
+      ),
+    ),
   ];
 }
 
 function shadesOf(dispute) {
   const options = dispute.options.map((spans, side) => ({
-    fragments: spans.flatMap((span) => span.fragments),
+    fragments: spansIn(spans).flatMap((span) => span.fragments),
     look: lookOf(side),
   }));
   return differingShades(options);
@@ -39,14 +54,16 @@ function shadesOf(dispute) {
 function card(viewer, dispute, i) {
   const { data } = viewer;
   const quoted = (span) =>
-    element(
-      "span",
-      { class: "span" },
-      element("bdi", { class: "muted" }, describe(span)),
-      " ",
-      element("q", { dir: "auto" }, span.quote),
-      span.note && element("span", { class: "note", dir: "auto" }, `✎ ${span.note}`),
-    );
+    span.words
+      ? element("span", { class: "span", dir: "auto" }, span.words)
+      : element(
+          "span",
+          { class: "span" },
+          element("bdi", { class: "muted" }, describe(span)),
+          " ",
+          element("q", { dir: "auto" }, span.quote),
+          span.note && element("span", { class: "note", dir: "auto" }, `✎ ${span.note}`),
+        );
   const options = dispute.options.map((spans, side) => {
     const others = dispute.overlapping[side];
     const instead = others.length ? " has an overlapping span" : " marked nothing";
@@ -67,13 +84,28 @@ function card(viewer, dispute, i) {
   );
 }
 
+// Lists the relations of these spans, and gives the shades for their other ends.
+function showLinks(viewer, spans) {
+  const links = linksOf(viewer.data, spans);
+  const line = ({ words, sides }) =>
+    element("li", {}, element("bdi", {}, words), " ", element("bdi", { class: "muted" }, `(${sides.join(", ")})`));
+  viewer.links.replaceChildren(links.length ? element("ul", {}, links.map(line)) : "");
+  const others = spansIn(links).filter((end) => !spans.some((span) => isAt(end, span)));
+  return others.flatMap((end) => end.fragments.map((pair) => [...pair, "found"]));
+}
+
+function selectAgreed(viewer, span) {
+  viewer.drawn.shade([...span.fragments.map((pair) => [...pair, "shared"]), ...showLinks(viewer, [span])]);
+}
+
 function select(viewer, index, tell = true) {
   const { data, root } = viewer;
   const dispute = data.disputes[index];
   viewer.index = index;
   for (const old of root.querySelectorAll(".current")) old.classList.remove("current");
   const found = data.found.map(([start, end]) => [start, end, "found"]);
-  scrollWithin(viewer.text, viewer.drawn?.shade([...(dispute ? shadesOf(dispute) : []), ...found]));
+  const linked = showLinks(viewer, dispute?.options.flat().filter((span) => span.fragments) ?? []);
+  scrollWithin(viewer.text, viewer.drawn?.shade([...(dispute ? shadesOf(dispute) : []), ...found, ...linked]));
   viewer.place.textContent = dispute ? `${index + 1} of ${data.disputes.length} here` : "";
   viewer.back.disabled = index <= 0 && !data.previous;
   viewer.forth.disabled = index >= data.disputes.length - 1 && !data.next;
@@ -110,13 +142,23 @@ function build(parentElement) {
   viewer.legend = element("span", { class: "legend muted" });
   viewer.text = element("div", { class: "text", role: "region", tabindex: 0, "aria-label": "The document" });
   viewer.list = element("div", { class: "list" });
+  viewer.links = element("div", { class: "links", role: "status", "aria-label": "Its relations" });
   const steps = element("span", { class: "steps" }, viewer.back, viewer.place, viewer.forth);
-  viewer.root = element("div", { class: "doubleread viewer" }, viewer.legend, steps, viewer.text, viewer.list);
+  viewer.root = element(
+    "div",
+    { class: "doubleread viewer" },
+    viewer.legend,
+    steps,
+    viewer.text,
+    viewer.list,
+    viewer.links,
+  );
   parentElement.append(element("div", { class: "room" }, viewer.root));
 
   viewer.text.onclick = (event) => {
     const key = event.target.closest(".ribbon")?.dataset.key;
-    if (key)
+    if (key?.startsWith("agreed-")) selectAgreed(viewer, viewer.data.agreed[key.slice("agreed-".length)]);
+    else if (key)
       select(
         viewer,
         viewer.data.disputes.findIndex((dispute) => dispute.id === key),

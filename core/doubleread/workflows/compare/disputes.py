@@ -7,6 +7,7 @@ from pathlib import Path
 
 from doubleread.corpus.model import Reading, Span, distinct_mentions
 from doubleread.disputes import dispute_id, find_differences
+from doubleread.review.beyond_spans import possible_disputes
 from doubleread.review.choices import group_key, phrase_key
 from doubleread.store import catalogue, comparisons
 from doubleread.store.comparisons import Compared, DisputeRow
@@ -49,18 +50,27 @@ def _compare(
     mentions: list[tuple[Span, str | None]] = [
         (next(iter(copies.values())), None) for copies in differences.agreed
     ]
-    disputes = []
-    for dispute in differences.disputes:
-        involved = dispute.concepts
-        key = dispute_id(dispute, stored.key, {concept: concept for concept in involved})
-        pks = [concepts[concept] for concept in involved]
-        disputes.append(DisputeRow(key, dispute.kind.value, pks, group_key(dispute, text)))
+    keys = {span.concept: span.concept for reading in read.values() for span in reading.spans}
+    disputes = {dispute_id(dispute, stored.key, keys): dispute for dispute in differences.disputes}
+    for key, dispute in disputes.items():
         mentions += [(span, key) for span in distinct_mentions(dispute.spans).values()]
+    every = disputes | {
+        dispute_id(d, stored.key, keys): d for d in possible_disputes(read, disputes)
+    }
+    rows = [
+        DisputeRow(
+            key,
+            dispute.kind.value,
+            [concepts[concept] for concept in dispute.concepts] or dispute.topics,
+            group_key(dispute, text),
+        )
+        for key, dispute in every.items()
+    ]
     phrases = [
         (phrase_key(span, text), concepts[span.concept], key, span.start, span.end)
         for span, key in mentions
     ]
-    return Compared(stored.pk, disputes, phrases)
+    return Compared(stored.pk, rows, phrases)
 
 
 DISPUTES = Comparison("disputes", _load, _compare_all, comparisons.save)

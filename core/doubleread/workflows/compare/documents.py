@@ -1,14 +1,14 @@
 """Documents and their disputes, for someone who wants to look at them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from doubleread.corpus.decisions import Decision
 from doubleread.diagnosis.evidence import ComparedDocument
-from doubleread.disputes import Dispute, Kind, dispute_id, find_differences
+from doubleread.disputes import OF_SPANS, Dispute, Kind, dispute_id, find_differences
+from doubleread.review.document import ReviewedDocument
 from doubleread.store import catalogue, comparisons, connection, documents
 from doubleread.store.connection import Connection
 from doubleread.workflows.cache.figures import figure
@@ -20,34 +20,38 @@ from doubleread.workflows.review.standing import histories
 
 @dataclass(frozen=True)
 class Filter:
-    """Which disputes are wanted. An empty part lets all pass."""
+    """Which disputes are wanted. An empty part lets all pass.
+
+    Answers and relations pass only when their kind, their topic or their ids are asked for.
+    """
 
     concepts: tuple[str, ...] = ()
     kinds: tuple[Kind, ...] = ()
     disputes: frozenset[str] | None = None  # the evidence for a finding, or a search's hits
     documents: frozenset[str] | None = None
     field: tuple[str, str] | None = None  # the documents with this value
+    topics: tuple[str, ...] = ()  # questions, and types of relation
 
     @property
     def narrows_disputes(self) -> bool:
-        return bool(self.concepts or self.kinds) or self.disputes is not None
+        return bool(self.concepts or self.kinds or self.topics) or self.disputes is not None
 
-    def admits(self, key: str, dispute: Dispute) -> bool:
+    @property
+    def admitted_kinds(self) -> tuple[Kind, ...]:
+        return self.kinds or (tuple(Kind) if self.topics or self.disputes else OF_SPANS)
+
+    def admits(self, key: str, dispute: Dispute[Any]) -> bool:
+        named = {*self.concepts} & {*dispute.concepts} or {*self.topics} & {*dispute.topics}
         return (
-            (not self.kinds or dispute.kind in self.kinds)
-            and (not self.concepts or any(name in self.concepts for name in dispute.concepts))
+            dispute.kind in self.admitted_kinds
+            and bool(named or not (self.concepts or self.topics))
             and (self.disputes is None or key in self.disputes)
         )
 
 
 @dataclass(frozen=True)
-class DocumentView(ComparedDocument):
-    standing: Mapping[str, Decision]  # the decisions in force, by place
+class DocumentView(ReviewedDocument, ComparedDocument):
     pk: int
-    key: str
-
-    def status(self, dispute: str) -> str:
-        return self.standing[dispute].status if dispute in self.standing else "open"
 
 
 @figure(layers="names")
@@ -75,7 +79,7 @@ def count_disputes(
     """How many the filter would find with each kind in the place of its own."""
     with comparison(path, names, progress, latest) as (db, compared):
         if wanted.documents is None and wanted.field is None:
-            counts = _tally(db, compared, "kind", replace(wanted, kinds=()))
+            counts = _tally(db, compared, "kind", replace(wanted, kinds=tuple(Kind)))
             return {kind: counts[kind.value] for kind in Kind}
         pks = _documents(db, compared, wanted)
         each = {k: _tally(db, compared, "document", replace(wanted, kinds=(k,))) for k in Kind}
@@ -96,8 +100,9 @@ def _tally(
     db: Connection, compared: int, by: Literal["document", "kind"], wanted: Filter
 ) -> Counter[Any]:
     concepts = [c.pk for c in catalogue.concepts(db) if c.name in wanted.concepts]
-    matching = (concepts if wanted.concepts else None, wanted.kinds or None)
-    return comparisons.tally(db, compared, by, wanted.disputes, *matching)
+    named: list[comparisons.Subject] = [*concepts, *wanted.topics]
+    subjects = named if wanted.concepts or wanted.topics else None
+    return comparisons.tally(db, compared, by, wanted.disputes, subjects, wanted.admitted_kinds)
 
 
 def concept_names(path: Path) -> list[str]:
@@ -146,10 +151,9 @@ def views(
             dispute_id(dispute, stored.key, keys): dispute for dispute in differences.disputes
         }
         decided = past.standing(stored.pk, stored.key, disputes, differences.agreed)
-        compared = (differences.agreed, disputes)
-        loaded.append(
-            DocumentView(stored.document, readings, *compared, decided, stored.pk, stored.key)
-        )
+        others = past.other_decisions.get(stored.pk, ())
+        compared = stored.document, readings, differences.agreed, disputes
+        loaded.append(DocumentView(*compared, decided, others, stored.key, keys, stored.pk))
     return loaded
 
 
@@ -159,6 +163,10 @@ def redecided(
     """These views, after decisions that were made in the same transaction."""
     past = histories(db, names, versions(db, names, [view.pk for view in earlier]))
     return [
-        replace(view, standing=past.standing(view.pk, view.key, view.disputes, view.agreed))
+        replace(
+            view,
+            standing=past.standing(view.pk, view.key, view.disputes, view.agreed),
+            other_decisions=past.other_decisions.get(view.pk, ()),
+        )
         for view in earlier
     ]

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from doubleread.corpus.labelling import Assignment, Candidate
 from doubleread.corpus.model import Mention, Reading, Span, united
-from doubleread.review.adjudication import agreed_places, settled_so_far
 from doubleread.review.candidates import LabelProgress
 from doubleread.store import (
     assignments,
@@ -150,7 +149,6 @@ def state(
     db: Connection, assignment: Assignment, documents: Sequence[int], own: Sequence[Candidate]
 ) -> tuple[dict[int, tuple[Span, ...]], set[tuple[int, str]]]:
     """Each document's spans so far, and which concepts are still unfinished in which document."""
-    keys = catalogue.concept_keys(db)
     spans, unfinished = {}, {(x.document, x.span.concept) for x in own if not x.versions}
     # Review joins fragments that touch, but in “BP140/90” they are a name and its value.
     apart = {
@@ -159,10 +157,9 @@ def state(
         if len(one.span.fragments) > 1
     }
     for view in views(db, assignment.layers, documents):
-        agreed = agreed_places(view.agreed, view.key, keys)
         spans[view.pk] = tuple(
             replace(span, fragments=apart.get((view.pk, *span.mention), span.fragments))
-            for span in settled_so_far(agreed, view.standing)
+            for span in view.result().spans
         )
         for place, dispute in view.disputes.items():
             if view.status(place) != "settled":

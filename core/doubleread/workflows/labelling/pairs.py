@@ -69,7 +69,7 @@ def own_action(db: Connection, layers: Iterable[str], action: Done | None) -> Do
 def check_labels(db: Connection, layers: Iterable[str], made: Iterable[Decision]) -> None:
     """A reviewer settles a pair's difference with an answer that either coder could have given."""
     if assignment := assignment_of(db, layers):
-        for span in (span for one in made for span in one.spans):
+        for span in (span for one in made for span in one.result):
             if span.concept not in assignment.asked:
                 raise DoublereadError(
                     f"“{span.concept}” is not in this assignment. Choose from: "

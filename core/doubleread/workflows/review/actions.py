@@ -5,11 +5,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from doubleread.corpus.decisions import Action, pks_of
+from doubleread.corpus.decisions import Action, Decision, pks_of
 from doubleread.corpus.labelling import Assignment
-from doubleread.corpus.model import Reading, Span
+from doubleread.corpus.model import Annotation, Reading, Relation, Span
+from doubleread.disputes import Kind
 from doubleread.errors import DoublereadError, StaleError
 from doubleread.formats.parsed import clean_name
+from doubleread.review.choices import as_result
 from doubleread.review.rules import Proposal, Rule
 from doubleread.store import (
     catalogue,
@@ -19,6 +21,7 @@ from doubleread.store import (
     documents,
     queue,
 )
+from doubleread.store.annotations import as_read
 from doubleread.store.connection import Connection
 from doubleread.wording import listing
 from doubleread.workflows.compare.disputes import comparison
@@ -26,10 +29,11 @@ from doubleread.workflows.compare.documents import DocumentView, document_of, vi
 from doubleread.workflows.compare.versions import CHUNK, versions
 from doubleread.workflows.jobs.progress import Progress, collector_paused, silent
 from doubleread.workflows.labelling import pairs
+from doubleread.workflows.project.questions import questions_of
 from doubleread.workflows.review import adjudicated
 from doubleread.workflows.review import coders as reviewed
 from doubleread.workflows.review import decisions as review_decisions
-from doubleread.workflows.review.decisions import Answer
+from doubleread.workflows.review.decisions import Choice
 from doubleread.workflows.review.queue import Part, query_for, tally
 from doubleread.workflows.review.standing import histories
 
@@ -70,15 +74,15 @@ def decisions_reopened(path: Path, readings: Mapping[str, Mapping[str, Reading]]
         past, lost = histories(db, coders, versions(db, coders, pks)), 0
         for view in views(db, coders, pks):
             name = view.document.id
-            new = {c: readings[c][name].spans for c in changing if name in readings[c]}
-            after = past.standing_with(view.pk, view.key, new)
-            lost += len(pks_of(view.standing.values()) - pks_of(after.values()))
+            new = {c: as_read(db, readings[c][name]) for c in changing if name in readings[c]}
+            after = past.with_readings(view, view.pk, new)
+            lost += len(pks_of(view.in_force.values()) - pks_of(after.in_force.values()))
         return lost
 
 
 def _holding(db: Connection, coders: Sequence[str], pks: Sequence[int]) -> set[int]:
     return pks_of(
-        decision for view in views(db, coders, pks) for decision in view.standing.values()
+        decision for view in views(db, coders, pks) for decision in view.in_force.values()
     )
 
 
@@ -95,8 +99,8 @@ def progress(path: Path) -> dict[str, Any]:
     }
 
 
-def kind_of(take: Sequence[str], spans: Sequence[Span]) -> str:
-    return "edit" if spans else ("neither", "take", "both")[min(len(take), 2)]
+def kind_of(take: Sequence[str], own: Sequence[Annotation]) -> str:
+    return "edit" if own else ("neither", "take", "both")[min(len(take), 2)]
 
 
 def decide(
@@ -104,14 +108,14 @@ def decide(
     ids: Sequence[str],
     action: Action,
     take: Sequence[str] = (),
-    spans: Sequence[Span] = (),
+    own: Sequence[Annotation] = (),
     overrule: bool = False,
 ) -> int:
-    """As one action, give these disputes the spans of the coders in `take`, and `spans`.
+    """As one action, give these disputes what the coders in `take` have there, and `own`.
 
     Returns the assignment whose differences they are, or 0 for the project's coders.
     """
-    if not ids or (spans and len(ids) > 1):
+    if not ids or (own and len(ids) > 1):
         raise DoublereadError("Name a dispute; only one, if you give spans of your own.")
     assignment = _assignment_with(path, ids[0])
     coders: Sequence[str] = assignment.layers if assignment else _coders_with(path, ids[0])
@@ -125,17 +129,17 @@ def decide(
         answers = []
         for key, document in holders.items():
             view = by_id.get(document or "")
-            if view is None or key not in view.disputes:
+            if view is None or key not in view.asked:
                 raise DoublereadError(
                     f"There is no dispute {key} between {listing(coders)}, whose work is "
                     "under review. List the disputes again, or choose other coders for the review."
                 )
-            options = view.disputes[key].options
+            options = view.asked[key].options
             for coder in set(take) - options.keys():
                 raise DoublereadError(f"“{coder}” is no party to it. Choose: {', '.join(options)}.")
-            result = (*(span for coder in take for span in options[coder]), *spans)
+            result = (*(held for coder in take for held in options[coder]), *own)
             answers.append(
-                Answer(view.document.id, key, result, _in_force(view, key), None, overrule)
+                Choice(view.document.id, key, result, _in_force(view, key), None, overrule)
             )
         clash = review_decisions.record(db, coders, action, answers)
     if clash:
@@ -150,29 +154,32 @@ def _assignment_with(path: Path, dispute: str) -> Assignment | None:
     return None
 
 
-def mark(path: Path, document: str, span: Span, action: Action, overrule: bool = False) -> None:
-    """Add a span that all coders missed or, if the action is "remove", take out one that stands."""
+def mark(
+    path: Path, document: str, marked: Span | Relation, action: Action, overrule: bool = False
+) -> None:
+    """Add what all coders missed or, if the action is "remove", take out a span that stands."""
     with review_decisions.reviewing(path) as (db, coders):
         view = _views_by_id(db, coders, [document]).get(document)
-        answers = [Answer(document, None, (span,), overrule=overrule)]
-        if view and action.kind == "remove":
+        answers = [Choice(document, None, (marked,), overrule=overrule)]
+        if view and action.kind == "remove" and isinstance(marked, Span):
             answers = [
-                Answer(document, place, rest, _in_force(view, place), overrule=overrule)
-                for place, rest in _without(span, view, catalogue.concept_keys(db)).items()
+                Choice(document, place, rest, _in_force(view, place), overrule=overrule)
+                for place, rest in _without(marked, view).items()
             ]
         clash = review_decisions.record(db, coders, action, answers)
     if clash:
         raise DoublereadError(clash)
 
 
-def _without(
-    span: Span, view: DocumentView, keys: Mapping[str, str]
-) -> dict[str, tuple[Span, ...]]:
+def _without(span: Span, view: DocumentView) -> dict[str, tuple[Span, ...]]:
     """Each place where the span stands, with the other spans there."""
-    there: dict[str, tuple[Span, ...]]
-    there = {place: (agreed,) for place, agreed in adjudicated.agreed_by_place(view, keys).items()}
-    there |= {place: decision.spans for place, decision in view.standing.items()}
-    rest = {p: tuple(s for s in spans if s.mention != span.mention) for p, spans in there.items()}
+    there = view.agreed_places | {place: made.result for place, made in view.standing.items()}
+    # Its attributes need to be given only to tell it from another span of the same mention.
+    is_exact = any(span in spans for spans in there.values())
+    rest = {
+        place: tuple(s for s in spans if (s != span if is_exact else s.mention != span.mention))
+        for place, spans in there.items()
+    }
     if changed := {place: spans for place, spans in rest.items() if spans != there[place]}:
         return changed
     raise DoublereadError("That span is neither agreed, added nor settled. Check its offsets.")
@@ -180,7 +187,7 @@ def _without(
 
 def _in_force(view: DocumentView, place: str) -> int | None:
     """A program has no screen, so it is taken to know what stands."""
-    return view.standing[place].pk if place in view.standing else None
+    return view.in_force[place].pk if place in view.in_force else None
 
 
 def _views_by_id(
@@ -217,13 +224,36 @@ def propose(path: Path, rule: Rule, part: Part, on_progress: Progress = silent) 
             on_progress("Trying the rule", start / len(pks))
         with connection.reading(path) as db:
             loaded = views(db, coders, pks[start : start + CHUNK])
-        proposals += [
-            Proposal(view.document, key, dispute, rule.apply(dispute))
-            for view in loaded
-            for key, dispute in view.disputes.items()
-            if key in wanted
-        ]
+            several = {q.name for q in questions_of(db).values() if q.kind == "several"}
+        for view in loaded:
+            own = [
+                Proposal(view.document, key, dispute, rule.apply(dispute, several))
+                for key, dispute in view.asked.items()
+                if key in wanted and dispute.kind != Kind.RELATION
+            ]
+            proposals += own + _for_relations(view, own, rule, part)
     return proposals
+
+
+def _for_relations(
+    view: DocumentView, earlier: Sequence[Proposal], rule: Rule, part: Part
+) -> list[Proposal]:
+    """For the relations that would be open once the rule has settled these spans."""
+    if not view.beyond.disputes and not view.beyond.unasked:
+        return []
+    action = Action("", "rule", "")
+    after = view.assuming(
+        Decision(view.pk, new.id, new.dispute.options, as_result(new.result), "settled", action)
+        for new in earlier
+        if new.id in view.disputes and new.result is not None
+    )
+    return [
+        Proposal(view.document, key, dispute, rule.apply(dispute))
+        for key, dispute in after.beyond.disputes.items()
+        if dispute.kind == Kind.RELATION
+        and after.status(key) == "open"
+        and part.admits(key, dispute)
+    ]
 
 
 @collector_paused()
@@ -234,9 +264,9 @@ def merge(
     with review_decisions.reviewing(path, coders) as (db, coders):
         decided = decisions.in_force_at(db, (proposal.id for proposal in proposals))
         answers = [
-            Answer(proposal.document.id, proposal.id, proposal.spans)
+            Choice(proposal.document.id, proposal.id, proposal.result)
             for proposal in proposals
-            if proposal.spans is not None and proposal.id not in decided
+            if proposal.result is not None and proposal.id not in decided
         ]
         if answers:
             review_decisions.record(

@@ -7,9 +7,8 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from doubleread.corpus.decisions import ADJUDICATED
-from doubleread.corpus.model import Layer, Reading, Span
+from doubleread.corpus.model import Layer, Reading
 from doubleread.errors import DoublereadError
-from doubleread.review.adjudication import adjudicate, agreed_places
 from doubleread.review.progress import Coverage, Outside
 from doubleread.store import (
     caches,
@@ -27,7 +26,7 @@ from doubleread.workflows.cache import inputs, stored
 from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.comparison import cache_of
 from doubleread.workflows.compare.disputes import DISPUTES, comparison
-from doubleread.workflows.compare.documents import DocumentView, views
+from doubleread.workflows.compare.documents import views
 from doubleread.workflows.compare.versions import versions
 from doubleread.workflows.labelling import outcome, pairs
 from doubleread.workflows.review import coders as reviewed
@@ -84,10 +83,6 @@ def span_clashes(db: Connection, coders: Sequence[str]) -> dict[str, int]:
     places = queue.span_clashes(db)
     own = pairs.own_decisions(db, coders, decisions.in_force_at(db, places).values())
     return {decision.place: decision.document for decision in own}
-
-
-def agreed_by_place(view: DocumentView, keys: Mapping[str, str]) -> dict[str, Span]:
-    return agreed_places(view.agreed, view.key, keys)
 
 
 def coverage(path: Path) -> Coverage:
@@ -153,19 +148,14 @@ def _stamps(db: Connection, among: Sequence[int] | None) -> dict[int, str]:
 
 
 def _adjudicate(db: Connection, pks: Sequence[int]) -> dict[int, Reading]:
-    coders, keys = reviewed.under_review(db), catalogue.concept_keys(db)
+    coders = reviewed.under_review(db)
     shared = {pk for pk, read in versions(db, coders, pks).items() if len(read) > 1}
     shared -= documents.hidden(db)
     # The queue knows which documents need no closer look, unless it has just fallen behind.
     compared = stored.find(db, cache_of(DISPUTES, db, coders, latest=True))
     if compared and stored.find(db, statuses.STATUSES):
         shared -= queue.unsettled_among(db, compared, shared)
-    return {
-        view.pk: Reading(spans)
-        for view in views(db, coders, sorted(shared))
-        for spans in [adjudicate(view.disputes, agreed_by_place(view, keys), view.standing)]
-        if spans is not None
-    }
+    return {view.pk: view.result() for view in views(db, coders, sorted(shared)) if view.is_settled}
 
 
 def _save(db: Connection, _: int, pks: Sequence[int], settled: Mapping[int, Reading]) -> None:

@@ -5,9 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from doubleread.corpus.model import Document, Reading
-from doubleread.review.adjudication import adjudicate
-from doubleread.review.choices import as_result
-from doubleread.store import catalogue, connection, decisions
+from doubleread.store import connection, decisions
 from doubleread.store.connection import Connection
 from doubleread.wording import counted
 from doubleread.workflows.compare.documents import views
@@ -70,12 +68,11 @@ def single_coded(path: Path, wanted: bool) -> SingleCoded:
 
 def _corrected(db: Connection, coders: Sequence[str]) -> dict[int, Reading]:
     """By document. A span that is flagged or in a clash stays as the coder left it."""
-    keys, corrected = catalogue.concept_keys(db), {}
+    corrected = {}
     alone = {pk for pk, read in versions(db, coders).items() if len(read) == 1}
     for view in views(db, coders, sorted(decisions.latest_in(db, alone))):
-        (reading,) = view.readings.values()
         settled = {place: made for place, made in view.standing.items() if made.status == "settled"}
-        spans = adjudicate((), adjudicated.agreed_by_place(view, keys), settled) or ()
-        if spans != as_result(reading.spans):
-            corrected[view.pk] = replace(reading, spans=spans)
+        result = replace(view, standing=settled).result()
+        if result != replace(view, standing={}, other_decisions=()).result():
+            corrected[view.pk] = result
     return corrected

@@ -1,34 +1,38 @@
 """Recording what reviewers do. Each action is one transaction, and happens once."""
 
 import uuid
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from doubleread.corpus.decisions import CAUSES, Action, Decision
-from doubleread.corpus.model import Span
+from doubleread.corpus.model import Annotation, Answer, Span
 from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
-from doubleread.review.adjudication import span_place
-from doubleread.review.choices import as_result, checked
+from doubleread.review.adjudication import own_place
+from doubleread.review.choices import as_one, as_result, checked
 from doubleread.review.clashes import rivals, status_of
-from doubleread.store import catalogue, connection, decisions, documents, queue
+from doubleread.store import connection, decisions, documents, queue
 from doubleread.store.connection import Connection
 from doubleread.workflows.compare.documents import DocumentView, views
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.review import statuses
-from doubleread.workflows.review.adjudicated import agreed_by_place
 from doubleread.workflows.review.corrections import checked_coders
+from doubleread.workflows.review.results import checked_result
 
-_Options = Mapping[str, tuple[Span, ...]]
+_Options = Mapping[str, tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
-class Answer:
+class Choice:
+    """What a reviewer says about one place."""
+
     document: str
-    place: str | None  # None adds a span that no coder marked
-    spans: tuple[Span, ...] = ()
+    place: str | None  # None adds a span or a relation that no coder marked
+    result: tuple[Annotation, ...] = ()
     seen: int | None = None  # the decision that was in force when the reviewer looked
     proposed: Span | None = None  # what a model asked about, where no coder had a span
     overrule: bool = False  # meant to take the place of somebody else's answer
@@ -48,41 +52,27 @@ def reviewing(path: Path, coders: Sequence[str] = ()) -> Iterator[tuple[Connecti
         yield db, coders
 
 
-def record(db: Connection, coders: Sequence[str], action: Action, answers: Sequence[Answer]) -> str:
+def record(db: Connection, coders: Sequence[str], action: Action, choices: Sequence[Choice]) -> str:
     """Returns what the reviewer must be told of a clash. Nothing is written if it raises."""
     action = _checked_action(action)
-    keys = catalogue.concept_keys(db)
-    pks = documents.pks(db, {answer.document for answer in answers})
+    pks = documents.pks(db, {choice.document for choice in choices})
     by_id = {view.document.id: view for view in views(db, coders, list(pks.values()))}
-    made: dict[str, Decision] = {}
-    opponents = set()
-    for answer in answers:
-        view = by_id.get(answer.document)
-        if view is None:
+    by_document: dict[str, list[Choice]] = defaultdict(list)
+    for choice in choices:
+        by_document[choice.document].append(choice)
+    made: dict[str, Decision[Any]] = {}
+    for document, own in by_document.items():
+        if (view := by_id.get(document)) is None:
             raise DoublereadError(
-                f"Document “{answer.document}” was read by no coder whose work is under review."
+                f"Document “{document}” was read by no coder whose work is under review."
             )
-        spans = as_result(checked(span, view.document.text, keys) for span in answer.spans)
-        place, options = _locate(view, answer, spans, keys)
-        holding, seen, overrule = view.standing.get(place), answer.seen, answer.overrule
-        if answer.place is None and holding and holding.status == "settled":
-            # Adding keeps what is there, so it clashes only where that span itself was judged.
-            judged = (holding.spans, holding.proposed, *holding.options.values())
-            overrule |= all(
-                answer.mention != spans[0].mention for some in judged for answer in some
-            )
-            kept = (span for span in holding.spans if span.mention != spans[0].mention)
-            spans, seen = as_result([*kept, *spans]), holding.pk
-        past = decisions.with_past(db, holding)
-        status = status_of(action, spans, past, seen, overrule)
-        supersedes = holding.pk if holding else None
-        proposed = (answer.proposed,) if answer.proposed else ()
-        made[place] = Decision(
-            view.pk, place, options, spans, status, action, supersedes, proposed=proposed
-        )
-        if status == "clash":
-            others = {d.action.reviewer for d in rivals(past) if d.action.person != action.person}
-            opponents |= others or {action.reviewer}
+        # Spans first, since a rule goes on to the relations that they leave open.
+        first = [_decided(db, view, action, c) for c in own if c.place in view.disputes]
+        after = view.assuming(first)
+        rest = [_decided(db, after, action, c) for c in own if c.place not in view.disputes]
+        made.update((decision.place, decision) for decision in (*first, *rest))
+    clashes = (decision for decision in made.values() if decision.status == "clash")
+    opponents = {name for decision in clashes for name in _opponents(db, decision)}
     pairs.check_labels(db, coders, made.values())
     outcome = ""
     if opponents:
@@ -97,6 +87,34 @@ def record(db: Connection, coders: Sequence[str], action: Action, answers: Seque
     if action.by_person:
         queue.note_passed(db, action.reviewer, made, stored)
     return outcome
+
+
+def _decided(db: Connection, view: DocumentView, action: Action, choice: Choice) -> Decision[Any]:
+    result = checked_result(db, view, choice.result, choice.place, action.by_person)
+    place, options = _locate(view, choice, result)
+    if action.kind == "both" and place in view.disputes:
+        result = as_one(result, options.values())
+    holding, seen, overrule = view.in_force.get(place), choice.seen, choice.overrule
+    if choice.place is None and holding and holding.status == "settled":
+        # Adding keeps what is there, so it clashes only where that itself was judged.
+        (new,) = map(_identity, result)
+        overrule |= new not in map(_identity, (*holding.annotations, *holding.proposed))
+        kept = (annotation for annotation in holding.result if _identity(annotation) != new)
+        result, seen = as_result([*kept, *result]), holding.pk
+    status = status_of(action, result, decisions.with_past(db, holding), seen, overrule)
+    supersedes = holding.pk if holding else None
+    proposed = (choice.proposed,) if choice.proposed else ()
+    return Decision(view.pk, place, options, result, status, action, supersedes, proposed=proposed)
+
+
+def _identity(annotation: Annotation) -> object:
+    return annotation.mention if isinstance(annotation, Span) else annotation
+
+
+def _opponents(db: Connection, clash: Decision[Any]) -> set[str]:
+    actions = (rival.action for rival in rivals(decisions.with_past(db, clash)[1:]))
+    others = {action.reviewer for action in actions if action.person != clash.action.person}
+    return others or {clash.action.reviewer}
 
 
 def skip(db: Connection, action: Action, places: Sequence[str]) -> None:
@@ -114,14 +132,14 @@ def undo(db: Connection, action: Action, token: str) -> tuple[int, str]:
     pks = {decision.document for decision in made.values()}
     # Format 1 copied a decision to each redrawn dispute. The copies go with their original.
     origin, family, followed = {pk: pk for pk in made}, list(made.values()), set()
-    for one in decisions.not_undone(db, pks):
-        if one.supersedes in origin and one.action.kind == "carried":
-            origin[one.pk] = origin[one.supersedes]
-            family.append(one)
-        elif one.supersedes in origin:
-            followed.add(origin[one.supersedes])
+    for later in decisions.not_undone(db, pks):
+        if later.supersedes in origin and later.action.kind == "carried":
+            origin[later.pk] = origin[later.supersedes]
+            family.append(later)
+        elif later.supersedes in origin:
+            followed.add(origin[later.supersedes])
     undone = [
-        replace(decision, spans=(), status="undone", action=action, supersedes=decision.pk)
+        replace(decision, result=(), status="undone", action=action, supersedes=decision.pk)
         for decision in family
         if origin[decision.pk] not in followed
     ]
@@ -135,34 +153,37 @@ def undo(db: Connection, action: Action, token: str) -> tuple[int, str]:
 
 def _checked_action(action: Action) -> Action:
     if not clean_name(action.reviewer):
-        raise DoublereadError("A decision needs its reviewer's name. Give one.")
+        raise DoublereadError("A decision needs its reviewer's name. Give later.")
     if action.cause and action.cause not in CAUSES:
         raise DoublereadError(f"There is no cause “{action.cause}”. Choose: {', '.join(CAUSES)}.")
     return replace(action, reviewer=clean_name(action.reviewer))
 
 
-def _locate(
-    view: DocumentView, answer: Answer, spans: tuple[Span, ...], keys: Mapping[str, str]
-) -> tuple[str, _Options]:
-    """The answer's place, and the coders' spans there."""
-    place = answer.place
+def _locate(view: DocumentView, choice: Choice, result: tuple[Any, ...]) -> tuple[str, _Options]:
+    """The choice's place, and the coders' annotations there."""
+    place, keys = choice.place, view.concept_keys
     if place is None:
-        if len(spans) != 1:
-            raise DoublereadError("Add one span at a time.")
+        if len(result) != 1 or isinstance(result[0], Answer):
+            raise DoublereadError("Add one span or one relation at a time.")
         # To add what a dispute's answer dropped is to change that answer.
-        settled = (key for key in view.disputes if view.status(key) == "settled")
-        mention = spans[0].mention
-        over = (k for k in settled if any(s.mention == mention for s in view.disputes[k].spans))
-        place = next(over, span_place(spans[0], view.key, keys))
-    if place in view.disputes:
-        return place, view.disputes[place].options
-    if agreed := agreed_by_place(view, keys).get(place):
-        return place, dict.fromkeys(view.readings, (agreed,))
-    proposed = answer.proposed and checked(answer.proposed, view.document.text, keys)
+        over = (
+            key
+            for key, dispute in view.asked.items()
+            if view.status(key) == "settled"
+            and _identity(result[0]) in map(_identity, dispute.annotations)
+        )
+        place = next(over, own_place(result[0], view.key, keys))
+    if place in view.asked:
+        return place, view.asked[place].options
+    if agreed := view.agreed_places.get(place) or view.beyond.agreed.get(place):
+        return place, dict.fromkeys(view.readings, agreed)
+    proposed = choice.proposed and checked(choice.proposed, view.document.text, keys)
     if (
-        answer.place is None
-        or (proposed and place == span_place(proposed, view.key, keys))
-        or place in view.standing
+        choice.place is None
+        or (proposed and place == own_place(proposed, view.key, keys))
+        or place in view.in_force
     ):
         return place, dict.fromkeys(view.readings, ())
+    if place in view.beyond.unasked:
+        raise DoublereadError("A span of that relation has changed since. Look at it again.")
     raise DoublereadError("The coders' spans there have changed since. Look at it again.")

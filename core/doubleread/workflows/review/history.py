@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 from pathlib import Path
+from typing import Any
 
 from doubleread.corpus.decisions import Decision
-from doubleread.disputes import find_differences
+from doubleread.corpus.model import Answer, Relation, Span
+from doubleread.disputes import Kind, find_differences, topic_of
 from doubleread.report.review import Past
 from doubleread.store import catalogue, connection, decisions, documents
 from doubleread.store.connection import Connection
@@ -36,24 +38,31 @@ def latest_actions(path: Path, coders: Sequence[str], part: Part, count: int) ->
 def _matching(db: Connection, coders: Sequence[str] | None, part: Part) -> Iterator[Decision]:
     document, judged = query_for(db, 0, part).document, catalogue.judged_layers(db)
     for decision in decisions.newest_first(db):
-        spans = (
-            s
-            for some in (decision.spans, decision.proposed, *decision.options.values())
-            for s in some
-        )
         if (
             (coders is None or judged.intersection(decision.options) == judged.intersection(coders))
             and document in (None, decision.document)
             and part.dispute in ("", decision.place)
             and decision.status in _STATUSES.get(part.status, [decision.status])
-            and (not part.concepts or any(span.concept in part.concepts for span in spans))
-            and (not part.kinds or _is_of(decision, part.kinds))
+            and (not (part.concepts or part.topics) or _is_about(decision, part))
+            and (not part.kinds or not _kinds_of(decision).isdisjoint(part.kinds))
         ):
             yield decision
 
 
-def _is_of(decision: Decision, kinds: Sequence[str]) -> bool:
-    return any(dispute.kind in kinds for dispute in find_differences(decision.options).disputes)
+def _is_about(decision: Decision[Any], part: Part) -> bool:
+    return any(
+        held.concept in part.concepts if isinstance(held, Span) else topic_of(held) in part.topics
+        for held in (*decision.annotations, *decision.proposed)
+    )
+
+
+def _kinds_of(decision: Decision[Any]) -> set[str]:
+    match next(iter(decision.annotations), None):
+        case Answer():
+            return {Kind.ANSWER}
+        case Relation():
+            return {Kind.RELATION}
+    return {dispute.kind for dispute in find_differences(decision.options).disputes}
 
 
 def _with_documents(db: Connection, made: Sequence[tuple[Decision, int]]) -> list[Past]:

@@ -6,15 +6,15 @@ from functools import partial
 from pathlib import Path
 
 from doubleread.corpus.decisions import Action
-from doubleread.corpus.model import Span, united
+from doubleread.corpus.model import Annotation, Answer, Attributes, Relation, Span, united
 from doubleread.errors import DoublereadError
-from doubleread.review.adjudication import is_span_place
+from doubleread.review.adjudication import is_own_place
 from doubleread.store import decisions, documents
 from doubleread.store.connection import Connection
 from doubleread.workflows.events import UNKNOWN, Event, take_in
 from doubleread.workflows.review import decisions as review_decisions
 from doubleread.workflows.review.adjudicated import review_coders
-from doubleread.workflows.review.decisions import Answer
+from doubleread.workflows.review.decisions import Choice
 
 _KINDS = {"take", "neither", "both", "edit", "add", "remove", "flag", "skip", "undo", "redo"}
 
@@ -44,9 +44,9 @@ def _apply(db: Connection, coders: Sequence[str], reviewer: str, token: str, eve
             raise DoublereadError("A merge rule is undone in the view “Merge rules”.")
         return review_decisions.undo(db, action, token)[1]
     try:
-        answers = list(map(_answer, event["answers"]))
+        answers = list(map(_choice, event["answers"]))
     except (KeyError, TypeError, ValueError) as error:
-        raise DoublereadError("The page sent a span that cannot be. Reload it.") from error
+        raise DoublereadError("The page sent an answer that cannot be. Reload it.") from error
     if kind == "skip":
         review_decisions.skip(db, action, [str(answer.place) for answer in answers])
         return ""
@@ -71,23 +71,35 @@ def _redo(db: Connection, coders: Sequence[str], action: Action, token: str) -> 
         if now and now.pk != old.supersedes:  # the undo did not take this one back
             continue
         unmarked = not (now or old.proposed or any(old.options.values()))
-        place = None if unmarked and is_span_place(old.place) else old.place
+        place = None if unmarked and is_own_place(old.place) else old.place
         aware = old.status != "clash"
         seen, proposed = old.supersedes if aware else None, next(iter(old.proposed), None)
         document = stored[old.document].document.id
-        answers.append(Answer(document, place, old.spans, seen, proposed, overrule=aware))
+        answers.append(Choice(document, place, old.result, seen, proposed, overrule=aware))
     again = replace(made[0].action, token=action.token, client=action.client, at="")
     return review_decisions.record(db, coders, again, answers)
 
 
-def _answer(data: Event) -> Answer:
-    spans = tuple(map(_span, data["spans"]))
+def _choice(data: Event) -> Choice:
+    result = tuple(map(_annotation, data["result"]))
     proposed = _span(data["proposed"]) if "proposed" in data else None
     overrule = data.get("overrule") is True
-    return Answer(str(data["document"]), data["place"], spans, data["seen"], proposed, overrule)
+    return Choice(str(data["document"]), data["place"], result, data["seen"], proposed, overrule)
+
+
+def _annotation(data: Event) -> Annotation:
+    if "question" in data:
+        return Answer(str(data["question"]), str(data["value"]).strip())
+    if "source" in data:
+        source, target = _span(data["source"]), _span(data["target"])
+        return Relation(source, str(data["type"]), target, _attributes(data))
+    return _span(data)
+
+
+def _attributes(data: Event) -> Attributes:
+    return tuple((str(name), str(value)) for name, value in data["attributes"])
 
 
 def _span(data: Event) -> Span:
     fragments = united((int(start), int(end)) for start, end in data["fragments"])
-    attributes = tuple((str(name), str(value)) for name, value in data["attributes"])
-    return Span(fragments, str(data["concept"]), attributes)
+    return Span(fragments, str(data["concept"]), _attributes(data))

@@ -6,6 +6,7 @@ from pathlib import Path
 from doubleread.corpus.decisions import Decision
 from doubleread.report.excerpts import in_quotes, option_words
 from doubleread.report.records import Record
+from doubleread.report.review import subject_words
 from doubleread.store import connection, decisions, documents, events
 from doubleread.store.documents import StoredDocument
 from doubleread.workflows.labelling import pairs
@@ -33,11 +34,11 @@ def trail(path: Path, reviewer: str, assignment: int = 0) -> list[Record]:
 
 def _in_words(made: Sequence[Decision], stored: StoredDocument) -> str:
     first, text = made[0], stored.document.text
-    about = in_quotes(text[slice(*first.extent)], True)
+    about = in_quotes(subject_words(first, text), True)
     if first.status == "flagged":
         words = f"Flagged {about}"
-    elif first.spans:
-        words = f"Chose {option_words(first.spans, text)}"
+    elif first.result:
+        words = f"Chose {option_words(first.result, text)}"
     else:
         words = f"Dropped {about}"
     return f"{words}, in {stored.document.id if len(made) == 1 else f'{len(made):,} places'}."

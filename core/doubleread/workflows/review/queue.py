@@ -2,12 +2,13 @@
 
 import statistics
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
-from doubleread.disputes import Kind
+from doubleread.disputes import Dispute, Kind
 from doubleread.errors import DoublereadError
 from doubleread.report.words import KINDS
 from doubleread.review.progress import Tally
@@ -15,6 +16,7 @@ from doubleread.store import catalogue, connection, decisions, documents, queue
 from doubleread.store.connection import Connection
 from doubleread.store.queue import STATUSES, Entry, Query
 from doubleread.workflows.compare.disputes import comparison
+from doubleread.workflows.compare.documents import Filter
 from doubleread.workflows.review.adjudicated import review_coders, span_clashes
 
 # Sent ahead, so that the browser never waits for the server between two key presses.
@@ -32,13 +34,22 @@ class Part:
     document: str = ""
     dispute: str = ""
     assignment: int = 0  # whose differences: a pair's over candidates, or else the coders'
+    topics: tuple[str, ...] = ()  # questions, and types of relation
+
+    def admits(self, key: str, dispute: Dispute[Any]) -> bool:
+        """Whatever its status and document."""
+        kinds = tuple(map(Kind, self.kinds or Kind))
+        wanted = Filter(self.concepts, kinds, topics=self.topics)
+        return wanted.admits(key, dispute) and self.dispute in ("", key)
 
     def __str__(self) -> str:
         if self.dispute:
             return "one dispute"
         kinds = (KINDS[Kind(kind)] for kind in self.kinds)
         status = {"open": "", "all": "of any status"}.get(self.status, self.status)
-        return ", ".join(filter(None, [*self.concepts, *kinds, self.document, status]))
+        return ", ".join(
+            filter(None, [*self.concepts, *self.topics, *kinds, self.document, status])
+        )
 
 
 def query_for(db: Connection, compared: int, part: Part) -> Query:
@@ -53,7 +64,7 @@ def query_for(db: Connection, compared: int, part: Part) -> Query:
     return Query(
         compared,
         part.status,
-        [concepts[name] for name in part.concepts] or None,
+        [*(concepts[name] for name in part.concepts), *part.topics] or None,
         part.kinds or None,
         document,
         part.dispute or None,
@@ -64,7 +75,7 @@ def tally(path: Path, part: Part) -> Tally:
     """Of every status, whichever the part asks for."""
     coders = review_coders(path, part.assignment)
     with comparison(path, coders) as (db, compared):
-        whole = Part("all", part.concepts, part.kinds, part.document, part.dispute)
+        whole = replace(part, status="all", assignment=0)
         counts = queue.tally(db, query_for(db, compared, whole))
         tie_break = counts.get("flagged", 0) + counts.get("clash", 0)
         if whole == Part("all"):

@@ -3,11 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from doubleread.corpus.decisions import Decision
-from doubleread.corpus.model import Span
+from doubleread.corpus.model import Reading, Relation, Span
 from doubleread.disputes import Dispute, dispute_id, find_differences
 from doubleread.review.adjudication import agreed_places
+from doubleread.review.document import ReviewedDocument
 from doubleread.review.standing import History, Names, in_force
 from doubleread.store import catalogue, changes, decisions, readings
 from doubleread.store.connection import Connection
@@ -20,6 +22,7 @@ class Histories:
     """Of those documents in which something was decided. They still lack their keys."""
 
     by_document: Mapping[int, History]
+    other_decisions: Mapping[int, Sequence[Decision[Any]]]  # on answers and relations
     names: Names
     stored_keys: Mapping[str, str]  # by the names under which an import stores spans
     under_review: bool  # false where a reference or a derived layer is among the layers
@@ -39,30 +42,31 @@ class Histories:
         places = agreed_places(agreed, key, self.names.keys)
         return in_force(replace(history, key=key), self.names, disputes, places)
 
-    def standing_with(
-        self, document: int, key: str, new: Mapping[str, Sequence[Span]]
-    ) -> dict[str, Decision]:
-        """As it would be if these coders' spans were imported."""
-        if (history := self.by_document.get(document)) is None:
-            return {}
-        keys = {span.concept: f"new {span.concept}" for spans in new.values() for span in spans}
+    def with_readings(
+        self, view: ReviewedDocument, pk: int, new: Mapping[str, Reading]
+    ) -> ReviewedDocument:
+        """The document as it would be if these coders' readings were imported."""
+        keys = {span.concept: f"new {span.concept}" for own in new.values() for span in own.spans}
         unknown = {key: name for name, key in keys.items() if name not in self.stored_keys}
         keys |= self.stored_keys
         names = replace(self.names, concepts={**self.names.concepts, **unknown}, keys=keys)
-        read = dict(history.readings)
-        for coder, spans in new.items():
-            stored = [Span(s.fragments, keys[s.concept], s.attributes) for s in spans]
-            read[coder] = stored, len(names.merged) - 1
-        history = History(key, {*history.coders, *new}, read, history.decisions)
-        differences = find_differences(
-            {coder: names.shown(read[coder][0]) for coder in history.coders}
-        )
-        disputes = {dispute_id(dispute, key, keys): dispute for dispute in differences.disputes}
-        return in_force(history, names, disputes, agreed_places(differences.agreed, key, keys))
+        history = self.by_document.get(pk) or History("", list(view.readings), {}, ())
+        read, shown = dict(history.readings), dict(view.readings)
+        for coder, reading in new.items():
+            stored = reading.following(lambda s: Span(s.fragments, keys[s.concept], s.attributes))
+            read[coder] = stored.spans, len(names.merged) - 1
+            shown[coder] = stored.following(names.as_shown)
+        history = History(view.key, list(shown), read, history.decisions)
+        differences = find_differences({coder: own.spans for coder, own in shown.items()})
+        disputes = {dispute_id(d, view.key, keys): d for d in differences.disputes}
+        agreed = agreed_places(differences.agreed, view.key, keys)
+        standing = in_force(history, names, disputes, agreed) if history.decisions else {}
+        compared = view.document, shown, differences.agreed, disputes
+        return ReviewedDocument(*compared, standing, view.other_decisions, view.key, keys)
 
     def _shown(self, made: Decision) -> Decision:
         options = {coder: tuple(self.names.shown(own)) for coder, own in made.options.items()}
-        return replace(made, options=options, spans=tuple(self.names.shown(made.spans)))
+        return replace(made, options=options, result=tuple(self.names.shown(made.result)))
 
 
 def histories(db: Connection, layers: Sequence[str], read: Versions) -> Histories:
@@ -71,11 +75,15 @@ def histories(db: Connection, layers: Sequence[str], read: Versions) -> Historie
     names, layer_pks = _names(db, keys, merges), catalogue.layer_pks(db)
     after_decision, after_reading = [m.decision for m in merges], [m.reading for m in merges]
     made: dict[int, list[tuple[Decision, int]]] = {}
+    others: dict[int, list[Decision[Any]]] = {}
     for decision in pairs.own_decisions(db, layers, decisions.not_undone(db, read, keys)):
-        made.setdefault(decision.document, []).append(
-            (decision, bisect_left(after_decision, decision.pk))
-        )
-
+        held = (*decision.result, *(own[0] for own in decision.options.values() if own))
+        if not held or isinstance(held[0], Span):
+            merged = bisect_left(after_decision, decision.pk)
+            made.setdefault(decision.document, []).append((decision, merged))
+        # To remove what a reviewer added is a decision that holds nothing, of whichever type.
+        if not held or not isinstance(held[0], Span):
+            others.setdefault(decision.document, []).append(_as_shown(decision, names))
     wanted = {document: dict(read[document]) for document in made}
     named = {coder for own in made.values() for decision, _ in own for coder in decision.options}
     for coder in {names.coders.get(coder, coder) for coder in named} - set(layers):
@@ -93,7 +101,20 @@ def histories(db: Connection, layers: Sequence[str], read: Versions) -> Historie
     }
     kinds = {catalogue.layer_kind(db, layer) for layer in layers}
     stored_keys = {name: keys[pk] for name, pk in catalogue.stored_concept_pks(db).items()}
-    return Histories(by_document, names, stored_keys, kinds <= {"coder", "judged"})
+    under_review = kinds <= {"coder", "judged"}
+    return Histories(by_document, others if under_review else {}, names, stored_keys, under_review)
+
+
+def _as_shown(decision: Decision[Any], names: Names) -> Decision[Any]:
+    def shown(held: Iterable[Any]) -> tuple[Any, ...]:
+        return tuple(
+            filter(
+                None, (a.following(names.as_shown) if isinstance(a, Relation) else a for a in held)
+            )
+        )
+
+    options = {names.coders.get(c, c): shown(own) for c, own in decision.options.items()}
+    return replace(decision, options=options, result=shown(decision.result))
 
 
 def _names(db: Connection, keys: Mapping[int, str], merges: Sequence[changes.Merge]) -> Names:

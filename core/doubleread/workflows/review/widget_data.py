@@ -3,21 +3,30 @@
 In blind mode no coder's name is among them.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import astuple, dataclass, replace
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 from doubleread.corpus.decisions import Decision
 from doubleread.corpus.labelling import is_positive
-from doubleread.corpus.model import Fragment, Span, distinct_mentions
+from doubleread.corpus.model import (
+    Annotation,
+    Answer,
+    Relation,
+    Span,
+    distinct_mentions,
+    extent_of,
+)
 from doubleread.corpus.suggestions import Suggestion
+from doubleread.disputes import Kind
 from doubleread.report.excerpts import around
 from doubleread.report.records import Record
 from doubleread.report.suggestions import confidence_words, is_clear
 from doubleread.report.words import KINDS
-from doubleread.review.adjudication import is_span_place
-from doubleread.review.choices import as_result, extent_of, phrase_key, versions_of
+from doubleread.review.adjudication import is_own_place
+from doubleread.review.choices import as_one, as_result, phrase_key, versions_of
 from doubleread.review.clashes import rivals
 from doubleread.store import catalogue, comparisons, decisions, queue, suggestions
 from doubleread.store.connection import Connection
@@ -25,6 +34,8 @@ from doubleread.store.queue import Entry, Query
 from doubleread.workflows.compare.disputes import comparison
 from doubleread.workflows.compare.documents import DocumentView, views
 from doubleread.workflows.labelling import pairs
+from doubleread.workflows.project import tagset
+from doubleread.workflows.project.questions import questions_of
 from doubleread.workflows.review import adjudicated
 from doubleread.workflows.review import queue as review_queue
 from doubleread.workflows.review.queue import Part, claim_next, query_for
@@ -32,6 +43,7 @@ from doubleread.workflows.review.queue import Part, claim_next, query_for
 GROUP_SHOWN = 200
 _AROUND = 70  # characters beside each member of a group
 _PHRASES = 4
+_LISTED_VALUES = 500
 _TIED = ("flagged", "clash")
 # By a phrase's key: for each concept, how often it is agreed, kept, dropped and open.
 _Uses = Callable[[int], Mapping[str, Mapping[str, int]]]
@@ -72,12 +84,14 @@ class Batch:
         self.views = {view.pk: view for view in views(db, coders, wanted)}
         self._past = pairs.own_decisions(db, coders, decisions.of_documents(db, self.views))
 
-    def standing_at(self, view: DocumentView, place: str, extent: Fragment) -> Record:
-        """What reviewers have done at an item so far."""
-        standing, blind = view.standing.get(place), self._sitting.blind
-        here = [old for old in self._past if old.document == view.pk and _touches(old, *extent)]
+    def standing_at(self, view: DocumentView, place: str, held: Collection[Annotation]) -> Record:
+        """What reviewers have done so far at an item, which is about these annotations."""
+        standing, blind = view.in_force.get(place), self._sitting.blind
+        here = [
+            old for old in self._past if old.document == view.pk and _concerns(old, place, held)
+        ]
         if blind:  # a rule that no longer holds would only tell whose version is which
-            in_force = {decision.pk for decision in view.standing.values()}
+            in_force = {decision.pk for decision in view.in_force.values()}
             rules = {old.pk for old in here if not old.action.by_person} - in_force
             here = [
                 old
@@ -85,6 +99,10 @@ class Batch:
                 if old.pk not in rules and not (old.status == "undone" and old.supersedes in rules)
             ]
         return {
+            "id": place,
+            "document": view.document.id,
+            "extent": extent_of(held),
+            "about": type(next(iter(held))).__name__.lower(),
             "status": view.status(place),
             "seen": standing.pk if standing else None,
             "theirs": self._theirs(standing),
@@ -93,21 +111,23 @@ class Batch:
 
     def reviewers_versions(self, view: DocumentView, place: str) -> list[Record]:
         """The answers that stand or clash at a dispute, where no key for a coder's gives them."""
-        dispute = view.disputes[place]
-        offered = {(), as_result(dispute.spans), *map(as_result, dispute.options.values())}
+        dispute = view.asked[place]
+        offered = {(), as_result(dispute.annotations), *map(as_result, dispute.options.values())}
+        if place in view.disputes:
+            offered.add(as_one(dispute.spans, dispute.options.values()))
         drawn = {
-            answer.spans: f"{answer.action.reviewer}’s version"
-            for answer in self._rivals(view.standing.get(place))
-            if answer.spans not in offered and answer.action.by_person
+            rival.result: f"{rival.action.reviewer}’s version"
+            for rival in self._rivals(view.in_force.get(place))
+            if rival.result not in offered and rival.action.by_person
         }
         return [
-            {"spans": list(map(span_data, spans)), "notes": [], "label": label, "drawn": True}
-            for spans, label in sorted(drawn.items())
+            {"result": _data(result), "notes": [], "label": label, "drawn": True}
+            for result, label in sorted(drawn.items())
         ]
 
     def served(self, items: Sequence[Record], spare: Sequence[Record], lane: str) -> Record:
         """`spare` items are nobody's yet. They last the browser until it is served again."""
-        db, keys = self._db, catalogue.concept_keys(self._db)
+        db = self._db
         clashes = (self._span_clash(self.views[pk], at) for at, pk in self._clashes.items())
         candidates = pairs.assignment_of(db, self._coders) is not None
         others = queue.held_by_others(db, self._sitting.reviewer, lane)
@@ -115,12 +135,13 @@ class Batch:
             "items": [*items, *filter(None, clashes)],
             "spare": spare,
             "documents": {
-                view.document.id: _document(view, keys, candidates, self._theirs)
+                view.document.id: _document(view, candidates, self._theirs)
                 | {"held_by": others.get(view.pk)}
                 for view in self.views.values()
             },
             "candidates": candidates,
             "guidelines": {c.name: c.guideline for c in catalogue.concepts(db) if c.in_use},
+            "choices": _choices(db, self.views.values()),
         }
 
     def _rivals(self, decision: Decision | None) -> list[Decision]:
@@ -133,25 +154,18 @@ class Batch:
         actions = (rival.action for rival in self._rivals(decision))
         me = self._sitting.reviewer.casefold()
         names = sorted({action.reviewer for action in actions if action.person != me})
-        return {"by": names, "spans": list(map(span_data, decision.spans))} if names else None
+        return {"by": names, "result": _data(decision.result)} if names else None
 
     def _span_clash(self, view: DocumentView, place: str) -> Record | None:
-        """Two reviewers differ over an agreed or added span. Their answers are the versions."""
+        """Two reviewers differ over what was agreed or added. Their answers are the versions."""
         answers = [old for old in self._past if old.place == place]
-        before = (spans for old in answers for spans in (*old.options.values(), old.proposed))
-        versions = sorted({spans for spans in (*(old.spans for old in answers), *before) if spans})
-        spans = [span for version in versions for span in version]
-        if not spans:  # their concept is left out
+        before = (held for old in answers for held in (*old.options.values(), old.proposed))
+        versions = sorted(filter(None, {*(old.result for old in answers), *before}))
+        if not versions:  # their concept is left out
             return None
-        extent = min(span.start for span in spans), max(span.end for span in spans)
-        return self.standing_at(view, place, extent) | {
-            "id": place,
-            "document": view.document.id,
-            "extent": extent,
+        return self.standing_at(view, place, [held for own in versions for held in own]) | {
             "kind": "reviewers differ" if view.status(place) == "clash" else "for discussion",
-            "versions": [
-                {"spans": list(map(span_data, version)), "notes": []} for version in versions
-            ],
+            "versions": [{"result": _data(version), "notes": []} for version in versions],
             "alike": 0,
         }
 
@@ -181,10 +195,14 @@ def serve(path: Path, sitting: Sitting, recall: str = "") -> Record:
         def items(some: Sequence[Entry]) -> list[Record]:
             return [
                 _item(db, query, batch, entry, sitting.blind)
-                | {"elsewhere": _elsewhere(uses, view, entry.id)}
-                | _suggested(view, entry.id, suggested.get(entry.id))
+                | (
+                    {"elsewhere": _elsewhere(uses, view, entry.id)}
+                    | _suggested(view, entry.id, suggested.get(entry.id))
+                    if entry.id in view.disputes
+                    else {}
+                )
                 for entry in some
-                if entry.id in (view := batch.views[entry.document]).disputes
+                if entry.id in (view := batch.views[entry.document]).asked
             ]
 
         served = batch.served(items(entries), items(spare), query.lane)
@@ -204,8 +222,8 @@ def group_members(path: Path, sitting: Sitting, dispute: str) -> Record:
     members = []
     for entry in entries:
         view = by_pk[entry.document]
-        text, (start, end) = view.document.text, extent_of(view.disputes[entry.id])
-        before, after = around(text, start, end, _AROUND)
+        text, (start, end) = view.document.text, extent_of(view.asked[entry.id].annotations)
+        before, after = around(text, start, end, _AROUND if end else 3 * _AROUND)
         words = [before, text[start:end], after]
         members.append(
             {"id": entry.id, "document": view.document.id, "start": start, "words": words}
@@ -213,8 +231,36 @@ def group_members(path: Path, sitting: Sitting, dispute: str) -> Record:
     return {"of": dispute, "members": members, "size": size}
 
 
-def span_data(span: Span) -> Record:
-    return {"fragments": span.fragments, "concept": span.concept, "attributes": span.attributes}
+def annotation_data(annotation: Annotation) -> Record:
+    match annotation:
+        case Answer(question, value):
+            return {"question": question, "value": value}
+        case Relation(source, name, target, attributes):
+            ends = {"source": annotation_data(source), "target": annotation_data(target)}
+            return ends | {"type": name, "attributes": attributes}
+    where = {"fragments": annotation.fragments, "concept": annotation.concept}
+    return where | {"attributes": annotation.attributes}
+
+
+def _data(annotations: Iterable[Annotation]) -> list[Record]:
+    return list(map(annotation_data, annotations))
+
+
+def _choices(db: Connection, shown: Iterable[DocumentView]) -> Record:
+    """The lists from which a reviewer picks, for what these documents hold."""
+    readings = [reading for view in shown for reading in view.readings.values()]
+    asked = {answer.question for reading in readings for answer in reading.answers}
+    concepts = {span.concept for reading in readings for span in reading.spans}
+    values, questions = tagset.attribute_values(db), questions_of(db)
+    return {
+        "questions": {
+            name: {"kind": question.kind, "values": question.values[:_LISTED_VALUES]}
+            for name, question in questions.items()
+            if name in asked
+        },
+        "attributes": {concept: values[concept] for concept in concepts & values.keys()},
+        "relations": tagset.relation_types(db),
+    }
 
 
 def _suggested(view: DocumentView, key: str, suggestion: Suggestion | None) -> Record:
@@ -223,7 +269,7 @@ def _suggested(view: DocumentView, key: str, suggestion: Suggestion | None) -> R
     sides = set(map(as_result, dispute.options.values()))
     if suggestion is None or suggestion.spans not in sides:
         return {}
-    versions = [version.spans for version in versions_of(dispute, key)]
+    versions = [version.result for version in versions_of(dispute, key)]
     version = versions.index(suggestion.spans) if suggestion.spans else None
     sure = {"sure": confidence_words(suggestion), "clear": is_clear(suggestion, len(sides))}
     return {"suggestion": {"version": version, "reason": suggestion.reason} | sure}
@@ -231,19 +277,16 @@ def _suggested(view: DocumentView, key: str, suggestion: Suggestion | None) -> R
 
 def _item(db: Connection, query: Query, batch: Batch, entry: Entry, blind: bool) -> Record:
     view = batch.views[entry.document]
-    dispute = view.disputes[entry.id]
-    start, end = extent_of(dispute)
+    dispute = view.asked[entry.id]
     versions = versions_of(dispute, entry.id)
     holders = {coder for version in versions for coder in version.coders}
+    overlapping = view.overlapping(dispute) if entry.id in view.disputes else {}
     alike = replace(query, status="open", dispute=None, group=entry.group)
-    return batch.standing_at(view, entry.id, (start, end)) | {
-        "id": entry.id,
-        "document": view.document.id,
-        "extent": [start, end],
+    return batch.standing_at(view, entry.id, dispute.annotations) | {
         "kind": KINDS[dispute.kind],
         "versions": [
             {
-                "spans": list(map(span_data, version.spans)),
+                "result": _data(version.result),
                 "notes": version.notes,
                 "votes": len(version.coders),
                 "coders": None if blind else version.coders,
@@ -251,13 +294,17 @@ def _item(db: Connection, query: Query, batch: Batch, entry: Entry, blind: bool)
             for version in versions
         ]
         + batch.reviewers_versions(view, entry.id),
-        "silent": len(dispute.options) - len(holders) - len(view.overlapping(dispute)),
-        "alike": queue.count(db, alike),
+        "silent": len(dispute.options) - len(holders) - len(overlapping),
+        "alike": 1 if dispute.kind == Kind.RELATION else queue.count(db, alike),
     }
 
 
-def _touches(decision: Decision, start: int, end: int) -> bool:
-    first, last = decision.extent
+def _concerns(decision: Decision[Any], place: str, held: Collection[Annotation]) -> bool:
+    """Whether it was made at this place, or on the same words, or on one of these annotations."""
+    about = decision.annotations or decision.proposed
+    if not all(isinstance(annotation, Span) for annotation in (*about, *held)):
+        return decision.place == place or not decision.annotations.isdisjoint(held)
+    (first, last), (start, end) = extent_of(about), extent_of(held)
     return first < end and start < last
 
 
@@ -269,7 +316,7 @@ def _past(decision: Decision, same_options: bool, blind: bool) -> Record:
         "status": decision.status,
         "kind": action.kind,
         "rule": "" if blind else action.rule,
-        "spans": list(map(span_data, decision.spans)),
+        "result": _data(decision.result),
         "comment": action.comment,
         "cause": action.cause,
         "same_options": same_options,
@@ -310,13 +357,12 @@ def _phrase_uses(db: Connection, compared: int, words: int) -> dict[str, dict[st
 def _outcome(decision: Decision | None, start: int, end: int, concept: str) -> str:
     if decision is None or decision.status != "settled":
         return "open"
-    kept = any((s.start, s.end, s.concept) == (start, end, concept) for s in decision.spans)
+    kept = any((s.start, s.end, s.concept) == (start, end, concept) for s in decision.result)
     return "kept" if kept else "dropped"
 
 
 def _document(
     view: DocumentView,
-    keys: Mapping[str, str],
     candidates: bool,
     theirs: Callable[[Decision], Record | None],
 ) -> Record:
@@ -324,23 +370,26 @@ def _document(
 
     Of a pair's candidates only the positive ones are shown, since the rest would bury them.
     """
-    agreed = adjudicated.agreed_by_place(view, keys)
     undisputed = "agreed" if len(view.readings) > 1 else "marked"
     marks = [
-        span_data(span) | {"place": place, "seen": None, "state": undisputed}
-        for place, span in agreed.items()
+        annotation_data(span) | {"place": place, "seen": None, "state": undisputed}
+        for place, spans in view.agreed_places.items()
+        for span in spans
         if place not in view.standing and (is_positive(span) or not candidates)
     ]
     for place, decision in view.standing.items():
-        state = "added" if is_span_place(place) else "settled"
-        settled = decision.spans if decision.status == "settled" else ()
+        state = "added" if is_own_place(place) else "settled"
+        settled = decision.result if decision.status == "settled" else ()
         shown = filter(is_positive, settled) if candidates else settled
         about = {"place": place, "seen": decision.pk, "state": state, "theirs": theirs(decision)}
-        marks += [span_data(span) | about for span in shown]
+        marks += [annotation_data(span) | about for span in shown]
     for place, dispute in view.disputes.items():
         if view.status(place) != "settled" and not candidates:
             spans = as_result(dispute.spans)
-            marks += [span_data(span) | {"place": place, "state": "in dispute"} for span in spans]
-    statuses = [view.status(place) for place in {*view.disputes, *view.standing}]
+            marks += [
+                annotation_data(span) | {"place": place, "state": "in dispute"} for span in spans
+            ]
+    statuses = [view.status(place) for place in {*view.asked, *view.in_force}]
     waiting = {"open": statuses.count("open"), "tieBreak": sum(s in _TIED for s in statuses)}
-    return {"text": view.document.text, "marks": marks, "waiting": waiting}
+    codes = sorted({astuple(code) for read in view.readings.values() for code in read.codes})
+    return {"text": view.document.text, "marks": marks, "waiting": waiting, "codes": codes}

@@ -50,7 +50,8 @@ def serve(path: Path, sitting: Sitting) -> Record:
 
 def _query(db: Connection, part: Part) -> Query:
     chosen = queue.query_for(db, 0, Part(part.status, part.concepts, document=part.document))
-    return Query(chosen.status, chosen.concepts, chosen.document)
+    concepts = [subject for subject in chosen.subjects or () if isinstance(subject, int)]
+    return Query(chosen.status, concepts or None, chosen.document)
 
 
 def _who_marked(missed: bool, readers: int) -> str:
@@ -65,14 +66,10 @@ def _item(batch: widget_data.Batch, placed: Placed) -> Record:
     view, suspect = batch.views[placed.document], placed.suspect
     spans = [suspect.span, *filter(None, [suspect.proposed])]
     labels = ["not marked so far"] if suspect.problem == "missed" else ["as marked", "proposed"]
-    extent = min(span.start for span in spans), max(span.end for span in spans)
-    return batch.standing_at(view, placed.place, extent) | {
-        "id": placed.place,
-        "document": view.document.id,
-        "extent": extent,
+    return batch.standing_at(view, placed.place, spans) | {
         "kind": _who_marked(suspect.problem == "missed", len(view.readings)),
         "versions": [
-            {"spans": [widget_data.span_data(span)], "notes": [], "label": label}
+            {"result": [widget_data.annotation_data(span)], "notes": [], "label": label}
             for span, label in zip(spans, labels, strict=False)
         ],
         "alike": 0,

@@ -14,7 +14,7 @@ from doubleread.corpus.model import Span, shared_length
 from doubleread.corpus.suggestions import Suggestion, Suspect
 from doubleread.errors import DoublereadError
 from doubleread.report.suggestions import Advised, Doubted, skill_caveat
-from doubleread.review.adjudication import span_place
+from doubleread.review.adjudication import own_place
 from doubleread.store import catalogue, connection, decisions, documents, jobs, revisions
 from doubleread.store import suggestions as store_suggestions
 from doubleread.store.connection import Connection
@@ -156,7 +156,7 @@ def learn_sides(path: Path, progress: Progress) -> None:
 def _answers(view: DocumentView) -> dict[str, tuple[Span, ...]]:
     """A merge rule's would only teach the rule."""
     return {
-        place: decision.spans
+        place: decision.result
         for place, decision in view.standing.items()
         if place in view.disputes and decision.status == "settled" and decision.action.by_person
     }
@@ -173,7 +173,7 @@ def find_errors(path: Path, progress: Progress) -> None:
         placed = [
             Placed(place, view.pk, one)
             for view, one in found
-            for place in [span_place(one.span, view.key, keys)]
+            for place in [own_place(one.span, view.key, keys)]
             if place in view.standing or not _reviewed(one, view.standing.values())
         ]
         store_suggestions.save_suspects(db, Stamp(basis, action, kappa=kappa), placed)
@@ -181,7 +181,7 @@ def find_errors(path: Path, progress: Progress) -> None:
 
 def _reviewed(suspect: Suspect, standing: Iterable[Decision]) -> bool:
     """Whether a reviewer has put a span there since, which the models do not know of."""
-    decided = (span for decision in standing for span in decision.spans)
+    decided = (span for decision in standing for span in decision.result)
     extent = suspect.span.fragments
     return suspect.problem == "missed" and any(shared_length(s.fragments, extent) for s in decided)
 

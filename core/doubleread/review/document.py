@@ -1,0 +1,94 @@
+"""One document under review: all that is asked about it, and the reading that results."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+from doubleread.corpus.decisions import Decision
+from doubleread.corpus.model import Answer, Code, Document, Reading, Relation, Span
+from doubleread.disputes import Dispute, dispute_id
+from doubleread.review import adjudication
+from doubleread.review.beyond_spans import (
+    BeyondSpans,
+    has_only_spans,
+    possible_disputes,
+    review_beyond_spans,
+)
+from doubleread.review.choices import as_result
+from doubleread.review.relations import Ends, as_given
+
+
+@dataclass(frozen=True)
+class ReviewedDocument:
+    """Its fields are of the spans. Answers and relations follow from them, when they are wanted."""
+
+    document: Document
+    readings: Mapping[str, Reading]
+    agreed: Sequence[Mapping[str, Span]]
+    disputes: Mapping[str, Dispute]  # by id, in the order of the text
+    standing: Mapping[str, Decision]  # the decisions in force, by place
+    other_decisions: Sequence[Decision[Any]]  # all on answers and relations, in order
+    key: str
+    concept_keys: Mapping[str, str]
+
+    @cached_property
+    def agreed_places(self) -> dict[str, tuple[Span, ...]]:
+        return adjudication.agreed_places(self.agreed, self.key, self.concept_keys)
+
+    @cached_property
+    def ends(self) -> Ends:
+        return Ends(self.disputes, self.agreed_places, self.standing)
+
+    @cached_property
+    def beyond(self) -> BeyondSpans:
+        if has_only_spans(self.readings) and not any(d.annotations for d in self.other_decisions):
+            return BeyondSpans()
+        keys = self.key, self.concept_keys
+        return review_beyond_spans(
+            self.readings, self.disputes, self.ends, self.other_decisions, keys
+        )
+
+    @property
+    def as_coded(self) -> dict[str, Dispute[Any]]:
+        """Every place where the coders differ, with relations between each coder's own spans."""
+        others = possible_disputes(self.readings, self.disputes)
+        return {**self.disputes, **{dispute_id(d, self.key, self.concept_keys): d for d in others}}
+
+    @cached_property
+    def asked(self) -> dict[str, Dispute[Any]]:
+        """Every dispute as it is now: over spans, then answers, then relations."""
+        return {**self.disputes, **self.beyond.disputes}
+
+    @cached_property
+    def in_force(self) -> dict[str, Decision[Any]]:
+        return {**self.standing, **self.beyond.standing}
+
+    def status(self, place: str) -> str:
+        return self.in_force[place].status if place in self.in_force else "open"
+
+    def assuming(self, decisions: Iterable[Decision]) -> Self:
+        """As it would be with these decisions on spans."""
+        return replace(self, standing={**self.standing, **{d.place: d for d in decisions}})
+
+    @property
+    def is_settled(self) -> bool:
+        return adjudication.is_settled(self.asked, self.in_force)
+
+    def result(self) -> Reading:
+        """All that is agreed or settled so far."""
+        spans = as_result(adjudication.settled_so_far(self.agreed_places, self.standing))
+        rest = adjudication.settled_so_far(self.beyond.agreed, self.beyond.standing)
+        answers = as_result(given for given in rest if isinstance(given, Answer))
+        links = {link for link in rest if isinstance(link, Relation)}
+        has_links = links or any(reading.events for reading in self.readings.values())
+        linked = as_given(links, self.readings.values(), self.ends) if has_links else ((), ())
+        return Reading(spans, answers, *linked, self._codes_of(spans))
+
+    def _codes_of(self, spans: Iterable[Span]) -> tuple[Code, ...]:
+        """A value that no coder gave here is a code too, if its attribute is a terminology."""
+        codes = sorted(code for reading in self.readings.values() for code in reading.codes)
+        names = {(code.attribute, code.value): code.name for code in codes}
+        terminologies = {code.attribute for code in codes}
+        used = {pair for span in spans for pair in span.attributes if pair[0] in terminologies}
+        return tuple(Code(*pair, names.get(pair, "")) for pair in sorted(used))

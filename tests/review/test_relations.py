@@ -1,0 +1,131 @@
+"""Relations follow their ends, and are asked about only where they still differ."""
+
+import pytest
+
+from doubleread import DoublereadError
+from tests.review.conftest import TEXT, gold_readings
+
+DRUG, MILD_FEVER, FEVER, COUGH = "DRUG 0 7", "SIGN 12 22", "SIGN 17 22", "SIGN 31 36"
+
+
+def write_brat(folder, coder, spans, *rest):
+    """The spans are T1, T2 and so on, and `rest` are further lines."""
+    (folder / coder).mkdir(exist_ok=True)
+    (folder / coder / "d.txt").write_text(TEXT)
+    quoted = (f"{span}\t{TEXT[slice(*map(int, span.split()[1:]))]}" for span in spans)
+    lines = [*(f"T{i}\t{span}" for i, span in enumerate(quoted, 1)), *rest]
+    (folder / coder / "d.ann").write_text("\n".join(lines) + "\n")
+    return folder / coder
+
+
+@pytest.fixture
+def coded(project, tmp_path):
+    def load(**coders):
+        project.import_files(*(write_brat(tmp_path, name, *own) for name, own in coders.items()))
+        return project
+
+    return load
+
+
+def treats(number, target, kind="treats"):
+    return f"R{number}\t{kind} Arg1:T1 Arg2:T{target}"
+
+
+def open_disputes(project):
+    return dict(project.disputes().query("status == 'open'")[["kind", "id"]].values)
+
+
+def gold(project):
+    reading = gold_readings(project).get("d")
+    return reading and [
+        (link.source.text_in(TEXT), link.type, link.target.text_in(TEXT))
+        for link in sorted(reading.links)
+    ]
+
+
+def test_a_relation_follows_a_boundary_and_is_never_asked_about(coded):
+    project = coded(ana=([DRUG, FEVER], treats(1, 2)), ben=([DRUG, MILD_FEVER], treats(1, 2)))
+    assert project.review.progress()["open"] == 1
+    key = open_disputes(project)["boundary"]
+    project.review.decide(key, spans=[(8, 22, "SIGN")], reviewer="Kim")
+    assert gold(project) == [("aspirin", "treats", "for mild fever")]
+    project.review.decide(key, spans=[], reviewer="Kim")
+    assert gold(project) == []
+    assert (project.review.progress()["settled"], project.check()) == (1, [])
+
+
+def test_a_relation_is_asked_about_once_its_ends_are_settled(coded):
+    project = coded(
+        ana=([DRUG, FEVER], treats(1, 2)), ben=([DRUG, MILD_FEVER], treats(1, 2, "causes"))
+    )
+    ((kind, boundary),) = open_disputes(project).items()
+    project.review.decide(boundary, take="ben", reviewer="Kim")
+    assert (kind, gold(project), project.review.progress()["open"]) == ("boundary", None, 1)
+    relation = open_disputes(project)["relation"]
+    project.review.decide(relation, take="ana", reviewer="Lee")
+    assert gold(project) == [("aspirin", "treats", "mild fever")]
+
+    project.review.undo(reviewer="Kim")
+    assert (list(open_disputes(project)), gold(project)) == (["boundary"], None)
+    with pytest.raises(DoublereadError, match="no dispute"):
+        project.review.decide(relation, take="ben", reviewer="Lee")
+    project.review.decide(boundary, take="ana", reviewer="Kim")
+    assert gold(project) == [("aspirin", "treats", "fever")]
+    project.rename_concept("SIGN", "DRUG", merge=True)
+    assert (gold(project), project.check()) == ([("aspirin", "treats", "fever")], [])
+
+
+def test_a_relation_can_be_reversed_retyped_and_added(coded):
+    project = coded(ana=([DRUG, FEVER, COUGH], treats(1, 2)), ben=([DRUG, FEVER, COUGH],))
+    ((key, options),) = project.disputes()[["id", "options"]].values
+    (link,) = options["ana"]
+    turned = {"source": link["target"], "type": "needs", "target": link["source"]}
+    project.review.decide(key, spans=[turned], reviewer="Kim")
+    project.review.add_relation("d", (0, 7, "DRUG"), "causes", (31, 36, "SIGN"), reviewer="Kim")
+    assert gold(project) == [("aspirin", "causes", "cough"), ("fever", "needs", "aspirin")]
+    with pytest.raises(DoublereadError, match="agreed or settled"):
+        project.review.add_relation("d", (0, 7, "DRUG"), "x", (23, 26, "SIGN"), reviewer="Kim")
+    project.review.remove_span("d", (31, 36, "SIGN"), reviewer="Kim")
+    assert gold(project) == [("fever", "needs", "aspirin")]
+    project.rename_concept("DRUG", None)
+    assert gold(project) == []
+
+
+def test_one_rule_settles_spans_and_then_relations_and_keeps_an_events_grouping(coded):
+    project = coded(
+        ana=([DRUG, FEVER, COUGH], "E1\tDRUG:T1 Reason:T2 Reason2:T3"),
+        ben=([DRUG, MILD_FEVER], "E1\tDRUG:T1 Reason:T2"),
+    )
+    merged = project.review.merge("prefer", coder="ana", reviewer="Kim")
+    assert list(merged.kind) == ["boundary", "one-only", "relation"]
+    (event,) = gold_readings(project)["d"].events
+    assert [(role, span.text_in(TEXT)) for role, span in event.arguments] == [
+        ("Reason", "fever"),
+        ("Reason2", "cough"),
+    ]
+    assert project.review.undo(reviewer="Kim") == 3
+    project.review.merge("prefer", coder="ana", reviewer="Kim", kinds=["boundary", "one-only"])
+    project.review.decide(open_disputes(project)["relation"], spans=[], reviewer="Kim")
+    (event,) = gold_readings(project)["d"].events
+    assert [role for role, _ in event.arguments] == ["Reason"]
+
+
+def test_spans_of_one_extent_stay_apart(shared, project):
+    project.import_files(*sorted((shared / "faults" / "same-extent").iterdir()))
+    ((key, options),) = project.disputes()[["id", "options"]].values
+    assert [len(own) for own in options.values()] == [2, 2]
+    assert project.review.merge("union", reviewer="Kim").spans.isna().all()
+    project.review.decide(key, take="ana", reviewer="Kim")
+    assert [dict(span.attributes) for span in gold_readings(project)["n"].spans] == [
+        {"Code": "fever", "Status": "absent"},
+        {"Code": "pain", "Status": "present"},
+    ]
+
+
+def test_a_settled_code_keeps_its_name(shared, project):
+    project.import_files(*sorted((shared / "faults" / "codes").iterdir()))
+    project.review.decide(project.disputes().id[0], take="ben", reviewer="Kim")
+    ((_, value, name),) = (
+        (c.attribute, c.value, c.name) for c in gold_readings(project)["n1"].codes
+    )
+    assert (value.endswith("C0424755"), name) == (True, "Fever symptoms")
