@@ -4,7 +4,7 @@ python -m benchmarks.changes FIRST.jsonl SECOND.jsonl --baseline ../earlier/.ven
 
 The baseline is the Python of another checkout. The corpus grows as in `scale`, and a rule makes
 the decisions. Each change is timed with what a team does next: it counts the queue, and measures
-the agreement. Each step has a process of its own, whose start-up is not timed.
+the agreement. Each step has a process of its own, whose start-up is not timed. It needs Linux.
 """
 
 import argparse
@@ -20,14 +20,16 @@ from benchmarks.corpora import Records, grown, read_records, write_records
 
 # It uses only the public API, which the baseline has too.
 STEP = """
-import json, resource, sys, time
+import json, re, sys, time
 import doubleread
 project = doubleread.Project(sys.argv[1])
 first, second, concept, other, files = json.loads(sys.argv[2])
 began = time.process_time()
 {}
 spent = time.process_time() - began
-print(json.dumps([spent, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**10]))
+# getrusage would count what the parent held when it started this process.
+peak = re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1]
+print(json.dumps([spent, int(peak) / 2**10]))
 """
 IMPORT = "project.import_files(*files, keep_unsure=True)"
 RULE = "project.review.merge('prefer', coder=first, reviewer='benchmark')"

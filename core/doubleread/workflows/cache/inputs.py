@@ -42,8 +42,9 @@ def coders(db: Connection) -> object:
 
 def review(db: Connection) -> object:
     """All that decisions are read against. They may name a coder who is left out."""
-    everyone = revisions.of_layers(db, "coder")
-    return everyone, reviewed.under_review(db), catalogue.concept_changes(db)
+    pks = catalogue.layer_pks(db)
+    chosen = sorted(pks[name] for name in reviewed.under_review(db))
+    return revisions.of_layers(db, "coder"), chosen, catalogue.concept_changes(db)
 
 
 def decisions(db: Connection) -> object:
