@@ -175,7 +175,7 @@ def _filters(
             list(worded),
             _PLACE,
             format_func=worded.get,
-            placeholder="All of spans" if named else "All",
+            placeholder="Those of spans" if named else "All",
         )
     if not (kinds or project.overview.concepts):  # there are only answers
         kinds = [Kind.ANSWER]

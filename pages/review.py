@@ -74,6 +74,12 @@ def render(project: OpenProject) -> None:
         beyond = f"{counted(outside.disputes, 'more dispute')} outside this review"
         hint = f"{outside} Set-up chooses whose work is reviewed." if manager else ""
         more.caption(beyond, help=plain(hint) or None, width="content")
+    if (
+        manager
+        and not (assignment or alone)
+        and (why := adjudicated.reopened_by_upgrade(project.path))
+    ):
+        more.caption(why, width="content")
     if not identity.is_known():
         _welcome(project, sitting)
     reviewer = identity.reviewer()

@@ -23,6 +23,7 @@ RICH = {
     "id": "rich",
     "text": "Synthetic: 🩺 left knee and hip pain,\r\nno fièvre.",
     "ward": "east",
+    "answers": {"smoker": "no"},
     "label": [
         {"fragments": [[13, 22], [31, 35]], "label": "SIGN", "note": "which joint?"},
         {"start": 41, "end": 47, "label": "SIGN", "attributes": {"negated": "yes"}},
@@ -57,7 +58,8 @@ def what_it_holds(project, scratch):
 def build(path):
     project = Project.create(path)
     project.import_files(*write_notes(Path(), 20), batch="first")
-    for record in (RICH | {"label": RICH["label"][:1]}, RICH):  # the second supersedes the first
+    linked = RICH | {"relations": [{"source": 0, "type": "without", "target": 1}]}
+    for record in (RICH | {"label": RICH["label"][:1]}, linked):  # the second supersedes the first
         Path("ana.jsonl").write_text(json.dumps(record))
         project.import_files("ana.jsonl")
     ids, review = list(project.disputes().id), project.review

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -58,3 +60,27 @@ def test_a_kept_project_has_its_lexicons_model_and_ablation(tmp_path, version):
     assert cut_to(what_risk_holds(opened, tmp_path), recorded) == recorded
     found = opened.risk.extract("She has diabetes.")
     assert "a model trained on 12 synthetic notes" in found.attrs["notices"][0]
+
+
+def test_labels_of_the_first_format_become_answers_and_the_upgrade_says_what_it_reopens(tmp_path):
+    path = shutil.copy(FOLDER / "version-1.doubleread", tmp_path)
+    with closing(sqlite3.connect(path)) as db, db:
+        for coder, labels in {"ana": '["adult", "urgent"]', "ben": '["adult"]'}.items():
+            db.execute(
+                """UPDATE reading SET labels = ? WHERE layer = (SELECT pk FROM layer WHERE name = ?)
+                AND document = (SELECT pk FROM document WHERE id = 'n0004')""",
+                [labels, coder],
+            )
+    project, out = Project(path), tmp_path / "gold.jsonl"
+
+    def gold():
+        notices = project.export(out, layer="adjudicated", format="jsonl")
+        records = map(json.loads, out.read_text().splitlines())
+        said = "documents whose labels differ are open again" in " ".join(notices)
+        return {record["id"]: record.get("document_labels") for record in records}, said
+
+    documents, said = gold()
+    assert (len(documents), "n0004" in documents, said) == (2, False, True)
+    project.review.merge("union", reviewer="reviewer 3", kinds="answer")
+    documents, said = gold()
+    assert (documents["n0004"], said) == (["adult", "urgent"], False)

@@ -1,9 +1,19 @@
 """Relations follow their ends, and are asked about only where they still differ."""
 
+from dataclasses import replace
+from itertools import count
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from doubleread import DoublereadError
+from doubleread.corpus.decisions import Action, Decision
+from doubleread.corpus.model import Document, Event, Reading, Relation, spans_in
+from doubleread.disputes import dispute_id, find_differences
+from doubleread.review.document import ReviewedDocument
 from tests.review.conftest import TEXT, gold_readings
+from tests.strategies import readings
 
 DRUG, MILD_FEVER, FEVER, COUGH = "DRUG 0 7", "SIGN 12 22", "SIGN 17 22", "SIGN 31 36"
 
@@ -129,3 +139,55 @@ def test_a_settled_code_keeps_its_name(shared, project):
         (c.attribute, c.value, c.name) for c in gold_readings(project)["n1"].codes
     )
     assert (value.endswith("C0424755"), name) == (True, "Fever symptoms")
+
+
+@st.composite
+def linked_readings(draw):
+    """Each coder's spans, with relations and an event among them."""
+    linked = {}
+    for coder, marked in draw(readings(("ana", "ben", "cy"))).items():
+        spans = sorted(set(marked))
+        pairs = [(a, b) for a in spans for b in spans if a != b]
+        chosen = draw(st.lists(st.sampled_from(pairs), max_size=4)) if pairs else []
+        relations = {Relation(a, draw(st.sampled_from("rs")), b) for a, b in chosen[1:]}
+        events = tuple(Event(a, (("Theme", b),)) for a, b in chosen[:1])
+        linked[coder] = Reading(tuple(spans), (), tuple(sorted(relations)), events)
+    return linked
+
+
+def settled(read, choose):
+    """The gold standard when each dispute gets the result that `choose` gives."""
+    differences, keys = (
+        find_differences({c: r.spans for c, r in read.items()}),
+        {c: c for c in "XYZ"},
+    )
+    disputes = {dispute_id(dispute, "d", keys): dispute for dispute in differences.disputes}
+    numbers = count(1)
+
+    def decided(asked):
+        action = Action("Kim", "take", "")
+        return [
+            Decision(1, key, dispute.options, choose(dispute), "settled", action, pk=next(numbers))
+            for key, dispute in asked.items()
+        ]
+
+    view = ReviewedDocument(
+        Document("d", ""), read, differences.agreed, disputes, {}, (), "d", keys
+    )
+    view = view.assuming(decided(disputes))
+    view = replace(view, other_decisions=decided(view.beyond.disputes))
+    assert view.is_settled
+    return view.result()
+
+
+@given(linked_readings())
+def test_always_taking_one_coders_side_gives_that_coders_spans_and_links(read):
+    result = settled(read, lambda dispute: dispute.options["ana"])
+    assert (result.spans, result.links) == (read["ana"].spans, read["ana"].links)
+
+
+@given(linked_readings(), st.randoms())
+def test_whatever_is_decided_no_end_dangles(read, dice):
+    result = settled(read, lambda dispute: dice.choice([(), *dispute.options.values()]))
+    ends = {*spans_in(result.links), *(event.trigger for event in result.events)}
+    assert ends <= set(result.spans)

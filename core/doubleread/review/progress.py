@@ -50,6 +50,7 @@ class Coverage:
     documents: int
     unsettled_disputes: int
     outside: Outside
+    reopened: str = ""  # why, if an upgrade reopened some
 
     def __str__(self) -> str:
         readers = "both" if len(self.coders) == 2 else "two or more of"
@@ -62,7 +63,7 @@ class Coverage:
                 f" Disputes not yet settled: {self.unsettled_disputes:,}. A partly reviewed layer "
                 "favours easy documents."
             )
-        return f"{said} {self.outside}".strip()
+        return " ".join(filter(None, [said, self.reopened, str(self.outside)]))
 
     @property
     def shortfall(self) -> str:

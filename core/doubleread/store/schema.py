@@ -459,6 +459,10 @@ _VERSION_2 = (
         status TEXT NOT NULL
     ) WITHOUT ROWID""",
     "CREATE INDEX standing_document ON standing (document)",
+    # Format 1 did not review labels, so its gold standard may now have open disputes.
+    """INSERT INTO setting SELECT 'labels were not reviewed', 'true'
+        WHERE EXISTS (SELECT 1 FROM layer WHERE kind = 'adjudicated')
+        AND EXISTS (SELECT 1 FROM reading WHERE labels != '[]')""",
     "UPDATE OR IGNORE passed SET reviewer = lower(reviewer)",
 )
 

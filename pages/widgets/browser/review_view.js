@@ -168,7 +168,7 @@ function renderQuestion(review) {
     element(
       "p",
       { class: "ask" },
-      question && [element("bdi", {}, question), ". "],
+      question && [element("bdi", {}, question === "labels" ? "A label of the document" : question), ". "],
       ask,
       " ",
       element("bdi", { class: "muted" }, facts.join(" · ")),

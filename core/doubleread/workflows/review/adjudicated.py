@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from doubleread.corpus.decisions import ADJUDICATED
-from doubleread.corpus.model import Layer, Reading
+from doubleread.corpus.model import LABELS, Layer, Reading
 from doubleread.errors import DoublereadError
 from doubleread.review.progress import Coverage, Outside
 from doubleread.store import (
@@ -93,7 +93,23 @@ def coverage(path: Path) -> Coverage:
         unsettled += len(span_clashes(db, coders))
         shared = len(comparisons.documents(db, compared))
         settled = catalogue.layers(db)[ADJUDICATED].documents
-    return Coverage(coders, settled, shared, unsettled, outside(path, coders))
+    return Coverage(
+        coders, settled, shared, unsettled, outside(path, coders), reopened_by_upgrade(path)
+    )
+
+
+def reopened_by_upgrade(path: Path) -> str:
+    """Said for as long as labels that an earlier version did not review are in dispute."""
+    with connection.reading(path) as db:
+        if not catalogue.setting(db, "labels were not reviewed"):
+            return ""
+    with comparison(path, review_coders(path)) as (db, compared):
+        waiting = queue.count(db, queue.Query(compared, "open", [LABELS]))
+    said = (
+        "Since this project was upgraded, its documents' labels are reviewed too, so documents "
+        f"whose labels differ are open again. Disputes over labels: {waiting:,}."
+    )
+    return said if waiting else ""
 
 
 @figure(inputs.coders)
