@@ -11,7 +11,9 @@ from doubleread.agreement.scores import Agreement
 from doubleread.report.agreement import grids, other_measures, sentences, tables
 from doubleread.report.agreement.figures import kappa_figure
 from doubleread.report.words import interval, number
-from doubleread.workflows import agreement
+from doubleread.workflows import agreement, relations
+from doubleread.workflows.project import questions
+from pages.views import answer_agreement
 from pages.widgets import url
 from pages.widgets.basis import need_pair, state_basis
 from pages.widgets.chart import show_chart
@@ -44,12 +46,32 @@ documents have the field “patient”."""
 
 def render(project: OpenProject) -> None:
     pair = need_pair(project)
-    views = {"pair": "These two", "all": "All coders", "more": "More measures"}
-    if len(project.overview.coders) < 3:
-        del views["all"]
-    view = url.view(views)
+    has_questions = bool(questions.questions(project.path))
+    has_spans = not project.has_answers_only
+    has_relations = project.cached(relations.has_relations)
+    views = {
+        "pair": has_spans and ("Spans" if has_questions or has_relations else "These two"),
+        "questions": has_questions and "Questions",
+        "relations": has_relations and "Relations",
+        "all": len(project.overview.coders) > 2 and "All coders",
+        "more": has_spans and "More measures",
+    }
+    view = url.view({key: name for key, name in views.items() if name})
     everyone = project.overview.coders if view == "all" else pair
     project = state_basis(project, everyone, correctable=True)
+    if view == "questions":
+        answer_agreement.of_questions(project, pair)
+    elif view == "relations":
+        answer_agreement.of_relations(project, pair)
+    elif has_spans:
+        _of_spans(project, view, pair, everyone)
+    if view == "all" and has_questions:
+        answer_agreement.of_everyone(project, everyone, leading=not has_spans)
+
+
+def _of_spans(
+    project: OpenProject, view: str, pair: tuple[str, str], everyone: Sequence[str]
+) -> None:
     top = st.container()
     unit = url.choice(
         st.segmented_control,

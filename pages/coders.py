@@ -7,6 +7,7 @@ from doubleread.report.agreement.figures import amounts_figure
 from doubleread.wording import counted
 from doubleread.workflows import agreement
 from pages.views import habits
+from pages.views.answer_agreement import leanings
 from pages.widgets import url
 from pages.widgets.basis import need_pair, say_none_shared, state_basis
 from pages.widgets.chart import show_chart
@@ -19,7 +20,10 @@ _MEANING = "Tokens are words marked. Mentions are spans. Tokens per mention is a
 
 
 def render(project: OpenProject) -> None:
-    _VIEWS[url.view({key: name for key, (name, _) in _VIEWS.items()})][1](project)
+    views = _VIEWS
+    if project.has_answers_only:
+        views = {"leanings": ("Who answers what", leanings), "scorecard": _VIEWS["scorecard"]}
+    views[url.view({key: name for key, (name, _) in views.items()})][1](project)
 
 
 def _amounts(project: OpenProject) -> None:

@@ -9,11 +9,13 @@ from typing import Any
 import streamlit as st
 
 from doubleread.disputes import OF_SPANS, Dispute, Kind
+from doubleread.report.agreement.answers import ANSWERED
 from doubleread.report.diagnosis.coder import OVERRULED
 from doubleread.report.diagnosis.evidence import evidence_for
 from doubleread.report.excerpts import option_words
 from doubleread.report.words import KINDS, TOPIC
 from doubleread.wording import counted, listing
+from doubleread.workflows import answers as answers_workflow
 from doubleread.workflows import diagnosis
 from doubleread.workflows.compare import documents
 from doubleread.workflows.compare import search as compare_search
@@ -110,6 +112,8 @@ def _evidence(project: OpenProject, pair: tuple[str, str]) -> Filter:
         title, wanted = f"{field} is {value or 'not set'}", Filter(field=(field, value or ""))
     elif not finding:
         return Filter()
+    elif finding.startswith(ANSWERED) and (cell := _documents_of(project, pair, finding)):
+        title, wanted = cell[0], Filter(documents=cell[1])
     elif keys := _disputes_of(project, pair, finding):
         title, wanted = keys[0], Filter(disputes=keys[1])
     else:
@@ -123,6 +127,16 @@ def _evidence(project: OpenProject, pair: tuple[str, str]) -> Filter:
         help="Show all disputes",
     )
     return wanted
+
+
+def _documents_of(
+    project: OpenProject, pair: tuple[str, str], finding: str
+) -> tuple[str, frozenset[str]] | None:
+    if project.coders != pair:
+        return None
+    return project.cached(
+        answers_workflow.evidence, pair, project.latest, url.get("topic"), finding
+    )
 
 
 def _disputes_of(

@@ -9,6 +9,7 @@ from doubleread.diagnosis.documents import WIDTH
 from doubleread.report.diagnosis import causes, documents, questions, tables
 from doubleread.workflows import agreement
 from doubleread.workflows import diagnosis as diagnosis_workflow
+from pages.views.answer_agreement import of_questions
 from pages.views.report_form import report_form
 from pages.widgets import url
 from pages.widgets.basis import need_pair, say_none_shared, state_basis
@@ -27,12 +28,15 @@ _UNIT = "t-unit"
 
 def render(project: OpenProject) -> None:
     pair = need_pair(project)
-    view = url.view({key: name for key, (name, _) in _VIEWS.items()})
+    views = {key: name for key, (name, _) in _VIEWS.items()}
+    if project.has_answers_only:
+        views = {"answers": "Answers", "report": views["report"]}
+    view = url.view(views)
     project = state_basis(project, pair, correctable=True)
     if not project.documents:
         say_none_shared(pair)
         return
-    _VIEWS[view][1](project, pair)
+    (of_questions if view == "answers" else _VIEWS[view][1])(project, pair)
 
 
 def _questions(project: OpenProject, pair: tuple[str, str]) -> None:
@@ -56,12 +60,16 @@ def _questions(project: OpenProject, pair: tuple[str, str]) -> None:
         lead(questions.questions_headline(diagnosis, concept))
     if not diagnosis.questions:
         return
-    findings = [questions.question_finding(question, pair) for question in diagnosis.questions]
-    show_findings(project, findings, "Questions for the guideline")
-    aside(
-        "The changes are in the overall κ. An answer about particular words is applied to both "
-        "coders in all the documents, so “no” also undoes the places where they agree."
-    )
+    if findings := [questions.question_finding(q, pair) for q in diagnosis.span_questions]:
+        show_findings(project, findings, "Questions for the guideline")
+        aside(
+            "The changes are in the overall κ. An answer about particular words is applied to both "
+            "coders in all the documents, so “no” also undoes the places where they agree."
+        )
+    if findings := [questions.question_finding(q, pair) for q in diagnosis.attribute_questions]:
+        st.header(questions.ON_ATTRIBUTES, anchor=False)
+        show_findings(project, findings, questions.ON_ATTRIBUTES)
+        aside("The changes are in each attribute’s own κ, on spans with the same extent.")
     notes = [f"Only the questions on {concept}."] if concept else []
     offer_csv(project, "questions", lambda: tables.questions_table(diagnosis), _UNIT, notes)
 

@@ -71,7 +71,14 @@ def scorecard(project: OpenProject) -> None:
         return
     with download:
         _offer_scorecard(project, pair)
-    show_grid(of_coder.accuracy_grid(card), "Precision and recall by concept", project)
+    if card.has_spans:
+        show_grid(of_coder.accuracy_grid(card), "Precision and recall by concept", project)
+    for title, (sentence, grid) in of_coder.further_parts(card).items():
+        st.header(title, anchor=False)
+        say(sentence)
+        show_grid(grid, f"Scores on {title.lower()}", project)
+    if not card.has_spans:
+        return
     st.header("Where they were overruled", anchor=False)
     card = project.cached(diagnosis_workflow.scorecard, pair, project.latest)
     say(of_coder.overruled_sentence(card))

@@ -17,6 +17,7 @@ from doubleread.workflows.experiment import runs
 from doubleread.workflows.jobs import pool
 from doubleread.workflows.jobs.progress import Progress
 from doubleread.workflows.project.overview import Overview
+from doubleread.workflows.project.questions import questions
 from pages.widgets.text import plain
 
 T = TypeVar("T")
@@ -38,6 +39,11 @@ class OpenProject:
     @property
     def latest(self) -> bool:
         return self.readings == "after"
+
+    @property
+    def has_answers_only(self) -> bool:
+        """As in chart abstraction. What is about spans then stays out of sight."""
+        return not self.overview.concepts and bool(questions(self.path))
 
     @property
     def short_guidelines(self) -> dict[str, str]:

@@ -231,6 +231,34 @@ def test_attributes_count_on_matched_spans_of_the_concepts_that_carry_them():
     assert value(scores.kappa) == pytest.approx(cohen_kappa_score(*values))
 
 
+def test_attributes_also_count_on_overlapping_spans_paired_by_the_best_fit():
+    def span(start, end, side, concept="X"):
+        return Span(((start, end),), concept, (("side", side),))
+
+    a = [span(0, 5, "left"), span(10, 20, "right"), span(30, 35, "left"), span(40, 45, "left")]
+    b = [span(0, 5, "left"), span(0, 4, "right"), span(9, 11, "left"), span(12, 20, "right")]
+    b += [span(30, 36, "right"), span(40, 45, "left", "Y")]
+    for pair in ((a, b), (b[::-1], a[::-1])):
+        matches = matches_of([pair])
+        alike, overlapping = matches.attributes["side"], matches.overlap_attributes["side"]
+        assert (alike.spans, value(alike.accuracy), overlapping.spans) == (1, 1, 3)
+        expected = cohen_kappa_score(["left", "right", "left"], ["left", "right", "right"])
+        assert value(overlapping.kappa) == pytest.approx(expected)
+
+
+def test_spans_with_one_extent_are_paired_with_the_most_alike():
+    def twins(*described):
+        return [Span(((0, 9),), "X", (("sign", s), ("status", t))) for s, t in described]
+
+    ana = twins(("fever", "absent"), ("pain", "present"))
+    crossed = matches_of([(ana, twins(("fever", "present"), ("pain", "absent")))]).attributes
+    assert sorted(value(scores.accuracy) for scores in crossed.values()) == [0, 1]
+    near = matches_of([(ana, twins(("pain", "possible"), ("fever", "absent")))]).attributes
+    assert {name: value(own.accuracy) for name, own in near.items()} == {"sign": 1, "status": 0.5}
+    lone = matches_of([(ana, ana[1:])]).attributes["status"]
+    assert (lone.spans, value(lone.accuracy)) == (1, 1)
+
+
 def test_three_coders_of_whom_no_two_read_everything(shared, cli):
     printed = cli(
         "agreement", shared / "corpora" / "infolossqa" / "brat", "--all-measures", "--json"

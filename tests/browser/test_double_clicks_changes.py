@@ -1,5 +1,6 @@
 """The buttons of upkeep and of the review's set-up: clicked twice, and from a tab left behind."""
 
+import json
 import re
 
 import pytest
@@ -83,6 +84,29 @@ def test_upkeep(server, page, study, jsonl):
     page.get_by_role("textbox", name="Excluded documents").fill("d1")
     twice(watched, "Apply the filter", "The filter is applied.")
     assert set(study.disputes().document) == {"d2"}
+
+
+def test_questions(server, page, tmp_path):
+    project = server.project("labels")
+    for coder, grade in (("ana", "low"), ("ben", "high")):
+        record = {"id": "d", "text": TEXT, "label": [], "document_labels": [f"Grade: {grade}"]}
+        (tmp_path / f"{coder}.jsonl").write_text(json.dumps(record))
+    project.import_files(tmp_path / "ana.jsonl", tmp_path / "ben.jsonl")
+    watched = Watched(page)
+    watched.open(server.url(project="labels"))
+    page.get_by_text("Set the questions").click()
+    twice(watched, "Split the labels", "The labels are split into questions.")
+    assert list(project.questions().question) == ["Grade"]
+
+    watched.after(lambda: choose(page, "Question to change", "Grade"))
+    for outcome in ("has been changed meanwhile", "“Grade” takes an ordered value."):
+        watched.after(page.get_by_role("radiogroup").get_by_text("an ordered value").click)
+        page.get_by_role("textbox", name="from the lowest").fill("low\nmiddle\nhigh")
+        project.set_question("Grade", "several")
+        twice(watched, "Set the question", outcome)
+    assert project.questions()["values"][0] == ["low", "middle", "high"]
+    twice(watched, "Join the labels again", "The labels are whole again.")
+    assert list(project.questions().question) == ["labels"]
 
 
 def test_the_reviews_tools(server, page, study):

@@ -20,7 +20,13 @@ def test_import_then_info(cli, team, tmp_path):
     assert "reference" in cli("import", path, team).stderr
     found = cli("info", path, "--json")
     assert (found["documents"], found["concepts"]) == (3, ["DRUG", "[bold]FEVER"])
-    assert found["layers"]["cy"] == {"kind": "coder", "documents": 2, "spans": 3}
+    assert found["layers"]["cy"] == {
+        "kind": "coder",
+        "documents": 2,
+        "spans": 3,
+        "answers": 0,
+        "relations": 0,
+    }
     assert found["layers"]["gold"]["kind"] == "reference"
 
 

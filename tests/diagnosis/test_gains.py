@@ -100,3 +100,43 @@ def test_the_least_is_rounded_down():
         "0.026",
         "0.0030",
     ]
+
+
+def test_attribute_questions_are_ranked_by_the_rise_in_their_own_kappa(project, jsonl):
+    def span(start, concept, **attributes):
+        return {"start": start, "end": start + 4, "label": concept, "attributes": attributes}
+
+    # “side” differs more often, but “sure” is so rare that its few differences cost more.
+    sides = {"ana": "llllllrrrrrrllrr", "ben": "rrrrllrrrrrrllrr"}
+    sure = {"ana": "nnnnyyyyyyyyyyyy", "ben": "nyyyyyyyyyyyyyyy"}
+    for coder in sides:
+        documents = {
+            f"d{i}": (f"pain rash {i}", [span(0, "X", side=x, sure=y), span(5, "Y", side="l")])
+            for i, (x, y) in enumerate(zip(sides[coder], sure[coder], strict=True))
+        }
+        project.import_files(jsonl(coder, documents))
+    asked = project.diagnose()["questions"]
+    assert list(zip(asked.other, asked["count"], strict=True)) == [("sure", 3), ("side", 4)]
+    before = (
+        cohen_kappa_score(*map(list, sure.values())),
+        cohen_kappa_score(*([*own, *"l" * 16] for own in sides.values())),
+    )
+    assert list(asked.attribute_kappa_gain) == pytest.approx([1 - kappa for kappa in before])
+
+
+def test_attribute_disputes_with_several_spans_of_one_extent(project, jsonl):
+    def twins(*described):
+        spans = [{"attributes": {"sign": sign, "status": status}} for sign, status in described]
+        spans = [span | {"start": 0, "end": 14, "label": "X"} for span in spans]
+        return {f"d{i}": (f"fever and pain {i}", spans) for i in range(3)}
+
+    fever = ("fever", "absent")
+    project.import_files(
+        jsonl("ana", twins(fever, ("pain", "present"))),
+        jsonl("ben", twins(fever, ("pain", "possible"))),
+        jsonl("cy", twins(fever)),
+    )
+    assert list(project.diagnose(["ana", "ben"])["questions"].other) == ["status"]
+    fewer = project.diagnose(["cy", "ana"])
+    assert set(fewer["questions"].other) == {"sign", "status"}
+    assert fewer["causes"].query("level == 'overall'")["count"].sum() == 3

@@ -87,6 +87,12 @@ class Ledger:
         """How many have an entry under any of these names."""
         return len(set(self._bootstrap.groups[self.documents(names)].tolist()))
 
+    def by_group(self, name: Hashable) -> Values:
+        """The sum in each group."""
+        entries, bootstrap = self._entries.get(name, {}), self._bootstrap
+        groups = bootstrap.groups[np.fromiter(entries, int)]
+        return np.bincount(groups, list(entries.values()), bootstrap.resampled.count).astype(float)
+
     def sums(self, name: Hashable) -> Values:
         """The observed sum, then the resampled ones. An unknown name has zeros."""
         entries = self._entries.get(name, {})

@@ -51,9 +51,9 @@ def measure_items(items: Sequence[Item], patients: Mapping[int, str]) -> ItemAgr
         for name in ((0, a), (1, b), "agreed" if a == b else "differ"):
             ledger.add(rows[document], name, count)
     categories = {category for _, *both in items for category in both}
-    totals = ([ledger.sums((seat, category)) for seat in (0, 1)] for category in categories)
+    products = sum(ledger.sums((0, c)) * ledger.sums((1, c)) for c in categories)
     agreed = ledger.sums("agreed")
-    kappas = cohen_kappa(agreed, agreed + ledger.sums("differ"), totals)
+    kappas = cohen_kappa(agreed, agreed + ledger.sums("differ"), products)
     kappa = estimate(kappas, bootstrap.resampled.count, ledger.groups(["differ"]))
     return ItemAgreement(len(items), int(agreed[0]), len(rows), bootstrap.resampled, kappa)
 

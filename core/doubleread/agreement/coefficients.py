@@ -1,7 +1,5 @@
 """Coefficients of count arrays. NaN stands for undefined."""
 
-from collections.abc import Iterable, Sequence
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -23,10 +21,10 @@ def f1(matches: Values, size_a: Values, size_b: Values) -> Values:
     return ratio(2 * matches, size_a + size_b)
 
 
-def cohen_kappa(agreeing: Values, items: Values, totals: Iterable[Sequence[Values]]) -> Values:
-    """For any number of categories, given the two coders' totals in each."""
-    by_chance = sum(a * b for a, b in totals)
-    return ratio(agreeing * items - by_chance, items**2 - by_chance)
+def cohen_kappa(agreeing: ArrayLike, items: ArrayLike, products: ArrayLike) -> Values:
+    """For any number of categories, given the sum of the products of the coders' totals in each."""
+    count = np.asarray(items, float)
+    return ratio(count * agreeing - products, count**2 - products)
 
 
 def beyond_chance(observed: ArrayLike, expected: ArrayLike) -> Values:

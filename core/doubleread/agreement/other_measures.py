@@ -3,14 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from doubleread.agreement.attributes import AttributeScores, measure_attributes
 from doubleread.agreement.bootstrap import Bootstrap, Resampled
 from doubleread.agreement.counts import Unit
 from doubleread.agreement.marked import ByConcept, Measure, Readers, in_units
-from doubleread.agreement.matches import (
-    AttributeScores,
-    measure_attributes,
-    measure_extents,
-)
+from doubleread.agreement.matches import measure_extents
 from doubleread.agreement.nominal import measure_nominal
 from doubleread.agreement.unitizing import measure_unitizing
 from doubleread.corpus.folds import patient_of
@@ -38,7 +35,8 @@ class Matches:
     resampled: Resampled
     exact: Measure  # mention F1 without the concept
     overlap: Measure
-    attributes: dict[str, AttributeScores]
+    attributes: dict[str, AttributeScores]  # of spans with the same extent
+    overlap_attributes: dict[str, AttributeScores]
 
 
 def measure_group(
@@ -71,4 +69,4 @@ def measure_matches(
     pairs = [(readers[coders[0]], readers[coders[1]]) for _, readers in documents]
     bootstrap = Bootstrap([patient_of(document.fields) for document, _ in documents])
     extents, attributes = measure_extents(pairs, bootstrap), measure_attributes(pairs, bootstrap)
-    return Matches(coders, len(pairs), bootstrap.resampled, *extents, attributes)
+    return Matches(coders, len(pairs), bootstrap.resampled, *extents, *attributes)

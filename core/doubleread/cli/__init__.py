@@ -20,7 +20,7 @@ BAD_INPUT, OUR_FAULT = 2, 3
 COMMANDS = {
     "serve": ("app",),
     "data": ("import", "info"),
-    "changes": ("imports", "rename", "select"),
+    "changes": ("imports", "rename", "select", "questions"),
     "agreement": ("agreement", "disputes"),
     "diagnosis": ("diagnose", "scorecard", "report"),
     "review": ("review", "decide", "merge", "undo", "history", "export"),

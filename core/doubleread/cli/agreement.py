@@ -6,18 +6,23 @@ from typing import Annotated
 import typer
 
 from doubleread.agreement.amounts import Amounts
+from doubleread.agreement.answer_alpha import AnswerAlphas
+from doubleread.agreement.answers import AnswerAgreement
 from doubleread.agreement.other_measures import GroupAgreement, Matches
 from doubleread.agreement.scores import Agreement
 from doubleread.cli.arguments import AfterCorrection, Coders, Data, Json, project_of
 from doubleread.cli.output import note, print_grid, print_json, progress_bar, say, warn
 from doubleread.errors import DoublereadError
 from doubleread.report import records
-from doubleread.report.agreement import grids, other_measures, sentences, tables
+from doubleread.report.agreement import answers, grids, other_measures, relations, sentences, tables
+from doubleread.report.agreement.answer_tables import answers_record
 from doubleread.report.excerpts import option_words, overlap_words
 from doubleread.report.tables import to_records
 from doubleread.report.words import KINDS, number
 from doubleread.wording import counted
 from doubleread.workflows import agreement as agreement_workflow
+from doubleread.workflows import answers as answers_workflow
+from doubleread.workflows import relations as relations_workflow
 from doubleread.workflows.compare import documents
 from doubleread.workflows.jobs.progress import silent
 from doubleread.workflows.project import layers
@@ -57,7 +62,11 @@ def agreement(
         result = agreement_workflow.agreement(path, pair, unit, after_correction, progress)
         amounts = agreement_workflow.amounts(path, pair, after_correction)
         notices = layers.caveats(path, everyone, after_correction)
-        pairs = [result]
+        answered = answers_workflow.answers(path, pair, after_correction)
+        related = relations_workflow.relations(path, pair, after_correction, progress)
+        pairs, alphas = [result], None
+        if answered.questions and (all_measures or len(everyone) > 2):
+            alphas = answers_workflow.alphas(path, everyone, after_correction)
         if len(everyone) > 2:
             pairs = agreement_workflow.pairwise(path, everyone, unit, after_correction, progress)
         if all_measures:
@@ -69,11 +78,15 @@ def agreement(
     if json:
         record = tables.agreement_record(result) | {"notices": notices}
         record |= {"amounts": tables.amounts_record(amounts), "synthetic": overview.synthetic}
+        record["questions"] = answers_record(answered, alphas)
+        record["relations"] = relations.relations_record(related)
         if len(everyone) > 2:
             record["pairs"] = list(map(tables.agreement_record, pairs))
         if all_measures:
             record["measures"] = to_records(other_measures.measures_table(group, pairs, matches))
         print_json(record)
+    elif answered.are_all_of(result):
+        print_answers(answered, alphas)
     else:
         _print_agreement(result, amounts)
         if len(everyone) > 2:
@@ -81,14 +94,38 @@ def agreement(
             print_grid(other_measures.pairs_grid(everyone, pairs))
         if all_measures:
             _print_further(group, pairs, matches)
-    require_kappa(result, min_kappa)
+        if answered.questions:
+            say()
+            print_answers(answered, alphas)
+        if related.types:
+            say(f"\n{relations.relations_headline(related)}")
+            print_grid(relations.relations_grid(related))
+    require_kappa(result, answered, min_kappa)
 
 
-def require_kappa(result: Agreement, min_kappa: float | None) -> None:
-    kappa = result.overall.kappa.value
-    if min_kappa is not None and (kappa is None or not round(kappa, 6) >= min_kappa):
-        warn(f"κ is {number(kappa, 6)}, which does not reach {min_kappa}.")
-        raise typer.Exit(BELOW_MINIMUM)
+def require_kappa(result: Agreement, answered: AnswerAgreement, min_kappa: float | None) -> None:
+    """Where there are no spans, every question must reach it. A number's α stands in for κ."""
+    kappas = {"κ": result.overall.kappa.value}
+    if answered.are_all_of(result):
+        questions = answered.questions.items()
+        kappas = {f"Agreement on “{name}”": own.leading[1].value for name, own in questions}
+    for what, kappa in kappas.items():
+        if min_kappa is not None and (kappa is None or not round(kappa, 6) >= min_kappa):
+            warn(f"{what} is {number(kappa, 6)}, which does not reach {min_kappa}.")
+            raise typer.Exit(BELOW_MINIMUM)
+
+
+def print_answers(result: AnswerAgreement, alphas: AnswerAlphas | None = None) -> None:
+    say(answers.answers_headline(result))
+    print_grid(answers.questions_grid(result))
+    for name in result.questions:
+        basis = answers.question_basis(result, name)
+        say(f"\n{name}: {basis} {answers.leaning_sentence(result, name)}")
+        for grid in answers.detail_grids(result, name).values():
+            print_grid(grid)
+    if alphas:
+        say(f"\n{answers.alphas_headline(alphas)}")
+        print_grid(answers.alphas_grid(alphas))
 
 
 def _print_agreement(result: Agreement, amounts: Amounts) -> None:

@@ -5,11 +5,13 @@ from typing import Annotated
 import typer
 
 from doubleread.cli.arguments import Json, ProjectFile, field_values
-from doubleread.cli.output import print_json, say
+from doubleread.cli.output import print_grid, print_json, say
 from doubleread.errors import DoublereadError
+from doubleread.report.grids import question_kinds_grid
 from doubleread.wording import counted
 from doubleread.workflows.project import document_filter, overview
 from doubleread.workflows.project import names as project_names
+from doubleread.workflows.project import questions as project_questions
 from doubleread.workflows.project.undo_import import undo_import
 
 Option = typer.Option
@@ -81,3 +83,35 @@ def imports(
         say(f"{entry.pk}  {entry.at}  {', '.join(entry.sources)}{undone}")
         for notice in entry.notices:
             say(f"    {notice}")
+
+
+def questions(
+    project: ProjectFile,
+    name: Annotated[str | None, Option(help="The question to change.")] = None,
+    kind: Annotated[str | None, Option(help="one, several, ordered or number.")] = None,
+    order: Annotated[
+        list[str] | None, Option(metavar="VALUE", help="From the lowest up; repeatable.")
+    ] = None,
+    split_at: Annotated[
+        str | None, Option(metavar="TEXT", help="Read each label as a question, this, and a value.")
+    ] = None,
+    join: Annotated[bool, Option("--join", help="Take back --split-at.")] = False,
+    json: Json = False,
+) -> None:
+    """List the questions, set one's kind and order, or split labels into questions."""
+    changes = [name is not None, split_at is not None, join]
+    if sum(changes) > 1 or changes[0] != bool(kind or order):
+        raise DoublereadError("Give --name with --kind or --order, or --split-at, or --join.")
+    overview.open_project(project)
+    if name is not None:
+        project_questions.set_question(project, name, kind or "ordered", order or ())
+    elif any(changes):
+        project_questions.split_labels(project, split_at or "")
+    asked = project_questions.questions(project)
+    if json:
+        listed = {q.name: {"kind": q.kind, "values": q.values} for q in asked.values()}
+        print_json({"questions": listed, "split_at": project_questions.label_separator(project)})
+    elif asked:
+        print_grid(question_kinds_grid(asked))
+    else:
+        say("No coder has answered a question about a whole document.")

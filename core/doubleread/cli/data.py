@@ -11,7 +11,7 @@ from doubleread.report.grids import layers_grid, records_grid
 from doubleread.wording import counted
 from doubleread.workflows.imports import importer
 from doubleread.workflows.imports.plan import SUMMARY, TALLY
-from doubleread.workflows.project import overview
+from doubleread.workflows.project import overview, questions
 
 
 def import_(
@@ -47,15 +47,14 @@ def import_(
 def info(data: Data, json: Json = False) -> None:
     """Count the documents, concepts and layers."""
     with project_of(data) as path:
-        summary = overview.overview(path)
+        summary, layers = overview.overview(path), overview.contents(path)
+        asked = list(questions.questions(path))
     concepts = [concept.name for concept in summary.concepts]
     if json:
-        layers = {
-            name: {"kind": layer.kind, "documents": layer.documents, "spans": layer.spans}
-            for name, layer in summary.layers.items()
-        }
         record = {"documents": summary.documents, "concepts": concepts, "layers": layers}
-        print_json(record | {"synthetic": summary.synthetic})
+        print_json(record | {"questions": asked, "synthetic": summary.synthetic})
     else:
         say(f"{counted(summary.documents, 'document')}. Concepts: {', '.join(concepts) or 'none'}")
-        print_grid(layers_grid(summary.layers))
+        if asked:
+            say(f"Questions: {', '.join(asked)}")
+        print_grid(layers_grid(layers))

@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
-from doubleread.cli.agreement import MinKappa, require_kappa
+from doubleread.cli.agreement import MinKappa, print_answers, require_kappa
 from doubleread.cli.arguments import AfterCorrection, Coders, Data, Json, project_of
 from doubleread.cli.output import note, print_grid, print_json, progress_bar, say
 from doubleread.diagnosis.documents import WIDTH
 from doubleread.experiment.verdict import TOLERANCE
 from doubleread.report.agreement import sentences
+from doubleread.report.agreement.answers import answers_headline
 from doubleread.report.diagnosis import causes, documents, questions, tables
 from doubleread.report.diagnosis import coder as of_coder
 from doubleread.report.diagnosis.findings import Finding
@@ -54,8 +55,10 @@ def diagnose(
         basis = {"coders": pair, "documents": survey.agreement.documents, "notices": notices}
         records = {name: to_records(table) for name, table in survey_tables(survey).items()}
         print_json(basis | {"synthetic": synthetic} | records)
-    else:
+    elif survey.has_spans:
         _print_survey(survey)
+    else:
+        print_answers(survey.answers)
 
 
 def scorecard(
@@ -89,8 +92,12 @@ def scorecard(
         print_json(basis | {"notices": notices, "synthetic": synthetic} | records)
         return
     say(of_coder.scorecard_headline(card))
-    print_grid(of_coder.accuracy_grid(card))
-    _print_findings(of_coder.overruled_sentence(card), of_coder.overruled_findings(card, text))
+    if card.has_spans:
+        print_grid(of_coder.accuracy_grid(card))
+        _print_findings(of_coder.overruled_sentence(card), of_coder.overruled_findings(card, text))
+    for sentence, grid in of_coder.further_parts(card).values():
+        say(f"\n{sentence}".rstrip())
+        print_grid(grid)
 
 
 def report(
@@ -115,9 +122,14 @@ def report(
         chosen = agreement.choose_group(path, coders)
         material = report_workflow.write_report(path, *chosen, options, out, xlsx, progress)
     note(*(notice for notice in material.notices if notice != SYNTHETIC))  # said already
-    say(sentences.agreement_headline(material.survey.agreement))
+    survey = material.survey
+    say(
+        sentences.agreement_headline(survey.agreement)
+        if survey.has_spans
+        else answers_headline(survey.answers)
+    )
     say(f"Wrote {out}{f' and {xlsx}' if xlsx else ''}.")
-    require_kappa(material.survey.agreement, min_kappa)
+    require_kappa(survey.agreement, survey.answers, min_kappa)
 
 
 def _print_survey(survey: Survey) -> None:
@@ -129,8 +141,10 @@ def _print_survey(survey: Survey) -> None:
     print_grid(causes.causes_grid(diagnosis))
     _print_findings(
         "Questions for the guideline:" if diagnosis.questions else questions.NONE_RECURS,
-        [questions.question_finding(question, coders) for question in diagnosis.questions],
+        [questions.question_finding(question, coders) for question in diagnosis.span_questions],
     )
+    if findings := [questions.question_finding(q, coders) for q in diagnosis.attribute_questions]:
+        _print_findings(f"{questions.ON_ATTRIBUTES}:", findings)
     print_grid(causes.confusion_grid(diagnosis))
     _print_findings(
         questions.edges_headline(diagnosis) or questions.NO_EDGE_HABIT,

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise, product
 
+from doubleread.agreement.attributes import alike_in_extent
 from doubleread.corpus.labelling import values_of
 from doubleread.corpus.model import Fragment, Fragments, Span, united
 from doubleread.corpus.tokens import Tokens
@@ -96,12 +97,7 @@ def _parts(
         pieces = [whole] if with_gaps(a or b) else _sentences(whole, text)
         return [(Topic.SPAN, (concept,), int(not a), piece) for piece in pieces]
     if kind == Kind.ATTRIBUTE:
-        names = sorted({name for name, _ in {*a[0].attributes} ^ {*b[0].attributes}})
-        values = {name: [values_of(own[0].attributes, name) for own in options] for name in names}
-        return [
-            (Topic.ATTRIBUTE, (concept, name), None if x and y else int(not x), whole)
-            for name, (x, y) in values.items()
-        ]
+        return [(Topic.ATTRIBUTE, (concept, name), side, whole) for name, side in _unlike(a, b)]
     if kind in (Kind.CONCEPT, Kind.CONCEPT_BOUNDARY):
         concepts = (sorted({span.concept for span in option}) for option in options)
         rivals = [(x, y) for x, y in product(*concepts) if x != y]
@@ -117,6 +113,23 @@ def _parts(
     return parts or [
         (Topic.SPLIT, (concept,), None if len(a) == len(b) else len(b) < len(a), whole)
     ]
+
+
+def _unlike(a: Sequence[Span], b: Sequence[Span]) -> list[tuple[str, int | None]]:
+    """The attributes in which one mention's spans differ, each with who alone gives a value."""
+    paired = alike_in_extent(a, b)
+    # A twin that is left over is set against the other coder's span that is most like it.
+    spare_a, spare_b = (
+        {s.bare for s in own} - {pair[i] for pair in paired} for i, own in enumerate((a, b))
+    )
+    paired += [pair for span in spare_a for pair in alike_in_extent([span], b)]
+    paired += [pair for span in spare_b for pair in alike_in_extent(a, [span])]
+    sides: dict[str, set[int | None]] = defaultdict(set)
+    for pair in paired:
+        for name, _ in {*pair[0].attributes} ^ {*pair[1].attributes}:
+            x, y = (values_of(span.attributes, name) for span in pair)
+            sides[name].add(None if x and y else int(not x))
+    return [(name, own.pop() if len(own) == 1 else None) for name, own in sorted(sides.items())]
 
 
 def _sentences(piece: Fragment, text: str) -> list[Fragment]:

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 
 from doubleread.agreement.counts import PairCounts
 from doubleread.corpus.tokens import tokenize
+from doubleread.diagnosis.attribute_gains import AttributeTables
 from doubleread.diagnosis.boundaries import EDGES, Edge, edges_of
 from doubleread.diagnosis.causes import Cause, Confusion, causes_of, confusion_of
 from doubleread.diagnosis.concordance import Concordance, words_in
 from doubleread.diagnosis.differences import Difference, Topic, differences_in
 from doubleread.diagnosis.evidence import ComparedDocument
 from doubleread.diagnosis.gains import overall_table
-from doubleread.diagnosis.questions import Question, questions_in
+from doubleread.diagnosis.questions import Question, by_own_gain, questions_in
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,21 @@ class Diagnosis:
     def disputes(self) -> int:
         return sum(len(cause.disputes) for cause in self.causes[None].values())
 
+    @property
+    def span_questions(self) -> list[Question]:
+        return [question for question in self.questions if question.topic != Topic.ATTRIBUTE]
+
+    @property
+    def attribute_questions(self) -> list[Question]:
+        return [question for question in self.questions if question.topic == Topic.ATTRIBUTE]
+
     def asking_about(self, concept: str) -> "Diagnosis":
         """With the questions on this concept alone."""
         return replace(self, questions=[q for q in self.questions if concept in q.concepts])
 
 
 def diagnose(counts: PairCounts, documents: Iterable[ComparedDocument]) -> Diagnosis:
-    concordance, agreed = Concordance(), Counter[str]()
+    concordance, agreed, attributes = Concordance(), Counter[str](), AttributeTables()
     differences: list[Difference] = []
     for compared in documents:
         tokens = tokenize(compared.document.text)
@@ -45,6 +54,7 @@ def diagnose(counts: PairCounts, documents: Iterable[ComparedDocument]) -> Diagn
             for span in compared.readings[coder].spans:
                 stretches = (tokens.within(*fragment) for fragment in span.fragments)
                 concordance.mark((side, span.concept), stretches)
+        attributes.add(*(compared.readings[coder].spans for coder in counts.coders))
         agreed.update(copies[counts.coders[0]].concept for copies in compared.agreed)
         differences += differences_in(compared, counts.coders, tokens)
 
@@ -63,7 +73,7 @@ def diagnose(counts: PairCounts, documents: Iterable[ComparedDocument]) -> Diagn
         concepts=concepts,
         causes=causes_of(differences, concepts, table),
         confusion=confusion_of(differences, agreed, counts.coders),
-        questions=questions_in(differences, concordance, table),
+        questions=by_own_gain(questions_in(differences, concordance, table), attributes),
         edges=edges_of(differences, concepts),
         edge_words=sorted(edge_words, key=lambda question: -len(question.differences)),
     )

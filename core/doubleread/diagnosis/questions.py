@@ -3,11 +3,12 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from statistics import fmean, mode
 
 from doubleread.corpus.tokens import tokenize
+from doubleread.diagnosis.attribute_gains import AttributeTables
 from doubleread.diagnosis.concordance import Concordance, Phrase
 from doubleread.diagnosis.differences import Difference, Topic
 from doubleread.diagnosis.gains import Table, answer_gains, kappa_gain
@@ -34,6 +35,7 @@ class Question:
     answers: tuple[float | None, float | None] | None
     # How often each coder has the words in a span of the concept, and how often both do.
     marked: tuple[int, int, int] | None
+    attribute_gain: float | None = None  # of an attribute's own κ, which the overall one ignores
 
     @property
     def documents(self) -> int:
@@ -74,6 +76,17 @@ def questions_in(
             if _documents(members) >= FEWEST_DOCUMENTS
         ]
     return sorted(questions, key=lambda question: (-question.best_gain, -len(question.differences)))
+
+
+def by_own_gain(questions: Sequence[Question], attributes: AttributeTables) -> list[Question]:
+    """Those on attributes come last, since one attribute's κ is not the overall one."""
+    on_attributes = [
+        replace(question, attribute_gain=attributes.gain(*question.subject))
+        for question in questions
+        if question.topic == Topic.ATTRIBUTE
+    ]
+    on_attributes.sort(key=lambda question: -(question.attribute_gain or 0))
+    return [*(q for q in questions if q.topic != Topic.ATTRIBUTE), *on_attributes]
 
 
 def _question(

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from doubleread.agreement.answers import AnswerAgreement
 from doubleread.agreement.bootstrap import Estimate, Resampled, estimate
 from doubleread.agreement.coefficients import Values, f1
 from doubleread.agreement.counts import PairCounts
+from doubleread.agreement.relations import RelationAgreement
 from doubleread.corpus.decisions import Decision
 from doubleread.corpus.model import Span, extent_of
 from doubleread.diagnosis.evidence import ComparedDocument, Example, with_gaps
@@ -57,10 +59,20 @@ class Scorecard:
     resampled: Resampled
     concepts: Mapping[str | None, ConceptAccuracy]  # by concept, and under None for all
     overruled: Sequence[Overruling]
+    answers: AnswerAgreement
+    relations: RelationAgreement
+
+    @property
+    def has_spans(self) -> bool:
+        """False where there are answers alone."""
+        return len(self.concepts) > 1 or not self.answers.questions
 
 
 def score(
-    counts: PairCounts, documents: Iterable[tuple[ComparedDocument, Sequence[Decision]]]
+    counts: PairCounts,
+    answers: AnswerAgreement,
+    relations: RelationAgreement,
+    documents: Iterable[tuple[ComparedDocument, Sequence[Decision]]],
 ) -> Scorecard:
     """The counts are of the coder and then the reference. Its decisions come with each document."""
     coder, reference = counts.coders
@@ -95,6 +107,8 @@ def score(
         counts.bootstrap.resampled,
         _by_concept(counts),
         overruled,
+        answers,
+        relations,
     )
 
 

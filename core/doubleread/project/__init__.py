@@ -17,10 +17,12 @@ from doubleread.project.risk import Risk
 from doubleread.project.runs import Runs, sweep
 from doubleread.report import records, tables
 from doubleread.report.agreement import other_measures
+from doubleread.report.agreement.answer_tables import alphas_table, answer_tables, questions_table
+from doubleread.report.agreement.relations import relations_table
 from doubleread.report.agreement.tables import agreement_table, amounts_table
 from doubleread.report.diagnosis.tables import scorecard_tables
 from doubleread.report.printout.material import survey_tables
-from doubleread.workflows import agreement, diagnosis, report
+from doubleread.workflows import agreement, answers, diagnosis, relations, report
 from doubleread.workflows.compare import documents
 from doubleread.workflows.imports import importer
 from doubleread.workflows.imports.choices import Choices
@@ -30,6 +32,7 @@ from doubleread.workflows.project import (
     document_filter,
     exports,
     lifecycle,
+    questions,
     workspace,
 )
 from doubleread.workflows.project import names as project_names
@@ -190,11 +193,23 @@ class Project:
         document_filter.select(self._path, wanted, listed(exclude), listed(include), unwanted)
         return str(document_filter.selection(self._path))
 
+    def questions(self) -> pd.DataFrame:
+        """A row for each question about whole documents, with its kind and its values in order."""
+        return questions_table(questions.questions(self._path))
+
+    def set_question(self, name: str, kind: str = "ordered", *, order: Names = ()) -> None:
+        """The kind is one, several, ordered or number. `order` runs from the lowest value up."""
+        questions.set_question(self._path, name, kind, listed(order))
+
+    def split_labels(self, separator: str | None = ":") -> None:
+        """Read labels such as “Study type: cohort” as questions and values. None undoes that."""
+        questions.split_labels(self._path, separator or "")
+
     def info(self) -> pd.DataFrame:
         """A row for each layer. `attrs` has the project's `documents` and `concepts`."""
         adjudicated.refresh(self._path)
         overview = project_overview.overview(self._path)
-        table = tables.layers_table(overview.layers)
+        table = tables.layers_table(project_overview.contents(self._path))
         table.attrs["documents"] = overview.documents
         table.attrs["concepts"] = [concept.name for concept in overview.concepts]
         return table
@@ -209,6 +224,26 @@ class Project:
         """κ and F1 with intervals and counts: the overall row, then one for each concept."""
         pair = choose_pair(self._path, coders)
         table = agreement_table(agreement.agreement(self._path, pair, unit, after_correction))
+        table.attrs["notices"] = caveats(self._path, pair, after_correction)
+        return table
+
+    def answer_agreement(
+        self, coders: Sequence[str] | None = None, *, after_correction: bool = False
+    ) -> dict[str, pd.DataFrame]:
+        """The first two coders' agreement on each question, and the α of all, as tables by name."""
+        pair, everyone = agreement.choose_group(self._path, coders)
+        named_tables = answer_tables(answers.answers(self._path, pair, after_correction))
+        alphas = alphas_table(answers.alphas(self._path, everyone, after_correction))
+        return self._with_notices(
+            named_tables | {"answer_alphas": alphas}, everyone, after_correction
+        )
+
+    def relation_agreement(
+        self, coders: Sequence[str] | None = None, *, after_correction: bool = False
+    ) -> pd.DataFrame:
+        """F1 overall and for each type, among all relations and among those whose ends agree."""
+        pair = choose_pair(self._path, coders)
+        table = relations_table(relations.relations(self._path, pair, after_correction))
         table.attrs["notices"] = caveats(self._path, pair, after_correction)
         return table
 

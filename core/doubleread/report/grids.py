@@ -1,7 +1,7 @@
 """Tables worded for reading, the same on a page and in a terminal."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from doubleread.agreement.bootstrap import (
     RELIABLE_DIFFERING,
@@ -9,7 +9,7 @@ from doubleread.agreement.bootstrap import (
     Estimate,
     Resampled,
 )
-from doubleread.corpus.model import Layer
+from doubleread.corpus.questions import KINDS, DocumentQuestion
 from doubleread.report.words import interval, number
 
 HOLDING = "Documents\nthat hold it"
@@ -17,6 +17,7 @@ BY_PATIENT = (
     "The intervals come from resampling patients, each with all of their documents. A document "
     "without a patient counts as one."
 )
+_VALUES_SHOWN = 6
 # What to show on the Compare page, as the parts of its address.
 View = Mapping[str, str | list[str]]
 
@@ -51,9 +52,24 @@ def records_grid(records: Sequence[Mapping[str, object]], columns: Sequence[str]
     )
 
 
-def layers_grid(layers: Mapping[str, Layer]) -> Grid:
-    rows = [Row([x.name, x.kind, f"{x.documents:,}", f"{x.spans:,}"]) for x in layers.values()]
-    return Grid(["Layer", "Kind", "Documents", "Spans"], rows, text_columns=(0, 1))
+def layers_grid(layers: Mapping[str, Mapping[str, object]]) -> Grid:
+    """Given what each holds. Answers and relations show only where there are any."""
+    records = [{"layer": name, **held} for name, held in layers.items()]
+    used = [part for part in ("spans", "answers", "relations") if any(r[part] for r in records)]
+    grid = records_grid(records, ["layer", "kind", "documents", *(used or ["spans"])])
+    return replace(grid, text_columns=(0, 1))
+
+
+def question_kinds_grid(questions: Mapping[str, DocumentQuestion]) -> Grid:
+    def values(question: DocumentQuestion) -> str:
+        if question.kind == "number":
+            return f"from {question.values[0]} to {question.values[-1]}"
+        first, more = question.values[:_VALUES_SHOWN], len(question.values) - _VALUES_SHOWN
+        between = " < " if question.kind == "ordered" else " · "
+        return between.join(first) + (f", and {more:,} more" if more > 0 else "")
+
+    rows = [Row([name, KINDS[q.kind], values(q)]) for name, q in questions.items()]
+    return Grid(["Question", "Takes", "Values"], rows, text_columns=(0, 1, 2))
 
 
 def with_interval(estimate: Estimate, digits: int = 3) -> str:

@@ -105,5 +105,9 @@ def resampled_record(resampled: Resampled) -> Record:
     return {"resampled": f"{resampled.unit}s", "resampled_count": resampled.count}
 
 
+def pair_record(coders: tuple[str, str], resampled: Resampled) -> Record:
+    return {"coder_a": coders[0], "coder_b": coders[1]} | resampled_record(resampled)
+
+
 def scope_record(concept: str | None) -> Record:
     return {"level": "overall" if concept is None else "concept", "concept": concept}

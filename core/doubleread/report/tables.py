@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from doubleread.corpus.model import Layer
 from doubleread.formula_guard import guarded
 from doubleread.report.records import Record
 
@@ -24,6 +23,7 @@ _WORDS |= {
     "spans",
 }
 _WORDS |= {"attribute", "other", "words", "habit_of", "concept_a", "concept_b"}
+_WORDS |= {"type", "answers_higher", "more_often"}
 
 
 def frame(records: Iterable[Record], columns: Iterable[str] | None = None) -> pd.DataFrame:
@@ -37,17 +37,9 @@ def frame(records: Iterable[Record], columns: Iterable[str] | None = None) -> pd
     return table.astype(dict.fromkeys(empty, float))
 
 
-def layers_table(layers: Mapping[str, Layer]) -> pd.DataFrame:
-    rows = (
-        {
-            "layer": layer.name,
-            "kind": layer.kind,
-            "documents": layer.documents,
-            "spans": layer.spans,
-        }
-        for layer in layers.values()
-    )
-    return frame(rows, ("layer", "kind", "documents", "spans"))
+def layers_table(layers: Mapping[str, Record]) -> pd.DataFrame:
+    rows = ({"layer": name, **held} for name, held in layers.items())
+    return frame(rows, ("layer", "kind", "documents", "spans", "answers", "relations"))
 
 
 def to_records(table: pd.DataFrame) -> list[Record]:

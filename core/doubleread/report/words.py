@@ -37,6 +37,12 @@ def interval(estimate: Estimate, digits: int = 3) -> str:
     return f"{number(estimate.low, digits)} to {number(estimate.high, digits)}"
 
 
+def in_a_sentence(score: Estimate) -> str:
+    if not interval(score):
+        return number(score.value)
+    return f"{number(score.value)} ({interval(score)}{'' if score.reliable else ', unreliable'})"
+
+
 def p_value(p: float | None) -> str:
     return "< 0.0001" if p is not None and p < 0.00005 else number(p, 4)
 

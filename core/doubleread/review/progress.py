@@ -54,16 +54,20 @@ class Coverage:
 
     def __str__(self) -> str:
         readers = "both" if len(self.coders) == 2 else "two or more of"
+        said = self.read_by(f"{readers} {listing(self.coders)}")
+        return " ".join(filter(None, [said, self.reopened, str(self.outside)]))
+
+    def read_by(self, readers: str) -> str:
         said = (
             f"The adjudicated layer holds the {self.settled_documents:,} fully settled documents "
-            f"of the {self.documents:,} that {readers} {listing(self.coders)} read."
+            f"of the {self.documents:,} that {readers} read."
         )
         if self.unsettled_disputes:
             said += (
                 f" Disputes not yet settled: {self.unsettled_disputes:,}. A partly reviewed layer "
                 "favours easy documents."
             )
-        return " ".join(filter(None, [said, self.reopened, str(self.outside)]))
+        return said
 
     @property
     def shortfall(self) -> str:

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 
 from doubleread.corpus.model import Answer, Layer, Reading, Span
 from doubleread.store import catalogue, revisions
@@ -24,6 +25,8 @@ OF_CODERS = """NOT EXISTS (SELECT 1 FROM json_each(decision.options) AS option
 NOT_UNDONE = """decision.status != 'undone' AND NOT EXISTS (SELECT 1 FROM decision undoing
     WHERE undoing.supersedes = decision.pk AND undoing.status = 'undone')"""
 _as_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+_RELATED = "json_array_length(links, '$.relations') + json_array_length(links, '$.events') > 0"
 
 
 def current(db: Connection, layer: Layer) -> dict[int, int]:
@@ -80,12 +83,12 @@ def _load(
     }
 
 
-def every_answer(db: Connection) -> Iterator[tuple[Answer, ...]]:
+def every_answer(db: Connection, split_at: str | None = None) -> Iterator[tuple[Answer, ...]]:
     """Those of each current reading of a coder or a reference."""
     query = """SELECT DISTINCT labels FROM reading INDEXED BY answered
         JOIN layer ON layer.pk = layer WHERE labels != '[]' AND superseded_by IS NULL
         AND kind IN ('coder', 'reference') AND NOT left_out"""
-    split_at = separator(db)
+    split_at = separator(db) if split_at is None else split_at
     return (decode_answers(json.loads(labels), split_at) for (labels,) in db.execute(query))
 
 
@@ -106,6 +109,32 @@ def linked_documents(db: Connection, among: Iterable[int] | None) -> set[int]:
         return {pk for (pk,) in db.execute(query)}
     narrowed = query.replace("{}", "{{}}") + " AND document IN ({})"
     return {pk for (pk,) in rows_in(db, narrowed, among)}
+
+
+def answered(db: Connection, layer: int) -> list[int]:
+    """The layer's current readings that have answers."""
+    query = """SELECT pk FROM reading INDEXED BY answered
+        WHERE layer = ? AND labels != '[]' AND superseded_by IS NULL"""
+    return [pk for (pk,) in db.execute(query, [layer])]
+
+
+def answers(db: Connection, pks: Iterable[int]) -> dict[int, tuple[Answer, ...]]:
+    """Of those among these readings that have any, without the cost of their spans."""
+    split_at = separator(db)
+    decoded = cache(lambda labels: decode_answers(json.loads(labels), split_at))
+    rows = rows_in(db, "SELECT pk, labels FROM reading WHERE labels != '[]' AND pk IN ({})", pks)
+    return {pk: decoded(labels) for pk, labels in rows}
+
+
+def with_relations(db: Connection, pks: Iterable[int]) -> set[int]:
+    query = f"SELECT pk FROM reading WHERE {_RELATED} AND pk IN ({{}})"
+    return {pk for (pk,) in rows_in(db, query, pks)}
+
+
+def has_relations(db: Connection) -> bool:
+    query = f"""SELECT 1 FROM reading INDEXED BY linked JOIN layer ON layer.pk = layer
+        WHERE links != '{{}}' AND superseded_by IS NULL AND NOT left_out AND {_RELATED}"""
+    return db.execute(query).fetchone() is not None
 
 
 def linked(db: Connection, layer: int) -> dict[int, int]:

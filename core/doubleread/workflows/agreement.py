@@ -16,13 +16,13 @@ from doubleread.agreement.other_measures import (
 from doubleread.agreement.scores import Agreement, measure_agreement
 from doubleread.corpus.model import Document
 from doubleread.errors import DoublereadError
-from doubleread.store import connection, documents
+from doubleread.store import connection
 from doubleread.workflows.cache import inputs
 from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.counts import pair_counts
 from doubleread.workflows.compare.disputes import comparison
 from doubleread.workflows.compare.pairs import counts_of_pairs
-from doubleread.workflows.compare.versions import CHUNK, load_versions, versions
+from doubleread.workflows.compare.versions import CHUNK, load_versions, read_twice
 from doubleread.workflows.jobs.progress import Progress, collector_paused, silent
 from doubleread.workflows.project import layers, overview
 
@@ -100,14 +100,12 @@ def pairwise_matches(
 def _read_twice(
     path: Path, names: Sequence[str], latest: bool, progress: Progress
 ) -> Iterator[tuple[Document, Readers]]:
-    """In the order of their ids, so that the order of imports plays no part."""
     with connection.reading(path) as db:
-        read = versions(db, names, latest=latest)
-        shared = [pk for pk in documents.in_order(db) if len(read.get(pk, ())) > 1]
+        shared = list(read_twice(db, names, latest).items())
     for start in range(0, len(shared), CHUNK):
         progress("Going through the documents", start / len(shared))
         with connection.reading(path) as db:
-            chunk = load_versions(db, {pk: read[pk] for pk in shared[start : start + CHUNK]})
+            chunk = load_versions(db, dict(shared[start : start + CHUNK]))
         for stored, readings in chunk:
             yield stored.document, {name: reading.spans for name, reading in readings.items()}
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 from doubleread.corpus.decisions import ADJUDICATED, Decision
@@ -12,6 +13,7 @@ from doubleread.diagnosis.pair import Diagnosis, diagnose
 from doubleread.diagnosis.scorecard import Scorecard, score
 from doubleread.errors import DoublereadError
 from doubleread.store import catalogue, connection, documents, readings
+from doubleread.workflows.answers import answers
 from doubleread.workflows.cache import inputs
 from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.counts import pair_counts, shared_documents
@@ -19,6 +21,8 @@ from doubleread.workflows.compare.documents import DocumentView, all_documents
 from doubleread.workflows.compare.versions import CHUNK, load_versions, versions
 from doubleread.workflows.jobs.progress import Progress, collector_paused, silent
 from doubleread.workflows.project import layers
+from doubleread.workflows.project.questions import question_input
+from doubleread.workflows.relations import relations
 from doubleread.workflows.review import adjudicated
 
 WORST = 20
@@ -113,15 +117,15 @@ def choose_scored(path: Path, coder: str, against: str | None) -> tuple[str, str
     return layers.choose_pair(path, [coder, reference])
 
 
-@figure(inputs.concepts, inputs.fields, layers="pair", stored=True)
+@figure(inputs.concepts, question_input, inputs.fields, layers="pair", stored=True)
 def scores_only(
     path: Path, pair: tuple[str, str], latest: bool = False, progress: Progress = silent
 ) -> Scorecard:
     """A scorecard without the places where the coder was overruled."""
-    return score(pair_counts(path, pair, progress, latest), ())
+    return _scorer(path, pair, latest, progress)(())
 
 
-@figure(inputs.concepts, layers="pair", stored=True)
+@figure(inputs.concepts, question_input, layers="pair", stored=True)
 def scorecard(
     path: Path, pair: tuple[str, str], latest: bool = False, progress: Progress = silent
 ) -> Scorecard:
@@ -131,7 +135,14 @@ def scorecard(
         standing = view.standing.values() if pair[1] == ADJUDICATED else ()
         return sorted(standing, key=lambda decision: -decision.pk)
 
-    counts = pair_counts(path, pair, progress, latest)
+    scorer = _scorer(path, pair, latest, progress)
     with collector_paused():
         views = all_documents(path, pair, latest, progress)
-        return score(counts, ((view, behind(view)) for view in views))
+        return scorer((view, behind(view)) for view in views)
+
+
+def _scorer(
+    path: Path, pair: tuple[str, str], latest: bool, progress: Progress
+) -> partial[Scorecard]:
+    counts = pair_counts(path, pair, progress, latest)
+    return partial(score, counts, answers(path, pair, latest), relations(path, pair, latest))

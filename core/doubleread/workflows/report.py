@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
+from typing import TypeVar
 
 from doubleread.agreement.counts import MOST_CODERS
 from doubleread.corpus.decisions import ADJUDICATED
@@ -12,6 +13,7 @@ from doubleread.diagnosis.documents import WIDTH, check_width
 from doubleread.diagnosis.scorecard import Scorecard
 from doubleread.errors import DoublereadError
 from doubleread.experiment.verdict import TOLERANCE, check_tolerance
+from doubleread.report.agreement.answers import without_rare_values
 from doubleread.report.printout.contents import (
     consistency_blocks,
     report_sections,
@@ -25,10 +27,10 @@ from doubleread.report.records import Record
 from doubleread.report.words import SYNTHETIC
 from doubleread.wording import listing
 from doubleread.workflows import agreement as agreement_workflow
-from doubleread.workflows import diagnosis
+from doubleread.workflows import answers, diagnosis, relations
 from doubleread.workflows.experiment import runs
 from doubleread.workflows.jobs.progress import Progress, silent
-from doubleread.workflows.project import document_filter
+from doubleread.workflows.project import document_filter, questions
 from doubleread.workflows.project import overview as project_overview
 from doubleread.workflows.project.files import save_file
 from doubleread.workflows.project.layers import caveats, count_corrections
@@ -39,6 +41,9 @@ _NO_TEXT = (
     "No document’s text, id or quoted phrase is in this file. The names of coders, concepts, "
     "attributes, fields and batches are."
 )
+
+_NO_RARE_ANSWERS = "So are the questions, and those of their values that are not rare."
+_Answering = TypeVar("_Answering", Survey, Scorecard)
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,7 @@ def survey(
     fields = dict.fromkeys(options.by or diagnosis.telling_fields(path, pair, latest)[:_FIELDS])
     return Survey(
         agreement=agreement,
+        answers=answers.answers(path, pair, latest),
         drifts=[diagnosis.drift(path, pair, field, latest) for field in fields],
         diagnosis=diagnosis.diagnosis(path, pair, latest, progress),
         consistencies=[diagnosis.consistency(path, coder, latest, progress) for coder in pair],
@@ -92,13 +98,15 @@ def gather(
         selection=selection if options.text else document_filter.without_values(selection),
         text=options.text,
         after_correction=latest,
-        layers=overview.layers,
-        survey=surveyed,
+        layers=project_overview.contents(path),
+        survey=_quoting(surveyed, options.text),
         amounts=agreement_workflow.amounts(path, pair, latest),
         pairs=agreement_workflow.pairwise(path, everyone, "t-unit", latest, progress),
         group=agreement_workflow.group(path, everyone, "t-unit", latest, progress),
         matches=agreement_workflow.matches(path, pair, latest, progress),
-        scorecards=[card for card in cards if card.documents],
+        alphas=answers.alphas(path, everyone, latest),
+        relations=relations.relations(path, pair, latest, progress),
+        scorecards=[_quoting(card, options.text) for card in cards if card.documents],
         review=_review(path),
         experiment=_latest_experiment(path, options),
     )
@@ -118,8 +126,8 @@ def report_workbook(material: Material) -> bytes:
 
 def scorecard_html(path: Path, card: Scorecard, text: bool, latest: bool) -> bytes:
     own = consistency_blocks(diagnosis.consistency(path, card.coder, latest), text)
-    notices = _notices(path, [card.coder, card.reference], latest, text)
-    sections = scorecard_sections(card, own, text)
+    notices = _notices(path, [card.coder, card.reference], latest, text, naming=False)
+    sections = scorecard_sections(_quoting(card, text), own, text)
     return to_html(f"Scorecard: {card.coder}", _about(), notices, sections)
 
 
@@ -152,14 +160,21 @@ def _check_name(out: Path, *suffixes: str) -> None:
         raise DoublereadError(f"{out} is not a {suffixes[0]} file. Give a name that ends so.")
 
 
+def _quoting(holder: _Answering, text: bool) -> _Answering:
+    return holder if text else replace(holder, answers=without_rare_values(holder.answers))
+
+
 def _about() -> str:
     return f"Made on {date.today().isoformat()} with Doubleread {version('doubleread')}."
 
 
-def _notices(path: Path, layers: Sequence[str], latest: bool, text: bool) -> list[str]:
-    said = caveats(path, layers, latest)
+def _notices(
+    path: Path, layers: Sequence[str], latest: bool, text: bool, naming: bool = True
+) -> list[str]:
+    said = caveats(path, layers, latest, naming)
     if not text:
         said = [*map(document_filter.without_values, said), _NO_TEXT]
+        said[-1] += f" {_NO_RARE_ANSWERS}" if questions.questions(path) else ""
     return [SYNTHETIC, *said] if project_overview.overview(path).synthetic else said
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from statistics import mean
 from typing import TYPE_CHECKING
 
+from doubleread.agreement.attributes import AttributeScores
 from doubleread.agreement.counts import MOST_CODERS
 from doubleread.agreement.marked import Measure
 from doubleread.agreement.other_measures import GroupAgreement, Matches
@@ -121,15 +122,28 @@ def matches_grid(result: Matches, agreement: Agreement) -> Grid:
 
 
 def attributes_grid(result: Matches) -> Grid:
+    def cells(scores: AttributeScores) -> list[str]:
+        return [f"{scores.spans:,}", _cell(scores.accuracy), _cell(scores.kappa)]
+
     rows = [
-        Row([name, f"{one.spans:,}", _cell(one.accuracy), _cell(one.kappa)])
-        for name, one in result.attributes.items()
+        Row([name, *cells(alike), *cells(result.overlap_attributes[name])])
+        for name, alike in result.attributes.items()
     ]
-    notes = ["On spans that both marked with the same extent and concept. No value is a value too."]
-    if any(one.kappa.estimate.value is None for one in result.attributes.values()):
+    notes = [
+        "On spans that both marked with the same concept: those with the same extent, and then "
+        "those that at least overlap, paired one to one. No value is a value too."
+    ]
+    if any(scores.kappa.estimate.value is None for scores in result.attributes.values()):
         notes.append("κ is undefined where all such spans have the same value, or there are none.")
     return Grid(
-        ["Attribute", "Spans", "Accuracy", "κ"],
+        [
+            "Attribute",
+            *(
+                f"{h}\n{on}"
+                for on in ("same extent", "overlap")
+                for h in ("Spans", "Accuracy", "κ")
+            ),
+        ],
         rows,
         notes + interval_notes(rows, result.resampled),
     )
@@ -155,9 +169,10 @@ def _records(
     for matched in matches:
         yield _record("exact_f1_any_concept", matched, matched.exact)
         yield _record("overlap_f1_any_concept", matched, matched.overlap)
-        for attribute, scores in matched.attributes.items():
-            yield _record("attribute_accuracy", matched, scores.accuracy, attribute=attribute)
-            yield _record("attribute_kappa", matched, scores.kappa, attribute=attribute)
+        for on, by_name in (("", matched.attributes), ("overlap_", matched.overlap_attributes)):
+            for name, scores in by_name.items():
+                yield _record(f"{on}attribute_accuracy", matched, scores.accuracy, attribute=name)
+                yield _record(f"{on}attribute_kappa", matched, scores.kappa, attribute=name)
 
 
 def _record(

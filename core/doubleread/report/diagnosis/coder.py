@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 
-from doubleread.agreement.bootstrap import Estimate
 from doubleread.diagnosis.consistency import Consistency, Inconsistency, Way
 from doubleread.diagnosis.scorecard import PROBLEMS, Overruling, Scorecard
+from doubleread.report.agreement import answers, relations
 from doubleread.report.diagnosis.findings import Finding, evidence_view, marked_as, quoted
 from doubleread.report.grids import HOLDING, Grid, Row, interval_notes, with_interval
-from doubleread.report.words import OVERALL, interval, number
+from doubleread.report.words import OVERALL, in_a_sentence
 from doubleread.wording import counted, listing, percent, times
 
 PROBLEM_NAMES = {
@@ -51,9 +51,11 @@ def scorecard_headline(card: Scorecard) -> str:
     overall = card.concepts[None]
     if not card.documents:
         return f"{card.coder} has read no document of “{card.reference}”."
+    if not card.has_spans:
+        return _answers_sentence(card)
     precision, recall = (
-        _in_a_sentence(overall.units.precision),
-        _in_a_sentence(overall.units.recall),
+        in_a_sentence(overall.units.precision),
+        in_a_sentence(overall.units.recall),
     )
     return (
         f"Against “{card.reference}”, on {counted(card.documents, 'document')}, {card.coder} has "
@@ -61,9 +63,33 @@ def scorecard_headline(card: Scorecard) -> str:
     )
 
 
+def further_parts(card: Scorecard) -> dict[str, tuple[str, Grid]]:
+    """By title, a sentence and a grid for the answers and for the relations, if there are any."""
+    parts = {}
+    if card.answers.questions:
+        said = [_answers_sentence(card)] if card.has_spans else []
+        said += (s for name in card.answers.questions for s in answers.leanings(card.answers, name))
+        parts["Questions"] = " ".join(said), answers.questions_grid(card.answers)
+    if card.relations.types:
+        related = card.relations
+        parts["Relations"] = relations.accuracy_sentence(related), relations.accuracy_grid(related)
+    return parts
+
+
+def _answers_sentence(card: Scorecard) -> str:
+    scores = card.answers.questions.values()
+    compared, differing = sum(q.documents for q in scores), sum(q.differing for q in scores)
+    if not compared:
+        return f"{card.coder} and “{card.reference}” have no answers that can be compared."
+    return (
+        f"Of {counted(compared, 'answer')} that can be compared, {card.coder} has "
+        f"{compared - differing:,} ({percent(1 - differing / compared)}) as in “{card.reference}”."
+    )
+
+
 def overruled_sentence(card: Scorecard) -> str:
     if not card.overruled:
-        return f"{card.coder} was overruled nowhere."
+        return f"{card.coder} was overruled {'on no span' if further_parts(card) else 'nowhere'}."
     problems = Counter(one.problem for one in card.overruled).most_common()
     parts = [f"{PROBLEM_NAMES[name].lower()} {count:,}" for name, count in problems]
     said = f"Overruled in {counted(len(card.overruled), 'place')}: {'; '.join(parts)}."
@@ -130,9 +156,3 @@ def concept_of(overruling: Overruling, card: Scorecard) -> str:
     """The reference's concept there, or else the coder's."""
     options = overruling.example.options
     return (options[card.reference] or options[card.coder])[0].concept
-
-
-def _in_a_sentence(score: Estimate) -> str:
-    if not interval(score):
-        return number(score.value)
-    return f"{number(score.value)} ({interval(score)}{'' if score.reliable else ', unreliable'})"

@@ -13,6 +13,7 @@ from doubleread.report.words import OVERALL, number
 from doubleread.wording import counted, listing, times
 
 NONE_RECURS = f"No disagreement recurs in {FEWEST_DOCUMENTS} or more documents."
+ON_ATTRIBUTES = "Questions on attributes"
 NO_EDGE_HABIT = "Neither coder clearly reaches further at the start or the end of spans."
 ENDS = {Topic.LEADING: "start", Topic.TRAILING: "end"}
 SLIGHT = 0.0001  # a smaller change in κ is not stated
@@ -63,7 +64,8 @@ def question_finding(question: Question, coders: tuple[str, str], text: bool = T
 
 def gain_sentence(question: Question) -> str:
     if question.topic == Topic.ATTRIBUTE:
-        return "Attributes do not count in κ."
+        moves = _moves(question.attribute_gain, f"the κ of “{question.subject[-1]}”")
+        return f"Settling all as one coder or the other has them {moves}."
     if max(abs(one or 0) for one in question.answers or [question.gain]) < SLIGHT:
         return "Settling it may not move κ, but would raise the exact mention F1."
     if question.answers is None:

@@ -10,6 +10,8 @@ from doubleread.diagnosis.documents import Drift, WorstDocument, documents_neede
 from doubleread.diagnosis.pair import Diagnosis
 from doubleread.diagnosis.questions import Question
 from doubleread.diagnosis.scorecard import Overruling, Scorecard
+from doubleread.report.agreement.answer_tables import answer_tables
+from doubleread.report.agreement.relations import relations_table
 from doubleread.report.diagnosis.coder import concept_of, way_words
 from doubleread.report.diagnosis.documents import group_names
 from doubleread.report.diagnosis.findings import WITHHELD, Finding, excerpts, marked_as
@@ -21,7 +23,7 @@ _EXAMPLES = 3  # of each question
 # The columns of the tables that can be empty.
 _QUESTIONS = (
     "sentence topic concept other words count documents count_a count_b kappa_gain disputes "
-    "kappa_gain_yes kappa_gain_no examples"
+    "kappa_gain_yes kappa_gain_no examples attribute_kappa_gain"
 )
 _CONFUSION = "concept_a concept_b count disputed"
 _INCONSISTENCIES = "coder rank words coded_as count"
@@ -79,7 +81,17 @@ def edge_words_table(diagnosis: Diagnosis, text: bool = True) -> pd.DataFrame:
 
 
 def scorecard_tables(card: Scorecard) -> dict[str, pd.DataFrame]:
-    return {"scores": accuracy_table([card]), "overruled": overruled_table(card)}
+    of_spans = {"scores": accuracy_table([card]), "overruled": overruled_table(card)}
+    return of_spans | further_scores([card])
+
+
+def further_scores(cards: Sequence[Scorecard], prefix: str = "") -> dict[str, pd.DataFrame]:
+    """On answers and on relations, where there are any. The coder is a, and the reference b."""
+    tables = {
+        "answers": [answer_tables(c.answers)["answers"] for c in cards if c.answers.questions],
+        "relations": [relations_table(c.relations, True) for c in cards if c.relations.types],
+    }
+    return {prefix + name: pd.concat(own, ignore_index=True) for name, own in tables.items() if own}
 
 
 def inconsistencies_table(results: Iterable[Consistency], text: bool = True) -> pd.DataFrame:
@@ -208,6 +220,7 @@ def _questions(questions: Sequence[tuple[Finding, Question]], text: bool) -> pd.
             "kappa_gain": one.gain,
             "disputes": one.disputes,
             **dict(zip(("kappa_gain_yes", "kappa_gain_no"), one.answers or (), strict=False)),
+            "attribute_kappa_gain": one.attribute_gain,
             "examples": _examples(finding) if text else WITHHELD,
         }
         for finding, one in questions

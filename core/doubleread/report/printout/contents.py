@@ -1,13 +1,13 @@
 """What the report and a scorecard say, section by section."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import chain, islice, product
 
 from doubleread.diagnosis.consistency import Consistency
 from doubleread.diagnosis.documents import unevenness
 from doubleread.diagnosis.scorecard import Scorecard
 from doubleread.experiment.curves import MICRO
-from doubleread.report.agreement import grids, other_measures, sentences
+from doubleread.report.agreement import answers, grids, other_measures, relations, sentences
 from doubleread.report.diagnosis import causes, coder, documents, questions
 from doubleread.report.experiment.grids import settings_grid, tests_grid
 from doubleread.report.experiment.sentences import run_basis, verdict_sentence
@@ -23,14 +23,18 @@ from doubleread.wording import counted, listing
 
 AGREEMENT, WHY, DOCUMENTS, HABITS = "Agreement", "Why they differ", "By document", "Coder habits"
 REVIEW, EXPERIMENT = "Review progress", "What it costs a tagger"
+QUESTIONS, RELATIONS = "Questions about documents", "Relations"
 _FIRST, _LISTED = 3, 10  # findings of one kind: in the summary, and in their section
 _Blocks = Iterator[Block | None]
 
 
 def report_sections(material: Material) -> list[Section]:
+    survey = material.survey
     sections = {
         "Findings": [Summary([(said, source) for said, source in _summary(material) if said])],
         AGREEMENT: _agreement(material),
+        QUESTIONS: _questions(material),
+        RELATIONS: _relations(material),
         WHY: _why(material),
         DOCUMENTS: _documents(material),
         HABITS: _habits(material),
@@ -38,20 +42,33 @@ def report_sections(material: Material) -> list[Section]:
         EXPERIMENT: _experiment(material.experiment),
         "Methods": methods(material),
     }
-    return [Section(title, list(blocks)) for title, blocks in sections.items()]
+    absent = [] if survey.has_spans else [AGREEMENT, WHY, DOCUMENTS, EXPERIMENT]
+    absent += [] if survey.has_spans or material.scorecards else [HABITS]
+    absent += [] if survey.answers.questions else [QUESTIONS]
+    absent += [] if material.relations.types else [RELATIONS]
+    return [Section(title, list(own)) for title, own in sections.items() if title not in absent]
 
 
 def scorecard_sections(card: Scorecard, own: Sequence[Block], text: bool) -> list[Section]:
     """It names no other coder. `own` is about the coder's consistency."""
     findings = Findings(coder.overruled_findings(card, text)[:_LISTED], with_examples=text)
+    scores = Section("Scores", list(_scores(card, coder.scorecard_headline(card))))
+    if not card.has_spans:
+        return [scores]
     sections = [
-        Section("Scores", [coder.scorecard_headline(card), coder.accuracy_grid(card)]),
+        scores,
         Section("What to look at first", [coder.overruled_sentence(card), findings]),
         Section("The same words, coded differently", own),
     ]
     if text and card.overruled:
         sections.append(Section("Every place", [coder.overruled_grid(card)]))
     return sections
+
+
+def _scores(card: Scorecard, headline: str) -> _Blocks:
+    yield from (headline, coder.accuracy_grid(card) if card.has_spans else None)
+    for part in coder.further_parts(card).values():
+        yield from part
 
 
 def consistency_blocks(result: Consistency, text: bool) -> list[Block]:
@@ -63,11 +80,18 @@ def consistency_blocks(result: Consistency, text: bool) -> list[Block]:
 def _summary(material: Material) -> Iterator[tuple[str | None, str]]:
     survey, text = material.survey, material.text
     diagnosis = survey.diagnosis
-    yield sentences.agreement_headline(survey.agreement), AGREEMENT
-    yield sentences.agreement_extremes(survey.agreement), AGREEMENT
-    if len(material.pairs) > 1:
-        yield other_measures.pairs_headline(material.pairs), AGREEMENT
-    if diagnosis.documents:
+    if survey.has_spans:
+        yield sentences.agreement_headline(survey.agreement), AGREEMENT
+        yield sentences.agreement_extremes(survey.agreement), AGREEMENT
+        if len(material.pairs) > 1:
+            yield other_measures.pairs_headline(material.pairs), AGREEMENT
+    if survey.answers.questions:
+        yield answers.answers_headline(survey.answers), QUESTIONS
+        leanings = (answers.leanings(survey.answers, name) for name in survey.answers.questions)
+        yield from ((said, QUESTIONS) for said in islice(chain(*leanings), _FIRST))
+    if material.relations.types:
+        yield relations.relations_headline(material.relations), RELATIONS
+    if survey.has_spans and diagnosis.documents:
         yield causes.causes_headline(diagnosis), WHY
         for question in diagnosis.questions[:_FIRST]:
             count = counted(len(question.differences), "place")
@@ -79,7 +103,7 @@ def _summary(material: Material) -> Iterator[tuple[str | None, str]]:
             if (uneven := unevenness(drift.scores())) and uneven.beyond_chance:
                 yield documents.drift_headline(drift, text=text), DOCUMENTS
     yield _review(material.review), REVIEW
-    if material.experiment:
+    if survey.has_spans and material.experiment:
         verdicts = list(_verdicts(material.experiment)) or _ends(material.experiment)
         yield from ((said, EXPERIMENT) for said in verdicts)
 
@@ -104,16 +128,39 @@ def _agreement(material: Material) -> _Blocks:
     yield from (Heading("The layers"), layers_grid(material.layers))
 
 
+def _questions(material: Material) -> _Blocks:
+    result = material.survey.answers
+    yield from (answers.answers_headline(result), answers.questions_grid(result))
+    if len(material.alphas.coders) > 2:
+        yield from (Heading("All coders"), answers.alphas_headline(material.alphas))
+        yield answers.alphas_grid(material.alphas)
+    for name in result.questions:
+        yield Heading(name)
+        yield f"{answers.question_basis(result, name)} {answers.leaning_sentence(result, name)}"
+        yield from answers.detail_grids(result, name).values()
+    if not material.survey.has_spans:
+        yield from (Heading("The layers"), layers_grid(material.layers))
+
+
+def _relations(material: Material) -> _Blocks:
+    result = material.relations
+    yield from (relations.relations_headline(result), relations.relations_cause(result))
+    yield relations.relations_grid(result)
+
+
 def _why(material: Material) -> _Blocks:
     diagnosis, text = material.survey.diagnosis, material.text
     yield from (causes.causes_headline(diagnosis), causes.causes_grid(diagnosis))
     yield Heading("Questions for the guideline")
-    first = diagnosis.questions[:_LISTED]
-    if first:
-        yield f"The {len(first)} of {len(diagnosis.questions):,} that could raise κ most."
-        yield Findings([questions.question_finding(q, diagnosis.coders, text) for q in first], text)
-    else:
-        yield questions.NONE_RECURS
+    yield None if diagnosis.questions else questions.NONE_RECURS
+    for asked, raised in (
+        (diagnosis.span_questions, "that could raise κ most"),
+        (diagnosis.attribute_questions, "on attributes that could raise their own κ most"),
+    ):
+        if first := [
+            questions.question_finding(q, diagnosis.coders, text) for q in asked[:_LISTED]
+        ]:
+            yield from (f"The {len(first)} of {len(asked):,} {raised}.", Findings(first, text))
     yield Heading("Which concept is taken for which")
     yield causes.confusion_grid(diagnosis)
 
@@ -132,6 +179,15 @@ def _documents(material: Material) -> _Blocks:
 
 
 def _habits(material: Material) -> _Blocks:
+    if material.survey.has_spans:
+        yield from _span_habits(material)
+    for card in material.scorecards:
+        yield Heading(f"{card.coder}: scorecard")
+        overruled = f" {coder.overruled_sentence(card)}" if card.has_spans else ""
+        yield from _scores(card, coder.scorecard_headline(card) + overruled)
+
+
+def _span_habits(material: Material) -> _Blocks:
     diagnosis, text = material.survey.diagnosis, material.text
     yield f"{sentences.marking_headline(material.amounts)} {sentences.MORE_IS_NOT_WRONG}"
     yield from (grids.amounts_grid(material.amounts), Heading("Boundaries"))
@@ -141,10 +197,6 @@ def _habits(material: Material) -> _Blocks:
     for result in material.survey.consistencies:
         yield Heading(f"{result.coder}: the same words, coded differently")
         yield from consistency_blocks(result, text)
-    for card in material.scorecards:
-        yield Heading(f"{card.coder}: scorecard")
-        yield f"{coder.scorecard_headline(card)} {coder.overruled_sentence(card)}"
-        yield coder.accuracy_grid(card)
 
 
 def _review(progress: Record | None) -> str:

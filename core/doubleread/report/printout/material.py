@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import pandas as pd
 
 from doubleread.agreement.amounts import Amounts
+from doubleread.agreement.answer_alpha import AnswerAlphas
+from doubleread.agreement.answers import AnswerAgreement
 from doubleread.agreement.other_measures import GroupAgreement, Matches
+from doubleread.agreement.relations import RelationAgreement
 from doubleread.agreement.scores import Agreement
-from doubleread.corpus.model import Layer
 from doubleread.diagnosis.consistency import Consistency
 from doubleread.diagnosis.documents import Drift, WorstDocument
 from doubleread.diagnosis.pair import Diagnosis
@@ -18,10 +20,12 @@ from doubleread.experiment.results import Basis
 from doubleread.experiment.settings import Settings
 from doubleread.experiment.verdict import Comparison
 from doubleread.report.agreement import other_measures, tables
+from doubleread.report.agreement.answer_tables import alphas_table, answer_tables
+from doubleread.report.agreement.relations import relations_table
 from doubleread.report.diagnosis import tables as diagnosis_tables
 from doubleread.report.experiment.tables import scores_table, tests_table
 from doubleread.report.records import Record
-from doubleread.report.tables import frame, layers_table
+from doubleread.report.tables import layers_table
 
 
 @dataclass(frozen=True)
@@ -29,11 +33,16 @@ class Survey:
     """All of one pair's diagnosis."""
 
     agreement: Agreement
+    answers: AnswerAgreement
     diagnosis: Diagnosis
     consistencies: Sequence[Consistency]
     drifts: Sequence[Drift]
     worst: Sequence[WorstDocument]
     width: float
+
+    @property
+    def has_spans(self) -> bool:
+        return not self.answers.are_all_of(self.agreement)
 
 
 @dataclass(frozen=True)
@@ -54,29 +63,49 @@ class Material:
     selection: str  # the document filter, if there is one
     text: bool  # whether anything of the documents may be shown
     after_correction: bool
-    layers: Mapping[str, Layer]
+    layers: Mapping[str, Record]
     survey: Survey
     amounts: Amounts
     pairs: Sequence[Agreement]
     group: GroupAgreement
     matches: Matches
+    alphas: AnswerAlphas
+    relations: RelationAgreement
     scorecards: Sequence[Scorecard]
     review: Record | None
     experiment: Experiment | None
 
 
 def survey_tables(survey: Survey, text: bool = True) -> dict[str, pd.DataFrame]:
-    found = diagnosis_tables.pair_tables(survey.diagnosis, text) | {
+    sheets = diagnosis_tables.pair_tables(survey.diagnosis, text) | {
         "inconsistencies": diagnosis_tables.inconsistencies_table(survey.consistencies, text),
         "groups": diagnosis_tables.groups_table(survey.drifts, text),
         "documents_needed": diagnosis_tables.needed_table(survey.agreement, survey.width),
     }
-    return found | ({"worst_documents": diagnosis_tables.worst_table(survey.worst)} if text else {})
+    return sheets | (
+        {"worst_documents": diagnosis_tables.worst_table(survey.worst)} if text else {}
+    )
 
 
 def report_tables(material: Material) -> dict[str, pd.DataFrame]:
-    found = {
-        "layers": layers_table(material.layers),
+    survey, sheets = material.survey, {"layers": layers_table(material.layers)}
+    if survey.has_spans:
+        sheets |= _span_tables(material)
+    if survey.answers.questions:
+        sheets |= answer_tables(survey.answers) | {"answer_alphas": alphas_table(material.alphas)}
+    if material.relations.types:
+        sheets["relations"] = relations_table(material.relations)
+    sheets |= diagnosis_tables.further_scores(material.scorecards, "scorecard_")
+    if material.review:
+        sheets["review"] = pd.json_normalize(material.review, sep="_")
+    if run := material.experiment:
+        sheets["scores"] = scores_table(run.findings)
+        sheets["verdicts"] = tests_table(run.findings, run.comparisons, run.tolerance)
+    return sheets
+
+
+def _span_tables(material: Material) -> dict[str, pd.DataFrame]:
+    sheets = {
         "agreement": tables.agreement_table(material.survey.agreement),
         "measures": other_measures.measures_table(
             material.group, material.pairs, [material.matches]
@@ -84,12 +113,7 @@ def report_tables(material: Material) -> dict[str, pd.DataFrame]:
         "amounts": tables.amounts_table(material.amounts),
     }
     for name, table in survey_tables(material.survey, material.text).items():
-        found[name] = table.drop(columns="disputes", errors="ignore")
+        sheets[name] = table.drop(columns="disputes", errors="ignore")
     if material.scorecards:
-        found["scorecards"] = diagnosis_tables.accuracy_table(material.scorecards)
-    if material.review:
-        found["review"] = frame([material.review])
-    if run := material.experiment:
-        found["scores"] = scores_table(run.findings)
-        found["verdicts"] = tests_table(run.findings, run.comparisons, run.tolerance)
-    return found
+        sheets["scorecards"] = diagnosis_tables.accuracy_table(material.scorecards)
+    return sheets

@@ -7,23 +7,53 @@ from doubleread.report.printout.material import Experiment, Material
 from doubleread.report.words import interval, number
 from doubleread.wording import counted, listing
 
+_ATTRIBUTES = (
+    "Agreement on an attribute was measured as accuracy and Cohen’s κ on pairs of spans of one "
+    "concept, no value counting as a value: on those with the same extent, and on those that at "
+    "least overlap. Spans were paired one to one, the closest in extent first, and among equals "
+    "those that differ in the fewest attributes."
+)
+_RELATIONS = (
+    "A relation was taken as a distinct source mention, type and target mention, with its "
+    "direction, and an event’s argument as a relation from its trigger. F1 was computed over all "
+    "relations, and over those whose two mentions both coders marked, with intervals as above."
+)
+_OF_KIND = {
+    "one": "For a question with one value, Cohen’s κ, observed agreement and Gwet’s AC1 were "
+    "computed on the documents that both answered.",
+    "ordered": "For an ordered value, Cohen’s κ, its linear and quadratic weighted forms, observed "
+    "agreement and Gwet’s AC1 were computed on the documents that both answered.",
+    "number": "For a number, Krippendorff’s interval α and the mean difference were computed on "
+    "the documents that both answered.",
+    "several": "For a question with several values, each value was a yes/no table over the shared "
+    "documents, and κ is that of the summed tables of the values that either coder used.",
+}
+
 
 def methods(material: Material) -> list[str]:
-    said = [_agreement(material), _further(material)]
+    said = [_agreement(material), _further(material)] if material.survey.has_spans else []
+    said += [_ATTRIBUTES] if material.matches.attributes else []
+    said += [_answers(material)] if material.survey.answers.questions else []
+    said += [_RELATIONS] if material.relations.types else []
     return said + ([_experiment(material.experiment)] if material.experiment else [])
 
 
-def _agreement(material: Material) -> str:
+def _basis(material: Material) -> str:
     result = material.survey.agreement
-    used = sum(bool(scores.documents) for scores in result.concepts.values())
     versions = (
         "Each coder’s latest version of a document was used, corrections after review included."
         if material.after_correction
         else "Each coder’s last version from before a document was first reviewed was used."
     )
-    kappa = result.overall.kappa
-    bounds = f" (95% interval {interval(kappa)})" if interval(kappa) else ""
     selection = f"{material.selection} " if material.selection else ""
+    return (
+        f"{selection}Agreement between {listing(result.coders)} was measured on the "
+        f"{counted(result.documents, 'document')} that both annotated. {versions}"
+    )
+
+
+def _intervals(material: Material, held: str) -> str:
+    result = material.survey.agreement
     unit = result.resampled.unit
     drawn = f"{unit}s"
     if unit == "patient":
@@ -32,8 +62,39 @@ def _agreement(material: Material) -> str:
             "document without a patient counting as one"
         )
     return (
-        f"{selection}Agreement between {listing(result.coders)} was measured on the "
-        f"{counted(result.documents, 'document')} that both annotated. {versions} Following "
+        f"Intervals are 95% percentile intervals from {RESAMPLES:,} bootstrap resamples of the "
+        f"{drawn} (seed {SEED}), and are marked as unreliable where fewer than "
+        f"{RELIABLE_DOCUMENTS} {unit}s hold the {held}, or the coders differ on it in fewer than "
+        f"{RELIABLE_DIFFERING}."
+    )
+
+
+def _answers(material: Material) -> str:
+    result, coders = material.survey.answers, material.alphas.coders
+    kinds = {scores.kind for scores in result.questions.values()}
+    said = [sentence for kind, sentence in _OF_KIND.items() if kind in kinds]
+    if len(coders) > 2:
+        said.append(
+            f"Krippendorff’s α of {listing(coders)} was computed at each question’s level "
+            "(nominal, ordinal or interval), an unanswered question being a missing value."
+        )
+    if not material.survey.has_spans:
+        said = [_basis(material), *said, _intervals(material, "answer")]
+    unit = result.resampled.unit
+    return (
+        f"{' '.join(said)} A coder was said to give a value more often, or to answer higher, where "
+        f"the two differed in {RELIABLE_DIFFERING} or more {unit}s, and a two-sided sign-flip test "
+        "(normal approximation, Holm-corrected over all questions and values) gave p < 0.05."
+    )
+
+
+def _agreement(material: Material) -> str:
+    result = material.survey.agreement
+    used = sum(bool(scores.documents) for scores in result.concepts.values())
+    kappa, unit = result.overall.kappa, result.resampled.unit
+    bounds = f" (95% interval {interval(kappa)})" if interval(kappa) else ""
+    return (
+        f"{_basis(material)} Following "
         "Marcheggiani and Sebastiani (2017), each concept was treated as a binary labelling of "
         "t-units: the tokens (runs of letters, digits and combining marks; single characters in "
         "scripts without spaces) and the separators "
@@ -41,10 +102,8 @@ def _agreement(material: Material) -> str:
         "each concept over all documents, spans that one coder alone marked included, and overall "
         f"from the summed tables of the {counted(used, 'concept')} that either coder used. The "
         f"overall κ was {number(kappa.value)}{bounds}. Mention F1 used a one-to-one matching of "
-        "identical or of overlapping spans of one concept. Intervals are 95% percentile intervals "
-        f"from {RESAMPLES:,} bootstrap resamples of the {drawn} (seed {SEED}), and are marked as "
-        f"unreliable where fewer than {RELIABLE_DOCUMENTS} {unit}s hold the concept, or the "
-        f"coders differ on it in fewer than {RELIABLE_DIFFERING}. A coder was "
+        "identical or of overlapping spans of one concept. "
+        f"{_intervals(material, 'concept')} A coder was "
         f"said to mark more where a two-sided sign-flip test of the {unit}s’ token counts (normal "
         "approximation, Holm-corrected over concepts) gave p < 0.05."
     )

@@ -34,6 +34,17 @@ def versions(
     return dict(by_document)
 
 
+def read_twice(db: Connection, names: Sequence[str], latest: bool) -> Versions:
+    """In the order of the documents' ids, so that the order of imports plays no part."""
+    read = versions(db, names, latest=latest)
+    return {pk: read[pk] for pk in documents.in_order(db) if len(read.get(pk, ())) > 1}
+
+
+def patients_of(db: Connection, read: Versions) -> list[str]:
+    patients = documents.patients(db)
+    return [patients.get(pk, "") for pk in read]
+
+
 def load_versions(
     db: Connection, wanted: Versions, names: Mapping[int, str] | None = None
 ) -> list[tuple[StoredDocument, dict[str, Reading]]]:

@@ -65,9 +65,17 @@ def choose_disputants(path: Path, names: Sequence[str] | None) -> tuple[str, ...
     return chosen
 
 
-def caveats(path: Path, names: Sequence[str], latest: bool | None = None) -> list[str]:
-    """`latest` is given for figures that can be of the readings before or after correction."""
-    said = [str(adjudicated.coverage(path))] if ADJUDICATED in names else []
+def caveats(
+    path: Path, names: Sequence[str], latest: bool | None = None, naming: bool = True
+) -> list[str]:
+    """`latest` is given for figures that can be of the readings before or after correction.
+
+    Without `naming`, no coder is named, as in a file that is handed to one of them.
+    """
+    said = []
+    if ADJUDICATED in names:
+        coverage = adjudicated.coverage(path)
+        said.append(str(coverage) if naming else coverage.read_by("two or more coders"))
     if outcome.name_of(path) in names:
         outcome.refresh(path)
         said.append(

@@ -5,13 +5,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
+from doubleread.agreement.relations import distinct_relations
 from doubleread.corpus.model import Concept, Layer
 from doubleread.store import catalogue, connection, documents, readings
 from doubleread.store.catalogue import Import
+from doubleread.store.connection import Connection
 from doubleread.store.drafts import scratch_folder
 from doubleread.workflows.cache import inputs
 from doubleread.workflows.cache.figures import figure
+from doubleread.workflows.compare.versions import CHUNK
+from doubleread.workflows.jobs.progress import collector_paused
 
 IMPORT_SUMMARY = catalogue.IMPORT_SUMMARY
 SUFFIX = ".doubleread"
@@ -80,6 +85,25 @@ def overview(path: Path) -> Overview:
             demo=catalogue.setting(db, "demo") is not None,
             last_import=catalogue.last_import(db),
         )
+
+
+@figure(inputs.every_layer, stored=True)
+def contents(path: Path) -> dict[str, dict[str, Any]]:
+    """What each layer holds: its kind, and how many documents, spans, answers and relations."""
+    with connection.reading(path) as db, collector_paused():
+        return {name: _held(db, layer) for name, layer in catalogue.layers(db).items()}
+
+
+def _held(db: Connection, layer: Layer) -> dict[str, Any]:
+    answers = readings.answers(db, readings.answered(db, layer.pk)).values()
+    related = sorted(readings.with_relations(db, readings.linked(db, layer.pk).values()))
+    relations = sum(
+        len(distinct_relations(reading))
+        for start in range(0, len(related), CHUNK)
+        for reading in readings.load(db, related[start : start + CHUNK]).values()
+    )
+    counts = {"documents": layer.documents, "spans": layer.spans, "answers": sum(map(len, answers))}
+    return {"kind": layer.kind, **counts, "relations": relations}
 
 
 def past_imports(path: Path) -> list[Import]:

@@ -1,14 +1,16 @@
 """The questions that a project's readings answer, and what the manager says about them."""
 
 import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from doubleread.corpus.model import LABELS, Answer
 from doubleread.corpus.questions import (
     KINDS,
     DocumentQuestion,
-    QuestionKind,
     as_chosen,
     questions_in,
     why_not,
@@ -29,15 +31,18 @@ def questions(path: Path) -> dict[str, DocumentQuestion]:
 
 def questions_of(db: Connection) -> dict[str, DocumentQuestion]:
     """By name, as the coders and references answer them."""
+    return figures.noted(db, "questions", [question_input], lambda: questions_with(db, ()))
 
-    def gathered() -> dict[str, DocumentQuestion]:
-        guessed, chosen = questions_in(readings.every_answer(db)), _chosen(db)
-        return {
-            name: as_chosen(question, *chosen[name]) if name in chosen else question
-            for name, question in guessed.items()
-        }
 
-    return figures.noted(db, "questions", [question_input], gathered)
+def questions_with(
+    db: Connection, more: Iterable[tuple[Answer, ...]]
+) -> dict[str, DocumentQuestion]:
+    """So that they also fit other readings: a reviewer's, or those from before a correction."""
+    guessed, chosen = questions_in({*readings.every_answer(db), *more}), _chosen(db)
+    return {
+        name: as_chosen(question, *chosen[name]) if name in chosen else question
+        for name, question in guessed.items()
+    }
 
 
 def question_input(db: Connection) -> object:
@@ -49,7 +54,7 @@ def question_input(db: Connection) -> object:
 def set_question(
     path: Path,
     name: str,
-    kind: QuestionKind,
+    wanted: str,
     order: Sequence[str] = (),
     seen: DocumentQuestion | None = None,
 ) -> None:
@@ -61,17 +66,22 @@ def set_question(
             raise DoublereadError(f"There is no question “{name}”. {remedy}")
         if seen not in (None, known[name]):
             raise StaleError(f"The question “{name}” has been changed meanwhile.")
-        if kind not in KINDS:
-            raise DoublereadError(f"There is no kind “{kind}”. Choose: {', '.join(KINDS)}.")
+        if (kind := next((known for known in KINDS if known == wanted), None)) is None:
+            raise DoublereadError(f"There is no kind “{wanted}”. Choose: {', '.join(KINDS)}.")
+        if order and kind != "ordered":
+            raise DoublereadError(f"Only an ordered value has an order, and not {KINDS[kind]}.")
+        if twice := [value for value, count in Counter(order).items() if count > 1]:
+            raise DoublereadError(f"“{twice[0]}” stands twice in the order. Give each value once.")
         given = questions_in(readings.every_answer(db))[name]
-        if reason := why_not(given, kind):
+        widened = replace(given, values=tuple(dict.fromkeys([*order, *given.values])))
+        if reason := why_not(widened, kind):
             raise DoublereadError(f"“{name}” cannot take {KINDS[kind]}. {reason}")
         lacking = [f"“{value}”" for value in given.values if value not in order]
         if lacking and (order or (kind == "ordered" and why_not(given, "number"))):
             raise DoublereadError(
-                f"Give every value's place in the order, also {listing(lacking)}."
+                f"Give every value's place in the order, also {listing(lacking[:10])}."
             )
-        chosen = _chosen(db) | {name: [kind, list(dict.fromkeys(order))]}
+        chosen = _chosen(db) | {name: [kind, list(order)]}
         catalogue.set_setting(db, _CHOSEN, json.dumps(chosen))
 
 
@@ -80,12 +90,35 @@ def label_separator(path: Path) -> str:
         return annotations.separator(db)
 
 
-def split_labels(path: Path, separator: str) -> None:
+def split_labels(path: Path, separator: str, seen: str | None = None) -> str:
     """Read a label such as “Study type: cohort” as a question and a value. Empty undoes that."""
     with connection.writing(path) as db:
-        if separator != annotations.separator(db):
-            catalogue.set_setting(db, annotations.SPLIT, separator or None)
-            revisions.revise_answers(db)
+        before = annotations.separator(db)
+        if seen not in (None, before):
+            raise StaleError("The labels have been split or joined meanwhile.")
+        if separator == before:
+            return separator
+        whole = questions_in(readings.every_answer(db, split_at=""))
+        if separator:
+            _check_split(whole, separator)
+        catalogue.set_setting(db, annotations.SPLIT, separator or None)
+        revisions.revise_answers(db)
+    return separator
+
+
+def _check_split(whole: Mapping[str, DocumentQuestion], separator: str) -> None:
+    labels = whole[LABELS].values if LABELS in whole else ()
+    made = {answer.question for answer in annotations.decode_answers(labels, separator)} - {LABELS}
+    if not made:
+        raise DoublereadError(
+            f"No label has “{separator}” between a question and a value. Give what parts the two, "
+            "such as the colon of “Study type: cohort”."
+        )
+    if taken := sorted(made & whole.keys()):
+        raise DoublereadError(
+            f"There is already a question “{taken[0]}”, with which the labels would be mixed up. "
+            "Rename it in the files, and import them again."
+        )
 
 
 def _chosen(db: Connection) -> dict[str, Any]:
