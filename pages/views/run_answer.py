@@ -5,9 +5,10 @@ import streamlit as st
 from doubleread.experiment.curves import MICRO
 from doubleread.experiment.settings import REFITS
 from doubleread.experiment.verdict import TOLERANCE, Cost
-from doubleread.report.experiment.sentences import cost_sentence
+from doubleread.report.experiment.sentences import cost_sentence, provisional_sentence
 from doubleread.report.words import number
 from doubleread.taggers.engines import LEARNER_NAMES
+from doubleread.workflows.experiment.runs import provisional_cost
 from pages.views.launch_form import offer_again
 from pages.views.run_curves import Shown
 from pages.widgets import url
@@ -41,13 +42,22 @@ def answer(shown: Shown) -> None:
     for alpha, column in enumerate(st.columns(2)):
         heading = plain(f"If {run.coders[alpha]}’s judgement counts{which}")
         with column.container(border=True, gap="xsmall", height="stretch"):
+            beta = run.coders[1 - alpha]
             if costs := shown.costs(learner, alpha):
-                _verdict(heading, costs[0], run.coders[1 - alpha], shown.tolerance)
+                _verdict(heading, costs[0], beta, shown.tolerance)
+            elif provisional := provisional_cost(shown.project.path, run, learner, alpha):
+                cost, refits = provisional
+                st.markdown(f"{heading} :blue-badge[:material/hourglass_top: Provisional]")
+                lead(provisional_sentence(cost, beta))
+                aside(
+                    f"The 95% interval rests on {refits} of {run.settings.refits:,} refits, and "
+                    "may still change. The verdict comes when the run ends."
+                )
             else:
                 st.markdown(heading)
                 lead(_scores_so_far(shown, learner, alpha))
     with st.container(horizontal=True, vertical_alignment="center"):
-        if any(one.costs for one in shown.comparisons):
+        if any(comparison.costs for comparison in shown.comparisons):
             _choose_tolerance()
         elif run.job.state == "finished" and not run.settings.refits:
             offer_again(shown, "Get the verdict", refits=REFITS)

@@ -6,7 +6,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.experiment.notes import project_of_notes
+from tests.experiment.notes import cancelled_when, project_of_notes, refits_stored
 
 POINTS = ".scatterlayer .point"
 Y_RANGE = "document.querySelector('.js-plotly-plot').layout.yaxis.range"
@@ -153,3 +153,16 @@ def test_a_quick_run_fits_a_small_screen_and_leads_on_to_the_verdict(server, pag
     expect(page.locator(".xtitle", has_text="λ: % of training")).to_be_in_viewport(ratio=1)
     second, first = project.runs.list().settings
     assert second == first | {"refits": 99}
+
+
+def test_the_interval_is_called_provisional_until_the_last_refit(server, page):
+    project = project_of_notes(server.workspace / "refits.doubleread", shared=60, own=60)
+    cancelled_when(project, lambda: refits_stored(project) >= 33, lambdas=[0, 100], l2=0.1)
+    page.goto(server.url("experiments", project="refits"))
+    interval = re.compile(r"ben’s labels costs [\d.]+ F1 points \(provisionally [\d.]+ to [\d.]+\)")
+    expect(page.get_by_text(interval)).to_be_visible()
+    expect(page.get_by_text("rests on 33 of 99 refits")).to_have_count(2)
+    expect(page.get_by_text("should not label alone")).to_have_count(0)
+    page.get_by_role("button", name="Resume").click()
+    expect(page.get_by_text("No, ben should not label alone.")).to_be_visible()
+    expect(page.get_by_text("provisional")).to_have_count(0)

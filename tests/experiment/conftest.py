@@ -1,6 +1,14 @@
 import pytest
 
+from doubleread import Project
 from tests.experiment.notes import project_of_notes
+
+
+@pytest.fixture(scope="module")
+def paper_split(neurotrialner, tmp_path_factory):
+    project = Project.create(tmp_path_factory.mktemp("real") / "paper-split.doubleread")
+    project.import_files(neurotrialner / "paper-split")
+    return project
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ from doubleread.store import jobs as stored_jobs
 from doubleread.taggers.features import extract_features
 from doubleread.workflows.experiment import inputs, launcher, runs
 from doubleread.workflows.jobs import runner
-from tests.experiment.notes import coded, project_of_notes
+from tests.experiment.notes import cancelled_when, coded, project_of_notes
 
 LONG = {"part_of_speech": "none", "repeats": 40, "refits": 19, "design": "cv"}
 OPTIONS = [f"--{name.replace('_', '-')}={value}" for name, value in LONG.items()]
@@ -59,15 +59,7 @@ def assert_same_as_undisturbed(tmp_path_factory):
 
 def cancelled_early(project, **given):
     """A run that was stopped once its first task was saved."""
-
-    def stop(step, done):
-        if finished_tasks(project):
-            runner.cancel(project.path, 1)
-
-    wanted = make_settings(part_of_speech="none", refits=0, **given)
-    start = launcher.new_run(project.path, ("ana", "ben"), wanted)
-    with pytest.raises(runner.CancelledError):
-        launcher.run_here(project.path, start, execution.Workers(jobs=1), stop)
+    cancelled_when(project, lambda: finished_tasks(project), refits=0, **given)
 
 
 def test_a_detached_run_can_be_cancelled_and_resumed(notes, assert_same_as_undisturbed):

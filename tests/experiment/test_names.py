@@ -21,6 +21,7 @@ OTHER = {
     "lambdas": (0, 100),
     "repeats": 1,
     "refits": 19,
+    "exact_refits": True,
     "seed": 7,
     "combinations": True,
     "other_layers": ("gold",),

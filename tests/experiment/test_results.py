@@ -6,7 +6,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 from typer.testing import CliRunner
 
-from doubleread import DoublereadError, Project
+from doubleread import DoublereadError
 from doubleread.cli import application
 from doubleread.corpus.tokens import tokenize
 from doubleread.experiment import significance
@@ -198,13 +198,6 @@ def test_a_spacy_model_tags_our_tokens(notes, tmp_path):
     assert notes.runs.list().part_of_speech[0] == str(tmp_path / "model")
     with pytest.raises(DoublereadError, match="spaCy has no model"):
         notes.sweep(**SMALL | {"part_of_speech": str(tmp_path / "none")})
-
-
-@pytest.fixture(scope="module")
-def paper_split(neurotrialner, tmp_path_factory):
-    project = Project.create(tmp_path_factory.mktemp("real") / "paper-split.doubleread")
-    project.import_files(neurotrialner / "paper-split")
-    return project
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,9 @@ def sweep(
     lambdas: Annotated[str | None, Option(help="Such as 0,50,100; else every tenth.")] = None,
     repeats: Annotated[int, Option(help="Random mixtures at each λ.")] = 10,
     refits: Annotated[int | None, Option(help="Of the coder test (99); 0 leaves it out.")] = None,
+    exact_refits: Annotated[
+        bool, Option("--exact-refits", help="Fit the coder test's CRFs in full, which is slower.")
+    ] = False,
     seed: Annotated[int, Option(help="The same seed gives the same result.")] = 0,
     combinations: Annotated[
         bool,
@@ -80,6 +83,7 @@ def sweep(
         lambdas=shares,
         repeats=repeats,
         refits=refits,
+        exact_refits=exact_refits,
         seed=seed,
         combinations=combinations,
         other_layers=other_layer,

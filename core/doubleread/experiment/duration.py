@@ -9,8 +9,9 @@ from doubleread.taggers.engines import L2_CHOICES, uses_crfsuite
 START_SECONDS = 2.0
 # Seconds of one core for one fit on a million training tokens, of the order measured on
 # corpora with short and with long spans.
-_PACE = {"crfsuite": 60.0, "crf": 0.8, "hmsvm": 3.5}
+_PACE = {"crfsuite": 60.0, "crf": 0.6, "hmsvm": 3.5}
 _CONTEXT = 1.6
+_ROUGH = 0.4  # a rough refit's share of a full one
 
 
 def expected_seconds(
@@ -26,10 +27,11 @@ def expected_seconds(
     return START_SECONDS + seconds * concepts * tokens / 1e6 / cores
 
 
-def _fits(settings: Settings, design: str, learner: str) -> int:
+def _fits(settings: Settings, design: str, learner: str) -> float:
     """For one concept, in fits on all the documents. k folds count as k − 1 of those."""
     between = len(set(settings.lambdas) - {0, 100})
-    sets = 2 + between * settings.repeats + 2 * settings.refits + len(settings.other_layers)
+    refits = settings.refits * (_ROUGH if settings.refits_roughly(learner) else 1)
+    sets = 2 + between * settings.repeats + 2 * refits + len(settings.other_layers)
     if settings.combinations:
         sets += 4  # both copies count twice
     if settings.learning_curve:

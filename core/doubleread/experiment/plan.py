@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from doubleread.experiment.results import Series
 from doubleread.experiment.study import Split, Study
 from doubleread.experiment.tasks import Fit, Task
 from doubleread.experiment.trials import Recipe, Stage, TrainingSet
@@ -51,6 +52,7 @@ def make_plan(study: Study, stages: Sequence[Stage], l2: Penalties) -> Plan:
     for stage in stages:
         learner = stage[0].trial.learner
         keeps_predictions = any(recipe.trial.keeps_predictions for recipe in stage)
+        rough = stage[0].trial.series == Series.SWAP and study.settings.refits_roughly(learner)
         addresses: list[list[list[Address]]] = [[] for _ in stage]
         for sets in zip(*(recipe.sets for recipe in stage), strict=True):  # one split at a time
             split = sets[0].split
@@ -61,7 +63,9 @@ def make_plan(study: Study, stages: Sequence[Stage], l2: Penalties) -> Plan:
                 fits = [list(chain.values()) for chain in group]
                 penalty = l2[learner, split]
                 plan.tasks.append(
-                    Task(name, learner, engine, penalty, split.tested, fits, keeps_predictions)
+                    Task(
+                        name, learner, engine, penalty, split.tested, fits, keeps_predictions, rough
+                    )
                 )
                 in_order = (tagger for chain in group for tagger in chain)
                 known |= {tagger: Address(name, i) for i, tagger in enumerate(in_order)}

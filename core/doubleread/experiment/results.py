@@ -67,3 +67,6 @@ class Basis:
     # A run is resumed only where these two come out the same again.
     version: str | None = None  # of Doubleread
     fingerprint: str | None = None  # of the features, tags and training sets
+
+    def patients_tested(self, alpha: int) -> list[int] | None:
+        return self.test_patients[alpha] if self.test_patients else None

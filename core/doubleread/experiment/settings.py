@@ -21,7 +21,7 @@ _SEVERAL = ("learners", "lambdas", "other_layers")
 
 @dataclass(frozen=True)
 class Settings:
-    """Projects store these by name. A new field's default must be what earlier runs did."""
+    """Projects store these by name. `stored_settings` fills in what earlier runs lack."""
 
     learners: tuple[str, ...] = ("crf",)
     engine: str = "fast"
@@ -39,10 +39,14 @@ class Settings:
     learning_curve: bool = False
     self_consistency: bool = False
     after_correction: bool = False  # else the readings from before the review
+    exact_refits: bool = False  # else the fast engine fits the CRF's refits roughly
 
     @property
     def has_both_ends(self) -> bool:
         return {0, 100} <= set(self.lambdas)
+
+    def refits_roughly(self, learner: str) -> bool:
+        return (learner, self.engine) == ("crf", "fast") and not self.exact_refits
 
 
 QUICK = Settings(repeats=3, refits=0)
@@ -69,7 +73,9 @@ def make_settings(**given: Any) -> Settings:
 
 def stored_settings(record: Mapping[str, Any]) -> Settings:
     """Unchecked, so that a run stays readable where its language, say, is no longer offered."""
-    return Settings(**{**record, **{name: tuple(record[name]) for name in _SEVERAL}})
+    return Settings(
+        **{"exact_refits": True, **record, **{name: tuple(record[name]) for name in _SEVERAL}}
+    )
 
 
 def _check(settings: Settings) -> None:

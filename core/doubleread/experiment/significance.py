@@ -17,6 +17,7 @@ from doubleread.experiment.study import TEST_DRAW
 
 Counts = NDArray[np.int32]
 SHUFFLES = 9999
+FEWEST_REFITS = 19  # for an interval: with the real comparison, one in twenty can lie in the tail
 _BLOCK = 500
 # Differences that are equal but for rounding count as ties.
 _TIE = 1e-9
@@ -90,9 +91,9 @@ def coder_test(observed: Values, refitted: Values) -> list[Loss]:
     error = np.sqrt(training_luck + variance)
     by_chance = np.sort(_z(losses, np.sqrt(training_luck + variances)), axis=0)
     ps = (1 + (by_chance >= _z(loss, error) - _TIE).sum(axis=0)) / (len(refitted) + 1)
-    in_tail = (len(refitted) + 1) // 20
+    in_tail = (len(refitted) + 1) // (FEWEST_REFITS + 1)
     if not in_tail:
-        return [Loss(float(one), None, None, float(p)) for one, p in zip(loss, ps, strict=True)]
+        return [Loss(float(value), None, None, float(p)) for value, p in zip(loss, ps, strict=True)]
     # Where swapping changes nothing, the refits say nothing of the tail, and the normal one serves.
     margin = np.where(by_chance[-in_tail] > 0, by_chance[-in_tail], 1.96) * error
     low, high = np.clip([loss - margin, loss + margin], -1, 1)  # F1 cannot change by more

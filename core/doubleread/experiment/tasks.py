@@ -1,5 +1,7 @@
 """The unit of work that a thread, a process or a cluster's worker takes on."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from threading import Event
 
@@ -30,6 +32,7 @@ class Task:
     test: Documents
     chains: list[list[Fit]]
     keeps_predictions: bool
+    rough: bool = False  # as `Batch` has it
 
     @property
     def fits(self) -> list[Fit]:
@@ -44,20 +47,29 @@ class TaskResult:
     reached_limit: bool = False
 
 
+def _labellings(material: Material, fits: Sequence[Fit]) -> dict[Fit, Labelling]:
+    """The concepts of one training set share the search for its tokens among the tags."""
+    features, (_, concepts, tokens) = material.features, material.tags.shape
+    lengths, tags = np.diff(features.starts), material.tags.ravel()
+    by_training_set = defaultdict(list)
+    for fit in fits:
+        by_training_set[id(fit.documents), id(fit.sources)].append(fit)
+    labellings: dict[Fit, Labelling] = {}
+    for alike in by_training_set.values():
+        documents, sources = alike[0].documents, alike[0].sources
+        places = np.repeat(sources * concepts * tokens, lengths[documents])
+        places += features.tokens_of(documents)
+        labellings |= {f: Labelling(documents, tags[f.concept * tokens :][places]) for f in alike}
+    return labellings
+
+
 def run_task(material: Material, task: Task) -> TaskResult:
     features, tags = material.features, material.tags
-    lengths = np.diff(features.starts)
-
-    def labelling(fit: Fit) -> Labelling:
-        sources = np.repeat(fit.sources, lengths[fit.documents])
-        return Labelling(
-            fit.documents, tags[sources, fit.concept, features.tokens_of(fit.documents)]
-        )
-
-    chains = [[labelling(fit) for fit in chain] for chain in task.chains]
+    labellings = _labellings(material, task.fits)
+    chains = [[labellings[fit] for fit in chain] for chain in task.chains]
     train_and_tag = load_engine(task.learner, task.engine)
     limit = Event()
-    tagged = train_and_tag(Batch(features, chains, task.test, task.l2, on_limit=limit.set))
+    tagged = train_and_tag(Batch(features, chains, task.test, task.l2, limit.set, task.rough))
     predictions = [predicted for chain in tagged for predicted in chain]
     truth, starts = tags[:2, :, features.tokens_of(task.test)], features.starts_of(task.test)
     counts = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +28,8 @@ LEARNING_REPEATS = 3
 # Percentages of the doubly coded documents; past 100, of those that β alone read.
 LEARNING_STEPS = (12, 25, 50, 75, 100)
 FURTHER_STEPS = (150, 200)
-REFITS_TOGETHER = 5
+# A rough refit costs little beside the start of its task, so more of them share one.
+REFITS_TOGETHER, ROUGH_REFITS_TOGETHER = 5, 33
 CODERS = (FIRST, SECOND)
 
 
@@ -57,7 +59,7 @@ def stages(study: Study) -> list[Stage]:
     found = []
     for kind in (_ends, _mixtures, _references, _learning_curves, _swaps, _self_consistency):
         by_learner = (kind(study, learner) for learner in study.settings.learners)
-        for in_turn in zip(*by_learner, strict=True):
+        for in_turn in zip_longest(*by_learner):
             found += [stage for stage in in_turn if stage]
     return found
 
@@ -185,9 +187,10 @@ def _swaps(study: Study, learner: str) -> Iterator[Stage]:
     """The coder test: the whole comparison again, with the coders exchanged in random patients."""
     refits, shared = study.settings.refits, study.division.shared
     patients, patient_of = np.unique(study.division.patients[shared], return_inverse=True)
-    for first in range(0, refits, REFITS_TOGETHER):
+    together = ROUGH_REFITS_TOGETHER if study.settings.refits_roughly(learner) else REFITS_TOGETHER
+    for first in range(0, refits, together):
         stage = []
-        for refit in range(first, min(refits, first + REFITS_TOGETHER)):
+        for refit in range(first, min(refits, first + together)):
             swapped = np.zeros(study.read.shape[1], np.int64)
             random = np.random.default_rng([study.settings.seed, SWAP_DRAW, refit])
             swapped[shared] = random.integers(2, size=len(patients))[patient_of]

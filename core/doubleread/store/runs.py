@@ -99,9 +99,11 @@ def trials(db: Connection, run: int, *, without: str) -> list[TrialRow]:
     ]
 
 
-def count_trials(db: Connection, run: int, learner: str, series: str, alpha: int) -> int:
-    query = "SELECT count(*) FROM trial WHERE run = ? AND learner = ? AND series = ? AND alpha = ?"
-    return int(db.execute(query, [run, learner, series, alpha]).fetchone()[0])
+def paired_repeats(db: Connection, run: int, learner: str, series: str, alpha: int) -> list[int]:
+    """Those that have both of their two trials, in order."""
+    query = """SELECT repeat FROM trial WHERE run = ? AND learner = ? AND series = ? AND alpha = ?
+        GROUP BY repeat HAVING count(*) = 2 ORDER BY repeat"""
+    return [repeat for (repeat,) in db.execute(query, [run, learner, series, alpha])]
 
 
 def counts(db: Connection, run: int, key: TrialKey) -> Array | None:

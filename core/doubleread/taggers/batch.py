@@ -42,6 +42,9 @@ class Batch:
     l2: float
     # Called for each model that is used although its training ran out of steps.
     on_limit: Callable[[], None] = _warn
+    # A chain's labellings are drawn at random about one centre, and its first two lie opposite
+    # each other. An engine may start the others between those two, and fit them roughly.
+    rough: bool = False
 
 
 # Gives, for each labelling of each chain, the predicted tags of the test documents end to end.

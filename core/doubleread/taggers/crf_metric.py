@@ -1,9 +1,9 @@
-"""A guess at the CRF's curvature, from the labels alone, to precondition L-BFGS.
+"""A guess at the CRF's curvature, to precondition L-BFGS.
 
-The objective is stiffest where a change of weights makes whole mentions come or go. So with v the
-features of a mention less those of the same tokens unmarked, the guess is a constant plus Σ v·vᵀ.
-It is kept in full for the transitions and the stiffest features, and as a diagonal for the rest.
-It sets the speed of a fit, never its result.
+The curvature is the covariance of a path's features under the model. Two paths drawn from the model
+differ in separate stretches. With v the features of one less those of the other in such a stretch,
+the guess is a constant plus ½·Σ v·vᵀ. It is kept in full for the transitions and the stiffest
+features, and as a diagonal for the rest. It sets the speed of a fit, never its optimum.
 """
 
 import math
@@ -27,6 +27,9 @@ from doubleread.taggers.layout import BASIS, FIRST_FEATURE_ROW, Design
 from doubleread.taggers.tags import Tags
 
 _Floats = NDArray[np.float64]
+_Integers = NDArray[np.int64]
+# For what a few paths and a diagonal miss. Found by trial on short and long mentions.
+_UNSEEN = 18.0
 
 
 class Metric(NamedTuple):
@@ -36,85 +39,132 @@ class Metric(NamedTuple):
     block: Rows  # [place]: a vector being solved for
 
 
+class Guess(NamedTuple):
+    """One lane of a `Metric`."""
+
+    diagonal: _Floats
+    chosen: _Integers
+    factor: _Floats
+
+
 def metric_for(size: int, tokens: int) -> Metric:
     # A larger block saves steps. This one costs a small share of a pass over the tokens.
-    features = min(200, max(32, int(math.sqrt(tokens) / 2)))
+    features = min(160, max(32, math.isqrt(tokens)))
     places = min(size, FIRST_FEATURE_ROW + 2 * features)
     chosen = np.zeros((places, LANES), dtype=np.int64)
     return Metric(rows(size), chosen, rows(places, places), rows(places))
 
 
-def guess_metric(design: Design, metric: Metric, lane: int, states: Tags, l2: float) -> None:
-    size, places = len(metric.diagonal), len(metric.chosen)
-    # Found by trial on short and long mentions; a factor of three either way matters little.
+def set_metric(metric: Metric, lane: int, guess: Guess) -> None:
+    metric.diagonal[:, lane], metric.chosen[:, lane], metric.factor[:, :, lane] = guess
+
+
+def guess_from_paths(design: Design, metric: Metric, paths: Tags, l2: float) -> Guess:
+    """`paths` are [path, token], drawn from a model. Each is set against the one before it."""
+    pairs = paths, np.roll(paths, 1, axis=0)
+    return _guess(design, metric, pairs, 0.5 / len(paths), _UNSEEN + 2 * l2)
+
+
+def guess_from_labels(design: Design, metric: Metric, states: Tags, l2: float) -> Guess:
+    """Before there is a model, the true mentions stand for the stretches."""
     constant = max(300.0, 25 * math.sqrt(np.count_nonzero(states))) + 2 * l2
-    diagonal, change = np.full(size, constant), np.zeros(size)
-    # The first pass finds the stiffest features, and the second fills in their block.
-    _sum_mentions(design, states, change, diagonal, np.zeros(0, np.int64), np.zeros((0, 0)))
-    stiffness = diagonal[0::2] + diagonal[1::2]
-    stiffness[: FIRST_FEATURE_ROW // 2] = np.inf
-    pairs = np.sort(np.argsort(-stiffness, kind="stable")[: places // 2])
-    chosen = np.stack([2 * pairs, 2 * pairs + 1], axis=1).ravel()
-    metric.chosen[:, lane] = chosen
-    metric.diagonal[:, lane] = 1 / diagonal
-    metric.diagonal[chosen, lane] = 0
-    block = np.eye(places) * constant
-    _sum_mentions(design, states, change, diagonal, chosen, block)
+    pair = np.array([states]), np.zeros((1, len(states)), np.int8)
+    return _guess(design, metric, pair, 1.0, constant)
+
+
+def _guess(
+    design: Design, metric: Metric, pairs: tuple[Tags, Tags], share: float, constant: float
+) -> Guess:
+    size, places = len(metric.diagonal), len(metric.chosen)
+    chosen, place_of = _stiffest(design, pairs, size, places), np.full(size, -1)
+    place_of[chosen] = np.arange(places)
+    diagonal, block = np.full(size, constant), np.eye(places) * constant
+    room = np.zeros(size), np.zeros(size, np.int64), np.zeros(places)
+    _sum_stretches(design, pairs, share, room, diagonal, place_of, block)
+    block += np.tril(block, -1).T
     _factorise(block)
-    metric.factor[:, :, lane] = block
+    return Guess(np.where(place_of < 0, 1 / diagonal, 0), chosen, block)
+
+
+def _stiffest(design: Design, pairs: tuple[Tags, Tags], size: int, places: int) -> _Integers:
+    """The rows of the transitions, and of the features on which the paths differ most often."""
+    tokens = np.flatnonzero(pairs[0] != pairs[1]) % len(design.bundles)
+    of_bundles = np.bincount(
+        design.bundles[tokens].ravel(), minlength=len(design.bundle_starts) - 1
+    )
+    of_members = np.repeat(of_bundles, np.diff(design.bundle_starts)) * design.values**2
+    stiffness = np.bincount(design.rows, of_members, size)[::2]
+    stiffness[: FIRST_FEATURE_ROW // 2] = np.inf
+    first = 2 * np.sort(np.argsort(-stiffness, kind="stable")[: places // 2])
+    return np.stack([first, first + 1], axis=1).ravel()
 
 
 @kernel
-def _sum_mentions(
+def _sum_stretches(
     design: Design,
-    states: Tags,
-    change: _Floats,
+    pairs: tuple[Tags, Tags],
+    share: float,
+    room: tuple[_Floats, _Integers, _Floats],
     diagonal: _Floats,
-    chosen: NDArray[np.int64],
+    place_of: _Integers,
     block: _Floats,
 ) -> None:
-    """Add each mention's v·vᵀ to the diagonal, and to the upper half of the chosen rows' block."""
-    for sequence in range(len(design.starts) - 1):
-        start, end = design.starts[sequence], design.starts[sequence + 1]
-        first = start
-        for token in range(start, end):
-            state = states[token]
-            if state == 0:
-                first = token + 1
-                continue
-            before = states[token - 1] if token > first else 0
-            change[3 * before + state] += 1
-            change[0] -= 1
-            for slot in range(design.bundles.shape[1]):
-                bundle = design.bundles[token, slot]
-                for member in range(design.bundle_starts[bundle], design.bundle_starts[bundle + 1]):
-                    row, value = design.rows[member], design.values[member]
-                    change[row] += value * (BASIS[state, 0] - BASIS[0, 0])
-                    change[row + 1] += value * (BASIS[state, 1] - BASIS[0, 1])
-            if token + 1 == end or states[token + 1] != 2:
-                change[3 * state] += 1
-                change[0] -= 1
-                for i in range(len(chosen)):
-                    if change[chosen[i]]:
-                        for j in range(i, len(chosen)):
-                            block[i, j] += change[chosen[i]] * change[chosen[j]]
-                _move_to_diagonal(design, first, token + 1, change, diagonal)
-                first = token + 1
+    """Add each stretch's share to the diagonal, and to the block for the rows that have a place."""
+    change, places, values = room
+    for k in range(len(pairs[0])):
+        path, other = pairs[0][k], pairs[1][k]
+        for sequence in range(len(design.starts) - 1):
+            start, end = design.starts[sequence], design.starts[sequence + 1]
+            first = start
+            for token in range(start, end):
+                if path[token] == other[token]:
+                    first = token + 1
+                elif token + 1 == end or path[token + 1] == other[token + 1]:
+                    for at in range(max(first, start + 1), min(token + 2, end)):
+                        change[3 * path[at - 1] + path[at]] += 1
+                        change[3 * other[at - 1] + other[at]] -= 1
+                    count = _add_features(design, path, other, first, token + 1, change, places)
+                    placed = 0
+                    for row in places[:count]:
+                        diagonal[row] += share * change[row] * change[row]
+                        if place_of[row] >= 0 and change[row]:
+                            places[placed], values[placed] = place_of[row], change[row]
+                            placed += 1
+                        change[row] = 0
+                    _add_square(block, places[:placed], values, share)
 
 
 @part
-def _move_to_diagonal(
-    design: Design, start: int, end: int, change: _Floats, diagonal: _Floats
-) -> None:
-    for edge in range(9):
-        change[edge] = 0
+def _add_features(
+    design: Design, path: Tags, other: Tags, start: int, end: int, change: _Floats, rows: _Integers
+) -> int:
+    """Add the paths' difference to `change`. List the rows that may have one, and count them."""
+    for row in range(FIRST_FEATURE_ROW):
+        rows[row] = row
+    count = FIRST_FEATURE_ROW
     for token in range(start, end):
+        first = BASIS[path[token], 0] - BASIS[other[token], 0]
+        second = BASIS[path[token], 1] - BASIS[other[token], 1]
         for slot in range(design.bundles.shape[1]):
             bundle = design.bundles[token, slot]
             for member in range(design.bundle_starts[bundle], design.bundle_starts[bundle + 1]):
-                for row in range(design.rows[member], design.rows[member] + 2):
-                    diagonal[row] += change[row] * change[row]
-                    change[row] = 0
+                row, value = design.rows[member], design.values[member]
+                if not change[row + 1]:
+                    rows[count], rows[count + 1] = row, row + 1
+                    count += 2
+                change[row] += value * first
+                # The speck marks the row as listed, even where the changes cancel.
+                change[row + 1] = (change[row + 1] + value * second) or 1e-30
+    return count
+
+
+@part
+def _add_square(block: _Floats, places: _Integers, values: _Floats, share: float) -> None:
+    """Each product goes to one side of the diagonal or the other."""
+    for i in range(len(places)):
+        row, times = block[places[i]], share * values[i]
+        for j in range(i, len(places)):
+            row[np.uint64(places[j])] += times * values[j]
 
 
 @kernel

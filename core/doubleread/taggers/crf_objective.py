@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from doubleread.taggers.decoding import score_bundles, token_score
+from doubleread.taggers.decoding import Triple, bundle_score, pick
 from doubleread.taggers.lanes import (
     LANES,
     Lanes,
@@ -15,6 +15,7 @@ from doubleread.taggers.lanes import (
     clamp,
     exp,
     exponent,
+    kernel,
     load,
     mantissa,
     part,
@@ -24,6 +25,7 @@ from doubleread.taggers.lanes import (
     where,
 )
 from doubleread.taggers.layout import OPPOSED, SHARED, Design, Target
+from doubleread.taggers.tags import Tags
 
 _LIMIT = 80.0  # of a score, so that its exponential is a float32
 _BLOCK = 32  # tokens between two corrections of rounding errors
@@ -33,28 +35,26 @@ _LOSS = 9  # the row of `totals` after the nine transitions
 class Likelihood(NamedTuple):
     """Each lane's labelling, and room to work in."""
 
-    states: Rows  # [token]: the true state
+    states: Tags  # [token, lane]: the true state
     known: Rows  # [sequence]: how many states the model has, or 0 if it leaves the sequence out
     counts: Rows  # [transition]: how often it is true
-    scores: Rows  # [bundle, state − 1]
+    odds: Rows  # [bundle, state − 1]: exp of what it adds to the state's score
     residuals: Rows  # [bundle, state − 1]: expected less true count
     factors: Rows  # [transition]: exp of its weight less that of 0 → 0
-    trellis: Rows  # [token of one sequence]: two forward ratios, three scaled state factors
-    pairs: Rows  # [transition]: expected count within a block, but for its factor
-    totals: Rows  # float64: the same over all blocks, then the loss
+    trellis: Rows  # [token of one sequence]: two forward ratios, a scale, two scaled odds
+    totals: Rows  # float64: each transition's expected count, but for its factor; then the loss
 
 
 def likelihood_for(design: Design) -> Likelihood:
     bundles = len(design.bundle_starts) - 1
     return Likelihood(
-        states=rows(len(design.bundles)),
+        states=np.zeros((len(design.bundles), LANES), np.int8),
         known=rows(len(design.starts) - 1),
         counts=rows(9),
-        scores=rows(bundles, 2),
+        odds=rows(bundles, 2),
         residuals=rows(bundles, 2),
         factors=rows(9),
         trellis=rows(design.longest, 5),
-        pairs=rows(9),
         totals=np.zeros((10, LANES)),
     )
 
@@ -84,16 +84,14 @@ def evaluate(design: Design, work: Likelihood, l2: float, weights: Rows, gradien
 
     Where wild weights overflow a float32, the objective or the gradient is not finite.
     """
-    score_bundles(design, weights, work.scores)
+    _set_odds(design, work, weights)
     for row in range(2 * len(work.residuals)):
         store(work.residuals, row, 0.0)
     for lane in range(LANES):
         for row in range(_LOSS + 1):
             work.totals[row, lane] = 0.0
     for row in range(9):
-        weight = clamp(load(weights, row) - load(weights, 0), _LIMIT)
-        store(work.factors, row, exp(weight))
-        add(work.totals, _LOSS, (0.0 - weight) * load(work.counts, row))
+        add(work.totals, _LOSS, (0.0 - _transition(weights, row)) * load(work.counts, row))
 
     product = spread(1.0)
     for sequence in range(len(work.known)):
@@ -110,8 +108,46 @@ def evaluate(design: Design, work: Likelihood, l2: float, weights: Rows, gradien
     _add_residuals(design, work, gradient)
     store(work.factors, 0, product)  # to reach the lanes one by one
     for lane in range(LANES):
-        work.factors[0, lane] = work.totals[_LOSS, lane] + math.log(work.factors[0, lane])
+        work.factors[0, lane] = work.totals[_LOSS, lane] - math.log(work.factors[0, lane])
     return load(work.factors, 0) + l2 * squares
+
+
+@kernel
+def draw_paths(
+    design: Design, work: Likelihood, weights: Rows, lane: int, chances: Rows, paths: Tags
+) -> None:
+    """Draw paths[k, token] from a lane's model, by the uniform numbers chances[k, token]."""
+    _set_odds(design, work, weights)
+    factors, trellis = work.factors, work.trellis
+    for sequence in range(len(work.known)):
+        start, end = design.starts[sequence], design.starts[sequence + 1]
+        _forward(design, work, start, end, load(work.known, sequence), spread(1.0))
+        for k in range(len(paths)):
+            zero = one = two = np.float32(1)  # what the following state makes of each
+            for token in range(end - 1, start - 1, -1):
+                one *= trellis[token - start, 0, lane]
+                two *= trellis[token - start, 1, lane]
+                drawn, state = chances[k, token] * (zero + one + two), 0
+                if drawn > zero:
+                    state = 2 if drawn > zero + one else 1
+                paths[k, token] = state
+                zero, one = factors[state, lane], factors[3 + state, lane]
+                two = factors[6 + state, lane]
+
+
+@part
+def _set_odds(design: Design, work: Likelihood, weights: Rows) -> None:
+    for bundle in range(len(work.odds)):
+        one, two = bundle_score(design, weights, bundle)
+        store(work.odds, 2 * bundle, exp(clamp(one, _LIMIT)))
+        store(work.odds, 2 * bundle + 1, exp(clamp(two, _LIMIT)))
+    for row in range(9):
+        store(work.factors, row, exp(_transition(weights, row)))
+
+
+@part
+def _transition(weights: Rows, row: int) -> Lanes:
+    return clamp(load(weights, row) - load(weights, 0), _LIMIT)
 
 
 @part
@@ -120,86 +156,94 @@ def _forward(
 ) -> Lanes:
     """Sum over paths, keeping the forward values of states 1 and 2 as ratios to that of state 0.
 
-    The partition function is the product of what this divides by. Its powers of two go to the
-    loss at once and the rest stays in `product`, so no token needs a logarithm.
+    The likelihood is the product of the true states' odds, over all that this divides by. Its
+    powers of two go to the loss and the rest stays in `product`, so no token needs a logarithm.
     """
-    factors, trellis = work.factors, work.trellis
-    # Two loops, so that the exponentials do not wait for the recursion.
+    trellis, bundles = work.trellis, design.bundles
+    from_zero, from_one, from_two = _factors(work, 0), _factors(work, 1), _factors(work, 2)
+    has_one, has_two = where(known > 1, 1.0, 0.0), where(known > 2, 1.0, 0.0)
+    into_zero = into_one = into_two = spread(1.0)
+    one = two = powers = spread(0.0)
     for token in range(start, end):
-        score_one, score_two = token_score(design, work.scores, token)
-        score_one, score_two = clamp(score_one, _LIMIT), clamp(score_two, _LIMIT)
-        state, at = load(work.states, token), 5 * (token - start)
-        true_score = where(state == 1, score_one, where(state == 2, score_two, 0.0))
-        add(work.totals, _LOSS, 0.0 - true_score)
-        store(trellis, at + 3, where(known > 1, exp(score_one), 0.0))
-        store(trellis, at + 4, where(known > 2, exp(score_two), 0.0))
-    one = two = spread(0.0)
-    for at in range(0, 5 * (end - start), 5):
-        into_zero = into_one = into_two = spread(1.0)
-        if at:
-            into_zero = 1.0 + one * load(factors, 3) + two * load(factors, 6)
-            into_one = load(factors, 1) + one * load(factors, 4) + two * load(factors, 7)
-            into_two = load(factors, 2) + one * load(factors, 5) + two * load(factors, 8)
-        scale = 1.0 / into_zero
-        one = into_one * scale * load(trellis, at + 3)
-        two = into_two * scale * load(trellis, at + 4)
+        odds_one, odds_two = has_one, has_two
+        for slot in range(bundles.shape[1]):
+            row = 2 * bundles[np.uint64(token), slot]  # unsigned, which spares a test
+            odds_one *= load(work.odds, row)
+            odds_two *= load(work.odds, row + 1)
+        scale, at = 1.0 / into_zero, 5 * (token - start)
+        one, two = into_one * odds_one * scale, into_two * odds_two * scale
         store(trellis, at, one)
         store(trellis, at + 1, two)
         store(trellis, at + 2, scale)
-        product = _absorb(work.totals, product * into_zero)
-    return _absorb(work.totals, product * (1.0 + one + two))
+        store(trellis, at + 3, odds_one * scale)
+        store(trellis, at + 4, odds_two * scale)
+        product *= pick(load(work.states, token), (spread(1.0), odds_one, odds_two)) * scale
+        powers += exponent(product) + 0.0 * (product + into_zero)  # 0·∞ is NaN
+        product = mantissa(product)
+        into_zero = 1.0 + one * from_one[0] + two * from_two[0]
+        into_one = from_zero[1] + one * from_one[1] + two * from_two[1]
+        into_two = from_zero[2] + one * from_one[2] + two * from_two[2]
+    product /= 1.0 + one + two
+    powers += exponent(product) + 0.0 * (one + two)
+    add(work.totals, _LOSS, powers * -math.log(2.0))
+    return mantissa(product)
 
 
 @part
-def _absorb(totals: Rows, product: Lanes) -> Lanes:
-    add(totals, _LOSS, exponent(product) * math.log(2.0) + 0.0 * product)  # 0·∞ is NaN
-    return mantissa(product)
+def _factors(work: Likelihood, source: int) -> Triple:
+    at = 3 * source
+    return load(work.factors, at), load(work.factors, at + 1), load(work.factors, at + 2)
 
 
 @part
 def _backward(design: Design, work: Likelihood, start: int, end: int) -> None:
     """Add the sequence's expected counts. A forward times a backward value is a probability."""
-    factors, trellis = work.factors, work.trellis
+    trellis, bundles = work.trellis, design.bundles
+    from_zero, from_one, from_two = _factors(work, 0), _factors(work, 1), _factors(work, 2)
     zero = one = two = spread(1.0)
     for block_end in range(end, start, -_BLOCK):
         at = 5 * (block_end - 1 - start)
         scale: Lanes = 1.0 / (zero + load(trellis, at) * one + load(trellis, at + 1) * two)
         zero, one, two = zero * scale, one * scale, two * scale
+        # The block's transitions out of each state are summed in registers.
+        out_of_zero = out_of_one = out_of_two = spread(0.0), spread(0.0), spread(0.0)
         for token in range(block_end - 1, max(block_end - _BLOCK, start) - 1, -1):
             state, at = load(work.states, token), 5 * (token - start)
             excess_one = load(trellis, at) * one - where(state == 1, 1.0, 0.0)
             excess_two = load(trellis, at + 1) * two - where(state == 2, 1.0, 0.0)
-            for slot in range(design.bundles.shape[1]):
-                add(work.residuals, 2 * design.bundles[token, slot], excess_one)
-                add(work.residuals, 2 * design.bundles[token, slot] + 1, excess_two)
+            for slot in range(bundles.shape[1]):
+                row = 2 * bundles[np.uint64(token), slot]
+                add(work.residuals, row, excess_one)
+                add(work.residuals, row + 1, excess_two)
             if token == start:
                 break
-            scale = load(trellis, at + 2)
-            zero *= scale
-            one *= scale * load(trellis, at + 3)
-            two *= scale * load(trellis, at + 4)
-            add(work.pairs, 1, one)
-            add(work.pairs, 2, two)
-            for source in range(1, 3):
-                before = load(trellis, at - 6 + source)
-                add(work.pairs, 3 * source, before * zero)
-                add(work.pairs, 3 * source + 1, before * one)
-                add(work.pairs, 3 * source + 2, before * two)
+            zero *= load(trellis, at + 2)
+            one *= load(trellis, at + 3)
+            two *= load(trellis, at + 4)
+            out_of_zero = _plus(out_of_zero, spread(1.0), (zero, one, two))
+            out_of_one = _plus(out_of_one, load(trellis, at - 5), (zero, one, two))
+            out_of_two = _plus(out_of_two, load(trellis, at - 4), (zero, one, two))
             zero, one, two = (
-                zero + load(factors, 1) * one + load(factors, 2) * two,
-                load(factors, 3) * zero + load(factors, 4) * one + load(factors, 5) * two,
-                load(factors, 6) * zero + load(factors, 7) * one + load(factors, 8) * two,
+                zero + from_zero[1] * one + from_zero[2] * two,
+                from_one[0] * zero + from_one[1] * one + from_one[2] * two,
+                from_two[0] * zero + from_two[1] * one + from_two[2] * two,
             )
-        for row in range(1, 9):
-            add(work.totals, row, load(work.pairs, row) * load(factors, row))
-            store(work.pairs, row, 0.0)
+        for target in range(3):
+            add(work.totals, target, out_of_zero[target])
+            add(work.totals, 3 + target, out_of_one[target])
+            add(work.totals, 6 + target, out_of_two[target])
+
+
+@part
+def _plus(sums: Triple, times: Lanes, values: Triple) -> Triple:
+    return sums[0] + times * values[0], sums[1] + times * values[1], sums[2] + times * values[2]
 
 
 @part
 def _add_residuals(design: Design, work: Likelihood, gradient: Rows) -> None:
     for row in range(1, 9):
         for lane in range(LANES):
-            excess = work.totals[row, lane] - work.counts[row, lane]
+            excess = work.totals[row, lane] * work.factors[row, lane] - work.counts[row, lane]
             gradient[row, lane] += excess
             gradient[0, lane] -= excess  # expected and true transitions are equal in number
     for bundle in range(len(work.residuals)):

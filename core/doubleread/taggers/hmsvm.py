@@ -20,7 +20,7 @@ from doubleread.taggers.lanes import (
     where,
 )
 from doubleread.taggers.layout import Design, Layout, Target, tiny_batch
-from doubleread.taggers.schedule import Outcome, fit_models, tag_with
+from doubleread.taggers.schedule import Kind, Outcome, fit_models, tag_with
 from doubleread.taggers.tags import Tags
 
 TOLERANCE = 0.02  # the duality gap, as a share of the objective
@@ -47,10 +47,12 @@ class HmsvmSolver:
         self._random = np.random.default_rng(0)
         self._passes = np.zeros(LANES, dtype=np.int64)
         self._bounds = np.zeros((2, LANES))
+        self._kinds: dict[int, Kind] = {}  # of each lane's latest fit
         self.weights = rows(layout.size)
 
-    def start(self, lane: int, target: Target, warm: bool) -> None:
-        if not warm:
+    def start(self, lane: int, target: Target, kind: Kind) -> None:
+        if self._kinds.get(lane) != kind:
+            self._kinds[lane] = kind
             dual = self._dual
             dual.weights[:, lane] = dual.errors[:, lane] = dual.known[:, lane] = 0
         known = target.used * np.float32(len(target.tags))

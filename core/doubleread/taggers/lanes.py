@@ -146,12 +146,14 @@ _compiled_as(_MASK, lambda builder, a, b: builder.or_(a, b), _MASK, _MASK)(opera
 
 def _address(builder: Any, array: Any, row: Any) -> Any:
     data, dtype = array
-    element = {types.float32: ir.FloatType(), types.float64: ir.DoubleType()}[dtype]
+    floats = {types.float32: ir.FloatType(), types.float64: ir.DoubleType()}
+    element = ir.IntType(8) if dtype == types.int8 else floats[dtype]
     return builder.gep(builder.bitcast(data, ir.VectorType(element, LANES).as_pointer()), [row])
 
 
 def _load(builder: Any, array: Any, row: Any) -> Any:
-    return builder.load(_address(builder, array, row), align=4)
+    value = builder.load(_address(builder, array, row), align=1)
+    return builder.sitofp(value, _FLOATS) if array[1] == types.int8 else value
 
 
 def _store(builder: Any, array: Any, row: Any, value: Any) -> None:
@@ -185,9 +187,9 @@ def _power_of_two(builder: Any, n: Any) -> Any:
 
 
 @_compiled_as(_LANES, _load, types.Array, types.Integer)
-def load(array: Rows, row: int) -> Lanes:
-    """A row of float32. Rows are counted through all axes but the last, and are not checked."""
-    return np.array(array.reshape(-1, LANES)[row])
+def load(array: Rows | NDArray[np.int8], row: int) -> Lanes:
+    """A row, as float32. Rows are counted through all axes but the last, and are not checked."""
+    return np.array(array.reshape(-1, LANES)[row], np.float32)
 
 
 @_compiled_as(types.none, _store, types.Array, types.Integer, _LANES)

@@ -14,6 +14,8 @@ from doubleread.taggers.lanes import LANES, Rows, rows
 from doubleread.taggers.layout import Layout, Target
 from doubleread.taggers.tags import Tags
 
+Kind = tuple[int, tuple[int, ...]]  # a chain, and the tags that some of its models know
+
 
 class Outcome(NamedTuple):
     objective: float
@@ -26,11 +28,11 @@ class Solver(Protocol):
 
     weights: Rows
 
-    def start(self, lane: int, target: Target, warm: bool) -> None:
-        """Give a lane its next labelling; if warm, it goes on from its last model."""
+    def start(self, lane: int, target: Target, kind: Kind) -> None:
+        """Give a lane its next labelling. It may start from an earlier model of its kind."""
 
     def advance(self, busy: int) -> int:
-        """Work until some of the busy lanes finish, and say which. Bit k stands for lane k."""
+        """Work a while, and say which of the busy lanes have finished. Bit k stands for lane k."""
 
     def finish(self, lane: int) -> Outcome:
         """Leave a lane idle."""
@@ -50,7 +52,6 @@ def fit_models(batch: Batch, layout: Layout, solver: Solver) -> Iterator[Model]:
     waiting = sorted(filter(None, chains), key=len)
     queues: list[deque[tuple[int, int]]] = [deque() for _ in range(LANES)]
     running: dict[int, tuple[int, int, tuple[int, ...]]] = {}
-    finished: dict[int, tuple[int, tuple[int, ...]]] = {}
     while True:
         for lane in range(LANES):
             while lane not in running and (waiting or any(queues)):
@@ -62,7 +63,7 @@ def fit_models(batch: Batch, layout: Layout, solver: Solver) -> Iterator[Model]:
                     certain = Outcome(objective=0.0, gap=0.0, converged=True)
                     yield Model(chain, position, target.tags, np.zeros(layout.size), certain)
                 else:
-                    solver.start(lane, target, warm=finished.get(lane) == (chain, target.tags))
+                    solver.start(lane, target, (chain, target.tags))
                     running[lane] = chain, position, target.tags
         if not running:
             return
@@ -70,7 +71,6 @@ def fit_models(batch: Batch, layout: Layout, solver: Solver) -> Iterator[Model]:
         for lane in range(LANES):
             if done >> lane & 1:
                 chain, position, tags = running.pop(lane)
-                finished[lane] = chain, tags
                 weights = solver.weights[:, lane].copy()
                 outcome = solver.finish(lane)
                 if not outcome.converged:
@@ -83,7 +83,7 @@ def tag_with(batch: Batch, layout: Layout, models: Iterator[Model]) -> list[list
     weights, known = rows(layout.size), rows(1)
     scores, back = rows(len(test.bundle_starts) - 1, 2), rows(test.longest, 3)
     states = np.zeros((len(test.bundles), LANES), dtype=np.int8)
-    found: dict[tuple[int, int], Tags] = {}
+    tagged: dict[tuple[int, int], Tags] = {}
     while group := list(islice(models, LANES)):
         for lane, model in enumerate(group):
             weights[:, lane], known[0, lane] = model.weights, len(model.tags)
@@ -92,8 +92,8 @@ def tag_with(batch: Batch, layout: Layout, models: Iterator[Model]) -> list[list
             tags = states[:, lane].copy()
             if model.tags != tuple(range(len(model.tags))):
                 tags = np.array(model.tags, dtype=np.int8)[tags]
-            found[model.chain, model.position] = tags
-    return [[found[c, p] for p in range(len(chain))] for c, chain in enumerate(batch.chains)]
+            tagged[model.chain, model.position] = tags
+    return [[tagged[c, p] for p in range(len(chain))] for c, chain in enumerate(batch.chains)]
 
 
 def _back_half(queue: deque[tuple[int, int]]) -> deque[tuple[int, int]]:

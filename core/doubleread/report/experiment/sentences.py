@@ -6,6 +6,7 @@ from typing import Any
 
 from doubleread.experiment.results import Basis
 from doubleread.experiment.settings import Settings
+from doubleread.experiment.significance import Loss
 from doubleread.experiment.verdict import Cost
 from doubleread.report.words import number
 from doubleread.taggers.engines import LEARNER_NAMES
@@ -19,15 +20,26 @@ def cost_sentence(cost: Cost, beta: str) -> str:
     """As in: Training on B's labels costs 2.1 F1 points (0.4 to 3.9), mostly in recall."""
     loss = cost.loss
     sign = -1 if loss.value < 0 else 1
-    sentence = f"Training on {beta}’s labels {'gains' if sign < 0 else 'costs'} "
-    sentence += f"{number(100 * abs(loss.value), 1)} F1 points"
-    if loss.low is not None and loss.high is not None:
-        low, high = sorted([100 * sign * loss.low, 100 * sign * loss.high])
-        sentence += f" ({number(low, 1)} to {number(high, 1)})"
+    sentence = _loss_words(loss, beta)
     precision, recall = sign * cost.precision_loss, sign * cost.recall_loss
     if loss.p <= 0.05 and max(precision, recall) > 2 * min(precision, recall):
         sentence += f", mostly in {'recall' if recall > precision else 'precision'}"
     return sentence + "."
+
+
+def provisional_sentence(cost: Cost, beta: str) -> str:
+    """It says nothing that rests on p, which is not final."""
+    return _loss_words(cost.loss, beta, "provisionally ") + "."
+
+
+def _loss_words(loss: Loss, beta: str, before_interval: str = "") -> str:
+    sign = -1 if loss.value < 0 else 1
+    words = f"Training on {beta}’s labels {'gains' if sign < 0 else 'costs'} "
+    words += f"{number(100 * abs(loss.value), 1)} F1 points"
+    if loss.low is None or loss.high is None:
+        return words
+    low, high = sorted([100 * sign * loss.low, 100 * sign * loss.high])
+    return f"{words} ({before_interval}{number(low, 1)} to {number(high, 1)})"
 
 
 def verdict_words(cost: Cost, tolerance: float) -> str:
@@ -75,6 +87,7 @@ _SETTINGS: dict[str, Callable[[Any], str]] = {
     "lambdas": lambda shares: f"λ = {', '.join(map(str, shares))}",
     "repeats": lambda count: counted(count, "repeat"),
     "refits": lambda count: f"verdict from {counted(count, 'refit')}" if count else "no verdict",
+    "exact_refits": lambda exact: f"{'exact' if exact else 'rough'} refits",
     "seed": "seed {}".format,
     "combinations": _with("union and intersection"),
     "other_layers": lambda names: f"with {listing(names)}" if names else "no other layer",
@@ -89,11 +102,15 @@ def run_basis(coders: tuple[str, str], settings: Settings, basis: Basis) -> str:
     learners = " and ".join(_learner(name, settings, basis) for name in settings.learners)
     tagger = basis.part_of_speech
     speech = f"parts of speech by {tagger}" if tagger else "no parts of speech"
+    rough = ""
+    if settings.refits and any(map(settings.refits_roughly, settings.learners)):
+        rough = " The CRF’s refits for the coder test were approximate."
     return (
         f"{_design(coders, basis)} For each concept, {learners} learned from the features of "
         f"Marcheggiani and Sebastiani (2017){_FEATURES[settings.features]}, with the language set "
         f"to {settings.language.capitalize()} and {speech}. The “{settings.engine}” engine ran "
         f"{counted(settings.repeats, 'repeat')} from seed {settings.seed}. Scores count t-units."
+        f"{rough}"
     )
 
 

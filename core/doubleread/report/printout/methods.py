@@ -133,8 +133,9 @@ def _experiment(run: Experiment) -> str:
     )
     if not settings.refits:
         return said + "."
+    unit = "patients" if run.basis.test_patients else "documents"
     return (
-        f"{said}, and by a permutation test that swapped the coders’ labels in random documents "
+        f"{said}, and by a permutation test that swapped the coders’ labels in random {unit} "
         f"and refitted the taggers {settings.refits:,} times. A loss in micro F1 was called safe "
         f"where its 95% interval lay below {run.tolerance:g} points, and harmful where it "
         "lay above."

@@ -32,7 +32,7 @@ def errors_by_document(path: Path, run: Run, learner: str, alpha: int) -> dict[s
         return {}
     tested = run.basis.test_documents[alpha]
     with connection.reading(path) as db:
-        ends = counts_at_ends(db, run, Trial(learner, Series.MIX, alpha))
+        ends = counts_at_ends(db, run.number, Trial(learner, Series.MIX, alpha))
     if ends is None:
         return dict.fromkeys(tested, 0)
     growth = (ends.other - ends.own)[..., 1:].sum(axis=(1, 2)).tolist()

@@ -14,21 +14,22 @@ from doubleread.errors import DoublereadError
 from doubleread.experiment.curves import points
 from doubleread.experiment.findings import Findings
 from doubleread.experiment.results import Basis, Outcome, Series, Trial
-from doubleread.experiment.settings import Settings, stored_settings
+from doubleread.experiment.settings import REFITS, Settings, stored_settings
 from doubleread.experiment.significance import (
+    FEWEST_REFITS,
     Counts,
     by_patient,
     loss_and_variance,
     randomisation_test,
 )
-from doubleread.experiment.verdict import Comparison, costs, stored_comparison
+from doubleread.experiment.verdict import Comparison, Cost, costs, stored_comparison
 from doubleread.report.experiment.sentences import differences
 from doubleread.store import catalogue, connection, jobs, readings, runs
 from doubleread.store.connection import Connection
 from doubleread.store.jobs import Job
 from doubleread.taggers.batch import STEP_LIMIT
 from doubleread.workflows.cache import inputs
-from doubleread.workflows.cache.figures import figure
+from doubleread.workflows.cache.figures import cached, figure
 from doubleread.workflows.compare.versions import versions
 from doubleread.workflows.project.layers import bring_up_to_date
 
@@ -172,13 +173,13 @@ def run_findings(path: Path, run: Run) -> Findings:
         rows = runs.trials(db, run.number, without=Series.SWAP)
     outcomes = [Outcome(_trial(row.key), row.kappa, row.documents, row.totals) for row in rows]
     # The coder test needs λ = 0 and 100 even where the curves leave them out.
-    found = points(
-        one
-        for one in outcomes
-        if one.trial.series != Series.MIX or one.trial.step in run.settings.lambdas
+    shown = points(
+        outcome
+        for outcome in outcomes
+        if outcome.trial.series != Series.MIX or outcome.trial.step in run.settings.lambdas
     )
     concepts = basis.concepts if basis else []
-    return Findings(run.coders, run.settings.learners, concepts, run.settings.other_layers, found)
+    return Findings(run.coders, run.settings.learners, concepts, run.settings.other_layers, shown)
 
 
 @figure(inputs.concepts)
@@ -195,34 +196,54 @@ def run_comparisons(path: Path, run: Run) -> list[Comparison]:
         return [stored_comparison(record, basis.concepts) for record in stored]
     batches = product(run.settings.learners, (0, 1))
     each = (_compare(path, run, learner, alpha, basis) for learner, alpha in batches)
-    return [one for one in each if one]
+    return [comparison for comparison in each if comparison]
 
 
 def _compare(path: Path, run: Run, learner: str, alpha: int, basis: Basis) -> Comparison | None:
-    refits, refitted = run.settings.refits, []
-    patients = basis.test_patients[alpha] if basis.test_patients else None
+    trial, refits = Trial(learner, Series.MIX, alpha), run.settings.refits
     with connection.reading(path) as db:
-        real = counts_at_ends(db, run, Trial(learner, Series.MIX, alpha))
-        # The coder test waits for its last refit. Each has two trials.
-        complete = runs.count_trials(db, run.number, learner, Series.SWAP, alpha) == 2 * refits
+        real = counts_at_ends(db, run.number, trial)
+        arrived = runs.paired_repeats(db, run.number, learner, Series.SWAP, alpha)
     if real is None:
         return None
-    for refit in range(refits if complete else 0):
-        with connection.reading(path) as db:  # briefly, since a reader holds up every writer
-            swapped = counts_at_ends(db, run, Trial(learner, Series.SWAP, alpha, repeat=refit))
-        if swapped is None:  # the run has just been deleted
-            return None
-        refitted.append(loss_and_variance(*(by_patient(end, patients) for end in swapped)))
-    micro_p, macro_p = randomisation_test(
-        by_patient(real.own, patients), by_patient(real.other, patients), run.settings.seed
-    )
-    judged = costs(*real, np.array(refitted), basis.concepts, patients) if refitted else []
+    own, other = (by_patient(end, basis.patients_tested(alpha)) for end in real)
+    micro_p, macro_p = randomisation_test(own, other, run.settings.seed)
+    # The verdict waits for the last refit.
+    judged = _costs(path, run.number, trial, arrived) if 0 < refits == len(arrived) else []
     return Comparison(learner, alpha, micro_p, macro_p, refits, judged)
 
 
-def counts_at_ends(db: Connection, run: Run, trial: Trial) -> Ends | None:
+def provisional_cost(path: Path, run: Run, learner: str, alpha: int) -> tuple[Cost, int] | None:
+    """The overall cost by the refits that are in, and their number. None while they are too few."""
+    with connection.reading(path) as db:
+        # No more than a usual run has, since a page asks again at each arrival.
+        arrived = runs.paired_repeats(db, run.number, learner, Series.SWAP, alpha)[:REFITS]
+    if len(arrived) < FEWEST_REFITS:
+        return None
+    judged = cached(path, _costs, run.number, Trial(learner, Series.MIX, alpha), arrived)
+    return (judged[0], len(arrived)) if judged else None
+
+
+@figure(inputs.concepts)
+def _costs(path: Path, number: int, trial: Trial, refits: Sequence[int]) -> list[Cost]:
+    """By the coder test with these refits. Empty where a trial is missing."""
+    with connection.reading(path) as db:
+        basis, real = load_run(db, number).basis, counts_at_ends(db, number, trial)
+    if basis is None or real is None:
+        return []
+    patients, refitted = basis.patients_tested(trial.alpha), []
+    for refit in refits:
+        with connection.reading(path) as db:  # briefly, since a reader holds up every writer
+            swapped = counts_at_ends(db, number, replace(trial, series=Series.SWAP, repeat=refit))
+        if swapped is None:  # the run has just been deleted
+            return []
+        refitted.append(loss_and_variance(*(by_patient(end, patients) for end in swapped)))
+    return costs(*real, np.array(refitted), basis.concepts, patients)
+
+
+def counts_at_ends(db: Connection, number: int, trial: Trial) -> Ends | None:
     """Of this trial at λ = 0 and at λ = 100, once both are in."""
-    own, other = (runs.counts(db, run.number, trial_key(replace(trial, step=s))) for s in (0, 100))
+    own, other = (runs.counts(db, number, trial_key(replace(trial, step=s))) for s in (0, 100))
     return None if own is None or other is None else Ends(own, other)
 
 
