@@ -6,6 +6,7 @@ import json
 
 import pytest
 
+from doubleread.corpus.model import Answer
 from doubleread.errors import SourceError
 from tests.formats.helpers import (
     annotation,
@@ -97,7 +98,7 @@ def test_label_studio_regions_carry_their_choices_and_notes():
     reading = planned({"export.json": json.dumps(tasks)}).layers[0].new["d"]
     (span,) = reading.spans
     assert (span.fragments, span.attributes, span.note) == (((0, 11),), (("sure", "no"),), "ask")
-    assert reading.labels == ("urgent",)
+    assert reading.answers == (Answer("kind", "urgent"),)
 
 
 def test_a_coders_last_annotation_of_a_task_counts():

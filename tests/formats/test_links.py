@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -145,7 +146,7 @@ EVERYTHING = Reading(
 )
 
 
-@pytest.mark.parametrize("name", ["jsonl"])
+@pytest.mark.parametrize("name", ["jsonl", "csv", "xlsx"])
 def test_our_own_formats_give_everything_back(name):
     assert read_back(name, EVERYTHING) == EVERYTHING
 
@@ -164,7 +165,25 @@ def test_our_relations_do_not_pass_for_doccanos_and_other_keys_stay_fields():
     assert record["answers"] == {"site": ["arm", "leg"], "smoker": "no"}
 
 
-def standoff(folder):
+def test_bioc_gives_back_all_but_the_names_of_codes():
+    assert read_back("bioc", EVERYTHING) == replace(EVERYTHING, codes=())
+    assert written("bioc", EVERYTHING).changes == {"names of codes dropped": 1}
+
+
+def test_another_library_reads_the_links_of_our_bioc():
+    from bioc import biocxml
+
+    (content,) = written("bioc", EVERYTHING).files.values()
+    (passage,) = biocxml.loads(content.decode()).documents[0].passages
+    words = {annotation.id: annotation.text for annotation in passage.annotations}
+    assert [[(n.role, words[n.refid]) for n in link.nodes] for link in passage.relations] == [
+        [("Arg1", "rash"), ("Arg2", "fever")],
+        [("Trigger", "caused"), ("Agent", "Aspirin"), ("Theme", "rash"), ("Theme2", "fever")],
+        [("Trigger", "fever")],
+    ]
+
+
+def standoff(folder, events_as_triggers=False):
     """Every line of the .ann files, with each id replaced by what it stands for."""
     entries = Counter()
     for file in folder.glob("*.ann"):
@@ -175,6 +194,8 @@ def standoff(folder):
             role, _, key = word.rpartition(":")
             if key not in words:
                 return word
+            if events_as_triggers and key[0] == "E":
+                return role, *meant(words[key][0])[1:]
             return role, key[0], meant(words[key][0]) if key[0] == "E" else tuple(words[key])
 
         for key, (name, *rest) in words.items():
@@ -196,3 +217,17 @@ def test_a_real_coder_comes_back_whole_as_brat(coder, counts, shared, project, t
     kinds = Counter(kind for kind, *_ in standoff(source))
     assert kinds == dict(zip("TERA", counts, strict=True))
     assert standoff(tmp_path / "out") == standoff(source)
+
+
+def test_the_gold_standard_has_all_of_the_preferred_coders_work(shared, project, tmp_path):
+    source = shared / "corpora" / "eligibility" / "brat"
+    project.import_files(source)
+    project.review.merge("prefer", coder="coder1", reviewer="Rita")
+    notices = project.export(tmp_path / "gold", layer="adjudicated", format="brat")
+    gold, preferred = (
+        standoff(f, events_as_triggers=True) for f in (tmp_path / "gold", source / "coder1")
+    )
+    assert not preferred - gold
+    # An event without arguments is no dispute, so the other coder's may stay on an agreed span.
+    assert all(kind == "E" and len(parts) == 1 for kind, _, *parts in gold - preferred)
+    assert "+ 0 left out" in notices[0]

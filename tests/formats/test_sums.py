@@ -74,7 +74,9 @@ CASES = {
             )
         },
         7,
-        dict.fromkeys([losses.SUPERSEDED, losses.REPEATS, losses.HIGHLIGHTS, losses.RELATIONS], 1)
+        dict.fromkeys(
+            [losses.SUPERSEDED, losses.REPEATS, losses.HIGHLIGHTS, losses.END_LEFT_OUT], 1
+        )
         | {losses.REJECTED: 1, losses.YES_OR_NO: 1},
     ),
     "label-studio": (
@@ -99,10 +101,15 @@ CASES = {
         },
         9,
         {losses.MACHINE: 2}
-        | dict.fromkeys([losses.RELATIONS, losses.NO_LABEL, losses.ANSWERS, losses.DRAFTS], 1),
+        | dict.fromkeys([losses.END_LEFT_OUT, losses.NO_LABEL, losses.DRAFTS], 1),
     ),
     "csv": ({"a.csv": "\n".join(",".join(map(str, r)) for r in ROWS)}, 2, {losses.NO_TEXT: 1}),
     "xlsx": ({"a.xlsx": workbook(Spans=ROWS)}, 2, {losses.NO_TEXT: 1}),
+    "wide": (
+        {"a.csv": 'document,coder,site,age\nd,ana,"[""arm"", ""arm""]",\n'},
+        2,
+        {losses.REPEATS: 1},
+    ),
     "conll": (
         {"a.conll": "dry JJ B-NP O\ncough NN I-NP B-S\nand CC O O\nrash NN B-NP B-S\n"},
         4,
@@ -116,7 +123,7 @@ CASES = {
     "bioc-json": (
         {"a.json": json.dumps({"documents": [BIOC]})},
         4,
-        {losses.RELATIONS: 2, losses.ANSWERS: 1},
+        {losses.RELATIONS: 2},
     ),
     "bioc": (
         {
@@ -137,7 +144,7 @@ CASES = {
     "cas-xmi": (
         {"d.xmi": xmi(entity(ASPIRIN), entity(RASH, 'Governor="5" Dependent="5"', "Link"))},
         2,
-        {losses.RELATIONS: 1},
+        {losses.END_LEFT_OUT: 1},
     ),
     "webanno-tsv": (
         {
@@ -148,7 +155,7 @@ CASES = {
             )
         },
         3,
-        {losses.RELATIONS: 2},
+        {losses.END_LEFT_OUT: 2},
     ),
     "inception": (
         {
@@ -156,7 +163,7 @@ CASES = {
             "annotation/d.txt/ana.xmi": xmi(entity(ASPIRIN), '<c:Verdict sofa="1" label="fine"/>'),
         },
         2,
-        {losses.ANSWERS: 1},
+        {},
     ),
     "gate": (
         {
@@ -174,7 +181,7 @@ CASES = {
             '<Smoker spans="-1~-1" now="yes"/><Smoker spans="-1~-1" ever="yes"/></TAGS></Task>'
         },
         4,
-        {losses.RELATIONS: 1, losses.ANSWERS: 1},
+        {losses.END_LEFT_OUT: 1},
     ),
     "i2b2-xml": (
         {
@@ -182,7 +189,7 @@ CASES = {
             '<TLINK fromID="1" toID="2"/></TAGS></deIdi2b2>'
         },
         2,
-        {losses.RELATIONS: 1},
+        {losses.END_LEFT_OUT: 1},
     ),
     "i2b2-risk": (
         {
@@ -209,7 +216,7 @@ CASES = {
             "</annotations>",
         },
         3,
-        {losses.RELATIONS: 1, losses.ANSWERS: 1},
+        {losses.END_LEFT_OUT: 1, losses.ANSWERS: 1},
     ),
 }
 
@@ -244,19 +251,19 @@ def test_each_of_a_files_coders_has_their_own_sum():
     both = task(1, TEXT, annotation(1, COUGH, RELATION), annotation(2, COUGH))
     plan = planned({"a.json": json.dumps([both | {"predictions": [{"result": [COUGH]}]}])})
     assert sums(plan) == {
-        "user 1": (2, 1, {losses.RELATIONS.words: 1}),
+        "user 1": (2, 1, {losses.END_LEFT_OUT.words: 1}),
         "user 2": (1, 1, {}),
         NOBODY: (1, 0, {losses.MACHINE.words: 1}),
     }
 
 
-def test_answers_in_json_min_are_counted_and_become_no_field():
+def test_answers_in_json_min_are_kept_and_become_no_field():
     rows = [
         {"id": 1, "text": TEXT, "ward": "4", "annotator": who, "annotation_id": who, "smoker": says}
         for who, says in [(1, "yes"), (2, "no")]
     ]
     plan = planned({"export.json": json.dumps(rows)})
-    assert list(sums(plan).values()) == [(1, 0, {losses.ANSWERS.words: 1})] * 2
+    assert list(sums(plan).values()) == [(1, 1, {})] * 2
     assert plan.new_documents[0].fields.keys() == {"ward", "batch", "matched by"}
 
 
@@ -296,15 +303,3 @@ def test_no_real_sample_has_more_spans_than_were_found(shared):
         assert all(tally.found == tally.kept + tally.left_out for tally in plan.tallies)
         assert "by a fault" not in said(plan)
         assert sum(tally.found for tally in plan.tallies) >= int(row["spans"]), row["path"]
-
-
-def test_the_gold_standards_export_counts_what_it_lacks(project, tmp_path):
-    spans = [{"start": 4, "end": 9, "label": "S", "attributes": {"code": c}} for c in "ab"]
-    line = lines({"id": "d", "text": TEXT, "label": spans, "document_labels": ["adult"]})
-    imported(project, {"ana.jsonl": line, "ben.jsonl": line})
-    project.review.choose_coders(["ana", "ben"])
-    notices = project.export(tmp_path / "gold.jsonl", layer="adjudicated", format="jsonl")
-    assert (
-        "Of the coders' work, the gold standard lacks: document labels, which are not reviewed "
-        "(2); spans that were joined with another of their extent (2)."
-    ) in notices

@@ -11,7 +11,8 @@ HEADINGS = {
     for role, headings in {
         "document": "document documentid docid doc noteid reportid textid file filename pmid id",
         "coder": "coder coderid codername codedby annotator annotatorid annotatorname annotatedby "
-        "labeler labeller labeledby labelledby rater raterid reader user username userid",
+        "labeler labeller labeledby labelledby rater raterid reader user username userid "
+        "abstractor abstractorid abstractedby",
         "start": "start startoffset begin beginoffset startchar charstart spanstart annostart from",
         "end": "end endoffset endchar charend spanend annoend stop to",
         "concept": "concept label entitytype tag type category class entity",
@@ -21,10 +22,12 @@ HEADINGS = {
         "attributes": "attributes",
         "note": "note notes comment comments",
         "labels": "documentlabels",
+        "span id": "spanid",
+        "span links": "spanlinks",
     }.items()
 }
-# Any number of columns may have these roles. The heading names the attribute or field.
-NAMED_ROLES = ("attribute", "field")
+# Any number of columns may have these roles. The heading names the attribute, field or question.
+NAMED_ROLES = ("attribute", "field", "question")
 ROLES = (*HEADINGS, *NAMED_ROLES)
 _KNOWN = {heading for headings in HEADINGS.values() for heading in headings}
 
@@ -45,7 +48,7 @@ def known_headings(row: Sequence[str], chosen: Mapping[str, str]) -> int:
 
 
 def roles_of(header: Sequence[str], chosen: Mapping[str, str]) -> dict[int, str]:
-    """The role at each position: a key of HEADINGS, "attribute:NAME", "field:NAME" or "text:2"."""
+    """The role at each position: a key of HEADINGS, "attribute:NAME", "text:2" or the like."""
     plain = [plain_heading(name) for name in header]
     roles: dict[int, str] = {}
     for heading, role in chosen.items():

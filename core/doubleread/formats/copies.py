@@ -36,6 +36,7 @@ class Copy:
     task: str = ""
     created: str = ""
     wrong: tuple[WrongSpan, ...] = ()  # these are not in the reading
+    questions: tuple[str, ...] = ()  # as in RawReading
 
     @property
     def annotations(self) -> int:

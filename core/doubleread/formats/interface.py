@@ -38,4 +38,5 @@ class Format:
     # Lower ranks are asked first: 0 for a project's layout, 1 for a tool's file, 2 for the general.
     rank: int = 1
     has_features: bool = True  # the user may say which names the concept
-    writes_spans: bool = True  # else only the documents and their labels
+    writes_spans: bool = True  # else only the documents and their answers
+    by_question: bool = False  # labels that the project splits are written as questions

@@ -5,11 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from doubleread.corpus.model import Code, Reading, Span
-from doubleread.formats.parsed import RawEvent, RawReading, RawRelation
+from doubleread.formats.parsed import UNTYPED, RawEvent, RawReading, RawRelation
 from doubleread.formats.records import Record, first_of, objects_in
 from doubleread.formats.values import as_name, attributes_from, attributes_object
 
-UNTYPED = "related"  # the type of a relation that has none
 # Each key, with one that its entries have. Other programs' files use these keys for other things.
 _SIGNS = {"relations": "source", "events": "trigger", "codes": "attribute"}
 

@@ -158,6 +158,7 @@ def _gather(
             raw.task,
             raw.created,
             checked.wrong,
+            raw.questions,
         )
         work = gathered[parsed.origin, raw.coder, raw.reference]
         work.found += raw.annotations
@@ -186,14 +187,14 @@ def _documents_by_origin(gathered: Mapping[_Owner, _Gathered]) -> dict[PurePosix
     documents: dict[PurePosixPath, set[str]] = defaultdict(set)
     for (origin, _, _), work in gathered.items():
         for copy in work.copies:
-            documents[origin].add(bare(copy.document.text) if doubt else copy.document.id)
+            documents[origin].add((doubt and bare(copy.document.text)) or copy.document.id)
             if copy.maybe_row_number:
                 documents[origin].add(bare(copy.document.text))
     return documents
 
 
 def _unread_texts(files: Iterable[Parsed], parts: Iterable[Part]) -> list[Copy]:
-    read = {copy.document.id for part in parts for copy in part.copies if not copy.row_number}
+    read = {c.document.id for p in parts for c in p.copies if c.document.text and not c.row_number}
     return [
         Copy(text.place, Document(text.document, text.text.removeprefix(BOM), text.fields))
         for parsed in files

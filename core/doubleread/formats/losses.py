@@ -21,7 +21,7 @@ class Loss:
 
 
 # What the project has no place for.
-RELATIONS = Reason("relations and links")
+RELATIONS = Reason("chains, and links that do not join two spans")
 ANSWERS = Reason("entries about a whole document")
 DETAILS = Reason("details that the export does not tie to their spans")
 

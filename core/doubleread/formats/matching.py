@@ -83,7 +83,7 @@ def _with_one_spelling(copies: list[Copy], matching: _Matching) -> list[Copy]:
         if len(spellings) == 1:
             continue
         by_holder = _grouped((holder, document.id) for holder, document in alike)
-        same_text = len({matching.text_id(document.text) for _, document in alike}) == 1
+        same_text = len({matching.text_id(doc.text) for _, doc in alike if doc.text}) <= 1
         if same_text and all(len(ids) == 1 for ids in by_holder.values()):
             best = min(by_holder.get(_PROJECT, spellings), key=_mangling)
             new_ids |= dict.fromkeys(spellings - {best}, best)

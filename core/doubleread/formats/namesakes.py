@@ -28,7 +28,10 @@ def with_sources_told_apart(
     for name, group in namesakes.items():
         if len(group) == 1:
             continue
-        texts = [{bare(c.document.text) for p in parts for c in p.copies} for _, parts in group]
+        texts = [
+            {bare(c.document.text) or c.document.id for p in parts for c in p.copies}
+            for _, parts in group
+        ]
         names = _distinct_names([source for source, _ in group], texts)
         question = _question(name, group, names)
         if interview.ask_if(share_documents(texts), question, one_coder) is False:

@@ -15,6 +15,7 @@ from doubleread.formats.losses import Loss, Reason
 Unit = Literal["code points", "UTF-16 units", "UTF-8 bytes"]
 # "unsure": the format cannot tell "read, nothing found" from "never opened".
 Status = Literal["finished", "unsure", "unfinished", "rejected", "skipped", "unopened", "machine"]
+UNTYPED = "related"  # for a relation or an argument that its file gives no type or role
 EXPORT_AGAIN = "Check that the file was not cut short or edited, and export it again."
 
 
@@ -74,6 +75,7 @@ class RawReading:
     relations: tuple[RawRelation, ...] = ()
     events: tuple[RawEvent, ...] = ()
     codes: tuple[Code, ...] = ()
+    questions: tuple[str, ...] = ()  # of a sheet, whose row says nothing of others, or of spans
 
     @property
     def labels(self) -> tuple[str, ...]:

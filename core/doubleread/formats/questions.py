@@ -18,7 +18,7 @@ _DENIALS = {
     "widen_filter": "keep-filter",
     "one_coder": "separate-coders",
 }
-_SINGULARS = {"rename_coders": "rename-coder", "new_coders": "new-coder"}
+_SINGULARS = {"rename_coders": "rename-coder", "new_coders": "new-coder", "columns": "column"}
 
 
 @dataclass(frozen=True)

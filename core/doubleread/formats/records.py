@@ -83,6 +83,16 @@ def check_characters(value: object, written: str) -> None:
             raise BadRecordError("It holds half of a character.", "Export it again.") from None
 
 
+def json_in(cell: str) -> object:
+    """None if the cell is no JSON."""
+    try:
+        value = json.loads(cell)
+    except (ValueError, RecursionError):
+        return None
+    check_characters(value, cell)
+    return value
+
+
 def first_of(record: Mapping[str, Any], *keys: str) -> Any:
     for key in keys:
         if (value := record.get(key)) is not None:

@@ -24,7 +24,7 @@ MAX_ZIP_RATIO = 200
 _SMALL_MEMBER_BYTES = 20_000_000
 _LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 # Uploaded loose, these make sense only together.
-_COMPANIONS = (".txt", ".ann", ".conf", ".con", ".ast", ".knowtator.xml")
+_COMPANIONS = (".txt", ".ann", ".conf", ".con", ".ast", ".rel", ".knowtator.xml")
 LOOSE_FILES = "upload"
 _TAR = re.compile(r"(?<=.)\.(tar|tar\.gz|tgz)$", re.I)
 

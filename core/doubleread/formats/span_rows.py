@@ -1,8 +1,12 @@
 """Readings as the rows that `span_table` reads."""
 
 import json
+from collections import defaultdict
+from collections.abc import Iterator
 
-from doubleread.corpus.model import Span
+from doubleread.corpus.model import LABELS, Reading, Span
+from doubleread.formats.json_links import links_object
+from doubleread.formats.sheet import QUESTION, as_features
 from doubleread.formats.values import attributes_object
 from doubleread.formats.written import Readings
 
@@ -14,15 +18,39 @@ def table_rows(layer: str, readings: Readings) -> tuple[list[str], list[dict[str
     """The header, and a row for each span or empty reading. A document's first row has its text."""
     fields = sorted({f"field:{name}" for document, _ in readings for name in document.fields})
     labelled = ["document labels"] if any(reading.labels for _, reading in readings) else []
+    questions = {QUESTION + a.question for _, reading in readings for a in reading.answers}
     rows: list[dict[str, Cell]] = []
     for document, reading in readings:
         shared = {f"field:{name}": value for name, value in document.fields.items()}
         shared |= {"document": document.id, "coder": layer}
         if reading.labels:
             shared["document labels"] = json.dumps(reading.labels, ensure_ascii=False)
-        first, *others = [_span_cells(span, document.text) for span in reading.spans] or [{}]
+        shared |= as_features(answer for answer in reading.answers if answer.question != LABELS)
+        own = [_span_cells(span, document.text) for span in reading.spans]
+        if reading.relations or reading.events or reading.codes:
+            own = [cells | links for cells, links in zip(own, _link_cells(reading), strict=True)]
+        first, *others = own or [{}]
         rows += [{**shared, **first, "text": document.text}, *({**shared, **x} for x in others)]
-    return [*HEADER, "note", *labelled, *fields, "text"], rows
+    linked = ["span id", "span links"] if any("span id" in row for row in rows) else []
+    asked = sorted(questions - {QUESTION + LABELS})
+    return [*HEADER, "note", *linked, *labelled, *asked, *fields, "text"], rows
+
+
+def _link_cells(reading: Reading) -> Iterator[dict[str, Cell]]:
+    """Each span's row has the links that start at it, and the names of its codes."""
+    keys = {span.bare: i for i, span in enumerate(reading.spans, start=1)}
+    relations, events, codes = defaultdict(list), defaultdict(list), defaultdict(list)
+    for link in reading.relations:
+        relations[keys[link.source]].append(link)
+    for event in reading.events:
+        events[keys[event.trigger]].append(event)
+    for code in reading.codes:
+        codes[code.attribute, code.value].append(code)
+    for i, span in enumerate(reading.spans, start=1):
+        pairs = [*span.attributes, *(pair for link in relations[i] for pair in link.attributes)]
+        named = tuple(code for pair in pairs for code in codes[pair])
+        links = links_object(Reading((), (), tuple(relations[i]), tuple(events[i]), named), keys)
+        yield {"span id": i, "span links": json.dumps(links, ensure_ascii=False) if links else ""}
 
 
 def _span_cells(span: Span, text: str) -> dict[str, Cell]:

@@ -1,16 +1,17 @@
-"""A table with a span in each row, or a document's id and text in each row, whatever its file."""
+"""A table with a span, a coder's answers or a document's text in each row, whatever its file."""
 
-import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from doubleread.corpus.model import Fragments, as_labels
+from doubleread.corpus.model import LABELS, Answer, Fragments
 from doubleread.delimited import TITLE_ROWS, Row
 from doubleread.errors import Place, Problem
 from doubleread.formats.alignment import text_id
 from doubleread.formats.columns import known_headings, may_be_row_number, plain_heading, roles_of
+from doubleread.formats.json_links import with_links
 from doubleread.formats.parsed import (
     BadRecordError,
     Column,
@@ -23,9 +24,17 @@ from doubleread.formats.parsed import (
     excerpt,
     trying,
 )
-from doubleread.formats.records import check_characters
+from doubleread.formats.questions import Question
+from doubleread.formats.records import Record, json_in
+from doubleread.formats.sheet import (
+    QUESTION,
+    answers_among,
+    questions_among,
+    sheet_roles,
+    whose_columns,
+)
 from doubleread.formats.span_rows import HEADER
-from doubleread.formats.values import as_name, attributes_from, whole_number
+from doubleread.formats.values import attributes_from, whole_number
 from doubleread.wording import listing
 
 _SPAN_ROLES = ("start", "end", "concept", "fragments")
@@ -50,12 +59,17 @@ class _Row:
         return {role.removeprefix(prefix): self.get(role) for role in roles}
 
 
-def read_table(name: str, lines: Iterable[Row], chosen: Mapping[str, str], parsed: Parsed) -> None:
-    """Add the table's content to `parsed`. `name` is what a message calls it."""
+def read_table(
+    name: str, lines: Iterable[Row], chosen: Mapping[str, str], parsed: Parsed
+) -> Question | None:
+    """Add the table's content to `parsed`, or return what must be asked first.
+
+    `name` is what a message calls it.
+    """
     lines = (line for line in lines if any(map(str.strip, line[1])))
     top = list(islice(lines, TITLE_ROWS))
     if not top:
-        return
+        return None
     number, header = max(top, key=lambda line: known_headings(line[1], chosen))
     headed = known_headings(header, chosen) >= 2
     roles = roles_of(header, chosen)
@@ -66,24 +80,40 @@ def read_table(name: str, lines: Iterable[Row], chosen: Mapping[str, str], parse
         if not headed:
             number, header = 0, [str(i + 1) for i in range(max(len(row) for _, row in top))]
         roles = roles_of(header, chosen)
-    example = next((cells for line, cells in top if line > number), [])
+    body = [line for line in chain(top, lines) if line[0] > number and line[1] != header]
+    example = body[0][1] if body else []
+    as_sheet = sheet_roles(header, roles, chosen, [cells for _, cells in body]) if headed else None
+    # A table of texts may have any other columns, so there it takes a coder to make them answers.
+    sure = "coder" in roles.values() or bool(questions_among(roles))
+    texts = "text" in roles.values() and "concept" not in roles.values()
+    doubted = []
+    if as_sheet is None or (texts and not (sure and questions_among(as_sheet))):
+        as_sheet = None
+    elif questions_among(as_sheet) or any(role.startswith("field:") for role in as_sheet.values()):
+        roles = {i: role for i, role in as_sheet.items() if role != "note"}
+        doubted = [] if sure else questions_among(roles)
+    else:
+        as_sheet = None
     parsed.columns += [
         Column(heading.strip(), roles.get(i, "").partition(":")[0], "".join(example[i : i + 1]))
         for i, heading in enumerate(header)
         if heading.strip() and not roles.get(i, "").startswith("text:")
     ]
     place = Place(name, number, "row")
-    if what := _header_fault(header, roles, headed):
+    if doubted:
+        return whose_columns(name, doubted)
+    if what := _header_fault(header, roles, headed, as_sheet is not None):
         named = [excerpt(column.heading) for column in parsed.columns if not column.role]
         free = f" Its other columns are {listing(named[:12])}." if headed and named else ""
         parsed.problems.append(Problem(place, what + free, _SAY_WHICH))
-        return
+        return None
     if unused := [cell.strip() for i, cell in enumerate(header) if i not in roles and cell.strip()]:
         parsed.notices.append(Notice(place, f"The columns “{'”, “'.join(unused)}” are left out."))
-    body = (line for line in chain(top, lines) if line[0] > number and line[1] != header)
     rows = list(_rows(name, body, len(header), roles, parsed))
     _restore_whole_numbers(rows, parsed)
-    if "concept" not in roles.values():
+    if as_sheet is not None and (questions := questions_among(roles)):
+        _read_sheet(rows, questions, place, parsed)
+    elif "concept" not in roles.values():
         _read_texts(rows, parsed)
     elif rows:
         rows = _with_text_settled(rows)
@@ -96,13 +126,19 @@ def read_table(name: str, lines: Iterable[Row], chosen: Mapping[str, str], parse
                 del row.cells["document"]
         _read_spans(rows, "" if named_by_user else heading, parsed)
         parsed.only_spans = header[: len(HEADER)] != HEADER  # ours has a row for every reading
+    return None
 
 
-def _header_fault(header: list[str], roles: Mapping[int, str], headed: bool) -> str | None:
+def _header_fault(
+    header: list[str], roles: Mapping[int, str], headed: bool, is_sheet: bool
+) -> str | None:
     plain = [plain_heading(name) for name in header]
     for i, role in roles.items():
         if ":" not in role and plain.count(plain[i]) > 1:
             return f"Two columns are called “{header[i].strip()}”."
+    if is_sheet:
+        twice = [name for name, count in Counter(questions_among(roles)).items() if count > 1]
+        return f"Two columns are called “{twice[0]}”." if twice else None
     present = set(roles.values())
     needed = ["concept", *([] if "fragments" in present else ["start", "end"])]
     if "text" not in present:
@@ -178,8 +214,39 @@ def _with_text_settled(rows: list[_Row]) -> list[_Row]:
 def _read_texts(rows: list[_Row], parsed: Parsed) -> None:
     for row in rows:
         with trying(parsed, row.place, row.get("document")):
-            text = RawText(row.place, _document(row), row.cells["text"], row.named("field:"))
+            text = RawText(
+                row.place, _document(row), row.cells.get("text", ""), row.named("field:")
+            )
             parsed.texts.append(text)
+
+
+def _read_sheet(rows: list[_Row], questions: list[str], place: Place, parsed: Parsed) -> None:
+    what = (
+        f"The table is read as answers, to the questions {listing(list(map(excerpt, questions)))}. "
+        "For a column that is a fact about the document, give --column HEADING=field."
+    )
+    parsed.notices.append(Notice(place, what))
+    for row in rows:
+        with trying(parsed, row.place, row.get("document")):
+            answers = _answers(row)
+            if answers and "coder" in row.cells and not row.get("coder"):
+                raise BadRecordError("The row names no coder.", _FILL_IN)
+            for word in _MISSING.intersection(answer.value for answer in answers) - {"None", "N/A"}:
+                what = f"“{word}” counts as an answer. If it means unanswered, empty those cells."
+                parsed.notices.append(Notice(row.place, what, grave=True))
+            reading = RawReading(
+                row.place,
+                _document(row),
+                (),
+                text=row.cells.get("text") or None,
+                coder=row.get("coder") or None,
+                fields=row.named("field:"),
+                answers=answers,
+                status="finished" if answers else "unopened",
+                row_number="document" not in row.cells,
+                questions=tuple(questions),
+            )
+            parsed.readings.append(reading)
 
 
 def _read_spans(rows: list[_Row], heading: str, parsed: Parsed) -> None:
@@ -202,12 +269,15 @@ def _read_spans(rows: list[_Row], heading: str, parsed: Parsed) -> None:
 def _reading(
     document: str, coder: str, rows: list[_Row], heading: str, parsed: Parsed
 ) -> RawReading:
-    spans, labels = [], set()
+    spans, answers = [], set[Answer]()
+    linked = RawReading(rows[0].place, document, ())
     for row in rows:
         with trying(parsed, row.place, row.get("document")):
             if any(row.get(role) for role in (*_SPAN_ROLES, "quote")):
                 spans.append(_span(row))
-            labels |= _labels(row)
+            answers.update(_answers(row))
+            if cell := row.get("span links"):
+                linked = with_links(linked, _links(cell), row.place.line)
     texts = {row.cells["text"]: row.place for row in rows if row.cells.get("text")}
     if len(texts) > 1:
         what = f"The rows of document {excerpt(document)} hold different texts."
@@ -220,7 +290,10 @@ def _reading(
         text=next(iter(texts), None),
         coder=coder or None,
         fields={name: value for row in rows for name, value in row.named("field:").items()},
-        answers=as_labels(labels),
+        answers=tuple(answers),
+        relations=linked.relations,
+        events=linked.events,
+        codes=linked.codes,
         row_number="document" not in rows[0].cells,
         maybe_row_number=bool(texts) and may_be_row_number(heading, document),
     )
@@ -238,7 +311,7 @@ def _span(row: _Row) -> RawSpan:
     fragments = _fragments(row)
     if not row.get("concept"):
         raise BadRecordError("The span has no concept.", "Fill it in, or remove the row.")
-    listed = attributes_from(_json(row.get("attributes"))) if row.get("attributes") else ()
+    listed = attributes_from(json_in(row.get("attributes"))) if row.get("attributes") else ()
     return RawSpan(
         row.place.line,
         fragments,
@@ -246,24 +319,19 @@ def _span(row: _Row) -> RawSpan:
         row.cells["quote"] if row.get("quote") else None,
         tuple(sorted({*listed, *row.named("attribute:").items()})),
         row.get("note"),
+        row.get("span id").removesuffix(".0"),
     )
 
 
-def _labels(row: _Row) -> set[str]:
-    """A JSON list, or one label as it stands."""
-    if not (cell := row.get("labels")):
-        return set()
-    listed = _json(cell)
-    return set(map(as_name, listed)) if isinstance(listed, list) else {cell}
+def _answers(row: _Row) -> tuple[Answer, ...]:
+    labels = row.cells.get("labels")
+    return answers_among(row.cells | {QUESTION + LABELS: labels} if labels else row.cells)
 
 
-def _json(cell: str) -> object:
-    try:
-        value = json.loads(cell)
-    except (ValueError, RecursionError):
-        return None
-    check_characters(value, cell)
-    return value
+def _links(cell: str) -> Record:
+    if not isinstance(links := json_in(cell), dict):
+        raise BadRecordError("The span's links are not a JSON object.", "Export the table again.")
+    return links
 
 
 def _fragments(row: _Row) -> Fragments:

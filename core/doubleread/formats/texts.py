@@ -40,13 +40,17 @@ def _texts(files: Sequence[Parsed], stored: StoredTexts) -> _Texts:
         texts[text.document].append(text)
     readings = [reading for parsed in files for reading in parsed.readings]
     textless = (reading for reading in readings if reading.text is None)
-    wanted = {name for reading in textless for name in _names(reading)} - texts.keys()
+    wanted = {name for reading in textless for name in _names(reading)} - _filled(texts)
     for reading in readings:
         if reading.document in wanted and reading.text is not None:
             texts[reading.document].append(RawText(reading.place, reading.document, reading.text))
-    for document, stored_text in stored(wanted - texts.keys()).items():
+    for document, stored_text in stored(wanted - _filled(texts)).items():
         texts[document].append(RawText(Place("the project"), document, stored_text))
     return texts
+
+
+def _filled(texts: _Texts) -> set[str]:
+    return {document for document, copies in texts.items() if any(copy.text for copy in copies)}
 
 
 def _names(reading: RawReading) -> tuple[str, str, str]:
@@ -58,11 +62,15 @@ def _names(reading: RawReading) -> tuple[str, str, str]:
 def _with_text(reading: RawReading, texts: _Texts, parsed: Parsed) -> Located | None:
     text = reading.text
     if text is None:
-        if copies := next(filter(None, map(texts.get, _names(reading))), None):
+        copies = next(filter(None, map(texts.get, _names(reading))), [])
+        # An empty text may only be waiting for the real one.
+        if copies := [copy for copy in copies if copy.text] or ([] if reading.spans else copies):
             here = reading.place.file.split("/")
             nearest = max(copies, key=lambda copy: common_start(copy.place.file.split("/"), here))
             text, fields = nearest.text, {**nearest.fields, **reading.fields}
             reading = replace(reading, document=nearest.document, fields=fields)
+        elif not reading.spans and (reading.questions or reading.answers):
+            text = ""
         elif parsed.hand_made and parsed.texts and reading.coder and not reading.spans:
             text = ""  # the table has the texts, and this one's cell is empty
             what = "Documents with no text in any of their rows are imported as empty."

@@ -44,9 +44,3 @@ def every_link(readings: Readings) -> Counter[str]:
 
 def _without_a_place(counts: Mapping[str, int]) -> Counter[str]:
     return +Counter({f"{kind}, for which the format has no place": n for kind, n in counts.items()})
-
-
-def other_answers(readings: Readings) -> Counter[str]:
-    """What is left out by a format that holds only labels."""
-    count = sum(len(reading.answers) - len(reading.labels) for _, reading in readings)
-    return _without_a_place({"answers": count})

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from doubleread.store import assignments, revisions
+from doubleread.store import assignments, documents, revisions
 from doubleread.store.connection import Connection, now
 
 
@@ -116,6 +116,7 @@ def undo_import(db: Connection, imported: int) -> None:
     db.executemany(
         "UPDATE document SET fields = ? WHERE id = ?", db.execute(earlier, [imported]).fetchall()
     )
+    documents.remove_texts(db, imported)
     db.execute("UPDATE concept SET declared = 0 WHERE declared = ?", [imported])
     for pk in layers:
         if not db.execute("SELECT 1 FROM reading WHERE layer = ?", [pk]).fetchone():

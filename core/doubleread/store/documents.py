@@ -95,6 +95,35 @@ def set_fields(db: Connection, documents: Iterable[Document]) -> None:
         db.execute("UPDATE document SET fields = ? WHERE id = ?", [fields, document.id])
 
 
+def set_texts(db: Connection, documents: Iterable[Document]) -> None:
+    """Of documents that had none, on behalf of the latest import."""
+    keep = """INSERT INTO replaced (import, what, name, earlier)
+        VALUES ((SELECT max(pk) FROM import), 'text', ?, '')"""
+    texts = {document.id: document.text for document in documents}
+    db.executemany(keep, ([name] for name in texts))
+    _change_texts(db, texts)
+
+
+def remove_texts(db: Connection, imported: int) -> None:
+    """Those that this import gave, unless a decision or a candidate may lie on them by now."""
+    query = """SELECT id FROM replaced JOIN document ON id = name
+        WHERE replaced.import = ? AND what = 'text'
+        AND pk NOT IN (SELECT document FROM decision)
+        AND pk NOT IN (SELECT document FROM document_revision WHERE part = 'candidates')"""
+    _change_texts(db, {name: "" for (name,) in db.execute(query, [imported])})
+
+
+def _change_texts(db: Connection, texts: Mapping[str, str]) -> None:
+    changed = list(pks(db, texts).values())
+    query = "UPDATE document SET text = ? WHERE id = ?"
+    db.executemany(query, ((text, name) for name, text in texts.items()))
+    db.executemany("DELETE FROM part_of_speech WHERE document = ?", ([pk] for pk in changed))
+    revisions.revise_documents(db, "concepts", changed)
+    readers = "SELECT DISTINCT layer FROM reading WHERE document IN ({})"
+    for (layer,) in set(rows_in(db, readers, changed)):
+        revisions.revise_layer(db, layer, {})
+
+
 def last_import_of_fields(db: Connection) -> int:
     """The latest that changed the fields of documents which were there already, and stands."""
     query = """SELECT import FROM replaced CROSS JOIN import ON import.pk = replaced.import

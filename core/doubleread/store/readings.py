@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 
-from doubleread.corpus.model import Answer, Layer, Reading, Span
+from doubleread.corpus.model import LABELS, Answer, Layer, Reading, Span
 from doubleread.store import catalogue, revisions
 from doubleread.store.annotations import (
     decode_answers,
@@ -135,6 +135,16 @@ def has_relations(db: Connection) -> bool:
     query = f"""SELECT 1 FROM reading INDEXED BY linked JOIN layer ON layer.pk = layer
         WHERE links != '{{}}' AND superseded_by IS NULL AND NOT left_out AND {_RELATED}"""
     return db.execute(query).fetchone() is not None
+
+
+def whole_labels(db: Connection) -> dict[Answer, Answer]:
+    """For each answer that comes of splitting a label, that label."""
+    if not (split_at := separator(db)):
+        return {}
+    query = """SELECT DISTINCT label.value FROM reading, json_each(labels) label
+        WHERE labels != '[]' AND label.type = 'text' ORDER BY 1"""
+    labels = [label for (label,) in db.execute(query)]
+    return {decode_answers([label], split_at)[0]: Answer(LABELS, label) for label in labels}
 
 
 def linked(db: Connection, layer: int) -> dict[int, int]:

@@ -6,6 +6,7 @@ import pytest
 from label_studio_sdk.converter import Converter
 from label_studio_sdk.label_interface import LabelInterface
 
+from doubleread.corpus.model import Answer, Document, Reading, Relation
 from tests.formats.exports.layers import TEXT, layer, span, written_to
 from tests.formats.helpers import planned
 
@@ -58,6 +59,23 @@ def test_the_sdk_accepts_the_tasks_and_gets_every_span(attribute, concepts, tmp_
         "urgent",
     )
     assert (well["document"], concepts in well) == ("well", False)
+
+
+def test_the_sdk_accepts_answers_and_relations(tmp_path):
+    knee, pain = span("knee", "Body part"), span("hip…pain", "Sign")
+    reading = Reading((knee, pain), (Answer("smoker", "no"),), (Relation(pain, "in", knee),))
+    written = written_to(tmp_path, "label-studio", [(Document("d", TEXT), reading)])
+    assert '<Choices name="smoker" choice="multiple">, <Relations> with in' in written.advice
+    more = """<Relations><Relation value="in"/></Relations>
+      <Choices name="smoker" toName="text" choice="multiple"><Choice value="no"/></Choices>
+    </View>"""
+    configuration = CONFIGURATION.format(concepts="label", attribute="side")
+    interface = LabelInterface(configuration.replace("</View>", more))
+    (task,) = json.loads(written.files["ana.json"])
+    assert interface.validate_annotation(task["annotations"][0])
+    *regions, _, link = task["annotations"][0]["result"]
+    words = {region["id"]: region["value"]["text"] for region in regions}
+    assert (words[link["from_id"]], words[link["to_id"]]) == ("hip", "knee")
 
 
 @pytest.mark.parametrize(("name", "truth"), [("ana", False), ("adjudicated", True)])

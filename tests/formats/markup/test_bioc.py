@@ -99,7 +99,7 @@ def test_pubtator(line_end, imported):
     found = imported({"a.txt": PUBTATOR.replace("\r\n", line_end)})
     assert found.marked("team") == {"01": [("aspirin", "Drug")], "02": []}
     assert found.layers["team"]["01"].spans[0].attributes == (("identifier", "D1|D2"),)
-    assert "relations and links (1," in found.notices
+    assert "Kept: 1 span and 1 relation" in found.notices
 
 
 @pytest.mark.parametrize(

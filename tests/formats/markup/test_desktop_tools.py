@@ -92,7 +92,7 @@ def test_mae_fragments_labels_and_links(imported):
     found = imported({"note.xml": mae(tags)})
     assert found.quotes() == {"team": [("aspirin … rash", "Pair"), ("and", "Old")]}
     assert found.layers["team"]["note"].labels == ("Normal",)
-    assert "relations and links (1," in found.notices
+    assert "of a span that is left out or missing (1," in found.notices
 
 
 @pytest.mark.parametrize("spans", ["4~11", "6~13"])

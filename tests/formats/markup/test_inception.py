@@ -212,7 +212,7 @@ def test_what_is_no_span_in_xmi_is_reported(imported):
     )
     assert found.quotes() == {"team": [("aspirin", "Drug"), ("rash", "A"), ("rash", "B")]}
     assert not any(span.attributes for one in found.layers["team"].values() for span in one.spans)
-    for words in ("relations and links (2,", "mark no text (1,", "a whole document (1,"):
+    for words in ("Kept: 3 spans, 1 answer, 1 relation and 1 event.", "mark no text (1,"):
         assert words in found.notices
 
 

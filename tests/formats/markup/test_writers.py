@@ -78,7 +78,7 @@ def test_what_is_changed_is_counted_apart_from_what_is_left_out(name, changes):
     written = write(name, (NOTE, reading))
     assert written.changes == changes
     assert written.spans_left_out == ({"spans that overlap another": 3} if name == "conll" else {})
-    assert list(written.others_left_out.values()) == [1]
+    assert list(written.others_left_out.values()) == ([] if name in ("bioc", "gate") else [1])
 
 
 @pytest.mark.parametrize("name", ["webanno-tsv", "bioc", "gate"])

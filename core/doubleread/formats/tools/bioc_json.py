@@ -6,7 +6,12 @@ from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import Parsed, trying
 from doubleread.formats.records import Record, json_records, object_in, objects_in
 from doubleread.formats.sources import SourceFile
-from doubleread.formats.tools.common.bioc_documents import Annotation, BiocDocument, add_readings
+from doubleread.formats.tools.common.bioc_documents import (
+    Annotation,
+    BiocDocument,
+    Link,
+    add_readings,
+)
 from doubleread.formats.tools.common.pieces import Piece
 from doubleread.formats.values import as_offset, scalar
 
@@ -39,7 +44,7 @@ def _document(document: Record) -> BiocDocument:
             )
     records = (record for holder in holders for record in objects_in(holder, "annotations"))
     annotations = list(map(_annotation, records))
-    relations = sum(len(objects_in(holder, "relations")) for holder in holders)
+    relations = [_link(link) for holder in holders for link in objects_in(holder, "relations")]
     name = scalar(document.get("id"))
     return BiocDocument(0, name, _infons(document), passages, annotations, relations)
 
@@ -49,7 +54,13 @@ def _annotation(annotation: Record) -> Annotation:
         (start := as_offset(location.get("offset")), start + as_offset(location.get("length")))
         for location in objects_in(annotation, "locations")
     )
-    return Annotation(0, fragments, scalar(annotation.get("text")), _infons(annotation))
+    quote, key = scalar(annotation.get("text")), scalar(annotation.get("id"))
+    return Annotation(0, fragments, quote, _infons(annotation), key)
+
+
+def _link(relation: Record) -> Link:
+    nodes = [(scalar(n.get("role")), scalar(n.get("refid"))) for n in objects_in(relation, "nodes")]
+    return Link(0, _infons(relation), nodes)
 
 
 def _infons(holder: Record) -> dict[str, str]:

@@ -2,24 +2,28 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
-from doubleread.corpus.model import Document, Reading
+from doubleread.corpus.model import Document, Reading, Span
 from doubleread.formats import safe_xml
 from doubleread.formats.file_names import file_name
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import Parsed, trying
 from doubleread.formats.safe_xml import Element, escaped
+from doubleread.formats.sheet import as_features
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import flatten
 from doubleread.formats.tools.common.bioc_documents import (
     RESERVED_INFONS,
+    TRIGGER,
     Annotation,
     BiocDocument,
+    Link,
     add_readings,
 )
 from doubleread.formats.tools.common.pieces import Piece
 from doubleread.formats.values import as_offset
-from doubleread.formats.written import Readings, Written, every_answer, every_link
+from doubleread.formats.written import Readings, Written
 
 
 def claims(file: SourceFile, head: str, context: Context) -> bool:
@@ -36,12 +40,14 @@ def read(file: SourceFile, context: Context) -> Parsed:
 
 
 def _document(element: Element, file: SourceFile, parsed: Parsed) -> BiocDocument:
-    passages, annotations, relations = [], [], 0
+    passages, annotations, relations = [], [], []
     for inner in element.descendants():
-        relations += inner.tag == "relation"
         with trying(parsed, file.place(inner.line)):
             if inner.tag == "annotation":
                 annotations.append(_annotation(inner))
+            elif inner.tag == "relation":
+                nodes = [(node.get("role"), node.get("refid")) for node in inner.children("node")]
+                relations.append(Link(inner.line, _infons(inner), nodes))
             elif inner.tag == "passage" and inner.child("text").text:
                 passages.append(_piece(inner, "\n"))
             elif inner.tag == "passage":
@@ -61,7 +67,8 @@ def _annotation(element: Element) -> Annotation:
         for location in element.children("location")
     )
     fragments = tuple((start, start + length) for start, length in located)
-    return Annotation(element.line, fragments, element.child("text").text, _infons(element))
+    quote = element.child("text").text
+    return Annotation(element.line, fragments, quote, _infons(element), element.get("id"))
 
 
 def _infons(element: Element) -> dict[str, str]:
@@ -79,14 +86,14 @@ def write(layer: str, readings: Readings) -> Written:
         lines += _document_lines(coder, document, reading, losses)
     content = "".join(f"{line}\n" for line in [*lines, "</collection>"]).encode()
     files = {f"{file_name(layer)}.xml": content}
-    return Written(files, +losses, others_left_out=every_answer(readings) + every_link(readings))
+    return Written(files, +losses)
 
 
 def _document_lines(
     coder: str, document: Document, reading: Reading, losses: Counter[str]
 ) -> Iterator[str]:
     yield f"<document><id>{escaped(document.id, losses)}</id>"
-    yield from _infon_lines(document.fields, losses)
+    yield from _infon_lines({**document.fields, **as_features(reading.answers)}, losses)
     yield f"<passage><offset>0</offset><text>{escaped(document.text, losses)}</text>"
     for number, span in enumerate(reading.spans, start=1):
         features = flatten.features_of(span, losses, RESERVED_INFONS)
@@ -96,7 +103,29 @@ def _document_lines(
         quote = " ".join(document.text[start:end] for start, end in span.fragments)
         yield f"  <text>{escaped(quote, Counter())}</text>"
         yield "</annotation>"
+    flatten.count_names_of_codes(reading, losses)
+    yield from _relation_lines(coder, reading, losses)
     yield "</passage></document>"
+
+
+def _relation_lines(coder: str, reading: Reading, losses: Counter[str]) -> Iterator[str]:
+    """An event is a relation that has its trigger among its nodes."""
+    links: list[tuple[dict[str, str], list[tuple[str, Span]]]] = []
+    for link in reading.relations:
+        as_span = replace(link.source, attributes=link.attributes)
+        infons = {"type": link.type, **flatten.features_of(as_span, losses, RESERVED_INFONS)}
+        links.append((infons, [("Arg1", link.source), ("Arg2", link.target)]))
+    for event in reading.events:
+        links.append(
+            ({"type": event.trigger.concept}, [(TRIGGER, event.trigger), *event.arguments])
+        )
+    ids = {span.bare: i for i, span in enumerate(reading.spans, start=1)} if links else {}
+    for number, (infons, nodes) in enumerate(links, start=1):
+        yield f'<relation id="R{number}">'
+        yield from _infon_lines({**infons, "annotator": coder}, losses)
+        for role, span in nodes:
+            yield f'  <node refid="{ids[span]}" role="{escaped(role, losses, attribute=True)}"/>'
+        yield "</relation>"
 
 
 def _infon_lines(infons: Mapping[str, str], losses: Counter[str]) -> Iterator[str]:

@@ -94,9 +94,10 @@ def _value(value: str) -> str:
 def _lines(reading: Reading, text: str, names: _Names, changes: Counter[str]) -> Iterator[str]:
     """A trigger's attributes stand on its events, and links point at the first of those."""
     codes, numbers = _codes(reading), count(1)
-    changes["names of codes dropped"] += sum(bool(c.name) for c in reading.codes) - sum(
-        map(bool, codes.values())
-    )
+    for code in reading.codes:
+        name = codes.get((code.attribute, code.value))
+        changes[flatten.NAMES_DROPPED] += code.name not in ("", name)
+        changes["codes without a terminology, written as attributes"] += name is None
 
     def details(owner: str, attributes: Attributes, note: str = "") -> Iterator[str]:
         for name, value in attributes:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from doubleread.formats.interface import Context, Format
-from doubleread.formats.parsed import Parsed, refusal
+from doubleread.formats.parsed import Parsed, clean_name, refusal
 from doubleread.formats.records import Record, json_object
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common.uima import Cas, Structure, add_lone_reading, cas_of
@@ -46,7 +46,7 @@ def parse(file: SourceFile, parsed: Parsed, context: Context) -> Cas:
 
 
 def _structure(key: str, entry: Record, entries: Mapping[str, Record]) -> Structure:
-    values, lists, links = {}, [], 0
+    values, lists, slots, links = {}, [], [], 0
     for name, value in entry.items():
         if name.startswith("%") or value is None:
             continue
@@ -57,9 +57,14 @@ def _structure(key: str, entry: Record, entries: Mapping[str, Record]) -> Struct
         elements = target.get("%ELEMENTS", [])
         if target.get("%TYPE") == "uima.cas.StringArray" and isinstance(elements, list):
             lists += [(name[1:], scalar(element)) for element in elements]
-        elif elements or target.get("%TYPE") != "uima.cas.FSArray":
-            links += len(elements) if isinstance(elements, list) and elements else 1
-    return Structure(0, key, scalar(entry.get("%TYPE")), values, tuple(lists), links)
+        elif target.get("%TYPE") == "uima.cas.FSArray" and isinstance(elements, list):
+            for link in (entries.get(scalar(element), {}) for element in elements):
+                role = clean_name(scalar(link.get("role"))) or name[1:]
+                slots += [(role, scalar(link["@target"]))] if "@target" in link else []
+                links += "@target" not in link
+        else:
+            links += 1
+    return Structure(0, key, scalar(entry.get("%TYPE")), values, tuple(lists), tuple(slots), links)
 
 
 FORMAT = Format("cas-json", "UIMA CAS JSON", claims, read)

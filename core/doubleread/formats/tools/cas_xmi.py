@@ -1,8 +1,10 @@
 """UIMA CAS XMI, as INCEpTION and WebAnno write it. It needs no type system."""
 
+from collections.abc import Mapping
+
 from doubleread.formats import safe_xml
 from doubleread.formats.interface import Context, Format
-from doubleread.formats.parsed import Parsed
+from doubleread.formats.parsed import Parsed, clean_name
 from doubleread.formats.safe_xml import Element
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common.uima import Cas, Structure, add_lone_reading, cas_of
@@ -35,12 +37,15 @@ def parse(file: SourceFile, parsed: Parsed) -> Cas:
 
 
 def _cas(root: Element, file: SourceFile, parsed: Parsed) -> Cas:
-    links = {child.get(_ID) for child in root.children() if "target" in child.attributes}
-    links -= {child.get(_ID) for child in root.children() if "sofa" in child.attributes}
+    links = {
+        child.get(_ID): child
+        for child in root.children()
+        if "target" in child.attributes and "sofa" not in child.attributes
+    }
     return cas_of([_structure(child, links) for child in root.children()], file, parsed)
 
 
-def _structure(element: Element, links: set[str]) -> Structure:
+def _structure(element: Element, links: Mapping[str, Element]) -> Structure:
     # The namespace http:///a/b.ecore stands for the package a.b.
     namespace, _, name = element.tag.lstrip("{").rpartition("}")
     package = namespace.removeprefix("http:///").removesuffix(".ecore").replace("/", ".")
@@ -49,8 +54,8 @@ def _structure(element: Element, links: set[str]) -> Structure:
     slots = {
         key
         for key, value in values.items()
-        if "end" in values and key not in ("sofa", "begin", "end")
-        if value.strip() and links.issuperset(value.split())
+        if "sofa" in values and key not in ("sofa", "begin", "end")
+        if value.strip() and links.keys() >= set(value.split())
     }
     return Structure(
         element.line,
@@ -58,7 +63,11 @@ def _structure(element: Element, links: set[str]) -> Structure:
         f"{package}.{name}",
         {key: value for key, value in values.items() if key not in slots},
         lists=tuple((child.tag, child.text) for child in element.children()),
-        links=sum(len(values[key].split()) for key in slots),
+        slots=tuple(
+            (clean_name(links[link].get("role")) or key, links[link].get("target"))
+            for key in slots
+            for link in values[key].split()
+        ),
     )
 
 

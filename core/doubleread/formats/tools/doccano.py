@@ -2,20 +2,21 @@
 
 import json
 from collections import Counter
+from itertools import count
 
-from doubleread.corpus.model import overlapping_pairs
+from doubleread.corpus.model import LABELS, overlapping_pairs
 from doubleread.formats.file_names import distinct_names, file_name
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import Parsed
+from doubleread.formats.records import Record
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools import jsonl
 from doubleread.formats.tools.common import flatten, pieces
+from doubleread.formats.values import answers_object
 from doubleread.formats.written import (
     BLANK_DOCUMENTS_DROPPED,
     Readings,
     Written,
-    every_link,
-    other_answers,
 )
 
 _NAME_LENGTH = 90  # doccano stores 100 characters of a label, and a number may have to follow
@@ -23,6 +24,7 @@ _ALLOW_OVERLAPS = (
     "Some spans overlap. Create the doccano project with “Allow overlapping spans”, or its "
     "importer drops them without a word."
 )
+_USE_RELATIONS = "Create the doccano project with “Use relation labeling”, or it takes in no span."
 
 
 def read(file: SourceFile, context: Context) -> Parsed:
@@ -38,21 +40,44 @@ def write(layer: str, readings: Readings) -> Written:
         (span.concept for _, reading in readings for span in reading.spans),
         lambda concept: concept[:_NAME_LENGTH].strip(),
     )
-    lines, overlaps = [], False
+    types = distinct_names(
+        (link.type for _, reading in readings for link in reading.links),
+        lambda name: name[:_NAME_LENGTH].strip(),
+    )
+    answered = any(a.question != LABELS for _, reading in readings for a in reading.answers)
+    lines, overlaps, numbers = [], False, count(1)
     for document, reading in readings:
         if not document.text:  # doccano refuses it
             changes[BLANK_DOCUMENTS_DROPPED] += 1
-            others_left_out["labels of documents without text"] += len(reading.labels)
+            others_left_out["answers and labels of documents without text"] += len(reading.answers)
             continue
         flatten.count_bare(reading.spans, concepts, changes)
         spans = flatten.continuous(reading.spans, changes)
         overlaps = overlaps or bool(overlapping_pairs([span.fragments for span in spans]))
         units = pieces.utf16_offsets(document.text, (span.fragments[0] for span in spans))
+        triples = [[units[s.start], units[s.end], concepts[s.concept]] for s in spans]
+        links = flatten.relations_among(spans, reading, changes, others_left_out)
+        changes["relations whose type is renamed"] += sum(types[t] != t for _, t, _ in links)
+        marks: Record = {"label": triples}
+        if types:
+            ids = [next(numbers) for _ in spans]  # its importer wants them distinct in the file
+            marks = {
+                "entities": [
+                    {"id": key, "start_offset": start, "end_offset": end, "label": concept}
+                    for key, (start, end, concept) in zip(ids, triples, strict=True)
+                ],
+                "relations": [
+                    {"from_id": ids[source], "to_id": ids[target], "type": types[name]}
+                    for source, name, target in links
+                ],
+            }
+        if answered:
+            marks["answers"] = answers_object(a for a in reading.answers if a.question != LABELS)
         # Every line has the same keys: doccano would fill a missing one with NaN, which is no JSON.
         record = {
             "id": document.id,
             "text": document.text,
-            "label": [[units[s.start], units[s.end], concepts[s.concept]] for s in spans],
+            **marks,
             "document_labels": reading.labels,
             "meta": dict(document.fields),
             "Comments": [],  # doccano's own key, which tells readers how the offsets count
@@ -62,8 +87,8 @@ def write(layer: str, readings: Readings) -> Written:
     return Written(
         {f"{file_name(layer)}.jsonl": "".join(lines).encode()},
         +changes,
-        others_left_out=others_left_out + every_link(readings) + other_answers(readings),
-        advice=_ALLOW_OVERLAPS if overlaps else "",
+        others_left_out=+others_left_out,
+        advice=" ".join([_ALLOW_OVERLAPS] * overlaps + [_USE_RELATIONS] * bool(types)),
     )
 
 

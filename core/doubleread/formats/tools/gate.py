@@ -24,9 +24,10 @@ from doubleread.formats.parsed import (
     trying,
 )
 from doubleread.formats.safe_xml import Element, escaped
+from doubleread.formats.sheet import QUESTION, answers_among, as_features
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, flatten, pieces, span_coders
-from doubleread.formats.written import Readings, Written, every_answer, every_link
+from doubleread.formats.written import Readings, Written, every_link
 
 _ID = "doubleread.id"  # the feature that holds an id which the file's name cannot
 _MARKUP = "Original markups"
@@ -47,10 +48,12 @@ def read(file: SourceFile, context: Context) -> Parsed:
     text, nodes = _text_and_nodes(root.child("TextWithNodes"))
     features = dict(concepts.cleaned(_features(root.child("GateDocumentFeatures"))))
     fields = {
-        name: value for name, value in features.items() if not _ABOUT_THE_FILE.fullmatch(name)
+        name: value
+        for name, value in features.items()
+        if not _ABOUT_THE_FILE.fullmatch(name) and not name.startswith(QUESTION)
     }
     name = features.get(_ID) or document_id(file.path.name)
-    blank = RawReading(file.place(), name, (), text, fields=fields)
+    blank = RawReading(file.place(), name, (), text, fields=fields, answers=answers_among(features))
     sets = _sets(root)
     parsed.leave_out(losses.STRUCTURE, file.place(), len(sets.pop(_MARKUP, ())))
     named = sets.keys() - {"", _KEY}
@@ -148,18 +151,19 @@ def write(layer: str, readings: Readings) -> Written:
             layer, replace(document, fields={**document.fields, **own_id}), reading, losses
         )
         files[name] = "".join(f"{line}\n" for line in lines).encode()
-    return Written(files, +losses, others_left_out=every_answer(readings) + every_link(readings))
+    return Written(files, +losses, others_left_out=every_link(readings))
 
 
 def _lines(layer: str, document: Document, reading: Reading, losses: Counter[str]) -> Iterator[str]:
     spans = flatten.continuous(reading.spans, losses)
+    flatten.count_names_of_codes(reading, losses)
     whole = (0, len(document.text))
     ids = pieces.utf16_offsets(document.text, [whole, *(span.fragments[0] for span in spans)])
     cut = ['<Node id="0"/>']
     for start, end in pairwise(ids):
         cut.append(f'{escaped(document.text[start:end], losses)}<Node id="{ids[end]}"/>')
     yield from (safe_xml.DECLARATION, '<GateDocument version="3">', "<GateDocumentFeatures>")
-    yield from _feature_lines(document.fields, losses)
+    yield from _feature_lines({**document.fields, **as_features(reading.answers)}, losses)
     yield "</GateDocumentFeatures>"
     yield f"<TextWithNodes>{''.join(cut)}</TextWithNodes>"
     yield "<AnnotationSet></AnnotationSet>"

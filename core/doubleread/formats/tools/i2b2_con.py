@@ -1,8 +1,9 @@
-"""i2b2 2010: x.con counts the lines and words of x.txt, and x.ast adds assertions."""
+"""i2b2 2010: x.con counts the lines and words of x.txt, x.ast adds assertions, x.rel relations."""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from doubleread.corpus.model import Fragment, Fragments
@@ -14,6 +15,7 @@ from doubleread.formats.parsed import (
     BadRecordError,
     Parsed,
     RawReading,
+    RawRelation,
     RawSpan,
     Tagging,
     clean_name,
@@ -25,20 +27,24 @@ from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts
 from doubleread.formats.tools.common.span_coders import once_per_source, with_spans
 
-_FOLDERS = ("concept", "concepts", "ast")
+_FOLDERS = ("concept", "concepts", "ast", "rel")
 _WORD = r"([0-9]{1,9}):([0-9]{1,9})"
 _LINE = re.compile(
     rf'c="(.*)" {_WORD} {_WORD} ?\|\| ?t=" *([^"\s][^"]*)"(?:\|\|a="([^"]*)")?', re.S
 )
+_END = rf'c=".*" {_WORD} {_WORD}'
+_RELATION = re.compile(rf'{_END} ?\|\| ?r=" *([^"\s][^"]*)" ?\|\| ?{_END}', re.S)
 
 
 def claims(file: SourceFile, head: str, context: Context) -> bool:
+    if file.suffix == ".rel":
+        return _companion(file, ".con", context) is not None
     return file.suffix in (".con", ".ast") or bool(_LINE.fullmatch(lines_of(head)[0].strip()))
 
 
 def read(file: SourceFile, context: Context) -> Parsed:
     parsed = Parsed(origin=file.path.parent, tagging=Tagging())
-    if file.suffix == ".ast" and _companion(file, ".con", context):
+    if file.suffix in (".ast", ".rel") and _companion(file, ".con", context):
         return parsed  # it is read with its concepts
     source = next(iter(_namesakes(file, ".txt", context)), None)
     if source is None:
@@ -56,6 +62,8 @@ def read(file: SourceFile, context: Context) -> Parsed:
             for key, span in _spans(assertions, text, words, parsed).items()
         }
     blank = RawReading(file.place(), clean_name(file.path.stem), (), text)
+    if links := _companion(file, ".rel", context):
+        blank = replace(blank, relations=tuple(_relations(links, words, parsed)))
     parsed.readings.append(with_spans(blank, spans.values()))
     return parsed
 
@@ -76,7 +84,7 @@ def _namesakes(file: SourceFile, suffix: str, context: Context) -> list[SourceFi
 
 
 def _companion(file: SourceFile, suffix: str, context: Context) -> SourceFile | None:
-    """In the same folder, or in concept/ beside ast/. Any other may be another coder's."""
+    """In the same folder, or in concept/ beside ast/ and rel/. Any other may be another coder's."""
     here = file.path.parent
     folders = [here.with_name(name) for name in _FOLDERS] if here.name in _FOLDERS else [here]
     near = (other for other in _namesakes(file, suffix, context) if other.path.parent in folders)
@@ -107,7 +115,23 @@ def _span(line: str, number: int, text: str, words: Sequence[Sequence[Fragment]]
     if quote.lower().split() == text[start:end].lower().split():  # the format's are lower case
         quote = text[start:end]
     features = [("assertion", assertion or "")]
-    return concepts.tagged_span(number, ((start, end),), concept, quote, features)
+    return concepts.tagged_span(number, ((start, end),), concept, quote, features, f"{start} {end}")
+
+
+def _relations(
+    file: SourceFile, words: Sequence[Sequence[Fragment]], parsed: Parsed
+) -> Iterator[RawRelation]:
+    def key(first_line: str, first: str, last_line: str, last: str) -> str:
+        return f"{_word(words, first_line, first)[0]} {_word(words, last_line, last)[1]}"
+
+    for number, line in enumerate(lines_of(decode(file)), start=1):
+        with trying(parsed, file.place(number)):
+            if match := _RELATION.fullmatch(line := line.lstrip(BOM).strip()):
+                source, target = key(*match.groups()[:4]), key(*match.groups()[5:])
+                yield RawRelation(0, source, clean_name(match[5]), target)
+            elif line:
+                remedy = 'A line reads c="pill" 4:0 4:0||r="TrAP"||c="pain" 4:2 4:2. Correct it.'
+                raise BadRecordError(f"{excerpt(line)} is not an i2b2 relation.", remedy)
 
 
 def _word(words: Sequence[Sequence[Fragment]], line: str, word: str) -> Fragment:

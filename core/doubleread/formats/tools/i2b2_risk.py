@@ -33,7 +33,7 @@ from doubleread.formats.safe_xml import Element
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common.text_and_tags import has_the_layout, root_of, tags_part
 from doubleread.formats.values import as_offset
-from doubleread.formats.written import FIELDS_DROPPED, Readings, Written, every_link, other_answers
+from doubleread.formats.written import FIELDS_DROPPED, Readings, Written, every_link
 
 # The patient, the record, and perhaps the name of a system's run. A date has no run.
 _NAME = re.compile(r"(?P<id>(?P<patient>[0-9]+)-[0-9]+)(?P<run>(?![0-9]).*[^\W\d_].*)?")
@@ -158,6 +158,7 @@ def write(layer: str, readings: Readings) -> Written:
         spans["spans, since the gold form has no offsets"] += len(reading.spans)
         others = sum(tag_from_label(label) is None for label in reading.labels)
         labels["labels that are no risk factors"] += others
+        labels["answers that are no risk factors"] += len(reading.answers) - len(reading.labels)
         losses[FIELDS_DROPPED] += len(document.fields.keys() - {*_FIELDS, "batch"})
         lines = [
             safe_xml.DECLARATION,
@@ -172,7 +173,7 @@ def write(layer: str, readings: Readings) -> Written:
             "</root>\n",
         ]
         files[f"{names[document.id]}.xml"] = "\n".join(lines).encode()
-    return Written(files, +losses, +spans, labels + every_link(readings) + other_answers(readings))
+    return Written(files, +losses, +spans, labels + every_link(readings))
 
 
 def _beyond_the_name(document: Document, name: str) -> dict[str, str]:

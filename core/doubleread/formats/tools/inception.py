@@ -18,8 +18,8 @@ from doubleread.formats.parsed import (
 )
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools import cas_json, cas_xmi, webanno_tsv
-from doubleread.formats.tools.common.span_coders import CURATED, with_spans
-from doubleread.formats.tools.common.uima import AS_UPLOADED, CURATOR, Cas, spans_of
+from doubleread.formats.tools.common.span_coders import CURATED
+from doubleread.formats.tools.common.uima import AS_UPLOADED, CURATOR, Cas, marks_of
 from doubleread.formats.tools.inception_layout import DESCRIPTION, Export, export_of
 
 _NEW_EXPORT = (
@@ -71,7 +71,8 @@ def _read_work(
         what = "The export has this work as bare text, or in a format that loses annotations."
         raise refusal(file.place(), what, _NEW_EXPORT)
     if user in _NO_CODERS:
-        parsed.leave_out(losses.MACHINE, file.place(), len(spans_of(cas, file, parsed, {})))
+        given = marks_of(cas, file, parsed, {}).on(RawReading(file.place(), document, ()))
+        parsed.leave_out(losses.MACHINE, file.place(), given.annotations)
         if original is None and user == AS_UPLOADED:
             parsed.texts.append(RawText(file.place(), export.document_id(document), cas.text))
         return
@@ -84,7 +85,7 @@ def _read_work(
         reference=user == CURATOR,
         rebuilt=cas.rebuilt,
     )
-    reading = with_spans(blank, spans_of(cas, file, parsed, export.tagsets))
+    reading = marks_of(cas, file, parsed, export.tagsets).on(blank)
     status = _status(document, user, export)
     if status is None:
         what = "No exportedproject.json says whether this work is finished, so it counts as such."

@@ -10,9 +10,11 @@ from doubleread.formats.file_names import document_id
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import (
     EXPORT_AGAIN,
+    UNTYPED,
     BadRecordError,
     Parsed,
     RawReading,
+    RawRelation,
     RawSpan,
     Tagging,
     clean_name,
@@ -49,9 +51,9 @@ def read(file: SourceFile, context: Context) -> Parsed:
     name = clean_name(source.removesuffix(".txt")) or document_id(file.path.name)
     blank = RawReading(file.place(), name, ())
     adjudicated = folder.name == "adjudication"
-    spans = _spans_by_coder(root, file, parsed, adjudicated)
-    if spans:
-        readings = span_coders.readings_by_coder(blank, spans)
+    marks = _marks_by_coder(root, file, parsed, adjudicated)
+    if marks:
+        readings = span_coders.readings_by_coder(blank, marks)
         span_coders.note_named_by_span(parsed, readings)
         parsed.only_spans |= _has_unsaved_texts(context)
         parsed.readings = [
@@ -88,48 +90,61 @@ def _has_unsaved_texts(context: Context) -> bool:
     return any(document_id(path.name) not in saved for path in texts)
 
 
-def _spans_by_coder(
+def _marks_by_coder(
     root: Element, file: SourceFile, parsed: Parsed, adjudicated: bool
-) -> span_coders.SpansByCoder:
+) -> span_coders.MarksByCoder:
     mentions = {
         child.get("id"): child for child in root.children() if child.tag.endswith("Mention")
     }
-    links = {
-        key: len(mention.children("complexSlotMentionValue"))
-        for key, mention in mentions.items()
-        if mention.tag == "complexSlotMention"
-    }
+    links = {key: slot for key, slot in mentions.items() if slot.tag == "complexSlotMention"}
     parsed.leave_out(losses.DRAFTS, file.place(), len(root.children("adjudicating")))
-    spans: dict[str | None, list[RawSpan]] = defaultdict(list)
+    marks: dict[str | None, span_coders.Marks] = defaultdict(span_coders.Marks)
     for annotation in root.children("annotation"):
-        place = file.place(annotation.line)
+        place, key = file.place(annotation.line), annotation.child("mention").get("id")
         coder = span_coders.CURATED if adjudicated else _coder(annotation)
-        mention = mentions.get(annotation.child("mention").get("id"), annotation)
-        link_counts = (links.pop(slot.get("id"), 0) for slot in mention.children("hasSlotMention"))
-        parsed.leave_out(losses.RELATIONS, place, sum(link_counts), coder)
-        if not annotation.children("span"):
-            parsed.leave_out(losses.ANSWERS, place, coder=coder)
-            continue
+        mention = mentions.get(key, annotation)
+        concept = mention.child("mentionClass").get("id").strip()
         with trying(parsed, place):
-            spans[coder].append(_span(annotation, mentions))
-    parsed.leave_out(losses.RELATIONS, file.place(), sum(links.values()))
-    return spans
+            features = _features(mention, mentions)
+            if annotation.children("span"):
+                marks[coder].spans.append(_span(annotation, concept, features))
+            elif concept:
+                marks[coder].answers += concepts.tagged_answers(concept, features)
+            else:
+                parsed.leave_out(losses.ANSWERS, place, coder=coder)
+        for slot in mention.children("hasSlotMention"):
+            if link := links.pop(slot.get("id"), None):
+                marks[coder].relations += _relations(key, link)
+    loose = sum(len(link.children("complexSlotMentionValue")) for link in links.values())
+    parsed.leave_out(losses.END_LEFT_OUT, file.place(), loose)
+    return marks
 
 
-def _span(annotation: Element, mentions: Mapping[str, Element]) -> RawSpan:
-    mention = mentions.get(annotation.child("mention").get("id"))
-    if mention is None or not (concept := mention.child("mentionClass").get("id").strip()):
-        raise BadRecordError("The annotation has no class.", EXPORT_AGAIN)
-    features = [(concepts.NOTE, annotation.child("annotationComment").text)]
+def _features(mention: Element, mentions: Mapping[str, Element]) -> list[tuple[str, str]]:
+    features = []
     for link in mention.children("hasSlotMention"):
         slot = mentions.get(link.get("id"))
         if slot is not None and slot.tag != "complexSlotMention":
             name = slot.child("mentionSlot").get("id")
             features += [(name, value.get("value")) for value in slot.children(f"{slot.tag}Value")]
+    return features
+
+
+def _relations(source: str, link: Element) -> list[RawRelation]:
+    name = clean_name(link.child("mentionSlot").get("id")) or UNTYPED
+    attributes = concepts.cleaned((a.get("id"), a.text) for a in link.children("attribute"))
+    targets = (value.get("value") for value in link.children("complexSlotMentionValue"))
+    return [RawRelation(link.line, source, name, target, attributes) for target in targets]
+
+
+def _span(annotation: Element, concept: str, features: list[tuple[str, str]]) -> RawSpan:
+    if not concept:
+        raise BadRecordError("The annotation has no class.", EXPORT_AGAIN)
+    features = [(concepts.NOTE, annotation.child("annotationComment").text), *features]
     pairs = ((span.get("start"), span.get("end")) for span in annotation.children("span"))
     fragments = tuple((as_offset(start), as_offset(end)) for start, end in pairs)
-    quote = annotation.child("spannedText").text or None
-    return concepts.tagged_span(annotation.line, fragments, concept, quote, features)
+    quote, key = annotation.child("spannedText").text or None, annotation.child("mention").get("id")
+    return concepts.tagged_span(annotation.line, fragments, concept, quote, features, key)
 
 
 FORMAT = Format("knowtator", "eHOST or Knowtator", claims, read)

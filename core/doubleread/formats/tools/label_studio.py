@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from doubleread.corpus.model import as_labels
 from doubleread.errors import Place, Problem
 from doubleread.formats import losses
 from doubleread.formats.accounts import is_numbered
@@ -27,7 +26,7 @@ from doubleread.formats.records import (
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.text_fields import LINK, text_field
 from doubleread.formats.tools.label_studio_results import read_results
-from doubleread.formats.tools.label_studio_rows import as_task, csv_records, without_answers
+from doubleread.formats.tools.label_studio_rows import answer_roles, as_task, csv_records
 from doubleread.formats.tools.label_studio_writer import FIELD_LENGTH, write
 from doubleread.formats.tools.table import header_in
 from doubleread.formats.values import as_fields, as_name, as_user, whole_number
@@ -82,10 +81,13 @@ def read(file: SourceFile, context: Context) -> Parsed:
     is_json = file.suffix == ".json" or _JSON.match(head_of(file))
     records = list((json_records if is_json else csv_records)(file, parsed, context))
     tasks = []
-    for place, record in without_answers(records, parsed):
+    roles = answer_roles(records, context.columns, parsed)
+    for place, record in records:
         with trying(parsed, place):
             full = isinstance(record.get("data"), dict)
-            tasks.append(_task(record if full else as_task(record, place, parsed), place, parsed))
+            tasks.append(
+                _task(record if full else as_task(record, roles, place, parsed), place, parsed)
+            )
     keys = _text_keys(tasks, file, context)
     if keys is None:
         return parsed
@@ -123,13 +125,14 @@ def _annotation(annotation: Record, place: Place, parsed: Parsed) -> _Annotation
         return _Annotation(RawReading(place, "", (), coder=coder, status="skipped"), {})
     truth = annotation.get("ground_truth") is True
     coder = GROUND_TRUTH if truth else coder
-    spans, labels = read_results(results, place, parsed, coder)
+    spans, answers, relations = read_results(results, place, parsed, coder)
     reading = RawReading(
         place,
         "",
         (),
         coder=coder,
-        answers=as_labels(labels),
+        answers=tuple(answers),
+        relations=tuple(relations),
         reference=truth,
         saved=float(_digits(first_of(annotation, "updated_at", "created_at")).ljust(20, "0")),
         created=_digits(annotation.get("created_at"))[:14] if is_numbered(coder) else "",
@@ -168,7 +171,7 @@ def _fields(task: _Task, keys: Mapping[str, str]) -> dict[str, str]:
 
 
 def _readings(task: _Task, keys: Mapping[str, str], named_by: str | None) -> Iterator[RawReading]:
-    """A task that shows several texts is a document for each. The first has its labels."""
+    """A task that shows several texts is a document for each. The first has its answers."""
     fields = _fields(task, keys)
     name = fields.pop(named_by) if named_by else task.number
     for position, key in enumerate(dict.fromkeys(keys.values())):
@@ -180,13 +183,19 @@ def _readings(task: _Task, keys: Mapping[str, str], named_by: str | None) -> Ite
             document = clean_name(PurePosixPath(path).stem) or document
         for annotation in task.annotations:
             tags = (tag for tag in annotation.spans if keys.get(tag) == key)
-            spans = (span for tag in tags for span in annotation.spans[tag])
+            spans = [span for tag in tags for span in annotation.spans[tag]]
+            relations = annotation.reading.relations
+            if relations and len(set(keys.values())) > 1:  # each goes with its source's text
+                homes = {s.key: keys[tag] for tag, own in annotation.spans.items() for s in own}
+                first = next(iter(keys.values()))
+                relations = tuple(r for r in relations if homes.get(r.source, first) == key)
             yield replace(
                 annotation.reading,
                 document=document,
                 text=None if linked else text,
                 spans=tuple(_with_line_breaks(span, text) for span in spans),
                 answers=() if position else annotation.reading.answers,
+                relations=relations,
                 fields=fields,
                 row_number=not (named_by or linked),
                 maybe_row_number=not linked and may_be_row_number(named_by or "", document),

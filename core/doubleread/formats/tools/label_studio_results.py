@@ -1,14 +1,16 @@
-"""The results of one Label Studio annotation: regions, their details, and choices on the whole."""
+"""The results of one Label Studio annotation: regions, their relations, and answers."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
+from doubleread.corpus.model import LABELS, Answer
 from doubleread.errors import Place
 from doubleread.formats import losses
-from doubleread.formats.parsed import BadRecordError, Parsed, RawSpan
+from doubleread.formats.parsed import UNTYPED, BadRecordError, Parsed, RawRelation, RawSpan
 from doubleread.formats.records import Record, object_in
 from doubleread.formats.values import as_concept, as_name, as_offset, as_quote
 
+LABELS_TAG = "document_labels"  # the choices that we write a document's labels as
 _NAMING = ("labels", "taxonomy")
 _DETAILS = ("choices", "taxonomy", "rating", "number", "datetime")
 _NOT_PLAIN_TEXT = {"startOffset", "hypertextlabels", "htmllabels", "paragraphlabels"}
@@ -16,10 +18,10 @@ _NOT_PLAIN_TEXT = {"startOffset", "hypertextlabels", "htmllabels", "paragraphlab
 
 def read_results(
     results: list[Record], place: Place, parsed: Parsed, coder: str | None
-) -> tuple[dict[str, list[RawSpan]], tuple[str, ...]]:
-    """The spans, by the name of the tag that shows their text, and the document labels."""
+) -> tuple[dict[str, list[RawSpan]], list[Answer], list[RawRelation]]:
+    """The spans are by the name of the tag that shows their text."""
     regions: dict[object, list[Record]] = defaultdict(list)  # the results of one share an id
-    labels: list[str] = []
+    answers, relations = [], []
     for number, result in enumerate(results):
         value = object_in(result, "value")
         if not _NOT_PLAIN_TEXT.isdisjoint(value):
@@ -29,18 +31,31 @@ def read_results(
             raise BadRecordError(what, "Only projects that label a <Text> can be read.")
         if "start" in value or "labels" in value:
             regions[as_name(result.get("id")) or number].append(result)
-        elif "choices" in value:
-            labels += _values(value["choices"])
+        elif "from_id" in result:
+            relations += _relations(result, place)
+        elif kind := next((kind for kind in _DETAILS if kind in value), None):
+            name = as_name(result.get("from_name")) or LABELS
+            question = LABELS if name.rstrip("_") == LABELS_TAG else name
+            answers += [Answer(question, given) for given in _values(value[kind])]
         else:
             parsed.leave_out(losses.ANSWERS if value else losses.RELATIONS, place, coder=coder)
-    # Two questions with the same answer give one label.
-    parsed.leave_out(losses.ANSWERS, place, len(labels) - len(set(labels)), coder)
     spans: dict[str, list[RawSpan]] = defaultdict(list)
     for region in regions.values():
         marked = list(_spans(region, place))
         spans[as_name(region[0].get("to_name"))] += marked
         parsed.leave_out(losses.NO_LABEL, place, int(not marked), coder)
-    return spans, tuple(sorted(set(labels)))
+    return spans, answers, relations
+
+
+def _relations(result: Record, place: Place) -> list[RawRelation]:
+    """One for each label. An arrow that points both ways is a relation in each direction."""
+    forward = as_name(result["from_id"]), as_name(result.get("to_id"))
+    ways = {"left": [forward[::-1]], "bi": [forward, forward[::-1]]}
+    return [
+        RawRelation(place.line, source, name, target)
+        for source, target in ways.get(as_name(result.get("direction")), [forward])
+        for name in _values(result.get("labels")) or [UNTYPED]
+    ]
 
 
 def _spans(region: list[Record], place: Place) -> Iterator[RawSpan]:
@@ -65,6 +80,7 @@ def _spans(region: list[Record], place: Place) -> Iterator[RawSpan]:
             as_quote(value.get("text")),
             tuple(sorted(attributes)),
             "\n".join(dict.fromkeys(notes)),
+            as_name(region[0].get("id")),
         )
 
 

@@ -2,16 +2,16 @@
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from doubleread.errors import Place
 from doubleread.formats import losses
-from doubleread.formats.columns import plain_heading
+from doubleread.formats.columns import HEADINGS, plain_heading
 from doubleread.formats.interface import Context
-from doubleread.formats.parsed import BadRecordError, Parsed, trying
+from doubleread.formats.parsed import BadRecordError, Column, Notice, Parsed, excerpt, trying
 from doubleread.formats.records import Record, check_characters
+from doubleread.formats.sheet import guessed_role
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.table import csv_rows
 from doubleread.formats.values import as_name, as_user, shown, whole_number
@@ -41,7 +41,7 @@ def csv_records(
 
 
 def _cell(cell: str) -> object:
-    if not re.match(r"""\s*\[\s*\{\s*["']""", cell):
+    if not re.match(r"""\s*(\[\s*\{\s*["']|\{"choices":)""", cell):
         return cell
     try:
         value = json.loads(cell)
@@ -52,47 +52,93 @@ def _cell(cell: str) -> object:
     return value
 
 
-def without_answers(
-    records: Sequence[tuple[Place, Record]], parsed: Parsed
-) -> Iterator[tuple[Place, Record]]:
-    """A row does not tell a task's data from a coder's answer, but data is the same in each row."""
-    rows_by_task = defaultdict(list)
-    for _, row in records:
-        if not isinstance(row.get("data"), dict) and as_name(row.get("id")):
+def answer_roles(
+    records: Sequence[tuple[Place, Record]], chosen: Mapping[str, str], parsed: Parsed
+) -> dict[str, str]:
+    """For each key with plain values: “question”, “field”, or nothing if it is left out.
+
+    A row does not mark which are a coder's. But data is the same in each row of a task, and
+    JSON-MIN has the data first, then the id, then the answers.
+    """
+    rows = [(place, row) for place, row in records if not isinstance(row.get("data"), dict)]
+    examples: dict[str, str] = {}
+    answers, firsts = set[str](), dict[tuple[str, str], Record]()
+    per_span = set[str]()
+    for place, row in rows:
+        plain = {k: v for k, v in row.items() if k not in _ROW_KEYS and not _is_list_of_results(v)}
+        texts = {name: value for name, value in plain.items() if isinstance(value, str)}
+        longest = max(texts, key=lambda name: len(texts[name]), default="")
+        examples = {k: as_name(v) for k, v in plain.items() if k != longest and v} | examples
+        answers |= {name for name, value in plain.items() if _are_choices(value)}
+        per_span |= {name for name, value in plain.items() if isinstance(value, list)}
+        if number := as_name(row.get("id")):
             # Joined exports repeat an id with another text, which is the longest of the values.
-            values = (v for name, v in row.items() if name not in _ROW_KEYS and isinstance(v, str))
-            rows_by_task[as_name(row["id"]), max(values, key=len, default="")].append(row)
-    answers = {
-        name
-        for first, *others in rows_by_task.values()
-        for other in others
-        for name in (first.keys() | other.keys()).difference(_ROW_KEYS)
-        if first.get(name) != other.get(name)
-    }
-    for place, row in records:
-        given = [name for name in answers if row.get(name) and not _is_list_of_results(row[name])]
-        parsed.leave_out(losses.ANSWERS, place, len(given), as_user(row.get("annotator")))
-        yield place, {name: value for name, value in row.items() if name not in given}
+            first = firsts.setdefault((number, texts.get(longest, "")), plain)
+            answers |= {name for name in {*first, *plain} if first.get(name) != plain.get(name)}
+        order = list(row)
+        in_order = place.counts != "row" and {longest, "id", "annotator"} <= row.keys()
+        if in_order and order.index(longest) < order.index("id"):
+            between = order[order.index("id") + 1 : order.index("annotator")]
+            answers.update(filter(_may_be_question, between))
+    said = {plain_heading(heading): role for heading, role in chosen.items()}
+    roles = {}
+    for name, example in examples.items():
+        guess = (
+            ("question" if guessed_role(name) and name not in per_span else "")
+            if name in answers
+            else "field"
+        )
+        role = said.get(plain_heading(name), guess)
+        roles[name] = role if role in ("question", "field") or name in answers else "field"
+        parsed.columns.append(Column(name, roles[name], example))
+    if questions := [excerpt(name) for name, role in roles.items() if role == "question"]:
+        what = (
+            f"These are taken for the coders' answers: {', '.join(questions)}. For one that is "
+            "the task's data, give --column NAME=field."
+        )
+        parsed.notices.append(Notice(rows[0][0].whole_file, what))
+    return roles
 
 
-def as_task(row: Record, place: Place, parsed: Parsed) -> Record:
-    results, data, coder = [], {}, as_user(row.get("annotator"))
+def _may_be_question(name: str) -> bool:
+    """Data that has an “id” of its own comes after that, too."""
+    return guessed_role(name) != "field" and plain_heading(name) not in (
+        *HEADINGS["document"],
+        *HEADINGS["text"],
+    )
+
+
+def _are_choices(value: object) -> bool:
+    return isinstance(value, dict) and "choices" in value
+
+
+def as_task(row: Record, roles: Mapping[str, str], place: Place, parsed: Parsed) -> Record:
+    results: list[Record] = []
+    data, coder = {}, as_user(row.get("annotator"))
     # Beside labels, a taxonomy is a detail of some span. Alone, it names the spans.
     lists = [value for value in row.values() if _is_list_of_results(value)]
     labelled = any(_OF_A_SPAN & item.keys() for items in lists for item in items)
     for name, value in row.items():
-        if not _is_list_of_results(value):
-            if isinstance(value, dict) and "choices" in value:
-                parsed.leave_out(losses.ANSWERS, place, coder=coder)
-            elif name not in _ROW_KEYS:
-                data[name.removeprefix("_data_")] = value
+        role = roles.get(name, "field")
+        if _is_list_of_results(value):
+            for item in value:
+                if _OF_A_SPAN & item.keys() or ("start" in item and not labelled):
+                    results.append({"value": item, "to_name": name})
+                elif "start" in item or not item:
+                    parsed.leave_out(losses.DETAILS, place, coder=coder)
+                else:
+                    results.append({"value": item, "from_name": name})
+        elif name in _ROW_KEYS:
             continue
-        for item in value:
-            if _OF_A_SPAN & item.keys() or ("start" in item and not labelled):
-                results.append({"value": item, "to_name": name})
-            else:
-                reason = losses.DETAILS if "start" in item else losses.ANSWERS
-                parsed.leave_out(reason, place, coder=coder)
+        elif role == "field":
+            data[name.removeprefix("_data_")] = value
+        elif isinstance(value, list):  # a choice for each of several spans
+            parsed.leave_out(losses.DETAILS, place, len(value), coder)
+        elif role != "question":
+            parsed.leave_out(losses.ANSWERS, place, int(bool(value)), coder)
+        elif as_name(value):
+            given = value if isinstance(value, dict) else {"choices": value}
+            results.append({"value": given or {"choices": []}, "from_name": name})
     annotation = {**row, "completed_by": row.get("annotator"), "result": results}
     touched = results or coder or as_name(row.get("annotation_id"))
     return {"id": row.get("id"), "data": data, "annotations": [annotation] if touched else []}

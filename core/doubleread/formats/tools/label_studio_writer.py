@@ -2,16 +2,18 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import groupby
 
 from doubleread.corpus.decisions import ADJUDICATED
-from doubleread.corpus.model import Reading, Span
+from doubleread.corpus.model import LABELS, Reading, Span
 from doubleread.formats.columns import plain_heading
 from doubleread.formats.file_names import file_name
 from doubleread.formats.records import Record
 from doubleread.formats.tools.common import flatten
 from doubleread.formats.values import attributes_object
-from doubleread.formats.written import Readings, Written, every_link, other_answers
+from doubleread.formats.written import Readings, Written
+from doubleread.wording import listing
 
 FIELD_LENGTH = 200  # a longer value is another text, not a fact about the document
 
@@ -23,6 +25,11 @@ def write(layer: str, readings: Readings) -> Written:
     attributes = {name for span in spans for name, _ in span.attributes}
     # No two tags of a labelling configuration may have one name, so ours give way to attributes.
     tags = {tag: _free(tag, attributes) for tag in ("text", "label", "note", "document_labels")}
+    questions = {LABELS: tags["document_labels"]}  # their tags
+    for name in sorted({a.question for _, r in readings for a in r.answers} - {LABELS}):
+        questions[name] = _free(name, {*attributes, *tags.values(), *questions.values()})
+        changes["questions renamed"] += questions[name] != name
+    left_out: Counter[str] = Counter()
     tasks = []
     for number, (document, reading) in enumerate(readings, start=1):
         data = {"text": document.text, "document": document.id}
@@ -32,8 +39,12 @@ def write(layer: str, readings: Readings) -> Written:
                 changes["fields called “text” or “document” dropped"] += 1
             else:
                 (data if len(value) <= FIELD_LENGTH else meta)[name] = value
+        pieces = flatten.continuous(reading.spans, changes)
+        links = flatten.relations_among(pieces, reading, changes, left_out)
+        flatten.count_names_of_codes(reading, changes)
+        results = [*_regions(pieces, document.text, tags), *_answers(reading, questions, tags)]
         annotation = {
-            "result": _results(reading, document.text, tags, changes),
+            "result": [*results, *(_relation(*link) for link in links)],
             # The importer takes an annotation that does not say for ground truth.
             "ground_truth": layer == ADJUDICATED,
         }
@@ -42,44 +53,56 @@ def write(layer: str, readings: Readings) -> Written:
         tasks.append(json.dumps(task, ensure_ascii=False))
     content = "[\n" + ",\n".join(tasks) + "\n]\n"
     files = {f"{file_name(layer)}.json": content.encode()}
-    return Written(
-        files,
-        +changes,
-        others_left_out=every_link(readings) + other_answers(readings),
-        advice=_needed_tags(readings, tags, attributes),
-    )
+    advice = _needed_tags(readings, tags, attributes, questions)
+    return Written(files, +changes, others_left_out=+left_out, advice=advice)
 
 
 def _free(name: str, taken: Collection[str]) -> str:
     return _free(f"{name}_", taken) if name in taken else name
 
 
-def _needed_tags(readings: Readings, tags: Mapping[str, str], attributes: Collection[str]) -> str:
+def _needed_tags(
+    readings: Readings,
+    tags: Mapping[str, str],
+    attributes: Collection[str],
+    questions: Mapping[str, str],
+) -> str:
     needed = [f'<Text name="{tags["text"]}" value="$text">', f'<Labels name="{tags["label"]}">']
     needed += [f'<Choices name="{name}" perRegion="true">' for name in sorted(attributes)]
     if any(span.note for _, reading in readings for span in reading.spans):
         needed.append(f'<TextArea name="{tags["note"]}" perRegion="true">')
-    if any(reading.labels for _, reading in readings):
-        needed.append(f'<Choices name="{tags["document_labels"]}" choice="multiple">')
+    asked = sorted({answer.question for _, reading in readings for answer in reading.answers})
+    needed += [f'<Choices name="{questions[name]}" choice="multiple">' for name in asked]
+    if types := sorted({link.type for _, reading in readings for link in reading.links}):
+        needed.append(f"<Relations> with {listing(types)}")
     return f"The project's labelling configuration in Label Studio needs {', '.join(needed)}."
 
 
-def _results(
-    reading: Reading, text: str, tags: Mapping[str, str], changes: Counter[str]
-) -> list[Record]:
-    def result(control: str, kind: str, value: Record) -> Record:
-        return {"from_name": control, "to_name": tags["text"], "type": kind, "value": value}
-
-    results: list[Record] = []
-    for number, span in enumerate(flatten.continuous(reading.spans, changes), start=1):
+def _regions(pieces: Sequence[Span], text: str, tags: Mapping[str, str]) -> Iterator[Record]:
+    for i, span in enumerate(pieces):
         where = {"start": span.start, "end": span.end, "text": span.text_in(text)}
-        results += [
-            {"id": f"s{number}", **result(control, kind, where | value)}
-            for control, kind, value in _controls(span, tags)
-        ]
-    if reading.labels:
-        results.append(result(tags["document_labels"], "choices", {"choices": reading.labels}))
-    return results
+        for control, kind, value in _controls(span, tags):
+            yield {"id": _region_id(i), **_result(control, kind, where | value, tags)}
+
+
+def _answers(
+    reading: Reading, questions: Mapping[str, str], tags: Mapping[str, str]
+) -> Iterator[Record]:
+    for name, answers in groupby(reading.answers, key=lambda answer: answer.question):
+        yield _result(questions[name], "choices", {"choices": [a.value for a in answers]}, tags)
+
+
+def _result(control: str, kind: str, value: Record, tags: Mapping[str, str]) -> Record:
+    return {"from_name": control, "to_name": tags["text"], "type": kind, "value": value}
+
+
+def _relation(source: int, name: str, target: int) -> Record:
+    ends = {"from_id": _region_id(source), "to_id": _region_id(target)}
+    return {**ends, "type": "relation", "direction": "right", "labels": [name]}
+
+
+def _region_id(position: int) -> str:
+    return f"s{position + 1}"
 
 
 def _controls(span: Span, tags: Mapping[str, str]) -> Iterator[tuple[str, str, Record]]:

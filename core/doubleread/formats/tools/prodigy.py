@@ -4,17 +4,19 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from doubleread.corpus.model import as_labels
+from doubleread.corpus.model import LABELS, Answer
 from doubleread.errors import Place
 from doubleread.formats import losses
 from doubleread.formats.alignment import text_id
 from doubleread.formats.columns import may_be_row_number
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import (
+    UNTYPED,
     BadRecordError,
     Notice,
     Parsed,
     RawReading,
+    RawRelation,
     RawSpan,
     Status,
     trying,
@@ -101,13 +103,17 @@ def _reading(record: Record, place: Place, parsed: Parsed) -> RawReading:
     items = objects_in(record, "spans")
     labelled = [item for item in items if item.get("label") not in (None, "")]
     parsed.leave_out(losses.HIGHLIGHTS, place, len(items) - len(labelled), coder)
-    parsed.leave_out(losses.RELATIONS, place, len(objects_in(record, "relations")), coder)
     parsed.leave_out(losses.ANSWERS, place, int(bool(record.get("user_input"))), coder)
     # Blocks of views can hold spans only if the text was cut into tokens for that.
     unmarkable = view in _NO_MARKING or (
         view == "blocks" and not {"tokens", "spans"} & record.keys()
     )
-    if view in _YES_OR_NO:
+    answers, label = _chosen(record), as_name(record.get("label"))
+    if view == "classification" and label and status in ("finished", "rejected"):
+        parsed.leave_out(losses.MACHINE, place, len(labelled), coder)
+        answers.append(Answer(label, "yes" if status == "finished" else "no"))
+        status, labelled = "unsure", []
+    elif view in _YES_OR_NO:
         reason = losses.ANSWERS if view == "classification" else losses.YES_OR_NO
         parsed.leave_out(reason, place, max(1, len(labelled)), coder)
         status, labelled = "machine", []
@@ -118,27 +124,51 @@ def _reading(record: Record, place: Place, parsed: Parsed) -> RawReading:
         parsed.notices.append(Notice(place, what))
     other_keys = {k: v for k, v in record.items() if k not in _OWN_KEYS and not k.startswith("_")}
     single = {k: v for k, v in other_keys.items() if not isinstance(v, list | dict)}
-    saved, choices = as_name(record.get("_timestamp")), record.get("accept")
+    saved, links = as_name(record.get("_timestamp")), objects_in(record, "relations")
     return RawReading(
         place,
         text_id(text),
-        tuple(_span(item, place) for item in labelled),
+        tuple(_span(item, place, bool(links)) for item in labelled),
         text,
         coder=coder,
         fields=as_fields({**object_in(record, "meta"), **single}),
-        answers=as_labels(map(as_name, choices)) if isinstance(choices, list) else (),
+        answers=tuple(answers),
+        relations=tuple(_relation(link, place) for link in links),
         status=status,
         reference=review,
         row_number=True,
         saved=float(saved) if _SECONDS.fullmatch(saved) else 0,
-        task=f"{as_name(record.get('_task_hash'))} {unmarkable}",
+        task=f"{as_name(record.get('_task_hash'))} {unmarkable} {label}",
     )
 
 
-def _span(item: Record, place: Place) -> RawSpan:
+def _chosen(record: Record) -> list[Answer]:
+    """An option's id is often only its position, so it goes by the text that the coder saw."""
+    options, chosen = record.get("options"), record.get("accept")
+    if not chosen or not isinstance(chosen, list):
+        return []
+    texts = {
+        as_name(option.get("id")): as_name(option.get("text"))
+        for option in (options if isinstance(options, list) else ())
+        if isinstance(option, dict)
+    }
+    return [Answer(LABELS, texts.get(key) or key) for key in map(as_name, chosen) if key]
+
+
+def _span(item: Record, place: Place, linked: bool) -> RawSpan:
     fragment = as_offset(item.get("start")), as_offset(item.get("end"))
-    concept = as_concept(item.get("label"))
-    return RawSpan(place.line, (fragment,), concept, as_quote(item.get("text")))
+    concept, key = as_concept(item.get("label")), _key(item) if linked else ""
+    return RawSpan(place.line, (fragment,), concept, as_quote(item.get("text")), key=key)
+
+
+def _relation(link: Record, place: Place) -> RawRelation:
+    """An end may be a bare token, which has no label and so is no span."""
+    source, target = (_key(object_in(link, end)) for end in ("head_span", "child_span"))
+    return RawRelation(place.line, source, as_name(link.get("label")) or UNTYPED, target)
+
+
+def _key(item: Record) -> str:
+    return " ".join(as_name(item.get(key)) for key in ("start", "end", "label"))
 
 
 FORMAT = Format("prodigy", "Prodigy", claims, read, has_features=False)

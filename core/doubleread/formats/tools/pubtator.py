@@ -1,7 +1,9 @@
 """PubTator: a title, an abstract, and then a row for each span."""
 
 import re
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 from doubleread.formats import losses
 from doubleread.formats.decoding import BOM, decode, lines_of
@@ -11,6 +13,7 @@ from doubleread.formats.parsed import (
     BadRecordError,
     Parsed,
     RawReading,
+    RawRelation,
     RawSpan,
     Tagging,
     clean_name,
@@ -31,6 +34,7 @@ class _Document:
     id: str
     texts: list[str]
     spans: list[RawSpan] = field(default_factory=list)
+    links: list[tuple[int, list[str]]] = field(default_factory=list)  # their lines and cells
 
 
 def claims(file: SourceFile, head: str, context: Context) -> bool:
@@ -54,11 +58,28 @@ def read(file: SourceFile, context: Context) -> Parsed:
                 if span := _span(cells, number):
                     document.spans.append(span)
                 else:
-                    parsed.leave_out(losses.RELATIONS, place)
+                    document.links.append((number, cells))
     for document in documents:
         blank = RawReading(file.place(document.line), document.id, (), _text(document))
-        parsed.readings.append(with_spans(blank, document.spans))
+        relations = tuple(_relations(document, file, parsed))
+        parsed.readings.append(with_spans(replace(blank, relations=relations), document.spans))
     return parsed
+
+
+def _relations(document: _Document, file: SourceFile, parsed: Parsed) -> Iterator[RawRelation]:
+    """A row relates two identifiers, and so two spans only if each is mentioned once."""
+    keys = defaultdict(set)
+    for span in document.spans if document.links else ():
+        for identifier in re.split(r"[|,;]", dict(span.attributes).get("identifier", "")):
+            keys[identifier].add(span.key)
+    for line, cells in document.links:
+        name, *rest = map(clean_name, cells)
+        ends = [keys[identifier] for identifier in rest[:2] if identifier]
+        if [len(end) for end in ends] == [1, 1]:
+            details = concepts.cleaned(("detail", cell) for cell in rest[2:])
+            yield RawRelation(line, min(ends[0]), name, min(ends[1]), details)
+        else:
+            parsed.leave_out(losses.RELATIONS, file.place(line))
 
 
 def _text(document: _Document) -> str:
@@ -84,7 +105,7 @@ def _span(cells: list[str], line: int) -> RawSpan | None:
     start, end, quote, concept, *rest = cells
     features = [("detail" if i else "identifier", cell) for i, cell in enumerate(rest)]
     return concepts.tagged_span(
-        line, ((as_offset(start), as_offset(end)),), concept, quote, features
+        line, ((as_offset(start), as_offset(end)),), concept, quote, features, str(line)
     )
 
 

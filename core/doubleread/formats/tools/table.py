@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice, pairwise
 
@@ -16,7 +16,7 @@ from doubleread.formats.parsed import Parsed
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.span_rows import table_rows
 from doubleread.formats.span_table import read_table
-from doubleread.formats.written import Readings, Written, every_link, other_answers
+from doubleread.formats.written import Readings, Written
 from doubleread.formula_guard import guarded
 
 _WHOLE_NUMBER = re.compile(r"[0-9]{1,12}")
@@ -58,7 +58,8 @@ def _is_rising(start: str, end: str) -> bool:
 
 def read(file: SourceFile, context: Context) -> Parsed:
     parsed = Parsed(origin=file.path, hand_made=True)
-    read_table(str(file.path), csv_rows(file, context), context.columns, parsed)
+    if question := read_table(str(file.path), csv_rows(file, context), context.columns, parsed):
+        context.interview.ask(question, None)
     return parsed
 
 
@@ -72,16 +73,16 @@ def csv_rows(file: SourceFile, context: Context) -> Iterator[delimited.Row]:
 
 
 def write(layer: str, readings: Readings) -> Written:
-    header, rows = table_rows(layer, readings)
+    return Written({f"{file_name(layer)}.csv": as_csv(*table_rows(layer, readings))})
+
+
+def as_csv(header: Sequence[str], rows: Iterable[Mapping[str, object]]) -> bytes:
     out = io.StringIO()
     # With every text in quotes, no semicolon or tab in one can open a cell of its own.
     writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(header)
+    writer.writerow(map(guarded, header))
     writer.writerows([guarded(row.get(name, "")) for name in header] for row in rows)
-    return Written(
-        {f"{file_name(layer)}.csv": out.getvalue().encode("utf-8-sig")},
-        others_left_out=every_link(readings) + other_answers(readings),
-    )
+    return out.getvalue().encode("utf-8-sig")
 
 
 FORMAT = Format("csv", "CSV span table", claims, read, write, rank=2, has_features=False)

@@ -11,7 +11,7 @@ from datetime import datetime
 from typing import Any
 
 from doubleread.delimited import Row
-from doubleread.errors import DoublereadError, Problem, SourceError
+from doubleread.errors import DoublereadError, Place, Problem, SourceError
 from doubleread.formats.coders import share_documents
 from doubleread.formats.file_names import file_name
 from doubleread.formats.interface import Context, Format
@@ -19,7 +19,7 @@ from doubleread.formats.parsed import Notice, Parsed, clean_name
 from doubleread.formats.sources import SourceFile, check_zip_member
 from doubleread.formats.span_rows import Cell, table_rows
 from doubleread.formats.span_table import read_table
-from doubleread.formats.written import Readings, Written, every_link, other_answers
+from doubleread.formats.written import Readings, Written
 from doubleread.formula_guard import guarded, text_cell, unguarded
 
 MAX_UNPACKED_BYTES = 500_000_000
@@ -39,18 +39,21 @@ def claims(file: SourceFile, head: str, context: Context) -> bool:
 
 def read(file: SourceFile, context: Context) -> Parsed:
     parsed = Parsed(origin=file.path, hand_made=True)
-    sheets = {}
+    sheets, doubts = {}, {}
     for title, lines in _sheets(file).items():
         sheets[title] = sheet = Parsed(origin=file.path)
-        read_table(f"{file.path}, sheet “{title}”", lines, context.columns, sheet)
-    any_spans = any(sheet.readings for sheet in sheets.values())
+        doubts[title] = read_table(f"{file.path}, sheet “{title}”", lines, context.columns, sheet)
+    any_work = any(sheet.readings for sheet in sheets.values())
     by_sheet = share_documents([{r.document for r in sheet.readings} for sheet in sheets.values()])
     for title, sheet in sheets.items():
         roles = {column.role for column in sheet.columns}
-        if any_spans and sheet.problems and roles.isdisjoint(["start", "end", "fragments", "text"]):
-            what = "Sheets that hold neither spans nor texts are left out."
-            parsed.notices.append(Notice(sheet.problems[0].place.whole_file, what))
+        unclear = sheet.problems and roles.isdisjoint(["start", "end", "fragments", "question"])
+        if any_work and (unclear or doubts[title]) and "text" not in roles:
+            what = "Sheets that hold no spans, answers or texts are left out."
+            parsed.notices.append(Notice(Place(f"{file.path}, sheet “{title}”"), what))
             continue
+        if question := doubts[title]:
+            context.interview.ask(question, None)
         coder = clean_name(title) if by_sheet else None
         parsed.readings += [replace(raw, coder=raw.coder or coder) for raw in sheet.readings]
         parsed.only_spans |= sheet.only_spans
@@ -139,11 +142,7 @@ def write(layer: str, readings: Readings) -> Written:
         sheet.append([cell(row.get(name, "")) for name in header])
     out = io.BytesIO()
     book.save(out)
-    return Written(
-        {f"{file_name(layer)}.xlsx": out.getvalue()},
-        losses,
-        others_left_out=every_link(readings) + other_answers(readings),
-    )
+    return Written({f"{file_name(layer)}.xlsx": out.getvalue()}, losses)
 
 
 def _fitted(row: dict[str, Cell], losses: Counter[str]) -> dict[str, Cell]:

@@ -1,7 +1,7 @@
 """WebAnno TSV 3: a token on each row, and a column for each feature of each layer."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 
@@ -11,16 +11,20 @@ from doubleread.formats.decoding import decode, lines_of
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import (
     EXPORT_AGAIN,
+    UNTYPED,
     BadRecordError,
     Parsed,
+    RawRelation,
     Unit,
+    clean_name,
     excerpt,
     refusal,
     trying,
 )
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import pieces
-from doubleread.formats.tools.common.uima import Annotation, Cas, add_lone_reading
+from doubleread.formats.tools.common.concepts import tagged_relation
+from doubleread.formats.tools.common.uima import Annotation, Cas, add_lone_reading, layer_name
 from doubleread.formats.tools.webanno_tsv_writer import write
 
 _VERSION = re.compile(r"#FORMAT=WebAnno TSV 3(?:\.([0-9]))?")
@@ -28,7 +32,9 @@ _OLDER = re.compile(r"\s*# (de\.tudarmstadt|webanno\.custom)\.")
 _ROW = re.compile(r"[0-9]+-[0-9]+(\.[0-9]+)?\t([0-9]{1,12})-([0-9]{1,12})\t([^\t]*)(\t.*)?", re.S)
 _STACKED = re.compile(r"(?:\\.?|[^|\\])++", re.S)
 _VALUE = re.compile(r"((?:\\.?|[^\\\[]|\[(?![0-9]+\]$))*+)(?:\[([0-9]+)\])?", re.S)
-_TARGET = re.compile(r"(?:^|[|;>])[0-9]+-[0-9]+")
+_LISTED = re.compile(r"(?:\\.?|[^;\\])++", re.S)
+_TARGET = re.compile(r"([0-9]+-[0-9]+(?:\.[0-9]+)?)(?:\[([0-9]+)(?:_([0-9]+))?\])?")
+_CHAIN = re.compile(r"->[0-9]+-[0-9]+")
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
 # Scripts that write this format often count code points.
 _UNITS: tuple[Unit, ...] = ("UTF-16 units", "code points")
@@ -39,7 +45,11 @@ class _Layer:
     name: str
     features: tuple[str, ...]  # one for each column; empty for a slot or a layer without features
     first_column: int
-    of_spans: bool
+    kind: str  # SP for spans, RL for relations, CH for chains
+    headings: tuple[str, ...]
+
+    def cells(self, row: "_Row") -> Sequence[str]:
+        return row.cells[self.first_column : self.first_column + len(self.features)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +59,7 @@ class _Row:
     end: int
     token: str | None  # None for a part of a token
     cells: Sequence[str]
+    id: str  # such as 2-7, by which links name it
 
 
 @dataclass
@@ -88,12 +99,18 @@ def parse(file: SourceFile, parsed: Parsed, original: str | None = None) -> Cas:
         raise SourceError(*parsed.problems)
     text, unit = _text(content, file, original, java_first=(version[1] or "0") < "2")
     _check_ending(content, file)
-    annotations = [
-        annotation for layer in content.layers for annotation in _annotations(layer, content.rows)
-    ]
+    annotations, relations = [], list[RawRelation]()
     for layer in content.layers:
-        parsed.leave_out(losses.RELATIONS, file.place(), _links(layer, content.rows))
-    return Cas(text, annotations, unit=unit, rebuilt=text is not original)
+        if layer.kind == "SP":
+            annotations += _annotations(layer, content.rows)
+        elif layer.kind == "RL":
+            relations += _relations(layer, content.rows)
+        else:  # a chain's link is repeated in every row of its mention
+            links = {
+                link for row in content.rows for c in layer.cells(row) for link in _CHAIN.findall(c)
+            }
+            parsed.leave_out(losses.RELATIONS, file.place(), len(links))
+    return Cas(text, annotations, unit=unit, rebuilt=text is not original, relations=relations)
 
 
 def _read_line(line: str, number: int, content: _Content) -> None:
@@ -101,7 +118,8 @@ def _read_line(line: str, number: int, content: _Content) -> None:
         name, *features = line[6:].strip().removesuffix("|").split("|")
         # A slot takes two columns: its role, and then the layer that it points at.
         plain = tuple("" if name.startswith("ROLE_") or "." in name else name for name in features)
-        content.layers.append(_Layer(name, plain or ("",), content.columns, line[3] == "S"))
+        layer = _Layer(name, plain or ("",), content.columns, line[3:5], tuple(features))
+        content.layers.append(layer)
         content.columns += len(plain) or 1
     elif line.startswith("#Text="):
         content.waiting.append(line[6:])
@@ -114,7 +132,9 @@ def _read_line(line: str, number: int, content: _Content) -> None:
         if content.waiting:
             content.sentences.append(pieces.Piece(int(start), "\n".join(content.waiting)))
             content.waiting = []
-        content.rows.append(_Row(number, int(start), int(end), None if part else token, cells))
+        row_id = line.partition("\t")[0]
+        row = _Row(number, int(start), int(end), None if part else token, cells, row_id)
+        content.rows.append(row)
     elif line.strip() and not line.lstrip().startswith("#"):
         raise BadRecordError(f"{excerpt(line)} is not a row of WebAnno TSV.", EXPORT_AGAIN)
 
@@ -178,8 +198,8 @@ def _first_misfit(text: str, unit: Unit, rows: Sequence[_Row]) -> _Row | None:
 def _annotations(layer: _Layer, rows: Sequence[_Row]) -> list[Annotation]:
     """Rows belong to one annotation only if their values end in the same [number]."""
     annotations: dict[object, Annotation] = {}
-    for row in rows if layer.of_spans else ():
-        cells = row.cells[layer.first_column : layer.first_column + len(layer.features)]
+    for row in rows:
+        cells = layer.cells(row)
         stacks = [[] if cell.strip() == "_" else _STACKED.findall(cell) for cell in cells]
         if not any(cells):
             stacks = [[""] for _ in cells]
@@ -191,32 +211,52 @@ def _annotations(layer: _Layer, rows: Sequence[_Row]) -> list[Annotation]:
             key = values[0][2] or (row.line, depth)
             features = tuple((name, value) for name, value, _ in values if name and value)
             first = annotations.get(key) or Annotation(
-                row.line, layer.name, row.start, row.end, features
+                row.line,
+                layer.name,
+                row.start,
+                row.end,
+                features,
+                _key(layer.name, row.id, values[0][2]),
+                tuple(_slots(layer, stacks, depth)),
             )
             annotations[key] = replace(first, end=row.end)
     return list(annotations.values())
+
+
+def _key(layer: str, row_id: str, number: str | None) -> str:
+    """An annotation has a number only if its row does not single it out. 0 stands for none."""
+    return f"{layer} {row_id if number in (None, '0') else number}"
+
+
+def _slots(layer: _Layer, stacks: Sequence[Sequence[str]], depth: int) -> Iterator[tuple[str, str]]:
+    """A slot's first column lists its roles, and the second their targets."""
+    for i, heading in enumerate(layer.headings[:-1]):
+        if heading.startswith("ROLE_") and depth < min(len(stacks[i]), len(stacks[i + 1])):
+            unnamed = heading.rpartition(":")[2].rpartition("_")[0] or UNTYPED
+            roles, targets = (_LISTED.findall(stack[depth]) for stack in stacks[i : i + 2])
+            for role, target in zip(roles, targets, strict=False):
+                if match := _TARGET.fullmatch(target):
+                    key = _key(layer.headings[i + 1], match[1], match[2])
+                    yield clean_name(_value(role)[0]) or unnamed, key
+
+
+def _relations(layer: _Layer, rows: Sequence[_Row]) -> Iterator[RawRelation]:
+    """A relation stands in its target's row, and its last column names its source's."""
+    base = "".join(layer.headings[-1:]).removeprefix("BT_")
+    for row in rows:
+        *columns, sources = (_STACKED.findall(cell) for cell in layer.cells(row))
+        for depth, source in enumerate(sources):
+            if match := _TARGET.fullmatch(source.strip()):
+                named = zip(layer.features, columns, strict=False)
+                features = [(name, _value(s[depth])[0]) for name, s in named if depth < len(s)]
+                source, target = _key(base, match[1], match[2]), _key(base, row.id, match[3])
+                yield tagged_relation(row.line, source, layer_name(layer.name), target, features)
 
 
 def _value(written: str) -> tuple[str, str | None]:
     match = _VALUE.fullmatch(written)
     value, number = match.groups() if match else (written, None)
     return "" if value in ("*", "_") else _unescaped_value(value), number
-
-
-def _links(layer: _Layer, rows: Sequence[_Row]) -> int:
-    if layer.of_spans and len(layer.features) == 1:
-        return 0
-    linking = [i for i, name in enumerate(layer.features) if not (name and layer.of_spans)]
-    # A target has the form of a row's number, and so has a link of a chain. A slot is repeated in
-    # every row of its span, and a chain's link in every row of its mention.
-    links: dict[object, int] = {}
-    for row in rows:
-        cells = row.cells[layer.first_column : layer.first_column + len(layer.features)]
-        numbered = layer.of_spans and any(re.search(r"\[[0-9]+\]$", cell) for cell in cells[:1])
-        for i in linking:
-            key = tuple(cells) if numbered or "->" in cells[i] else row.line
-            links[key, i] = len(_TARGET.findall(cells[i]))
-    return sum(links.values())
 
 
 FORMAT = Format("webanno-tsv", "WebAnno TSV 3", claims, read, write, folder=True)

@@ -19,12 +19,13 @@ from doubleread.formats.written import (
     Readings,
     Written,
     every_answer,
-    every_link,
 )
 from doubleread.wording import listing
 
 # The layer “Span” of INCEpTION's Basic template, and its one feature.
 _LAYER, _CONCEPT = "custom.Span", "label"
+_RELATIONS = "custom.Relation"
+_LINK_COLUMNS = ("relation's type", "relation's source")  # names that no feature can have
 _RESERVED = re.compile(
     # What a reader might take for the concept, or for a link.
     r"label|value|concept|(ROLE|BT)_.*"
@@ -37,6 +38,8 @@ _ESCAPES = {"\t": "t", "\n": "n", "\r": "r", "\f": "f", "\b": "b"}
 _IN_VALUE = re.compile(r"[\\\[\]|_;*\t\n]|->")
 _IN_TEXT = re.compile(r"[\\\x00-\x0a\x0c-\x1f]")
 _Marks = Sequence[tuple[Span, Mapping[str, str]]]  # each span with its values, by column
+_Links = Sequence[tuple[int, str, int]]
+_Cells = dict[tuple[int, str], list[str]]
 
 
 def write(layer: str, readings: Readings) -> Written:
@@ -51,23 +54,30 @@ def write(layer: str, readings: Readings) -> Written:
     )
     columns = [_CONCEPT, *sorted(features.values())]
     header = ["#FORMAT=WebAnno TSV 3.3", "|".join([f"#T_SP={_LAYER}", *columns])]
-    files, stacked = {}, False
+    if linked := any(reading.links for _, reading in readings):
+        header.append(f"#T_RL={_RELATIONS}|{_CONCEPT}|BT_{_LAYER}")
+    files, stacked, others_left_out = {}, False, every_answer(readings)
     for document, reading in readings:
-        visible = flatten.visible(reading, document.text, changes, left_out, Counter()).spans
+        reading = flatten.visible(reading, document.text, changes, left_out, others_left_out)
         if not document.text.strip():  # INCEpTION refuses a file without a sentence
             changes[BLANK_DOCUMENTS_DROPPED] += 1
             continue
-        spans = flatten.continuous(visible, changes)
+        spans = flatten.continuous(reading.spans, changes)
+        links = flatten.relations_among(spans, reading, changes, others_left_out)
+        flatten.count_names_of_codes(reading, changes)
         stacked |= len({span.fragments for span in spans}) < len(spans)
         marks = [(span, _values(span, features, changes)) for span in spans]
-        lines = [*header, "", *_sentences(document.text, marks, columns, changes)]
+        lines = [
+            *header,
+            "",
+            *_sentences(document.text, marks, links if linked else None, columns, changes),
+        ]
         files[names[document.id]] = "".join(f"{line}\n" for line in lines).encode()
         changes[RENAMED_DOCUMENTS] += document_id(names[document.id]) != document.id
         changes[FIELDS_DROPPED] += len(document.fields)
     advice = _needed_layer(columns[1:], stacked)
-    return Written(
-        files, +changes, +left_out, every_answer(readings) + every_link(readings), advice
-    )
+    advice += f" It also needs that template's layer “Relation” ({_RELATIONS})." * linked
+    return Written(files, +changes, +left_out, +others_left_out, advice)
 
 
 def _needed_layer(features: Sequence[str], stacked: bool) -> str:
@@ -96,13 +106,17 @@ def _values(span: Span, features: Mapping[str, str], changes: Counter[str]) -> d
 
 
 def _sentences(
-    text: str, marks: _Marks, columns: Sequence[str], changes: Counter[str]
+    text: str, marks: _Marks, links: _Links | None, columns: Sequence[str], changes: Counter[str]
 ) -> Iterator[str]:
+    """`links` is None if the files have no layer of relations."""
     lines = flatten.token_lines(text, [span for span, _ in marks])
     starts = [tokens[0][0] for tokens in lines]
     changes["texts whose opening white space is not kept"] += starts[0] > 0
     every_token = [token for tokens in lines for token in tokens]
     cells, units = _cells(every_token, marks, columns), pieces.utf16_offsets(text, every_token)
+    if links is not None:
+        cells |= _link_cells(lines, [span for span, _ in marks], links)
+        columns = [*columns, *_LINK_COLUMNS]
     for number, tokens in enumerate(lines, start=1):
         # INCEpTION ends a sentence with one line feed and fills the rest of a gap with spaces,
         # so all other white space before the next sentence is written as part of this one.
@@ -119,9 +133,7 @@ def _sentences(
             yield "\t".join([f"{number}-{position}", offsets, token, *values, ""])
 
 
-def _cells(
-    tokens: Sequence[Fragment], marks: _Marks, columns: Sequence[str]
-) -> Mapping[tuple[int, str], list[str]]:
+def _cells(tokens: Sequence[Fragment], marks: _Marks, columns: Sequence[str]) -> _Cells:
     """The stacked values, by their token's start and their column."""
     cells = defaultdict(list)
     starts = [start for start, _ in tokens]
@@ -130,6 +142,24 @@ def _cells(
             for column in columns:
                 value = _escaped(features.get(column, ""), _IN_VALUE) or "*"
                 cells[start, column].append(f"{value}[{number}]")
+    return cells
+
+
+def _link_cells(
+    lines: Sequence[Sequence[Fragment]], spans: Sequence[Span], links: _Links
+) -> _Cells:
+    """A relation stands at its target's first token, and names its source's and both numbers."""
+    rows = {
+        start: f"{number}-{position}"
+        for number, tokens in enumerate(lines, start=1)
+        for position, (start, _) in enumerate(tokens, start=1)
+    }
+    cells = defaultdict(list)
+    for source, name, target in links:
+        ends = f"{rows[spans[source].start]}[{source + 1}_{target + 1}]"
+        values = _escaped(re.sub(r"\r\n?", "\n", name), _IN_VALUE), ends
+        for column, value in zip(_LINK_COLUMNS, values, strict=True):
+            cells[spans[target].start, column].append(value)
     return cells
 
 

@@ -63,7 +63,7 @@ def _deleted(name: str, work: Work, stored: Stored) -> dict[str, int]:
     Only files that repeat some of the coder's documents can be a new version of that work.
     """
     recorded, before = {copy.document.id for copy in work.copies}, stored.readings(name)
-    if recorded.isdisjoint(before):
+    if recorded.isdisjoint(before) or all(copy.questions for copy in work.copies):
         return {}
     return {d: len(before[d].spans) for d in sorted(before.keys() - recorded) if before[d].spans}
 

@@ -78,7 +78,7 @@ def _pairs(
     if not texts or not (unknown := brought.keys() - texts.keys()):
         return {}
     here, there = Counter(map(key, brought.values())), Counter(map(key, texts.values()))
-    others = {key(t): name for name, t in texts.items() if there[key(t)] == here[key(t)] == 1}
+    others = {key(t): name for name, t in texts.items() if t and there[key(t)] == here[key(t)] == 1}
     return {
         name: others[key(brought[name])] for name in sorted(unknown) if key(brought[name]) in others
     }

@@ -91,10 +91,12 @@ def settle_empty(
 
 def _unsure(work: Work) -> set[str]:
     """Work in progress that has nothing in it yet may not have been begun either."""
+    only_answers = not any(reading.spans for reading in work.readings.values())
     sure = {
         copy.document.id
         for copy in work.copies
-        if copy.status == "finished" or (copy.status == "unfinished" and copy.annotations)
+        if copy.status == "finished"
+        or (copy.annotations and (copy.status == "unfinished" or only_answers))
     }
     return {c.document.id for c in work.copies if c.document.id in work.readings} - sure
 

@@ -46,6 +46,7 @@ def apply_import(path: Path, plan: ImportPlan, progress: Progress = silent) -> N
         progress("Saving the documents", 0)
         imported = catalogue.add_import(db, plan.sources, plan.notices)
         documents.add(db, plan.new_documents)
+        documents.set_texts(db, plan.with_new_texts)
         documents.set_fields(db, plan.with_new_fields)
         catalogue.add_concepts(db, plan.concepts)
         catalogue.declare_concepts(db, plan.newly_declared)

@@ -40,6 +40,7 @@ class ImportPlan:
     documents: int
     new_documents: Sequence[Document]
     with_new_fields: Sequence[Document]
+    with_new_texts: Sequence[Document]  # so far they had only answers
     concepts: Sequence[str]
     newly_declared: Sequence[str]
     layers: Sequence[LayerPlan]
@@ -74,4 +75,5 @@ class ImportPlan:
     @property
     def changes_nothing(self) -> bool:
         changed = any(layer.new or layer.changed for layer in self.layers) or self.settings
-        return not (changed or self.new_documents or self.with_new_fields or self.newly_declared)
+        documents = self.new_documents or self.with_new_fields or self.with_new_texts
+        return not (changed or documents or self.newly_declared)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.corpus.model import Document, Layer, LayerKind, Reading
+from doubleread.corpus.questions import questions_in
 from doubleread.errors import Place, Problem, SourceError
 from doubleread.formats.copies import Copy, Loaded
 from doubleread.formats.links import annotations_of
@@ -16,6 +17,7 @@ from doubleread.formats.parsed import clean_name, summarise
 from doubleread.formats.questions import Interview
 from doubleread.store import catalogue, connection, documents
 from doubleread.store.connection import Connection
+from doubleread.wording import counted
 from doubleread.workflows.imports import aliases, attribution, reconciliation, rejections
 from doubleread.workflows.imports.absent_rows import settle_absent
 from doubleread.workflows.imports.choices import (
@@ -136,13 +138,19 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
         db, rejected, by_coders, kept, stored.pks
     )
     lists[CHANGED] = [line for layer in planned for line in _changes(layer, stored)]
+    known = [kept[name].document for name in stored.pks]
+    if with_new_texts := [now for now in known if now.text != project[now.id].text]:
+        amount = counted(len(with_new_texts), "document")
+        findings.remarks.append(f"The project gets the text of {amount} that had none.")
+    findings.warnings += _alike_answers(work)
     grave = summarise(notice for notice in findings.notices if notice.grave)
     return ImportPlan(
         sources=loaded.sources,
         batch=batch,
         documents=len(kept),
         new_documents=new_documents,
-        with_new_fields=[kept[n].document for n in stored.pks if kept[n].document != project[n]],
+        with_new_fields=[now for now in known if now.fields != project[now.id].fields],
+        with_new_texts=with_new_texts,
         concepts=sorted(used | declared),
         newly_declared=sorted(declared - in_use),
         layers=[layer for layer in planned if layer.documents],
@@ -238,6 +246,15 @@ def _warnings(concepts: set[str], in_use: set[str]) -> list[str]:
     if concepts and all(map(str.isdigit, concepts)):
         warnings.append("The concepts are only numbers. Rename them (--rename-concept 7=Drug).")
     return warnings
+
+
+def _alike_answers(work: Mapping[str, Work]) -> list[str]:
+    given = (reading.answers for layer in work.values() for reading in layer.readings.values())
+    return [
+        warning
+        for name, question in questions_in(filter(None, given)).items()
+        for warning in attribution.look_alikes(f"answers to “{name}”", question.values, ())
+    ]
 
 
 def _in_batch(document: Document, batch: str) -> Document:

@@ -9,7 +9,7 @@ from doubleread.errors import Place, Problem
 from doubleread.formats import losses
 from doubleread.formats.alignment import differences, move_between
 from doubleread.formats.copies import Copy
-from doubleread.formats.links import followed
+from doubleread.formats.links import followed, together
 from doubleread.formats.parsed import Notice, excerpt
 from doubleread.workflows.imports.draft import Findings, Work
 
@@ -24,6 +24,9 @@ def kept_copies(
     kept = {document.id: Copy(Place("the project"), document) for document in stored}
     for copy in sorted(copies, key=lambda copy: (copy.rebuilt, "\r" in copy.document.text)):
         first = kept.setdefault(copy.document.id, copy)
+        if copy.document.text and not first.document.text:  # so far it had only answers
+            whole = replace(first.document, text=copy.document.text)
+            first = kept[copy.document.id] = replace(copy, document=whole)
         if copy.document.fields.items() <= first.document.fields.items():
             continue
         fields = {**copy.document.fields, **first.document.fields}
@@ -38,7 +41,7 @@ def kept_copies(
 def aligned(copy: Copy, kept: Copy, lost: list[losses.Loss], findings: Findings) -> Reading | None:
     """The copy's reading, if it has one, with offsets into the kept text and no span twice."""
     text, kept_text, reading = copy.document.text, kept.document.text, copy.reading
-    if text == kept_text:
+    if text == kept_text or not text:
         if reading is None or len(set(map(SPAN_ORDER, reading.spans))) == len(reading.spans):
             return reading
         return followed(reading, lambda span: span, copy.place, lost, findings.notices)
@@ -62,7 +65,9 @@ def aligned(copy: Copy, kept: Copy, lost: list[losses.Loss], findings: Findings)
 
 def settle_readings(coder: str, work: Work, kept: Mapping[str, Copy], findings: Findings) -> None:
     firsts: dict[str, Copy] = {}
-    for copy in sorted(work.copies, key=lambda copy: copy.status != "finished"):
+    for copy in sorted(
+        work.copies, key=lambda copy: (bool(copy.questions), copy.status != "finished")
+    ):
         name = copy.document.id
         reading = aligned(copy, kept[name], work.losses, findings)
         if reading is None:
@@ -82,6 +87,11 @@ def settle_readings(coder: str, work: Work, kept: Mapping[str, Copy], findings: 
         elif work.readings[name] == reading:
             findings.notices.append(Notice(copy.place, "A reading that is repeated counts once."))
             work.lose(losses.REPEATS, [copy])
+        elif copy.questions and _adds_to(work.readings[name], reading):
+            both = together([work.readings[name], reading])
+            repeats = work.readings[name].annotations + reading.annotations - both.annotations
+            work.losses += [losses.Loss(losses.REPEATS, copy.place, repeats)] if repeats else []
+            work.readings[name] = both
         elif first.status == "finished" and copy.status == "unfinished":
             what = "An unfinished reading gives way to the same coder's finished one."
             findings.notices.append(Notice(copy.place, what))
@@ -99,6 +109,12 @@ def _depth(reading: Reading) -> int:
     return max(accumulate(change for _, change in steps))
 
 
+def _adds_to(reading: Reading, row: Reading) -> bool:
+    """Whether a sheet's row gives no question another answer than the reading does."""
+    shared = {a.question for a in reading.answers} & {a.question for a in row.answers}
+    return all(a.question not in shared for a in {*reading.answers} ^ {*row.answers})
+
+
 def about_new(
     new: Sequence[Copy], stored: Iterable[Document], layers: Iterable[Mapping[str, Reading]]
 ) -> Iterator[Notice]:
@@ -108,7 +124,10 @@ def about_new(
         if copy.document.id not in read:
             what = "Texts without a reading are kept as documents that nobody has read."
             yield Notice(copy.place, what)
-        if copy.document.text in texts and not copy.row_number:
+        if not copy.document.text and (copy.questions or copy.annotations):
+            what = "Documents that come without a text take it from any later import that has it."
+            yield Notice(copy.place, what)
+        elif copy.document.text in texts and not copy.row_number:
             what = (
                 "The same text under another id is another document, and is not compared with it."
             )

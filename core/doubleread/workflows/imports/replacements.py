@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 from doubleread.corpus.model import Reading
 from doubleread.formats.links import together
@@ -9,6 +10,7 @@ from doubleread.formats.questions import Option, Question, either
 from doubleread.wording import counted, listing
 from doubleread.workflows.imports.choices import Choices, Names
 from doubleread.workflows.imports.draft import Findings, Work
+from doubleread.workflows.imports.earlier_answers import with_what_stays
 from doubleread.workflows.imports.stored import Stored
 from doubleread.workflows.imports.tallies import is_large
 
@@ -25,8 +27,10 @@ def ask_about_replaced(
     result = {}
     for name, layer in work.items():
         before = {d: old for d, old in stored.readings(name).items() if d in layer.readings}
-        result[name] = layer.readings | _with_other_passes(
-            name, layer, before, stored.hidden, choices, findings
+        staying = with_what_stays(name, layer, stored, choices.merge_repeats, findings)
+        whole = replace(layer, readings=layer.readings | staying)
+        result[name] = whole.readings | _with_other_passes(
+            name, whole, before, stored.hidden, choices, findings
         )
         changed = sum(_differs(result[name][document], old) for document, old in before.items())
         if changed <= max(2, len(before) / 5):

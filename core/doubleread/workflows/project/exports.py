@@ -23,6 +23,7 @@ from doubleread.formats.written import (
     Written,
 )
 from doubleread.store import catalogue, connection, documents
+from doubleread.store import readings as stored_readings
 from doubleread.wording import counted
 from doubleread.workflows.compare.versions import Versions, load_versions, versions
 from doubleread.workflows.jobs.progress import collector_paused
@@ -73,11 +74,12 @@ def export(path: Path, layer: str, format_name: str, single_coded: bool = False)
             readings = _readings(db, versions(db, layers))
             hidden = _readings(db, versions(db, layers, among=list(documents.hidden(db))))
         if layer == ADJUDICATED:
-            notices += _not_adjudicated(path, readings)
             added = corrections.single_coded(path, single_coded or alone)
             readings += added.readings
             notices += filter(None, [added.notice])
         readings.sort(key=lambda pair: pair[0].id)
+        if not chosen.by_question:
+            readings, hidden = _with_whole_labels(path, readings), _with_whole_labels(path, hidden)
         if partial := "" if alone else _partial(path, layer):
             readings = [
                 (replace(d, fields={**d.fields, "coverage": partial}), r) for d, r in readings
@@ -100,27 +102,21 @@ def export(path: Path, layer: str, format_name: str, single_coded: bool = False)
     )
 
 
+def _with_whole_labels(path: Path, readings: Readings) -> list[tuple[Document, Reading]]:
+    """Labels that the project splits into questions go back as they came."""
+    with connection.reading(path) as db:
+        whole = stored_readings.whole_labels(db)
+    return [
+        (document, replace(r, answers=tuple(sorted(whole.get(a, a) for a in r.answers))))
+        if whole
+        else (document, r)
+        for document, r in readings
+    ]
+
+
 def _readings(db: connection.Connection, wanted: Versions) -> list[tuple[Document, Reading]]:
     loaded = load_versions(db, wanted)
     return [(stored.document, reading) for stored, read in loaded for reading in read.values()]
-
-
-def _not_adjudicated(path: Path, settled: Readings) -> list[str]:
-    """What the coders gave for these documents that the review has no way to settle."""
-    if not settled:
-        return []
-    coders = adjudicated.review_coders(path)
-    with connection.reading(path) as db:
-        pks = documents.pks(db, (document.id for document, _ in settled))
-        coded = _readings(db, versions(db, coders, among=list(pks.values())))
-    distinct = sum(len({span.mention for span in reading.spans}) for _, reading in coded)
-    lost = +Counter(
-        {
-            "document labels, which are not reviewed": _labels(coded),
-            "spans that were joined with another of their extent": _spans(coded) - distinct,
-        }
-    )
-    return [f"Of the coders' work, the gold standard lacks: {_with_counts(lost)}."] if lost else []
 
 
 def _without_false_positives(write: Writer, layer: str, readings: Readings) -> Written:
@@ -162,10 +158,6 @@ def _sum(layer: str, readings: Readings, hidden: Readings, written: Written) -> 
 
 def _spans(readings: Readings) -> int:
     return sum(len(reading.spans) for _, reading in readings)
-
-
-def _labels(readings: Readings) -> int:
-    return sum(len(reading.labels) for _, reading in readings)
 
 
 def _with_counts(counts: Mapping[str, int]) -> str:

@@ -10,21 +10,25 @@ from operator import attrgetter
 from doubleread.corpus.model import Fragments
 from doubleread.formats import losses
 from doubleread.formats.parsed import (
+    UNTYPED,
     BadRecordError,
     Notice,
     Parsed,
+    RawEvent,
     RawReading,
-    RawSpan,
+    RawRelation,
     Status,
     Tagging,
     Unit,
     clean_name,
     trying,
 )
+from doubleread.formats.sheet import QUESTION, answers_among
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, pieces, span_coders
 
 RESERVED_INFONS = ("type", "annotator", "updated_at")
+TRIGGER = "Trigger"  # the role of an event's trigger
 _PRE_ANNOTATION = "Initial"
 _ASSIGNED = re.compile(r"(?:^|,)([^|,]+)\|C:[01]\|D:([01])")
 _UNITS: tuple[Unit, ...] = ("code points", "UTF-8 bytes", "UTF-16 units")
@@ -36,6 +40,14 @@ class Annotation:
     fragments: Fragments
     quote: str
     infons: Mapping[str, str]
+    id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    line: int
+    infons: Mapping[str, str]
+    nodes: Sequence[tuple[str, str]]  # each a role and an annotation's id
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +57,7 @@ class BiocDocument:
     infons: Mapping[str, str]
     passages: Sequence[pieces.Piece]  # or sentences
     annotations: Sequence[Annotation]
-    relations: int
+    relations: Sequence[Link]
 
 
 def add_readings(documents: Sequence[BiocDocument], file: SourceFile, parsed: Parsed) -> None:
@@ -58,22 +70,21 @@ def add_readings(documents: Sequence[BiocDocument], file: SourceFile, parsed: Pa
     named = {name for annotation in annotations for name in _annotators(annotation) if name}
     for number, document in enumerate(documents, start=1):
         place = file.place(document.line)
-        parsed.leave_out(losses.RELATIONS, place, document.relations)
         with trying(parsed, place):
             text = _text(document, parsed.unit, crlf)
+            infons = dict(concepts.cleaned(document.infons.items()))
             blank = RawReading(
                 place,
                 clean_name(document.id) or f"{file.path.stem}-{number}",
                 spans=(),
                 # Some files hold the annotations alone.
                 text=text if text or not document.annotations else None,
-                fields={
-                    k: v for k, v in concepts.cleaned(document.infons.items()) if k[:3] != "tt_"
-                },
+                fields={k: v for k, v in infons.items() if not k.startswith(("tt_", QUESTION))},
+                answers=answers_among(infons),
                 row_number=not clean_name(document.id),
             )
-            spans = _spans_by_coder(document, file, parsed)
-            _add_document(document, blank, spans, named - {_PRE_ANNOTATION}, parsed)
+            marks = _marks_by_coder(document, file, parsed)
+            _add_document(document, blank, marks, named - {_PRE_ANNOTATION}, parsed)
     if not any("tt_annotators" in document.infons for document in documents):
         span_coders.note_named_by_span(parsed, parsed.readings)
 
@@ -81,18 +92,18 @@ def add_readings(documents: Sequence[BiocDocument], file: SourceFile, parsed: Pa
 def _add_document(
     document: BiocDocument,
     blank: RawReading,
-    spans: span_coders.SpansByCoder,
+    marks: span_coders.MarksByCoder,
     named: set[str],
     parsed: Parsed,
 ) -> None:
     assigned = _ASSIGNED.findall(document.infons.get("tt_annotators", ""))
     done = {clean_name(name): flag == "1" for name, flag in assigned}
-    everyone: span_coders.SpansByCoder = {**dict.fromkeys(done, ()), **spans}
+    everyone: span_coders.MarksByCoder = {**dict.fromkeys(done, span_coders.Marks()), **marks}
     for reading in span_coders.readings_by_coder(blank, everyone):
         if reading.coder == _PRE_ANNOTATION:
             reading = replace(reading, status="machine")
         elif reading.coder in done:
-            begun = reading.spans or done[reading.coder]
+            begun = reading.annotations or done[reading.coder]
             status: Status = "finished" if done[reading.coder] else "unfinished"
             reading = replace(reading, status=status if begun else "unopened")
         parsed.readings.append(reading)
@@ -104,32 +115,62 @@ def _add_document(
         span_coders.add_unmarked(parsed, blank, named)
 
 
-def _annotators(annotation: Annotation) -> list[str | None]:
+def _annotators(annotation: Annotation | Link) -> list[str | None]:
     """After TeamTat merges a round, a span lists everyone who marked it."""
     names = {clean_name(name) for name in annotation.infons.get("annotator", "").split(",")}
     return [*sorted(names - {""})] or [None]
 
 
-def _spans_by_coder(
+def _marks_by_coder(
     document: BiocDocument, file: SourceFile, parsed: Parsed
-) -> span_coders.SpansByCoder:
-    spans: dict[str | None, list[RawSpan]] = defaultdict(list)
+) -> span_coders.MarksByCoder:
+    marks: dict[str | None, span_coders.Marks] = defaultdict(span_coders.Marks)
+    coders = {}
     for annotation in document.annotations:
         place = file.place(annotation.line or document.line)
-        if not annotation.fragments:
-            for coder in _annotators(annotation):
-                parsed.leave_out(losses.ANSWERS, place, coder=coder)
-            continue
-        tag = clean_name(annotation.infons.get("type", ""))
+        tag, features = clean_name(annotation.infons.get("type", "")), _features(annotation)
         if not tag:
             what = "Annotations without the infon “type” are of the type “Annotation”."
             parsed.notices.append(Notice(place, what))
-        features = (pair for pair in annotation.infons.items() if pair[0] not in RESERVED_INFONS)
-        tag, quote = tag or "Annotation", annotation.quote or None
-        span = concepts.tagged_span(place.line, annotation.fragments, tag, quote, features)
-        for coder in _annotators(annotation):
-            spans[coder].append(span)
-    return spans
+        tag, quote, key = tag or "Annotation", annotation.quote or None, annotation.id
+        span = concepts.tagged_span(place.line, annotation.fragments, tag, quote, features, key)
+        coders[key] = _annotators(annotation)
+        for coder in coders[key]:
+            if annotation.fragments:
+                marks[coder].spans.append(span)
+            else:
+                marks[coder].answers += concepts.tagged_answers(tag, features)
+    for link in document.relations:
+        place, owners = file.place(link.line or document.line), _annotators(link)
+        if owners == [None] and link.nodes:  # it is whose its first end is
+            owners = coders.get(link.nodes[0][1], owners)
+        for coder in owners:
+            if coder not in marks or not _add_link(link, place.line, marks[coder]):
+                reason = losses.MACHINE if coder == _PRE_ANNOTATION else losses.RELATIONS
+                parsed.leave_out(reason, place, coder=coder)
+    return marks
+
+
+def _features(holder: Annotation | Link) -> list[tuple[str, str]]:
+    return [pair for pair in holder.infons.items() if pair[0] not in RESERVED_INFONS]
+
+
+def _add_link(link: Link, line: int, marks: span_coders.Marks) -> bool:
+    """With a trigger it is an event, and else a relation from its first node to each other."""
+    nodes = [(clean_name(role), key) for role, key in link.nodes]
+    if trigger := next((node for node in nodes if node[0].lower() == TRIGGER.lower()), None):
+        nodes.remove(trigger)
+        arguments = tuple((role or UNTYPED, key) for role, key in nodes)
+        marks.events.append(RawEvent(line, trigger[1], arguments))
+        return True
+    if [role for role, _ in nodes] == ["Arg2", "Arg1"]:
+        nodes.reverse()
+    name = clean_name(link.infons.get("type") or link.infons.get("relation") or "") or UNTYPED
+    attributes = concepts.cleaned(pair for pair in _features(link) if pair != ("relation", name))
+    for role, target in nodes[1:]:
+        kind = f"{name} {role}".strip() if nodes[2:] else name
+        marks.relations.append(RawRelation(line, nodes[0][1], kind, target, attributes))
+    return len(nodes) > 1
 
 
 def _text(document: BiocDocument, unit: Unit, crlf: bool) -> str:

@@ -17,6 +17,7 @@ from doubleread.formats.written import ATTRIBUTES_DROPPED
 _VISIBLE = regex.compile(r"[^\s\x1c-\x1f]\p{M}*")
 _TRIMMED = re.compile(r"\S(?:.*\S)?", re.S)
 END_LEFT_OUT = "relations and events of a span that is left out"
+NAMES_DROPPED = "names of codes dropped"
 RENAMED_ATTRIBUTES = "attributes renamed"
 RENAMED_CONCEPTS = "spans whose concept is renamed"
 
@@ -69,6 +70,33 @@ def continuous(spans: Iterable[Span], changes: Counter[str]) -> list[Span]:
         )
         single += [replace(span, fragments=(fragment,)) for fragment in span.fragments]
     return sorted(single)
+
+
+def relations_among(
+    pieces: Sequence[Span], reading: Reading, changes: Counter[str], others_left_out: Counter[str]
+) -> list[tuple[int, str, int]]:
+    """For formats whose only link is a bare relation. An end is a place among the `pieces`.
+
+    Those are what `continuous` made of the reading's spans. A span's first has its links.
+    """
+    links = list(reading.relations)
+    for event in reading.events:
+        links += event.links
+        others_left_out[
+            "events without arguments, whose triggers are written"
+        ] += not event.arguments
+        changes["events, written as a relation for each argument"] += bool(event.arguments)
+    changes["attributes of relations dropped"] += sum(len(link.attributes) for link in links)
+    places = {piece.bare: i for i, piece in enumerate(pieces)} if links else {}
+
+    def place(span: Span) -> int:
+        return places[replace(span, fragments=span.fragments[:1])]
+
+    return [(place(link.source), link.type, place(link.target)) for link in links]
+
+
+def count_names_of_codes(reading: Reading, changes: Counter[str]) -> None:
+    changes[NAMES_DROPPED] += sum(bool(code.name) for code in reading.codes)
 
 
 def count_bare(spans: Iterable[Span], concepts: Mapping[str, str], changes: Counter[str]) -> None:

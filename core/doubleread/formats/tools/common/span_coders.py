@@ -2,18 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
+from doubleread.corpus.model import Answer
 from doubleread.errors import SourceError
 from doubleread.formats.interface import Context
-from doubleread.formats.parsed import Notice, Parsed, RawReading, RawSpan, RawText
+from doubleread.formats.parsed import (
+    Notice,
+    Parsed,
+    RawEvent,
+    RawReading,
+    RawRelation,
+    RawSpan,
+    RawText,
+)
 from doubleread.formats.sources import SourceFile
 
 CURATED = "curated"
-SpansByCoder = Mapping[str | None, Sequence[RawSpan]]  # None where no name is given
 _Survey = TypeVar("_Survey")
 
 
@@ -54,8 +62,26 @@ def with_spans(blank: RawReading, spans: Iterable[RawSpan]) -> RawReading:
     return replace(blank, spans=marked, status="finished" if marked or blank.answers else "unsure")
 
 
-def readings_by_coder(blank: RawReading, spans: SpansByCoder) -> list[RawReading]:
-    return [with_spans(replace(blank, coder=coder), marked) for coder, marked in spans.items()]
+@dataclass
+class Marks:
+    """What one coder gave in one document."""
+
+    spans: list[RawSpan] = field(default_factory=list)
+    answers: list[Answer] = field(default_factory=list)
+    relations: list[RawRelation] = field(default_factory=list)
+    events: list[RawEvent] = field(default_factory=list)
+
+    def on(self, blank: RawReading) -> RawReading:
+        answers, relations = (*blank.answers, *self.answers), tuple(self.relations)
+        blank = replace(blank, answers=answers, relations=relations, events=tuple(self.events))
+        return with_spans(blank, self.spans)
+
+
+MarksByCoder = Mapping[str | None, Marks]  # None where no name is given
+
+
+def readings_by_coder(blank: RawReading, marks: MarksByCoder) -> list[RawReading]:
+    return [own.on(replace(blank, coder=coder)) for coder, own in marks.items()]
 
 
 def note_named_by_span(parsed: Parsed, readings: Sequence[RawReading]) -> None:

@@ -2,18 +2,18 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
-from doubleread.corpus.model import Fragments, as_labels
+from doubleread.corpus.model import Fragments
 from doubleread.formats import losses, safe_xml
 from doubleread.formats.file_names import document_id
 from doubleread.formats.parsed import (
     EXPORT_AGAIN,
     BadRecordError,
-    Notice,
     Parsed,
     RawReading,
-    RawSpan,
+    RawRelation,
     clean_name,
     refusal,
     trying,
@@ -49,33 +49,26 @@ def root_of(file: SourceFile, parsed: Parsed) -> Element:
 
 def readings_in(file: SourceFile, parsed: Parsed) -> list[RawReading]:
     root = root_of(file, parsed)
-    spans: dict[str | None, list[RawSpan]] = defaultdict(list)
-    labels: dict[str | None, set[str]] = defaultdict(set)
-    for tag in root.child("TAGS").descendants():
+    marks: dict[str | None, span_coders.Marks] = defaultdict(span_coders.Marks)
+    tags = list(root.child("TAGS").descendants())
+    # MedTator does not always note who made a link, so it is whose its ends are.
+    coders = {tag.get("id"): clean_name(tag.get("_annotator")) or None for tag in tags}
+    for tag in tags:
         place, coder = file.place(tag.line), clean_name(tag.get("_annotator")) or None
+        features = [pair for pair in tag.attributes.items() if pair[0] not in _NO_FEATURES]
         with trying(parsed, place):
             if fragments := _fragments(tag):
-                features = (pair for pair in tag.attributes.items() if pair[0] not in _NO_FEATURES)
-                quote = tag.get("text") or None
-                span = concepts.tagged_span(tag.line, fragments, tag.tag, quote, features)
-                spans[coder].append(span)
-            elif _is_link(tag):
-                parsed.leave_out(losses.RELATIONS, place, coder=coder)
+                quote, key = tag.get("text") or None, tag.get("id")
+                span = concepts.tagged_span(tag.line, fragments, tag.tag, quote, features, key)
+                marks[coder].spans.append(span)
+            elif not _is_link(tag):
+                marks[coder].answers += concepts.tagged_answers(tag.tag, features)
+            elif relations := _relations(tag, features):
+                marks[coder or coders.get(relations[0].source)].relations += relations
             else:
-                what = (
-                    "Tags of the whole document are kept as its labels, without their attributes."
-                )
-                parsed.notices.append(Notice(place, what))
-                if clean_name(tag.tag) in labels[coder]:
-                    parsed.leave_out(losses.ANSWERS, place, coder=coder)
-                labels[coder].add(clean_name(tag.tag))
+                parsed.leave_out(losses.RELATIONS, place, coder=coder)
     blank = RawReading(file.place(), document_id(file.path.name), (), root.child("TEXT").text)
-    readings = [
-        span_coders.with_spans(
-            replace(blank, coder=coder, answers=as_labels(labels[coder])), spans[coder]
-        )
-        for coder in list({**spans, **labels}) or [None]
-    ]
+    readings = span_coders.readings_by_coder(blank, marks or {None: span_coders.Marks()})
     span_coders.note_named_by_span(parsed, readings)
     return readings
 
@@ -92,6 +85,20 @@ def _fragments(tag: Element) -> Fragments:
         raise BadRecordError("The tag's “spans” are not of the form 3~8,12~15.", EXPORT_AGAIN)
     fragments = tuple((as_offset(start), as_offset(end)) for start, end in pairs)
     return () if fragments == ((-1, -1),) else fragments
+
+
+def _relations(tag: Element, features: Sequence[tuple[str, str]]) -> list[RawRelation]:
+    """A link with more than two arguments is a relation from its first to each of the others."""
+    roles = [name.removesuffix("ID") for name, _ in features if name.endswith("ID")]
+    first, *others = sorted(roles, key=lambda role: role != "from")
+    of_ends = {role + ending for role in roles for ending in ("ID", "Text")}
+    own = [pair for pair in features if pair[0] not in of_ends]
+    relations = []
+    for role in others:
+        if (source := tag.get(f"{first}ID")) and (target := tag.get(f"{role}ID")):
+            link = concepts.tagged_relation(tag.line, source, tag.tag, target, own)
+            relations.append(replace(link, type=f"{link.type} {role}") if others[1:] else link)
+    return relations
 
 
 def _is_link(tag: Element) -> bool:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from doubleread.corpus.model import Attributes
+from doubleread.corpus.model import Answer, Attributes
 from doubleread.formats import losses
 from doubleread.formats.file_names import document_id
 from doubleread.formats.parsed import (
     Parsed,
+    RawEvent,
     RawReading,
-    RawSpan,
+    RawRelation,
     Tagging,
     Unit,
     clean_name,
@@ -19,7 +20,7 @@ from doubleread.formats.parsed import (
 )
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, pieces
-from doubleread.formats.tools.common.span_coders import CURATED, with_spans
+from doubleread.formats.tools.common.span_coders import CURATED, Marks
 from doubleread.formats.values import as_offset
 
 CURATOR, AS_UPLOADED = "CURATION_USER", "INITIAL_CAS"
@@ -35,8 +36,9 @@ _STRUCTURE = re.compile(
     r"|org\.apache\.ctakes\.typesystem\.type\.(syntax|textspan)\..*"
     r"|(?!(webanno\.)?custom\.).*\.(\w*Token|Sentence|Paragraph|Lemma|POS)(Annotation)?"
 )
-_LINKING = {"Governor", "Dependent", "referenceRelation", "referenceType"}
-_PLACING = {"sofa", "begin", "end"}
+_CUSTOM = re.compile(r"(webanno\.)?custom\.")
+_LINKING = {"Dependent", "referenceRelation", "referenceType"}
+_PLACING = {"sofa", "begin", "end", "Governor", "Dependent", "i7n_uiOrder"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,8 @@ class Annotation:
     start: int
     end: int
     features: Attributes
+    key: str
+    slots: Attributes = ()  # each a role and another annotation's key
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,8 @@ class Cas:
     about: Mapping[str, str] = field(default_factory=dict)  # DocumentMetaData's features
     unit: Unit = "UTF-16 units"
     rebuilt: bool = False
+    answers: Sequence[Answer] = ()
+    relations: Sequence[RawRelation] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +74,8 @@ class Structure:
     type: str
     values: Mapping[str, str]
     lists: Attributes = ()  # features of several values
-    links: int = 0  # its slots that point at other annotations
+    slots: Attributes = ()  # each a role and the id of the annotation that fills it
+    links: int = 0  # its other references
 
 
 def cas_of(structures: Sequence[Structure], file: SourceFile, parsed: Parsed) -> Cas:
@@ -78,56 +85,75 @@ def cas_of(structures: Sequence[Structure], file: SourceFile, parsed: Parsed) ->
         raise refusal(file.place(), "The CAS holds no text.")
     sofa = min(sofas, key=lambda entry: entry.values.get("sofaID") != "_InitialView")
     view_ids = {view.id for view in views}
-    annotations = []
+    annotations, answers, relations = [], [], []
     for entry in structures:
         if entry.values.keys().isdisjoint(["sofa", "end"]) or _FRAME.fullmatch(entry.type):
             continue
         place = file.place(entry.line)
         if entry.values.get("sofa") not in view_ids:
             raise refusal(place, "An annotation belongs to none of the texts in the CAS.")
-        if reason := _why_no_span(entry, sofa):
+        single = (pair for pair in entry.values.items() if pair[0] not in _PLACING)
+        features, layer = (*single, *entry.lists), layer_name(entry.type)
+        if reason := _why_left_out(entry, sofa):
             parsed.leave_out(reason, place)
+            continue
+        parsed.leave_out(losses.RELATIONS, place, entry.links)
+        if "Governor" in entry.values:
+            source, target = entry.values["Governor"], entry.values.get("Dependent", "")
+            relations.append(concepts.tagged_relation(entry.line, source, layer, target, features))
+        elif "end" not in entry.values:
+            parsed.leave_out(losses.RELATIONS, place, len(entry.slots))
+            answers += concepts.tagged_answers(layer, features)
         else:
-            parsed.leave_out(losses.RELATIONS, place, entry.links)
             with trying(parsed, place):
                 start, end = as_offset(entry.values.get("begin", 0)), as_offset(entry.values["end"])
-                single = (pair for pair in entry.values.items() if pair[0] not in _PLACING)
-                features = (*single, *entry.lists)
-                annotations.append(Annotation(entry.line, entry.type, start, end, features))
+                annotations.append(
+                    Annotation(entry.line, entry.type, start, end, features, entry.id, entry.slots)
+                )
     metadata = (entry.values for entry in structures if entry.type.endswith(".DocumentMetaData"))
-    return Cas(sofa.values["sofaString"], annotations, next(metadata, {}))
+    return Cas(
+        sofa.values["sofaString"],
+        annotations,
+        next(metadata, {}),
+        answers=answers,
+        relations=relations,
+    )
 
 
-def _why_no_span(entry: Structure, sofa: Structure) -> losses.Reason | None:
+def _why_left_out(entry: Structure, sofa: Structure) -> losses.Reason | None:
     if _STRUCTURE.fullmatch(entry.type):
         return losses.STRUCTURE
     if entry.values["sofa"] != sofa.id:
         return losses.OTHER_TEXT
-    if not _LINKING.isdisjoint(entry.values):
+    if "Governor" not in entry.values and not _LINKING.isdisjoint(entry.values):
         return losses.RELATIONS
-    return None if "end" in entry.values else losses.ANSWERS
+    of_a_team = _CUSTOM.match(entry.type) or "Governor" in entry.values
+    return None if "end" in entry.values or of_a_team else losses.ANSWERS
 
 
 def layer_name(layer: str) -> str:
     return clean_name(layer.rpartition(".")[2]) or "Annotation"
 
 
-def spans_of(
+def marks_of(
     cas: Cas, file: SourceFile, parsed: Parsed, tagsets: Mapping[str, Collection[str]]
-) -> list[RawSpan]:
-    """Each has its layer's name, until the whole import shows which feature is the concept."""
+) -> Marks:
+    """A span has its layer's name, until the whole import shows which feature is the concept."""
     parsed.unit = cas.unit
     parsed.tagging = Tagging(kept_as=None, layered=True, tagsets=tagsets)
     between = pieces.slicer(cas.text, cas.unit)
-    spans = []
+    marks = Marks(answers=list(cas.answers), relations=list(cas.relations))
     for mark in cas.annotations:
         if _STRUCTURE.fullmatch(mark.layer):
             parsed.leave_out(losses.STRUCTURE, file.place(mark.line))
         else:
             fragments, quote = ((mark.start, mark.end),), between(mark.start, mark.end)
             name = layer_name(mark.layer)
-            spans.append(concepts.tagged_span(mark.line, fragments, name, quote, mark.features))
-    return spans
+            marks.spans.append(
+                concepts.tagged_span(mark.line, fragments, name, quote, mark.features, mark.key)
+            )
+            marks.events += [RawEvent(mark.line, mark.key, mark.slots)] if mark.slots else []
+    return marks
 
 
 def add_lone_reading(cas: Cas, file: SourceFile, parsed: Parsed) -> Parsed:
@@ -145,7 +171,7 @@ def add_lone_reading(cas: Cas, file: SourceFile, parsed: Parsed) -> Parsed:
         maybe_row_number=not title.strip(),
         rebuilt=cas.rebuilt,
     )
-    reading = with_spans(blank, spans_of(cas, file, parsed, {}))
+    reading = marks_of(cas, file, parsed, {}).on(blank)
     if CURATOR in (coder, file.path.stem):
         reading = replace(reading, coder=CURATED, reference=True)
     elif AS_UPLOADED in (coder, file.path.stem):

@@ -1,0 +1,152 @@
+"""Abstraction sheets, documents without text, and the wide table of answers."""
+
+import csv
+import io
+import json
+
+import pytest
+
+from doubleread.corpus.model import Answer, Document, Reading
+from doubleread.errors import SourceError
+from doubleread.formats.registry import format_named
+from doubleread.workflows.project import exports, questions
+from doubleread.workflows.project.undo_import import undo_import
+from tests.formats.helpers import asked, imported, lines, planned, said, workbook
+
+SHEET = "Note ID,Abstractor,MRN,Smoker,Type,Comments\n"
+SHEET += "n1,ana,7,yes,2.0,hm\nn1,ben,7,no,,\nn2,ana,8,no,1,\n"
+TEXT = "Smokes daily"
+SPANS = {
+    f"{coder}/n1.{suffix}": content
+    for coder, ann in [("ana", "T1\tHabit 0 6\tSmokes\n"), ("ben", f"T1\tHabit 0 12\t{TEXT}\n")]
+    for suffix, content in [("txt", TEXT), ("ann", ann)]
+}
+ANSWERED = {
+    "ana": {"n1": {"Smoker": "yes", "Type": "2"}, "n2": {"Smoker": "no", "Type": "1"}},
+    "ben": {"n1": {"Smoker": "no"}},
+}
+
+
+def answers(plan):
+    return {
+        layer.name: {
+            name: {answer.question: answer.value for answer in reading.answers}
+            for name, reading in layer.new.items()
+        }
+        for layer in plan.layers
+    }
+
+
+def stored(project, layer="ana"):
+    (content,) = exports.export(project.path, layer, "jsonl").files.values()
+    return {line["id"]: line for line in map(json.loads, content.splitlines())}
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_a_sheet_has_questions_and_fields_and_a_blank_is_unanswered(suffix):
+    content = SHEET if suffix == "csv" else workbook(Charts=list(csv.reader(io.StringIO(SHEET))))
+    plan = planned({f"charts.{suffix}": content})
+    assert answers(plan) == ANSWERED
+    assert [(d.text, d.fields["MRN"]) for d in plan.new_documents] == [("", "7"), ("", "8")]
+    assert "questions “Smoker” and “Type”" in said(plan)
+    assert "“Comments” are left out" in said(plan)
+
+
+def test_the_user_overrules_the_guess():
+    plan = planned(
+        {"charts.csv": SHEET}, columns={"Type": "field", "MRN": "question", "Smoker": None}
+    )
+    assert answers(plan)["ben"] == {"n1": {"MRN": "7"}}
+    assert plan.new_documents[1].fields["Type"] == "1"
+
+
+def test_without_a_coder_it_is_a_question():
+    files = {"ana.csv": "document,smoker\nn1,yes\n"}
+    as_answers, as_fields = asked(files).options
+    assert as_answers.arguments == ["--column", "smoker=question"]
+    assert answers(planned(files, **as_answers.choices)) == {"ana": {"n1": {"smoker": "yes"}}}
+    plan = planned(files | {"t/n1.txt": TEXT}, **as_fields.choices)
+    (document,) = plan.new_documents
+    assert (plan.layers, document.text, document.fields["smoker"]) == ([], TEXT, "yes")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "document,coder,von,bis,label\nn1,ana,0,6,A\n",
+        "document,coder,von,bis,art\n" + "n1,ana,0,6,A\n" * 3,
+    ],
+)
+def test_spans_under_unknown_headings_are_no_answers(table):
+    with pytest.raises(SourceError, match=r"no column .*“start”, “end”"):
+        planned({"spans.csv": table})
+
+
+def test_two_rows_that_differ_are_refused_and_doubtful_values_pointed_out():
+    with pytest.raises(SourceError, match=r"row 5.*another reading.*row 2"):
+        planned({"charts.csv": SHEET + "n1,ana,7,no,2,\n"})
+    warnings = " ".join(planned({"charts.csv": SHEET + "n2,ben,8,No,NA,\n"}).warnings)
+    assert "“No” and “no” are spelled almost alike" in warnings
+    assert "“NA” counts as an answer" in warnings
+
+
+@pytest.mark.parametrize("order", ["together", "sheet first", "spans first"])
+def test_spans_and_answers_from_different_files_are_one_reading(order, project):
+    sheet = {"charts.csv": SHEET}
+    steps = {
+        "together": [SPANS | sheet],
+        "sheet first": [sheet, SPANS],
+        "spans first": [SPANS, sheet],
+    }
+    for files in steps[order]:
+        imported(project, files)
+    line = stored(project)["n1"]
+    assert (line["text"], line["label"]) == (TEXT, [[0, 6, "Habit"]])
+    assert (line["answers"], line["MRN"]) == (ANSWERED["ana"]["n1"], "7")
+    assert planned(sheet, project.path).changes_nothing
+    assert planned(SPANS, project.path).changes_nothing
+
+
+def test_a_later_sheet_replaces_only_its_own_questions(project):
+    imported(project, {"charts.csv": SHEET})
+    imported(project, {"more.csv": "document,coder,Smoker,Age\nn1,ana,,61\n"})
+    assert stored(project)["n1"]["answers"] == {"Age": "61", "Type": "2"}
+
+
+def test_a_text_comes_later_and_goes_with_its_import(project):
+    imported(project, {"charts.csv": SHEET})
+    with pytest.raises(SourceError, match="text of document “n1” is missing"):
+        planned({"ana/n1.ann": SPANS["ana/n1.ann"]}, project.path)
+    before = stored(project)
+    assert "gets the text of 1 document" in said(imported(project, {"notes/n1.txt": TEXT}))
+    assert stored(project) == before | {"n1": before["n1"] | {"text": TEXT}}
+    undo_import(project.path)
+    assert stored(project) == before
+
+
+def test_the_wide_table_is_read_back_whatever_it_holds():
+    names = ["smoker", "start", "text", "MRN", "coder", "=A1", "labels", "field:x", "note", "?"]
+    values = ["=1+1", "-1.5", "2.0", "007", "1,5", '["a"]', "a; b", "'-x", "two\nlines", "+3"]
+    given = [*map(Answer, names, values), Answer("site", "arm"), Answer("site", "leg")]
+    reading = Reading(answers=tuple(sorted(given)))
+    document = Document("0012", "Secret", {"ward": "4"})
+    (content,) = format_named("wide").write("ana", [(document, reading)]).files.values()
+    header, row = csv.reader(io.StringIO(content.decode("utf-8-sig")))
+    assert [cell for cell in (*header, *row) if cell.startswith(("=", "+", "-"))] == ["-1.5"]
+    assert (row[header.index("smoker")], "Secret" in row) == ("'=1+1", False)
+    plan = planned({"gold.csv": content})
+    assert (plan.layers[0].name, plan.layers[0].new) == ("ana", {"0012": reading})
+    assert plan.new_documents[0].fields["ward"] == "4"
+
+
+def test_split_labels_are_columns_of_the_wide_table_and_whole_elsewhere(project):
+    labels = ["Design: cohort", "urgent"]
+    imported(project, {"ana.jsonl": lines({"id": "d", "text": TEXT, "label": [], "cats": labels})})
+    questions.split_labels(project.path, ":")
+    (content,) = exports.export(project.path, "ana", "wide").files.values()
+    (row,) = csv.DictReader(io.StringIO(content.decode("utf-8-sig")))
+    assert (row["Design"], row["labels"]) == ("cohort", "urgent")
+    assert stored(project)["d"]["document_labels"] == labels
+    imported(project, {"ana.csv": content.replace(b"cohort", b"trial")})
+    assert stored(project)["d"]["answers"] == {"Design": "trial"}
+    assert stored(project)["d"]["document_labels"] == ["urgent"]
