@@ -57,7 +57,7 @@ def _typed(label: str, guess: str, help_: str) -> str:
 
 def how_to_read(loaded: Loaded, choices: Choices, names: Mappings) -> Choices:
     """Adds the user's corrections, after which the files must be read again."""
-    choices = replace(choices, columns=_columns(loaded))
+    choices = choices.answered({"columns": _columns(loaded)})
     with st.expander("How the files are read"):
         help_ = "For files that are not UTF-8, such as cp1257 or shift_jis."
         if encoding := _typed("Another encoding", "", help_):

@@ -92,6 +92,17 @@ def test_each_question_is_one_click_and_is_not_asked_again(page, server):
     assert project.agreement().documents[0] == 4
 
 
+def test_a_sheet_without_a_coder_is_asked_about_and_its_columns_are_shown(page, server):
+    project = server.project("sheet")
+    upload(page, server, "sheet", {"ana.csv": b"document,MRN,smoker\nn1,7,yes\nn2,8,no\n"})
+    page.get_by_text("One coder's answers").click()
+    expect(page.get_by_role("row", name="ana coder 2 0")).to_be_visible()
+    page.get_by_text("Columns", exact=True).click()
+    expect(page.get_by_text("MRN", exact=True)).to_be_visible()
+    confirm(page, "sheet", "2 documents")
+    assert "Kept: 2 answers." in project.imports().notices[0][0]
+
+
 def test_a_file_that_was_downloaded_twice_is_no_new_coder(page, server):
     project = server.project("twice")
     work = lines({"id": "d", "text": TEXT, "label": [[0, 5, "S"]]}).encode()

@@ -113,6 +113,13 @@ def test_a_later_sheet_replaces_only_its_own_questions(project):
     assert stored(project)["n1"]["answers"] == {"Age": "61", "Type": "2"}
 
 
+def test_a_line_of_answers_needs_no_text_either(project):
+    imported(project, SPANS)
+    imported(project, {"ana.jsonl": lines({"id": "n1", "answers": {"Smoker": "yes"}})})
+    line = stored(project)["n1"]
+    assert (line["text"], len(line["label"]), line["answers"]) == (TEXT, 1, {"Smoker": "yes"})
+
+
 def test_a_text_comes_later_and_goes_with_its_import(project):
     imported(project, {"charts.csv": SHEET})
     with pytest.raises(SourceError, match="text of document “n1” is missing"):

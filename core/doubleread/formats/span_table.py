@@ -223,7 +223,7 @@ def _read_texts(rows: list[_Row], parsed: Parsed) -> None:
 def _read_sheet(rows: list[_Row], questions: list[str], place: Place, parsed: Parsed) -> None:
     what = (
         f"The table is read as answers, to the questions {listing(list(map(excerpt, questions)))}. "
-        "For a column that is a fact about the document, give --column HEADING=field."
+        "Say so if a column is a fact about the document (--column HEADING=field)."
     )
     parsed.notices.append(Notice(place, what))
     for row in rows:

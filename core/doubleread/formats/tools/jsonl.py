@@ -106,7 +106,8 @@ def _text_key(
     )
     named = context.text_from.get("")
     usual = [key for key in _TEXT_KEYS if key in keys]
-    if not records or (usual and named not in keys):
+    textless = not usual and all(_is_row_of_answers(record) for _, record in records)
+    if textless or (usual and named not in keys):
         return next(iter(usual), "text")
     marked = []
     for place, record in records:
@@ -160,7 +161,8 @@ def _settle_unmarked(file: SourceFile, parsed: Parsed, any_lists: bool, by_user:
 
 
 def _readings(record: Record, place: Place, parsed: Parsed) -> Iterator[RawReading]:
-    text = first_of(record, *_TEXT_KEYS)
+    is_row = not (text := first_of(record, *_TEXT_KEYS)) and _is_row_of_answers(record)
+    text = "" if is_row else text
     if not isinstance(text, str):
         raise BadRecordError("The line has no “text”.", "Give each line its document's text.")
     coder = as_coder(first_of(record, *_CODER_KEYS))
@@ -190,8 +192,9 @@ def _readings(record: Record, place: Place, parsed: Parsed) -> Iterator[RawReadi
             as_fields(object_in(record, "meta") | other_keys),
             answers,
             status="finished" if spans or answers else "unsure",
-            row_number=not document or (numbered and parsed.unit == "UTF-16 units"),
-            maybe_row_number=numbered,
+            row_number=not document or (numbered and parsed.unit == "UTF-16 units" and not is_row),
+            maybe_row_number=numbered and not is_row,
+            questions=tuple({answer.question for answer in answers}) if is_row else (),
         )
         yield with_links(reading, record, place.line) if linked and not number else reading
 
@@ -203,6 +206,12 @@ def _answers(record: Record) -> tuple[Answer, ...]:
     if _are_answers(record.get("answers")):
         answers += tuple(Answer(*pair) for pair in attributes_from(record["answers"]) if pair[0])
     return answers
+
+
+def _is_row_of_answers(record: Record) -> bool:
+    """Like a sheet's row, it needs no text."""
+    named = first_of(record, *_ID_KEYS) is not None
+    return named and not first_of(record, *_SPAN_KEYS) and bool(_answers(record))
 
 
 def _label_keys(record: Record) -> list[str]:

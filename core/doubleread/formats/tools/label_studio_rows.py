@@ -93,8 +93,8 @@ def answer_roles(
         parsed.columns.append(Column(name, roles[name], example))
     if questions := [excerpt(name) for name, role in roles.items() if role == "question"]:
         what = (
-            f"These are taken for the coders' answers: {', '.join(questions)}. For one that is "
-            "the task's data, give --column NAME=field."
+            f"These are taken for the coders' answers: {', '.join(questions)}. Say so if one is "
+            "the task's data (--column NAME=field)."
         )
         parsed.notices.append(Notice(rows[0][0].whole_file, what))
     return roles
