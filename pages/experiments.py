@@ -61,7 +61,7 @@ def render(project: OpenProject) -> None:
         )
         view = url.view({key: name for key, (name, _) in _VIEWS.items()})
     run = stored[chosen]
-    others = [one for one in stored.values() if one is not run]
+    others = [other for other in stored.values() if other is not run]
     poll = _poll_seconds(run)
     st.fragment(_show_run, run_every=poll)(project, run.number, poll, view, others)
     if run.job.state != "running":

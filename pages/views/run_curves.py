@@ -42,8 +42,10 @@ class Shown:
 
     def costs(self, learner: str, alpha: int) -> list[Cost]:
         """Overall, and then each concept's. Empty without the coder test."""
-        found = (one for one in self.comparisons if (one.learner, one.alpha) == (learner, alpha))
-        return next((one.costs for one in found), [])
+        matching = (
+            test for test in self.comparisons if (test.learner, test.alpha) == (learner, alpha)
+        )
+        return next((test.costs for test in matching), [])
 
 
 def findings_of(project: OpenProject, run: Run) -> Findings:

@@ -74,7 +74,7 @@ def one_document(shown: Shown) -> None:
             "Test document, the most harmed first",
             "document",
             list(errors)[:_IN_MENU],
-            format_func=lambda one: f"{one} · {signed(errors[one], 0)} errors with β’s labels",
+            format_func=lambda name: f"{name} · {signed(errors[name], 0)} errors with β’s labels",
         )
     with right:
         step = url.choice(st.select_slider, "λ", "lambda", steps) if len(steps) > 1 else steps[0]
@@ -86,7 +86,9 @@ def one_document(shown: Shown) -> None:
     coder = run.coders[alpha]
     sides = {coder: tagged.truth, _TAGGER if coder != _TAGGER else "the tagger": tagged.predicted}
     differences = find_differences(sides)
-    headed = [(str(i), _error_name(one, coder), one) for i, one in enumerate(differences.disputes)]
+    headed = [
+        (str(i), _error_name(error, coder), error) for i, error in enumerate(differences.disputes)
+    ]
     nothing = "The tagger made no error here."
     show_document(tagged.document, list(sides), differences.agreed, headed, nothing)
     aside(f"The taggers of the first repeat, beside {coder}’s spans as whole words.")

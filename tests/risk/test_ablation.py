@@ -177,3 +177,14 @@ def test_library_and_command_agree_and_the_result_is_stored(labelled, cli):
     assert not ablations.ablations(labelled.path)[1].outdated
     labelled.select(exclude="101-01")
     assert ablations.ablations(labelled.path)[1].outdated
+
+
+def test_a_split_by_the_filter_that_parts_a_patient_s_notes_gets_a_notice(labelled, records):
+    documents = [record.document for record in records]
+    last = documents[-1].fields["patient"]
+    whole_patient = [document.id for document in documents if document.fields["patient"] == last]
+    labelled.select(exclude=[documents[0].id, *whole_patient])
+    labelled.risk.train("highlights")
+    labelled.select(include=[documents[0].id, *whole_patient])
+    notices = labelled.risk.extract().attrs["notices"]
+    assert any("other notes of the same patients as 1 of these" in said for said in notices)

@@ -24,7 +24,9 @@ class Assembly:
         self._offsets = study.offsets
         self._results: dict[str, TaskResult] = {}
         # The tasks that each recipe still lacks, and the recipes that wait for each task.
-        self._missing = [{one.task for row in rows for one in row} for rows in plan.addresses]
+        self._missing = [
+            {address.task for row in rows for address in row} for rows in plan.addresses
+        ]
         self._waiting = defaultdict(list)
         for recipe, tasks in enumerate(self._missing):
             for task in tasks:
@@ -48,10 +50,10 @@ class Assembly:
 
     def _assemble(self, recipe: Recipe, addresses: list[list[Address]]) -> tuple[Outcome, Detail]:
         trial, counts, predictions = recipe.trial, [], []
-        for one, row in zip(recipe.sets, addresses, strict=True):
+        for training, row in zip(recipe.sets, addresses, strict=True):
             taggers = [(self._results[task], fit) for task, fit in row]  # one for each concept
             # A task tags both coders' test documents, and a trial wants α's.
-            tested, wanted = one.split.tested, one.split.tests[trial.alpha]
+            tested, wanted = training.split.tested, training.split.tests[trial.alpha]
             places = np.searchsorted(tested, wanted)
             truth = trial.alpha if recipe.truth is None else recipe.truth[wanted]
             counts.append(np.stack([task.counts[fit, truth, places] for task, fit in taggers], 1))
@@ -63,7 +65,9 @@ class Assembly:
         outcome = Outcome(
             trial,
             kappa=self._kappa(recipe) if trial.series == Series.MIX else None,
-            documents=float(np.mean([len(np.unique(one.documents)) for one in recipe.sets])),
+            documents=float(
+                np.mean([len(np.unique(training.documents)) for training in recipe.sets])
+            ),
             totals=pooled.sum(axis=0, dtype=np.int64),
         )
         return outcome, Detail(pooled, np.concatenate(predictions) if predictions else None)
@@ -74,7 +78,7 @@ class Assembly:
         """For each concept, the mentions in its tags of these documents, as `Detail` has them."""
         starts = self._features.starts_of(documents)
         offsets = self._offsets[self._features.tokens_of(documents)]
-        found = []
+        mentions = []
         for concept, predicted in enumerate(tags):
             marked = np.flatnonzero(predicted)
             position = np.searchsorted(starts, marked, side="right") - 1
@@ -84,14 +88,14 @@ class Assembly:
             first, last = marked[opens], marked[np.roll(opens, -1)]
             columns = [first_position + position[opens], np.full(len(first), concept)]
             columns += [offsets[first, 0], offsets[last, 1]]
-            found.append(np.stack(columns, axis=1).astype(np.int32))
-        return found
+            mentions.append(np.stack(columns, axis=1).astype(np.int32))
+        return mentions
 
     def _kappa(self, recipe: Recipe) -> float | None:
         """Between α's training labels and the mixed ones, from tables pooled over the splits."""
         alpha = recipe.trial.alpha
-        documents = np.concatenate([one.documents for one in recipe.sets])
-        by_beta = np.concatenate([one.sources for one in recipe.sets]) != alpha
+        documents = np.concatenate([training.documents for training in recipe.sets])
+        by_beta = np.concatenate([training.sources for training in recipe.sets]) != alpha
         columns = [0, 2, 1] if alpha == FIRST else [0, 1, 2]  # both, only α, only β
         agreement = self._agreement[documents][:, :, columns]
         table = agreement[by_beta].sum(axis=0)  # [concept, column]

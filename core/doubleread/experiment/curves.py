@@ -82,14 +82,14 @@ def points(outcomes: Iterable[Outcome]) -> list[Point]:
         trial = outcome.trial
         if trial.series != Series.SWAP:
             grouped[trial.learner, trial.series, trial.step][trial.alpha][trial.repeat] = outcome
-    found = []
+    curve = []
     for _, batches in sorted(grouped.items()):
         for alpha, batch in enumerate(batches):
             if batch:
-                found.append(_point(alpha, [[batch[repeat]] for repeat in sorted(batch)]))
+                curve.append(_point(alpha, [[batch[repeat]] for repeat in sorted(batch)]))
         if in_both := sorted(batches[0].keys() & batches[1].keys()):
-            found.append(_point(None, [[batch[repeat] for batch in batches] for repeat in in_both]))
-    return found
+            curve.append(_point(None, [[batch[repeat] for batch in batches] for repeat in in_both]))
+    return curve
 
 
 def _point(alpha: int | None, repeats: Sequence[Sequence[Outcome]]) -> Point:

@@ -56,7 +56,7 @@ def make_plan(study: Study, stages: Sequence[Stage], l2: Penalties) -> Plan:
         addresses: list[list[list[Address]]] = [[] for _ in stage]
         for sets in zip(*(recipe.sets for recipe in stage), strict=True):  # one split at a time
             split = sets[0].split
-            needed = [_taggers(learner, one, variants) for one in sets]
+            needed = [_taggers(learner, training, variants) for training in sets]
             chains = _new_chains(sets, needed, known)
             for group in _groups(chains, singly=uses_crfsuite(learner, engine)):
                 name = f"train {len(plan.tasks)}"
@@ -84,17 +84,17 @@ def fingerprint(study: Study, stages: Sequence[Stage]) -> str:
         yield from (features.starts, features.bundles, features.bundle_starts, features.members)
         yield study.material.tags
         for recipe in (recipe for stage in stages for recipe in stage):
-            for one in recipe.sets:
-                yield from (one.documents, one.sources)
+            for training in recipe.sets:
+                yield from (training.documents, training.sources)
 
     return _digest(arrays()).hex()
 
 
-def _taggers(learner: str, one: TrainingSet, variants: NDArray[np.int16]) -> list[_Tagger]:
+def _taggers(learner: str, training: TrainingSet, variants: NDArray[np.int16]) -> list[_Tagger]:
     """A training set's tagger for each concept."""
-    by_concept = variants[one.sources, :, one.documents].T
+    by_concept = variants[training.sources, :, training.documents].T
     return [
-        _Tagger(learner, one.split, concept, _digest([one.documents, labels]))
+        _Tagger(learner, training.split, concept, _digest([training.documents, labels]))
         for concept, labels in enumerate(by_concept)
     ]
 
@@ -104,10 +104,10 @@ def _new_chains(
 ) -> list[_Chain]:
     """For each concept, its taggers that no earlier task trains, in the order of the sets."""
     chains: list[_Chain] = [{} for _ in needed[0]]
-    for one, taggers in zip(sets, needed, strict=True):
+    for training, taggers in zip(sets, needed, strict=True):
         for chain, tagger in zip(chains, taggers, strict=True):
             if tagger not in known:
-                chain.setdefault(tagger, Fit(tagger.concept, one.documents, one.sources))
+                chain.setdefault(tagger, Fit(tagger.concept, training.documents, training.sources))
     return [chain for chain in chains if chain]
 
 

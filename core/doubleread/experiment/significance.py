@@ -43,10 +43,10 @@ def by_patient(counts: Counts, patients: Sequence[int] | None) -> Counts:
     return summed
 
 
-def randomisation_test(one: Counts, other: Counts, seed: int) -> tuple[float | None, float | None]:
+def randomisation_test(own: Counts, other: Counts, seed: int) -> tuple[float | None, float | None]:
     """The paper's test, for micro and macro F1: swap two fitted systems' documents at random."""
-    gaps = (other - one).reshape(len(one), -1).astype(float)
-    totals, other_totals = one.sum(axis=0), other.sum(axis=0)
+    gaps = (other - own).reshape(len(own), -1).astype(float)
+    totals, other_totals = own.sum(axis=0), other.sum(axis=0)
 
     def difference(moved: Values) -> Values:
         gap = scores(totals + moved) - scores(other_totals - moved)
@@ -55,7 +55,7 @@ def randomisation_test(one: Counts, other: Counts, seed: int) -> tuple[float | N
     observed = difference(np.zeros(totals.shape))
     random, as_large = np.random.default_rng([seed, TEST_DRAW]), np.zeros(2)
     for done in range(0, SHUFFLES, _BLOCK):
-        swapped = random.integers(2, size=(min(_BLOCK, SHUFFLES - done), len(one)), dtype=np.bool_)
+        swapped = random.integers(2, size=(min(_BLOCK, SHUFFLES - done), len(own)), dtype=np.bool_)
         moved = (swapped.astype(float) @ gaps).reshape(-1, *totals.shape)
         as_large += (difference(moved) >= observed - _TIE).sum(axis=0)
     micro, macro = np.where(np.isnan(observed), np.nan, (as_large + 1) / (SHUFFLES + 1))

@@ -56,12 +56,12 @@ Stage = list[Recipe]
 
 def stages(study: Study) -> list[Stage]:
     """λ = 0 and 100 come first, for every learner; then the curves; then the rest."""
-    found = []
+    ordered = []
     for kind in (_ends, _mixtures, _references, _learning_curves, _swaps, _self_consistency):
         by_learner = (kind(study, learner) for learner in study.settings.learners)
         for in_turn in zip_longest(*by_learner):
-            found += [stage for stage in in_turn if stage]
-    return found
+            ordered += [stage for stage in in_turn if stage]
+    return ordered
 
 
 def share_of(documents: int, percent: int) -> int:

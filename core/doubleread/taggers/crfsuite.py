@@ -15,9 +15,9 @@ _Sequences = dict[int, pycrfsuite.ItemSequence]
 
 
 def train_and_tag(batch: Batch) -> list[list[Tags]]:
-    used = [batch.test, *(one.documents for chain in batch.chains for one in chain)]
+    used = [batch.test, *(labelling.documents for chain in batch.chains for labelling in chain)]
     sequences = item_sequences(batch.features, np.unique(np.concatenate(used)).tolist())
-    return [[fit_one(batch, sequences, one) for one in chain] for chain in batch.chains]
+    return [[fit_one(batch, sequences, labelling) for labelling in chain] for chain in batch.chains]
 
 
 def item_sequences(features: Features, documents: list[int]) -> _Sequences:

@@ -50,14 +50,14 @@ def extract_features(
     parts_of_speech: Sequence[Sequence[str]] | None = None,
 ) -> Features:
     words = [
-        [text[start:end] for start, end in zip(found.starts, found.ends, strict=True)]
-        for text, found in zip(texts, tokens, strict=True)
+        [text[start:end] for start, end in zip(its_tokens.starts, its_tokens.ends, strict=True)]
+        for text, its_tokens in zip(texts, tokens, strict=True)
     ]
     stem = None if language == NO_STEMMING else snowballstemmer.stemmer(language).stemWord
     word_forms, word_slot = _distinct([word for document in words for word in document])
     slots = [
         ([_word_features(word, stem) for word in word_forms], word_slot),
-        _position_slot([len(found) for found in tokens]),
+        _position_slot([len(its_tokens) for its_tokens in tokens]),
     ]
     if parts_of_speech is not None:
         slots.append(_plain_slot("pos", parts_of_speech))
@@ -67,7 +67,9 @@ def extract_features(
             _plain_slot(f"word{step:+}", [_shifted(document, step) for document in lower])
             for step in (-2, -1, 1, 2)
         ]
-        around = [_separators(text, found) for text, found in zip(texts, tokens, strict=True)]
+        around = [
+            _separators(text, its_tokens) for text, its_tokens in zip(texts, tokens, strict=True)
+        ]
         slots.append(_plain_slot("before", [separators[:-1] for separators in around]))
         slots.append(_plain_slot("after", [separators[1:] for separators in around]))
 

@@ -50,7 +50,7 @@ class Layout:
 
     def __init__(self, batch: Batch) -> None:
         self._features = features = batch.features
-        keys = [self._keys_of(one.documents) for chain in batch.chains for one in chain]
+        keys = [self._keys_of(labelling.documents) for chain in batch.chains for labelling in chain]
         self._keys = np.unique(np.concatenate([np.zeros(0, np.int64), *keys]))
         documents = self._keys % max(len(features.starts) - 1, 1)
         groups, leaders, sizes = _equal_features(features, features.tokens_of(documents))
@@ -110,12 +110,12 @@ def _equal_features(
     sums = np.zeros(features.count, dtype=np.uint64)
     np.add.at(sums, features.members, np.repeat(of_bundles, np.diff(features.bundle_starts)))
     seen = np.flatnonzero(sums)
-    _, firsts, found, sizes = np.unique(
+    _, firsts, group_of, sizes = np.unique(
         sums[seen], return_index=True, return_inverse=True, return_counts=True
     )
     order = np.argsort(firsts)  # keeps the features of one word near each other in memory
     groups = np.full(features.count, -1, dtype=np.int64)
-    groups[seen] = np.argsort(order)[found]
+    groups[seen] = np.argsort(order)[group_of]
     return groups, seen[firsts[order]], sizes[order]
 
 

@@ -32,12 +32,12 @@ def count_errors(truth: Tags, predicted: Tags, starts: NDArray[np.int64]) -> NDA
     places = np.flatnonzero((truth | predicted) != OUTSIDE)  # most tokens are O in both
     documents = np.searchsorted(starts, places, side="right") - 1
     has_separator = places > starts[documents]
-    true, found = (
+    true, marked = (
         np.stack([tags[places] != OUTSIDE, _continues(tags, places) & has_separator])
         for tags in (truth, predicted)
     )
     counts = np.empty((len(starts) - 1, 3), dtype=np.int32)
-    for column, units in enumerate((true & found, found & ~true, true & ~found)):
+    for column, units in enumerate((true & marked, marked & ~true, true & ~marked)):
         counts[:, column] = np.bincount(documents, units.sum(axis=0), minlength=len(counts))
     return counts
 

@@ -79,12 +79,12 @@ def paper_figures(findings: Findings, design: str) -> Iterator[PaperFigure]:
         ]
 
     first = 2 if design == "holdout" else 5
-    f1 = [panel for one in findings.learners for panel in both_averages(one, "f1", "F1")]
+    f1 = [panel for name in findings.learners for panel in both_averages(name, "f1", "F1")]
     yield PaperFigure(first, "F1", f1)
     for number, learner in enumerate(("crf", "hmsvm"), start=first + 1):
         if learner in findings.learners:
             panels = [
-                p for one in ("precision", "recall") for p in both_averages(learner, one, one)
+                p for name in ("precision", "recall") for p in both_averages(learner, name, name)
             ]
             yield PaperFigure(number, f"precision and recall, {LEARNER_NAMES[learner]}", panels)
 

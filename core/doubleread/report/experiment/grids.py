@@ -71,13 +71,13 @@ def concepts_grid(
 def tests_grid(findings: Findings, comparisons: Sequence[Comparison]) -> Grid:
     """The paper's Table 4, with the coder test beside it."""
     rows = []
-    for one in comparisons:
-        cells = [findings.coders[one.alpha], LEARNER_NAMES[one.learner]]
-        cells += [p_value(one.micro_p), p_value(one.macro_p)]
-        if one.costs:
-            cells.append(p_value(one.costs[0].loss.p))
+    for comparison in comparisons:
+        cells = [findings.coders[comparison.alpha], LEARNER_NAMES[comparison.learner]]
+        cells += [p_value(comparison.micro_p), p_value(comparison.macro_p)]
+        if comparison.costs:
+            cells.append(p_value(comparison.costs[0].loss.p))
         else:
-            cells.append("not finished" if one.refits else "not run")
+            cells.append("not finished" if comparison.refits else "not run")
         rows.append(Row(cells))
     headings = [_ALPHA, "Learner", "Paper’s test, p\nmicro F1", "Paper’s test, p\nmacro F1"]
     headings.append("Coder test, p\nmicro F1")

@@ -34,9 +34,9 @@ def load_study(attempt: Attempt) -> tuple[Study, Basis]:
         read = versions(db, run.layers, latest=settings.after_correction)
         loaded = load_versions(db, {pk: by for pk, by in read.items() if by.keys() & run.coders})
     # In the order of the ids, so that the order of importing changes no result.
-    loaded.sort(key=lambda found: found[0].document.id)
+    loaded.sort(key=lambda pair: pair[0].document.id)
     stored = [document for document, _ in loaded]
-    texts = [one.document.text for one in stored]
+    texts = [row.document.text for row in stored]
     tokens = [tokenize(text) for text in texts]
     layers = [
         {i: by[name].spans for i, (_, by) in enumerate(loaded) if name in by} for name in run.layers
@@ -82,11 +82,11 @@ def _parts_of_speech(
 ) -> list[list[str]]:
     cache = parts_of_speech.cache_name(tagger)
     with connection.reading(attempt.path) as db:
-        tags = documents.parts_of_speech(db, cache, (one.pk for one in stored)) if cache else {}
+        tags = documents.parts_of_speech(db, cache, (row.pk for row in stored)) if cache else {}
     missing = {
-        one.pk: [one.document.text[s:e] for s, e in zip(found.starts, found.ends, strict=True)]
-        for one, found in zip(stored, tokens, strict=True)
-        if one.pk not in tags or len(tags[one.pk]) != len(found)
+        row.pk: [row.document.text[s:e] for s, e in zip(words.starts, words.ends, strict=True)]
+        for row, words in zip(stored, tokens, strict=True)
+        if row.pk not in tags or len(tags[row.pk]) != len(words)
     }
     if missing:
         attempt.report("Tagging parts of speech")
@@ -97,4 +97,4 @@ def _parts_of_speech(
             with attempt.writing() as db:
                 documents.cache_parts_of_speech(db, cache, new)
         tags |= new
-    return [tags[one.pk] for one in stored]
+    return [tags[row.pk] for row in stored]

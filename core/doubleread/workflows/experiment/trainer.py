@@ -51,7 +51,9 @@ def train(attempt: Attempt, workers: Workers) -> None:
     comparisons = run_comparisons(attempt.path, get_run(attempt.path, attempt.job))
     attempt.report("Finished")
     with attempt.writing() as db:
-        runs.set_tests(db, attempt.job, [comparison_record(one) for one in comparisons])
+        runs.set_tests(
+            db, attempt.job, [comparison_record(comparison) for comparison in comparisons]
+        )
         runs.clear_checkpoints(db, attempt.job)
 
 
@@ -83,7 +85,7 @@ def _begin(attempt: Attempt, basis: Basis) -> dict[str, TaskResult]:
 def _regularisation(training: _Training, wanted: Sequence[Stage]) -> Penalties:
     """Each split chooses for itself: one fold's training documents are the others' tests."""
     study, recipes = training.study, (stage[0] for stage in wanted)
-    places = dict.fromkeys((r.trial.learner, one.split) for r in recipes for one in r.sets)
+    places = dict.fromkeys((r.trial.learner, trained.split) for r in recipes for trained in r.sets)
     if (l2 := study.settings.l2) != "auto":
         return {(learner, split): l2 or DEFAULT_L2[learner] for learner, split in places}
     tasks = {place: tuning_tasks(study, *place, f"tune {i}") for i, place in enumerate(places)}
