@@ -48,8 +48,7 @@ def export_form(project: OpenProject) -> None:
         ((name, content),) = exported.files.items()
         suffix = PurePosixPath(name).suffix
     st.download_button(
-        f"Download {counted(exported.documents, 'document')} with "
-        f"{counted(exported.spans, 'span')}",
+        f"Download {counted(exported.documents, 'document')} with {exported.contents}",
         content,
         project.file_name(f"{layer} partly reviewed" if exported.partial else layer) + suffix,
         type="primary",

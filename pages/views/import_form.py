@@ -136,6 +136,8 @@ def _refuse(error: DoublereadError) -> None:
 def _show(plan: ImportPlan, loaded: Loaded) -> None:
     amount = f"{counted(plan.documents, 'document')} ({len(plan.new_documents):,} new)."
     say(f"{amount} Concepts: {', '.join(plan.concepts) or 'none'}.")
+    if plan.questions:
+        say(f"Questions: {', '.join(plan.questions)}.")
     if loaded.formats:
         aside(f"Read as: {', '.join(format_named(name).title for name in loaded.formats)}.")
     for warning in plan.cautions:
@@ -157,6 +159,7 @@ def _tallies_grid(tallies: Sequence[Tally]) -> Grid:
     for tally in tallies:
         sums = [f"{count:,}" for count in (tally.found, tally.kept, tally.left_out)]
         reasons = "; ".join(f"{loss.reason.words} ({loss.count:,})" for loss in tally.losses)
+        sums[1] += f" ({tally.kinds})" if tally.kinds else ""
         rows.append(Row([tally.coder, *sums, reasons]))
     return Grid(["Annotations of", "Found", "Kept", "Left out", "Why"], rows, text_columns=(0, 4))
 

@@ -97,6 +97,8 @@ def test_a_sheet_without_a_coder_is_asked_about_and_its_columns_are_shown(page, 
     upload(page, server, "sheet", {"ana.csv": b"document,MRN,smoker\nn1,7,yes\nn2,8,no\n"})
     page.get_by_text("One coder's answers").click()
     expect(page.get_by_role("row", name="ana coder 2 0")).to_be_visible()
+    expect(page.get_by_text("Questions: smoker.")).to_be_visible()
+    expect(page.get_by_text("2 (2 answers)")).to_be_visible()
     page.get_by_text("Columns", exact=True).click()
     expect(page.get_by_text("MRN", exact=True)).to_be_visible()
     confirm(page, "sheet", "2 documents")

@@ -165,6 +165,13 @@ def test_a_span_with_slots_is_an_event(tool):
     assert (links(reading), reading.relations) == ({CAUSES}, ())
 
 
+def test_a_span_whose_only_feature_is_an_empty_slot_is_counted():
+    (content,) = tsv("", "causes\t1-4", "_\t_", "_\t_", "_\t*").values()
+    content = content.replace("|label", "|ROLE_custom.Span:effects_custom.Link|custom.Span")
+    found, kept, reasons = sums(planned({"ana/d.tsv": content}))["ana"]
+    assert (found, kept, reasons) == (3, 2, {"annotations that have nothing but an empty slot": 1})
+
+
 def test_an_arrow_with_two_heads_is_a_relation_each_way():
     assert links(read(label_studio(arrow("a", "b", "bi")))) == {CAUSES, CAUSES[::-1]}
 

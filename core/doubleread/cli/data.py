@@ -28,6 +28,8 @@ def import_(
         new = len(plan.new_documents)
         say(f"Found {counted(plan.documents, 'document')} ({new:,} new).")
         say(f"Concepts: {', '.join(plan.concepts) or 'none'}")
+        if plan.questions:
+            say(f"Questions: {', '.join(plan.questions)}")
         print_grid(records_grid(layers, (*SUMMARY, *TALLY)))
     report_import(plan)
     if not dry_run:

@@ -135,7 +135,4 @@ def export(
     note(*exported.notices)
     if overview.overview(project).synthetic:
         warn(SYNTHETIC)
-    say(
-        f"Wrote {counted(exported.documents, 'document')} with {counted(exported.spans, 'span')} "
-        f"to {out}."
-    )
+    say(f"Wrote {counted(exported.documents, 'document')} with {exported.contents} to {out}.")

@@ -35,6 +35,7 @@ _VALUE = re.compile(r"((?:\\.?|[^\\\[]|\[(?![0-9]+\]$))*+)(?:\[([0-9]+)\])?", re
 _LISTED = re.compile(r"(?:\\.?|[^;\\])++", re.S)
 _TARGET = re.compile(r"([0-9]+-[0-9]+(?:\.[0-9]+)?)(?:\[([0-9]+)(?:_([0-9]+))?\])?")
 _CHAIN = re.compile(r"->[0-9]+-[0-9]+")
+_EMPTY_SLOTS = losses.Reason("annotations that have nothing but an empty slot")
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
 # Scripts that write this format often count code points.
 _UNITS: tuple[Unit, ...] = ("UTF-16 units", "code points")
@@ -103,6 +104,9 @@ def parse(file: SourceFile, parsed: Parsed, original: str | None = None) -> Cas:
     for layer in content.layers:
         if layer.kind == "SP":
             annotations += _annotations(layer, content.rows)
+            parsed.leave_out(
+                _EMPTY_SLOTS, file.place(), _with_only_empty_slots(layer, content.rows)
+            )
         elif layer.kind == "RL":
             relations += _relations(layer, content.rows)
         else:  # a chain's link is repeated in every row of its mention
@@ -221,6 +225,14 @@ def _annotations(layer: _Layer, rows: Sequence[_Row]) -> list[Annotation]:
             )
             annotations[key] = replace(first, end=row.end)
     return list(annotations.values())
+
+
+def _with_only_empty_slots(layer: _Layer, rows: Sequence[_Row]) -> int:
+    """In old exports, such an annotation has no mark of its own, but only one for its targets."""
+    if any(layer.features):
+        return 0
+    marks = ((row.id, layer.cells(row)) for row in rows)
+    return len({_value(c[-1])[1] or key for key, c in marks if c[0] == "_" and c[-1][:1] == "*"})
 
 
 def _key(layer: str, row_id: str, number: str | None) -> str:

@@ -42,6 +42,7 @@ class ImportPlan:
     with_new_fields: Sequence[Document]
     with_new_texts: Sequence[Document]  # so far they had only answers
     concepts: Sequence[str]
+    questions: Sequence[str]
     newly_declared: Sequence[str]
     layers: Sequence[LayerPlan]
     tallies: Sequence[Tally]  # also of work that becomes no layer

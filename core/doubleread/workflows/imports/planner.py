@@ -142,7 +142,9 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
     if with_new_texts := [now for now in known if now.text != project[now.id].text]:
         amount = counted(len(with_new_texts), "document")
         findings.remarks.append(f"The project gets the text of {amount} that had none.")
-    findings.warnings += _alike_answers(work)
+    questions = questions_in(r.answers for read in readings for r in read.values() if r.answers)
+    for name, question in questions.items():
+        findings.warnings += attribution.look_alikes(f"answers to “{name}”", question.values, ())
     grave = summarise(notice for notice in findings.notices if notice.grave)
     return ImportPlan(
         sources=loaded.sources,
@@ -152,6 +154,7 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
         with_new_fields=[now for now in known if now.fields != project[now.id].fields],
         with_new_texts=with_new_texts,
         concepts=sorted(used | declared),
+        questions=list(questions),
         newly_declared=sorted(declared - in_use),
         layers=[layer for layer in planned if layer.documents],
         tallies=tallies,
@@ -246,15 +249,6 @@ def _warnings(concepts: set[str], in_use: set[str]) -> list[str]:
     if concepts and all(map(str.isdigit, concepts)):
         warnings.append("The concepts are only numbers. Rename them (--rename-concept 7=Drug).")
     return warnings
-
-
-def _alike_answers(work: Mapping[str, Work]) -> list[str]:
-    given = (reading.answers for layer in work.values() for reading in layer.readings.values())
-    return [
-        warning
-        for name, question in questions_in(filter(None, given)).items()
-        for warning in attribution.look_alikes(f"answers to “{name}”", question.values, ())
-    ]
 
 
 def _in_batch(document: Document, batch: str) -> Document:

@@ -43,6 +43,7 @@ class Export:
     spans: int  # of the layer's, those that are written
     notices: list[str]  # the first is the sum: all annotations = written + left out
     partial: bool
+    contents: str  # in words: the spans that are written, or else the other annotations
 
     def zipped(self) -> bytes:
         buffer = io.BytesIO()
@@ -92,13 +93,17 @@ def export(path: Path, layer: str, format_name: str, single_coded: bool = False)
     files = dict(written.files)
     if partial and (chosen.folder or FIELDS_DROPPED in written.changes):
         files.setdefault("README.md", "\n\n".join(notices).encode())
+    spans = _spans(readings) - sum(written.spans_left_out.values())
+    others = sum(reading.annotations - len(reading.spans) for _, reading in readings)
+    others -= sum(written.others_left_out.values())
     return Export(
         files,
         chosen.folder,
         len(readings) - written.changes.get(BLANK_DOCUMENTS_DROPPED, 0),
-        _spans(readings) - sum(written.spans_left_out.values()),
+        spans,
         notices,
         bool(partial),
+        counted(others, "annotation") if others and not spans else counted(spans, "span"),
     )
 
 

@@ -24,6 +24,7 @@ from doubleread.formats.tools.common import concepts, span_coders
 from doubleread.formats.values import as_offset
 
 _NO_FEATURES = {"id", "spans", "start", "end", "text", "_annotator"}
+_ANY_LINK = re.compile(r".?link|rel(ation)?", re.I)  # such a tag says in a feature what it is
 
 
 def has_the_layout(head: str) -> bool:
@@ -92,11 +93,13 @@ def _relations(tag: Element, features: Sequence[tuple[str, str]]) -> list[RawRel
     roles = [name.removesuffix("ID") for name, _ in features if name.endswith("ID")]
     first, *others = sorted(roles, key=lambda role: role != "from")
     of_ends = {role + ending for role in roles for ending in ("ID", "Text")}
-    own = [pair for pair in features if pair[0] not in of_ends]
+    own = concepts.cleaned(pair for pair in features if pair[0] not in (*of_ends, concepts.NOTE))
     relations = []
     for role in others:
         if (source := tag.get(f"{first}ID")) and (target := tag.get(f"{role}ID")):
-            link = concepts.tagged_relation(tag.line, source, tag.tag, target, own)
+            link = RawRelation(tag.line, source, clean_name(tag.tag), target, own)
+            if _ANY_LINK.fullmatch(tag.tag):
+                link = concepts.tagged_relation(tag.line, source, tag.tag, target, own)
             relations.append(replace(link, type=f"{link.type} {role}") if others[1:] else link)
     return relations
 
