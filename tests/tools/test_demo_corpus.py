@@ -19,15 +19,17 @@ from tools.mammography.habits import CODERS, CONCEPTS, HABITS, A, B
 @pytest.fixture(scope="module")
 def corpus():
     texts, spans = {}, {coder: {} for coder in CODERS}
+    answers = {coder: {} for coder in CODERS}
     for coder in CODERS:
         for record in map(json.loads, (FOLDER / f"{coder}.jsonl").read_bytes().splitlines()):
             texts[record["id"]] = record["text"]
+            answers[coder][record["id"]] = record.get("answers", {})
             labels = (
                 x if isinstance(x, list) else x | {"concept": x["label"]} for x in record["label"]
             )
             spans[coder][record["id"]] = [span_from(label) for label in labels]
     return SimpleNamespace(
-        texts=texts, spans=spans, shared=sorted(spans[A].keys() & spans[B].keys())
+        texts=texts, spans=spans, answers=answers, shared=sorted(spans[A].keys() & spans[B].keys())
     )
 
 
@@ -99,7 +101,7 @@ def test_spans_are_long_and_overlap_across_concepts(corpus):
 def test_every_kind_of_dispute_occurs(demo):
     disputes = demo.disputes()
     kinds = {"one-only", "boundary", "split-merge", "concept", "concept-boundary", "attribute"}
-    assert set(disputes.kind) == kinds
+    assert set(disputes.kind) == kinds | {"answer", "relation"}
     keys = {key for options in disputes.options for span in options[A] for key in span}
     assert keys >= {"fragments", "note"}
 
@@ -135,6 +137,20 @@ def test_coder_b_marks_more_and_longer_in_the_concepts_with_habits(demo):
             assert row.tokens_ratio > 1.2
         else:
             assert 0.9 < row.tokens_ratio < 1.1
+
+
+def test_coder_b_is_the_more_suspicious(corpus, demo):
+    a, b = ({name: own.get("suspicion") for name, own in corpus.answers[c].items()} for c in CODERS)
+    both = [(a[name], b[name]) for name in corpus.shared if a[name] and b[name]]
+    independent = cohen_kappa_score(*zip(*both, strict=True), weights="quadratic")
+    row = demo.answer_agreement([A, B])["answers"].iloc[0]
+    assert (row.kind, row.documents, row.answers_higher) == ("ordered", len(both), B)
+    assert row.quadratic_kappa == pytest.approx(independent)
+
+
+def test_most_differences_in_relations_follow_from_the_spans(demo):
+    every, ends_agreed = demo.relation_agreement().query("type == 'prompts'").f1
+    assert every < 0.6 < 0.8 < ends_agreed < 1
 
 
 def test_a_crf_learns_each_coder_well_but_not_perfectly(demo):

@@ -3,10 +3,11 @@
 import json
 from pathlib import Path
 
+from tools.mammography.beyond_spans import QUESTION, RELATION, prompts, suspicion
 from tools.mammography.coders import Mark, read
 from tools.mammography.dice import Dice
 from tools.mammography.habits import CODERS, CONCEPTS, A, B
-from tools.mammography.reports import draw_report
+from tools.mammography.reports import Report, draw_report
 
 FOLDER = Path(__file__).resolve().parents[2] / "data" / "mammography"
 SEED = "mammography"
@@ -29,11 +30,21 @@ def corpus_files() -> dict[str, bytes]:
                 "label": [_as_json(mark) for mark in marks],
                 "batch": f"week {1 + index * WEEKS // len(READERS)}",
                 "synthetic": True,
+                **_beyond_spans(report, marks, coder, Dice(f"{SEED}/{name}/{coder}/beyond spans")),
             }
             lines[coder].append(json.dumps(record, ensure_ascii=False) + "\n")
     files = {f"{coder}.jsonl": "".join(lines[coder]) for coder in CODERS}
     files["concepts.json"] = json.dumps(CONCEPTS, ensure_ascii=False, indent=2) + "\n"
     return {name: content.encode() for name, content in files.items()}
+
+
+def _beyond_spans(report: Report, marks: list[Mark], coder: str, dice: Dice) -> dict[str, object]:
+    keys: dict[str, object] = {}
+    if answer := suspicion(report, coder, dice):
+        keys["answers"] = {QUESTION: answer}
+    if links := prompts(marks, coder, dice):
+        keys["relations"] = [{"source": i, "type": RELATION, "target": j} for i, j in links]
+    return keys
 
 
 def _as_json(mark: Mark) -> object:

@@ -75,19 +75,20 @@ class Placed:
 class Report:
     text: str
     sentences: tuple[Placed, ...]
+    category: int  # of BI-RADS
 
 
 def draw_report(dice: Dice) -> Report:
-    style = dice.pick(STYLES)
+    style, case = dice.pick(STYLES), draw_case(dice)
     text = ""
     placed = []
-    for number, (heading, sentences) in enumerate(_paragraphs(Voice(draw_case(dice), style, dice))):
+    for number, (heading, sentences) in enumerate(_paragraphs(Voice(case, style, dice))):
         text += (style.separator if text else "") + heading
         for sentence in sentences:
             placed.append(Placed(sentence, len(text), number))
             text += sentence.text + " "
         text = text.removesuffix(" ")
-    return Report(text, tuple(placed))
+    return Report(text, tuple(placed), case.category)
 
 
 def _paragraphs(voice: Voice) -> list[tuple[str, list[Sentence]]]:

@@ -37,10 +37,12 @@ def interval(estimate: Estimate, digits: int = 3) -> str:
     return f"{number(estimate.low, digits)} to {number(estimate.high, digits)}"
 
 
-def in_a_sentence(score: Estimate) -> str:
+def in_a_sentence(score: Estimate, named: bool = False) -> str:
+    """With its interval, which is `named` as such where a page or a report first gives one."""
     if not interval(score):
         return number(score.value)
-    return f"{number(score.value)} ({interval(score)}{'' if score.reliable else ', unreliable'})"
+    bounds = f"95% interval {interval(score)}" if named else interval(score)
+    return f"{number(score.value)} ({bounds}{'' if score.reliable else ', unreliable'})"
 
 
 def p_value(p: float | None) -> str:

@@ -71,8 +71,9 @@ def question_headline(result: AnswerAgreement, name: str) -> str:
     if estimate.value is None:
         return f"Agreement between {who} on “{name}” is undefined: {why_undefined(scores)}."
     same = percent(1 - scores.differing / scores.documents)
+    score = f"{_SYMBOLS[figure]} = {in_a_sentence(estimate, named=True)}"
     return (
-        f"On “{name}”, {who} agree with {_SYMBOLS[figure]} = {in_a_sentence(estimate)}. They gave "
+        f"On “{name}”, {who} agree with {score}. They gave "
         f"the same answer for {same} of {counted(scores.documents, 'document')}."
     )
 
@@ -226,7 +227,7 @@ def alphas_headline(result: AnswerAlphas) -> str:
         return f"Krippendorff’s α of {who} is undefined on every question."
     if len(ranked) == 1:
         name = ranked[0][1]
-        alpha = in_a_sentence(result.alphas[name].estimate)
+        alpha = in_a_sentence(result.alphas[name].estimate, named=True)
         return f"On “{name}”, {who} have a Krippendorff’s α of {alpha}."
     low, high = (f"{number(value)} (“{name}”)" for value, name in (ranked[0], ranked[-1]))
     return f"Over {len(ranked)} questions, the Krippendorff’s α of {who} runs from {low} to {high}."

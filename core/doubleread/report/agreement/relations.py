@@ -29,7 +29,7 @@ def relations_headline(result: RelationAgreement) -> str:
     shared = f"the {counted(result.documents, 'document')} that both read"
     if not result.types:
         return f"{who} have no relation in {shared}."
-    said = f"{who} agree on relations with F1 = {in_a_sentence(every.f1)} in {shared}."
+    said = f"{who} agree on relations with F1 = {in_a_sentence(every.f1, named=True)} in {shared}."
     if agreed.f1.value is None:
         return f"{said} There is none whose two ends both marked."
     return f"{said} Where both marked the two ends, it is {in_a_sentence(agreed.f1)}."
@@ -41,8 +41,8 @@ def relations_cause(result: RelationAgreement) -> str | None:
     if every == agreed:
         return None
     return (
-        f"Of the {counted(every, 'relation')} that only one of them has, the other lacks an end of "
-        f"{every - agreed:,}. Those follow from the spans, so settle the spans first."
+        f"They differ on {counted(every, 'relation')}. In {every - agreed:,} of these, the coder "
+        "who lacks the relation also lacks one of its ends, so settle the spans first."
     )
 
 
