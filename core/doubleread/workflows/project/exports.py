@@ -43,7 +43,7 @@ class Export:
     spans: int  # of the layer's, those that are written
     notices: list[str]  # the first is the sum: all annotations = written + left out
     partial: bool
-    contents: str  # in words: the spans that are written, or else the other annotations
+    contents: str = ""  # in words: the spans that are written, or else the other annotations
 
     def zipped(self) -> bytes:
         buffer = io.BytesIO()
