@@ -408,9 +408,10 @@ def test_long_names_and_many_attributes_fit_a_small_screen(server, page, jsonl):
 def test_a_review_of_fewer_coders_is_never_called_done(server, page, small, jsonl):
     small.review.choose_coders(["Anastasia", "Benedict"])
     small.review.merge("union", reviewer="Kim")
+    # Cy adds a span, and lacks the drug on which the others agree.
     small.import_files(jsonl("Cy", {"d0": (TEXT, [[0, 4, "SIGN"]])}))
     begin(server, page, small)
     expect(page.locator(".ask")).to_contain_text(
-        "Nothing is left in this review. The review leaves out Cy, and so 4 disputes"
+        "Nothing is left in this review. The review leaves out Cy, and so 2 disputes"
     )
-    expect(page.get_by_text("4 more disputes outside this review")).to_be_visible()
+    expect(page.get_by_text("2 more disputes outside this review")).to_be_visible()

@@ -8,7 +8,7 @@ QUARTERS = [0, 0.25, 0.5, 0.75]
 @pytest.mark.parametrize(
     ("task", "arguments", "shares"),
     [
-        (lexicons.build, ["ben"], [0, 0.5]),
+        (lexicons.build, ["ben"], QUARTERS),
         (lexicons.try_on, ["ben", ["SIGN"]], QUARTERS),
         (snapped_layers.snap_layer, ["ben"], QUARTERS),
         (assignments.assign, [["Ada", "Bo"], ["DRUG"]], QUARTERS),

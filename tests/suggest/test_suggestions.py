@@ -81,6 +81,7 @@ def test_advice_goes_stale_only_with_what_the_models_learn_from(disputed, jsonl)
         (same,) = {suggestions.state(disputed.path, kind).same_readings for kind in kinds}
         return same
 
+    disputed.review.choose_coders(["Anastasia", "Benedict"])
     disputed.review.decide(disputed.disputes().id[0], take="Anastasia", reviewer="Kim")
     disputed.review.suggestions()
     disputed.review.suspects()

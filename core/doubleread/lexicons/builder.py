@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from doubleread.corpus.i2b2_tags import MEDICATION
@@ -43,7 +43,11 @@ class TermScore:
 
 
 def extended(
-    lexicons: Sequence[Lexicon], layer: Marked, min_count: int = 1, min_precision: float = 0
+    lexicons: Sequence[Lexicon],
+    layer: Marked,
+    min_count: int = 1,
+    min_precision: float = 0,
+    on_done: Callable[[float], None] = lambda share: None,
 ) -> list[Lexicon]:
     """Each with a base term for the words of the positive spans that it does not match exactly.
 
@@ -52,7 +56,8 @@ def extended(
     """
     matcher, by_concept = Matcher(lexicons), {lexicon.concept: lexicon for lexicon in lexicons}
     unmatched: dict[str, _Spellings] = {concept: defaultdict(list) for concept in by_concept}
-    for document, spans in layer:
+    for done, (document, spans) in enumerate(layer):
+        on_done(done / len(layer))
         marked = [span for span in spans if span.concept in by_concept and is_positive(span)]
         matched = {span.mention for span in matcher.candidates(document.text)} if marked else set()
         for span in marked:

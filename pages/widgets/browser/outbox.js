@@ -55,6 +55,7 @@ function openOutbox() {
   const outbox = {
     pending: [],
     durable: true,
+    storedByTab: [], // the latest that the tab's widget got through, each with when
     trouble: {}, // by box: why the server could not store its events
     waiting: () => outbox.pending.filter((event) => !elsewhere.has(event.box)),
     isEmptyInEveryTab: () => ![...outbox.pending, ...unknown()].some((event) => !elsewhere.has(event.box)),
@@ -104,6 +105,7 @@ function openOutbox() {
       widget.heard = reply.flight;
       const done = outbox.pending.filter((event) => event.token in reply.receipts);
       drop(done);
+      if (widget === outbox.tab) outbox.storedByTab.push(...done.map((event) => ({ ...event, storedAt: Date.now() })));
       for (const box of reply.elsewhere) elsewhere.add(box);
       for (const event of done) delete outbox.trouble[event.box];
       Object.assign(outbox.trouble, reply.trouble);

@@ -20,7 +20,8 @@ export const FRESH_VIEW = {
 export const say = (queue, words) => queue.hint.replaceChildren(words);
 export const pendingOf = (queue) => outbox.pending.filter((event) => event.box === queue.data.box);
 const unsaved = (queue) => pendingOf(queue).filter((event) => event.places && !queue.undone.has(event.token));
-export const answeredPlaces = (queue) => new Set(unsaved(queue).flatMap((event) => event.places));
+export const answeredPlaces = (queue) =>
+  new Set([...unsaved(queue), ...queue.overtaken].flatMap((event) => event.places));
 
 export function show(queue, item, view = {}) {
   Object.assign(queue, FRESH_VIEW, { current: item ? queue.kind.opened(queue, item) : null }, view);

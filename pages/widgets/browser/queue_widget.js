@@ -7,6 +7,8 @@ import { outbox } from "./outbox.js";
 import { FRESH_VIEW, advance, draw, pendingOf, renderStatus, show } from "./queue.js";
 import { endRun, listen } from "./queue_keys.js";
 
+const LOADING = 5000; // ms; the longest that a queue takes to appear once its items are sent
+
 // Makes elements, and keeps each on the widget under its name.
 export function partsOf(queue) {
   return (name, tag, attributes = {}, ...children) =>
@@ -54,6 +56,9 @@ export function runQueue({ data, parentElement, setStateValue }, kind) {
   const moved = anew || queue.data.sitting !== data.sitting;
   Object.assign(queue, { data, send: (list) => setStateValue("outbox", list) });
   if (anew) Object.assign(queue, { trail: [], past: [], undone: new Set(), refused: 0, picture: null });
+  // While a queue is loading, the tab may store answers of which its first items know nothing.
+  const isRecent = (event) => event.box === data.box && event.places && Date.now() - event.storedAt < LOADING;
+  queue.overtaken = outbox.storedByTab.splice(0).filter(isRecent);
   if (moved) endRun(queue);
   if (anew) outbox.forgetRequest();
   queue.past = data.trail ?? queue.past;

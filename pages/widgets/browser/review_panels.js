@@ -135,18 +135,18 @@ export function adviceLine({ suggestion, suspect, versions }) {
   return clear ? line(`Suggested: ${side}`, sure, reason) : line("No clear favourite", `${side}: ${sure}`, reason);
 }
 
-const resultWords = (chars, result, name) =>
+const resultWords = (chars, result, name, about) =>
   result
     .map((part) => (part.fragments ? `${name(part)} “${quoteOf(chars, part)}”` : inWords(chars, part)))
-    .join("; ") || "nothing";
+    .join("; ") || `no ${about}`;
 
 // Overruling has no key, so that it is never done in passing.
-export function overrulingLine(chars, theirs, name, overrule, toggle) {
+export function overrulingLine(chars, theirs, name, about, overrule, toggle) {
   const who = theirs.by.join(" and ");
   const then = overrule
     ? "Your answer will take the place of theirs."
     : "A different answer goes to the tie-break list.";
-  const words = `${who} chose ${resultWords(chars, theirs.result, name)} here. ${then}`;
+  const words = `${who} chose ${resultWords(chars, theirs.result, name, about)} here. ${then}`;
   return element(
     "p",
     { class: "late theirs" },
@@ -156,8 +156,8 @@ export function overrulingLine(chars, theirs, name, overrule, toggle) {
   );
 }
 
-function pastLine(chars, past, name) {
-  const result = resultWords(chars, past.result, name);
+function pastLine(chars, past, name, about) {
+  const result = resultWords(chars, past.result, name, about);
   const who =
     past.kind === "rule" ? `${past.reviewer}, by a merge rule${past.rule && ` (${past.rule})`}` : past.reviewer;
   const what = past.status === "undone" ? "undid that" : past.kind === "flag" ? "flagged it" : `chose ${result}`;
@@ -207,7 +207,7 @@ export function contextPanels(item, chars, { guidelines, candidates }) {
     item.history.length > 0 &&
       section(
         "Earlier decisions here",
-        item.history.map((past) => pastLine(chars, past, candidates ? describeLabelled : describe)),
+        item.history.map((past) => pastLine(chars, past, candidates ? describeLabelled : describe, item.about)),
       ),
     item.about === "span" && section("Guideline", concepts.map(guideline)),
     elsewhere &&

@@ -110,7 +110,14 @@ function renderQuestion(review) {
   const theirs = draft && draft.kind !== "edit" ? draft.mark?.theirs : current.theirs;
   const toggle = () => draw(Object.assign(review, { overrule: !review.overrule }));
   const overruling = theirs
-    ? overrulingLine(chars, theirs, data.candidates ? describeLabelled : describe, review.overrule, toggle)
+    ? overrulingLine(
+        chars,
+        theirs,
+        data.candidates ? describeLabelled : describe,
+        current.about ?? "span",
+        review.overrule,
+        toggle,
+      )
     : "";
   if (draft) {
     const handlers = {

@@ -259,8 +259,13 @@ def build(
     # Spans do not say which numbers are a risk factor's values.
     values = {lexicon.concept: lexicon.measurement for lexicon in shipped_lexicons()}
     before = [known.get(name, Lexicon(name, (), values.get(name))) for name in wanted or used]
-    progress("Collecting the terms", 0)
-    after = builder.extended(before, marked, min_count, min_precision)
+    after = builder.extended(
+        before,
+        marked,
+        min_count,
+        min_precision,
+        lambda done: progress("Collecting the terms", done),
+    )
     save(path, (lexicon for lexicon in after if lexicon.terms), seen, author)
     return {a.concept: len(a.terms) - len(b.terms) for a, b in zip(after, before, strict=True)}
 
