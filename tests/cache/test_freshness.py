@@ -10,7 +10,7 @@ import pytest
 
 from doubleread import DoublereadError, Project
 from doubleread.store import caches
-from doubleread.workflows import agreement, diagnosis
+from doubleread.workflows import agreement, answers, diagnosis, relations
 from doubleread.workflows.cache import figures
 from doubleread.workflows.compare import documents, search
 from doubleread.workflows.labelling import figures as labelling_figures
@@ -49,6 +49,11 @@ class Work:
                     marks = [m for m in MARKS if self.dice.random() < 0.6] + list(more)
                     marks += [(25, 29, "RARE")] * (n == 6) + [(11, 14, "ODD")] * (n == 5)
                     record = {"id": f"d{n}", "text": TEXT, "label": marks, "ward": f"w{n % 2}"}
+                    record["answers"] = {"smoker": self.dice.choice(["yes", "no", "no"])}
+                    if len(marks) > 1 and self.dice.random() < 0.7:
+                        record["relations"] = [
+                            {"source": 0, "type": "with", "target": len(marks) - 1}
+                        ]
                     print(json.dumps(record | fields), file=file)
         files = (self.folder / f"{coder}.jsonl" for coder in read)
         self.project.import_files(*files, new_coders=list(read), keep_unsure=True)
@@ -59,7 +64,7 @@ class Work:
 
     def decide(self, document):
         disputes = self.project.disputes()
-        ids = list(disputes.id[disputes.document == document])
+        ids = list(disputes.id[disputes.document == document][:1])
         self.project.review.decide(ids, spans=[], reviewer="Kim")
 
     def judge(self):
@@ -75,6 +80,9 @@ class Work:
         wanted = {
             "pair agreement": (agreement.agreement, pair, "token"),
             "pair diagnosis": (diagnosis.diagnosis, pair),
+            "answers": (answers.answers, pair),
+            "pair relations": (relations.relations, pair),
+            "layers": (overview.contents,),
             "pair listing": (documents.list_documents, pair, ward, True),
             "pair search": (search.search, pair, "fever", True),
             "ben consistency": (diagnosis.consistency, "ben"),

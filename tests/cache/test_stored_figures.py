@@ -4,6 +4,7 @@ import sqlite3
 import threading
 import zlib
 from contextlib import closing
+from inspect import signature
 
 import pytest
 
@@ -14,7 +15,6 @@ from doubleread.workflows.cache import figures, stored
 from doubleread.workflows.cache.figures import cached, figure
 from doubleread.workflows.compare import counts
 from doubleread.workflows.jobs import pool
-from doubleread.workflows.labelling import figures as labelling_figures
 from doubleread.workflows.review import adjudicated
 from tests.cache.test_freshness import Work
 from tests.faults.parts import ask, fill, write_notes
@@ -42,27 +42,17 @@ def restart(monkeypatch):
 
 def test_every_stored_figure_comes_back_as_it_was(tmp_path, restart):
     work = Work(tmp_path, 0)
-    work.project.review.merge("union", reviewer="Kim")
+    work.project.review.merge("prefer", coder="ana", reviewer="Kim")
     work.judge()
     adjudicated.refresh(work.path)
-    three, scored = (*PAIR, "cy"), ("ben", "adjudicated")
+    values = {"pair": ("ben", "adjudicated"), "coders": (*PAIR, "cy"), "coder": "ben"}
+    values |= {"unit": "t-unit", "field": "ward"}
     wanted = {
-        agreement.agreement: (PAIR, "t-unit"),
-        agreement.amounts: (PAIR,),
-        agreement.pairwise: (three, "token"),
-        agreement.group: (three, "token"),
-        agreement.matches: (PAIR,),
-        diagnosis.diagnosis: (PAIR,),
-        diagnosis.consistency: ("ben",),
-        diagnosis.drift: (PAIR, "ward"),
-        diagnosis.worst: (PAIR,),
-        diagnosis.scores_only: (scored,),
-        diagnosis.scorecard: (scored,),
-        labelling_figures.agreement: (),
-        labelling_figures.changes: (),
+        compute: [values[name] for name in signature(compute).parameters if name in values]
+        for compute, declared in figures._declared.items()
+        if declared.stored
     }
-    declared = {compute for compute, how in figures._declared.items() if how.stored}
-    assert declared == wanted.keys()
+    assert diagnosis.diagnosis in wanted
     first = [cached(work.path, compute, *given) for compute, given in wanted.items()]
     computed = restart()
     assert [cached(work.path, compute, *given) for compute, given in wanted.items()] == first

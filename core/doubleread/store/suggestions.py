@@ -129,7 +129,7 @@ def count_documents(db: Connection, query: Query, at_most: int) -> int:
 def tally(db: Connection, query: Query) -> dict[str | None, int]:
     """How many likely errors have each status, whichever the query asks for. None is open."""
     where, values = Query("all", query.concepts, query.document).where()
-    (total,) = db.execute(f"SELECT count(*) FROM suspect WHERE {where}", values).fetchone()
+    (total,) = db.execute(f"SELECT count(*) FROM {_SUSPECTS} WHERE {where}", values).fetchone()
     decided = f"""SELECT status, count(*) FROM standing CROSS JOIN suspect USING (place)
         WHERE place GLOB 'span-*' AND {where} GROUP BY status"""
     counts: dict[str | None, int] = dict(db.execute(decided, values))
