@@ -6,6 +6,7 @@ import json
 
 import pytest
 
+from doubleread import Project
 from doubleread.corpus.model import Answer, Document, Reading
 from doubleread.errors import SourceError
 from doubleread.formats.registry import format_named
@@ -129,6 +130,18 @@ def test_a_text_comes_later_and_goes_with_its_import(project):
     assert stored(project) == before | {"n1": before["n1"] | {"text": TEXT}}
     undo_import(project.path)
     assert stored(project) == before
+
+
+def test_figures_take_in_a_text_that_comes_later(project, tmp_path):
+    files = [{"charts.csv": SHEET + "n2,ben,8,no,1,\n"}, SPANS, {"notes/n2.txt": "Never smoked"}]
+    for step in files:
+        imported(project, step)
+        stepwise = project.agreement()
+    at_once = Project.create(tmp_path / "at once.doubleread")
+    imported(at_once, files[0] | files[1] | files[2])
+    assert stepwise.equals(at_once.agreement())
+    # “Smokes daily” has three t-units, of which both marked one and Ben two more. n2 has three.
+    assert stepwise.kappa[0] == pytest.approx(1 / 3)
 
 
 def test_the_wide_table_is_read_back_whatever_it_holds():

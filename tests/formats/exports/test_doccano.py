@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from doubleread.corpus.model import Answer, Document, Reading, Relation
 from tests.formats.exports.layers import TEXT, layer, span, written_to
 from tests.formats.helpers import lines, marked, planned
 
@@ -80,3 +81,16 @@ def test_doccano_imports_and_exports_every_span(tmp_path):
     content = (tmp_path / "back.jsonl").read_bytes()
     assert sorted(as_the_browser_cuts(json.loads(content.splitlines()[0]))) == sorted(EXPECTED)
     assert_comes_back(content)
+
+
+@pytest.mark.skipif("DOCCANO_PYTHON" not in os.environ, reason="DOCCANO_PYTHON is not set")
+def test_doccano_imports_and_exports_relations_and_answers(tmp_path):
+    pain, drug = span("pain", "Sign"), span("Aspirin", "Drug")
+    reading = Reading((pain, drug), (Answer("smoker", "no"),), (Relation(drug, "treats", pain),))
+    readings = [(Document("007", TEXT), reading), (Document("8", f"{TEXT}."), Reading((pain,)))]
+    assert "Use relation labeling" in written_to(tmp_path, "doccano", readings).advice
+    script = Path(__file__).with_name("through_doccano.py")
+    command = [os.environ["DOCCANO_PYTHON"], "-I", script, "ana.jsonl", "back.jsonl", "relations"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    (back,) = planned({"ana.jsonl": (tmp_path / "back.jsonl").read_bytes()}).layers
+    assert back.new == {document.id: own for document, own in readings}

@@ -10,7 +10,7 @@ import django
 from django.core.management import call_command
 
 
-def main(source, target):
+def main(source, target, relations=""):
     sys.path.insert(0, backend.__path__[0])
     os.environ.update(
         DJANGO_SETTINGS_MODULE="config.settings.base",
@@ -31,10 +31,15 @@ def main(source, target):
     user = User.objects.create(username="ana")
     kind = "SequenceLabeling"
     project = SequenceLabelingProject.objects.create(
-        name="Test", project_type=kind, created_by=user, allow_overlapping=True
+        name="Test",
+        project_type=kind,
+        created_by=user,
+        allow_overlapping=True,
+        use_relation=bool(relations),
     )
     project.add_admin()
-    dataset = load_dataset(kind, JSONL(), [FileName(source, source, source)], project)
+    task = "RelationExtraction" if relations else kind
+    dataset = load_dataset(task, JSONL(), [FileName(source, source, source)], project)
     dataset.save(user)
     assert not dataset.errors
     with zipfile.ZipFile(export_dataset(project.id, "JSONL")) as archive:

@@ -24,7 +24,10 @@ _ALLOW_OVERLAPS = (
     "Some spans overlap. Create the doccano project with “Allow overlapping spans”, or its "
     "importer drops them without a word."
 )
-_USE_RELATIONS = "Create the doccano project with “Use relation labeling”, or it takes in no span."
+_USE_RELATIONS = (
+    "Create the doccano project with “Use relation labeling”, and import the file as "
+    "“JSONL(Relation)”, or it takes in no span."
+)
 
 
 def read(file: SourceFile, context: Context) -> Parsed:
@@ -60,7 +63,7 @@ def write(layer: str, readings: Readings) -> Written:
         changes["relations whose type is renamed"] += sum(types[t] != t for _, t, _ in links)
         marks: Record = {"label": triples}
         if types:
-            ids = [next(numbers) for _ in spans]  # its importer wants them distinct in the file
+            ids = [next(numbers) for _ in spans]
             marks = {
                 "entities": [
                     {"id": key, "start_offset": start, "end_offset": end, "label": concept}
