@@ -219,7 +219,7 @@ def holds(printed, expected):
     return all(holds(printed[key], value) for key, value in expected.items())
 
 
-@pytest.mark.parametrize(("corpus", "files"), [("eligibility", "brat")])
+@pytest.mark.parametrize(("corpus", "files"), [("psynamic", "prodigy"), ("eligibility", "brat")])
 def test_real_corpora_give_the_independent_values(shared, cli, corpus, files):
     folder = shared / "corpora" / corpus
     expected = json.loads((folder / "expected-agreement.json").read_bytes())
