@@ -9,6 +9,7 @@ import streamlit as st
 from doubleread.report.experiment.sentences import run_basis, settings_name
 from doubleread.report.experiment.tables import scores_table
 from doubleread.workflows.experiment import launcher, runs
+from doubleread.workflows.experiment.launcher import ANSWERS_ONLY
 from doubleread.workflows.experiment.runs import Run
 from doubleread.workflows.jobs import runner
 from pages.views import run_answer, run_curves, run_details
@@ -39,6 +40,9 @@ _EAGER_SECONDS = 8
 def render(project: OpenProject) -> None:
     pair = need_pair(project)
     stored = {str(run.number): run for run in runs.list_runs(project.path)}
+    if project.has_answers_only and not stored:
+        lead(ANSWERS_ONLY)
+        return
     if not any(run.job.state == "running" for run in stored.values()):
         runner.stand_by()
     if not stored:

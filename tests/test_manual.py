@@ -87,6 +87,8 @@ def study(checkout):
                 "text": f"{text} {i}",
                 "label": label,
                 "batch": "practice" if i == ids[0] else "week 2",
+                "answers": {"smoker": "never", "age": 60},
+                "document_labels": ["Study type: cohort"],
             }
             for i in ids
         )

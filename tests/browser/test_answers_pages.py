@@ -34,11 +34,10 @@ def test_a_figure_leads_to_what_it_counts(server, page):
     expect(lead).to_contain_text("The filter finds")
 
 
-def test_every_view_copes_without_spans(server, page, tmp_path):
+def test_every_view_copes_without_texts_and_spans(server, page, tmp_path):
     for coder, smokes in {"ana": "yynn", "ben": "ynnn", "cy": "yyyn"}.items():
         records = (
-            {"id": f"n{i}", "text": f"note {i}", "label": [], "answers": {"smoker": x, "age": 9**i}}
-            for i, x in enumerate(smokes)
+            {"id": f"n{i}", "answers": {"smoker": x, "age": 9**i}} for i, x in enumerate(smokes)
         )
         (tmp_path / f"{coder}.jsonl").write_text("\n".join(map(json.dumps, records)))
     project = server.project("charts", *tmp_path.glob("*.jsonl"))
@@ -55,4 +54,5 @@ def test_every_view_copes_without_spans(server, page, tmp_path):
     assert "agree least on “smoker” (κ = 0.500)" in leads["Agreement", ""]
     assert leads["Diagnosis", ""] == leads["Agreement", ""]
     assert "Krippendorff’s α" in leads["Agreement", "All coders"]
+    assert "has only answers" in leads["Experiments", ""]
     assert "ana has 8 (100%)" in leads["Coders", "Scorecard"]

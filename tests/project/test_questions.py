@@ -175,6 +175,10 @@ def test_without_spans_every_output_leads_with_the_questions(charts, load, cli, 
     scored = cli("scorecard", charts.path, "--coder", "ana").stdout
     assert scored.startswith("Of 12 answers that can be compared, ana has 8 (67%)")
 
+    assert list(charts.diagnose()["answers"].question) == ["nyha", "smoker"]
+    with pytest.raises(DoublereadError, match="has only answers"):
+        charts.sweep()
+
     load(cy=given("smoker", "yes", "no"))
     together = cli("agreement", charts.path, "--json")["questions"]["smoker"]["all_coders"]
     # 14 answers: 5 yes, 6 no and 3 former. Two pairs clash, each in both orders.
@@ -211,6 +215,13 @@ def test_relations_are_counted_scored_and_follow_the_concepts_that_count(load, c
     assert {"relations", "scorecard_relations"} < {*load_workbook(tmp_path / "r.xlsx").sheetnames}
     project.rename_concept("CUE", None)
     assert (project.relation_agreement().f1[0], project.info().relations[0]) == (1, 1)
+
+
+def test_an_abstraction_sheet_without_texts(shared, project):
+    project.import_files(shared / "faults" / "answers" / "abstraction.csv")
+    nyha, smoker = project.answer_agreement()["answers"].itertuples()
+    figures = [smoker.kappa, nyha.kappa, nyha.linear_kappa, nyha.quadratic_kappa]
+    assert figures == pytest.approx([0.5, 0.538462, 0.666667, 0.793103], abs=1e-6)
 
 
 def holds(printed, expected):

@@ -32,7 +32,7 @@ def suggestions(
     elif suggested:
         print_grid(worded.suggestions_grid(suggested))
     else:
-        say("There is no dispute to suggest a side for.")
+        say("There is no dispute over spans to suggest a side for.")
 
 
 def suspects(

@@ -24,6 +24,12 @@ from doubleread.workflows.experiment.runs import get_run, is_outdated, load_run,
 from doubleread.workflows.jobs.progress import Progress, silent
 from doubleread.workflows.jobs.runner import attempting, check_seen, detach, makes_needless
 from doubleread.workflows.project.layers import bring_up_to_date
+from doubleread.workflows.project.questions import questions_of
+
+ANSWERS_ONLY = (
+    "The experiment trains taggers on spans, and this project has only answers to questions. "
+    "Import texts with spans to run it."
+)
 
 
 @dataclass(frozen=True)
@@ -83,6 +89,8 @@ def _checked_readings(db: Connection, pair: tuple[str, str], settings: Settings)
     for name in pair:  # those of an earlier run may have been left out since
         if name not in layers:
             raise DoublereadError(f"There is no layer “{name}” any more. Choose another pair.")
+    if not any(layer.spans for layer in layers.values()) and questions_of(db):
+        raise DoublereadError(ANSWERS_ONLY)
     for name in settings.other_layers:
         if name not in layers or name in pair:
             others = ", ".join(other for other in layers if other not in pair) or "none"

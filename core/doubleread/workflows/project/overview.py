@@ -14,7 +14,7 @@ from doubleread.store.catalogue import Import
 from doubleread.store.connection import Connection
 from doubleread.store.drafts import scratch_folder
 from doubleread.workflows.cache import inputs
-from doubleread.workflows.cache.figures import figure
+from doubleread.workflows.cache.figures import figure, noted
 from doubleread.workflows.compare.versions import CHUNK
 from doubleread.workflows.jobs.progress import collector_paused
 
@@ -97,11 +97,15 @@ def contents(path: Path) -> dict[str, dict[str, Any]]:
 def _held(db: Connection, layer: Layer) -> dict[str, Any]:
     answers = readings.answers(db, readings.answered(db, layer.pk)).values()
     related = sorted(readings.with_relations(db, readings.linked(db, layer.pk).values()))
-    relations = sum(
-        len(distinct_relations(reading))
-        for start in range(0, len(related), CHUNK)
-        for reading in readings.load(db, related[start : start + CHUNK]).values()
-    )
+
+    def count() -> int:
+        chunks = (related[start : start + CHUNK] for start in range(0, len(related), CHUNK))
+        loaded = (reading for chunk in chunks for reading in readings.load(db, chunk).values())
+        return sum(len(distinct_relations(reading)) for reading in loaded)
+
+    # Kept for each layer, so that a decision does not have the coders' counted again.
+    own = [inputs.layers([layer.name])]
+    relations = noted(db, f"relations of {layer.pk}", own, count) if related else 0
     counts = {"documents": layer.documents, "spans": layer.spans, "answers": sum(map(len, answers))}
     return {"kind": layer.kind, **counts, "relations": relations}
 
