@@ -59,7 +59,7 @@ def noisy(choices, seed, size=60):
     [
         ([[88, 14, 18], [10, 40, 10], [2, 6, 12]], {"kappa": 0.4915, "ac1": 0.5760}),  # Cohen 1960
         ([[46, 0, 0], [6, 32, 6], [0, 0, 10]], {"kappa": 0.8013, "observed": 0.88}),
-        ([[118, 5], [2, 0]], {"kappa": -0.0234, "ac1": 0.9408}),  # Gwet 2008, the paradox of κ
+        ([[118, 5], [2, 0]], {"kappa": -0.0234, "ac1": 0.9408}),  # a rare value, where κ misleads
     ],
 )
 def test_published_tables(table, expected):

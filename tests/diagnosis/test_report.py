@@ -58,15 +58,15 @@ def test_without_text_nothing_of_a_document_is_left(project, cli, tmp_path):
     for coder, spans in marks.items():
         records = (
             {"id": f"zqid{i}", "text": f"{text} {i}", "label": spans[: 2 + i % 3]}
-            | {"patient": f"zqp{i % 3}", "batch": f"week {i % 2}"}
+            | {"patient": f"zqp{i // 2}", "ward": f"zqp{i % 3}", "batch": f"week {i % 2}"}
             for i in range(70)
         )
         (tmp_path / f"{coder}.jsonl").write_text("\n".join(map(json.dumps, records)))
     project.import_files(tmp_path / "ana.jsonl", tmp_path / "ben.jsonl")
     project.review.decide(project.disputes().id, take="ben", reviewer="zqKim", comment="zqwhy")
-    project.select({"patient": ["zqp1", "zqp2"]})
+    project.select({"ward": ["zqp1", "zqp2"]})
     project.sweep(lambdas=[0], repeats=1, refits=0, part_of_speech="none")
-    project.select({"patient": ["zqp0", "zqp2"]})
+    project.select({"ward": ["zqp0", "zqp2"]})
     files = tmp_path / "r.html", tmp_path / "r.xlsx", tmp_path / "s.html"
 
     def leaked():

@@ -107,7 +107,7 @@ def test_snapping_makes_a_derived_layer_and_leaves_the_source(
     assert set(exported("ben snapped")["d1"]) == {("Mild fever", "SIGN"), ("aspirin", "DRUG")}
     assert ("fever", "SIGN") in exported("ben")["d1"]
     labelling.snap("ben", drop_unsnapped=True)
-    assert project.info().set_index("layer").loc["ben snapped"].tolist() == ["derived", 4, 4]
+    assert project.info().set_index("layer").loc["ben snapped"].tolist() == ["derived", 4, 4, 0, 0]
     assert set(project.agreement().coder_b) == {"ben"}
     with pytest.raises(DoublereadError, match="is taken"):
         labelling.snap("ben", name="ana")
