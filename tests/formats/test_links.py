@@ -219,15 +219,14 @@ def test_a_real_coder_comes_back_whole_as_brat(coder, counts, shared, project, t
     assert standoff(tmp_path / "out") == standoff(source)
 
 
-def test_the_gold_standard_has_all_of_the_preferred_coders_work(shared, project, tmp_path):
+@pytest.mark.parametrize("coder", ["coder1", "coder2"])
+def test_the_gold_standard_has_all_of_the_preferred_coders_work(coder, shared, project, tmp_path):
     source = shared / "corpora" / "eligibility" / "brat"
     project.import_files(source)
-    project.review.merge("prefer", coder="coder1", reviewer="Rita")
+    project.review.merge("prefer", coder=coder, reviewer="Rita")
     notices = project.export(tmp_path / "gold", layer="adjudicated", format="brat")
     gold, preferred = (
-        standoff(f, events_as_triggers=True) for f in (tmp_path / "gold", source / "coder1")
+        standoff(f, events_as_triggers=True) for f in (tmp_path / "gold", source / coder)
     )
-    assert not preferred - gold
-    # An event without arguments is no dispute, so the other coder's may stay on an agreed span.
-    assert all(kind == "E" and len(parts) == 1 for kind, _, *parts in gold - preferred)
+    assert gold == preferred
     assert "+ 0 left out" in notices[0]

@@ -81,8 +81,13 @@ class ReviewedDocument:
         rest = adjudication.settled_so_far(self.beyond.agreed, self.beyond.standing)
         answers = as_result(given for given in rest if isinstance(given, Answer))
         links = {link for link in rest if isinstance(link, Relation)}
-        has_links = links or any(reading.events for reading in self.readings.values())
-        linked = as_given(links, self.readings.values(), self.ends) if has_links else ((), ())
+        if not (links or any(reading.events for reading in self.readings.values())):
+            return Reading(spans, answers, codes=self._codes_of(spans))
+        nearest_first = sorted(
+            self.readings.values(),
+            key=lambda read: len({s.bare for s in read.spans} ^ {*spans}) + len(read.links ^ links),
+        )
+        linked = as_given(links, nearest_first, self.ends)
         return Reading(spans, answers, *linked, self._codes_of(spans))
 
     def _codes_of(self, spans: Iterable[Span]) -> tuple[Code, ...]:

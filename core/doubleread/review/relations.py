@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from doubleread.corpus.decisions import Decision
 from doubleread.corpus.model import Event, Mention, Reading, Relation, Span, shared_length
@@ -54,6 +55,10 @@ class Ends:
         overlapping = (heir for heir in heirs if shared_length(heir.fragments, span.fragments))
         return max(overlapping, key=likeness, default=None)
 
+    def keeps_concept(self, span: Span) -> bool:
+        heir = self.follow(span)
+        return heir is not None and heir.concept == span.concept
+
     def followed(self, links: Iterable[Relation]) -> tuple[Relation, ...]:
         return tuple(sorted(filter(None, {link.following(self.follow) for link in links})))
 
@@ -80,8 +85,17 @@ def between_places(
 def as_given(
     links: Collection[Relation], readings: Iterable[Reading], ends: Ends
 ) -> tuple[tuple[Relation, ...], tuple[Event, ...]]:
-    """The settled links as relations and events, grouped as the coders grouped them."""
-    followed = [reading.following(ends.follow) for reading in readings]
+    """The settled links as relations and events, grouped as the coders grouped them.
+
+    Where two groupings would do, it is that of the earlier reading.
+    """
+    # A trigger that was settled as another concept has become something else.
+    followed = [
+        replace(
+            reading, events=tuple(e for e in reading.events if ends.keeps_concept(e.trigger))
+        ).following(ends.follow)
+        for reading in readings
+    ]
     events: dict[Span, list[Event]] = {}
     for reading in followed:
         own: dict[Span, list[Event]] = defaultdict(list)
