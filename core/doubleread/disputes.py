@@ -15,7 +15,6 @@ from doubleread.corpus.model import (
     A,
     Annotation,
     Answer,
-    Fragments,
     Mention,
     Span,
     distinct_mentions,
@@ -168,28 +167,26 @@ def _join_rival_concepts(places: list[list[_Marked]]) -> list[list[_Marked]]:
     """
     extents = [united(f for m in group for f in _any_copy(m).fragments) for group in places]
     coders = [{coder for marked in group for coder in marked} for group in places]
+    lengths = [sum(end - start for start, end in extent) for extent in extents]
     # Equal fits are told apart by place alone, so that no name decides anything.
-    rivals = sorted(
-        ((-share, sorted([extents[i], extents[j]])), i, j)
-        for i, j in overlapping_pairs(extents)
-        if coders[i].isdisjoint(coders[j])
-        and (share := _share(extents[i], extents[j])) >= RIVAL_SHARE
-    )
+    rank_of = {extent: rank for rank, extent in enumerate(sorted(extents))}
+    ranks = [rank_of[extent] for extent in extents]
+    rivals = []
+    for i, j in overlapping_pairs(extents):  # of which i is never the later
+        if coders[i].isdisjoint(coders[j]):
+            shared = shared_length(extents[i], extents[j])
+            if (share := shared / (lengths[i] + lengths[j] - shared)) >= RIVAL_SHARE:
+                rivals.append((-share, ranks[i], ranks[j], i, j))
+    rivals.sort()
     groups = [{i} for i in range(len(places))]
-    for _, tied in groupby(rivals, key=itemgetter(0)):
-        free = [
-            (i, j)
-            for _, i, j in tied
-            if all(coders[a].isdisjoint(coders[b]) for a in groups[i] for b in groups[j])
-        ]
-        for i, j in free:
-            _unite(groups, i, j)
+    for _, tied in groupby(rivals, key=itemgetter(0, 1, 2)):
+        for i, j in [(i, j) for _, _, _, i, j in tied if coders[i].isdisjoint(coders[j])]:
+            if groups[i] is not groups[j]:
+                _unite(groups, i, j)
+                together = coders[i] | coders[j]
+                for member in groups[i]:
+                    coders[member] = together
     return [[marked for i in group for marked in places[i]] for group in _distinct(groups)]
-
-
-def _share(a: Fragments, b: Fragments) -> float:
-    shared = shared_length(a, b)
-    return shared / (sum(end - start for start, end in a + b) - shared)
 
 
 def _unite(groups: list[set[int]], i: int, j: int) -> None:

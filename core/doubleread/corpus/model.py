@@ -246,7 +246,12 @@ def united(fragments: Iterable[Fragment]) -> Fragments:
 
 def shared_length(a: Fragments, b: Fragments) -> int:
     """How many characters lie in both."""
-    return sum(max(0, min(e, f) - max(s, t)) for s, e in a for t, f in b)
+    shared = 0
+    for s, e in a:
+        for t, f in b:
+            if t < e and s < f:
+                shared += min(e, f) - max(s, t)
+    return shared
 
 
 class SpanIndex:
@@ -271,6 +276,11 @@ def overlapping_pairs(extents: list[Fragments]) -> list[tuple[int, int]]:
     for i in sorted(range(len(extents)), key=extents.__getitem__):
         start = extents[i][0][0]
         open_ones = [j for j in open_ones if extents[j][-1][1] > start]
-        pairs += [(j, i) for j in open_ones if shared_length(extents[j], extents[i])]
+        # An earlier extent without gaps that is still open holds this one's start.
+        pairs += [
+            (j, i)
+            for j in open_ones
+            if len(extents[j]) == 1 or shared_length(extents[j], extents[i])
+        ]
         open_ones.append(i)
     return pairs
