@@ -2,7 +2,8 @@
 
 python -m benchmarks.browser FIRST.jsonl SECOND.jsonl
 
-The demo is used for the first; the two files, and ten copies of them, for the second.
+The demo is used for the first; the two files, and ten copies of them, for the second. The
+copies are then timed again with synthetic answers, attributes and relations.
 """
 
 import argparse
@@ -14,7 +15,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.corpora import grown, project_of, read_records
+from benchmarks.corpora import grown, project_of, read_records, with_all_kinds
 from tests.browser.conftest import QUIET, Server
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-headless-shell")
@@ -91,14 +92,16 @@ def main() -> None:
 
         try:
             print(f"Launch to first points: {first_points(server, new_page()):.2f} s")
-            for times in (1, 10):
-                copies = {name: grown(records, times) for name, records in coders.items()}
-                project_of(copies, Path(folder, f"times {times}.doubleread"))
-                median, tail, receipt = next_dispute(server, new_page(), f"times {times}")
+            copies = {name: grown(records, 10) for name, records in coders.items()}
+            corpora = {"1 copy": coders, "10 copies": copies, "all kinds": with_all_kinds(copies)}
+            for name, records in corpora.items():
+                project_of(records, Path(folder, f"{name}.doubleread"))
+                median, tail, receipt = next_dispute(server, new_page(), name)
                 print(
-                    f"Key to next dispute at {times}×: median {median:.0f} ms, 95th percentile "
+                    f"Key to next dispute, {name}: median {median:.0f} ms, 95th percentile "
                     f"{tail:.0f} ms; {receipt / median:.0f}× sooner than the receipt "
-                    f"({receipt:.0f} ms)"
+                    f"({receipt:.0f} ms)",
+                    flush=True,
                 )
         finally:
             server.close()

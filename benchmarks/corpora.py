@@ -50,6 +50,33 @@ def enlarged(coders: Mapping[str, Records], times: int, concepts: int) -> dict[s
     return {name: list(map(split, one)) for name, one in larger.items()} if concepts else larger
 
 
+def with_all_kinds(coders: Mapping[str, Records]) -> dict[str, Records]:
+    """With a synthetic answer for each document, attribute for each span and relation for each two.
+
+    Each coder departs from the others in about a tenth of them.
+    """
+
+    def pick(coder: str, about: object, values: tuple[str, str]) -> str:
+        departs = zlib.crc32(f"{about} {coder}".encode()) % 10 == 0
+        return values[(zlib.crc32(str(about).encode()) + departs) % 2]
+
+    def enriched(coder: str, record: dict[str, Any]) -> dict[str, Any]:
+        marked, name = sorted(record["label"]), record["id"]
+        spans = [
+            {"start": start, "end": end, "label": concept}
+            | {"attributes": {"status": pick(coder, (name, start), ("present", "absent"))}}
+            for start, end, concept in marked
+        ]
+        relations = [
+            {"source": i, "type": pick(coder, (name, marked[i]), ("with", "for")), "target": i + 1}
+            for i in range(0, len(spans) - 1, 2)
+        ]
+        answers = {"eligible": pick(coder, name, ("yes", "no"))}
+        return record | {"label": spans, "relations": relations, "answers": answers}
+
+    return {coder: [enriched(coder, record) for record in own] for coder, own in coders.items()}
+
+
 def _joined(records: Records, ids: list[str]) -> dict[str, Any]:
     by_id, text, spans = {record["id"]: record for record in records}, "", []
     for record in map(by_id.__getitem__, ids):

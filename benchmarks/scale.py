@@ -17,7 +17,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.corpora import enlarged, read_records, write_records
+from benchmarks.corpora import enlarged, read_records, with_all_kinds, write_records
 
 PLAIN = [sys.executable, "-m", "benchmarks.plain_kappa"]
 OURS = [sys.executable, "-m", "doubleread"]
@@ -60,12 +60,14 @@ def main() -> None:
     parser.add_argument("--sizes", nargs="+", type=int, default=[1, 10, 100])
     parser.add_argument("--concepts", type=int, default=100, help="0 keeps the corpus's own")
     parser.add_argument("--keep", type=Path, help="a folder in which the projects stay")
+    parser.add_argument("--all-kinds", action="store_true", help="add answers and relations")
     given = parser.parse_args()
     records, before = read_records(given.coders), {}
     for size in given.sizes:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
-            files = write_records(enlarged(records, size, given.concepts), folder)
+            larger = enlarged(records, size, given.concepts)
+            files = write_records(with_all_kinds(larger) if given.all_kinds else larger, folder)
             project = (given.keep or folder) / f"times {size}.doubleread"
             export = ["--layer", files[0].stem, "--format", "jsonl"]
             steps = {
@@ -80,7 +82,7 @@ def main() -> None:
                 print(f"{size}× {step}: {seconds:.1f} s, {memory:.2f} GB{growth}", flush=True)
                 before[step] = seconds
             # Its work grows with the concepts and ours does not, so the fewest are the fair test.
-            if size == 10 and not given.concepts:
+            if size == 10 and not (given.concepts or given.all_kinds):
                 against_plain_script(files, project, folder)
 
 
