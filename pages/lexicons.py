@@ -82,17 +82,19 @@ def _terms(project: OpenProject, entry: Entry, lexicon: Lexicon, layer: str) -> 
         words = url.words(
             "Find a term", "find", label_visibility="collapsed", placeholder="Find a term"
         )
-        found = [match for match in matched if words.casefold() in match.term.casefold()]
+        matching = [match for match in matched if words.casefold() in match.term.casefold()]
         # In a box of its own, so that the matches are in sight whichever term is clicked.
-        with st.container(height=480 if len(found) > _TERMS_IN_SIGHT else "content", border=False):
-            pick_from(worded.terms_grid(found[:_TERMS_SHOWN]), "Terms", "Show its matches", "term")
-        listed = (
-            f"Listing {len(found[:_TERMS_SHOWN]):,} of {counted(len(matched), 'term')} with a match"
-        )
-        aside(f"{listed}; scroll, or search." if len(found) > _TERMS_IN_SIGHT else f"{listed}.")
+        with st.container(
+            height=480 if len(matching) > _TERMS_IN_SIGHT else "content", border=False
+        ):
+            pick_from(
+                worded.terms_grid(matching[:_TERMS_SHOWN]), "Terms", "Show its matches", "term"
+            )
+        listed = f"Listing {len(matching[:_TERMS_SHOWN]):,} of {counted(len(matched), 'term')} with a match"
+        aside(f"{listed}; scroll, or search." if len(matching) > _TERMS_IN_SIGHT else f"{listed}.")
         records = worded.term_records({concept: scores})
         offer_csv(project, "the terms", lambda: frame(records, worded.TERM_COLUMNS))
-    term = url.get("term") or (found or matched)[0].term
+    term = url.get("term") or (matching or matched)[0].term
     with right:
         # No other term takes the place of a removed one, where a second click would find it.
         if all(match.term != term for match in matched):

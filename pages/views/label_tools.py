@@ -140,16 +140,16 @@ def highlights(project: OpenProject) -> None:
     lead("A snapped highlight is positive. Untick a wrong one, and the coders are asked about it.")
     manager = identity.reviewer()
     with st.container(horizontal=True):
-        one = _choose(assigned)
-        if not one.asked:
+        chosen = _choose(assigned)
+        if not chosen.asked:
             return
         concept = url.choice(
-            st.selectbox, "Concept", "concept", list(one.asked), ["page"], width=300
+            st.selectbox, "Concept", "concept", list(chosen.asked), ["page"], width=300
         )
         words = url.words("With the words", "words", ["page"], width=240).casefold()
     rows = [
         row
-        for row in figures.listed(project.path, one.number, concept)
+        for row in figures.listed(project.path, chosen.number, concept)
         if row.candidate.highlight is not None
         and words in row.candidate.span.text_in(row.document.text).casefold()
     ]
@@ -200,9 +200,11 @@ def changes(project: OpenProject) -> None:
         st.info("This compares the outcome with the highlights that an assignment began from.")
         return
     lead(worded.changes_headline(changed))
-    for one in changed:
-        if one.concept == url.get("changed"):
-            _places("changed", one.concept, "change", figures.changed_places(project.path, one))
+    for change in changed:
+        if change.concept == url.get("changed"):
+            _places(
+                "changed", change.concept, "change", figures.changed_places(project.path, change)
+            )
     pick_from(worded.changes_grid(changed), "What changed", "Show its changes", "changed")
     records = worded.change_records(changed)
     unit = "document-level annotation"

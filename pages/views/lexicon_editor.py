@@ -191,7 +191,7 @@ def _term(row: Row) -> Term:
     pairs = {(name.strip(), value.strip()) for name, _, value in parts}
     if not all(name and value for name, value in pairs):
         raise DoublereadError(f"The attributes of “{text}” cannot be read. Write name=value.")
-    known = next((one for one in ROLES if one == role), ROLES[0])
+    known = next((known for known in ROLES if known == role), ROLES[0])
     return Term(text, known, tuple(sorted(pairs)), bool(low_precision), note, bool(capitals_only))
 
 

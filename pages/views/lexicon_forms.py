@@ -63,7 +63,9 @@ def offer_undo(project: OpenProject) -> None:
 def offer_lexicons(project: OpenProject, label: str, concept: str | None = None) -> None:
     def content() -> bytes:
         current = lexicons.project_lexicons(project.path)
-        return lexicons.as_file(one for one in current if concept in (None, one.concept))
+        return lexicons.as_file(
+            lexicon for lexicon in current if concept in (None, lexicon.concept)
+        )
 
     name = project.file_name(f"{concept} lexicon" if concept else "lexicons")
     st.download_button(
@@ -123,7 +125,11 @@ def _uploaded(project: OpenProject, versions: Mapping[str, int]) -> None:
     read = partial(lexicons.read_lexicons, file.name, file.getvalue())
     if (uploaded := read_upload(read, file.file_id)) is None:
         return
-    aside(", ".join(f"{one.concept} ({counted(len(one.terms), 'term')})" for one in uploaded))
+    aside(
+        ", ".join(
+            f"{lexicon.concept} ({counted(len(lexicon.terms), 'term')})" for lexicon in uploaded
+        )
+    )
     actions.button(
         "Use this file",
         partial(lexicons.save, project.path, uploaded, versions, author()),

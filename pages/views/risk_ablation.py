@@ -60,22 +60,22 @@ def show(project: OpenProject) -> None:
         format_func=lambda key: _describe(stored[key]),
         label_visibility="collapsed",
     )
-    one = stored[key]
-    if one.job.state == "running":
-        st.fragment(_progress, run_every=_POLL_SECONDS)(project, one.number)
+    chosen = stored[key]
+    if chosen.job.state == "running":
+        st.fragment(_progress, run_every=_POLL_SECONDS)(project, chosen.number)
         return
-    if one.job.state == "finished":
-        _result(project, one)
+    if chosen.job.state == "finished":
+        _result(project, chosen)
     else:
-        show_stop(one.job, f"{_STOPPED[one.job.state]} {one.job.error} Run another.")
+        show_stop(chosen.job, f"{_STOPPED[chosen.job.state]} {chosen.job.error} Run another.")
     if identity.is_manager():
         actions.confirm(
             "Delete this ablation",
-            f"Ablation {one.number} and its scores will be gone for good.",
+            f"Ablation {chosen.number} and its scores will be gone for good.",
             "Yes, delete it",
-            partial(runner.delete, project.path, one.number, one.job.attempt),
-            partial(_deleted, one.number),
-            about=(project.name, one.number),
+            partial(runner.delete, project.path, chosen.number, chosen.job.attempt),
+            partial(_deleted, chosen.number),
+            about=(project.name, chosen.number),
             icon=":material/delete:",
         )
 

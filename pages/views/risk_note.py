@@ -60,10 +60,15 @@ def show(project: OpenProject) -> None:
     if note is None:
         return
     batch = extraction.extract([note], project.path, settings, trained)
-    found = batch.found[0][1]
-    lead(findings.note_sentence(found))
+    extracted = batch.found[0][1]
+    lead(findings.note_sentence(extracted))
     aside(*batch.notices)
-    mount("risk_note", "risk-note", {"text": note.text, "items": _items(note, found)}, ("ribbons",))
+    mount(
+        "risk_note",
+        "risk-note",
+        {"text": note.text, "items": _items(note, extracted)},
+        ("ribbons",),
+    )
     if source == "project" and identity.is_manager():
         decided = f"Decided by {trained.origin if trained else 'rules'}"
         basis = f"{', '.join([decided, f'with the preset {preset}', *thresholds])}."

@@ -48,10 +48,10 @@ class OpenProject:
     @property
     def short_guidelines(self) -> dict[str, str]:
         """Where a guideline opens with a name and a colon, that name explains a concept's code."""
-        found = (
+        matches = (
             (c.name, re.match(r"([^:\n]{1,50}):", c.guideline)) for c in self.overview.concepts
         )
-        return {name: match[1] for name, match in found if match}
+        return {name: match[1] for name, match in matches if match}
 
     def basis(self, unit: str = "", notes: Sequence[str] = ()) -> FigureBasis:
         said = [*([SYNTHETIC] if self.overview.synthetic else []), *self.caveats, *notes]

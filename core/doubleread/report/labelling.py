@@ -232,15 +232,20 @@ def agreement_headline(measured: Sequence[LabelAgreement]) -> str:
 def agreement_grid(measured: Sequence[LabelAgreement]) -> Grid:
     timed = any(pair.attribute for pair in measured)
     rows = []
-    for one in measured:
-        cells = [f"{one.concept}\n{' and '.join(one.coders)}", *_cells(one.label)]
-        if one.label.items < one.candidates:
-            cells[1] += f"\nof {one.candidates:,}"
+    for measured_pair in measured:
+        cells = [
+            f"{measured_pair.concept}\n{' and '.join(measured_pair.coders)}",
+            *_cells(measured_pair.label),
+        ]
+        if measured_pair.label.items < measured_pair.candidates:
+            cells[1] += f"\nof {measured_pair.candidates:,}"
         if timed:
-            cells += _cells(one.value) if one.attribute else ["not asked", "", ""]
-        if one.attribute == STATUS:
+            cells += (
+                _cells(measured_pair.value) if measured_pair.attribute else ["not asked", "", ""]
+            )
+        if measured_pair.attribute == STATUS:
             cells[4] += "\nstatus"
-        rows.append(Row(cells, one.concept))
+        rows.append(Row(cells, measured_pair.concept))
     headings = [
         "Concept\nand pair",
         "Compared",
@@ -292,12 +297,12 @@ def changes_grid(changes: Sequence[Change]) -> Grid:
     }
     columns = {name: own for name, own in columns.items() if any(own) or "snapping" not in name}
     rows = []
-    for i, one in enumerate(changes):
-        documents = f"{one.documents:,}"
-        if one.unfinished:
-            documents += f"\n{one.unfinished:,} unfinished"
+    for i, changed in enumerate(changes):
+        documents = f"{changed.documents:,}"
+        if changed.unfinished:
+            documents += f"\n{changed.unfinished:,} unfinished"
         counts = (f"{own[i]:,}" for own in columns.values())
-        rows.append(Row([one.concept, documents, *counts], one.concept))
+        rows.append(Row([changed.concept, documents, *counts], changed.concept))
     rows.append(Row(["Total", "", *(f"{sum(own):,}" for own in columns.values())], total=True))
     notes = ["Counts are by document and time, and by class for drugs; not by mention."]
     notes.append("Under each heading is the column of the paper’s Table 1 that it counts towards.")

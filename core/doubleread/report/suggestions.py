@@ -77,20 +77,20 @@ def suspect_record(doubted: Doubted) -> Record:
 
 def suggestions_grid(suggested: Sequence[Advised]) -> Grid:
     rows = []
-    for one in sorted(suggested, key=lambda one: -one.suggestion.confidence)[:SHOWN]:
-        said = one.suggestion
-        side = (", ".join(one.coders), option_words(said.spans, one.document.text))
-        rows.append(Row([one.id, *side, _likelihood(said.confidence), said.reason]))
+    for advised in sorted(suggested, key=lambda advised: -advised.suggestion.confidence)[:SHOWN]:
+        said = advised.suggestion
+        side = (", ".join(advised.coders), option_words(said.spans, advised.document.text))
+        rows.append(Row([advised.id, *side, _likelihood(said.confidence), said.reason]))
     headings = ["Dispute", "Side", "Version", "Confidence", "Reason"]
     return Grid(headings, rows, _rest("surest", len(suggested)), (0, 1, 2, 4))
 
 
 def suspects_grid(suspects: Sequence[Doubted]) -> Grid:
     rows = []
-    for one in suspects[:SHOWN]:
-        text, suspect = one.document.text, one.suspect
+    for doubted in suspects[:SHOWN]:
+        text, suspect = doubted.document.text, doubted.suspect
         instead = option_words([suspect.proposed], text) if suspect.proposed else ""
-        cells = [one.document.id, option_words([suspect.span], text), suspect.problem, instead]
+        cells = [doubted.document.id, option_words([suspect.span], text), suspect.problem, instead]
         rows.append(Row([*cells, number(suspect.score, 2), suspect.reason]))
     headings = ["Document", "Span", "Problem", "Instead", "Score", "Reason"]
     return Grid(headings, rows, _rest("worst", len(suspects)), (0, 1, 2, 3, 5))

@@ -225,15 +225,15 @@ def _place_results(
     for place, latest in {held.decision.place: held for held in holding}.items():
         if not latest.options:
             sources[place].add(latest)
-    for one in holding:
-        for span in one.kept:
+    for source in holding:
+        for span in source.kept:
             for shown in names.shown([span]):
-                anchors = names.shown(_anchors(span, one, history.coders))
+                anchors = names.shown(_anchors(span, source, history.coders))
                 there = {places[anchor.mention] for anchor in anchors if anchor.mention in places}
-                if not there and one.options:
+                if not there and source.options:
                     there = {own_place(shown, history.key, names.keys)}
-                for place in there or [one.decision.place]:
-                    sources[place].add(one)
+                for place in there or [source.decision.place]:
+                    sources[place].add(source)
                     results[place].append(shown)
     return sources, results
 

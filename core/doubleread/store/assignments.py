@@ -131,10 +131,10 @@ def scope(db: Connection, number: int | None = None) -> dict[int, set[int]]:
     """For each document, the concepts that this assignment has, or that any has."""
     query = f"""SELECT document, concept FROM assigned
         WHERE {_SHOWN} AND (:number IS NULL OR assignment = :number)"""
-    found: dict[int, set[int]] = {}
+    by_document: dict[int, set[int]] = {}
     for document, concept in db.execute(query, {"number": number}):
-        found.setdefault(document, set()).add(concept)
-    return found
+        by_document.setdefault(document, set()).add(concept)
+    return by_document
 
 
 def count_documents(db: Connection, number: int) -> int:

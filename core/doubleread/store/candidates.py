@@ -28,24 +28,31 @@ def add(db: Connection, assignment: int, new: Sequence[Candidate]) -> None:
         highlight) VALUES (?, ?, ?, ?, ?, ?, ?)""",
         (
             (
-                *(assignment, one.document, concepts[span.concept], span.start),
-                *(_as_json(span.fragments), _encoded(span.attributes), _encoded(one.highlight)),
+                *(assignment, candidate.document, concepts[span.concept], span.start),
+                *(
+                    _as_json(span.fragments),
+                    _encoded(span.attributes),
+                    _encoded(candidate.highlight),
+                ),
             )
-            for one in new
-            for span in [one.span]
+            for candidate in new
+            for span in [candidate.span]
         ),
     )
-    revisions.revise_documents(db, "candidates", {one.document for one in new})
+    revisions.revise_documents(db, "candidates", {candidate.document for candidate in new})
 
 
 def remove(db: Connection, gone: Sequence[Candidate]) -> None:
-    db.executemany("DELETE FROM candidate WHERE pk = ?", ([one.pk] for one in gone))
-    revisions.revise_documents(db, "candidates", {one.document for one in gone})
+    db.executemany("DELETE FROM candidate WHERE pk = ?", ([candidate.pk] for candidate in gone))
+    revisions.revise_documents(db, "candidates", {candidate.document for candidate in gone})
 
 
 def by_pk(db: Connection, pks: Iterable[int]) -> dict[int, Candidate]:
     pks = [pk for pk in pks if 0 < pk < 2**63]  # SQLite takes no larger number
-    return {one.pk: one for one in _loaded(db, rows_in(db, f"{_SELECT} AND pk IN ({{}})", pks))}
+    return {
+        candidate.pk: candidate
+        for candidate in _loaded(db, rows_in(db, f"{_SELECT} AND pk IN ({{}})", pks))
+    }
 
 
 def of_documents(db: Connection, documents: Iterable[int]) -> list[Candidate]:
@@ -110,7 +117,9 @@ def append(db: Connection, new: Judgement) -> None:
         ],
     )
     rest = "WHERE candidate = ? AND seat IS ? AND NOT undone ORDER BY pk"
-    last = {one.kind: one for one in _judgements(db, rest, [new.candidate, new.seat])}
+    last = {
+        judgement.kind: judgement for judgement in _judgements(db, rest, [new.candidate, new.seat])
+    }
     follows: dict[str, object] = {"dropped": new.kind == "drop"}
     if new.seat is not None:
         answer = _encoded(last["label"].answer) if "label" in last else None

@@ -170,7 +170,7 @@ def documents_of(db: Connection, imported: int) -> set[int]:
 
 def exclude(db: Connection, ids: Iterable[str], excluded: bool) -> None:
     db.executemany(
-        "UPDATE document SET excluded = ? WHERE id = ?", ((excluded, one) for one in ids)
+        "UPDATE document SET excluded = ? WHERE id = ?", ((excluded, document) for document in ids)
     )
 
 
@@ -180,11 +180,11 @@ def excluded(db: Connection) -> list[str]:
 
 
 def field_values(db: Connection) -> dict[str, Counter[str]]:
-    found: dict[str, Counter[str]] = {}
+    by_field: dict[str, Counter[str]] = {}
     for fields, count in db.execute("SELECT fields, count(*) FROM document GROUP BY fields"):
         for name, value in json.loads(fields).items():
-            found.setdefault(name, Counter())[value] += count
-    return found
+            by_field.setdefault(name, Counter())[value] += count
+    return by_field
 
 
 def _revise_layers(db: Connection, concept: str) -> None:

@@ -86,21 +86,21 @@ def for_caches(path: Path) -> Path:
 
 
 def stand_in(path: Path) -> Path:
-    found = _stand_ins.get(path.absolute()) if _stand_ins else None
-    return found.path if found else path
+    copy = _stand_ins.get(path.absolute()) if _stand_ins else None
+    return copy.path if copy else path
 
 
 def retire_if_stale(path: Path) -> None:
     if stand_in(path) != path:
         with _making:
-            if (found := _stand_ins.get(path.absolute())) and found.of != _state(path):
+            if (copy := _stand_ins.get(path.absolute())) and copy.of != _state(path):
                 _retired.append(_stand_ins.pop(path.absolute()))
 
 
 def _state(path: Path) -> tuple[int, int, int]:
     # Only stat: closing a file of our own on the project would drop SQLite's locks on it.
-    found = path.stat()
-    return found.st_ino, found.st_size, found.st_mtime_ns
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def _copy(path: Path, copy: Connection) -> None:

@@ -178,7 +178,7 @@ def parts_of_speech(db: Connection, tagger: str, documents: Iterable[int]) -> di
 def cache_parts_of_speech(db: Connection, tagger: str, tags: Mapping[int, list[str]]) -> None:
     db.executemany(
         "INSERT OR REPLACE INTO part_of_speech VALUES (?, ?, ?)",
-        ((tagger, pk, " ".join(found)) for pk, found in tags.items()),
+        ((tagger, pk, " ".join(own_tags)) for pk, own_tags in tags.items()),
     )
 
 
@@ -193,5 +193,5 @@ def _stored(row: tuple[int, str, str, str, str]) -> StoredDocument:
 
 def every(db: Connection) -> dict[str, Document]:
     """By id, whatever the filter."""
-    found = by_pk(db, [pk for (pk,) in db.execute("SELECT pk FROM document ORDER BY pk")])
-    return {one.document.id: one.document for one in found.values()}
+    loaded = by_pk(db, [pk for (pk,) in db.execute("SELECT pk FROM document ORDER BY pk")])
+    return {stored.document.id: stored.document for stored in loaded.values()}

@@ -43,13 +43,13 @@ def save(db: Connection, concept: str, lexicon: Lexicon | None) -> None:
 
 def new_faults(db: Connection, lexicon: Lexicon) -> list[str]:
     """Not those that are stored already, so that they can be mended one at a time."""
-    if not (found := faults(lexicon)):
+    if not (problems := faults(lexicon)):
         return []
     earlier = current(db).get(lexicon.concept)
     if all(_is_of_another_tagset(db, version) for version in (lexicon, earlier or lexicon)):
         return []
     held = set(faults(earlier) if earlier else ())
-    return [fault for fault in found if fault not in held]
+    return [fault for fault in problems if fault not in held]
 
 
 def held_faults(db: Connection) -> list[str]:

@@ -68,8 +68,8 @@ def result(db: Connection, number: int) -> Json | None:
     return dict(json.loads(row[0])) if row else None
 
 
-def set_result(db: Connection, number: int, found: Json) -> None:
-    db.execute("UPDATE ablation SET result = ? WHERE job = ?", [json.dumps(found), number])
+def set_result(db: Connection, number: int, result: Json) -> None:
+    db.execute("UPDATE ablation SET result = ? WHERE job = ?", [json.dumps(result), number])
 
 
 def shown_ids(db: Connection) -> list[str]:

@@ -68,8 +68,8 @@ def set_basis(db: Connection, run: int, basis: Mapping[str, Any]) -> None:
     db.execute("UPDATE run SET basis = ? WHERE job = ?", [json.dumps(basis), run])
 
 
-def set_tests(db: Connection, run: int, found: Sequence[Mapping[str, Any]]) -> None:
-    db.execute("UPDATE run SET tests = ? WHERE job = ?", [json.dumps(found), run])
+def set_tests(db: Connection, run: int, tests: Sequence[Mapping[str, Any]]) -> None:
+    db.execute("UPDATE run SET tests = ? WHERE job = ?", [json.dumps(tests), run])
 
 
 def tests(db: Connection, run: int) -> list[dict[str, Any]] | None:

@@ -29,12 +29,12 @@ _Finding = tuple[str, int]
 
 def problems(db: Connection) -> list[str]:
     """Each stage relies on those before it, so the first that finds something is the last."""
-    if found := _structure(db):
-        return found
+    if faults := _structure(db):
+        return faults
     for stage in ([_schema], [_references, _values], [_spans] if is_current(db) else []):
         findings = (finding for check in stage for finding in check(db))
-        if found := [f"{what}: {count:,}." for what, count in findings if count]:
-            return found
+        if faults := [f"{what}: {count:,}." for what, count in findings if count]:
+            return faults
     return []
 
 
@@ -107,12 +107,12 @@ def _spans(db: Connection) -> Iterator[_Finding]:
     bad, documents, spans = 0, Counter[int](), Counter[int]()
     query = "SELECT layer, document, superseded_by, spans FROM reading"
     for layer, document, superseded, stored in db.execute(query):
-        found = json.loads(stored)
-        if not _fit(found, lengths[document], known):
+        rows = json.loads(stored)
+        if not _fit(rows, lengths[document], known):
             bad += 1
         elif superseded is None:
             documents[layer] += 1
-            spans[layer] += sum(span[0] in names for span in found)
+            spans[layer] += sum(span[0] in names for span in rows)
     yield "Readings with a span outside its text, or of no concept", bad
     wrong = [x for x in layers if (x.documents, x.spans) != (documents[x.pk], spans[x.pk])]
     yield "Layers that hold more or less than they have counted", 0 if bad else len(wrong)

@@ -64,13 +64,20 @@ def stamp(db: Connection, kind: Kind) -> Stamp | None:
 
 
 def save_suggestions(
-    db: Connection, made: Stamp, found: Iterable[tuple[str, int, Suggestion]]
+    db: Connection, made: Stamp, suggested: Iterable[tuple[str, int, Suggestion]]
 ) -> None:
     """Each with its dispute and document."""
     concepts = _restart(db, "suggestion", made)
     rows = (
-        (key, document, _encoded(one.spans, concepts), one.confidence, one.reason, one.decisions)
-        for key, document, one in found
+        (
+            key,
+            document,
+            _encoded(suggestion.spans, concepts),
+            suggestion.confidence,
+            suggestion.reason,
+            suggestion.decisions,
+        )
+        for key, document, suggestion in suggested
     )
     db.executemany("INSERT INTO suggestion VALUES (?, ?, ?, ?, ?, ?)", rows)
 
@@ -85,17 +92,20 @@ def suggestions_for(db: Connection, disputes: Iterable[str]) -> dict[str, Sugges
     }
 
 
-def save_suspects(db: Connection, made: Stamp, found: Sequence[Placed]) -> None:
+def save_suspects(db: Connection, made: Stamp, suspects: Sequence[Placed]) -> None:
     """The worst first."""
     concepts = _restart(db, "suspect", made)
     rows = (
         (
-            *(rank, placed.place, placed.document, concepts[one.span.concept], one.problem),
-            *(_encoded([span] if span else [], concepts) for span in (one.span, one.proposed)),
-            *(one.score, one.reason),
+            *(rank, placed.place, placed.document, concepts[suspect.span.concept], suspect.problem),
+            *(
+                _encoded([span] if span else [], concepts)
+                for span in (suspect.span, suspect.proposed)
+            ),
+            *(suspect.score, suspect.reason),
         )
-        for rank, placed in enumerate(found)
-        for one in [placed.suspect]
+        for rank, placed in enumerate(suspects)
+        for suspect in [placed.suspect]
     )
     db.executemany("INSERT INTO suspect VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
@@ -148,11 +158,11 @@ def _encoded(spans: Iterable[Span], concepts: Mapping[str, int]) -> str:
 
 
 def _suspects(db: Connection, rest: str, values: Sequence[Any]) -> list[Placed]:
-    names, found = catalogue.concept_names(db), []
+    names, suspects = catalogue.concept_names(db), []
     select = f"""SELECT suspect.place, suspect.document, problem, span, proposed, score, reason
         FROM {_SUSPECTS} WHERE {rest}"""
     for place, document, problem, *spans, score, reason in db.execute(select, values):
-        (span,), proposed = (decode_spans(json.loads(one), names) for one in spans)
+        (span,), proposed = (decode_spans(json.loads(span), names) for span in spans)
         suspect = Suspect(span, problem, next(iter(proposed), None), score, reason)
-        found.append(Placed(place, document, suspect))
-    return found
+        suspects.append(Placed(place, document, suspect))
+    return suspects

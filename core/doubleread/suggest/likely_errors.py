@@ -140,18 +140,18 @@ class Checker:
             for candidate, a, b in zip(candidates, same, unmarked, strict=True)
         }
         rivals: dict[Mark, list[tuple[float, Mark]]] = {}
-        for one, chance in zip(candidates, expit(np.array(same)).tolist(), strict=True):
-            first, stop, _ = one.mark
-            if one.fate == UNMARKED and chance > 0.1:
-                own = signs[one.mark]
+        for weighed, chance in zip(candidates, expit(np.array(same)).tolist(), strict=True):
+            first, stop, _ = weighed.mark
+            if weighed.fate == UNMARKED and chance > 0.1:
+                own = signs[weighed.mark]
                 own["beside a span"] = max(own["span before"], own["span after"])
                 # A place that is surer than this is as likely to have been left out on purpose.
                 own["expected"] = min(own["expected"], 2.5)
                 own["expected unmarked"] = max(own["expected unmarked"], -3)
-                yield Doubt(text.span(one.mark), "missed", None, own)
-            elif one.fate != SAME:
+                yield Doubt(text.span(weighed.mark), "missed", None, own)
+            elif weighed.fate != SAME:
                 for mark in reading.overlapping(first, stop):
-                    rivals.setdefault(mark, []).append((chance, one.mark))
+                    rivals.setdefault(mark, []).append((chance, weighed.mark))
         for span in reading.spans:
             if (mark := text.mark(span)) in signs:
                 yield self._marked(evidence, reading, span, signs[mark], rivals.get(mark, []))

@@ -57,7 +57,7 @@ def decided_so(text: Text, mark: Mark, kept: bool, count: int, total: int) -> st
 
 def attributed_so(evidence: Evidence, span: Span, name: str) -> str:
     """Empty unless some word mostly goes with the span's values of this attribute."""
-    cue = max(evidence.attributes.cues(evidence.text, span, name), key=lambda one: one.share)
+    cue = max(evidence.attributes.cues(evidence.text, span, name), key=lambda cue: cue.share)
     if 2 * cue.alike <= cue.total:
         return ""
     values = ", ".join(values_of(span, name))

@@ -154,13 +154,13 @@ def _proxy(section: object) -> Proxy:
 
 
 def _origin(url: str) -> str:
-    found = re.fullmatch(r"(https?)://([a-z0-9._-]+|\[[0-9a-f:]+\])(:\d+)?/?", url.lower())
-    if found is None:
+    parts = re.fullmatch(r"(https?)://([a-z0-9._-]+|\[[0-9a-f:]+\])(:\d+)?/?", url.lower())
+    if parts is None:
         raise ValueError(
             "“url” must be what people type into the browser, with no path, such as "
             "https://doubleread.example.org."
         )
-    scheme, host, port = found.groups("")
+    scheme, host, port = parts.groups("")
     return f"{scheme}://{host}{'' if port == {'http': ':80', 'https': ':443'}[scheme] else port}"
 
 

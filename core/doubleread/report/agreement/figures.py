@@ -57,8 +57,8 @@ def amounts_figure(result: Amounts, measure: str = "tokens") -> Figure:
     """Bars lead from equality towards the coder who marks more, on a scale fair to both."""
 
     def ratio(marking: Marking) -> Estimate:
-        found: Estimate = getattr(marking, measure).ratio
-        return found
+        estimate: Estimate = getattr(marking, measure).ratio
+        return estimate
 
     def lone(marking: Marking) -> int:
         """−1 if only the first coder marked any, and 1 if only the second did. It has no ratio."""

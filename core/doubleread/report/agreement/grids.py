@@ -11,7 +11,7 @@ def scores_grid(result: Agreement) -> Grid:
     notes: dict[str, None] = {}
     for name, scores in [*result.concepts.items(), (None, result.overall)]:
         estimates = (scores.kappa, scores.f1, scores.exact_f1, scores.overlap_f1)
-        cells = [with_interval(one) for one in estimates]
+        cells = [with_interval(estimate) for estimate in estimates]
         if scores.undefined_because:
             cells[0] += f"\n{scores.undefined_because}"
         if scores.kappa.value is not None and scores.kappa.dropped:
@@ -55,15 +55,15 @@ def amounts_grid(result: Amounts) -> Grid:
         Row(
             [
                 name or OVERALL,
-                f"{one.documents:,}",
-                *cells(one.tokens, 0),
-                *cells(one.mentions, 0),
-                *cells(one.length, 1),
+                f"{marking.documents:,}",
+                *cells(marking.tokens, 0),
+                *cells(marking.mentions, 0),
+                *cells(marking.length, 1),
             ],
             name,
             name is None,
         )
-        for name, one in markings
+        for name, marking in markings
     ]
     notes = interval_notes(rows, result.resampled)
     if any(UNDEFINED in row.cells[2:] for row in rows):

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def pairs_headline(pairs: Sequence[Agreement]) -> str:
-    kappas = {one.coders: k for one in pairs if (k := one.overall.kappa.value) is not None}
+    kappas = {pair.coders: k for pair in pairs if (k := pair.overall.kappa.value) is not None}
     if len(kappas) < 2:
         return "Fewer than two pairs of coders have marked documents in common."
     low, high = (
@@ -35,18 +35,22 @@ def pairs_headline(pairs: Sequence[Agreement]) -> str:
 def pairs_grid(coders: Sequence[str], pairs: Sequence[Agreement]) -> Grid:
     if len(coders) > MOST_CODERS:
         return _partners_grid(coders, pairs)
-    by_pair = {frozenset(one.coders): one for one in pairs if one.documents}
+    by_pair = {frozenset(pair.coders): pair for pair in pairs if pair.documents}
     rows = []
     for a in coders:
         cells, links, kappas = [a], {}, []
         for b in coders:
-            if (one := by_pair.get(frozenset((a, b)))) is None:
+            if (pair_agreement := by_pair.get(frozenset((a, b)))) is None:
                 cells.append("" if a == b else "–\nnothing in common")
                 continue
             links[len(cells)] = {"a": a, "b": b}
-            kappa = with_interval(one.overall.kappa)
-            cells.append(f"{kappa}\n{counted(one.documents, 'document')}")
-            kappas += [] if one.overall.kappa.value is None else [one.overall.kappa.value]
+            kappa = with_interval(pair_agreement.overall.kappa)
+            cells.append(f"{kappa}\n{counted(pair_agreement.documents, 'document')}")
+            kappas += (
+                []
+                if pair_agreement.overall.kappa.value is None
+                else [pair_agreement.overall.kappa.value]
+            )
         rows.append(Row([*cells, number(mean(kappas) if kappas else None)], links=links))
     notes = ["Cohen’s κ of each pair, on the documents that both read, with its 95% interval."]
     notes += interval_notes(rows, *(pair.resampled for pair in pairs))
@@ -91,7 +95,11 @@ def group_grid(result: GroupAgreement) -> Grid:
     concepts = sorted(result.alpha, key=lambda concept: concept is None)
     rows = [
         Row(
-            [c or OVERALL, f"{result.alpha[c].documents:,}", *(_cell(one[c]) for one in columns)],
+            [
+                c or OVERALL,
+                f"{result.alpha[c].documents:,}",
+                *(_cell(column[c]) for column in columns),
+            ],
             c,
             c is None,
         )
@@ -161,7 +169,7 @@ def _records(
 ) -> Iterator[Record]:
     named = {"fleiss_kappa": group.fleiss, "alpha": group.alpha, "unitizing_alpha": group.unitizing}
     for name, by_concept in named.items():
-        yield from (_record(name, group, one, concept) for concept, one in by_concept.items())
+        yield from (_record(name, group, score, concept) for concept, score in by_concept.items())
     for pair in pairs:
         for name in ("kappa", "exact_f1", "overlap_f1"):
             holding = pair.overall.documents

@@ -59,7 +59,7 @@ def causes_headline(diagnosis: Diagnosis) -> str:
 def causes_figure(diagnosis: Diagnosis) -> Figure:
     causes = diagnosis.causes
     ranked = sorted(
-        diagnosis.concepts, key=lambda c: -sum(len(one.disputes) for one in causes[c].values())
+        diagnosis.concepts, key=lambda c: -sum(len(keys.disputes) for keys in causes[c].values())
     )[:MOST_ROWS]
     traces = [
         {
@@ -112,11 +112,11 @@ def causes_grid(diagnosis: Diagnosis) -> Grid:
 
 def confusion_grid(diagnosis: Diagnosis) -> Grid:
     confusion, confused = diagnosis.confusion, Counter[str | None]()
-    for cell, found in confusion.disputes.items():
-        confused.update(dict.fromkeys(cell, len(found) * (cell[0] != cell[1])))
+    for cell, keys in confusion.disputes.items():
+        confused.update(dict.fromkeys(cell, len(keys) * (cell[0] != cell[1])))
     concepts = sorted(sorted(diagnosis.concepts, key=lambda c: -confused[c])[:WIDEST_MATRIX])
     names = [*concepts, None]
-    most = max((len(found) for (a, b), found in confusion.disputes.items() if a != b), default=0)
+    most = max((len(keys) for (a, b), keys in confusion.disputes.items() if a != b), default=0)
     rows = []
     for a in names:
         cells, links, shades, differing = [a or NOT_MARKED], {}, {}, {}

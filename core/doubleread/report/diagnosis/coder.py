@@ -90,22 +90,30 @@ def _answers_sentence(card: Scorecard) -> str:
 def overruled_sentence(card: Scorecard) -> str:
     if not card.overruled:
         return f"{card.coder} was overruled {'on no span' if further_parts(card) else 'nowhere'}."
-    problems = Counter(one.problem for one in card.overruled).most_common()
+    problems = Counter(overruling.problem for overruling in card.overruled).most_common()
     parts = [f"{PROBLEM_NAMES[name].lower()} {count:,}" for name, count in problems]
     said = f"Overruled in {counted(len(card.overruled), 'place')}: {'; '.join(parts)}."
-    if causes := Counter(one.cause for one in card.overruled if one.cause).most_common():
+    if causes := Counter(
+        overruling.cause for overruling in card.overruled if overruling.cause
+    ).most_common():
         said += f" Reviewers gave as the cause: {listing([f'{c} ({n:,})' for c, n in causes])}."
-    if ruled := sum(one.by_rule for one in card.overruled):
+    if ruled := sum(overruling.by_rule for overruling in card.overruled):
         said += f" A merge rule, and not a person, settled {ruled:,}."
     return said
 
 
 def accuracy_grid(card: Scorecard) -> Grid:
     rows = []
-    for concept, one in card.concepts.items():
-        scores = [s for on in (one.units, one.mentions) for s in (on.precision, on.recall, on.f1)]
+    for concept, accuracy in card.concepts.items():
+        scores = [
+            s
+            for on in (accuracy.units, accuracy.mentions)
+            for s in (on.precision, on.recall, on.f1)
+        ]
         cells = [with_interval(score) for score in scores]
-        rows.append(Row([concept or OVERALL, f"{one.documents:,}", *cells], concept, not concept))
+        rows.append(
+            Row([concept or OVERALL, f"{accuracy.documents:,}", *cells], concept, not concept)
+        )
     headings = [
         f"{measure}\n{unit}"
         for unit in ("t-units", "exact spans")
@@ -122,32 +130,40 @@ def accuracy_grid(card: Scorecard) -> Grid:
 def overruled_findings(card: Scorecard, text: bool = True) -> list[Finding]:
     """One for each problem and concept, the most frequent first."""
     groups: dict[tuple[str, str], list[Overruling]] = defaultdict(list)
-    for one in card.overruled:
-        groups[one.problem, concept_of(one, card)].append(one)
+    for overruling in card.overruled:
+        groups[overruling.problem, concept_of(overruling, card)].append(overruling)
     ranked = sorted(groups.items(), key=lambda item: (-len(item[1]), PROBLEMS.index(item[0][0])))
-    found = []
+    findings = []
     for (problem, concept), group in ranked:
-        phrases = Counter(one.example.words.lower() for one in group)
-        group.sort(key=lambda one: -phrases[one.example.words.lower()])
-        written = {one.example.words.lower(): one.example.words for one in group}
+        phrases = Counter(overruling.example.words.lower() for overruling in group)
+        group.sort(key=lambda overruling: -phrases[overruling.example.words.lower()])
+        written = {
+            overruling.example.words.lower(): overruling.example.words for overruling in group
+        }
         often = [f"{quoted(written[words])} ({n})" for words, n in phrases.most_common(3) if n > 1]
-        causes = Counter(one.cause for one in group if one.cause).most_common()
+        causes = Counter(overruling.cause for overruling in group if overruling.cause).most_common()
         detail = f"Most often: {listing(often)}. " if text and often else ""
         if causes:
             detail += f"Cause: {listing([f'{cause} ({n})' for cause, n in causes])}."
         headline = f"{concept}, {PROBLEM_NAMES[problem].lower()}: {counted(len(group), 'place')}."
         view = evidence_view(problem, concept, prefix=OVERRULED)
-        found.append(Finding(headline, detail.strip(), [one.example for one in group], view))
-    return found
+        findings.append(
+            Finding(headline, detail.strip(), [overruling.example for overruling in group], view)
+        )
+    return findings
 
 
 def overruled_grid(card: Scorecard) -> Grid:
     rows = []
-    for one in card.overruled:
-        example = one.example
-        why = "a merge rule" if one.by_rule else ": ".join(filter(None, [one.cause, one.comment]))
+    for overruling in card.overruled:
+        example = overruling.example
+        why = (
+            "a merge rule"
+            if overruling.by_rule
+            else ": ".join(filter(None, [overruling.cause, overruling.comment]))
+        )
         cells = [marked_as(example, name) for name in (card.coder, card.reference)]
-        rows.append(Row([example.document.id, PROBLEM_NAMES[one.problem], *cells, why]))
+        rows.append(Row([example.document.id, PROBLEM_NAMES[overruling.problem], *cells, why]))
     headings = ["Document", "Problem", card.coder, card.reference, "Why"]
     return Grid(headings, rows, text_columns=list(range(len(headings))))
 

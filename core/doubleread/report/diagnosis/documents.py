@@ -48,12 +48,12 @@ def drift_headline(drift: Drift, concept: str | None = None, text: bool = True) 
 
 def drift_figure(drift: Drift, concept: str | None = None) -> Figure:
     names, scores = group_names(drift), drift.scores(concept)
-    kappas = [one.kappa for one in scores.values()]
+    kappas = [score.kappa for score in scores.values()]
     whiskers = {
         "array": [(k.high or 0) - (k.value or 0) for k in kappas],
         "arrayminus": [(k.value or 0) - (k.low or 0) for k in kappas],
     }
-    symbols = ["circle" if one.kappa.reliable else "circle-open" for one in scores.values()]
+    symbols = ["circle" if score.kappa.reliable else "circle-open" for score in scores.values()]
     trace = {
         "type": "scatter",
         "mode": "markers",
@@ -63,8 +63,8 @@ def drift_figure(drift: Drift, concept: str | None = None) -> Figure:
         "marker": {"symbol": symbols, "size": 11, "color": CODER_COLOURS[0]},
         "customdata": [_view(drift, value, concept) for value in scores],
         "hovertext": [
-            f"{as_text(names[value])}: {number(one.kappa.value)} ({interval(one.kappa)})"
-            for value, one in scores.items()
+            f"{as_text(names[value])}: {number(score.kappa.value)} ({interval(score.kappa)})"
+            for value, score in scores.items()
         ],
         "hoverinfo": "text",
     }
@@ -87,11 +87,11 @@ def drift_grid(drift: Drift, concept: str | None = None, text: bool = True) -> G
             [
                 names[value],
                 f"{drift.groups[value].documents:,}",
-                *(with_interval(e) for e in (one.kappa, one.f1, one.exact_f1)),
+                *(with_interval(e) for e in (score.kappa, score.f1, score.exact_f1)),
             ],
             links={0: _view(drift, value, concept)},
         )
-        for value, one in scores.items()
+        for value, score in scores.items()
     ]
     notes = interval_notes(rows, *(group.resampled for group in drift.groups.values()))
     if drift.left_out:
@@ -106,7 +106,7 @@ def worst_headline(worst: Sequence[WorstDocument], shared: int) -> str:
         return "In no document does one coder mark words that the other does not."
     return (
         f"The worst {len(worst):,} of the {counted(shared, 'document')} "
-        f"{'holds' if len(worst) == 1 else 'hold'} {percent(sum(one.share for one in worst))} of "
+        f"{'holds' if len(worst) == 1 else 'hold'} {percent(sum(document.share for document in worst))} of "
         "all disagreement."
     )
 
@@ -114,10 +114,10 @@ def worst_headline(worst: Sequence[WorstDocument], shared: int) -> str:
 def worst_grid(worst: Sequence[WorstDocument]) -> Grid:
     rows = [
         Row(
-            [one.id, f"{one.units:,}", f"{one.share:.1%}", number(one.f1)],
-            links={0: {"document": one.id}},
+            [document.id, f"{document.units:,}", f"{document.share:.1%}", number(document.f1)],
+            links={0: {"document": document.id}},
         )
-        for one in worst
+        for document in worst
     ]
     return Grid(["Document", "Marked by one only\nt-units", "Share of all", "F1"], rows)
 

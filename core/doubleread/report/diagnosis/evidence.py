@@ -23,7 +23,9 @@ def evidence_for(source: Diagnosis | Scorecard, finding: str) -> tuple[str, froz
 
 
 def _overruled(card: Scorecard) -> Iterator[tuple[View, str, Sequence[Example]]]:
-    return ((one.view, one.headline, one.examples) for one in overruled_findings(card))
+    return (
+        (finding.view, finding.headline, finding.examples) for finding in overruled_findings(card)
+    )
 
 
 def _all_evidence(diagnosis: Diagnosis) -> Iterator[tuple[View, str, Sequence[Example]]]:
@@ -31,8 +33,8 @@ def _all_evidence(diagnosis: Diagnosis) -> Iterator[tuple[View, str, Sequence[Ex
     for question in diagnosis.questions:
         yield question_view(question), asked(question), [d.example for d in question.differences]
     for question in diagnosis.edge_words:
-        found = edge_finding(question, coders)
-        yield found.view, found.headline, found.examples
+        finding = edge_finding(question, coders)
+        yield finding.view, finding.headline, finding.examples
     for concept, causes in diagnosis.causes.items():
         for name, cause in causes.items():
             title = f"{concept or OVERALL}: {CAUSE_NAMES[name].lower()}"

@@ -66,7 +66,7 @@ def gain_sentence(question: Question) -> str:
     if question.topic == Topic.ATTRIBUTE:
         moves = _moves(question.attribute_gain, f"the κ of “{question.subject[-1]}”")
         return f"Settling all as one coder or the other has them {moves}."
-    if max(abs(one or 0) for one in question.answers or [question.gain]) < SLIGHT:
+    if max(abs(gain or 0) for gain in question.answers or [question.gain]) < SLIGHT:
         return "Settling it may not move κ, but would raise the exact mention F1."
     if question.answers is None:
         return f"Agreeing in these places {_moves(question.gain, 'κ')}."
@@ -93,9 +93,9 @@ def gain(value: float | None) -> str:
 def edge_finding(question: Question, coders: tuple[str, str], text: bool = True) -> Finding:
     """As in: B includes a leading “mild” 41 times; A never does."""
     side = _leader(question)
-    one, other, reverse = coders[side], coders[1 - side], question.by(1 - side)
+    longer, other, reverse = coders[side], coders[1 - side], question.by(1 - side)
     what = f"{'a ' if question.whole else ''}{question.topic} {_wording(question, text)}"
-    said = f"{one} includes {what} in {question.subject[0]} {times(question.by(side))}"
+    said = f"{longer} includes {what} in {question.subject[0]} {times(question.by(side))}"
     if question.marked and not question.marked[1 - side]:
         said += f"; {other} never does."
     else:
@@ -151,21 +151,21 @@ def _happens(count: int) -> str:
 
 def _who(question: Question, coders: tuple[str, str], text: bool) -> str:
     side = _leader(question)
-    one, other = coders[side], coders[1 - side]
+    coder, other = coders[side], coders[1 - side]
     usual, reverse = times(question.by(side)), f"the reverse {_happens(question.by(1 - side))}."
     if question.topic == Topic.CONCEPT:
         first, second = question.subject
-        said = f"{one} has {first} where {other} has {second} {usual}; {reverse}"
+        said = f"{coder} has {first} where {other} has {second} {usual}; {reverse}"
         return said + (_oftenest(question) if text else "")
     if question.topic == Topic.SPLIT:
-        return f"{one} joins what {other} splits {usual}; {reverse}"
+        return f"{coder} joins what {other} splits {usual}; {reverse}"
     if question.topic == Topic.ATTRIBUTE:
         parts = [
             f"{coders[i]} alone gives a value {times(n)}" for i in (0, 1) if (n := question.by(i))
         ]
         parts += [f"their values differ {times(n)}"] if (n := question.by(None)) else []
         return f"Of these, {listing(parts)}."
-    said = f"{one} marks it {usual} where {other} does not; {reverse}"
+    said = f"{coder} marks it {usual} where {other} does not; {reverse}"
     return f"{said} {_about_words(question, text)}".strip()
 
 

@@ -76,8 +76,8 @@ def questions_table(diagnosis: Diagnosis, text: bool = True) -> pd.DataFrame:
 
 
 def edge_words_table(diagnosis: Diagnosis, text: bool = True) -> pd.DataFrame:
-    found = diagnosis.edge_words
-    return _questions([(edge_finding(q, diagnosis.coders, text), q) for q in found], text)
+    edge_words = diagnosis.edge_words
+    return _questions([(edge_finding(q, diagnosis.coders, text), q) for q in edge_words], text)
 
 
 def scorecard_tables(card: Scorecard) -> dict[str, pd.DataFrame]:
@@ -127,8 +127,13 @@ def groups_table(drifts: Iterable[Drift], text: bool = True) -> pd.DataFrame:
 
 def worst_table(worst: Iterable[WorstDocument]) -> pd.DataFrame:
     rows = (
-        {"document": one.id, "disputed_units": one.units, "share": one.share, "f1": one.f1}
-        for one in worst
+        {
+            "document": document.id,
+            "disputed_units": document.units,
+            "share": document.share,
+            "f1": document.f1,
+        }
+        for document in worst
     )
     return frame(rows, _WORST.split())
 
@@ -162,19 +167,19 @@ def accuracy_table(cards: Iterable[Scorecard]) -> pd.DataFrame:
 
 
 def overruled_table(card: Scorecard) -> pd.DataFrame:
-    def row(one: Overruling) -> Record:
-        place = one.example
+    def row(overruling: Overruling) -> Record:
+        place = overruling.example
         return {
             "document": place.document.id,
             "start": place.start,
             "end": place.end,
-            "problem": one.problem,
-            "concept": concept_of(one, card),
+            "problem": overruling.problem,
+            "concept": concept_of(overruling, card),
             "marked": marked_as(place, card.coder),
             "should_be": marked_as(place, card.reference),
-            "cause": one.cause,
-            "comment": one.comment,
-            "by_rule": one.by_rule,
+            "cause": overruling.cause,
+            "comment": overruling.comment,
+            "by_rule": overruling.by_rule,
         }
 
     return frame(map(row, card.overruled), _OVERRULED.split())
@@ -198,9 +203,9 @@ def _boundaries_table(diagnosis: Diagnosis) -> pd.DataFrame:
 def _examples(finding: Finding) -> str:
     """Each with its document, the words at issue in brackets, and what each coder has."""
     lines = (
-        f"{one.document}: {one.before}[{one.words}]{one.after} "
-        f"({'; '.join(f'{coder}: {marked}' for coder, marked in one.options.items())})"
-        for one in excerpts(finding, _EXAMPLES)
+        f"{excerpt.document}: {excerpt.before}[{excerpt.words}]{excerpt.after} "
+        f"({'; '.join(f'{coder}: {marked}' for coder, marked in excerpt.options.items())})"
+        for excerpt in excerpts(finding, _EXAMPLES)
     )
     return " | ".join(" ".join(line.split()) for line in lines)
 
@@ -209,20 +214,20 @@ def _questions(questions: Sequence[tuple[Finding, Question]], text: bool) -> pd.
     rows = (
         {
             "sentence": finding.headline,
-            "topic": one.topic.value,
-            "concept": one.subject[0],
-            "other": next(iter(one.subject[1:]), None),
-            "words": (one.words if text else WITHHELD) if one.words else None,
-            "count": len(one.differences),
-            "documents": one.documents,
-            "count_a": one.by(0),
-            "count_b": one.by(1),
-            "kappa_gain": one.gain,
-            "disputes": one.disputes,
-            **dict(zip(("kappa_gain_yes", "kappa_gain_no"), one.answers or (), strict=False)),
-            "attribute_kappa_gain": one.attribute_gain,
+            "topic": question.topic.value,
+            "concept": question.subject[0],
+            "other": next(iter(question.subject[1:]), None),
+            "words": (question.words if text else WITHHELD) if question.words else None,
+            "count": len(question.differences),
+            "documents": question.documents,
+            "count_a": question.by(0),
+            "count_b": question.by(1),
+            "kappa_gain": question.gain,
+            "disputes": question.disputes,
+            **dict(zip(("kappa_gain_yes", "kappa_gain_no"), question.answers or (), strict=False)),
+            "attribute_kappa_gain": question.attribute_gain,
             "examples": _examples(finding) if text else WITHHELD,
         }
-        for finding, one in questions
+        for finding, question in questions
     )
     return frame(rows, _QUESTIONS.split())

@@ -72,9 +72,9 @@ def _scores(card: Scorecard, headline: str) -> _Blocks:
 
 
 def consistency_blocks(result: Consistency, text: bool) -> list[Block]:
-    found = [coder.inconsistency_finding(phrase) for phrase in result.phrases[:_LISTED] if text]
+    findings = [coder.inconsistency_finding(phrase) for phrase in result.phrases[:_LISTED] if text]
     caveat = f" {coder.CONTEXT_MATTERS}" if result.inconsistent else ""
-    return [coder.consistency_headline(result) + caveat, Findings(found, with_examples=False)]
+    return [coder.consistency_headline(result) + caveat, Findings(findings, with_examples=False)]
 
 
 def _summary(material: Material) -> Iterator[tuple[str | None, str]]:
@@ -193,7 +193,7 @@ def _span_habits(material: Material) -> _Blocks:
     yield from (grids.amounts_grid(material.amounts), Heading("Boundaries"))
     yield from (questions.edges_headline(diagnosis), questions.edges_grid(diagnosis))
     words = diagnosis.edge_words[:_LISTED] if text else []
-    yield Findings([questions.edge_finding(one, diagnosis.coders) for one in words], False)
+    yield Findings([questions.edge_finding(word, diagnosis.coders) for word in words], False)
     for result in material.survey.consistencies:
         yield Heading(f"{result.coder}: the same words, coded differently")
         yield from consistency_blocks(result, text)
@@ -219,10 +219,13 @@ def _review(progress: Record | None) -> str:
 
 
 def _verdicts(run: Experiment) -> Iterator[str]:
-    for one in run.comparisons:
-        alpha, beta = run.findings.coders[one.alpha], run.findings.coders[1 - one.alpha]
-        for cost in one.costs[:1]:
-            said = verdict_sentence(cost, alpha, beta, one.learner, run.tolerance)
+    for comparison in run.comparisons:
+        alpha, beta = (
+            run.findings.coders[comparison.alpha],
+            run.findings.coders[1 - comparison.alpha],
+        )
+        for cost in comparison.costs[:1]:
+            said = verdict_sentence(cost, alpha, beta, comparison.learner, run.tolerance)
             yield f"{said} The data has changed since this run." if run.outdated else said
 
 

@@ -36,7 +36,7 @@ def to_workbook(about: Sequence[str], tables: Mapping[str, pd.DataFrame]) -> byt
         sheet.freeze_panes = "A2"
         records = to_records(table.head(_MOST_ROWS))
         for i, column in enumerate(table.columns, start=1):
-            words = (one[column] for one in records if isinstance(one[column], str))
+            words = (record[column] for record in records if isinstance(record[column], str))
             width = min(_WIDEST, max(10, len(column), *map(len, words)) + 2)
             sheet.column_dimensions[get_column_letter(i)].width = width
         sheet.append([cell(sheet, column, heading=True) for column in table.columns])

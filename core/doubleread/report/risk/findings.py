@@ -70,13 +70,18 @@ def in_order(extraction: Extraction) -> list[Finding]:
     order = list(ELEMENTS)
     return sorted(
         extraction.findings,
-        key=lambda one: (order.index(one.tags[0].element), not one.factor.endswith("mention")),
+        key=lambda finding: (
+            order.index(finding.tags[0].element),
+            not finding.factor.endswith("mention"),
+        ),
     )
 
 
 def note_sentence(extraction: Extraction) -> str:
     drugs = [finding for finding in extraction.findings if finding.factor.startswith(MEDICATION)]
-    others = [factor_name(one.factor) for one in in_order(extraction) if one not in drugs]
+    others = [
+        factor_name(finding.factor) for finding in in_order(extraction) if finding not in drugs
+    ]
     names = [name if name.startswith("CAD") else name[0].lower() + name[1:] for name in others]
     if drugs:
         names.append(counted(len(drugs), "related medication"))
@@ -91,11 +96,11 @@ def note_record(note: Document, extraction: Extraction) -> Record:
 
     findings = [
         {
-            "factor": one.factor,
-            "times": [tag.time for tag in one.tags if tag.time],
-            "evidence": [quoted(span) for span in one.evidence],
+            "factor": finding.factor,
+            "times": [tag.time for tag in finding.tags if tag.time],
+            "evidence": [quoted(span) for span in finding.evidence],
         }
-        for one in in_order(extraction)
+        for finding in in_order(extraction)
     ]
     rejected = [
         {**quoted(rejection.span), "reason": why(rejection)} for rejection in extraction.rejections
@@ -106,9 +111,11 @@ def note_record(note: Document, extraction: Extraction) -> Record:
 
 def candidate_records(extracted: Iterable[tuple[Document, Extraction]]) -> Iterator[Record]:
     """Flat, for a table: each piece of evidence and each rejected candidate."""
-    for note, one in extracted:
-        rows = [(span, f.factor, True, span.note) for f in one.findings for span in f.evidence]
-        rows += [(r.span, rejected_factor(r.span), False, why(r)) for r in one.rejections]
+    for note, extraction in extracted:
+        rows = [
+            (span, f.factor, True, span.note) for f in extraction.findings for span in f.evidence
+        ]
+        rows += [(r.span, rejected_factor(r.span), False, why(r)) for r in extraction.rejections]
         for span, factor, accepted, reason in sorted(rows):
             times = ", ".join(time for time in TIMES if ("time", time) in span.attributes)
             place = (span.start, span.end, span.text_in(note.text))

@@ -77,8 +77,8 @@ def assign(
     highlights = None if highlights is None else choose_layer(path, highlights)
     with connection.reading(path) as db:
         search, elsewhere = _plan(db, concepts, share, highlights, time)
-    found, missed = labelling_candidates.find(path, search, progress)
-    own, number = [one for pk in sorted(found) for one in found[pk]], 0
+    by_document, missed = labelling_candidates.find(path, search, progress)
+    own, number = [candidate for pk in sorted(by_document) for candidate in by_document[pk]], 0
     if not dry_run:
         with connection.writing(path) as db, collector_paused():
             search.check_is(_plan(db, concepts, share, highlights, time)[0])
@@ -90,7 +90,7 @@ def assign(
             outcome.ensure_layer(db)
             candidates.add(db, number, own)
             assignments.set_basis(db, number, search.basis)
-    given = [one for one in own if one.is_highlight]
+    given = [candidate for candidate in own if candidate.is_highlight]
     notices = _notices(search, highlights, given, missed, elsewhere)
     return Assigned(number, len(search.scope), len(given), len(own) - len(given), notices)
 
@@ -105,29 +105,31 @@ def update(
     """
 
     def search_in(db: Connection) -> Search:
-        one = pairs.assignment_in(db, number)
-        if seen not in (None, one.basis):
+        assignment = pairs.assignment_in(db, number)
+        if seen not in (None, assignment.basis):
             raise StaleError(f"Assignment {number} has been updated in the meantime.")
-        if one.closed:
+        if assignment.closed:
             raise DoublereadError(
                 f"A coder of assignment {number} was replaced. Update the one that continues it."
             )
         return labelling_candidates.search_in(
-            db, assignments.scope(db, number), one.asked, one.highlights
+            db, assignments.scope(db, number), assignment.asked, assignment.highlights
         )
 
     with connection.reading(path) as db:
         search = search_in(db)
-    found, _ = labelling_candidates.find(path, search, progress)
+    by_document, _ = labelling_candidates.find(path, search, progress)
     with connection.reading(path) as db, collector_paused():
         changed = {
-            one.document for side in labelling_candidates.compare(db, number, found) for one in side
+            candidate.document
+            for side in labelling_candidates.compare(db, number, by_document)
+            for candidate in side
         }
     with connection.writing(path) as db, collector_paused():
         search.check_is(search_in(db))
         # Once more, since the coders have gone on labelling.
         new, gone = labelling_candidates.compare(
-            db, number, {pk: found[pk] for pk in sorted(changed)}
+            db, number, {pk: by_document[pk] for pk in sorted(changed)}
         )
         candidates.remove(db, gone)
         candidates.add(db, number, new)
@@ -163,15 +165,15 @@ def _plan(
     known = {concept.name: concept for concept in catalogue.concepts(db)}
     chosen = [known[lexicon.concept] for lexicon in lexicons.chosen(db, concepts)]
     # Family history is found by a rule, which needs no labels.
-    chosen = [one for one in chosen if concepts or not _is(one, FAMILY_HIST)] or chosen
-    wanted, taken = frozenset(one.pk for one in chosen), assignments.scope(db)
+    chosen = [lexicon for lexicon in chosen if concepts or not _is(lexicon, FAMILY_HIST)] or chosen
+    wanted, taken = frozenset(lexicon.pk for lexicon in chosen), assignments.scope(db)
     free = {pk: wanted - taken[pk] if pk in taken else wanted for pk in _documents(db, share)}
     left = set[int]().union(*free.values())
     if not left:
         raise DoublereadError(
             "These concepts are already assigned in all these documents. Choose others."
         )
-    asked = {one.name: _asked(one, time) for one in chosen if one.pk in left}
+    asked = {lexicon.name: _asked(lexicon, time) for lexicon in chosen if lexicon.pk in left}
     scope = {pk: here for pk, here in free.items() if here}
     elsewhere = sum(here != wanted for here in free.values())
     return labelling_candidates.search_in(db, scope, asked, highlights), elsewhere
@@ -188,7 +190,10 @@ def _notices(
         )
     if layer and (unread := len(search.scope) - len(search.highlights)):
         notices.append(f"Documents that “{layer}” lacks, which get no highlight: {unread:,}.")
-    given = ((search.asked[one.span.concept], dict(one.highlight or ())) for one in highlights)
+    given = (
+        (search.asked[highlight.span.concept], dict(highlight.highlight or ()))
+        for highlight in highlights
+    )
     if bare := sum(bool(name) and name not in attributes for name, attributes in given):
         notices.append(f"Highlights that have no time or status, and stay without: {bare:,}.")
     return notices
@@ -218,7 +223,7 @@ def _documents(db: Connection, share: Share) -> list[int]:
     ids = set(map(clean_name, share.ids or ()))
     for unknown in sorted(ids.difference(name for _, name, _ in listed)):
         raise DoublereadError(f"There is no document “{unknown}”. Check its id.")
-    found = [
+    chosen_pks = [
         pk
         for place, (pk, name, fields) in enumerate(listed, 1)
         if pk not in hidden
@@ -226,12 +231,12 @@ def _documents(db: Connection, share: Share) -> list[int]:
         and (share.ids is None or name in ids)
         and all(fields.get(key) in values for key, values in share.fields.items())
     ]
-    if not found:
+    if not chosen_pks:
         raise DoublereadError("No document fits. Choose others, or check the document filter.")
-    return found
+    return chosen_pks
 
 
 def _parity(document: str, place: int) -> str:
     """Of the last number in the id or, if it has none, of its place in the order of import."""
-    found = _LAST_NUMBER.search(document)
-    return "odd" if (int(found[1]) if found else place) % 2 else "even"
+    digits = _LAST_NUMBER.search(document)
+    return "odd" if (int(digits[1]) if digits else place) % 2 else "even"

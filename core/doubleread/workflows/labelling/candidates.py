@@ -53,7 +53,7 @@ def search_in(
         scope,
         {pk: name for pk, name in names.items() if name in asked},
         asked,
-        [one for name, one in lexicons.current(db).items() if name in asked],
+        [lexicon for name, lexicon in lexicons.current(db).items() if name in asked],
         readings.current_of(db, layer, scope) if layer else {},
         pairs.basis_of(db, asked, highlights),
         catalogue.imports(db),
@@ -63,7 +63,7 @@ def search_in(
 def find(path: Path, search: Search, progress: Progress) -> tuple[Found, int]:
     """The candidates, and how many highlights fit none."""
     matcher, pks = Matcher(search.lexicons), sorted(search.scope)
-    found: Found = {}
+    by_document: Found = {}
     missed = 0
     with collector_paused():
         for chunk in (pks[start : start + CHUNK] for start in range(0, len(pks), CHUNK)):
@@ -71,33 +71,45 @@ def find(path: Path, search: Search, progress: Progress) -> tuple[Found, int]:
             with connection.reading(path) as db:
                 texts, read = documents.by_pk(db, chunk), readings.load(db, held.values())
             for pk, stored in texts.items():
-                progress("Finding the matches", len(found) / len(pks))
+                progress("Finding the matches", len(by_document) / len(pks))
                 names = (search.names[concept] for concept in search.scope[pk])
                 asked = {name: search.asked[name] for name in names}
                 marked = read[held[pk]].spans if held.get(pk) in read else ()
-                found[pk], unfit = _candidates(pk, stored.document.text, matcher, asked, marked)
+                by_document[pk], unfit = _candidates(
+                    pk, stored.document.text, matcher, asked, marked
+                )
                 missed += unfit
-    return found, missed
+    return by_document, missed
 
 
-def compare(db: Connection, number: int, found: Found) -> tuple[list[Candidate], list[Candidate]]:
+def compare(
+    db: Connection, number: int, by_document: Found
+) -> tuple[list[Candidate], list[Candidate]]:
     """In these documents, what the assignment lacks, and what it should no longer have."""
-    every, before = candidates.of_documents(db, found), defaultdict(list)
+    every, before = candidates.of_documents(db, by_document), defaultdict(list)
     reviewed = reviewed_among(db, pairs.assignment_in(db, number), every)
     judged = candidates.judged(db, number) | reviewed
-    for one in every:
-        before[one.document].append(one)
+    for candidate in every:
+        before[candidate.document].append(candidate)
     new, gone = [], []
-    for pk, matches in found.items():
+    for pk, matches in by_document.items():
         # Once two concepts are merged, another assignment may have the same one here.
-        fixed = [one for one in before[pk] if one.pk in judged or one.assignment != number]
+        fixed = [
+            candidate
+            for candidate in before[pk]
+            if candidate.pk in judged or candidate.assignment != number
+        ]
         loose = {
-            replace(one, assignment=0, pk=0): one
-            for one in before[pk]
-            if one.pk not in judged and one.assignment == number
+            replace(candidate, assignment=0, pk=0): candidate
+            for candidate in before[pk]
+            if candidate.pk not in judged and candidate.assignment == number
         }
-        wanted = [one for one in matches if not any(_rivals(one.span, x.span) for x in fixed)]
-        new += [one for one in wanted if one not in loose]
+        wanted = [
+            candidate
+            for candidate in matches
+            if not any(_rivals(candidate.span, x.span) for x in fixed)
+        ]
+        new += [candidate for candidate in wanted if candidate not in loose]
         gone += [loose[bare] for bare in loose.keys() - wanted]
     return new, gone
 
@@ -109,12 +121,12 @@ def _candidates(
     positive = (span for span in marked if span.concept in asked and is_positive(span))
     snapped = snap(text, positive, matches)
     given = {span.mention: span.attributes for span in snapped.spans}
-    found = []
+    put_up = []
     for span in matches:
         # What the lexicon would answer is not put in the coders' mouths.
         own = tuple(pair for pair in span.attributes if pair[0] not in (LABEL, asked[span.concept]))
-        found.append(Candidate(pk, replace(span, attributes=own), given.get(span.mention)))
-    return found, len(snapped.missed)
+        put_up.append(Candidate(pk, replace(span, attributes=own), given.get(span.mention)))
+    return put_up, len(snapped.missed)
 
 
 def _rivals(a: Span, b: Span) -> bool:

@@ -35,7 +35,7 @@ from doubleread.workflows.labelling import outcome, pairs
 def agreement(path: Path) -> list[LabelAgreement]:
     """By concept and pair. Two coders are one pair in all their assignments."""
     with connection.reading(path) as db:
-        assigned, found = assignments.every(db), candidates.compared(db)
+        assigned, labelled = assignments.every(db), candidates.compared(db)
         counts = {number: candidates.counts(db, number) for number in assigned}
         patients = documents.patients(db)
     known: dict[frozenset[str], Assignment] = {}
@@ -48,7 +48,7 @@ def agreement(path: Path) -> list[LabelAgreement]:
             totals[key] += count
             asked[key] = asked.get(key) or own.asked[concept]
     groups: dict[tuple[str, int], list[Candidate]] = defaultdict(list)
-    for candidate in found:
+    for candidate in labelled:
         own = assigned[candidate.assignment]
         first = known[_pair(own)]
         if first.seat_of(own.coders[0]):
@@ -120,7 +120,9 @@ def _enter(
     held = readings.current_of(db, layers[source], scope.keys() - documents.hidden(db))
     original, stored = readings.load(db, held.values()), documents.by_pk(db, held)
     own = [x for x in candidates.of_documents(db, held) if x.assignment == assignment.number]
-    highlights = {(one.document, one.span.mention) for one in own if one.is_highlight}
+    highlights = {
+        (candidate.document, candidate.span.mention) for candidate in own if candidate.is_highlight
+    }
     snapped = defaultdict(list)
     for one in own:
         if one.highlight is not None:
@@ -131,7 +133,7 @@ def _enter(
     keys = catalogue.concept_keys(db)
     for pk, reading in reported(held.items(), "Comparing with the highlights", progress):
         document, here = stored[pk].document, {}
-        for concept in (names[one] for one in scope[pk]):
+        for concept in (names[candidate] for candidate in scope[pk]):
             asked = assignment.asked[concept]
             # Once two concepts are merged, two assignments may have the same one here.
             side = here[concept] = sides[concept].setdefault(document.id, Sides(asked))
@@ -187,18 +189,25 @@ def listed(path: Path, number: int | None = None, concept: str | None = None) ->
         pairs.layers_of(path, each)
     with connection.reading(path) as db:
         only = None if concept is None else catalogue.concept_pks(db).get(concept, 0)
-        assigned, found = assignments.every(db), candidates.selected(db, number, only)
-        stored = documents.by_pk(db, {one.document for one in found})
+        assigned, selected = assignments.every(db), candidates.selected(db, number, only)
+        stored = documents.by_pk(db, {candidate.document for candidate in selected})
         disputes = {}
         for each, assignment in assigned.items():
-            differing = (x for x in found if x.assignment == each and x.differs)
+            differing = (x for x in selected if x.assignment == each and x.differs)
             for view in views(db, assignment.layers, sorted({x.document for x in differing})):
                 for place, dispute in view.disputes.items():
                     disputes[each, view.pk, dispute.spans[0].mention] = place, view.status(place)
     return [
-        Listed(one, stored[one.document].document, assigned[one.assignment].coders, *dispute)
-        for one in found
-        for dispute in [disputes.get((one.assignment, one.document, one.span.mention), ())]
+        Listed(
+            candidate,
+            stored[candidate.document].document,
+            assigned[candidate.assignment].coders,
+            *dispute,
+        )
+        for candidate in selected
+        for dispute in [
+            disputes.get((candidate.assignment, candidate.document, candidate.span.mention), ())
+        ]
     ]
 
 
@@ -230,10 +239,10 @@ def history(path: Path) -> list[tuple[Judgement, Candidate, Document]]:
     """Every judgement, the latest first."""
     with connection.reading(path) as db:
         made = candidates.history(db)
-        found = candidates.by_pk(db, {one.candidate or 0 for one in made})
-        stored = documents.by_pk(db, {one.document for one in found.values()})
+        by_pk = candidates.by_pk(db, {judgement.candidate or 0 for judgement in made})
+        stored = documents.by_pk(db, {candidate.document for candidate in by_pk.values()})
     return [
-        (one, found[pk], stored[found[pk].document].document)
-        for one in made
-        if (pk := one.candidate or 0) in found
+        (judgement, by_pk[pk], stored[by_pk[pk].document].document)
+        for judgement in made
+        if (pk := judgement.candidate or 0) in by_pk
     ]

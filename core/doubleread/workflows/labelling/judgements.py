@@ -44,10 +44,12 @@ def receive(path: Path, number: int, coder: str, events: Sequence[Event]) -> dic
 def label(path: Path, coder: str, answers: Mapping[int, Attributes]) -> None:
     """Give each candidate its answer, all or none. It replaces the coder's earlier one."""
     with connection.writing(path) as db:
-        for one in _found(db, answers):
-            assignment = pairs.assignment_in(db, one.assignment)
-            said = _new(coder, seat_of(assignment, coder), "label", one.pk, answers[one.pk])
-            _check(db, assignment, one, said.answer)
+        for candidate in _found(db, answers):
+            assignment = pairs.assignment_in(db, candidate.assignment)
+            said = _new(
+                coder, seat_of(assignment, coder), "label", candidate.pk, answers[candidate.pk]
+            )
+            _check(db, assignment, candidate, said.answer)
             candidates.append(db, said)
 
 
@@ -65,12 +67,16 @@ def undo(path: Path, number: int, coder: str) -> int:
 def drop_highlights(path: Path, pks: Collection[int], manager: str, restore: bool = False) -> None:
     """A dropped highlight's match is put up for the two coders, like any other."""
     with connection.writing(path) as db:
-        for one in _found(db, pks):
-            if one.highlight is None:
-                raise DoublereadError(f"Candidate {one.pk} is no highlight. Check its number.")
-            if one.dropped == restore:
-                _check_undecided(db, pairs.assignment_in(db, one.assignment), one)
-                candidates.append(db, _new(manager, None, "restore" if restore else "drop", one.pk))
+        for candidate in _found(db, pks):
+            if candidate.highlight is None:
+                raise DoublereadError(
+                    f"Candidate {candidate.pk} is no highlight. Check its number."
+                )
+            if candidate.dropped == restore:
+                _check_undecided(db, pairs.assignment_in(db, candidate.assignment), candidate)
+                candidates.append(
+                    db, _new(manager, None, "restore" if restore else "drop", candidate.pk)
+                )
 
 
 def _new(
@@ -83,11 +89,11 @@ def _new(
 
 def _found(db: Connection, pks: Iterable[int]) -> list[Candidate]:
     wanted = list(dict.fromkeys(pks))
-    found = candidates.by_pk(db, wanted)
+    by_pk = candidates.by_pk(db, wanted)
     for pk in wanted:
-        if pk not in found:
+        if pk not in by_pk:
             raise DoublereadError(f"There is no candidate {pk}. List the candidates again.")
-    return [found[pk] for pk in wanted]
+    return [by_pk[pk] for pk in wanted]
 
 
 def _apply(db: Connection, number: int, coder: str, token: str, event: Event) -> str:
@@ -115,14 +121,14 @@ def _understood(db: Connection, assignment: Assignment, said: Judgement, event: 
         kind = None
     if kind not in ("label", "skip"):
         raise DoublereadError(UNKNOWN)
-    one = candidates.by_pk(db, [pk]).get(pk)
-    if one is None or one.assignment != assignment.number:
+    named = candidates.by_pk(db, [pk]).get(pk)
+    if named is None or named.assignment != assignment.number:
         raise DoublereadError("That candidate was withdrawn while it was on your screen.")
     if kind == "skip":
         return replace(said, candidate=pk, kind=kind)
-    _check(db, assignment, one, answer)
+    _check(db, assignment, named, answer)
     outcome = ""
-    if one.answers[said.seat or 0] not in (None, answer):
+    if named.answers[said.seat or 0] not in (None, answer):
         outcome = "You had labelled this differently in another window. This answer counts."
     return replace(said, candidate=pk, kind=kind, answer=answer, outcome=outcome)
 
@@ -131,26 +137,30 @@ def _undoing(
     db: Connection, assignment: Assignment, said: Judgement, target: Judgement | None
 ) -> Judgement:
     pk = target.candidate or 0 if target else 0
-    one = candidates.by_pk(db, [pk]).get(pk)
-    own = target and one and (one.assignment, target.seat) == (assignment.number, said.seat)
-    if not (target and one and own) or target.undone or target.kind == "undo":
+    named = candidates.by_pk(db, [pk]).get(pk)
+    own = target and named and (named.assignment, target.seat) == (assignment.number, said.seat)
+    if not (target and named and own) or target.undone or target.kind == "undo":
         raise DoublereadError("There is nothing to undo.")
     if target.kind == "label":
-        _check_undecided(db, assignment, one)
+        _check_undecided(db, assignment, named)
     return replace(said, candidate=pk, kind="undo", undoes=target.pk)
 
 
-def _check(db: Connection, assignment: Assignment, one: Candidate, answer: Attributes) -> None:
-    if one.is_highlight:
+def _check(
+    db: Connection, assignment: Assignment, candidate: Candidate, answer: Attributes
+) -> None:
+    if candidate.is_highlight:
         raise DoublereadError("That is a highlight, which is positive unless a manager drops it.")
-    asked = assignment.asked[one.span.concept]
+    asked = assignment.asked[candidate.span.concept]
     for name in dict(answer).keys() - {LABEL, asked}:
-        raise DoublereadError(f"“{one.span.concept}” is labelled without a {name}. Leave it out.")
+        raise DoublereadError(
+            f"“{candidate.span.concept}” is labelled without a {name}. Leave it out."
+        )
     check_answer(answer, asked)
-    _check_undecided(db, assignment, one)
+    _check_undecided(db, assignment, candidate)
 
 
-def _check_undecided(db: Connection, assignment: Assignment, one: Candidate) -> None:
+def _check_undecided(db: Connection, assignment: Assignment, candidate: Candidate) -> None:
     """Otherwise a coder could take over the reviewer's answer, and the pair would seem to agree."""
-    if reviewed_among(db, assignment, [one]):
+    if reviewed_among(db, assignment, [candidate]):
         raise DoublereadError("This candidate has been decided in Review. Change it there.")

@@ -79,7 +79,9 @@ def take_shipped(path: Path, concepts: Collection[str] = (), author: str = "") -
     """With their guidelines. What the user has written of either stays."""
     file = app_folder() / "data" / "lexicons" / "guidelines.json"
     guidelines = json.loads(file.read_text(encoding="utf-8"))
-    wanted = (one for one in shipped_lexicons() if not concepts or one.concept in concepts)
+    wanted = (
+        lexicon for lexicon in shipped_lexicons() if not concepts or lexicon.concept in concepts
+    )
     with connection.writing(path) as db:
         named = _by_concept(db, wanted, skip_left_out=True)
         now, keys, edits = lexicons.entries(db), catalogue.concept_keys(db), []

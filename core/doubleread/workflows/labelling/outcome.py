@@ -91,15 +91,17 @@ def refresh(path: Path) -> None:
 
 
 def progress(path: Path) -> list[LabelProgress]:
-    found = []
+    by_assignment = []
     for number, assignment in pairs.assignments_of(path).items():
         unsettled = unsettled_in(path, number)
         with connection.reading(path) as db:
             rows = candidates.counts(db, number).values()
             shown = assignments.count_documents(db, number)
         highlights, asked, a, b, both = (sum(row[i] for row in rows) for i in range(5))
-        found.append(LabelProgress(assignment, shown, highlights, asked, (a, b), both, unsettled))
-    return found
+        by_assignment.append(
+            LabelProgress(assignment, shown, highlights, asked, (a, b), both, unsettled)
+        )
+    return by_assignment
 
 
 def coverage(path: Path) -> Coverage:
@@ -127,12 +129,14 @@ def reviewed_among(db: Connection, assignment: Assignment, own: Sequence[Candida
     """The candidates on which a decision stands in the assignment's review."""
     decided = {
         (view.pk, span.mention)
-        for view in views(db, assignment.layers, sorted({one.document for one in own}))
+        for view in views(db, assignment.layers, sorted({candidate.document for candidate in own}))
         for decision in view.standing.values()
         for spans in decision.options.values()
         for span in spans
     }
-    return {one.pk for one in own if (one.document, one.span.mention) in decided}
+    return {
+        candidate.pk for candidate in own if (candidate.document, candidate.span.mention) in decided
+    }
 
 
 def _stamps(db: Connection, among: Sequence[int] | None) -> dict[int, str]:
@@ -152,9 +156,13 @@ def state(
     spans, unfinished = {}, {(x.document, x.span.concept) for x in own if not x.versions}
     # Review joins fragments that touch, but in “BP140/90” they are a name and its value.
     apart = {
-        (one.document, united(one.span.fragments), one.span.concept): one.span.fragments
-        for one in own
-        if len(one.span.fragments) > 1
+        (
+            candidate.document,
+            united(candidate.span.fragments),
+            candidate.span.concept,
+        ): candidate.span.fragments
+        for candidate in own
+        if len(candidate.span.fragments) > 1
     }
     for view in views(db, assignment.layers, documents):
         spans[view.pk] = tuple(
@@ -168,19 +176,19 @@ def state(
 
 
 def _readings(db: Connection, documents: Sequence[int]) -> dict[int, Reading]:
-    found: dict[int, dict[Mention, Span]] = defaultdict(dict)
+    by_document: dict[int, dict[Mention, Span]] = defaultdict(dict)
     every, waiting = candidates.of_documents(db, documents), set[int]()
     for number, assignment in assignments.every(db).items():
-        own = [one for one in every if one.assignment == number]
+        own = [candidate for candidate in every if candidate.assignment == number]
         spans, unfinished = state(db, assignment, documents, own)
         waiting.update(document for document, _ in unfinished)
         for document, here in spans.items():
-            found[document] = {span.mention: span for span in here} | found[document]
+            by_document[document] = {span.mention: span for span in here} | by_document[document]
     # An empty reading says that there is nothing to find, which only finished work can say.
     return {
-        pk: Reading(tuple(sorted(found[pk].values())))
+        pk: Reading(tuple(sorted(by_document[pk].values())))
         for pk in assignments.assigned_among(db, documents)
-        if found[pk] or pk not in waiting
+        if by_document[pk] or pk not in waiting
     }
 
 

@@ -47,7 +47,14 @@ def assignment_in(db: Connection, number: int) -> Assignment:
 def assignment_of(db: Connection, layers: Iterable[str]) -> Assignment | None:
     """None for layers that belong to no pair."""
     names = set(layers)
-    return next((one for one in assignments.every(db).values() if names & {*one.layers}), None)
+    return next(
+        (
+            assignment
+            for assignment in assignments.every(db).values()
+            if names & {*assignment.layers}
+        ),
+        None,
+    )
 
 
 def own_decisions(
@@ -56,7 +63,7 @@ def own_decisions(
     """Those that were made in the review of these layers."""
     judged = catalogue.judged_layers(db)
     own = judged.intersection(layers)
-    return [one for one in made if judged.intersection(one.options) == own]
+    return [decision for decision in made if judged.intersection(decision.options) == own]
 
 
 def own_action(db: Connection, layers: Iterable[str], action: Done | None) -> Done | None:
@@ -69,7 +76,7 @@ def own_action(db: Connection, layers: Iterable[str], action: Done | None) -> Do
 def check_labels(db: Connection, layers: Iterable[str], made: Iterable[Decision]) -> None:
     """A reviewer settles a pair's difference with an answer that either coder could have given."""
     if assignment := assignment_of(db, layers):
-        for span in (span for one in made for span in one.result):
+        for span in (span for decision in made for span in decision.result):
             if span.concept not in assignment.asked:
                 raise DoublereadError(
                     f"“{span.concept}” is not in this assignment. Choose from: "
@@ -91,8 +98,9 @@ def outdated(path: Path) -> list[int]:
     with connection.reading(path) as db:
         return [
             number
-            for number, one in assignments.every(db).items()
-            if not one.closed and one.basis != basis_of(db, one.asked, one.highlights)
+            for number, assignment in assignments.every(db).items()
+            if not assignment.closed
+            and assignment.basis != basis_of(db, assignment.asked, assignment.highlights)
         ]
 
 

@@ -40,16 +40,18 @@ def serve(path: Path, desk: Desk, whole: int | None = None) -> Record:
     with connection.reading(path) as db:
         assignment = pairs.assignment_in(db, desk.assignment)
         seat = seat_of(assignment, desk.coder)
-        concept = next((one for one in catalogue.concepts(db) if one.name == desk.concept), None)
+        concept = next(
+            (known for known in catalogue.concepts(db) if known.name == desk.concept), None
+        )
         pk, asked = concept.pk if concept else 0, assignment.asked.get(desk.concept, "")
         waiting = candidates.waiting(db, desk.assignment, seat, pk, AHEAD)
         done = candidates.undoable(db, desk.assignment, seat, pk, BEHIND)
-        past = candidates.by_pk(db, (one.candidate or 0 for one in done))
+        past = candidates.by_pk(db, (candidate.candidate or 0 for candidate in done))
         wide = candidates.by_pk(db, [whole or 0]).values()
-        own = [one for one in wide if one.assignment == desk.assignment]
+        own = [candidate for candidate in wide if candidate.assignment == desk.assignment]
         items = _items(db, [*waiting, *past.values()], seat, _AROUND)
         return {
-            "items": [items[one.pk] for one in waiting],
+            "items": [items[candidate.pk] for candidate in waiting],
             "trail": [_step(said, items[said.candidate or 0]) for said in done[::-1]],
             "whole": next(iter(_items(db, own, seat, None).values()), None),
             "answers": _answers(asked),
@@ -75,25 +77,27 @@ def _answers(asked: str) -> list[Record]:
     keyed = {str(i): answer(POSITIVE, asked, x) for i, x in enumerate(CHOICES.get(asked, ()), 1)}
     keyed = (keyed or {"p": answer(POSITIVE)}) | {"n": answer(NEGATIVE), "i": answer(INVALID)}
     return [
-        {"key": key, "answer": one, "label": dict(one)[LABEL], "words": answer_words(one)}
-        for key, one in keyed.items()
+        {"key": key, "answer": answer, "label": dict(answer)[LABEL], "words": answer_words(answer)}
+        for key, answer in keyed.items()
     ]
 
 
 def _items(
     db: Connection, wanted: Sequence[Candidate], seat: int, around: int | None
 ) -> dict[int, Record]:
-    stored = documents.by_pk(db, {one.document for one in wanted})
+    stored = documents.by_pk(db, {candidate.document for candidate in wanted})
     beside: dict[tuple[int, int, str], list[Candidate]] = {}
-    for one in candidates.of_documents(db, stored):
-        beside.setdefault((one.assignment, one.document, one.span.concept), []).append(one)
-    found: dict[int, Record] = {}
-    for one in wanted:
-        document, span = stored[one.document].document, one.span
+    for listed in candidates.of_documents(db, stored):
+        beside.setdefault((listed.assignment, listed.document, listed.span.concept), []).append(
+            listed
+        )
+    by_pk: dict[int, Record] = {}
+    for listed in wanted:
+        document, span = stored[listed.document].document, listed.span
         reach = len(document.text) if around is None else around
         start, end = max(0, span.start - reach), span.end + reach
-        found[one.pk] = {
-            "id": one.pk,
+        by_pk[listed.pk] = {
+            "id": listed.pk,
             "document": document.id,
             "fragments": span.fragments,
             "words": span.text_in(document.text),
@@ -103,12 +107,12 @@ def _items(
             "more": end < len(document.text),
             "marks": [
                 {"fragments": other.span.fragments, "label": words}
-                for other in beside[one.assignment, one.document, span.concept]
-                if other.pk != one.pk and start <= other.span.start and other.span.end <= end
+                for other in beside[listed.assignment, listed.document, span.concept]
+                if other.pk != listed.pk and start <= other.span.start and other.span.end <= end
                 if (words := _known_about(other, seat))
             ],
         }
-    return found
+    return by_pk
 
 
 def _known_about(candidate: Candidate, seat: int) -> str:

@@ -22,9 +22,9 @@ def backup(path: Path, out: Path, progress: Progress = silent) -> Path:
 
     def vet(copy: Connection) -> None:
         progress("Checking the copy", 0.1)
-        if found := _problems(copy):
+        if problems := _problems(copy):
             raise ProjectError(
-                f"{path} is damaged, so no backup was made. {found[0]} Keep your earlier "
+                f"{path} is damaged, so no backup was made. {problems[0]} Keep your earlier "
                 "backups, and restore the latest."
             )
 
@@ -59,8 +59,8 @@ def check(path: Path, progress: Progress = silent) -> list[str]:
 
 
 def _problems(db: Connection) -> list[str]:
-    if (found := soundness.problems(db)) or not soundness.is_current(db):
-        return found
+    if (problems := soundness.problems(db)) or not soundness.is_current(db):
+        return problems
     wrong = statuses.count_wrong(db)
     said = f"Places where the decision in force does not follow from the history: {wrong:,}."
     return [said] if wrong else []

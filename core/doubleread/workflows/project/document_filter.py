@@ -74,8 +74,8 @@ def select(
     seen: Selection | None = None,
 ) -> None:
     """`fields` and `without` each replace their part of the filter, unless they are None."""
-    changes = {clean_name(str(one)): False for one in include}
-    changes |= {clean_name(str(one)): True for one in exclude}
+    changes = {clean_name(str(document)): False for document in include}
+    changes |= {clean_name(str(document)): True for document in exclude}
     with connection.writing(path) as db:
         if seen and (seen.fields, seen.without, seen.excluded) != _filter(db):
             raise StaleError("The filter has been changed meanwhile.")
@@ -93,7 +93,7 @@ def select(
             catalogue.set_setting(db, setting, json.dumps(stored))
         for excluded in (True, False):
             store_changes.exclude(
-                db, (one for one in changes if changes[one] == excluded), excluded
+                db, (reading for reading in changes if changes[reading] == excluded), excluded
             )
         documents.apply_filter(db)
 

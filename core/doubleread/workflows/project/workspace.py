@@ -60,11 +60,11 @@ def projects() -> dict[str, Path]:
         with suppress(FileNotFoundError):  # it was renamed or removed just now
             changed[file] = file.stat().st_mtime
     files = sorted(changed, key=lambda file: -changed[file])
-    found: dict[str, Path] = {}
+    by_name: dict[str, Path] = {}
     shipped = (folder() / f"{name}{SUFFIX}" for name in demos.NAMES)
     for file in [*filter(None, [started_on()]), *files, *shipped]:
-        found.setdefault(file.stem, file)
-    return found
+        by_name.setdefault(file.stem, file)
+    return by_name
 
 
 def own_projects() -> list[str]:

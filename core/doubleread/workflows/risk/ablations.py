@@ -116,7 +116,7 @@ def _basis(path: Path, plan: Plan) -> str:
     """A layer's revision rises with its readings and with the document filter."""
     with connection.reading(path) as db:
         revisions = [
-            one.revision for name, one in catalogue.layers(db).items() if name in plan.layers
+            layer.revision for name, layer in catalogue.layers(db).items() if name in plan.layers
         ]
     described = json.dumps([revisions, lexicons.lexicon_versions(path)], sort_keys=True)
     return hashlib.sha256(described.encode()).hexdigest()

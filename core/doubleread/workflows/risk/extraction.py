@@ -136,21 +136,22 @@ def extract(
 ) -> Batch:
     """With the project's lexicons, or without a project the shipped ones."""
     model = trained.model if trained else None
-    extractor, found = Extractor(training_layers.lexicons_of(project), settings, model), []
+    extractor, extracted = Extractor(training_layers.lexicons_of(project), settings, model), []
     for done, note in enumerate(notes):
         if not done % 25:
             progress(f"Reading {counted(len(notes), 'note')}", done / len(notes))
-        found.append((note, extractor.extract(note.text)))
+        extracted.append((note, extractor.extract(note.text)))
     learned = notes_named(project, trained.origin.notes) if project and trained else []
     ids, patients = {note.id for note in learned}, {patient_of(n.fields) for n in learned} - {""}
     known = sum(note.id not in ids and patient_of(note.fields) in patients for note in notes)
-    return Batch(found, trained, known)
+    return Batch(extracted, trained, known)
 
 
 def as_export(batch: Batch) -> Export:
     """The gold form, a file for each note."""
     readings = [
-        (note, Reading((), as_labels(labels_of(found.tags)))) for note, found in batch.found
+        (note, Reading((), as_labels(labels_of(extraction.tags))))
+        for note, extraction in batch.found
     ]
     written = i2b2_risk.write("system", readings)
     losses = {what: n for what, n in written.changes.items() if what != FIELDS_DROPPED}

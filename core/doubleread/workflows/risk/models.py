@@ -83,7 +83,10 @@ def train(
 
 
 def _unsnapped(lessons: Sequence[Lesson]) -> list[str]:
-    missed, given = sum(one.unsnapped for one in lessons), sum(len(one.raw) for one in lessons)
+    missed, given = (
+        sum(lesson.unsnapped for lesson in lessons),
+        sum(len(lesson.raw) for lesson in lessons),
+    )
     said = f"Of {counted(given, 'highlight')}, those at no lexicon match are left out ({missed:,})."
     return [said] if missed else []
 

@@ -31,12 +31,12 @@ def score_files(
     encoding: str | None = None,
 ) -> Scored:
     notices: list[Notice] = []
-    truth, found = _readings(gold, encoding, notices), _readings(system, encoding, notices)
+    truth, predicted = _readings(gold, encoding, notices), _readings(system, encoding, notices)
     if not any(tags_in(reading.labels) for reading in truth):
         what = "No note here has a risk-factor tag."
         raise SourceError(Problem(Place(str(gold)), what, "Name the gold standard first."))
-    scores = score(_tags(truth), _tags(_of_run(found, run)), only)
-    synthetic = any(is_synthetic(one.fields) for one in truth)
+    scores = score(_tags(truth), _tags(_of_run(predicted, run)), only)
+    synthetic = any(is_synthetic(copy.fields) for copy in truth)
     return Scored(scores, summarise(notices), synthetic)
 
 
@@ -78,4 +78,4 @@ def _tags(readings: Iterable[RawReading]) -> dict[str, frozenset[Tag]]:
     ]
     if problems:
         raise SourceError(*problems)
-    return {name: tags_in(found[0].labels) for name, found in copies.items()}
+    return {name: tags_in(own_copies[0].labels) for name, own_copies in copies.items()}

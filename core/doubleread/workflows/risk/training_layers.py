@@ -28,7 +28,7 @@ NOTHING_TO_LEARN = (
 def lexicons_of(path: Path | None) -> tuple[Lexicon, ...]:
     """The project's own, and the shipped one for each concept that it has none for."""
     own = for_extractor(path) if path else ()
-    return tuple({one.concept: one for one in (*shipped_lexicons(), *own)}.values())
+    return tuple({lexicon.concept: lexicon for lexicon in (*shipped_lexicons(), *own)}.values())
 
 
 @figure(inputs.every_layer, inputs.concepts)
@@ -36,11 +36,15 @@ def teaching_layers(path: Path) -> dict[str, Kind]:
     """Those with spans of risk factors, imported ones first. Any `label` makes one fine-grained."""
     kinds: dict[str, Kind] = {}
     with connection.reading(path) as db:
-        if not any(one.in_use and one.name in CLASSIFIED for one in catalogue.concepts(db)):
+        if not any(
+            concept.in_use and concept.name in CLASSIFIED for concept in catalogue.concepts(db)
+        ):
             return {}
-        for layer in sorted(catalogue.layers(db).values(), key=lambda one: one.kind == "derived"):
-            found = readings.load(db, readings.current(db, layer).values()).values()
-            if spans := [s for one in found for s in one.spans if s.concept in CLASSIFIED]:
+        for layer in sorted(
+            catalogue.layers(db).values(), key=lambda layer: layer.kind == "derived"
+        ):
+            loaded = readings.load(db, readings.current(db, layer).values()).values()
+            if spans := [s for reading in loaded for s in reading.spans if s.concept in CLASSIFIED]:
                 kinds[layer.name] = "labelled" if any(map(has_label, spans)) else "highlights"
     return kinds
 

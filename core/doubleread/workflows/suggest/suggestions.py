@@ -101,7 +101,7 @@ def suspects(
     if layer is not None:
         views = _views(path, [project_layers.choose_layer(path, layer)])
         doubted, kappa = _suspects_in(views, progress)
-        return [Doubted(view.document, one) for view, one in doubted], kappa
+        return [Doubted(view.document, suspect) for view, suspect in doubted], kappa
     coders = checked_coders(path)
     while True:
         with connection.reading(path) as db:
@@ -145,11 +145,11 @@ def learn_sides(path: Path, progress: Progress) -> None:
             )
             for v in views
         ]
-        found: dict[str, Suggestion] = suggest_sides(read, progress)
-    made = Stamp(basis, action, sum(len(one.answers) for one in read))
+        by_dispute: dict[str, Suggestion] = suggest_sides(read, progress)
+    made = Stamp(basis, action, sum(len(document.answers) for document in read))
     with connection.writing(connection.for_caches(path)) as db:
         _require_unchanged(db, coders, basis)
-        rows = ((key, view.pk, found[key]) for view in views for key in view.disputes)
+        rows = ((key, view.pk, by_dispute[key]) for view in views for key in view.disputes)
         store_suggestions.save_suggestions(db, made, rows)
 
 
@@ -167,12 +167,12 @@ def find_errors(path: Path, progress: Progress) -> None:
     with connection.reading(path) as db:
         basis, action = _basis(db, coders), decisions.last_action(db)
         keys = catalogue.concept_keys(db)
-    found, kappa = _suspects_in(_views(path, coders), progress)
+    doubted, kappa = _suspects_in(_views(path, coders), progress)
     with connection.writing(connection.for_caches(path)) as db:
         _require_unchanged(db, coders, basis)
         placed = [
             Placed(place, view.pk, one)
-            for view, one in found
+            for view, one in doubted
             for place in [own_place(one.span, view.key, keys)]
             if place in view.standing or not _reviewed(one, view.standing.values())
         ]
