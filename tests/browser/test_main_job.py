@@ -6,6 +6,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.watching import Watched
 from tests.experiment.notes import cancelled_when, project_of_notes, refits_stored
 
 POINTS = ".scatterlayer .point"
@@ -70,10 +71,18 @@ def test_upload_compare_measure_and_watch(own_server, page, neurotrialner):
 
 
 def test_one_click_reaches_curves_that_keep_their_zoom(server, page):
+    watched = Watched(page)
     page.goto(server.url(project="Mammography demo"))
     page.get_by_role("button", name="Watch what it costs").click()
     expect(page.locator(POINTS).first).to_be_attached(timeout=180_000)
     expect(page.get_by_text("Synthetic data").first).to_be_visible()
+    # Those curves can be complete before the zoom is made. A full run's go on changing.
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_role("button", name="Resume")).to_be_visible()
+    watched.after(page.get_by_role("radio", name="Full").click)
+    watched.after(page.get_by_role("button", name="Launch").click)
+    expect(page.get_by_role("button", name="Resume")).to_have_count(0)
+    expect(page.locator(POINTS).first).to_be_attached(timeout=180_000)
     area = page.locator(".nsewdrag").first
     area.scroll_into_view_if_needed()
     box, whole = area.bounding_box(), page.evaluate(Y_RANGE)
