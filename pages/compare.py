@@ -55,7 +55,7 @@ def render(project: OpenProject) -> None:
     evidence = _evidence(project, pair)
     wanted, words, worst_first = _filters(project, evidence, others)
     listed = project.cached(documents.list_documents, coders, wanted, worst_first, project.latest)
-    said = _headline(coders, listed, wanted)
+    said = _headline(coders, listed, wanted, _unfiltered(project))
     if wanted == Filter():
         said += _beyond_spans(project)
     if words and not (wanted.concepts or wanted.kinds or evidence != Filter()):
@@ -77,15 +77,26 @@ def render(project: OpenProject) -> None:
         go("Review", document=view.document.id)
 
 
-def _headline(coders: Sequence[str], listed: Mapping[str, int], wanted: Filter) -> str:
+def _unfiltered(project: OpenProject) -> Filter:
+    """A project without spans shows its answers."""
+    return Filter() if project.overview.concepts else Filter(kinds=(Kind.ANSWER,))
+
+
+def _headline(
+    coders: Sequence[str], listed: Mapping[str, int], wanted: Filter, usual: Filter
+) -> str:
     who, disputes = listing(coders), sum(listed.values())
-    if wanted != Filter():
+    if wanted != usual or (usual.kinds and not listed):
         amount = f"{counted(disputes, 'dispute')} in {counted(len(listed), 'document')}"
         return f"The filter finds {amount}."
     if not listed:
         return f"{who} have read no document in common."
     readers = "both" if len(coders) == 2 else "two or more of them"
     shared = f"the {counted(len(listed), 'document')} that {readers} read"
+    if usual.kinds:
+        return (
+            f"{who} differ on {counted(disputes, 'answer')}, in {counted(len(listed), 'document')}."
+        )
     if not disputes:
         return f"{who} agree on every span in {shared}."
     holding = sum(map(bool, listed.values()))
@@ -191,13 +202,15 @@ def _filters(
             format_func=worded.get,
             placeholder="Those of spans" if named else "All",
         )
-    if not (kinds or project.overview.concepts):  # there are only answers
-        kinds = [Kind.ANSWER]
     with order:
         by = url.choice(
             st.selectbox, "Order", "order", list(_ORDERS), _PLACE, format_func=_ORDERS.get
         )
-    return replace(wanted, kinds=tuple(map(Kind, kinds))), words, by == "disputes"
+    return (
+        replace(wanted, kinds=tuple(map(Kind, kinds)) or _unfiltered(project).kinds),
+        words,
+        by == "disputes",
+    )
 
 
 def _searched(project: OpenProject, wanted: Filter, words: str) -> Filter:

@@ -90,7 +90,8 @@ def _terms(project: OpenProject, entry: Entry, lexicon: Lexicon, layer: str) -> 
             pick_from(
                 worded.terms_grid(matching[:_TERMS_SHOWN]), "Terms", "Show its matches", "term"
             )
-        listed = f"Listing {len(matching[:_TERMS_SHOWN]):,} of {counted(len(matched), 'term')} with a match"
+        shown = min(len(matching), _TERMS_SHOWN)
+        listed = f"Listing {shown:,} of {counted(len(matched), 'term')} with a match"
         aside(f"{listed}; scroll, or search." if len(matching) > _TERMS_IN_SIGHT else f"{listed}.")
         records = worded.term_records({concept: scores})
         offer_csv(project, "the terms", lambda: frame(records, worded.TERM_COLUMNS))

@@ -104,10 +104,10 @@ def drift_grid(drift: Drift, concept: str | None = None, text: bool = True) -> G
 def worst_headline(worst: Sequence[WorstDocument], shared: int) -> str:
     if not worst:
         return "In no document does one coder mark words that the other does not."
+    share = percent(sum(document.share for document in worst))
     return (
         f"The worst {len(worst):,} of the {counted(shared, 'document')} "
-        f"{'holds' if len(worst) == 1 else 'hold'} {percent(sum(document.share for document in worst))} of "
-        "all disagreement."
+        f"{'holds' if len(worst) == 1 else 'hold'} {share} of all disagreement."
     )
 
 
