@@ -1,9 +1,11 @@
 """The server's end of the browser's outbox, which Review, Label and the tab itself send."""
 
 import json
+import logging
 from dataclasses import astuple, dataclass
 from itertools import groupby
 from pathlib import Path
+from traceback import format_tb
 from typing import Any
 
 import streamlit as st
@@ -18,6 +20,8 @@ from pages.widgets.context import OpenProject
 from pages.widgets.text import in_words, without_options
 
 _TAB = "tab"
+_OUR_FAULT = "Doubleread failed to store it. Please report this, with the server’s log."
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -84,9 +88,10 @@ def _deliver(address: str, own: list[Event], reply: dict[str, Any]) -> None:
     try:
         reply["receipts"] |= _receive(path, box, own)
     except Exception as error:
+        # To raise a fault of ours would shut the user out of every page, as each sends the outbox.
         if (worded := in_words(error)) is None:
-            raise
-        reply["trouble"][address] = without_options(str(worded))
+            _log.error("%s", "".join([type(error).__name__, *format_tb(error.__traceback__)]))
+        reply["trouble"][address] = without_options(str(worded or _OUR_FAULT))
 
 
 def _receive(path: Path, box: Box, own: list[Event]) -> dict[str, str]:

@@ -113,6 +113,21 @@ def test_answers_are_settled_as_a_group_and_a_relation_is_added(server, page, tm
     ]
 
 
+def test_a_number_is_its_own_key_and_a_relation_can_be_removed(server, page, tmp_path):
+    treats = {"source": 0, "type": "treats", "target": 1}
+    project = server.project(
+        "numbers",
+        write(tmp_path, "ana", ["2", "4", "1"], 17, {}, treats),
+        write(tmp_path, "ben", ["1", "3", "1"], 17, {}, treats),
+    )
+    begin(server, page, project)
+    page.keyboard.press("l")
+    page.get_by_role("button", name="Remove it").click()
+    page.keyboard.type("24", delay=300)
+    expect(page.locator(".ask")).to_contain_text("All done")
+    assert list(project.review.history().result) == ["smoker: 4", "smoker: 2", "nothing"]
+
+
 def test_compare_shows_a_spans_relations_when_it_is_selected(server, page, tmp_path):
     study(server, "compared links", tmp_path)
     page.goto(server.url("compare", project="compared links"))

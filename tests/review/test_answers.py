@@ -7,6 +7,9 @@ import pytest
 from doubleread import DoublereadError
 from doubleread.corpus.model import Answer
 from doubleread.workflows.project import questions
+from doubleread.workflows.review import outbox
+from doubleread.workflows.review.queue import Part
+from doubleread.workflows.review.widget_data import Sitting, serve
 from tests.review.conftest import gold_readings
 
 
@@ -22,7 +25,8 @@ def answered(project, tmp_path):
             )
             (tmp_path / f"{coder}.jsonl").write_text("\n".join(map(json.dumps, records)))
         project.import_files(*(tmp_path / f"{coder}.jsonl" for coder in coders))
-        questions.split_labels(project.path, ": ")
+        if ": " in str([*(labels for own in coders.values() for labels in own.values())]):
+            questions.split_labels(project.path, ": ")
         return project
 
     return load
@@ -123,3 +127,53 @@ def test_a_new_value_reopens_an_answer_and_a_correction_ends_the_dispute(answere
     assert gold(project) == {}
     project.undo_import()
     assert gold(answered(ana={"d1": ["smoker: no"]})) == {"d1": ["smoker=no"]}
+
+
+def test_a_question_with_one_value_never_gets_two(answered):
+    project = answered(ana={"d": ["s: yes"]}, ben={"d": ["s: no"]}, cy={"d": ["s: former"]})
+    project.review.decide(project.disputes().id[0], take="cy", reviewer="Kim")
+    project.rename_layer("cy", None)
+    project.review.decide(project.disputes().id[0], take="ana", reviewer="Kim")
+    assert gold(project) == {"d": ["s=yes"]}
+    project.rename_layer("cy", "cy")
+    assert gold(project) == {"d": ["s=yes"]}
+
+
+def test_of_two_reviews_that_each_keep_a_value_the_later_holds_or_it_is_asked(answered):
+    project = answered(ana={"d": ["s: yes"]}, ben={"d": []})
+    project.review.decide(project.disputes().id[0], take="ana", reviewer="Kim")
+    answered(cy={"d": ["s: no"]}).review.choose_coders(["ben", "cy"])
+    project.review.decide(project.disputes().id[0], take="cy", reviewer="Kim")
+    assert gold(project) == {"d": ["s=no"]}
+    project.review.choose_coders(None)
+    assert (gold(project), project.review.progress()["open"]) == ({}, 1)
+
+
+def test_two_labels_that_were_both_kept_are_asked_again_as_one_question(answered):
+    project = answered(ana={"d": ["T: a"]}, ben={"d": ["T: b"]})
+    questions.split_labels(project.path, "")
+    project.review.merge("union", reviewer="Kim")
+    questions.split_labels(project.path, ": ")
+    assert (gold(project), project.review.progress()["open"]) == ({}, 1)
+    questions.set_question(project.path, "T", "several")
+    assert gold(project) == {"d": ["T=a", "T=b"]}
+
+
+def test_a_decision_outlasts_joining_labels_that_were_split_without_their_space(answered):
+    project = answered(ana={"d": ["T: a"]}, ben={"d": ["T: b"]})
+    questions.split_labels(project.path, ":")
+    project.review.decide(project.disputes().id[0], take="ben", reviewer="Kim")
+    questions.split_labels(project.path, "")
+    assert gold(project) == {"d": ["labels=T: b"]}
+
+
+def test_a_flag_stays_within_reach_when_the_dissenting_coder_is_left_out(answered):
+    project = answered(ana={"d": ["s: yes"]}, ben={"d": ["s: yes"]}, cy={"d": ["s: no"]})
+    project.review.flag(project.disputes().id[0], reviewer="Kim")
+    project.rename_layer("cy", None)
+    (item,) = serve(project.path, Sitting("Lee", Part("tie-break")))["items"]
+    chosen = {"document": "d", "place": item["id"], "seen": item["seen"]}
+    event = {"token": "1", "kind": "take", "answers": [chosen | item["versions"][0]]}
+    assert gold(project) == {}
+    assert outbox.receive(project.path, "Lee", [event]) == {"1": ""}
+    assert gold(project) == {"d": ["s=yes"]}

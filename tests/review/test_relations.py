@@ -101,6 +101,69 @@ def test_a_relation_can_be_reversed_retyped_and_added(coded):
     assert gold(project) == []
 
 
+ASPIRIN, SIGN_FEVER, SIGN_COUGH = (0, 7, "DRUG"), (17, 22, "SIGN"), (31, 36, "SIGN")
+
+
+@pytest.fixture
+def lone_relation(coded):
+    """All spans are agreed, and Ana alone says that the drug treats the fever."""
+    return coded(ana=([DRUG, FEVER, COUGH], treats(1, 2)), ben=([DRUG, FEVER, COUGH],))
+
+
+def test_a_redirected_relation_outlasts_its_old_end(lone_relation):
+    project = lone_relation
+    redirected = {"source": ASPIRIN, "type": "treats", "target": SIGN_COUGH}
+    project.review.decide(project.disputes().id[0], spans=[redirected], reviewer="Kim")
+    project.review.remove_span("d", SIGN_FEVER, reviewer="Kim")
+    assert (gold(project), project.check()) == ([("aspirin", "treats", "cough")], [])
+
+
+def test_dropping_a_relation_drops_it_though_it_was_added_before(lone_relation):
+    project = lone_relation
+    project.review.add_relation("d", ASPIRIN, "treats", SIGN_FEVER, reviewer="Kim")
+    project.review.decide(project.disputes().id[0], spans=[], reviewer="Kim")
+    assert gold(project) == []
+    with pytest.raises(DoublereadError, match="from one span to another"):
+        project.review.add_relation("d", ASPIRIN, "treats", ASPIRIN, reviewer="Kim")
+
+
+def test_agreed_and_added_relations_can_be_removed(coded):
+    project = coded(**dict.fromkeys(("ana", "ben"), ([DRUG, FEVER, COUGH], treats(1, 2))))
+    project.review.add_relation("d", ASPIRIN, "causes", SIGN_COUGH, reviewer="Kim")
+    project.review.remove_relation("d", ASPIRIN, "treats", SIGN_FEVER, reviewer="Kim")
+    assert gold(project) == [("aspirin", "causes", "cough")]
+    project.review.remove_relation("d", ASPIRIN, "causes", SIGN_COUGH, reviewer="Kim")
+    assert gold(project) == []
+
+
+def test_an_added_relation_follows_a_correction_but_no_neighbour_of_a_removed_end(coded):
+    project = coded(ana=([DRUG, MILD_FEVER],), ben=([DRUG, MILD_FEVER],))
+    project.review.add_relation("d", ASPIRIN, "treats", (12, 22, "SIGN"), reviewer="Kim")
+    coded(ana=([DRUG, FEVER],), ben=([DRUG, FEVER],))
+    project.review.add_span("d", (12, 19, "SIGN"), reviewer="Kim")
+    project.review.add_relation("d", ASPIRIN, "causes", (12, 19, "SIGN"), reviewer="Kim")
+    project.review.remove_span("d", (12, 19, "SIGN"), reviewer="Kim")
+    assert gold(project) == [("aspirin", "treats", "fever")]
+
+
+def test_a_relation_does_not_pass_to_the_twin_of_its_removed_end(coded):
+    twins = [DRUG, FEVER, FEVER], "A1\tside T2 left", "A2\tside T3 right", treats(1, 2)
+    project = coded(ana=twins, ben=twins)
+    left = {"start": 17, "end": 22, "concept": "SIGN", "attributes": {"side": "left"}}
+    project.review.remove_span("d", left, reviewer="Kim")
+    assert (gold(project), len(gold_readings(project)["d"].spans)) == ([], 2)
+
+
+def test_a_relation_follows_a_snapped_end(coded, tmp_path):
+    project = coded(ana=([DRUG, MILD_FEVER], treats(1, 2)))
+    (tmp_path / "lexicon.csv").write_text("concept,term\nSIGN,fever\n")
+    project.labelling.add_lexicons(tmp_path / "lexicon.csv")
+    project.labelling.snap("ana")
+    project.export(tmp_path / "out", layer="ana snapped", format="brat")
+    lines = (tmp_path / "out" / "d.ann").read_text().splitlines()
+    assert lines[1:] == ["T2\tSIGN 17 22\tfever", "R1\ttreats Arg1:T1 Arg2:T2"]
+
+
 def test_one_rule_settles_spans_and_then_relations_and_keeps_an_events_grouping(coded):
     project = coded(
         ana=([DRUG, FEVER, COUGH], "E1\tDRUG:T1 Reason:T2 Reason2:T3"),
@@ -172,7 +235,7 @@ def settled(read, choose):
         ]
 
     view = ReviewedDocument(
-        Document("d", ""), read, differences.agreed, disputes, {}, (), "d", keys
+        Document("d", ""), read, differences.agreed, disputes, {}, (), "d", keys, ()
     )
     view = view.assuming(decided(disputes))
     view = replace(view, other_decisions=decided(view.beyond.disputes))

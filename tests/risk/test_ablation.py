@@ -68,7 +68,7 @@ def test_a_label_outranks_a_wrong_highlight():
 
 def test_an_unlabelled_candidate_is_invalid_only_if_every_mention_is_labelled():
     assert "Lipitor" not in taught("RUN2", None)
-    complete = replace(LABELLED, labels=(EVERY_MENTION,))
+    complete = replace(LABELLED, answers=as_labels([EVERY_MENTION]))
     assert taught("RUN2", None, complete)["Lipitor"] == "invalid"
 
 

@@ -1,7 +1,7 @@
 """Moving spans' boundaries to those of a lexicon's matches."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from doubleread.corpus.labelling import LABEL, STATUS, TIME
@@ -20,6 +20,7 @@ class Snapped:
     spans: tuple[Span, ...]  # one for each match that a span was moved to
     missed: tuple[tuple[Span, str], ...]  # each with the reason
     moved: int  # spans whose boundaries changed
+    became: Mapping[Span, Span]  # of each bare span that found a match
 
 
 def snap(text: str, spans: Iterable[Span], candidates: Sequence[Span]) -> Snapped:
@@ -28,7 +29,7 @@ def snap(text: str, spans: Iterable[Span], candidates: Sequence[Span]) -> Snappe
     It keeps its attributes and note, and gains the candidate's attributes. Spans that land on one
     candidate become one. A measurement is the first value that the span holds.
     """
-    landed, missed, moved = [], [], 0
+    landed, missed, moved = {}, [], 0
     index = SpanIndex(candidates)
     for span in spans:
         touched = [near for near in index.touching(span.fragments) if near.concept == span.concept]
@@ -40,8 +41,10 @@ def snap(text: str, spans: Iterable[Span], candidates: Sequence[Span]) -> Snappe
             continue
         best = min(fitting, key=lambda candidate: _misfit(text, candidate, span))
         moved += best.fragments != span.fragments
-        landed.append(_landed(span, best))
-    return Snapped(tuple(sorted(distinct_mentions(landed).values())), tuple(missed), moved)
+        landed[span] = _landed(span, best)
+    joined = distinct_mentions(landed.values())
+    became = {span.bare: joined[new.mention] for span, new in landed.items()}
+    return Snapped(tuple(sorted(joined.values())), tuple(missed), moved, became)
 
 
 def is_at(candidate: Span, span: Span) -> bool:

@@ -95,6 +95,22 @@ class Review:
         relation = Relation(span_from(source), type, span_from(target))
         actions.mark(self._path, document, relation, new_action(reviewer, "add", comment), overrule)
 
+    def remove_relation(
+        self,
+        document: str,
+        source: SpanLike,
+        type: str,
+        target: SpanLike,
+        *,
+        reviewer: str,
+        comment: str = "",
+        overrule: bool = False,
+    ) -> None:
+        """Remove a relation that was agreed, added or kept."""
+        relation = Relation(span_from(source), type, span_from(target))
+        action = new_action(reviewer, "remove", comment)
+        actions.mark(self._path, document, relation, action, overrule)
+
     def remove_span(
         self,
         document: str,

@@ -5,14 +5,14 @@ boundaries to overlap, so each annotation is simply kept or not by the latest de
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from doubleread.corpus.decisions import Decision, joined
-from doubleread.corpus.model import Annotation, Reading, Relation
+from doubleread.corpus.model import Annotation, Answer, Reading, Relation
 from doubleread.disputes import Dispute, dispute_id
-from doubleread.review.adjudication import own_place
+from doubleread.review.adjudication import is_own_place, own_place
 from doubleread.review.answers import answer_disputes
 from doubleread.review.choices import as_result
 from doubleread.review.relations import Ends, between_places
@@ -51,8 +51,12 @@ def review_beyond_spans(
     ends: Ends,
     decisions: Sequence[Decision[Any]],
     keys: Keys,
+    several: Collection[str],
 ) -> BeyondSpans:
-    """`decisions` are those on answers and relations, in order. `keys` make the places' ids."""
+    """`decisions` are those on answers and relations, in order. `keys` make the places' ids.
+
+    `several` are the questions that take several values.
+    """
     asked: dict[str, Dispute[Any]] = {dispute_id(d, *keys): d for d in answer_disputes(readings)}
     agreed: set[Any] = set.intersection(*({*read.answers} for read in readings.values()))
     unasked = []
@@ -75,7 +79,7 @@ def review_beyond_spans(
         readings.keys(),
         lambda annotation: own_place(annotation, *keys),
     )
-    return BeyondSpans(asked, by_place, standing, unasked)
+    return BeyondSpans(asked, by_place, _with_one_value(standing, by_place, several), unasked)
 
 
 def _differ(options: _Options) -> bool:
@@ -102,7 +106,18 @@ def _in_force(
     places = {a: place for place, held in options.items() for own in held.values() for a in own}
     at_place = {d.place: d for d in decisions if not _has_lapsed(d, options, places, coders)}
     holding = sorted(at_place.values(), key=lambda decision: decision.pk)
-    judges = {annotation: decision for decision in holding for annotation in decision.judged}
+    judges: dict[Annotation, Decision[Any]] = {}
+    for decision in holding:
+        for earlier in {judges[a].pk: judges[a] for a in decision.judged & judges.keys()}.values():
+            # What an earlier one chose in place of these is no longer chosen, unless among others.
+            for chosen in earlier.result if len(earlier.result) == 1 else ():
+                if judges.get(chosen) is earlier and places.get(chosen) in map(
+                    places.get, decision.judged
+                ):
+                    judges[chosen] = decision
+                elif judges.get(chosen) is earlier:
+                    del judges[chosen]
+        judges.update(dict.fromkeys(decision.judged, decision))
     sources: dict[str, list[Decision[Any]]] = defaultdict(list)
     results: dict[str, set[Annotation]] = defaultdict(set)
     for annotation in judges.keys() & places.keys():
@@ -110,11 +125,16 @@ def _in_force(
         results[places[annotation]].update({annotation} & set(judges[annotation].result))
     for decision in holding:
         # What the reviewer gave of their own stands until the rest is judged anew.
-        own = [a for a in decision.result if a not in places or a not in decision.judged]
-        if own and all(judges[annotation] is decision for annotation in decision.judged):
+        own = [
+            annotation
+            for annotation in decision.result
+            if (annotation not in places or annotation not in decision.judged)
+            and judges.get(annotation, decision).pk <= decision.pk
+        ]
+        if own and all(judges.get(annotation) is decision for annotation in decision.judged):
             homes = [places[annotation] for annotation in decision.judged if annotation in places]
-            home = min(homes, default=place_of(own[0]) if decision.judged else decision.place)
-            sources[home].append(decision)
+            apart = decision.place if is_own_place(decision.place) else place_of(own[0])
+            sources[home := min(homes, default=apart)].append(decision)
             results[home].update(own)
     undecided = {place for annotation, place in places.items() if annotation not in judges}
     return {
@@ -127,6 +147,29 @@ def _in_force(
         for place, deciders in sources.items()
         if place not in undecided
     }
+
+
+def _with_one_value(
+    standing: Mapping[str, Decision[Any]],
+    agreed: Mapping[str, tuple[Annotation, ...]],
+    several: Collection[str],
+) -> dict[str, Decision[Any]]:
+    """Where a question takes one value, a decision that would give it a second does not hold."""
+    values: dict[str, set[Answer]] = defaultdict(set)
+
+    def fits(held: Iterable[Annotation]) -> bool:
+        answers = {a for a in held if isinstance(a, Answer) and a.question not in several}
+        if not answers:
+            return True
+        given = values[min(answers).question]
+        if len(given | answers) == 1:
+            given |= answers
+        return given == answers
+
+    for place in agreed.keys() - standing.keys():
+        fits(agreed[place])
+    latest_first = sorted(standing.items(), key=lambda item: -item[1].pk)
+    return {place: decision for place, decision in latest_first if fits(decision.result)}
 
 
 def _has_lapsed(

@@ -1,8 +1,8 @@
 """One document under review: all that is asked about it, and the reading that results."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 from doubleread.corpus.decisions import Decision
@@ -31,6 +31,7 @@ class ReviewedDocument:
     other_decisions: Sequence[Decision[Any]]  # all on answers and relations, in order
     key: str
     concept_keys: Mapping[str, str]
+    several: Collection[str]  # the questions that take several values
 
     @cached_property
     def agreed_places(self) -> dict[str, tuple[Span, ...]]:
@@ -38,7 +39,10 @@ class ReviewedDocument:
 
     @cached_property
     def ends(self) -> Ends:
-        return Ends(self.disputes, self.agreed_places, self.standing)
+        place_of = partial(
+            adjudication.own_place, document_key=self.key, concept_keys=self.concept_keys
+        )
+        return Ends(self.disputes, self.agreed_places, self.standing, place_of)
 
     @cached_property
     def beyond(self) -> BeyondSpans:
@@ -46,7 +50,7 @@ class ReviewedDocument:
             return BeyondSpans()
         keys = self.key, self.concept_keys
         return review_beyond_spans(
-            self.readings, self.disputes, self.ends, self.other_decisions, keys
+            self.readings, self.disputes, self.ends, self.other_decisions, keys, self.several
         )
 
     @property
@@ -63,6 +67,17 @@ class ReviewedDocument:
     @cached_property
     def in_force(self) -> dict[str, Decision[Any]]:
         return {**self.standing, **self.beyond.standing}
+
+    @property
+    def standing_links(self) -> dict[str, tuple[Relation, ...]]:
+        """The relations that are agreed or settled, by place."""
+        agreed = {p: held for p, held in self.beyond.agreed.items() if p not in self.in_force}
+        settled = {p: d.result for p, d in self.beyond.standing.items() if d.status == "settled"}
+        held = {
+            p: tuple(a for a in own if isinstance(a, Relation))
+            for p, own in (agreed | settled).items()
+        }
+        return {place: links for place, links in held.items() if links}
 
     def status(self, place: str) -> str:
         return self.in_force[place].status if place in self.in_force else "open"

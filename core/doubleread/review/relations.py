@@ -1,7 +1,7 @@
 """Relations in the review. They follow their ends, and are asked about once those are settled."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from doubleread.corpus.decisions import Decision
@@ -19,12 +19,22 @@ class Ends:
         disputes: Mapping[str, Dispute],
         agreed: Mapping[str, Spans],
         standing: Mapping[str, Decision],
+        place_of: Callable[[Span], str],
     ) -> None:
-        """All three are by place."""
+        """The three are by place. `place_of` says where a span that a reviewer added stands."""
+        self._standing, self._place_of = standing, place_of
+        # Spans that one coder has side by side are no versions of each other.
+        own = (
+            *agreed.values(),
+            *(spans for d in disputes.values() for spans in d.options.values()),
+        )
+        self._beside = {
+            s.bare: {t.bare for t in spans} for spans in own if len(spans) > 1 for s in spans
+        }
         self._results: dict[Mention, Spans] = {}  # of the place at which each mention stands
         self._waiting: set[Mention] = set()
-        self._decided = [s for d in standing.values() if d.status == "settled" for s in d.result]
-        self._settled = set(self._decided)
+        decided = (decision for decision in standing.values() if decision.status == "settled")
+        self._settled = {span for decision in decided for span in decision.result}
         marked = {place: dispute.spans for place, dispute in disputes.items()} | dict(agreed)
         for place in marked.keys() | standing.keys():
             spans, decision = marked.get(place, ()), standing.get(place)
@@ -44,8 +54,7 @@ class Ends:
         """The settled span that took this one's place, if any did."""
         if span in self._settled:
             return span
-        # A span that no coder has was drawn by a reviewer, and has been changed since.
-        heirs = self._results.get(span.mention, self._decided)
+        heirs = [heir for heir in self._heirs(span) if heir not in self._beside.get(span, ())]
 
         def likeness(heir: Span) -> tuple[bool, bool, int, int]:
             attributes = len(set(heir.attributes) & set(span.attributes))
@@ -54,6 +63,17 @@ class Ends:
 
         overlapping = (heir for heir in heirs if shared_length(heir.fragments, span.fragments))
         return max(overlapping, key=likeness, default=None)
+
+    def _heirs(self, span: Span) -> Sequence[Span]:
+        if span.mention in self._results:
+            return self._results[span.mention]
+        if added := self._standing.get(self._place_of(span)):
+            return added.result
+        # A reviewer drew it, or a coder had it, and it has been changed since.
+        alike = (
+            s for s in self._settled if s.concept == span.concept or s.fragments == span.fragments
+        )
+        return sorted(alike)
 
     def keeps_concept(self, span: Span) -> bool:
         heir = self.follow(span)

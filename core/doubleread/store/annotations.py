@@ -70,23 +70,6 @@ def as_read(db: Connection, reading: Reading) -> Reading:
     return replace(reading, answers=decode_answers(encode_answers(reading.answers), separator(db)))
 
 
-def with_whole_labels(
-    db: Connection, annotations: Iterable[Annotation], document: int, split_at: str
-) -> Iterator[Annotation]:
-    """An answer is part of a label, unless its question came as such with the document."""
-    for given in annotations:
-        if isinstance(given, Answer) and given.question not in _imported_questions(db, document):
-            yield Answer(LABELS, f"{given.question}{split_at}{given.value}")
-        else:
-            yield given
-
-
-def _imported_questions(db: Connection, document: int) -> set[str]:
-    rows = db.execute("SELECT labels FROM reading WHERE document = ?", [document])
-    answers = (answer for (labels,) in rows for answer in decode_answers(json.loads(labels), ""))
-    return {LABELS, *(answer.question for answer in answers)}
-
-
 def encode_links(reading: Reading) -> dict[str, list[Any]]:
     """The relations, events and codes. An end is its place among the reading's spans."""
     if not (reading.relations or reading.events or reading.codes):

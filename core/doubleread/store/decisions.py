@@ -8,13 +8,12 @@ from functools import partial
 from typing import Any
 
 from doubleread.corpus.decisions import Action, Decision
-from doubleread.corpus.model import Annotation
+from doubleread.corpus.model import Answer
 from doubleread.store import catalogue
 from doubleread.store.annotations import (
     decode_annotations,
     encode,
     separator,
-    with_whole_labels,
 )
 from doubleread.store.connection import Connection, insert, now, rows_in
 from doubleread.store.readings import NOT_UNDONE, OF_CODERS
@@ -53,23 +52,25 @@ def add_action(db: Connection, action: Action, outcome: str = "", undoes: int | 
     return insert(db, query, [action.at or now(), *sender, *said, action.suggestion_shown])
 
 
-def append(db: Connection, action: int, decisions: Sequence[Decision[Any]]) -> None:
-    concepts, layers, split_at = catalogue.concept_pks(db), catalogue.layer_pks(db), separator(db)
+def append(
+    db: Connection, action: int, decisions: Sequence[Decision[Any]], labels: Mapping[Answer, Answer]
+) -> None:
+    """`labels` are the whole ones behind split answers, so that a decision holds either way."""
+    concepts, layers = catalogue.concept_pks(db), catalogue.layer_pks(db)
     query = """INSERT INTO decision (action, document, place, options, spans, status, supersedes)
         VALUES (?, ?, ?, ?, ?, ?, ?)"""
 
-    def encoded(annotations: Iterable[Annotation], document: int) -> list[Any]:
-        whole = with_whole_labels(db, annotations, document, split_at) if split_at else annotations
-        return [encode(annotation, concepts) for annotation in whole]
+    def encoded(annotations: Iterable[Any]) -> list[Any]:
+        return [encode(labels.get(annotation, annotation), concepts) for annotation in annotations]
 
     for made in decisions:
-        options = {layers[c]: encoded(own, made.document) for c, own in made.options.items()}
-        content = json.dumps(options), json.dumps(encoded(made.result, made.document))
+        options = {layers[c]: encoded(own) for c, own in made.options.items()}
+        content = json.dumps(options), json.dumps(encoded(made.result))
         pk = insert(
             db, query, [action, made.document, made.place, *content, made.status, made.supersedes]
         )
         if made.proposed:
-            proposed = json.dumps(encoded(made.proposed, made.document))
+            proposed = json.dumps(encoded(made.proposed))
             db.execute("INSERT INTO proposal VALUES (?, ?)", [pk, proposed])
 
 

@@ -1,7 +1,7 @@
 // A draft of an answer or of some relations, whose parts the reviewer picks from lists.
 
 import { element, keyButton, picker, same } from "./elements.js";
-import { quoteOf } from "./review_panels.js";
+import { inWords, quoteOf } from "./review_panels.js";
 import { STEPS, keyHints } from "./span_editor.js";
 
 export const reversed = (link) => ({ ...link, source: link.target, target: link.source });
@@ -25,7 +25,7 @@ function relationRow(draft, i, chars, { ends, types }, { changed, moved }) {
   const words = (span) => `“${quoteOf(chars, span).slice(0, 40)}” (${span.concept})`;
   const set = (part) => (value) => {
     link[part] = value;
-    moved();
+    (draft.kind === "add" && part !== "type" ? changed : moved)();
   };
   const splice = (...links) => {
     draft.result.splice(i, 1, ...links);
@@ -42,6 +42,22 @@ function relationRow(draft, i, chars, { ends, types }, { changed, moved }) {
   );
 }
 
+// The relations that either of the draft's spans has already.
+function standingLinks({ result: [{ source, target }] }, chars, links, unlink) {
+  const touches = ({ link }) => [link.source, link.target].some((end) => same(end, source) || same(end, target));
+  const row = (standing) => {
+    const whose = standing.theirs ? `Remove it, overruling ${standing.theirs.by.join(" and ")}` : "Remove it";
+    return element(
+      "p",
+      { class: "standing" },
+      element("bdi", {}, inWords(chars, standing.link)),
+      " ",
+      element("button", { onclick: () => unlink(standing) }, whose),
+    );
+  };
+  return links.filter(touches).map(row);
+}
+
 // `lists` are the question's kind and values, or the spans and types that a relation can have.
 export function listPanel(draft, chars, lists, handlers) {
   const isAnswer = draft.about === "answer";
@@ -56,12 +72,14 @@ export function listPanel(draft, chars, lists, handlers) {
         [[",", "."], "lead it to the previous or next span"],
         draft.kind === "edit" && [["+"], "another relation"],
       ];
-  const title = draft.kind === "add" ? "Add a relation that all coders missed" : `Your own ${draft.about}`;
+  const title =
+    draft.kind === "add" ? "Add a relation that all coders missed, or remove one" : `Your own ${draft.about}`;
   return element(
     "div",
     { class: "panel" },
     element("b", {}, title),
     rows,
+    draft.kind === "add" && standingLinks(draft, chars, lists.links, handlers.unlink),
     keyHints(hints.filter(Boolean)),
     element(
       "div",

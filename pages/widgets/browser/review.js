@@ -7,7 +7,7 @@ import { partsOf, runQueue } from "./queue_widget.js";
 import { exceptionsKey } from "./review_answers.js";
 import { selected } from "./review_drafts.js";
 import { commands, pressInField, pressOther } from "./review_keys.js";
-import { spansIn } from "./review_panels.js";
+import { spansIn, versionKeys } from "./review_panels.js";
 import { render, renderText } from "./review_view.js";
 
 function build(review, data) {
@@ -53,8 +53,10 @@ const REVIEW = {
   look: "review",
   noun: "dispute",
   opensPanel: "eamcl",
-  keys: ({ data, draft }) =>
-    draft ? "" : `ynbgsfeamwcu123456789${data.candidates ? "pix" : ""}${data.choices.relations.length ? "rl" : ""}`,
+  keys: ({ data, draft, current }) =>
+    draft
+      ? ""
+      : `ynbgsfeamwcu123456789${data.candidates ? "pix" : ""}${data.choices.relations.length ? "rl" : ""}${current ? versionKeys(current).join("") : ""}`,
   progress: ({ data }) => ({ headline: data.headline, done: data.settled, all: data.total }),
   opened: (review, item) => ({
     ...item,

@@ -32,8 +32,9 @@ export function editDispute(review) {
 export function listsOf(review) {
   const { choices, document, versions } = review.current;
   if (review.draft?.about === "answer") return choices.questions[versions[0].result[0].question] ?? { values: [] };
-  const standing = documentOf(review, document).marks.filter(isEditable).sort(inTextOrder);
-  return { ends: standing.map(bare), types: choices.relations };
+  const { marks, links } = documentOf(review, document);
+  const standing = marks.filter(isEditable).sort(inTextOrder);
+  return { ends: standing.map(bare), types: choices.relations, links };
 }
 
 export function addRelation(review) {
@@ -42,6 +43,18 @@ export function addRelation(review) {
   const after = ends.findIndex((span) => span.fragments[0][0] >= extentOf(review.current)[0]);
   const [source, target] = ends.slice(after < 0 ? -2 : Math.min(after, ends.length - 2));
   open(review, { kind: "add", about: "relation", result: [{ source, type: types[0], target, attributes: [] }] });
+}
+
+export function removeRelation(review, { link, place, beside, seen, theirs }) {
+  const { current } = review;
+  const words = `Removed ${inWords(documentOf(review, current.document).chars, link)}, in ${current.document}.`;
+  submit(
+    review,
+    "remove",
+    [{ document: current.document, place, result: beside, seen, overrule: Boolean(theirs) }],
+    words,
+  );
+  show(review, current);
 }
 
 export function addSpan(review) {

@@ -4,7 +4,7 @@ import { reversed } from "./list_editor.js";
 import { draw, undo } from "./queue.js";
 import { answer, documentOf, toggleGroup } from "./review_answers.js";
 import { addRelation, addSpan, changeNearestSpan, editDispute, pressInDraft } from "./review_drafts.js";
-import { answerWords, inWords, valuesOf } from "./review_panels.js";
+import { answerWords, inWords, valuesOf, versionKeys } from "./review_panels.js";
 
 // A candidate cannot be both positive and negative.
 function exclusive(versions) {
@@ -58,7 +58,7 @@ function answerCommands(review, quoted, choose) {
     choose(
       (current.suspect && i) || i >= coders.length ? "edit" : "take",
       result,
-      `Took version ${i + 1}, ${quoted(result)}`,
+      current.about === "answer" ? `Chose ${quoted(result)}` : `Took version ${i + 1}, ${quoted(result)}`,
     );
   const drop = choose("neither", [], `Dropped ${about}`);
   const keepAll =
@@ -67,7 +67,7 @@ function answerCommands(review, quoted, choose) {
     results.length === 1
       ? { y: ["Yes, keep it", choose("take", results[0], `Kept ${about}`)], n: ["No, drop it", drop] }
       : {
-          ...Object.fromEntries(results.map((result, i) => [i + 1, [null, take(result, i)]])),
+          ...Object.fromEntries(results.map((result, i) => [versionKeys(current)[i], [null, take(result, i)]])),
           ...(coders.length > 1 &&
             canKeepAll(current, coders) && {
               b: [keepAll, choose("both", coders.flat(), `Kept ${quoted(coders.flat())}`)],

@@ -96,6 +96,13 @@ function otherLine(chars, part) {
   );
 }
 
+// A key must not be one number and give another. So a digit's key is itself, and other numbers get letters.
+export function versionKeys({ about, versions }) {
+  const values = about === "answer" ? versions.map(({ result }) => result.map(({ value }) => value).join()) : [];
+  if (!values.some((value) => /^[-+.]?\d/.test(value))) return versions.map((_, i) => `${i + 1}`);
+  return values.every((value) => /^\d$/.test(value)) ? values : Array.from("jkhdtvzqo").slice(0, values.length);
+}
+
 export function versionRow(item, source, i, take, candidates) {
   const version = item.versions[i];
   const spans =
@@ -111,7 +118,7 @@ export function versionRow(item, source, i, take, candidates) {
     version.notes.map((note) => element("span", { class: "note", dir: "auto" }, `✎ Coder’s note: ${note}`)),
   );
   const look = { class: `version side-${i % 4}`, onclick: take };
-  const key = take && element("kbd", {}, `${i + 1}`);
+  const key = take && element("kbd", {}, versionKeys(item)[i].toUpperCase());
   return element(take ? "button" : "div", look, key, body, who && element("bdi", { class: "muted who" }, who));
 }
 

@@ -5,7 +5,7 @@ import { listPanel } from "./list_editor.js";
 import { stored } from "./outbox.js";
 import { commandButtons, draw, pendingOf } from "./queue.js";
 import { documentOf, exceptionsKey, extentOf, ticked, toggleGroup } from "./review_answers.js";
-import { closeDraft, isEditable, listsOf, saveDraft } from "./review_drafts.js";
+import { closeDraft, isEditable, listsOf, removeRelation, saveDraft } from "./review_drafts.js";
 import { commands } from "./review_keys.js";
 import {
   adviceLine,
@@ -16,6 +16,7 @@ import {
   overrulingLine,
   sharedAttributes,
   spansIn,
+  versionKeys,
   versionRow,
   withCodeNames,
 } from "./review_panels.js";
@@ -125,6 +126,7 @@ function renderQuestion(review) {
       moved: () => renderText(review),
       save: () => saveDraft(review),
       remove: () => saveDraft(review, true),
+      unlink: (standing) => removeRelation(review, standing),
       cancel: () => closeDraft(review),
     };
     if (draft.result)
@@ -181,7 +183,9 @@ function renderQuestion(review) {
       element("bdi", { class: "muted" }, facts.join(" · ")),
     ),
     overruling,
-    ...current.versions.map((_, i) => versionRow(current, source, i, answers[i + 1]?.[1], data.candidates)),
+    ...current.versions.map((_, i) =>
+      versionRow(current, source, i, answers[versionKeys(current)[i]]?.[1], data.candidates),
+    ),
     shared.length ? element("p", { class: "muted" }, element("bdi", {}, agreed.replace(" · ", " "))) : "",
     element("div", { class: "keys" }, commandButtons(answers, "main")),
     adviceLine(current),

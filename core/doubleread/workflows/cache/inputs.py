@@ -44,7 +44,13 @@ def review(db: Connection) -> object:
     """All that decisions are read against. They may name a coder who is left out."""
     pks = catalogue.layer_pks(db)
     chosen = sorted(pks[name] for name in reviewed.under_review(db))
-    return revisions.of_layers(db, "coder"), chosen, catalogue.concept_changes(db)
+    kinds_of_question = revisions.of_layers(db, "reference"), catalogue.setting(db, "questions")
+    return (
+        revisions.of_layers(db, "coder"),
+        chosen,
+        catalogue.concept_changes(db),
+        kinds_of_question,
+    )
 
 
 def decisions(db: Connection) -> object:

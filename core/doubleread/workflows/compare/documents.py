@@ -15,6 +15,7 @@ from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.disputes import comparison
 from doubleread.workflows.compare.versions import CHUNK, load_versions, versions
 from doubleread.workflows.jobs.progress import Progress, silent
+from doubleread.workflows.project.questions import taking_several
 from doubleread.workflows.review.standing import histories
 
 
@@ -141,7 +142,7 @@ def all_documents(
 def views(
     db: Connection, names: Sequence[str], pks: Sequence[int], latest: bool = True
 ) -> list[DocumentView]:
-    keys = catalogue.concept_keys(db)
+    keys, several = catalogue.concept_keys(db), taking_several(db)
     read = versions(db, names, pks, latest)
     past = histories(db, names, read)
     loaded = []
@@ -153,7 +154,9 @@ def views(
         decided = past.standing(stored.pk, stored.key, disputes, differences.agreed)
         others = past.other_decisions.get(stored.pk, ())
         compared = stored.document, readings, differences.agreed, disputes
-        loaded.append(DocumentView(*compared, decided, others, stored.key, keys, stored.pk))
+        loaded.append(
+            DocumentView(*compared, decided, others, stored.key, keys, several, stored.pk)
+        )
     return loaded
 
 

@@ -78,7 +78,8 @@ def snap_layer(
         result = snap(text, (span for span in spans if span.concept in known), candidates)
         unsnapped = [] if drop_missed else [span for span, _ in result.missed]
         moved_to = tuple(sorted([*result.spans, *kept, *unsnapped]))
-        new[stored.pk] = replace(read[source], spans=moved_to)
+        became = {span.bare: span for span in (*kept, *unsnapped)} | dict(result.became)
+        new[stored.pk] = replace(read[source].following(became.get), spans=moved_to)
         if stored.pk in hidden:
             continue
         snapped += len(spans) - len(kept) - len(result.missed)

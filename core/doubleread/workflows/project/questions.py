@@ -34,6 +34,15 @@ def questions_of(db: Connection) -> dict[str, DocumentQuestion]:
     return figures.noted(db, "questions", [question_input], lambda: questions_with(db, ()))
 
 
+def whole_labels(db: Connection) -> dict[Answer, Answer]:
+    """For each answer that comes of splitting a label, that label."""
+    return figures.noted(db, "whole labels", [question_input], lambda: readings.whole_labels(db))
+
+
+def taking_several(db: Connection) -> list[str]:
+    return [question.name for question in questions_of(db).values() if question.kind == "several"]
+
+
 def questions_with(
     db: Connection, more: Iterable[tuple[Answer, ...]]
 ) -> dict[str, DocumentQuestion]:

@@ -29,7 +29,6 @@ from doubleread.workflows.compare.documents import DocumentView, document_of, vi
 from doubleread.workflows.compare.versions import CHUNK, versions
 from doubleread.workflows.jobs.progress import Progress, collector_paused, silent
 from doubleread.workflows.labelling import pairs
-from doubleread.workflows.project.questions import questions_of
 from doubleread.workflows.review import adjudicated
 from doubleread.workflows.review import coders as reviewed
 from doubleread.workflows.review import decisions as review_decisions
@@ -157,11 +156,11 @@ def _assignment_with(path: Path, dispute: str) -> Assignment | None:
 def mark(
     path: Path, document: str, marked: Span | Relation, action: Action, overrule: bool = False
 ) -> None:
-    """Add what all coders missed or, if the action is "remove", take out a span that stands."""
+    """Add what all coders missed or, if the action is "remove", take out what stands."""
     with review_decisions.reviewing(path) as (db, coders):
         view = _views_by_id(db, coders, [document]).get(document)
         answers = [Choice(document, None, (marked,), overrule=overrule)]
-        if view and action.kind == "remove" and isinstance(marked, Span):
+        if view and action.kind == "remove":
             answers = [
                 Choice(document, place, rest, _in_force(view, place), overrule=overrule)
                 for place, rest in _without(marked, view).items()
@@ -171,18 +170,27 @@ def mark(
         raise DoublereadError(clash)
 
 
-def _without(span: Span, view: DocumentView) -> dict[str, tuple[Span, ...]]:
-    """Each place where the span stands, with the other spans there."""
-    there = view.agreed_places | {place: made.result for place, made in view.standing.items()}
-    # Its attributes need to be given only to tell it from another span of the same mention.
-    is_exact = any(span in spans for spans in there.values())
+def _without(marked: Span | Relation, view: DocumentView) -> dict[str, tuple[Any, ...]]:
+    """Each place where it stands, with what else stands there."""
+    there: Mapping[str, tuple[Any, ...]] = view.standing_links
+    if isinstance(marked, Span):
+        there = view.agreed_places | {place: made.result for place, made in view.standing.items()}
+    # Attributes need to be given only to tell it from another that is the same without them.
+    is_exact = any(marked in held for held in there.values())
     rest = {
-        place: tuple(s for s in spans if (s != span if is_exact else s.mention != span.mention))
-        for place, spans in there.items()
+        place: tuple(a for a in held if (a != marked if is_exact else _plain(a) != _plain(marked)))
+        for place, held in there.items()
     }
-    if changed := {place: spans for place, spans in rest.items() if spans != there[place]}:
+    if changed := {place: held for place, held in rest.items() if held != there[place]}:
         return changed
-    raise DoublereadError("That span is neither agreed, added nor settled. Check its offsets.")
+    what = "span" if isinstance(marked, Span) else "relation"
+    raise DoublereadError(f"That {what} is neither agreed, added nor settled. Check its offsets.")
+
+
+def _plain(marked: Span | Relation) -> object:
+    if isinstance(marked, Span):
+        return marked.mention
+    return marked.source.mention, marked.type, marked.target.mention
 
 
 def _in_force(view: DocumentView, place: str) -> int | None:
@@ -224,10 +232,9 @@ def propose(path: Path, rule: Rule, part: Part, on_progress: Progress = silent) 
             on_progress("Trying the rule", start / len(pks))
         with connection.reading(path) as db:
             loaded = views(db, coders, pks[start : start + CHUNK])
-            several = {q.name for q in questions_of(db).values() if q.kind == "several"}
         for view in loaded:
             own = [
-                Proposal(view.document, key, dispute, rule.apply(dispute, several))
+                Proposal(view.document, key, dispute, rule.apply(dispute, view.several))
                 for key, dispute in view.asked.items()
                 if key in wanted and dispute.kind != Kind.RELATION
             ]

@@ -19,6 +19,7 @@ from doubleread.store import connection, decisions, documents, queue
 from doubleread.store.connection import Connection
 from doubleread.workflows.compare.documents import DocumentView, views
 from doubleread.workflows.labelling import pairs
+from doubleread.workflows.project.questions import whole_labels
 from doubleread.workflows.review import statuses
 from doubleread.workflows.review.corrections import checked_coders
 from doubleread.workflows.review.results import checked_result
@@ -81,7 +82,7 @@ def record(db: Connection, coders: Sequence[str], action: Action, choices: Seque
             "are kept, and it goes to the tie-break list for a third person."
         )
     stored = decisions.add_action(db, action, outcome)
-    decisions.append(db, stored, list(made.values()))
+    decisions.append(db, stored, list(made.values()), whole_labels(db))
     decided = {view.pk: view for view in by_id.values()}
     statuses.update(db, decided, {frozenset(coders): decided})
     if action.by_person:
@@ -145,7 +146,9 @@ def undo(db: Connection, action: Action, token: str) -> tuple[int, str]:
     ]
     left = len(followed)
     outcome = f"Not undone, because another decision has followed since: {left:,}." if left else ""
-    decisions.append(db, decisions.add_action(db, action, outcome, undoes=target.pk), undone)
+    decisions.append(
+        db, decisions.add_action(db, action, outcome, undoes=target.pk), undone, whole_labels(db)
+    )
     statuses.update(db, pks)
     queue.forget_passed(db, target.pk)
     return len(made) - left, outcome

@@ -32,6 +32,9 @@ def checked_result(
     if wanted is Span:
         return as_result(checked(span, view.document.text, view.concept_keys) for span in given)
     if wanted is Relation:
+        coded = view.asked[place].annotations if place in view.asked else set()
+        if any(link.source == link.target and link not in coded for link in given):
+            raise DoublereadError("A relation leads from one span to another. Choose two.")
         return as_result(_between_settled_spans(view, link) for link in given)
     if by_person:
         _check_answers(db, as_result(given), there[0].question)

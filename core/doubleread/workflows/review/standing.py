@@ -62,7 +62,9 @@ class Histories:
         agreed = agreed_places(differences.agreed, view.key, keys)
         standing = in_force(history, names, disputes, agreed) if history.decisions else {}
         compared = view.document, shown, differences.agreed, disputes
-        return ReviewedDocument(*compared, standing, view.other_decisions, view.key, keys)
+        return ReviewedDocument(
+            *compared, standing, view.other_decisions, view.key, keys, view.several
+        )
 
     def _shown(self, made: Decision) -> Decision:
         options = {coder: tuple(self.names.shown(own)) for coder, own in made.options.items()}

@@ -3,6 +3,7 @@
 A decision updates its document at once. After any other change, the table catches up when wanted.
 """
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -16,6 +17,7 @@ from doubleread.store.decisions import Standing
 from doubleread.workflows.cache import inputs, stored
 from doubleread.workflows.compare.documents import DocumentView, redecided, views
 from doubleread.workflows.compare.versions import CHUNK
+from doubleread.workflows.project.questions import taking_several
 from doubleread.workflows.review import coders
 
 # By a review's layers: views of the documents, whose disputes need not be found again.
@@ -82,10 +84,11 @@ def stamps(db: Connection, kinds: Iterable[str], among: Sequence[int] | None) ->
         mark = f"{layer}{'+' if layer in under_review else '-'}"
         for document, reading in readings.current_by_pk(db, layer, among).items():
             read[document] += f"{mark}{reading} "
-    merged = [(layer, into) for layer, _, into in layers if into]
+    everywhere = [(layer, into) for layer, _, into in layers if into], taking_several(db)
+    shared = hashlib.sha256(repr(everywhere).encode()).hexdigest()[:12]
     decided, revised = decisions.latest_in(db, among), revisions.of_documents(db, "concepts", among)
     return {
-        pk: f"{read[pk]}{decided.get(pk, 0)} {revised.get(pk, 0)} {merged}"
+        pk: f"{read[pk]}{decided.get(pk, 0)} {revised.get(pk, 0)} {shared}"
         for pk in read.keys() | decided.keys()
     }
 

@@ -158,7 +158,7 @@ class Batch:
 
     def _span_clash(self, view: DocumentView, place: str) -> Record | None:
         """Two reviewers differ over what was agreed or added. Their answers are the versions."""
-        answers = [old for old in self._past if old.place == place]
+        answers = decisions.with_past(self._db, view.in_force.get(place))
         before = (held for old in answers for held in (*old.options.values(), old.proposed))
         versions = sorted(filter(None, {*(old.result for old in answers), *before}))
         if not versions:  # their concept is left out
@@ -391,5 +391,18 @@ def _document(
             ]
     statuses = [view.status(place) for place in {*view.asked, *view.in_force}]
     waiting = {"open": statuses.count("open"), "tieBreak": sum(s in _TIED for s in statuses)}
+    links = [
+        {"link": annotation_data(link), "place": place, "beside": _data(set(held) - {link})}
+        | {"seen": made and made.pk, "theirs": made and theirs(made)}
+        for place, held in view.standing_links.items()
+        for made in [view.in_force.get(place)]
+        for link in held
+    ]
     codes = sorted({astuple(code) for read in view.readings.values() for code in read.codes})
-    return {"text": view.document.text, "marks": marks, "waiting": waiting, "codes": codes}
+    return {
+        "text": view.document.text,
+        "marks": marks,
+        "waiting": waiting,
+        "codes": codes,
+        "links": links,
+    }
