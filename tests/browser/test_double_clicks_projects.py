@@ -85,6 +85,7 @@ def test_next_week_the_last_own_project_is_open_and_is_offered_first(own_server,
     for name in ("study", "Mammography demo"):
         page.goto(server.url(project=name))
         expect(page.get_by_text(f"“{name}” holds")).to_be_visible()
+    page.goto("about:blank")  # or the page would be cut off from the scripts that it is loading
     server.kill()
     page.goto(server.start().url())
     expect(page.get_by_text("“study” holds 30 documents")).to_be_visible()

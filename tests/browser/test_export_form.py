@@ -2,13 +2,22 @@ import zipfile
 
 from playwright.sync_api import expect
 
+from tests.browser.watching import Watched
+
+
+def choose_conll(page, url):
+    Watched(page).open(url)
+    formats = page.get_by_role("combobox", name="Format").last
+    formats.hover()  # which scrolls to it first, since any movement closes the list
+    formats.click()
+    formats.fill("CoNLL")
+    page.get_by_role("option", name="CoNLL").click()
+
 
 def test_the_export_leads_with_its_sum_and_counts_only_what_it_writes(server, page, jsonl):
     spans = [[0, 9, "Body part"], [5, 9, "Joint"], [10, 14, "Sign"]]
     project = server.project("export sum", jsonl("ana", {"d": ("Left knee pain", spans)}))
-    page.goto(server.url(project=project.path.stem))
-    page.get_by_role("combobox", name="Format").last.click()
-    page.get_by_role("option", name="CoNLL").click()
+    choose_conll(page, server.url(project=project.path.stem))
     page.get_by_role("button", name="Prepare the export").click()
     expect(
         page.get_by_text("3 annotations = 2 written + 1 left out: spans that overlap another (1).")
@@ -24,9 +33,7 @@ def test_a_partly_reviewed_file_without_fields_comes_with_its_warning(server, pa
     ana = jsonl("ana", agreed | {"d2": ("No pain", [[3, 7, "Sign"]])})
     project = server.project("export part", ana, jsonl("ben", agreed | {"d2": ("No pain", [])}))
     project.review.progress()
-    page.goto(server.url(project=project.path.stem))
-    page.get_by_role("combobox", name="Format").last.click()
-    page.get_by_role("option", name="CoNLL").click()
+    choose_conll(page, server.url(project=project.path.stem))
     page.get_by_role("button", name="Prepare the export").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download 1 document with 1 span").click()

@@ -163,7 +163,8 @@ def test_four_raw_prodigy_files_go_from_upload_to_curves(page, server, shared):
     files = (shared / "corpora" / "psynamic" / "prodigy").iterdir()
     upload(page, server, "trials", {file.name: file.read_bytes() for file in files})
     expect(page.get_by_role("row", name="coder1 coder 48 116")).to_be_visible()
-    expect(page.get_by_role("row", name="coder1 2,010 1,040 970 highlights")).to_be_visible()
+    sums = "coder1 2,010 1,040 (116 spans and 924 document labels) 970 highlights"
+    expect(page.get_by_role("row", name=sums)).to_be_visible()
     confirm(page, "trials", "50 documents")
     go_to(page, "Agreement")
     expect(page.get_by_text(re.compile(r"coder1 and coder3 agree with κ = 0\.\d"))).to_be_visible()
