@@ -8,7 +8,6 @@ as it is, and then with those probabilities averaged with the encoder's from the
 
 import argparse
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +24,7 @@ from doubleread.taggers import ridge
 from doubleread.taggers.learners import LEARNERS
 from doubleread.taggers.pretrained import DEFAULT_ENCODER
 from doubleread.taggers.tags import BEGIN
+from doubleread.values import replace
 
 
 def with_encoder(texts, project):

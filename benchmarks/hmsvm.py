@@ -11,7 +11,6 @@ C = documents/(2·l2), which makes its objective ours divided by 2·l2. dlib for
 
 import argparse
 import time
-from dataclasses import replace
 from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any
@@ -25,6 +24,7 @@ from doubleread.taggers.batch import Batch, Labelling
 from doubleread.taggers.features import Features
 from doubleread.taggers.learners import LEARNERS
 from doubleread.taggers.tags import BEGIN, INSIDE, Tags
+from doubleread.values import replace
 
 
 def dlib_documents(features: Features, training: int) -> list[Any]:

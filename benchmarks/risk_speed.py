@@ -12,7 +12,6 @@ import random
 import re
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.risk_notes import read_notes
@@ -22,6 +21,7 @@ from doubleread.risk.extractor import Extractor
 from doubleread.risk.model import Model
 from doubleread.risk.settings import RUN_1, RUN_2
 from doubleread.risk.trainer import train
+from doubleread.values import replace
 from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
 
 REPEATS = 5

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from textwrap import shorten
 from typing import Any
 
@@ -15,6 +14,7 @@ from doubleread.report.diagnosis.evidence import evidence_for
 from doubleread.report.excerpts import option_words
 from doubleread.report.rounds.history import ROUND
 from doubleread.report.words import KINDS, TOPIC
+from doubleread.values import replace
 from doubleread.wording import counted, listing
 from doubleread.workflows import answers as answers_workflow
 from doubleread.workflows import diagnosis

@@ -1,7 +1,6 @@
 """Why two coders differ, and what to fix."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import streamlit as st
 
@@ -13,6 +12,7 @@ from doubleread.report.diagnosis import causes, documents, questions, tables
 from doubleread.report.diagnosis.findings import Finding
 from doubleread.report.guideline.sentences import rule_sentence
 from doubleread.report.guideline.tables import answered_table
+from doubleread.values import replace
 from doubleread.workflows import agreement
 from doubleread.workflows import diagnosis as diagnosis_workflow
 from doubleread.workflows.guideline import versions

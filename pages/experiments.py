@@ -1,13 +1,13 @@
 """What it costs to train a tagger on the other coder's labels."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from doubleread.report.experiment.sentences import run_basis, settings_name
 from doubleread.report.experiment.tables import scores_table
+from doubleread.values import replace
 from doubleread.workflows.experiment import launcher, runs
 from doubleread.workflows.experiment.launcher import ANSWERS_ONLY
 from doubleread.workflows.experiment.runs import Run

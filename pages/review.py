@@ -1,7 +1,6 @@
 """Settle the disputes and check the likely errors, one at a time."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import streamlit as st
 
@@ -10,6 +9,7 @@ from doubleread.errors import DoublereadError
 from doubleread.report.review import queue_headline
 from doubleread.report.words import KINDS, TOPIC
 from doubleread.review.progress import Outside
+from doubleread.values import replace
 from doubleread.wording import counted
 from doubleread.workflows.project import tagset
 from doubleread.workflows.review import adjudicated, corrections, queue

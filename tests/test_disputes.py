@@ -1,5 +1,4 @@
 from collections import Counter
-from dataclasses import replace
 from itertools import combinations, product
 from random import Random
 
@@ -9,6 +8,7 @@ from hypothesis import strategies as st
 
 from doubleread.corpus.model import Span, shared_length
 from doubleread.disputes import Kind, dispute_id, find_differences
+from doubleread.values import replace
 from tests.strategies import CONCEPTS, readings
 
 KEYS = {concept: concept for concept in CONCEPTS}

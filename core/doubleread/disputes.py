@@ -11,7 +11,6 @@ from operator import attrgetter, itemgetter
 from typing import Any, Generic
 
 from doubleread.corpus.model import (
-    SPAN_ORDER,
     A,
     Annotation,
     Answer,
@@ -57,7 +56,7 @@ class Dispute(Generic[A]):
 
     @property
     def spans(self: "Dispute[Span]") -> list[Span]:
-        return sorted(chain.from_iterable(self.options.values()), key=SPAN_ORDER)
+        return sorted(chain.from_iterable(self.options.values()))
 
     @property
     def concepts(self) -> list[str]:
@@ -100,8 +99,7 @@ def find_differences(readings: Mapping[str, Iterable[Span]]) -> Differences:
             disputes.append(Dispute(Kind.ATTRIBUTE, marked))
     for group in _join_rival_concepts(_join_within_concepts(unmatched)):
         options = {
-            coder: tuple(sorted((s for m in group for s in m.get(coder, ())), key=SPAN_ORDER))
-            for coder in readings
+            coder: tuple(sorted(s for m in group for s in m.get(coder, ()))) for coder in readings
         }
         disputes.append(Dispute(_kind(options.values()), options))
     disputes.sort(key=lambda dispute: dispute.spans[0].mention)
@@ -132,7 +130,7 @@ def topic_of(annotation: Annotation) -> str:
 
 def _distinct_twins(spans: Iterable[Span]) -> tuple[Span, ...]:
     """Copies that differ only in their notes are one span, with all the notes."""
-    alike = groupby(sorted(spans, key=SPAN_ORDER), key=_ATTRIBUTES)
+    alike = groupby(sorted(spans), key=_ATTRIBUTES)
     return tuple(span for _, copies in alike for span in distinct_mentions(copies).values())
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 SHOWN_PROBLEMS = 20
 
 
@@ -21,8 +23,7 @@ class StaleError(DoublereadError):
         super().__init__(f"{what_happened} Nothing was changed. Look at it again first.")
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(Struct, frozen=True):
     """A file, as the user named it, and a line or row in it (0 for the whole file)."""
 
     file: str

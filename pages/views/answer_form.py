@@ -1,7 +1,5 @@
 """Answering one guideline question."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from doubleread.corpus.guideline import ANSWERS, WORDED, Matter, Rule, Topic
@@ -9,6 +7,7 @@ from doubleread.diagnosis.questions import Question
 from doubleread.errors import DoublereadError
 from doubleread.report.diagnosis import questions
 from doubleread.report.guideline.sentences import answer_sentence
+from doubleread.values import replace
 from doubleread.workflows.guideline import rules, versions
 from pages.widgets import url
 from pages.widgets.context import OpenProject

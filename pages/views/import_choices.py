@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -18,6 +17,7 @@ from doubleread.formats.copies import Loaded, Part
 from doubleread.formats.parsed import clean_name
 from doubleread.formats.registry import format_named
 from doubleread.formats.sources import LOOSE_FILES
+from doubleread.values import replace
 from doubleread.wording import counted
 from doubleread.workflows.imports.attribution import guessed_kind, layer_name
 from doubleread.workflows.imports.choices import Choices, Mappings, Names, renamed

@@ -1,7 +1,6 @@
 """Importing by upload: choose files, see what was found, confirm."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from doubleread.formats.questions import QuestionError
 from doubleread.formats.registry import format_named
 from doubleread.formats.sources import uploaded_sources
 from doubleread.report.grids import Grid, Row, records_grid
+from doubleread.values import replace
 from doubleread.wording import counted
 from doubleread.workflows.imports import importer, planner
 from doubleread.workflows.imports.choices import Choices

@@ -1,7 +1,6 @@
 """Choosing a run's settings, and launching it."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,6 +11,7 @@ from doubleread.experiment.settings import FULL, QUICK, REFITS, Settings, make_s
 from doubleread.report.words import duration
 from doubleread.taggers.features import LANGUAGES
 from doubleread.taggers.learners import LEARNER_NAMES, LEARNERS, is_installed
+from doubleread.values import replace
 from doubleread.wording import counted
 from doubleread.workflows.experiment import launcher
 from doubleread.workflows.project import layers, workspace

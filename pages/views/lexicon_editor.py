@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import astuple, dataclass, field
 from functools import partial
 from typing import Any
 
@@ -22,6 +22,7 @@ from doubleread.corpus.lexicons import (
 from doubleread.errors import DoublereadError
 from doubleread.lexicons.edits import applied, edits_in_words
 from doubleread.report.labelling import lexicon_summary
+from doubleread.values import replace
 from doubleread.wording import listing
 from doubleread.workflows.labelling import lexicons
 from pages.views.lexicon_forms import author, offer_lexicons

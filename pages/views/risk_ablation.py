@@ -1,6 +1,5 @@
 """The ablation: launching it, its progress, and its Tables 7 and 6."""
 
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -9,6 +8,7 @@ from doubleread.report.risk import ablation as worded
 from doubleread.report.risk.scores import factors_grid
 from doubleread.report.tables import frame
 from doubleread.risk.ablation import FOLDS
+from doubleread.values import replace
 from doubleread.workflows.jobs import runner
 from doubleread.workflows.risk import ablations
 from doubleread.workflows.risk.ablations import Plan, Stored

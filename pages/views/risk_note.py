@@ -1,7 +1,6 @@
 """One note with its findings and its rejected candidates. Its text never enters the address."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -13,6 +12,7 @@ from doubleread.report.tables import frame
 from doubleread.risk.findings import Extraction
 from doubleread.risk.model import CLASSIFIED
 from doubleread.risk.settings import Settings
+from doubleread.values import replace
 from doubleread.workflows.imports.choices import Choices
 from doubleread.workflows.project.notes import (
     all_notes,

@@ -1,6 +1,5 @@
 """The Coders page's view of whether a model or a new coder may stand in for one of the team."""
 
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -8,6 +7,7 @@ import streamlit as st
 from doubleread.agreement.counts import MOST_CODERS
 from doubleread.experiment.stand_in import STAND_IN_UNITS
 from doubleread.report import stand_in as report
+from doubleread.values import replace
 from doubleread.workflows import stand_in as workflow
 from pages.views.run_answer import BADGES, choose_tolerance, chosen_tolerance
 from pages.widgets import url

@@ -1,6 +1,5 @@
 """Training the project's tagger, its scores, and its file."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,6 +12,7 @@ from doubleread.taggers.features import LANGUAGES
 from doubleread.taggers.learners import LEARNER_NAMES, LEARNERS
 from doubleread.taggers.tagger import Recipe, Tagger
 from doubleread.taggers.tagger_file import SUFFIX
+from doubleread.values import replace
 from doubleread.wording import counted
 from doubleread.workflows.jobs import runner
 from doubleread.workflows.project import workspace

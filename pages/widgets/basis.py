@@ -1,11 +1,11 @@
 """What a page's figures rest on: two coders, and what must be said beside them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NoReturn
 
 import streamlit as st
 
+from doubleread.values import replace
 from doubleread.workflows.compare import disputes
 from doubleread.workflows.project import layers as project_layers
 from doubleread.workflows.rounds import history

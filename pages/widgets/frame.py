@@ -1,7 +1,6 @@
 """What surrounds every page: navigation, who may see it, and the open project."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import NoReturn
 
@@ -10,6 +9,7 @@ import streamlit as st
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.report.words import SYNTHETIC
 from doubleread.review.stage import next_step
+from doubleread.values import replace
 from doubleread.workflows.project import fine_grained, overview, stage, workspace
 from doubleread.workflows.review import adjudicated
 from pages.widgets import actions, identity, outbox, sidebar, url

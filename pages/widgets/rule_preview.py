@@ -1,7 +1,6 @@
 """What a rule would change, with a tick for each place, and the button that makes the changes."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -9,6 +8,7 @@ import streamlit as st
 from doubleread.guideline.changes import Change
 from doubleread.report.guideline import places, sentences
 from doubleread.report.records import Record
+from doubleread.values import replace
 from doubleread.workflows.guideline import rules
 from pages.widgets import actions, identity
 from pages.widgets.component import mount

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
@@ -11,6 +11,7 @@ from doubleread.corpus.model import Annotation, Document, Fragment, Relation, Sp
 from doubleread.diagnosis.evidence import overlapping
 from doubleread.disputes import OF_SPANS, Dispute
 from doubleread.report.excerpts import option_words
+from doubleread.values import replace
 from doubleread.workflows.review.widget_data import annotation_data
 from pages.widgets.component import mount
 

@@ -1,7 +1,5 @@
 """What Compare lists for a finding, a filter or a search."""
 
-from dataclasses import replace
-
 import pytest
 
 from doubleread import Project
@@ -9,6 +7,7 @@ from doubleread.disputes import Kind
 from doubleread.report.diagnosis import causes, coder, questions
 from doubleread.report.diagnosis.evidence import evidence_for
 from doubleread.report.diagnosis.findings import excerpts
+from doubleread.values import replace
 from doubleread.workflows import diagnosis as diagnosis_workflow
 from doubleread.workflows.compare import search
 from doubleread.workflows.compare.documents import Filter, count_disputes, list_documents

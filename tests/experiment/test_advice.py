@@ -1,7 +1,5 @@
 """What follows from a verdict: more documents, the exchange rate, a weak tagger, the conjecture."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from typer.testing import CliRunner
@@ -13,6 +11,7 @@ from doubleread.experiment.outlook import deciding_outlook, outlook
 from doubleread.experiment.significance import Loss
 from doubleread.experiment.verdict import Comparison, Cost, Sample
 from doubleread.report.experiment import advice
+from doubleread.values import replace
 from tests.experiment.notes import project_of_notes
 from tests.experiment.test_results import command
 

@@ -1,7 +1,5 @@
 """The training sets are those that the method asks for."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
@@ -14,6 +12,7 @@ from doubleread.experiment.settings import make_settings
 from doubleread.experiment.tasks import run_task
 from doubleread.experiment.trials import share_of, stages
 from doubleread.experiment.tuning import tuning_tasks
+from doubleread.values import replace
 from doubleread.workflows.experiment import inputs, launcher
 from doubleread.workflows.jobs import runner
 from tests.experiment.notes import coded

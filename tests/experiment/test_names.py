@@ -1,12 +1,13 @@
 """What tells runs apart, and the units of the tests' table."""
 
-from dataclasses import fields, replace
+from dataclasses import fields
 
 import pytest
 
 from doubleread.experiment.settings import Settings
 from doubleread.report.experiment.sentences import settings_name
 from doubleread.report.experiment.tables import in_points
+from doubleread.values import replace
 from doubleread.workflows.experiment import launcher, runs
 from doubleread.workflows.jobs import runner
 

@@ -1,13 +1,13 @@
 """A launch, a cancel or a deletion that comes twice, or from a tab that is out of date."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import pytest
 
 from doubleread.errors import StaleError
 from doubleread.experiment.execution import Workers
 from doubleread.experiment.settings import make_settings
+from doubleread.values import replace
 from doubleread.workflows.experiment import launcher
 from doubleread.workflows.jobs import runner
 

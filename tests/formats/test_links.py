@@ -3,13 +3,13 @@
 import json
 import re
 from collections import Counter
-from dataclasses import replace
 
 import pytest
 
 from doubleread.corpus.model import Answer, Code, Document, Event, Reading, Relation, Span
 from doubleread.formats import losses
 from doubleread.formats.registry import format_named
+from doubleread.values import replace
 from tests.formats.helpers import imported, lines, planned, said, sums
 
 TEXT = "Aspirin caused rash and fever"

@@ -1,13 +1,13 @@
 """Making an answer a rule, and all that can happen to it afterwards."""
 
 import random
-from dataclasses import replace
 
 import pytest
 
 from doubleread import DoublereadError, Project
 from doubleread.corpus.guideline import Matter, Topic
 from doubleread.errors import StaleError
+from doubleread.values import replace
 from doubleread.workflows.compare.documents import all_documents
 from doubleread.workflows.guideline import rules
 from doubleread.workflows.guideline.breaches import coded_documents

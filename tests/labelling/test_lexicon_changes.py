@@ -3,13 +3,13 @@
 import json
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
 
 import pytest
 
 from doubleread import DoublereadError
 from doubleread.corpus.lexicons import Edit, Measurement, Term
 from doubleread.errors import StaleError
+from doubleread.values import replace
 from doubleread.workflows.labelling import lexicons, snapped_layers
 from doubleread.workflows.labelling.lexicons import edit, entries, undo, without
 from doubleread.workflows.project import names as project_names

@@ -1,6 +1,5 @@
 """Relations follow their ends, and are asked about only where they still differ."""
 
-from dataclasses import replace
 from itertools import count
 
 import pytest
@@ -12,6 +11,7 @@ from doubleread.corpus.decisions import Action, Decision
 from doubleread.corpus.model import Document, Event, Reading, Relation, spans_in
 from doubleread.disputes import dispute_id, find_differences
 from doubleread.review.document import ReviewedDocument
+from doubleread.values import replace
 from tests.review.conftest import TEXT, gold_readings
 from tests.strategies import readings
 

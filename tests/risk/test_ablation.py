@@ -1,7 +1,5 @@
 """What each setting is taught, the folds and the intervals. No test says which setting wins."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from scipy.stats import bootstrap
@@ -16,6 +14,7 @@ from doubleread.risk.paired import resample
 from doubleread.risk.regimes import Annotated
 from doubleread.risk.scores import Counts, Scores
 from doubleread.risk.settings import RUN_2
+from doubleread.values import replace
 from doubleread.workflows.labelling.shipped_lexicons import shipped_lexicons
 from doubleread.workflows.risk import ablations
 

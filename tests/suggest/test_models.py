@@ -1,6 +1,5 @@
 """The models by themselves: values in, values out."""
 
-from dataclasses import replace
 from itertools import pairwise, product
 
 import numpy as np
@@ -12,6 +11,7 @@ from doubleread.suggest import evidence, span_probabilities, texts
 from doubleread.suggest.evidence import Coded, Knowledge
 from doubleread.suggest.likely_errors import find_suspects
 from doubleread.suggest.sides import Reviewed, Sides, suggest_sides
+from doubleread.values import replace
 from doubleread.workflows.jobs.progress import silent
 from tests.suggest.notes import as_spans, clean, note, slipped
 

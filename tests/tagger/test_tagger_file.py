@@ -3,13 +3,13 @@ import json
 import pickle
 import random
 import zipfile
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from doubleread import DoublereadError, Tagger
 from doubleread.taggers import tagger_file
+from doubleread.values import replace
 from tests.formats.helpers import zipped
 from tests.tagger.corpus import NEW
 

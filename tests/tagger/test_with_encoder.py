@@ -1,11 +1,11 @@
 import json
 import shutil
-from dataclasses import replace
 
 import pytest
 
 from doubleread import DoublereadError, Tagger
 from doubleread.taggers.tagger import Recipe
+from doubleread.values import replace
 from doubleread.workflows.project.notes import all_notes
 from doubleread.workflows.tagger import tagging, training
 from tests.tagger.corpus import NEW, notes, project_with

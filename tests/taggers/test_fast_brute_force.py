@@ -1,6 +1,5 @@
 """Both fast engines on problems small enough to list every path."""
 
-from dataclasses import replace
 from itertools import pairwise, product
 
 import numba
@@ -16,6 +15,7 @@ from doubleread.taggers.features import Features
 from doubleread.taggers.hmsvm import HmsvmSolver
 from doubleread.taggers.layout import BASIS, FIRST_FEATURE_ROW, Layout
 from doubleread.taggers.schedule import Model, Outcome, fit_models, tag_with
+from doubleread.values import replace
 
 LENGTHS = [3, 1, 0, 4, 2, 3, 5]
 BUNDLES = [[0, 1, 2], [2, 3], [3, 4, 5], [], [6], [7, 8], [8]]  # 0 and 1, 4 and 5 always coincide

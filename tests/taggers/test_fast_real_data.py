@@ -1,6 +1,5 @@
 """The fast CRF against CRFsuite on a real corpus."""
 
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from doubleread.taggers import crf, crfsuite, hmsvm
 from doubleread.taggers.batch import Labelling
 from doubleread.taggers.layout import Layout
 from doubleread.taggers.schedule import fit_models
+from doubleread.values import replace
 
 FOLDER = Path(__file__).parents[3] / "shared" / "corpora" / "neurotrialner" / "paper-split"
 pytestmark = [

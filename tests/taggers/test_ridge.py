@@ -1,7 +1,5 @@
 """The encoder learner's arithmetic, on made-up vectors."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from scipy.sparse import csc_array
@@ -13,6 +11,7 @@ from doubleread.taggers import encoder, ridge
 from doubleread.taggers.batch import Batch, Labelling
 from doubleread.taggers.features import extract_features
 from doubleread.taggers.tags import BEGIN, INSIDE, OUTSIDE
+from doubleread.values import replace
 
 TRAIN, TEST = np.arange(10), np.arange(10, 15)
 

@@ -1,8 +1,9 @@
 """A simulated coder reads a report: first by habit, then with random slips."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+from doubleread.values import replace
 from tools.mammography.cases import OPPOSITE
 from tools.mammography.dice import Dice
 from tools.mammography.habits import CUTS_OUT, SIDED, SPLITS_BY_SENTENCE, marking

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from doubleread.corpus.model import Fragment, Span
+from doubleread.values import replace
 from tools.mammography.dice import Dice
 
 _CHOICE = re.compile(r"\{([^{}]*)\}")

@@ -6,7 +6,6 @@ The rates below are our own choice. What the ablation finds on these notes follo
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 
 from doubleread.corpus.i2b2_tags import (
     EVERY_MENTION,
@@ -18,6 +17,7 @@ from doubleread.corpus.i2b2_tags import (
     tags_of_span,
 )
 from doubleread.corpus.model import Fragment, Reading, Span, as_labels
+from doubleread.values import replace
 from tools.mammography.dice import Dice
 from tools.risk.draft import Mention
 from tools.risk.notes import Note

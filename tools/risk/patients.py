@@ -1,7 +1,8 @@
 """Invented patients, and what is true of them at each visit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+from doubleread.values import replace
 from tools.mammography.dice import Dice
 
 DISEASES = {

@@ -1,7 +1,7 @@
 """Over- and under-annotation: how much each coder marks, relative to the other."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS, Estimate, Resampl
 from doubleread.agreement.coefficients import Values
 from doubleread.agreement.counts import PairCounts, Sums
 from doubleread.division import defined, ratio
+from doubleread.values import replace
 
 LEVEL = 0.05
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from doubleread.agreement.coefficients import Values, beyond_chance, cohen_kappa
 from doubleread.agreement.scores import Agreement
 from doubleread.corpus.questions import DocumentQuestion, QuestionKind, places_of
 from doubleread.division import ratio
+from doubleread.values import replace
 
 # A question, and one of its values or None for the whole of it.
 _Subject = tuple[str, str | None]

@@ -4,7 +4,7 @@ Every agreement figure is a function of these counts summed over documents.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from doubleread.agreement.bootstrap import RESAMPLES, Bootstrap
 from doubleread.agreement.coefficients import Values
 from doubleread.agreement.stretches import ranges
+from doubleread.values import replace
 
 Unit = Literal["t-unit", "token", "character"]
 UNITS: tuple[Unit, ...] = ("t-unit", "token", "character")

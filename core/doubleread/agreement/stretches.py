@@ -5,13 +5,14 @@ one line, so that a single sort serves them all.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from doubleread.corpus.model import Fragments
+from doubleread.values import replace
 
 Integers = NDArray[np.int64]
 _APART = 2**36  # more than any offset

@@ -1,6 +1,5 @@
 """The commands that answer guideline questions, and hand the guideline out."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +10,7 @@ from doubleread.cli.output import note, print_grid, print_json, progress_bar, sa
 from doubleread.report.diagnosis.questions import NONE_RECURS, question_finding, question_id
 from doubleread.report.guideline import places, sentences, tables
 from doubleread.report.tables import to_records
+from doubleread.values import replace
 from doubleread.wording import counted
 from doubleread.workflows.guideline import breaches as breach_workflow
 from doubleread.workflows.guideline import document, rules

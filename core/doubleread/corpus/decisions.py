@@ -1,10 +1,11 @@
 """What reviewers leave behind. Rows are only ever appended."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Generic, Literal
 
 from doubleread.corpus.model import A, Span, extent_of
+from doubleread.values import replace
 
 ADJUDICATED = "adjudicated"
 CAUSES = ("slip", "unclear guideline", "ambiguous text")

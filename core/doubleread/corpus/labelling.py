@@ -1,9 +1,10 @@
 """Candidates, whom they are assigned to, and what is said about them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from doubleread.corpus.model import Attributes, Span
+from doubleread.values import replace
 
 LABEL = "label"
 POSITIVE, NEGATIVE, INVALID = LABELS = ("positive", "negative", "invalid")

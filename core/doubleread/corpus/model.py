@@ -2,12 +2,14 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from itertools import accumulate
-from operator import attrgetter
 from typing import Literal
 
+from msgspec import Struct
 from typing_extensions import TypeVar
+
+from doubleread.values import replace
 
 Fragment = tuple[int, int]
 Fragments = tuple[Fragment, ...]
@@ -18,11 +20,10 @@ LABELS = "labels"  # the question whose values are a document's labels
 LayerKind = Literal["coder", "model", "reference", "adjudicated", "derived", "judged"]
 
 
-@dataclass(frozen=True, slots=True)
-class Document:
+class Document(Struct, frozen=True):
     id: str
     text: str
-    fields: Mapping[str, str] = field(default_factory=dict)
+    fields: Mapping[str, str] = {}
 
 
 def is_synthetic(fields: Mapping[str, str]) -> bool:
@@ -30,8 +31,7 @@ def is_synthetic(fields: Mapping[str, str]) -> bool:
     return fields.get("synthetic", "").lower() == "true"
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Span:
+class Span(Struct, frozen=True, order=True):
     """Fragments of a text, in order, marked with a concept.
 
     Attributes are sorted (name, value) pairs, so a name may hold several values.
@@ -73,22 +73,18 @@ class Span:
         return " … ".join(text[start:end] for start, end in self.fragments)
 
 
-# The order of spans, as a key. It sorts several times as fast as comparing them does.
-SPAN_ORDER = attrgetter("fragments", "concept", "attributes", "note")
 # What becomes of a span when it is moved, renamed or settled. None drops it.
 SpanChange = Callable[[Span], Span | None]
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Answer:
+class Answer(Struct, frozen=True, order=True):
     """One value for a question about the whole document. Several values are several answers."""
 
     question: str
     value: str
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Relation:
+class Relation(Struct, frozen=True, order=True):
     """A typed link from one span of a reading to another. Its ends are bare."""
 
     source: Span
@@ -104,8 +100,7 @@ class Relation:
         return Relation(source.bare, self.type, target.bare, self.attributes)
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Event:
+class Event(Struct, frozen=True, order=True):
     """A trigger with its arguments, each under its role. Its attributes are the trigger's."""
 
     trigger: Span
@@ -126,8 +121,7 @@ class Event:
         return Event(trigger.bare, tuple((role, span.bare) for role, span in moved if span))
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Code:
+class Code(Struct, frozen=True, order=True):
     """Says that an attribute's value is an entry of a terminology, and gives the entry's name."""
 
     attribute: str
@@ -135,8 +129,7 @@ class Code:
     name: str = ""
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Quote:
+class Quote(Struct, frozen=True, order=True):
     """Words that a model marked with a concept, without saying where they stand."""
 
     words: str
@@ -148,8 +141,7 @@ Annotation = Span | Answer | Relation
 A = TypeVar("A", Span, Answer, Relation, default=Span)
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(Struct, frozen=True):
     """One finished pass over one document. With no spans, it says "I found nothing".
 
     Each part is sorted, and the ends of relations and events are among the spans.

@@ -3,10 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from doubleread.corpus.model import LABELS, Answer
+from doubleread.values import replace
 
 QuestionKind = Literal["one", "several", "ordered", "number"]
 KINDS: Mapping[QuestionKind, str] = {

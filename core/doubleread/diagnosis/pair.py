@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from doubleread.agreement.counts import PairCounts
 from doubleread.corpus.guideline import Topic
@@ -17,6 +17,7 @@ from doubleread.diagnosis.evidence import ComparedDocument
 from doubleread.diagnosis.gains import overall_table
 from doubleread.diagnosis.questions import Question, questions_in, ranked
 from doubleread.diagnosis.rule_gains import Coded, rule_gains
+from doubleread.values import replace
 
 
 @dataclass(frozen=True)

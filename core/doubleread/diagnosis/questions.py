@@ -3,7 +3,7 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby, product
 from statistics import fmean, mode
 
@@ -14,6 +14,7 @@ from doubleread.diagnosis.attribute_gains import AttributeTables
 from doubleread.diagnosis.concordance import Concordance
 from doubleread.diagnosis.differences import Difference
 from doubleread.diagnosis.rule_gains import Answered
+from doubleread.values import replace
 
 FEWEST_DOCUMENTS = 3
 LONGEST_CUE = 4  # words

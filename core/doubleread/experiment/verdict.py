@@ -1,7 +1,7 @@
 """May β label the training data alone? "Not significant" is not "no loss", so intervals decide."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -19,6 +19,7 @@ from doubleread.experiment.significance import (
     coder_test,
     loss_and_variance,
 )
+from doubleread.values import replace
 from doubleread.wording import counted
 
 Verdict = Literal["safe", "harmful", "too little data to tell"]

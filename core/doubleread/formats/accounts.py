@@ -3,13 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from doubleread.errors import Place
 from doubleread.formats.alignment import bare, text_id
 from doubleread.formats.coders import share_documents
 from doubleread.formats.decoding import BOM
 from doubleread.formats.parsed import Notice, Parsed
+from doubleread.values import replace
 
 # When a coder first saved each text, which stays the same from one export to the next.
 Times = dict[str, str]

@@ -4,13 +4,13 @@ import hashlib
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cache
 from itertools import accumulate
 
 from doubleread.corpus.model import Span, SpanChange, united
 from doubleread.formats.parsed import excerpt
+from doubleread.values import replace
 
 _DIFF_WORDS = 1000  # past the first difference; comparing takes quadratic time
 _DIFF_PLACES = 3

@@ -3,13 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from doubleread.corpus.model import Code
 from doubleread.errors import Place
 from doubleread.formats import losses
 from doubleread.formats.parsed import Notice, Parsed, RawReading, RawSpan, Tagging, excerpt
 from doubleread.formats.questions import Interview, Option, Question
+from doubleread.values import replace
 from doubleread.wording import counted
 
 EVERY_TAG = ""  # among the user's choices, the one that holds where a tag has none of its own
@@ -221,6 +222,6 @@ def _named(
         else:
             others = {pair for pair in span.attributes if pair[0] != feature}
             others |= {(tagging.kept_as, span.concept)} if tagging.kept_as else set()
-            spans += [span._replace(concept=v, attributes=tuple(sorted(others))) for v in values]
+            spans += [replace(span, concept=v, attributes=tuple(sorted(others))) for v in values]
     codes = {Code(*pair) for span in spans for pair in span.attributes if pair[0].lower() in _CODES}
     return replace(reading, spans=tuple(spans), codes=(*reading.codes, *codes))

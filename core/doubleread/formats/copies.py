@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from doubleread.corpus.model import Document, Reading, Span
 from doubleread.errors import Place, Problem
 from doubleread.formats.losses import Loss
@@ -10,16 +12,14 @@ from doubleread.formats.parsed import Column, Notice, Status
 from doubleread.formats.questions import Interview
 
 
-@dataclass(frozen=True, slots=True)
-class WrongSpan:
+class WrongSpan(Struct, frozen=True):
     concept: str
     place: Place
     what: str
     at_offsets: Span | None  # None if they mark nothing
 
 
-@dataclass(frozen=True, slots=True)
-class Copy:
+class Copy(Struct, frozen=True):
     """One file's copy of a document, with the reading that came with it, if any.
 
     The fields from `status` to `created` are those of RawReading.

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from doubleread.errors import Place, Problem, SourceError
 from doubleread.formats.decoding import EncodingError, head_of
@@ -12,6 +11,7 @@ from doubleread.formats.parsed import Notice, Parsed
 from doubleread.formats.records import from_first_record
 from doubleread.formats.registry import all_formats, format_named
 from doubleread.formats.sources import Source, SourceFile
+from doubleread.values import replace
 from doubleread.wording import counted
 
 _ABOUT_THE_DATA = re.compile(r"(readme|licen[cs]e|copying)(\.txt|\.md|\.rst)?", re.I)

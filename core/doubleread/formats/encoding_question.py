@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice
 
 from doubleread.formats.decoding import USUAL_ENCODINGS, EncodingError, check_encoding, decode
 from doubleread.formats.parsed import excerpt
 from doubleread.formats.questions import Option, Question
 from doubleread.formats.sources import SourceFile
+from doubleread.values import replace
 
 _WORD = re.compile(r"[\w\x80-\U0010ffff]+")
 

@@ -1,13 +1,13 @@
 """Relations, events and codes as JSON, in our own JSONL and tables. Spans go by their keys."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from doubleread.corpus.model import Code, Reading, Span
 from doubleread.formats.parsed import UNTYPED, RawEvent, RawReading, RawRelation
 from doubleread.formats.records import Record, first_of, objects_in
 from doubleread.formats.values import as_name, attributes_from, attributes_object
+from doubleread.values import replace
 
 # Each key, with one that its entries have. Other programs' files use these keys for other things.
 _SIGNS = {"relations": "source", "events": "trigger", "codes": "attribute"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from doubleread.corpus.model import SPAN_ORDER, Event, Reading, Relation, Span, SpanChange
+from doubleread.corpus.model import Event, Reading, Relation, Span, SpanChange
 from doubleread.errors import Place
 from doubleread.formats import losses
 from doubleread.formats.losses import Loss
@@ -16,7 +16,7 @@ def linked_reading(
     raw: RawReading, spans: Sequence[Span], every: Sequence[Span | None], parsed: Parsed
 ) -> Reading:
     """`every` has what each raw span marks, if anything, and `spans` are those that fit."""
-    in_order = tuple(sorted(spans, key=SPAN_ORDER))
+    in_order = tuple(sorted(spans))
     if not (raw.answers or raw.relations or raw.events or raw.codes):
         return Reading(in_order)
     ends: dict[str, Span] = {}

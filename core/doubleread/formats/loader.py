@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from doubleread.corpus.model import Document
@@ -23,6 +23,7 @@ from doubleread.formats.placement import with_quotes
 from doubleread.formats.questions import Interview
 from doubleread.formats.sources import Source
 from doubleread.formats.texts import WITH_SPANS, StoredTexts, fits, with_texts
+from doubleread.values import replace
 
 _NO_READING = {
     "rejected": ("Documents that a coder rejected are not readings.", losses.REJECTED),

@@ -11,7 +11,7 @@ document is *nameless* if it came from numbered copies alone. Texts are *the sam
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from itertools import count
 
@@ -20,6 +20,7 @@ from doubleread.errors import Place
 from doubleread.formats.alignment import common_start, differences, text_id
 from doubleread.formats.copies import Copy
 from doubleread.formats.parsed import Notice, excerpt
+from doubleread.values import replace
 from doubleread.wording import natural_order
 
 MATCHED_BY = "matched by"  # the field of a nameless document that kept its number as its id

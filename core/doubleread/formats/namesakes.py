@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from doubleread.formats.alignment import bare, common_start
 from doubleread.formats.coders import share_documents
@@ -10,6 +9,7 @@ from doubleread.formats.copies import Part
 from doubleread.formats.parsed import clean_name
 from doubleread.formats.questions import Interview, Question, either
 from doubleread.formats.sources import Source
+from doubleread.values import replace
 from doubleread.wording import counted, listing
 
 _Owned = tuple[Source, list[Part]]

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from doubleread.corpus.model import Fragment, Fragments, Reading, Span, united
 from doubleread.formats import losses
@@ -20,8 +21,7 @@ _NEAR = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Checked:
+class Checked(Struct, frozen=True):
     text: str
     reading: Reading  # its relations and events may end at the wrong spans, too
     wrong: tuple[WrongSpan, ...]

@@ -6,7 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import groupby, islice
 from pathlib import PurePosixPath
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from doubleread.corpus.model import Answer, Attributes, Code, Fragments, Reading
 from doubleread.errors import Place, Problem, SourceError
@@ -19,7 +21,7 @@ UNTYPED = "related"  # for a relation or an argument that its file gives no type
 EXPORT_AGAIN = "Check that the file was not cut short or edited, and export it again."
 
 
-class RawSpan(NamedTuple):  # which is made in a third of a frozen dataclass's time
+class RawSpan(Struct, frozen=True):
     line: int
     fragments: Fragments
     concept: str
@@ -29,8 +31,7 @@ class RawSpan(NamedTuple):  # which is made in a third of a frozen dataclass's t
     key: str = ""  # by which the file's relations and events name it
 
 
-@dataclass(frozen=True, slots=True)
-class RawQuote:
+class RawQuote(Struct, frozen=True):
     """Words that are marked without offsets, and what the file says of where they stand."""
 
     line: int
@@ -44,8 +45,7 @@ class RawQuote:
     start: int | None = None  # as a language model counted it
 
 
-@dataclass(frozen=True, slots=True)
-class RawRelation:
+class RawRelation(Struct, frozen=True):
     """Its ends are the keys of spans, which the file may turn out to lack."""
 
     line: int
@@ -55,29 +55,26 @@ class RawRelation:
     attributes: Attributes = ()
 
 
-@dataclass(frozen=True, slots=True)
-class RawEvent:
+class RawEvent(Struct, frozen=True):
     line: int
     trigger: str
     arguments: tuple[tuple[str, str], ...]  # each a role and a span's key
 
 
-@dataclass(frozen=True, slots=True)
-class RawText:
+class RawText(Struct, frozen=True):
     place: Place
     document: str
     text: str
-    fields: Mapping[str, str] = field(default_factory=dict)
+    fields: Mapping[str, str] = {}
 
 
-@dataclass(frozen=True, slots=True)
-class RawReading:
+class RawReading(Struct, frozen=True):
     place: Place
     document: str
     spans: tuple[RawSpan, ...]
     text: str | None = None  # None where the text lies in another file
     coder: str | None = None  # only where the data names one
-    fields: Mapping[str, str] = field(default_factory=dict)
+    fields: Mapping[str, str] = {}
     answers: tuple[Answer, ...] = ()
     status: Status = "finished"
     reference: bool = False  # curated or adjudicated, so not a coder's
@@ -111,8 +108,7 @@ class Column:
     example: str
 
 
-@dataclass(frozen=True, slots=True)
-class Notice:
+class Notice(Struct, frozen=True):
     """Something that was assumed or repaired."""
 
     place: Place

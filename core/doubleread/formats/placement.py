@@ -7,12 +7,12 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
-from doubleread.corpus.model import SPAN_ORDER, Fragment, Quote, Reading, Span
+from doubleread.corpus.model import Fragment, Quote, Reading, Span
 from doubleread.corpus.tokens import tokenize
 from doubleread.formats.alignment import common_start
 from doubleread.formats.parsed import RawQuote
+from doubleread.values import replace
 
 _Words = tuple[str, ...]
 
@@ -44,7 +44,7 @@ def with_quotes(
         spans += [Span((place,), quote.concept, quote.attributes) for place in places]
         nowhere += [] if places else [quote]
     unplaced = tuple(sorted({Quote(quote.words, quote.concept) for quote in nowhere}))
-    return replace(reading, spans=tuple(sorted(spans, key=SPAN_ORDER)), unplaced=unplaced), nowhere
+    return replace(reading, spans=tuple(sorted(spans)), unplaced=unplaced), nowhere
 
 
 def _places(quote: RawQuote, text: _Text) -> list[Fragment]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, islice
 
 from doubleread.corpus.model import LABELS, Answer, Attributes, Fragments
@@ -36,6 +36,7 @@ from doubleread.formats.sheet import (
 )
 from doubleread.formats.span_rows import HEADER
 from doubleread.formats.values import attributes_from, whole_number
+from doubleread.values import replace
 from doubleread.wording import listing
 
 _SPAN_ROLES = ("start", "end", "concept", "fragments")

@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 
 from doubleread.errors import Place, Problem
 from doubleread.formats import losses
 from doubleread.formats.alignment import common_start
 from doubleread.formats.offsets import Located
 from doubleread.formats.parsed import Notice, Parsed, RawReading, RawText, excerpt
+from doubleread.values import replace
 
 MAX_DOCUMENT_CHARACTERS = 2_000_000
 WITH_SPANS = ("finished", "unsure", "unfinished")

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from doubleread.corpus.model import Fragment, Span, united
+from doubleread.values import replace
 
 _WORD = re.compile(r"[^\W_]")
 _BETWEEN = " \t\r\n\u00a0,;:.-\u2010\u2011\u2013/"

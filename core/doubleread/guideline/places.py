@@ -7,7 +7,7 @@ It does no harm if the reading itself is among them.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from doubleread.corpus.guideline import Matter, Rule, Topic
@@ -25,6 +25,7 @@ from doubleread.corpus.wordings import Phrase, sentences_of, words_in
 from doubleread.disputes import RIVAL_SHARE
 from doubleread.guideline.edits import covers, cut, has_words, is_just, joined, trimmed
 from doubleread.guideline.occurrences import Occurrence, occurrences
+from doubleread.values import replace
 
 # What may stand between a span and a word that belongs to it.
 _CLOSE = re.compile(r"[^\S\n]*[-\u2010\u2011\u2013/\n]?[^\S\n]*")

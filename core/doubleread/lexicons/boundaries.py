@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from doubleread.corpus.labelling import LABEL, STATUS, TIME
 from doubleread.corpus.model import Span, SpanIndex, distinct_mentions, shared_length
+from doubleread.values import replace
 
 NO_MATCH = "no term of the lexicon is there"
 NO_VALUE = "it holds none of the measurement’s values"

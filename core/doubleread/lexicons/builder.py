@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from doubleread.corpus.i2b2_tags import MEDICATION
 from doubleread.corpus.labelling import STATUS, is_positive
@@ -12,6 +12,7 @@ from doubleread.corpus.model import Attributes, Document, Span, SpanIndex
 from doubleread.division import quotient
 from doubleread.lexicons.changes import CLASSES
 from doubleread.lexicons.matcher import Matcher, term_key
+from doubleread.values import replace
 
 LONGEST_TERM = 8  # words; a longer span is a clause that will not come again
 LONGEST_ABBREVIATION = 5  # letters and digits

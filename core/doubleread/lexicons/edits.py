@@ -1,10 +1,10 @@
 """Applying an edit to a lexicon that may have changed since. An undo is an edit in reverse."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TypeVar
 
 from doubleread.corpus.lexicons import Edit, Entry, Lexicon, Role, Term
+from doubleread.values import replace
 from doubleread.wording import counted, listing
 
 T = TypeVar("T")

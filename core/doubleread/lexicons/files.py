@@ -11,7 +11,6 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 
 from doubleread import delimited
@@ -19,6 +18,7 @@ from doubleread.corpus.lexicons import ROLES, VALUE_PATTERNS, Lexicon, Measureme
 from doubleread.errors import Place, Problem, SourceError
 from doubleread.formula_guard import guarded
 from doubleread.lexicons.matcher import term_key
+from doubleread.values import replace
 
 _NUMBERS = ("lowest", "highest", "decimals", "reach")
 _FLAGS = ("low precision", "capitals only")

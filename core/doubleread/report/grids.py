@@ -1,7 +1,7 @@
 """Tables worded for reading, the same on a page and in a terminal."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from doubleread.agreement.bootstrap import (
     RELIABLE_DIFFERING,
@@ -11,6 +11,7 @@ from doubleread.agreement.bootstrap import (
 )
 from doubleread.corpus.questions import KINDS, DocumentQuestion
 from doubleread.report.words import interval, number
+from doubleread.values import replace
 
 HOLDING = "Documents\nthat hold it"
 BY_PATIENT = (

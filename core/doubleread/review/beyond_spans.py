@@ -6,7 +6,7 @@ boundaries to overlap, so each annotation is simply kept or not by the latest de
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from doubleread.corpus.decisions import Decision, joined
@@ -16,6 +16,7 @@ from doubleread.review.adjudication import is_own_place, own_place
 from doubleread.review.answers import answer_disputes
 from doubleread.review.choices import as_result
 from doubleread.review.relations import Ends, between_places
+from doubleread.values import replace
 
 _Options = Mapping[str, tuple[Any, ...]]
 Keys = tuple[str, Mapping[str, str]]  # the document's, and the concepts'

@@ -1,7 +1,7 @@
 """One document under review: all that is asked about it, and the reading that results."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, Self
 
@@ -17,6 +17,7 @@ from doubleread.review.beyond_spans import (
 )
 from doubleread.review.choices import as_result
 from doubleread.review.relations import Ends, as_given
+from doubleread.values import replace
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from doubleread.corpus.decisions import Decision
 from doubleread.corpus.model import Event, Mention, Reading, Relation, Span, shared_length
 from doubleread.disputes import Dispute, Kind
+from doubleread.values import replace
 
 Spans = tuple[Span, ...]
 

@@ -9,7 +9,7 @@ Until the last step, spans are as they were stored, and their concepts are keys.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain
 
@@ -18,6 +18,7 @@ from doubleread.corpus.model import Mention, Span, shared_length
 from doubleread.disputes import Dispute
 from doubleread.review.adjudication import own_place
 from doubleread.review.choices import as_result
+from doubleread.values import replace
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from doubleread.corpus.i2b2_tags import FAMILY_HIST, MEDICATION, SMOKER, TIMES, Tag, tags_of_span
 from doubleread.corpus.lexicons import Lexicon
@@ -21,6 +21,7 @@ from doubleread.risk.rules.timing import rule_times
 from doubleread.risk.rules.validity import validity_objection
 from doubleread.risk.settings import RUN_2, Settings
 from doubleread.risk.text.note import Note
+from doubleread.values import replace
 
 _MODEL_SAYS = {
     "validity": "The trained model takes this to mean something else here.",

@@ -8,7 +8,7 @@
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from doubleread.corpus.i2b2_tags import EVERY_MENTION, SMOKER, Tag, labels_of, tags_in
 from doubleread.corpus.labelling import INVALID, LABEL, NEGATIVE, POSITIVE, is_positive, values_of
@@ -21,6 +21,7 @@ from doubleread.risk.rules.polarity import polarity_objection
 from doubleread.risk.settings import RUN_1
 from doubleread.risk.text.note import Note
 from doubleread.risk.trainer import train
+from doubleread.values import replace
 
 FROM_HIGHLIGHTS = ("NONORM", "NORM")
 REGIMES = (*FROM_HIGHLIGHTS, "GOLDNEG", "RUN2")

@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
 from doubleread.errors import DoublereadError
+from doubleread.values import replace
 
 OPERATORS = {">": "over", ">=": "at least"}
 # Each threshold's name, what it is called in a sentence, and its unit.

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 
 from doubleread.corpus.i2b2_tags import SMOKER, STATUSES, TIMES, tags_in
 from doubleread.corpus.model import Reading, Span
@@ -15,6 +14,7 @@ from doubleread.risk.rules.polarity import polarity_objection
 from doubleread.risk.rules.timing import rule_times
 from doubleread.risk.rules.validity import validity_objection
 from doubleread.risk.text.note import Note
+from doubleread.values import replace
 
 LABELS = ("positive", "negative", "invalid")
 FEWEST = 5  # examples of each answer, below which the rules are the better guess

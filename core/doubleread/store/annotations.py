@@ -5,12 +5,10 @@ Labels are stored whole, and split into questions as they are read, so that can 
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from typing import Any
 
 from doubleread.corpus.model import (
     LABELS,
-    SPAN_ORDER,
     Annotation,
     Answer,
     Code,
@@ -22,6 +20,7 @@ from doubleread.corpus.model import (
 )
 from doubleread.store import catalogue
 from doubleread.store.connection import Connection
+from doubleread.values import replace
 
 SPLIT = "labels split at"
 
@@ -41,7 +40,7 @@ def decode_spans(rows: Iterable[Any], names: Mapping[int, str]) -> tuple[Span, .
         for concept, fragments, attributes, note in rows
         if concept in names
     )
-    return tuple(sorted(spans, key=SPAN_ORDER))
+    return tuple(sorted(spans))
 
 
 def decode_bare(rows: Iterable[Any], names: Mapping[int, str]) -> tuple[Span, ...]:

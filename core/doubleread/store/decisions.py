@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -17,6 +17,7 @@ from doubleread.store.annotations import (
 )
 from doubleread.store.connection import Connection, insert, now, rows_in
 from doubleread.store.readings import NOT_UNDONE, OF_CODERS
+from doubleread.values import replace
 
 _SELECT = """SELECT decision.pk, decision.document, decision.place, options, decision.spans,
     decision.status, supersedes, coalesce(proposal.spans, '[]'), suggestion_shown, names_shown,

@@ -3,8 +3,9 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache
+
+from msgspec import Struct
 
 from doubleread.corpus.folds import patient_of
 from doubleread.corpus.model import Document, Layer
@@ -16,8 +17,7 @@ KEPT, EXCLUDED = "document filter", "document filter without"
 _COLUMNS = "pk, key, id, text, fields"
 
 
-@dataclass(frozen=True, slots=True)
-class StoredDocument:
+class StoredDocument(Struct, frozen=True):
     pk: int
     key: str
     document: Document

@@ -14,6 +14,7 @@ from itertools import chain
 from typing import Any, get_args, get_type_hints
 
 import numpy as np
+from msgspec import Struct, structs
 
 from doubleread.corpus.model import Document
 from doubleread.store import documents
@@ -71,6 +72,8 @@ def _parts(value: Any) -> Sequence[object]:
         return [value.id]
     if isinstance(value, Enum):
         return [value.value]
+    if isinstance(value, Struct):
+        return structs.astuple(value)
     if is_dataclass(value):
         return [getattr(value, field.name) for field in fields(value)]
     if type(value).__name__ not in _CONTAINERS:
@@ -81,9 +84,10 @@ def _parts(value: Any) -> Sequence[object]:
 def _makers(annotation: Any, known: dict[str, _Maker]) -> dict[str, _Maker]:
     inner = get_args(annotation)
     if isinstance(annotation, type) and annotation.__name__ not in known:
-        if is_dataclass(annotation) or issubclass(annotation, Enum):
+        has_fields = is_dataclass(annotation) or issubclass(annotation, Struct)
+        if has_fields or issubclass(annotation, Enum):
             known[annotation.__name__] = lambda parts: annotation(*parts)
-        if is_dataclass(annotation):
+        if has_fields:
             inner = tuple(get_type_hints(annotation).values())
     for part in inner:
         _makers(part, known)

@@ -6,12 +6,12 @@ A rule and an exception belong to an action of the review, and hold until that i
 import json
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 
 from doubleread.corpus.guideline import GUIDELINE, Guideline, Matter, Rule, Topic
 from doubleread.corpus.model import Fragment
 from doubleread.store import catalogue
 from doubleread.store.connection import Connection, now
+from doubleread.values import replace
 
 _STANDS = "NOT EXISTS (SELECT 1 FROM action later WHERE later.undoes = {}.action)"
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from doubleread.corpus.i2b2_tags import FAMILY_HIST, MEDICATION, SMOKER
 from doubleread.corpus.lexicons import Edit, Entry, Lexicon, Measurement, Term
@@ -10,6 +10,7 @@ from doubleread.corpus.risk_factors import DISEASES, ONE_TIME, TIMED, faults, re
 from doubleread.errors import DoublereadError
 from doubleread.store import catalogue, guideline
 from doubleread.store.connection import Connection, insert, now
+from doubleread.values import replace
 
 _LATEST = """SELECT concept.name, lexicon.pk, {} FROM lexicon JOIN concept ON concept.pk = concept
     WHERE lexicon.pk IN (SELECT max(pk) FROM lexicon GROUP BY concept) AND content NOT NULL

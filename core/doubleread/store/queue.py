@@ -3,11 +3,12 @@
 import time
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from doubleread.store.comparisons import Subject, matching
 from doubleread.store.connection import Connection, rows_in
+from doubleread.values import replace
 
 CLAIM_SECONDS = 600
 CONDITIONS = {

@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from functools import cache
 
 from doubleread.corpus.model import LABELS, Answer, Layer, Quote, Reading, Span
@@ -20,6 +19,7 @@ from doubleread.store.annotations import (
     separator,
 )
 from doubleread.store.connection import Connection, rows_in
+from doubleread.values import replace
 
 # True of a decision in the review of the project's coders, and not of one on a pair's labels.
 OF_CODERS = """NOT EXISTS (SELECT 1 FROM json_each(decision.options) AS option

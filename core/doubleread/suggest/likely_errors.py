@@ -1,7 +1,7 @@
 """Likely errors where there is no second reading, or where the coders agree."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
@@ -17,6 +17,7 @@ from doubleread.suggest.evidence import Coded, Evidence, Knowledge
 from doubleread.suggest.skill import Skill
 from doubleread.suggest.texts import Mark, Progress
 from doubleread.suggest.usage import SAME, UNMARKED, Marked
+from doubleread.values import replace
 
 LEAST_SCORE = 0.2  # before further readers and the taggers' skill lower it
 _EACH_READER = 1.5  # log-odds: an error that a second coder shares is that much less likely

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby, pairwise
 from math import log1p
 
@@ -19,6 +19,7 @@ from doubleread.taggers.lanes import kernel
 from doubleread.taggers.layout import BASIS, Layout
 from doubleread.taggers.schedule import Model, fit_models
 from doubleread.taggers.tags import BEGIN, INSIDE, tags_of
+from doubleread.values import replace
 
 # A loose fit ranks spans as well as a tight one, in half the time.
 L2, TOLERANCE = 0.5, 0.5

@@ -5,7 +5,6 @@ See docs/maintainers/engine.md.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +43,7 @@ from doubleread.taggers.linear import tag as tag
 from doubleread.taggers.linear import weights_of
 from doubleread.taggers.schedule import Kind, Model, Outcome, fit_models, tag_with
 from doubleread.taggers.tags import Tags
+from doubleread.values import replace
 
 TOLERANCE = 1e-3  # the objective's excess over its minimum, as a share of that minimum
 ROUGH_SHARE = 0.03  # of its first gap, at which a rough fit ends

@@ -6,7 +6,7 @@ and an engine can score each bundle once instead of each token.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -14,6 +14,7 @@ import snowballstemmer
 from numpy.typing import NDArray
 
 from doubleread.corpus.tokens import Tokens
+from doubleread.values import replace
 
 FeatureSet = Literal["paper", "context"]
 NO_STEMMING = "other"

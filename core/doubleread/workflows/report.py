@@ -1,7 +1,7 @@
 """The report, its workbook, its LaTeX and a coder's page, as files."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
@@ -26,6 +26,7 @@ from doubleread.report.printout.paper import paper_tables
 from doubleread.report.printout.workbook import to_workbook
 from doubleread.report.rounds.feedback import page_sections
 from doubleread.report.words import SYNTHETIC
+from doubleread.values import replace
 from doubleread.wording import listing
 from doubleread.workflows import agreement as agreement_workflow
 from doubleread.workflows import answers, diagnosis, relations

@@ -1,7 +1,6 @@
 """CoNLL, WebAnno TSV, BioC and GATE XML: read back by us, and by other libraries."""
 
 import re
-from dataclasses import replace
 
 import pytest
 from bioc import biocxml
@@ -11,6 +10,7 @@ from hypothesis import strategies as st
 
 from doubleread.corpus.model import Document, Reading, Span, as_labels
 from doubleread.formats.registry import format_named
+from doubleread.values import replace
 
 NAMES = ["conll", "webanno-tsv", "bioc", "gate"]
 TEXT = '😀 Took <baby>\r\n  aspirin & 5mg\t"x_y" \\t;\n\n# O\n'

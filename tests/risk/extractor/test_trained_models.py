@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,6 +13,7 @@ from doubleread.risk.extractor import Extractor
 from doubleread.risk.model import Model, model_from_json, model_to_json
 from doubleread.risk.settings import RUN_1
 from doubleread.risk.trainer import train
+from doubleread.values import replace
 
 # The cues are nonsense, so that only learning can get them right.
 LESSONS = [

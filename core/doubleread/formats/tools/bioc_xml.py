@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
 from doubleread.corpus.model import Document, Reading, Span
 from doubleread.formats import safe_xml
@@ -24,6 +23,7 @@ from doubleread.formats.tools.common.bioc_documents import (
 from doubleread.formats.tools.common.pieces import Piece
 from doubleread.formats.values import as_offset
 from doubleread.formats.written import Readings, Written
+from doubleread.values import replace
 
 
 def claims(file: SourceFile, head: str, context: Context) -> bool:

@@ -25,6 +25,7 @@ from doubleread.formats.parsed import (
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools import brat_predictions, plain
 from doubleread.formats.tools.brat_writer import write, write_tasks
+from doubleread.values import replace
 
 _OFFSET = r"[0-9]{1,12}"
 _SPAN = re.compile(
@@ -211,7 +212,7 @@ def _spans(
         for i, (pairs, owners) in enumerate(twins.items()):
             twin = owners[0] if i else key
             note = "\n".join(line for x in dict.fromkeys([key, *owners]) for line in notes[x])
-            spans[twin] = span._replace(attributes=pairs, note=note, key=twin)
+            spans[twin] = replace(span, attributes=pairs, note=note, key=twin)
             keys |= dict.fromkeys(owners, twin)
     return spans, keys
 

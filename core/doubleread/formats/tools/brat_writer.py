@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count, pairwise
 from string import digits
 
@@ -12,6 +12,7 @@ from doubleread.formats.file_names import distinct_names, file_names
 from doubleread.formats.tools.brat_predictions import as_predictions
 from doubleread.formats.tools.common import flatten
 from doubleread.formats.written import FIELDS_DROPPED, Readings, Written, every_answer
+from doubleread.values import replace
 
 # brat ends a line of an .ann file wherever str.splitlines would, so no quote may hold these.
 _SEPARATORS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"

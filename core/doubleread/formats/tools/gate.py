@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from pathlib import PurePosixPath
 
@@ -28,6 +27,7 @@ from doubleread.formats.sheet import QUESTION, answers_among, as_features
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, flatten, pieces, span_coders
 from doubleread.formats.written import Readings, Written, every_link
+from doubleread.values import replace
 
 _ID = "doubleread.id"  # the feature that holds an id which the file's name cannot
 _MARKUP = "Original markups"

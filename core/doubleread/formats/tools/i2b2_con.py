@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import PurePosixPath
 
 from doubleread.corpus.model import Fragment, Fragments
@@ -26,6 +25,7 @@ from doubleread.formats.parsed import (
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts
 from doubleread.formats.tools.common.span_coders import once_per_source, with_spans
+from doubleread.values import replace
 
 _FOLDERS = ("concept", "concepts", "ast", "rel")
 _WORD = r"([0-9]{1,9}):([0-9]{1,9})"
@@ -58,7 +58,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
     spans = _spans(file, text, words, parsed)
     if file.suffix != ".ast" and (assertions := _companion(file, ".ast", context)):
         spans |= {
-            key: spans.get(key, span)._replace(attributes=span.attributes)
+            key: replace(spans.get(key, span), attributes=span.attributes)
             for key, span in _spans(assertions, text, words, parsed).items()
         }
     blank = RawReading(file.place(), clean_name(file.path.stem), (), text)

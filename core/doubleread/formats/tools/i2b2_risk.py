@@ -34,6 +34,7 @@ from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common.text_and_tags import has_the_layout, root_of, tags_part
 from doubleread.formats.values import as_offset
 from doubleread.formats.written import FIELDS_DROPPED, Readings, Written, every_link
+from doubleread.values import replace
 
 # The patient, the record, and perhaps the name of a system's run. A date has no run.
 _NAME = re.compile(r"(?P<id>(?P<patient>[0-9]+)-[0-9]+)(?P<run>(?![0-9]).*[^\W\d_].*)?")
@@ -141,7 +142,8 @@ def _spans(evidence: Sequence[tuple[Tag, Element, Fragments]]) -> tuple[RawSpan,
         new = RawSpan(element.line, fragments, tag.concept, element.get("text") or None)
         span = spans.setdefault((fragments, tag.factor), new)
         notes = {*span.note.split("\n"), element.get("comment").strip()} - {""}
-        spans[fragments, tag.factor] = span._replace(
+        spans[fragments, tag.factor] = replace(
+            span,
             attributes=tuple(sorted(pair for pair in {*span.attributes, *pairs} if pair[1])),
             note="\n".join(sorted(notes)),
         )

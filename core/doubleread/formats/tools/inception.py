@@ -1,7 +1,6 @@
 """An INCEpTION or WebAnno project export: annotation/<document>/<user>, curation/ and source/."""
 
 import re
-from dataclasses import replace
 
 from doubleread.errors import SourceError
 from doubleread.formats import losses
@@ -21,6 +20,7 @@ from doubleread.formats.tools import cas_json, cas_xmi, webanno_tsv, webanno_tsv
 from doubleread.formats.tools.common.span_coders import CURATED
 from doubleread.formats.tools.common.uima import AS_UPLOADED, CURATOR, Cas, marks_of
 from doubleread.formats.tools.inception_layout import DESCRIPTION, Export, export_of
+from doubleread.values import replace
 
 _NEW_EXPORT = (
     "Export the project again, with UIMA CAS XMI or UIMA CAS JSON as the “Secondary format”."

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from doubleread.errors import Problem, SourceError
@@ -15,6 +15,7 @@ from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common.span_coders import once_per_source
 from doubleread.formats.tools.common.uima import AS_UPLOADED, CURATOR, layer_name
 from doubleread.formats.values import scalar
+from doubleread.values import replace
 
 DESCRIPTION = re.compile(r"exportedproject\d*\.json")
 _WORK = ("annotation", "curation", "annotation_ser", "curation_ser")

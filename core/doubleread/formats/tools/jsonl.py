@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from doubleread.corpus.model import LABELS, Answer, Document, Reading, Span, as_labels
@@ -41,6 +40,7 @@ from doubleread.formats.values import (
     shown,
 )
 from doubleread.formats.written import Readings, Written, predictor_in, training_mark
+from doubleread.values import replace
 
 _ID_KEYS = ("id", "doc_id", "document_id")
 _TEXT_KEYS = ("text", "data")
@@ -199,7 +199,7 @@ def _readings(record: Record, place: Place, parsed: Parsed) -> Iterator[RawReadi
         span = _span(item, place.line)
         if linked:
             key = item.get("id", position) if isinstance(item, dict) else position
-            span = span._replace(key=as_name(key))
+            span = replace(span, key=as_name(key))
         by_coder[who].append(span)
     given = first_of(record, *_ID_KEYS)
     document, numbered = as_name(given), isinstance(given, int | float)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import PurePosixPath
 
 from doubleread.formats import losses, safe_xml
@@ -24,6 +23,7 @@ from doubleread.formats.safe_xml import Element
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, span_coders
 from doubleread.formats.values import as_offset
+from doubleread.values import replace
 
 _SUFFIX = ".knowtator.xml"
 _SCHEMA = "eHOST_Project_Configure"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
@@ -32,6 +32,7 @@ from doubleread.formats.tools.label_studio_rows import answer_roles, as_task, cs
 from doubleread.formats.tools.label_studio_writer import FIELD_LENGTH, write, write_tasks
 from doubleread.formats.tools.table import header_in
 from doubleread.formats.values import as_fields, as_name, as_user, whole_number
+from doubleread.values import replace
 
 GROUND_TRUTH = "ground truth"
 _PREDICTIONS_LEFT_OUT = (
@@ -250,7 +251,7 @@ def _with_line_breaks(span: RawSpan, text: str) -> RawSpan:
     """In a quote, Label Studio writes a line break as a backslash and an n."""
     if span.quote is None or "\\n" not in span.quote or span.quote in text:
         return span
-    return span._replace(quote=span.quote.replace("\\n", "\n"))
+    return replace(span, quote=span.quote.replace("\\n", "\n"))
 
 
 FORMAT = Format(

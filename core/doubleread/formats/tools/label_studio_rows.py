@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from doubleread.errors import Place
 from doubleread.formats import losses
@@ -15,6 +14,7 @@ from doubleread.formats.sheet import guessed_role
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.table import csv_rows
 from doubleread.formats.values import as_name, as_user, shown, whole_number
+from doubleread.values import replace
 
 _ROW_KEYS = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
 _OF_A_SPAN = {"labels", "startOffset"}

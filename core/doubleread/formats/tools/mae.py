@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import PurePosixPath
 
 from doubleread.errors import SourceError
@@ -15,6 +14,7 @@ from doubleread.formats.parsed import Notice, Parsed, Tagging
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common.span_coders import CURATED, once_per_source, with_spans
 from doubleread.formats.tools.common.text_and_tags import has_the_layout, readings_in
+from doubleread.values import replace
 
 # The name that MedTator gives to the outcome of adjudicating a document.
 _GOLD_STANDARD = re.compile(r"G_.*_[0-9]+\.xml")

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -36,6 +36,7 @@ from doubleread.formats.tools.predictions_marks import (
 )
 from doubleread.formats.tools.predictions_replies import ENVELOPE
 from doubleread.formats.values import as_name
+from doubleread.values import replace
 
 _IDS = ("customid", "id", *HEADINGS["document"], "key")
 _PREDICTED = ("predictions", "prediction", "predicted", "predicted_entities", "pred", "preds")

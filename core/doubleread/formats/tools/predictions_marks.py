@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from doubleread.corpus.model import Attributes, Fragment
@@ -12,6 +12,7 @@ from doubleread.formats.parsed import BadRecordError, RawQuote, RawSpan
 from doubleread.formats.records import Record, first_of, object_in
 from doubleread.formats.tools.predictions_replies import data_in, unwrapped
 from doubleread.formats.values import as_name, as_offset, attributes_from, shown, whole_number
+from doubleread.values import replace
 
 # Keys that hold a list of marks. Any other key with a list names the concept of what is in it.
 LISTS = (

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
 
 from doubleread.corpus.model import LABELS, Answer
 from doubleread.errors import Place
@@ -43,6 +42,7 @@ from doubleread.formats.values import (
     as_quote,
     shown,
 )
+from doubleread.values import replace
 
 _ANSWERS: dict[str, Status] = {
     "accept": "finished",

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from doubleread.formats import losses
 from doubleread.formats.decoding import BOM, decode, lines_of
@@ -24,6 +24,7 @@ from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, pieces
 from doubleread.formats.tools.common.span_coders import with_spans
 from doubleread.formats.values import as_offset
+from doubleread.values import replace
 
 _TEXT = re.compile(r"([^|\t\n]{1,200})\|([ta])\|(.*)", re.S)
 

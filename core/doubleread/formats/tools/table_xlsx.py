@@ -6,7 +6,6 @@ import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -21,6 +20,7 @@ from doubleread.formats.span_rows import Cell, table_rows
 from doubleread.formats.span_table import read_table
 from doubleread.formats.written import Readings, Written
 from doubleread.formula_guard import guarded, text_cell, unguarded
+from doubleread.values import replace
 
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_CELLS = 30_000_000

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import product
 
 from doubleread.errors import SourceError
@@ -26,6 +26,7 @@ from doubleread.formats.tools.common import pieces
 from doubleread.formats.tools.common.concepts import tagged_relation
 from doubleread.formats.tools.common.uima import Annotation, Cas, add_lone_reading, layer_name
 from doubleread.formats.tools.webanno_tsv_writer import write
+from doubleread.values import replace
 
 _VERSION = re.compile(r"#FORMAT=WebAnno TSV 3(?:\.([0-9]))?")
 _OLDER = re.compile(r"\s*# (de\.tudarmstadt|webanno\.custom)\.")

@@ -1,7 +1,6 @@
 """Agreement on the questions about whole documents: sentences and grids."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from doubleread.agreement.answer_alpha import LEVELS, AnswerAlphas
 from doubleread.agreement.answers import AnswerAgreement, QuestionScores
@@ -10,6 +9,7 @@ from doubleread.corpus.questions import KINDS
 from doubleread.report.diagnosis.findings import evidence_view
 from doubleread.report.grids import Grid, Row, View, interval_notes, with_interval
 from doubleread.report.words import in_a_sentence, number
+from doubleread.values import replace
 from doubleread.wording import counted, listing, percent
 
 FIGURES = {  # with their headings

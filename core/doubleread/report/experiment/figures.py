@@ -1,7 +1,7 @@
 """Figures of a run: scores over λ, and learning curves."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from doubleread.experiment.curves import FIRST_CONCEPT, MACRO, MICRO, Point
@@ -19,6 +19,7 @@ from doubleread.report.plots import (
     translucent,
 )
 from doubleread.taggers.learners import LEARNER_NAMES
+from doubleread.values import replace
 
 _KAPPA = "kappa"
 _AVERAGES = {"micro": MICRO, "macro": MACRO}

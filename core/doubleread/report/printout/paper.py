@@ -1,7 +1,6 @@
 """The report's main tables, each with a caption that lets it stand alone in a paper."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from doubleread.report.account import account_grid, account_headline
 from doubleread.report.agreement import answers, grids, other_measures, relations
@@ -13,6 +12,7 @@ from doubleread.report.printout.html import Captioned
 from doubleread.report.printout.material import Material
 from doubleread.report.rounds.history import rounds_grid
 from doubleread.report.words import SYNTHETIC
+from doubleread.values import replace
 from doubleread.wording import counted, listing
 
 _INTERVALS = "Under a score is its 95% interval."

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from doubleread.corpus.model import spans_in
 from doubleread.diagnosis.evidence import Example
@@ -15,6 +14,7 @@ from doubleread.report.excerpts import around, option_words
 from doubleread.report.guideline.sentences import rule_sentence
 from doubleread.report.printout.html import Block, Findings, Section
 from doubleread.report.records import Record
+from doubleread.values import replace
 from doubleread.wording import counted, listing
 
 FIX_COLUMNS = ("document", "start", "end", "passage", "has", "should_have", "rule", "why")

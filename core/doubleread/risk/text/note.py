@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from dataclasses import replace
 from functools import cached_property
 
 from doubleread.corpus.model import Fragment, Span
@@ -11,6 +10,7 @@ from doubleread.risk.text.context import Context, Cue, context_of, find_cues
 from doubleread.risk.text.forms import answer_to, answers_another
 from doubleread.risk.text.sections import Section, find_sections
 from doubleread.risk.text.sentences import sentence_starts
+from doubleread.values import replace
 
 _TOKEN = re.compile(r"\b[a-z]/[a-z]\b|[^\W_]+(?:'[a-z]+|(?<=\d)\.\d+)*|\S")
 # İ is the one letter that grows when it is lowered, which would shift the offsets.

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,6 +11,7 @@ from doubleread.disputes import OF_SPANS, Dispute, Kind, dispute_id, find_differ
 from doubleread.review.document import ReviewedDocument
 from doubleread.store import catalogue, comparisons, connection, documents
 from doubleread.store.connection import Connection
+from doubleread.values import replace
 from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.disputes import comparison
 from doubleread.workflows.compare.versions import Latest, load_versions, versions

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from doubleread.agreement.batch_counts import count_documents
 from doubleread.agreement.counts import COLUMNS, MOST_CODERS, PairCounts
 from doubleread.diagnosis.rounds import TwoReadings
 from doubleread.store import catalogue, connection, counts, documents, revisions
+from doubleread.values import replace
 from doubleread.workflows.compare.counts import pair_counts
 from doubleread.workflows.compare.versions import Latest, versions
 from doubleread.workflows.jobs.progress import CHUNK, Progress, chunks, collector_paused, silent

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from doubleread.corpus.model import Span
 from doubleread.review.choices import phrase_key
 from doubleread.store import comparisons, connection, counts, documents
 from doubleread.store.connection import Connection
+from doubleread.values import replace
 from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare import documents as compare_documents
 from doubleread.workflows.compare.disputes import comparison

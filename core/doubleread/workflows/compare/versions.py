@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from doubleread.corpus.model import Document, Layer, Reading, Span
 from doubleread.store import batches, catalogue, connection, documents, readings, recodings
 from doubleread.store.connection import Connection
 from doubleread.store.documents import StoredDocument
+from doubleread.values import replace
 from doubleread.workflows.jobs.progress import Progress, chunks, silent
 
 # For each document, the reading of each layer that read it: pks, by the layer's name.

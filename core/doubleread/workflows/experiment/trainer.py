@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 
 from doubleread.errors import DoublereadError
 from doubleread.experiment.assembly import Assembly
@@ -17,6 +17,7 @@ from doubleread.experiment.tuning import best_l2, tuning_tasks
 from doubleread.experiment.verdict import comparison_record
 from doubleread.store import runs
 from doubleread.taggers.learners import LEARNERS, load_engine
+from doubleread.values import replace
 from doubleread.workflows.experiment.inputs import load_study
 from doubleread.workflows.experiment.runs import get_run, load_run, run_comparisons, trial_key
 from doubleread.workflows.jobs.progress import collector_paused

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Generator, Sequence
 from contextlib import closing
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +16,7 @@ from doubleread.store import vector_cache
 from doubleread.taggers.features import Features, Vectors
 from doubleread.taggers.pretrained import Encoder
 from doubleread.taggers.token_context import in_context
+from doubleread.values import replace
 from doubleread.workflows.jobs.progress import Progress
 
 if TYPE_CHECKING:

@@ -1,7 +1,6 @@
 """Guideline questions as a command or a program names them, and their answers."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from doubleread.corpus.guideline import ANSWERS, Matter
@@ -9,6 +8,7 @@ from doubleread.diagnosis.pair import Diagnosis
 from doubleread.diagnosis.questions import Question
 from doubleread.errors import DoublereadError
 from doubleread.report.diagnosis.questions import answer_names, question_id
+from doubleread.values import replace
 from doubleread.workflows import diagnosis
 from doubleread.workflows.cache.figures import cached
 from doubleread.workflows.jobs.progress import Progress, silent

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from doubleread.corpus.guideline import GUIDELINE, WORDED, Matter, Rule, Topic
@@ -12,6 +12,7 @@ from doubleread.guideline.occurrences import may_occur
 from doubleread.store import catalogue, connection, decisions, documents
 from doubleread.store import guideline as stored
 from doubleread.store.connection import Connection
+from doubleread.values import replace
 from doubleread.workflows.cache import inputs
 from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.documents import views

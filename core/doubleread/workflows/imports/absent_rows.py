@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 
 from doubleread.corpus.model import Reading
 from doubleread.formats.parsed import excerpt
 from doubleread.formats.questions import Question, either
 from doubleread.store import catalogue, documents
+from doubleread.values import replace
 from doubleread.wording import counted, listing
 from doubleread.workflows.imports.attribution import look_alikes
 from doubleread.workflows.imports.choices import Choices, Names, renamed

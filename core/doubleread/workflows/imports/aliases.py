@@ -3,7 +3,6 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
 from functools import cache
 
 from doubleread.corpus.model import Document
@@ -13,6 +12,7 @@ from doubleread.formats.parsed import excerpt
 from doubleread.formats.questions import Question, either
 from doubleread.store import catalogue
 from doubleread.store.connection import Connection
+from doubleread.values import replace
 from doubleread.wording import counted
 from doubleread.workflows.imports.draft import Findings
 

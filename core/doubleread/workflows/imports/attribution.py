@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
 
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.corpus.model import Layer, LayerKind
@@ -16,6 +15,7 @@ from doubleread.formats.copies import Loaded, Part
 from doubleread.formats.parsed import Notice, clean_name
 from doubleread.store import catalogue
 from doubleread.store.connection import Connection
+from doubleread.values import replace
 from doubleread.wording import counted
 from doubleread.workflows.imports.choices import Choices, Names, renamed
 from doubleread.workflows.imports.draft import Findings, Work

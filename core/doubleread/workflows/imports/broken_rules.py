@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from doubleread.corpus.model import Document, Span
 from doubleread.guideline.breaches import Breach, breaches_in
 from doubleread.report.guideline.places import breach_line
 from doubleread.report.guideline.sentences import rule_sentence
 from doubleread.store import guideline
+from doubleread.values import replace
 from doubleread.wording import counted, listing
 from doubleread.workflows.imports.draft import Findings
 from doubleread.workflows.imports.plan import LayerPlan

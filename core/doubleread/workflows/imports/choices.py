@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from doubleread.corpus.model import LayerKind
@@ -14,6 +14,7 @@ from doubleread.formats.decoding import check_encoding
 from doubleread.formats.parsed import clean_name
 from doubleread.store import catalogue
 from doubleread.store.connection import Connection
+from doubleread.values import replace
 
 Names = Mapping[str, str | None]  # from the name in the files to ours; None leaves it out
 CODER_NAMES, CONCEPT_NAMES, COLUMNS = "coder names", "concept names", "columns"

@@ -1,7 +1,7 @@
 """An import while it is being planned: each layer's work, and what the user must be told."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from doubleread.corpus.model import LayerKind, Reading
 from doubleread.errors import Problem
@@ -9,6 +9,7 @@ from doubleread.formats.copies import Copy
 from doubleread.formats.losses import Loss, Reason
 from doubleread.formats.parsed import Notice
 from doubleread.formats.questions import Interview
+from doubleread.values import replace
 
 
 @dataclass

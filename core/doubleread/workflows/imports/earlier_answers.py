@@ -1,9 +1,8 @@
 """A coder's spans and answers may come from different files, and neither replaces the other."""
 
-from dataclasses import replace
-
 from doubleread.corpus.model import LABELS, Answer, Reading
 from doubleread.store import annotations
+from doubleread.values import replace
 from doubleread.wording import counted
 from doubleread.workflows.imports.draft import Findings, Work
 from doubleread.workflows.imports.stored import Stored

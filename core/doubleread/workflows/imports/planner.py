@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from doubleread.formats.parsed import clean_name, summarise
 from doubleread.formats.questions import Interview
 from doubleread.store import catalogue, connection, documents
 from doubleread.store.connection import Connection
+from doubleread.values import replace
 from doubleread.wording import counted
 from doubleread.workflows.imports import aliases, attribution, quotes, reconciliation, rejections
 from doubleread.workflows.imports.absent_rows import settle_absent

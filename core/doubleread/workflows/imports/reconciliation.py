@@ -1,16 +1,16 @@
 """One text for each document of an import, and one reading of it for each layer."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import accumulate
 
-from doubleread.corpus.model import SPAN_ORDER, Document, Reading
+from doubleread.corpus.model import Document, Reading
 from doubleread.errors import Place, Problem
 from doubleread.formats import losses
 from doubleread.formats.alignment import differences, move_between
 from doubleread.formats.copies import Copy
 from doubleread.formats.links import followed, together
 from doubleread.formats.parsed import Notice, excerpt
+from doubleread.values import replace
 from doubleread.workflows.imports.draft import Findings, Work
 
 # Some measures and findings set spans that overlap against each other two by two.
@@ -42,7 +42,7 @@ def aligned(copy: Copy, kept: Copy, lost: list[losses.Loss], findings: Findings)
     """The copy's reading, if it has one, with offsets into the kept text and no span twice."""
     text, kept_text, reading = copy.document.text, kept.document.text, copy.reading
     if text == kept_text or not text:
-        if reading is None or len(set(map(SPAN_ORDER, reading.spans))) == len(reading.spans):
+        if reading is None or len(set(reading.spans)) == len(reading.spans):
             return reading
         return followed(reading, lambda span: span, copy.place, lost, findings.notices)
     move = move_between(text, kept_text)

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 
 from doubleread.corpus.model import Quote, Span
 from doubleread.formats import losses
 from doubleread.formats.copies import Copy
 from doubleread.formats.links import followed
 from doubleread.formats.losses import Loss
+from doubleread.values import replace
 from doubleread.wording import counted
 from doubleread.workflows.imports.choices import Names, renamed
 from doubleread.workflows.imports.draft import Findings, Work

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from doubleread.formats import losses
 from doubleread.formats.alignment import move_between
@@ -11,6 +10,7 @@ from doubleread.formats.links import annotations_of, together
 from doubleread.formats.losses import Loss
 from doubleread.formats.parsed import Notice
 from doubleread.formats.questions import Question, either
+from doubleread.values import replace
 from doubleread.workflows.imports.draft import Findings, Work, chosen
 from doubleread.workflows.imports.tallies import is_large
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 
 from doubleread.corpus.model import Reading
 from doubleread.formats.links import together
 from doubleread.formats.questions import Option, Question, either
+from doubleread.values import replace
 from doubleread.wording import counted, listing
 from doubleread.workflows.imports.choices import Choices, Names
 from doubleread.workflows.imports.draft import Findings, Work

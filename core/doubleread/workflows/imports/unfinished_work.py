@@ -1,11 +1,11 @@
 """Whether work counts that its coder has not marked as finished."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from doubleread.formats import losses
 from doubleread.formats.copies import annotations_in
 from doubleread.formats.questions import Question, either
+from doubleread.values import replace
 from doubleread.wording import counted
 from doubleread.workflows.imports.draft import Findings, Work, chosen
 from doubleread.workflows.imports.tallies import is_large

@@ -1,7 +1,6 @@
 """What becomes of spans that do not fit their text."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 
 from doubleread.corpus.model import Span, SpanChange
 from doubleread.formats import losses
@@ -9,6 +8,7 @@ from doubleread.formats.copies import Copy, WrongSpan, annotations_in
 from doubleread.formats.links import followed
 from doubleread.formats.losses import Loss
 from doubleread.formats.questions import Option, Question
+from doubleread.values import replace
 from doubleread.workflows.imports.choices import Choices
 from doubleread.workflows.imports.draft import Findings, Work
 from doubleread.workflows.imports.tallies import is_large

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from doubleread.corpus.labelling import LABEL, Candidate, is_positive
@@ -14,6 +14,7 @@ from doubleread.lexicons.matcher import Matcher
 from doubleread.store import candidates, catalogue, connection, documents, lexicons, readings
 from doubleread.store.catalogue import Import
 from doubleread.store.connection import Connection
+from doubleread.values import replace
 from doubleread.workflows.jobs.progress import Progress, chunks, collector_paused
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.labelling.outcome import reviewed_among

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from doubleread.agreement.candidates import LabelAgreement, measure_labels
@@ -24,6 +23,7 @@ from doubleread.store import (
     readings,
 )
 from doubleread.store.connection import Connection
+from doubleread.values import replace
 from doubleread.workflows.cache import inputs
 from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.documents import views

@@ -2,7 +2,6 @@
 
 import uuid
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from doubleread.formats.parsed import clean_name
 from doubleread.review.candidates import check_answer
 from doubleread.store import candidates, connection
 from doubleread.store.connection import Connection
+from doubleread.values import replace
 from doubleread.workflows.events import UNKNOWN, Event, take_in
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.labelling.outcome import reviewed_among

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from doubleread.corpus.lexicons import Edit, Entry, Lexicon
@@ -18,6 +17,7 @@ from doubleread.lexicons.edits import applied, edits_in_words
 from doubleread.lexicons.files import parse_lexicons, write_lexicons
 from doubleread.store import catalogue, changes, connection, lexicons
 from doubleread.store.connection import Connection
+from doubleread.values import replace
 from doubleread.wording import listing
 from doubleread.workflows.cache import inputs
 from doubleread.workflows.cache.figures import figure

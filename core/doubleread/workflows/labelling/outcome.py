@@ -6,7 +6,7 @@ It is one derived layer for all assignments, brought up to date when it is wante
 import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from doubleread.corpus.labelling import Assignment, Candidate
@@ -22,6 +22,7 @@ from doubleread.store import (
     revisions,
 )
 from doubleread.store.connection import Connection
+from doubleread.values import replace
 from doubleread.wording import counted, listing
 from doubleread.workflows.cache import inputs, stored
 from doubleread.workflows.compare.disputes import comparison

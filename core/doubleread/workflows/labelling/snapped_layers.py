@@ -1,7 +1,7 @@
 """A layer with its boundaries moved to the lexicons' matches, as a new layer."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from doubleread.corpus.decisions import ADJUDICATED
@@ -12,6 +12,7 @@ from doubleread.lexicons.boundaries import snap
 from doubleread.lexicons.matcher import Matcher
 from doubleread.store import catalogue, connection, documents, lexicons, readings
 from doubleread.store.connection import Connection
+from doubleread.values import replace
 from doubleread.wording import counted
 from doubleread.workflows.cache import inputs
 from doubleread.workflows.cache.figures import figure

@@ -4,7 +4,7 @@ import io
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from doubleread.corpus.decisions import ADJUDICATED
@@ -26,6 +26,7 @@ from doubleread.formats.written import (
 )
 from doubleread.store import catalogue, connection, documents
 from doubleread.store import readings as stored_readings
+from doubleread.values import replace
 from doubleread.wording import counted, listing
 from doubleread.workflows.compare.versions import Versions, load_versions, versions
 from doubleread.workflows.jobs.progress import collector_paused

@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from doubleread.corpus.model import Document
@@ -10,6 +9,7 @@ from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import summarise
 from doubleread.formats.sources import Source
 from doubleread.store import catalogue, connection, documents
+from doubleread.values import replace
 from doubleread.workflows.cache import inputs
 from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.imports import planner

@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ from doubleread.corpus.questions import (
 from doubleread.errors import DoublereadError, StaleError
 from doubleread.store import annotations, catalogue, connection, readings, revisions
 from doubleread.store.connection import Connection
+from doubleread.values import replace
 from doubleread.wording import listing
 from doubleread.workflows.cache import figures
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from math import isfinite
 from pathlib import Path, PurePosixPath
@@ -15,6 +15,7 @@ from doubleread.formats.matching import ids_of, plain_id
 from doubleread.formats.parsed import excerpt
 from doubleread.formats.sources import SourceFile, source_at
 from doubleread.formats.split_table import SPLIT_NAMES, read_split_table
+from doubleread.values import replace
 from doubleread.wording import counted, listing
 
 SHARES = (80.0, 10.0, 10.0)

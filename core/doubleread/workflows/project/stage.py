@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from doubleread.diagnosis.questions import FEWEST_DOCUMENTS
@@ -15,6 +14,7 @@ from doubleread.store import batches, catalogue, connection, counts, documents, 
 from doubleread.store import queue as stored_queue
 from doubleread.store.connection import Connection
 from doubleread.store.queue import Entry
+from doubleread.values import replace
 from doubleread.workflows import agreement, answers
 from doubleread.workflows.cache.figures import cached
 from doubleread.workflows.compare.disputes import comparison

@@ -6,7 +6,7 @@ import re
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from doubleread.errors import DoublereadError, ProjectError
@@ -14,6 +14,7 @@ from doubleread.formats.parsed import clean_name
 from doubleread.store import catalogue, connection
 from doubleread.store.drafts import draft_of
 from doubleread.taggers.pretrained import full_name, is_hub_name
+from doubleread.values import replace
 from doubleread.wording import free_name
 from doubleread.workflows.project import demos
 from doubleread.workflows.project.overview import SUFFIX, open_project

@@ -1,7 +1,7 @@
 """The review as a manager or a program sees it: decide by id, merge by policy, undo, look back."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ from doubleread.store import (
 )
 from doubleread.store.annotations import as_read
 from doubleread.store.connection import Connection
+from doubleread.values import replace
 from doubleread.wording import listing
 from doubleread.workflows.compare.disputes import comparison
 from doubleread.workflows.compare.documents import DocumentView, document_of, views

@@ -1,12 +1,13 @@
 """Documents that one coder alone read, with the reviewers' corrections. The readings stay."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from doubleread.corpus.model import Document, Reading
 from doubleread.store import connection, decisions
 from doubleread.store.connection import Connection
+from doubleread.values import replace
 from doubleread.wording import counted
 from doubleread.workflows.compare.documents import views
 from doubleread.workflows.compare.versions import Versions, load_versions, versions

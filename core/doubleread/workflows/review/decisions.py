@@ -4,7 +4,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from doubleread.review.choices import as_one, as_result, checked
 from doubleread.review.clashes import rivals, status_of
 from doubleread.store import connection, decisions, documents, guideline, queue
 from doubleread.store.connection import Connection
+from doubleread.values import replace
 from doubleread.workflows.compare.documents import DocumentView, views
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.project.questions import whole_labels

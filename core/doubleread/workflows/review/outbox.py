@@ -1,7 +1,6 @@
 """What the review widget's events mean."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from doubleread.errors import DoublereadError
 from doubleread.review.adjudication import is_own_place
 from doubleread.store import decisions, documents
 from doubleread.store.connection import Connection
+from doubleread.values import replace
 from doubleread.workflows.events import UNKNOWN, Event, take_in
 from doubleread.workflows.review import decisions as review_decisions
 from doubleread.workflows.review.adjudicated import review_coders

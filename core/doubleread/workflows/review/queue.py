@@ -2,7 +2,7 @@
 
 import statistics
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
@@ -15,6 +15,7 @@ from doubleread.review.progress import Tally
 from doubleread.store import catalogue, connection, decisions, documents, queue
 from doubleread.store.connection import Connection
 from doubleread.store.queue import STATUSES, Entry, Query
+from doubleread.values import replace
 from doubleread.workflows.compare.disputes import comparison
 from doubleread.workflows.compare.documents import Filter
 from doubleread.workflows.review.adjudicated import review_coders, span_clashes

@@ -12,7 +12,7 @@ from doubleread.review.document import ReviewedDocument
 from doubleread.store.connection import Connection
 from doubleread.workflows.project.questions import questions_of
 
-_CALLED = {Span: "spans", Answer: "answers", Relation: "relations"}
+_CALLED: dict[type, str] = {Span: "spans", Answer: "answers", Relation: "relations"}
 
 
 def checked_result(

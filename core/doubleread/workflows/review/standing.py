@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from doubleread.corpus.decisions import Decision
@@ -13,6 +13,7 @@ from doubleread.review.document import ReviewedDocument
 from doubleread.review.standing import History, Names, in_force
 from doubleread.store import catalogue, changes, decisions, readings
 from doubleread.store.connection import Connection
+from doubleread.values import replace
 from doubleread.workflows.compare.versions import Versions
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.review import coders as reviewed

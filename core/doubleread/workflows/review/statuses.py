@@ -6,7 +6,6 @@ A decision updates its document at once. After any other change, the table catch
 import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from doubleread.corpus.decisions import pks_of
 from doubleread.store import catalogue, decisions, readings, revisions
 from doubleread.store.connection import Connection
 from doubleread.store.decisions import Standing
+from doubleread.values import replace
 from doubleread.workflows.cache import inputs, stored
 from doubleread.workflows.compare.documents import DocumentView, redecided, views
 from doubleread.workflows.jobs.progress import chunks

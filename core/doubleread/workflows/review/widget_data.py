@@ -4,7 +4,7 @@ In blind mode no coder's name is among them.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,7 @@ from doubleread.review.clashes import rivals
 from doubleread.store import catalogue, comparisons, decisions, guideline, queue, suggestions
 from doubleread.store.connection import Connection
 from doubleread.store.queue import Entry, Query
+from doubleread.values import replace
 from doubleread.workflows.compare.disputes import comparison
 from doubleread.workflows.compare.documents import DocumentView, views
 from doubleread.workflows.guideline.in_review import RulesInReview
@@ -404,7 +405,13 @@ def _document(
         for made in [view.in_force.get(place)]
         for link in held
     ]
-    codes = sorted({astuple(code) for read in view.readings.values() for code in read.codes})
+    codes = sorted(
+        {
+            (code.attribute, code.value, code.name)
+            for read in view.readings.values()
+            for code in read.codes
+        }
+    )
     return {
         "text": view.document.text,
         "marks": marks,

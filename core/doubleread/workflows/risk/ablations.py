@@ -3,13 +3,14 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from doubleread.errors import DoublereadError
 from doubleread.risk import ablation
 from doubleread.risk.ablation import FOLDS, Ablation
 from doubleread.store import catalogue, connection, jobs, risk
+from doubleread.values import replace
 from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.jobs.progress import Progress, silent
 from doubleread.workflows.jobs.runner import Attempt, attempting, detach, makes_needless

@@ -1,7 +1,6 @@
 """Which of a project's layers can teach the extractor, and what they hold."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +10,7 @@ from doubleread.formats.parsed import clean_name, excerpt
 from doubleread.risk.model import CLASSIFIED
 from doubleread.risk.regimes import Annotated, has_label
 from doubleread.store import catalogue, connection, readings
+from doubleread.values import replace
 from doubleread.workflows.cache import inputs
 from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.versions import load_versions, versions

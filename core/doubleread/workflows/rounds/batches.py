@@ -1,7 +1,6 @@
 """Choosing which of a coder's documents to read again, and handing them out."""
 
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 from doubleread.corpus.batches import Batch, Budget, Choice
@@ -12,6 +11,7 @@ from doubleread.report.rounds import batches as worded
 from doubleread.store import batches, catalogue, connection, documents
 from doubleread.store.connection import Connection
 from doubleread.suggest.batches import draw, target
+from doubleread.values import replace
 from doubleread.workflows.cache import inputs
 from doubleread.workflows.cache.figures import cached, figure
 from doubleread.workflows.compare.versions import coded_in, versions

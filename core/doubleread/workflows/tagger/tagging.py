@@ -1,7 +1,7 @@
 """Having a tagger read notes, and what becomes of its predictions."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from doubleread.corpus.folds import patient_of
@@ -15,6 +15,7 @@ from doubleread.store import catalogue, connection, documents
 from doubleread.taggers import tagger_file
 from doubleread.taggers.pretrained import find_encoder
 from doubleread.taggers.tagger import Tagger
+from doubleread.values import replace
 from doubleread.wording import counted
 from doubleread.workflows.experiment.vectors import with_vectors
 from doubleread.workflows.imports.choices import AS_GUESSED, mappings, renamed

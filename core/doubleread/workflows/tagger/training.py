@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
@@ -24,6 +23,7 @@ from doubleread.taggers.batch import STEP_LIMIT
 from doubleread.taggers.learners import LEARNERS
 from doubleread.taggers.pretrained import find_encoder
 from doubleread.taggers.tagger import Recipe, Tagger, Training, digest_of, fit, word_features
+from doubleread.values import replace
 from doubleread.workflows.compare.versions import load_versions, versions
 from doubleread.workflows.experiment.vectors import with_vectors
 from doubleread.workflows.jobs.progress import Progress, collector_paused, silent

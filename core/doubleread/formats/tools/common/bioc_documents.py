@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 from operator import attrgetter
 
@@ -26,6 +26,7 @@ from doubleread.formats.parsed import (
 from doubleread.formats.sheet import QUESTION, answers_among
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, pieces, span_coders
+from doubleread.values import replace
 
 RESERVED_INFONS = ("type", "annotator", "updated_at")
 TRIGGER = "Trigger"  # the role of an event's trigger

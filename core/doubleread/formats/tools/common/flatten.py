@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from doubleread.corpus.model import Fragment, Reading, Span, SpanChange
 from doubleread.corpus.tokens import tokenize
 from doubleread.formats.tools.common.concepts import NOTE
 from doubleread.formats.written import ATTRIBUTES_DROPPED
+from doubleread.values import replace
 
 _VISIBLE = regex.compile(r"[^\s\x1c-\x1f]\p{M}*")
 _TRIMMED = re.compile(r"\S(?:.*\S)?", re.S)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -20,6 +20,7 @@ from doubleread.formats.parsed import (
     RawText,
 )
 from doubleread.formats.sources import SourceFile
+from doubleread.values import replace
 
 CURATED = "curated"
 _Survey = TypeVar("_Survey")

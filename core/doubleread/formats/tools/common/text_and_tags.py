@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from doubleread.corpus.model import Fragments
 from doubleread.formats import losses, safe_xml
@@ -22,6 +21,7 @@ from doubleread.formats.safe_xml import Element
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, span_coders
 from doubleread.formats.values import as_offset
+from doubleread.values import replace
 
 _NO_FEATURES = {"id", "spans", "start", "end", "text", "_annotator"}
 _ANY_LINK = re.compile(r".?link|rel(ation)?", re.I)  # such a tag says in a feature what it is

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from doubleread.corpus.model import Answer, Attributes
 from doubleread.formats import losses
@@ -22,6 +22,7 @@ from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, pieces
 from doubleread.formats.tools.common.span_coders import CURATED, Marks
 from doubleread.formats.values import as_offset
+from doubleread.values import replace
 
 CURATOR, AS_UPLOADED = "CURATION_USER", "INITIAL_CAS"
 # What every CAS has, and is no annotation to its users.
