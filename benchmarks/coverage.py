@@ -25,17 +25,17 @@ from doubleread.workflows.compare.documents import all_documents
 def figures(counts, documents, coders):
     """Each figure, by its family and its own name."""
     agreement, amounts = measure_agreement(counts), measure_amounts(counts)
-    for concept, one in [(None, agreement.overall), *agreement.concepts.items()]:
-        yield ("Cohen's κ", concept), one.kappa
+    for concept, agreed in [(None, agreement.overall), *agreement.concepts.items()]:
+        yield ("Cohen's κ", concept), agreed.kappa
         for name in ("f1", "exact_f1", "overlap_f1"):
-            yield ("F1 and mention F1", concept, name), getattr(one, name)
+            yield ("F1 and mention F1", concept, name), getattr(agreed, name)
     yield ("Mean κ",), agreement.mean_kappa
-    for concept, one in [(None, amounts.overall), *amounts.concepts.items()]:
+    for concept, amount in [(None, amounts.overall), *amounts.concepts.items()]:
         for name in ("tokens", "mentions", "length"):
-            yield ("Ratios of amounts", concept, name), getattr(one, name).ratio
-    for concept, one in score(counts, []).concepts.items():
+            yield ("Ratios of amounts", concept, name), getattr(amount, name).ratio
+    for concept, scores in score(counts, []).concepts.items():
         for name in ("precision", "recall"):
-            yield ("Precision and recall", concept, name), getattr(one.units, name)
+            yield ("Precision and recall", concept, name), getattr(scores.units, name)
     read = [(view.document, {c: r.spans for c, r in view.readings.items()}) for view in documents]
     group, matches = measure_group(coders, read), measure_matches(counts.coders, read)
     further = {
@@ -43,12 +43,12 @@ def figures(counts, documents, coders):
         "Nominal α": group.alpha,
         "Unitizing α": group.unitizing,
         "Mention F1, any concept": {"exact": matches.exact, "overlap": matches.overlap},
-        "Attribute accuracy": {name: one.accuracy for name, one in matches.attributes.items()},
-        "Attribute κ": {name: one.kappa for name, one in matches.attributes.items()},
+        "Attribute accuracy": {name: own.accuracy for name, own in matches.attributes.items()},
+        "Attribute κ": {name: own.kappa for name, own in matches.attributes.items()},
     }
     for family, measures in further.items():
-        for name, one in measures.items():
-            yield (family, name), one.estimate
+        for name, measure in measures.items():
+            yield (family, name), measure.estimate
 
 
 def simulate(counts, documents, coders, sizes, studies):
@@ -81,8 +81,8 @@ def main() -> None:
     held = simulate(counts, documents, coders, given.sizes, given.studies)
     for family in dict.fromkeys(family for family, _ in held):
         shares = (
-            f"{np.mean(found):.1%} of {len(found):,}"
-            if (found := held.get((family, kind)))
+            f"{np.mean(covered):.1%} of {len(covered):,}"
+            if (covered := held.get((family, kind)))
             else "none"
             for kind in (True, False)
         )

@@ -59,7 +59,7 @@ def main() -> None:
             start, names = shared.Barrier(count), [f"{i} of {count}" for i in range(count)]
             with ProcessPoolExecutor(count, context) as pool:
                 work = [pool.submit(review, project.path, name, start) for name in names]
-            seconds = [one for done in work for one in done.result()]
+            seconds = [press for done in work for press in done.result()]
             means.append(statistics.mean(seconds))
             print(f"{count} at once: mean {means[-1]:.2f} s, longest {max(seconds):.2f} s")
         print(f"The mean is {means[1] / means[0]:.1f} times as long.")

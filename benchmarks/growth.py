@@ -20,7 +20,7 @@ TEST_DOCUMENTS = 30  # for each coder
 
 
 def sized(coders: dict[str, Records], times: int) -> dict[str, Records]:
-    shared = set.intersection(*({record["id"] for record in one} for one in coders.values()))
+    shared = set.intersection(*({record["id"] for record in own} for own in coders.values()))
     if all(len(records) >= len(shared) + TEST_DOCUMENTS for records in coders.values()):
         return {
             name: grown([r for r in records if r["id"] in shared], times)

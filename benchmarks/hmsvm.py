@@ -67,9 +67,9 @@ def dlib_fit(batch: Batch, documents: list[Any], labelling: Labelling) -> tuple[
     starts = batch.features.starts_of(batch.test)
     predicted = np.zeros(starts[-1], dtype=np.int8)
     for document, start in zip(batch.test, starts[:-1], strict=True):
-        for found in model(documents[document]):
-            predicted[start + found.begin : start + found.end] = INSIDE
-            predicted[start + found.begin] = BEGIN
+        for segment in model(documents[document]):
+            predicted[start + segment.begin : start + segment.end] = INSIDE
+            predicted[start + segment.begin] = BEGIN
     return seconds, predicted
 
 
@@ -88,7 +88,10 @@ def main() -> None:
     for alpha, name in enumerate(corpus.names):
         batch = corpus.batch(alpha, arguments.l2)
         chains = [
-            [next(equal) for _, equal in groupby(chain, key=lambda one: one.tags.tobytes())]
+            [
+                next(equal)
+                for _, equal in groupby(chain, key=lambda labelling: labelling.tags.tobytes())
+            ]
             for chain in batch.chains
         ]
         began = time.process_time()

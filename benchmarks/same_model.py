@@ -77,7 +77,9 @@ def main() -> int:
                 if model.position == position and len(model.tags) > 1
             )
             our_f1 = corpus.micro_f1(alpha, batch, [chain[position] for chain in ours])
-            their_tags = [reference.tags(one, batch.test.tolist()) for one in labellings]
+            their_tags = [
+                reference.tags(labelling, batch.test.tolist()) for labelling in labellings
+            ]
             their_f1 = corpus.micro_f1(alpha, batch, their_tags)
             print(f"{name}\t{share}\t{our_f1:.4f}\t{their_f1:.4f}\t{difference:.4%}", flush=True)
             worst_objective = max(worst_objective, difference)

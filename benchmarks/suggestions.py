@@ -40,7 +40,7 @@ def triples(records):
 
 def taken_sides(layers, truth):
     """Each cluster whose answer is one coder's: its document, all its sides, and the answer."""
-    found = []
+    taken = []
     for document in sorted(set(truth).intersection(*layers)):
         read = [layer[document] for layer in layers]
         agreed, groups = set.intersection(*read), []
@@ -52,30 +52,33 @@ def taken_sides(layers, truth):
         for group in groups:
             answer = {s for s in truth[document] - agreed if any(overlap(s, t) for t in group)}
             if answer in (sides := [group & spans for spans in read]):
-                found.append((document, sides, answer))
-    return found
+                taken.append((document, sides, answer))
+    return taken
 
 
 def answers(disputes, layers, truth):
     """The truth's spans at each of Doubleread's disputes."""
-    found = {}
-    for one in disputes:
-        own = set().union(*map(triples, one.options.values()))
-        new = truth[one.document].difference(*(layer.get(one.document, ()) for layer in layers))
+    answered = {}
+    for dispute in disputes:
+        own = set().union(*map(triples, dispute.options.values()))
+        marked = (layer.get(dispute.document, ()) for layer in layers)
+        new = truth[dispute.document].difference(*marked)
         beside = {span for span in new if any(overlap(span, other) for other in own)}
-        found[one.id] = own & truth[one.document] | beside
-    return found
+        answered[dispute.id] = own & truth[dispute.document] | beside
+    return answered
 
 
 def suggest_after(path, disputes, answered):
     """The suggestions of a copy of the project in which these disputes are decided."""
     project, alike = Project(shutil.copy(path, path.with_stem("copy"))), defaultdict(list)
-    for one in disputes:
-        holders = [c for c, spans in one.options.items() if triples(spans) == answered[one.id]]
+    for dispute in disputes:
+        holders = [
+            c for c, spans in dispute.options.items() if triples(spans) == answered[dispute.id]
+        ]
         if holders:
-            alike[holders[0]].append(one.id)
+            alike[holders[0]].append(dispute.id)
         else:
-            project.review.decide(one.id, spans=sorted(answered[one.id]), reviewer="truth")
+            project.review.decide(dispute.id, spans=sorted(answered[dispute.id]), reviewer="truth")
     for coder, ids in alike.items():
         project.review.decide(ids, take=coder, reviewer="truth")
     began = time.process_time()
@@ -84,8 +87,8 @@ def suggest_after(path, disputes, answered):
 
 def hits(suggestions, sides):
     suggested = defaultdict(set)
-    for one in suggestions.itertuples():
-        suggested[one.document] |= triples(one.spans)
+    for suggestion in suggestions.itertuples():
+        suggested[suggestion.document] |= triples(suggestion.spans)
     return [suggested[name] & set().union(*both) == answer for name, both, answer in sides]
 
 
@@ -123,14 +126,19 @@ def regression(sides, texts, known=None):
 def drawn(disputes, count, seed, scattered):
     """The queue goes through whole documents, unless it is ordered by the suggestions."""
 
-    def lot(one):
-        return random.Random(f"{seed} {one.id if scattered else one.document}").random()
+    def lot(dispute):
+        return random.Random(f"{seed} {dispute.id if scattered else dispute.document}").random()
 
     return sorted(disputes, key=lot)[:count]
 
 
 def among(sides, decided):
-    spans = {(one.document, s) for one in decided for o in one.options.values() for s in triples(o)}
+    spans = {
+        (dispute.document, s)
+        for dispute in decided
+        for o in dispute.options.values()
+        for s in triples(o)
+    }
     return np.array(
         [any((name, s) in spans for s in set().union(*both)) for name, both, _ in sides]
     )
@@ -139,7 +147,7 @@ def among(sides, decided):
 def calibration(suggestions, answered):
     """Over all of Doubleread's disputes, so an answer that is no coder's counts as a miss."""
     sure = suggestions.confidence.to_numpy()
-    right = np.array([triples(one.spans) == answered[one.id] for one in suggestions.itertuples()])
+    right = np.array([triples(row.spans) == answered[row.id] for row in suggestions.itertuples()])
     bands = [sure_band for k in range(1, 6) if (sure_band := np.digitize(sure, BANDS) == k).any()]
     error = sum(band.mean() * abs(sure[band].mean() - right[band].mean()) for band in bands)
     said = (f"{sure[b].mean():.0%} → {right[b].mean():.0%} ({b.sum():,})" for b in bands)
@@ -156,7 +164,7 @@ def main():
     arguments = parser.parse_args()
     coders = read_records(arguments.coders)
     (gold,) = read_records([arguments.truth]).values()
-    texts, truth = {one["id"]: one["text"] for one in gold}, spans_by_document(gold)
+    texts, truth = {record["id"]: record["text"] for record in gold}, spans_by_document(gold)
     layers = list(map(spans_by_document, coders.values()))
     sides = taken_sides(layers, truth)
     unseen = np.array([held_out(texts[name]) for name, _, _ in sides])
@@ -183,7 +191,7 @@ def main():
                 decided = drawn(disputes, count, seed, scattered)
                 suggestions, _ = suggest_after(project.path, decided, answered)
                 # Only the documents without any decision are judged.
-                reviewed = {one.document for one in decided}
+                reviewed = {dispute.document for dispute in decided}
                 rest = np.array([name not in reviewed for name, _, _ in sides])
                 shares.append(np.array(hits(suggestions, sides))[rest].mean())
                 baselines.append(regression(sides, texts, among(sides, decided))[rest].mean())

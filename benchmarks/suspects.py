@@ -33,9 +33,9 @@ _PLACE = ["document", "start", "end", "concept"]
 
 class Layer:
     def __init__(self, name, records, truth):
-        self.name, self.records = name, sorted(records, key=lambda one: one["id"])
+        self.name, self.records = name, sorted(records, key=lambda record: record["id"])
         self.spans, self.truth = spans_by_document(records), spans_by_document(truth)
-        self.texts = {one["id"]: one["text"] for one in self.records}
+        self.texts = {record["id"]: record["text"] for record in self.records}
         self.ids = list(self.texts)
         self.documents = [
             Coded(text, {name: [Span(((s, e),), c) for s, e, c in sorted(self.spans[key])]})
@@ -73,29 +73,29 @@ def by_doubleread(layer):
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(record=True) as said:
         project = project_of({layer.name: layer.records}, Path(folder, "benchmark.doubleread"))
         began = time.process_time()
-        found = project.review.suspects(layer.name)
-    seconds, score = time.process_time() - began, found.score[:TOP].mean()
-    print(f"  {len(found):,} flags in {seconds:.0f} s of CPU; mean score of the top {score:.2f}")
+        flags = project.review.suspects(layer.name)
+    seconds, score = time.process_time() - began, flags.score[:TOP].mean()
+    print(f"  {len(flags):,} flags in {seconds:.0f} s of CPU; mean score of the top {score:.2f}")
     for warning in said:
         print(f"  {warning.message}")
-    return list(found[_PLACE].itertuples(index=False))
+    return list(flags[_PLACE].itertuples(index=False))
 
 
 def in_agreed_spans(a, b):
     """Both coders' layers together. An error must then be one that they share."""
     both = a.spans.keys() & b.spans.keys()
     agreed = [
-        one | {"label": list(map(list, a.spans[one["id"]] & b.spans[one["id"]]))}
-        for one in a.records
-        if one["id"] in both
+        record | {"label": list(map(list, a.spans[record["id"]] & b.spans[record["id"]]))}
+        for record in a.records
+        if record["id"] in both
     ]
     with tempfile.TemporaryDirectory() as folder:
-        read = {one.name: [r for r in one.records if r["id"] in both] for one in (a, b)}
-        found = project_of(read, Path(folder, "benchmark.doubleread")).review.suspects()
+        read = {coder.name: [r for r in coder.records if r["id"] in both] for coder in (a, b)}
+        flags = project_of(read, Path(folder, "benchmark.doubleread")).review.suspects()
     layer = Layer("agreed", agreed, [])
     layer.truth = a.truth
-    right, count, *_ = layer.judge(found[_PLACE].itertuples(index=False))
-    print(f"Where {a.name} and {b.name} agree: {right} of the top {count}; {len(found):,} flags")
+    right, count, *_ = layer.judge(flags[_PLACE].itertuples(index=False))
+    print(f"Where {a.name} and {b.name} agree: {right} of the top {count}; {len(flags):,} flags")
 
 
 def growth(layer, copies):
@@ -152,7 +152,7 @@ def by_cleanlab(layer, evidences):
     from cleanlab.token_classification import filter as filters
     from cleanlab.token_classification import rank
 
-    evidences = [(i, one) for i, one in evidences if one.text.words]
+    evidences = [(i, evidence) for i, evidence in evidences if evidence.text.words]
     concepts, labels, chances = list(evidences[0][1].beliefs.concepts), [], []
     for _, evidence in evidences:
         covered = evidence.beliefs.covered()
@@ -186,9 +186,13 @@ def fit(layers):
     rows = defaultdict(list)
     for layer in layers:
         for i, evidence, doubts in Checker(layer.documents, silent).doubts():
-            for one in () if held_out(evidence.text.text) else doubts:
-                right = layer.is_right(layer.ids[i], one.span.start, one.span.end, one.span.concept)
-                rows[one.kind].append([right, *(one.signs[name] for name in WEIGHTS[one.kind])])
+            for doubt in () if held_out(evidence.text.text) else doubts:
+                right = layer.is_right(
+                    layer.ids[i], doubt.span.start, doubt.span.end, doubt.span.concept
+                )
+                rows[doubt.kind].append(
+                    [right, *(doubt.signs[name] for name in WEIGHTS[doubt.kind])]
+                )
     for kind, listed in rows.items():
         table = np.array(listed, dtype=float)
         model = LogisticRegression(C=0.3, max_iter=1000).fit(table[:, 2:], table[:, 0])

@@ -17,9 +17,9 @@ def held_out(text):
 
 def spans_by_document(records):
     """Each span as (start, end, concept), without white space at its ends."""
-    found = {}
+    by_document = {}
     for record in records:
-        found[record["id"]] = spans = set()
+        by_document[record["id"]] = spans = set()
         for span in record["label"]:
             start, end, concept = (
                 span if isinstance(span, list) else (span["start"], span["end"], span["label"])
@@ -27,7 +27,7 @@ def spans_by_document(records):
             words = record["text"][start:end]
             if words.strip():
                 spans.add((end - len(words.lstrip()), start + len(words.rstrip()), concept))
-    return found
+    return by_document
 
 
 class _Steady(Dice):

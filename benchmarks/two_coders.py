@@ -73,9 +73,9 @@ def read_coders(paths: Sequence[Path], feature_set: FeatureSet) -> TwoCoders:
     concepts = sorted({s[2] for coder in coders for row in coder.values() for s in _spans(row)})
 
     def tagged(row: dict[str, Any], concept: str) -> Tags:
-        found = tokens[row["id"]]
+        row_tokens = tokens[row["id"]]
         fragments = [(start, end) for start, end, name in _spans(row) if name == concept]
-        return tags_of(found.covered(fragments), len(found))
+        return tags_of(row_tokens.covered(fragments), len(row_tokens))
 
     return TwoCoders(
         names=[path.stem for path in paths],

@@ -11,18 +11,18 @@ TIMES = [["before"], ["during"], ["before", "during"], ["before", "during", "aft
 
 def test_kappa_by_hand():
     # Observed agreement 3/4, chance (3·3 + 5·5)/64.
-    found = measure_items(
+    measured = measure_items(
         [(i, *pair) for i, pair in enumerate(zip("DDDOOOOO", "DDOOOOOD", strict=True))], {}
     )
-    assert (found.accuracy, found.kappa.value) == pytest.approx((3 / 4, 7 / 15))
-    assert found.kappa.low < found.kappa.value < found.kappa.high
+    assert (measured.accuracy, measured.kappa.value) == pytest.approx((3 / 4, 7 / 15))
+    assert measured.kappa.low < measured.kappa.value < measured.kappa.high
 
 
 @pytest.mark.parametrize(("items", "accuracy"), [([], None), ([(1, "a", "a"), (2, "a", "a")], 1)])
 def test_kappa_can_be_undefined(items, accuracy):
-    found = measure_items(items, {})
-    assert (found.kappa.value, found.accuracy) == (None, accuracy)
-    assert found.undefined_because
+    measured = measure_items(items, {})
+    assert (measured.kappa.value, measured.accuracy) == (None, accuracy)
+    assert measured.undefined_because
 
 
 def test_accuracy_and_kappa_are_scikit_learns(project, jsonl, lexicon_file):

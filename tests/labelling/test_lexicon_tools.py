@@ -30,8 +30,8 @@ def at(text, words, concept, *attributes):
 
 def snapped(text, *spans):
     result = boundaries.snap(text, spans, Matcher([A1C, DRUGS, SMOKER]).candidates(text))
-    found = [(span.text_in(text), span.attributes) for span in result.spans]
-    return found, [reason for _, reason in result.missed]
+    snapped = [(span.text_in(text), span.attributes) for span in result.spans]
+    return snapped, [reason for _, reason in result.missed]
 
 
 @pytest.mark.parametrize(
@@ -162,8 +162,8 @@ def test_a_built_abbreviation_matches_only_in_capitals(project, jsonl, tmp_path)
     labelling.build_lexicons("gold")
     labelling.export_lexicons(tmp_path / "built.csv")
     assert labelling.add_lexicons(tmp_path / "built.csv") == []
-    found = labelling.term_precision("gold").set_index("term").matches.to_dict()
-    assert found == {"AT": 2, "MRI": 3, "PLACEBO": 2}
+    matches = labelling.term_precision("gold").set_index("term").matches.to_dict()
+    assert matches == {"AT": 2, "MRI": 3, "PLACEBO": 2}
 
 
 def test_an_abbreviation_of_any_other_lexicon_matches_in_any_case():

@@ -191,7 +191,7 @@ def test_a_highlight_that_review_removed_stays_out_after_an_update(
     for coder, label in zip(PAIR, ("negative", "positive"), strict=True):
         labelling.label(cough, label, coder=coder)
     served = widget_data.serve(project.path, widget_data.Sitting("Max", Part("all", assignment=1)))
-    (shown,) = (one for one in served["documents"]["d1"]["marks"] if one["state"] == "agreed")
+    (shown,) = (mark for mark in served["documents"]["d1"]["marks"] if mark["state"] == "agreed")
     answers = [{"document": "d1", "place": shown["place"], "result": [], "seen": None}]
     outbox.receive(project.path, "Max", [{"kind": "remove", "token": "t", "answers": answers}], 1)
     assert exported()["d1"] == {("fever", "SIGN"): ["negative"]}

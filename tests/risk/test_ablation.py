@@ -72,17 +72,17 @@ def test_an_unlabelled_candidate_is_invalid_only_if_every_mention_is_labelled():
 
 
 def annotated(records):
-    return [Annotated(one.document, one.highlights, one.truth) for one in records]
+    return [Annotated(record.document, record.highlights, record.truth) for record in records]
 
 
 def test_every_setting_has_the_same_folds_and_no_model_sees_its_patients(records, monkeypatch):
-    patient = {one.document.text: one.document.fields["patient"] for one in records}
+    patient = {record.document.text: record.document.fields["patient"] for record in records}
     trained, tested = [], {}
 
     def teach(lessons, regime, features):
         lessons = list(lessons)
         model = regimes.teach(lessons, regime, features)
-        trained.append((model, regime, frozenset(patient[one.note.text] for one in lessons)))
+        trained.append((model, regime, frozenset(patient[lesson.note.text] for lesson in lessons)))
         return model
 
     class Watched(ablation.Extractor):
@@ -100,7 +100,7 @@ def test_every_setting_has_the_same_folds_and_no_model_sees_its_patients(records
     assert [len(seen) for seen in folds[0]] == [8, 8, 8]
     assert all(own == folds[0] for own in folds)
     assert list(result.scores) == ["RULES", "NONORM", "NORM", "GOLDNEG", "RUN2"]
-    gold = sum(len(one.highlights.labels) for one in records)
+    gold = sum(len(record.highlights.labels) for record in records)
     assert {scores.micro.tp + scores.micro.fn for scores in result.scores.values()} == {gold}
 
 
@@ -112,7 +112,7 @@ def systems(patients=40, notes=3):
     first = {
         name: Counts(10, int(hard[int(p)]), int(random.integers(3))) for name, p in owner.items()
     }
-    second = {name: one + Counts(fp=int(random.integers(2))) for name, one in first.items()}
+    second = {name: counts + Counts(fp=int(random.integers(2))) for name, counts in first.items()}
     return {"a": Scores(first, {}, {}, ()), "b": Scores(second, {}, {}, ())}, owner
 
 
@@ -156,7 +156,7 @@ def test_notes_that_some_setting_cannot_use_are_left_out_of_all_and_counted(reco
     with pytest.raises(DoublereadError, match="cannot be 20 folds"):
         ablation.usable(notes, 20)
     with pytest.raises(DoublereadError, match="needs a layer of highlights"):
-        ablation.usable([replace(one, highlights=None) for one in notes], 5)
+        ablation.usable([replace(note, highlights=None) for note in notes], 5)
 
 
 def test_library_and_command_agree_and_the_result_is_stored(labelled, cli):

@@ -29,7 +29,9 @@ def archives(records, tmp_path_factory):
 
 def tags_in_file(path):
     tags = ElementTree.parse(path).getroot().find("TAGS")
-    return {(one.tag, *sorted((k, v) for k, v in one.items() if k != "id")) for one in tags}
+    return {
+        (element.tag, *sorted((k, v) for k, v in element.items() if k != "id")) for element in tags
+    }
 
 
 def test_the_manuals_commands_for_the_i2b2_corpus(archives, records, cli, monkeypatch):
@@ -41,12 +43,18 @@ def test_the_manuals_commands_for_the_i2b2_corpus(archives, records, cli, monkey
     *_, extracted, scored = (cli(*words) for words in commands)
     assert "used the model from the file model.json" in extracted.stderr
     # Counted again, with another parser and no part of our scorer.
-    tested = [one for one in records if (int(one.document.fields["patient"]) - 101) % 3 == 2]
+    tested = [
+        record for record in records if (int(record.document.fields["patient"]) - 101) % 3 == 2
+    ]
     right = given = wanted = 0
     for record in tested:
         (gold := archives / "gold.xml").write_bytes(as_xml(record, complete=False))
-        truth, found = tags_in_file(gold), tags_in_file(f"system/{record.document.id}.xml")
-        right, given, wanted = right + len(truth & found), given + len(found), wanted + len(truth)
+        truth, predicted = tags_in_file(gold), tags_in_file(f"system/{record.document.id}.xml")
+        right, given, wanted = (
+            right + len(truth & predicted),
+            given + len(predicted),
+            wanted + len(truth),
+        )
     f1 = 2 * right / (given + wanted)
     assert f"Micro F1 is {f1:.4f} on {len(tested)} notes." in scored.stdout
     assert f1 > 0.75  # a model that had learned nothing would be far below
@@ -76,13 +84,13 @@ def test_the_gold_form_and_a_possible_test_set_are_not_trained_on(archives, proj
 def test_text_files_by_rules_with_a_threshold(cli, tmp_path):
     (tmp_path / "visit.txt").write_bytes(NOTE.encode("utf-16"))
     (tmp_path / "failed export.txt").touch()
-    found = cli("risk", "extract", tmp_path, "--threshold", "a1c>=6.5", "--json")
-    _, note = found["notes"]
-    assert found["notices"][1] == "Notes without any text: 1, such as “failed export”."
+    extracted = cli("risk", "extract", tmp_path, "--threshold", "a1c>=6.5", "--json")
+    _, note = extracted["notes"]
+    assert extracted["notices"][1] == "Notes without any text: 1, such as “failed export”."
     assert note["tags"] == ["DIABETES A1C, during DCT", *DIABETES, *DEFAULTS]
-    assert [one["quote"] for one in note["rejected"]] == ["hypertension"]
-    assert not found["trained"]
-    assert "rules made every decision" in found["notices"][0]
+    assert [rejection["quote"] for rejection in note["rejected"]] == ["hypertension"]
+    assert not extracted["trained"]
+    assert "rules made every decision" in extracted["notices"][0]
 
 
 def test_a_projects_edited_lexicon_replaces_the_shipped_one(project, cli, tmp_path):
@@ -91,8 +99,8 @@ def test_a_projects_edited_lexicon_replaces_the_shipped_one(project, cli, tmp_pa
     assert table.attrs["tags"] == {"a": DEFAULTS, "b": [*DIABETES, *DEFAULTS]}
     assert list(table.accepted) == [False, False, True]
     (note := tmp_path / "b.txt").write_text("He has sugar sickness.")
-    found = cli("risk", "extract", note, "--project", project.path, "--json")
-    assert found["notes"][0]["tags"] == [*DIABETES, *DEFAULTS]
+    extracted = cli("risk", "extract", note, "--project", project.path, "--json")
+    assert extracted["notes"][0]["tags"] == [*DIABETES, *DEFAULTS]
 
 
 def test_the_model_in_the_project_and_in_its_file_are_one(labelled, tmp_path):

@@ -25,36 +25,40 @@ def test_the_files_are_what_the_generator_writes(corpus):
 
 def test_no_template_shows_through(corpus):
     assert not [
-        one.document.id for one in corpus if re.search(r"[][{}|$«»\x01-\x03]", one.document.text)
+        record.document.id
+        for record in corpus
+        if re.search(r"[][{}|$«»\x01-\x03]", record.document.text)
     ]
-    assert len({one.document.text for one in corpus}) == len(corpus)
+    assert len({record.document.text for record in corpus}) == len(corpus)
 
 
 def test_a_measurements_tag_follows_from_the_number_in_the_text(corpus):
-    for one in corpus:
+    for record in corpus:
         high = {
             tag
-            for span in one.truth.spans
+            for span in record.truth.spans
             if span.concept in LIMITS
-            and float(one.document.text[slice(*span.fragments[1])]) > LIMITS[span.concept]
+            and float(record.document.text[slice(*span.fragments[1])]) > LIMITS[span.concept]
             for tag in tags_of_span(span)
         }
-        assert high == {tag for tag in tags_in(one.truth.labels) if tag.concept in LIMITS}
+        assert high == {tag for tag in tags_in(record.truth.labels) if tag.concept in LIMITS}
 
 
 def test_highlights_are_coarse_and_incomplete_and_labels_of_all_three_kinds(corpus):
-    labels = Counter(dict(span.attributes)["label"] for one in corpus for span in one.truth.spans)
+    labels = Counter(
+        dict(span.attributes)["label"] for record in corpus for span in record.truth.spans
+    )
     assert min(labels[name] for name in ("positive", "negative", "invalid")) > 100
-    highlights = [(one, span) for one in corpus for span in one.highlights.spans]
+    highlights = [(record, span) for record in corpus for span in record.highlights.spans]
     assert len(highlights) < 0.75 * labels["positive"]
     assert not any("label" in dict(span.attributes) for _, span in highlights)
     exact = [
-        any((true.start, true.end) == (span.start, span.end) for true in one.truth.spans)
-        for one, span in highlights
+        any((true.start, true.end) == (span.start, span.end) for true in record.truth.spans)
+        for record, span in highlights
     ]
     assert 0.3 < sum(exact) / len(exact) < 0.8
-    for one in corpus:
-        elements = Counter(tag.element for tag in tags_in(one.highlights.labels))
+    for record in corpus:
+        elements = Counter(tag.element for tag in tags_in(record.highlights.labels))
         assert (elements["SMOKER"], elements["FAMILY_HIST"]) == (1, 1)
 
 

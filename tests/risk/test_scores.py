@@ -92,8 +92,12 @@ def test_a_filter_looks_at_both_classes_and_at_times_in_any_case():
 def test_missing_and_unexpected_notes_are_reported(cli, project, tmp_path):
     gold = write(tmp_path / "gold", n01="past", n02="never")
     system = write(tmp_path / "system", n01="past", n03="never")
-    found = cli("risk", "score", gold, system, "--json")
-    assert (found["missing"], found["unexpected"], found["micro"]["f1"]) == (["1-02"], ["1-03"], 1)
+    scored = cli("risk", "score", gold, system, "--json")
+    assert (scored["missing"], scored["unexpected"], scored["micro"]["f1"]) == (
+        ["1-02"],
+        ["1-03"],
+        1,
+    )
     said = " ".join(Risk(project.path).score(gold, system).attrs["notices"])
     assert "no file for 1 gold note" in said
     assert "micro F1 would be 0.6667" in said

@@ -94,7 +94,7 @@ def _continues(first: Mark, second: Mark, text: str, coder: str) -> bool:
 
 def _slipped(mark: Mark, text: str, dice: Dice) -> Mark:
     if dice.chance(CUT_SHORT):
-        pauses = [found.start() for found in _PAUSE.finditer(text, mark.start + 20, mark.end)]
+        pauses = [pause.start() for pause in _PAUSE.finditer(text, mark.start + 20, mark.end)]
         return replace(mark, end=dice.pick(pauses)) if pauses else mark
     if dice.chance(WIDENED):
         full_stop = mark.place.start + len(mark.place.sentence.text) - 1

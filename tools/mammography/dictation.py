@@ -98,7 +98,7 @@ class Voice:
         """One of the templates as a sentence, in a list so that sentences add up to paragraphs."""
         text = Template(self.dice.pick(templates)).substitute(self._facts, **facts)
         while _WORDINGS.search(text):
-            text = _WORDINGS.sub(lambda found: self.dice.pick(found[1].split("|")), text)
+            text = _WORDINGS.sub(lambda choice: self.dice.pick(choice[1].split("|")), text)
         if self.style.abbreviates:
             for words, abbreviation in ABBREVIATIONS.items():
                 text = text.replace(words, abbreviation)
@@ -112,14 +112,14 @@ def _parse(marked: str, side: str | None, dice: Dice) -> Sentence:
     text = ""
     opened: list[tuple[str, int]] = []
     phrases = []
-    for found in _MARKUP.finditer(marked):
-        if found[1]:
-            opened.append((found[1], len(text)))
-        elif found[0] == ">":
+    for markup in _MARKUP.finditer(marked):
+        if markup[1]:
+            opened.append((markup[1], len(text)))
+        elif markup[0] == ">":
             topic, start = opened.pop()
             phrases.append(Phrase(topic, start, len(text), dice.fraction()))
         else:
-            text += found[0]
+            text += markup[0]
     if opened:
         raise ValueError(f"A phrase is not closed: {marked}")
     return Sentence(f"{text[0].upper()}{text[1:]}.", tuple(phrases), side)

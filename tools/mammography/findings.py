@@ -77,23 +77,23 @@ def surgery(voice: Voice) -> list[Sentence]:
 
 
 def implants(voice: Voice) -> list[Sentence]:
-    found = voice.case.implants
-    if found is None:
+    placed = voice.case.implants
+    if placed is None:
         return []
     said = voice.say(
         "<implant bilateral $plane $filling implants {are in place|are present|are noted}"
         "{, symmetric in position|, with smooth contours|}>",
         "{the patient has|there are} <implant {single-lumen |}$filling {implants|prostheses} in "
         "the $plane {plane|position} {on both sides|bilaterally}>",
-        plane=found.plane,
-        filling=found.filling,
+        plane=placed.plane,
+        filling=placed.filling,
     )
-    if found.ruptured_side:
+    if placed.ruptured_side:
         return said + voice.say(
             "<implant the $torn implant {shows|has} {collapsed shell lines (linguine sign)"
             "|keyhole and subcapsular line signs}, {indicating|consistent with} intracapsular "
             "rupture>{; <intact no silicone is seen outside the capsule>|}",
-            torn=found.ruptured_side,
+            torn=placed.ruptured_side,
         )
     said += voice.sometimes(
         0.4,

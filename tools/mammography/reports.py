@@ -98,4 +98,9 @@ def _paragraphs(voice: Voice) -> list[tuple[str, list[Sentence]]]:
     if voice.style.technique_first:
         opening.reverse()
     first, *rest = filter(None, (PARAGRAPHS[name](voice) for name in voice.style.order))
-    return [*opening, (seen, first), *(("", one) for one in rest), (meaning, conclusion(voice))]
+    return [
+        *opening,
+        (seen, first),
+        *(("", paragraph) for paragraph in rest),
+        (meaning, conclusion(voice)),
+    ]

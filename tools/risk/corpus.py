@@ -39,8 +39,8 @@ def draw_corpus(patients: int = PATIENTS, seed: str = SEED) -> list[Record]:
 def corpus_files(records: list[Record] | None = None) -> dict[str, bytes]:
     """The content of each file, by its name."""
     records = records or draw_corpus()
-    coarse = jsonl.write("highlights", [(one.document, one.highlights) for one in records])
-    fine = jsonl.write("fine-grained", [(one.document, one.truth) for one in records])
+    coarse = jsonl.write("highlights", [(record.document, record.highlights) for record in records])
+    fine = jsonl.write("fine-grained", [(record.document, record.truth) for record in records])
     return {name: _compact(content) for name, content in {**coarse.files, **fine.files}.items()}
 
 

@@ -66,13 +66,13 @@ class Draft:
             text = _CHOICE.sub(lambda choice: self.dice.pick(choice[1].split("|")), text)
         left, measured = list(meanings), "«" in text
 
-        def mark(found: re.Match[str]) -> str:
-            is_value = found[2] is not None
+        def mark(brackets: re.Match[str]) -> str:
+            is_value = brackets[2] is not None
             meaning = None
             if is_value or not measured:
                 meaning = left.pop(0) if len(left) > 1 else left[0]
             self._marks.append((meaning, is_value))
-            return f"\x01{len(self._marks) - 1}\x02{found[1] or found[2]}\x03"
+            return f"\x01{len(self._marks) - 1}\x02{brackets[1] or brackets[2]}\x03"
 
         return _BRACKETS.sub(mark, text)
 
@@ -83,11 +83,11 @@ class Draft:
 
     def finish(self, written: str) -> tuple[str, list[Mention]]:
         text, mentions, reached, base = "", [], 0, (0, 0)
-        for found in _MARKED.finditer(written):
-            text += written[reached : found.start()]
-            here, reached = (len(text), len(text) + len(found[2])), found.end()
-            text += found[2]
-            meaning, is_value = self._marks[int(found[1])]
+        for marked in _MARKED.finditer(written):
+            text += written[reached : marked.start()]
+            here, reached = (len(text), len(text) + len(marked[2])), marked.end()
+            text += marked[2]
+            meaning, is_value = self._marks[int(marked[1])]
             if meaning is None:
                 base = here
             else:

@@ -35,7 +35,7 @@ _CLAUSE_END = re.compile(r"[.,:;](?=\s|$)|\n")
 def truth(note: Note) -> Reading:
     """Every mention with its label, and the tags that follow from them."""
     spans = [m.meaning.span(m.fragments) for m in note.mentions if m.meaning.concept != FAMILY_HIST]
-    stated = (m.meaning.span(m.fragments) for found in _stated(note).values() for m in found)
+    stated = (m.meaning.span(m.fragments) for own in _stated(note).values() for m in own)
     return Reading(tuple(sorted(spans)), as_labels((*_labels(stated), EVERY_MENTION)))
 
 
@@ -58,7 +58,10 @@ def highlights(note: Note, dice: Dice) -> Reading:
         and mention.meaning.concept.endswith("mention")
         and dice.chance(MISREAD)
     ]
-    spans = {replace(one.meaning, label="").span([_extent(one, note.text, dice)]) for one in chosen}
+    spans = {
+        replace(mention.meaning, label="").span([_extent(mention, note.text, dice)])
+        for mention in chosen
+    }
     return Reading(tuple(sorted(spans)), as_labels(_labels(spans)))
 
 
@@ -83,8 +86,8 @@ def _labels(spans: Iterable[Span]) -> tuple[str, ...]:
 
 def _extent(mention: Mention, text: str, dice: Dice) -> Fragment:
     start, end = mention.fragments[0][0], mention.fragments[-1][1]
-    first = max((found.end() for found in _CLAUSE_END.finditer(text, 0, start)), default=0)
-    last = found.start() if (found := _CLAUSE_END.search(text, end)) else len(text)
+    first = max((stop.end() for stop in _CLAUSE_END.finditer(text, 0, start)), default=0)
+    last = stop.start() if (stop := _CLAUSE_END.search(text, end)) else len(text)
     before = [first + word.start() for word in re.finditer(r"\S+", text[first:start])] or [start]
     after = [end + word.end() for word in re.finditer(r"\S+", text[end:last])] or [end]
     extent = "clause" if mention.meaning.concept == FAMILY_HIST else dice.weighted(EXTENTS)

@@ -12,14 +12,16 @@ from tools.risk.corpus import Record
 
 def write_archives(records: Sequence[Record], folder: Path) -> None:
     """A third of the patients go into each of the two training sets and the test set."""
-    patients = sorted({one.document.fields["patient"] for one in records})
+    patients = sorted({record.document.fields["patient"] for record in records})
     names = (
         "training-RiskFactors-{}-Set1",
         "training-RiskFactors-{}-Set2",
         "testing-RiskFactors-{}",
     )
     for third, pattern in enumerate(names):
-        own = [one for one in records if one.document.fields["patient"] in patients[third::3]]
+        own = [
+            record for record in records if record.document.fields["patient"] in patients[third::3]
+        ]
         for form in ("Gold", "Complete"):
             name = pattern.format(form)
             with tarfile.open(folder / f"{name}.tar.gz", "w:gz") as archive:

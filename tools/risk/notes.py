@@ -106,7 +106,7 @@ def _section(draft: Draft, visit: Visit, style: str, name: str, content: list[st
         body = capital(", ".join(content))
     elif name in _IN_A_LETTER or (name == "plan" and style != "letter" and dice.chance(0.6)):
         bullet = dice.pick(["", "- ", "{}. "])
-        body = "\n".join(bullet.format(i) + capital(one) for i, one in enumerate(content, 1))
+        body = "\n".join(bullet.format(i) + capital(item) for i, item in enumerate(content, 1))
     else:
         body = " ".join(map(capital, content))
     if style == "letter":

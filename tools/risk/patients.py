@@ -133,7 +133,10 @@ def untried(visit: Visit, dice: Dice) -> Drug | None:
     known = [*visit.taking, *visit.stopped, visit.allergy, visit.starting]
     used = {name for drug in known if drug for name in drug.classes}
     suited = [
-        name for one in visit.diseases for name in TREATMENTS.get(one, ()) if name not in used
+        name
+        for disease in visit.diseases
+        for name in TREATMENTS.get(disease, ())
+        if name not in used
     ]
     return drug_of(dice.pick(suited), dice) if suited else None
 

@@ -97,9 +97,9 @@ def recalled(draft: Draft, visit: Visit) -> list[str]:
     home = "{Home|At the pharmacy last week,|At the last visit} [{BP|blood pressure}] was «$v»."
     said = draft.sometimes(0.2, home, meaning, v=value)
     if "DIABETES" in visit.diseases:
-        (one, first), (other, second) = (GLUCOSE.draw(visit, dice, BEFORE) for _ in range(2))
+        (a, first), (b, second) = (GLUCOSE.draw(visit, dice, BEFORE) for _ in range(2))
         log = "{Fasting|Home|Morning} [{glucose|blood sugars}] {ran|have been} «$a» {to|and} «$b»."
-        said += draft.sometimes(0.3, log, first, second, a=one, b=other)
+        said += draft.sometimes(0.3, log, first, second, a=a, b=b)
     return said
 
 

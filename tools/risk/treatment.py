@@ -55,8 +55,8 @@ def allergies(draft: Draft, visit: Visit) -> list[str]:
     if visit.allergy is None:
         return [draft.say("{NKDA|No known drug allergies|penicillin (hives)|sulfa}")]
     template = "[$x]{| (rash)| - hives| (angioedema)|, GI upset}"
-    found = [*draft.sometimes(0.5, "{penicillin|codeine|shellfish|latex}")]
-    return [*found, _about(draft, visit, template, visit.allergy)]
+    unrelated = [*draft.sometimes(0.5, "{penicillin|codeine|shellfish|latex}")]
+    return [*unrelated, _about(draft, visit, template, visit.allergy)]
 
 
 def drug_history(draft: Draft, visit: Visit) -> list[str]:

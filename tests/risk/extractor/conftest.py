@@ -10,7 +10,7 @@ def run_1(lexicons):
 
 
 @pytest.fixture(scope="session")
-def found(run_1):
+def factors_in(run_1):
     """A note's findings, as {factor: the first letters of its times}."""
 
     def findings(text, extractor=run_1):

@@ -110,8 +110,8 @@ def test_what_does_not_count_is_rejected_with_its_reason(run_1, text, rejected, 
         ("NG 0.4 mg SL prn", {"MEDICATION nitrate": "bda"}),
     ],
 )
-def test_what_counts_is_found(found, text, expected):
-    assert found(text) == expected
+def test_what_counts_is_found(factors_in, text, expected):
+    assert factors_in(text) == expected
 
 
 def test_only_the_right_number_is_the_value(run_1):
@@ -123,24 +123,24 @@ def test_only_the_right_number_is_the_value(run_1):
     ]
 
 
-def test_run_2_leaves_out_glucose_and_imprecise_terms(found, lexicons):
+def test_run_2_leaves_out_glucose_and_imprecise_terms(factors_in, lexicons):
     text = "Glucose 190 and 210. Has heart disease. On aspirin."
-    assert set(found(text)) == {"DIABETES glucose", "CAD mention", "MEDICATION aspirin"}
-    assert set(found(text, Extractor(lexicons, RUN_2))) == {"MEDICATION aspirin"}
+    assert set(factors_in(text)) == {"DIABETES glucose", "CAD mention", "MEDICATION aspirin"}
+    assert set(factors_in(text, Extractor(lexicons, RUN_2))) == {"MEDICATION aspirin"}
 
 
-def test_thresholds_change_at_prediction(found, lexicons):
+def test_thresholds_change_at_prediction(factors_in, lexicons):
     text = "A1c 6.50. LDL 120. BP 140/85. Her waist is 37 inches."
-    assert set(found(text)) == {"HYPERLIPIDEMIA high LDL"}
+    assert set(factors_in(text)) == {"HYPERLIPIDEMIA high LDL"}
     settings = RUN_1.with_thresholds("A1c >= 6,5", "ldl>130", "systolic≥140", "waist-women>35")
     changed = Extractor(lexicons, settings)
-    assert set(found(text, changed)) == {
+    assert set(factors_in(text, changed)) == {
         "DIABETES A1C",
         "HYPERTENSION high bp",
         "OBESE waist circum.",
     }
-    assert found("His waist is 37 inches.", changed) == {}
-    assert found("His waist is 110 cm.", changed) == {"OBESE waist circum.": "d"}
+    assert factors_in("His waist is 37 inches.", changed) == {}
+    assert factors_in("His waist is 110 cm.", changed) == {"OBESE waist circum.": "d"}
 
 
 @pytest.mark.parametrize("change", ["a1c<7", "a1c", "pulse>90", "ldl>1,000", "ldl>" + "9" * 400])

@@ -258,8 +258,8 @@ def expected(listed):
 
 
 @pytest.mark.parametrize(("text", "listed"), ROWS)
-def test_rules(found, text, listed):
-    assert found(text) == expected(listed)
+def test_rules(factors_in, text, listed):
+    assert factors_in(text) == expected(listed)
 
 
 @pytest.mark.parametrize(
@@ -273,19 +273,19 @@ def test_rules(found, text, listed):
         lambda text: f"İ 😀.\n\n{text}\n",
     ],
 )
-def test_the_way_a_note_is_typed_changes_nothing(found, retyped):
-    assert [text for text, listed in ROWS if found(retyped(text)) != expected(listed)] == []
+def test_the_way_a_note_is_typed_changes_nothing(factors_in, retyped):
+    assert [text for text, listed in ROWS if factors_in(retyped(text)) != expected(listed)] == []
 
 
-def test_a_wrapped_line_does_not_end_a_denial(found):
+def test_a_wrapped_line_does_not_end_a_denial(factors_in):
     first = "She is doing well and has no known history of any heart problems or"
-    assert found(f"{first}\n\ndiabetes.") == {}
-    assert found("No asthma\nDiabetes") == {"DIABETES mention": "bda"}
+    assert factors_in(f"{first}\n\ndiabetes.") == {}
+    assert factors_in("No asthma\nDiabetes") == {"DIABETES mention": "bda"}
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\n\n", "\r\n\r\n"])
 @pytest.mark.parametrize("case", [str, str.upper])
-def test_a_note_may_be_wrapped_at_any_width(found, line_end, case):
+def test_a_note_may_be_wrapped_at_any_width(factors_in, line_end, case):
     text = case(
         "This retired teacher is followed in our clinic for coronary artery disease and high blood "
         "pressure. She has not had any recent fever, weight loss, leg swelling, shortness of "
@@ -294,7 +294,7 @@ def test_a_note_may_be_wrapped_at_any_width(found, line_end, case):
     )
     for width in range(62, 81):
         wrapped = line_end.join(textwrap.wrap(text, width))
-        assert found(wrapped) == {"CAD mention": "bda", "HYPERTENSION mention": "bda"}, width
+        assert factors_in(wrapped) == {"CAD mention": "bda", "HYPERTENSION mention": "bda"}, width
 
 
 def test_a_value_is_not_sought_past_the_end_of_a_paragraph(run_1):

@@ -11,7 +11,9 @@ UNNAMED = "Something else is named between the measurement and this number."
 @pytest.fixture(scope="module")
 def rejected():
     extractor = Extractor(shipped_lexicons())
-    return lambda text: {one.span.text_in(text): one for one in extractor.extract(text).rejections}
+    return lambda text: {
+        rejection.span.text_in(text): rejection for rejection in extractor.extract(text).rejections
+    }
 
 
 @pytest.mark.parametrize(
@@ -25,10 +27,13 @@ def rejected():
     ],
 )
 def test_no_wrong_owner_is_named(rejected, text, reason):
-    one = rejected(text)["HbA1c … 33"]
-    assert (one.reason, one.stray) == (reason, True)
+    rejection = rejected(text)["HbA1c … 33"]
+    assert (rejection.reason, rejection.stray) == (reason, True)
 
 
 def test_a_measurements_own_number_is_no_stray(rejected):
-    found = rejected("HbA1c 8.1%, LDL 88, BMI 33. Goal A1c under 7.")
-    assert {words for words, one in found.items() if not one.stray} == {"LDL … 88", "A1c … 7"}
+    rejections = rejected("HbA1c 8.1%, LDL 88, BMI 33. Goal A1c under 7.")
+    assert {words for words, rejection in rejections.items() if not rejection.stray} == {
+        "LDL … 88",
+        "A1c … 7",
+    }

@@ -48,17 +48,17 @@ def model(examples):
 
 
 @pytest.mark.parametrize("options", [{}, {"rules": False}, {"rules": False, "polarity": False}])
-def test_each_stage_learns_what_the_rules_do_not_know(found, lexicons, examples, options):
+def test_each_stage_learns_what_the_rules_do_not_know(factors_in, lexicons, examples, options):
     extractor = Extractor(lexicons, RUN_1, train(examples * 5, **options))
-    assert found("Blick DM2.", extractor) == {"DIABETES mention": "bda"}
-    assert found("Florp DM2. Zang DM2.", extractor) == {}
-    assert found("Wug Ecotrin seen.", extractor) == {"MEDICATION aspirin": "b"}
-    assert found("Dax Ecotrin seen.", extractor) == {"MEDICATION aspirin": "da"}
-    assert found("Mimsy tobacco.", extractor) == {"SMOKER past": ""}
-    assert found("Slithy tobacco.", extractor) == {"SMOKER never": ""}
+    assert factors_in("Blick DM2.", extractor) == {"DIABETES mention": "bda"}
+    assert factors_in("Florp DM2. Zang DM2.", extractor) == {}
+    assert factors_in("Wug Ecotrin seen.", extractor) == {"MEDICATION aspirin": "b"}
+    assert factors_in("Dax Ecotrin seen.", extractor) == {"MEDICATION aspirin": "da"}
+    assert factors_in("Mimsy tobacco.", extractor) == {"SMOKER past": ""}
+    assert factors_in("Slithy tobacco.", extractor) == {"SMOKER never": ""}
     # Low values teach as much as high ones: the threshold applies afterwards.
-    assert found("Tove A1c 9.1 seen.", extractor) == {"DIABETES A1C": "d"}
-    assert found("Tove A1c 5.1 seen.", extractor) == {}
+    assert factors_in("Tove A1c 9.1 seen.", extractor) == {"DIABETES A1C": "d"}
+    assert factors_in("Tove A1c 5.1 seen.", extractor) == {}
 
 
 def test_a_rejection_says_which_classifier_made_it(lexicons, model):
@@ -66,9 +66,9 @@ def test_a_rejection_says_which_classifier_made_it(lexicons, model):
     assert [(r.stage, r.by_model) for r in rejections] == [("polarity", True), ("validity", True)]
 
 
-def test_parts_without_data_run_on_rules_and_say_so(found, lexicons, model):
+def test_parts_without_data_run_on_rules_and_say_so(factors_in, lexicons, model):
     extractor = Extractor(lexicons, model=model)
-    assert found("No hypertension.", extractor) == {}
+    assert factors_in("No hypertension.", extractor) == {}
     extraction = extractor.extract("Blick diabetes. No hypertension.")
     assert extraction.on_rules == (
         "polarity of HYPERTENSION mention",
@@ -77,7 +77,7 @@ def test_parts_without_data_run_on_rules_and_say_so(found, lexicons, model):
     assert "HYPERTENSION mention" in extraction.basis
     assert set(extraction.on_rules) < set(model.on_rules())
     assert "validity of DIABETES mention" not in model.on_rules()
-    assert found("History of tobacco abuse.", extractor) == {"SMOKER ever": ""}, "never seen"
+    assert factors_in("History of tobacco abuse.", extractor) == {"SMOKER ever": ""}, "never seen"
 
 
 def test_a_few_examples_do_not_replace_the_rules(examples):
@@ -85,10 +85,10 @@ def test_a_few_examples_do_not_replace_the_rules(examples):
     assert set(train(examples, rules=False).polarity) == {"DIABETES mention"}
 
 
-def test_without_a_polarity_stage_no_rule_stands_in_for_it(found, lexicons, examples):
+def test_without_a_polarity_stage_no_rule_stands_in_for_it(factors_in, lexicons, examples):
     one_stage = train(examples * 5, polarity=False, rules=False)
     extractor = Extractor(lexicons, model=one_stage)
-    assert found("If blick diabetes seen.", extractor) == {"DIABETES mention": "bda"}
+    assert factors_in("If blick diabetes seen.", extractor) == {"DIABETES mention": "bda"}
 
 
 def test_unlabelled_and_foreign_spans_teach_nothing():
@@ -96,14 +96,14 @@ def test_unlabelled_and_foreign_spans_teach_nothing():
     assert train([("DM", Reading(spans))]) == Model()
 
 
-def test_time_constraints(found, lexicons):
+def test_time_constraints(factors_in, lexicons):
     margins = dict(zip(TIMES, (-3.0, -1.0, -2.0), strict=True))
     all_say_no = Model(
         times={time: Linear(margin, {}) for time, margin in margins.items()},
         timed=("MEDICATION", "CAD event"),
     )
     extractor = Extractor(lexicons, model=all_say_no)
-    assert found("HTN. Old MI. Aspirin.", extractor) == {
+    assert factors_in("HTN. Old MI. Aspirin.", extractor) == {
         "HYPERTENSION mention": "bda",
         "CAD event": "d",
     }
