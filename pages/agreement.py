@@ -88,8 +88,8 @@ def _of_spans(
 
 
 def _further(project: OpenProject, coders: Sequence[str], unit: str, top: DeltaGenerator) -> None:
-    pairs = project.cached(agreement.pairwise, coders, unit, project.version)
-    group = project.cached(agreement.group, coders, unit, project.version)
+    pairs = project.cached(agreement.pairwise, coders, unit, project.latest)
+    group = project.cached(agreement.group, coders, unit, project.latest)
     matches = []
     with top:
         lead(
@@ -104,7 +104,7 @@ def _further(project: OpenProject, coders: Sequence[str], unit: str, top: DeltaG
     aside(_COEFFICIENTS)
     show_grid(other_measures.group_grid(group), "Fleiss’ κ and Krippendorff’s α", project)
     if len(coders) == 2:
-        matches = [project.cached(agreement.matches, pairs[0].coders, project.version)]
+        matches = [project.cached(agreement.matches, pairs[0].coders, project.latest)]
         st.header("Finding a span, and labelling it", anchor=False)
         show_grid(other_measures.matches_grid(matches[0], pairs[0]), "Mention F1")
         if matches[0].attributes:
@@ -114,7 +114,7 @@ def _further(project: OpenProject, coders: Sequence[str], unit: str, top: DeltaG
 
 
 def _of_pair(project: OpenProject, pair: tuple[str, str], unit: str, top: DeltaGenerator) -> None:
-    result = project.cached(agreement.agreement, pair, unit, project.version)
+    result = project.cached(agreement.agreement, pair, unit, project.latest)
     with top:
         lead(sentences.agreement_headline(result))
         verdicts = sentences.rule_of_thumb(result), sentences.agreement_extremes(result)

@@ -56,12 +56,12 @@ def render(project: OpenProject) -> None:
     headline = st.empty()
     evidence = _evidence(project, pair)
     wanted, words, worst_first = _filters(project, evidence, others)
-    listed = project.cached(documents.list_documents, coders, wanted, worst_first, project.version)
+    listed = project.cached(documents.list_documents, coders, wanted, worst_first, project.latest)
     said = _headline(coders, listed, wanted, _unfiltered(project))
     if wanted == Filter():
         said += _beyond_spans(project)
     if words and not (wanted.concepts or wanted.kinds or evidence != Filter()):
-        holding = project.cached(compare_search.search, coders, words, project.version).documents
+        holding = project.cached(compare_search.search, coders, words, project.latest).documents
         if undisputed := [name for name in holding if name not in listed]:
             more = counted(len(undisputed), "document")
             said += f" The words also stand in {more} where no dispute holds them."
@@ -108,7 +108,7 @@ def _headline(
 
 
 def _beyond_spans(project: OpenProject) -> str:
-    counts = project.cached(documents.count_disputes, project.coders, Filter(), project.version)
+    counts = project.cached(documents.count_disputes, project.coders, Filter(), project.latest)
     others = [
         f"{counts[k]:,} of the kind “{KINDS[k]}”" for k in Kind if counts[k] and k not in OF_SPANS
     ]
@@ -150,7 +150,7 @@ def _documents_of(
     if finding.startswith(ROUND):
         return project.cached(history.evidence, pair, finding)
     return project.cached(
-        answers_workflow.evidence, pair, project.version, url.get("topic"), finding
+        answers_workflow.evidence, pair, project.latest, url.get("topic"), finding
     )
 
 
@@ -160,7 +160,7 @@ def _disputes_of(
     if project.coders != pair:
         return None
     # Where both versions are the same, the figures have computed the baseline.
-    latest = project.latest and project.cached(has_other_baseline, pair)
+    latest = project.latest is True and project.cached(has_other_baseline, pair)
     if finding.startswith(OVERRULED):
         return evidence_for(project.cached(diagnosis.scorecard, pair, latest), finding)
     return evidence_for(project.cached(diagnosis.diagnosis, pair, latest), finding)
@@ -187,7 +187,7 @@ def _filters(
             url.choices("Also compare", "with", others, resets, placeholder="Nobody", width=_MENU)
     with concept:
         names = [concept.name for concept in project.overview.concepts]
-        if project.version is not True and project.cached(has_other_baseline, project.coders):
+        if project.latest is not True and project.cached(has_other_baseline, project.coders):
             names = documents.concept_names(project.path)
         concepts = url.choices("Concept", "concept", names, _PLACE, placeholder="All")
     with search:
@@ -195,7 +195,7 @@ def _filters(
     wanted = replace(evidence, concepts=tuple(concepts), topics=tuple(topics))
     wanted = _searched(project, wanted, words)
     with kind:
-        per_kind = project.cached(documents.count_disputes, project.coders, wanted, project.version)
+        per_kind = project.cached(documents.count_disputes, project.coders, wanted, project.latest)
         offered = Kind if named else OF_SPANS
         worded = {k.value: f"{KINDS[k].capitalize()} ({per_kind[k]:,})" for k in offered}
         kinds = url.choices(
@@ -220,7 +220,7 @@ def _filters(
 def _searched(project: OpenProject, wanted: Filter, words: str) -> Filter:
     if not words:
         return wanted
-    return project.cached(compare_search.search, project.coders, words, project.version).narrow(
+    return project.cached(compare_search.search, project.coders, words, project.latest).narrow(
         wanted
     )
 
@@ -228,13 +228,13 @@ def _searched(project: OpenProject, wanted: Filter, words: str) -> Filter:
 def _open_document(project: OpenProject, listed: Mapping[str, int]) -> DocumentView | None:
     document, dispute = url.get("document"), url.get("dispute")
     if dispute and dispute != _LAST:
-        holder = documents.document_of(project.path, project.coders, dispute, project.version)
+        holder = documents.document_of(project.path, project.coders, dispute, project.latest)
         if holder is None:
             url.drop("dispute", "That dispute is not one between these coders, or it has changed.")
         document = holder or document
 
     def view_of(name: str) -> DocumentView | None:
-        return documents.view_document(project.path, project.coders, name, project.version)
+        return documents.view_document(project.path, project.coders, name, project.latest)
 
     view = view_of(document) if document else None
     if document and view is None:

@@ -19,7 +19,7 @@ _MENU = 360
 
 
 def of_questions(project: OpenProject, pair: tuple[str, str]) -> None:
-    result = project.cached(answers_workflow.answers, pair, project.version)
+    result = project.cached(answers_workflow.answers, pair, project.latest)
     if not result.documents:
         say_none_shared(pair)
         return
@@ -48,7 +48,7 @@ def leanings(project: OpenProject) -> None:
     """The Coders page's view, where there are no spans whose amounts could differ."""
     pair = need_pair(project)
     project = state_basis(project, pair, correctable=True)
-    result = project.cached(answers_workflow.answers, pair, project.version)
+    result = project.cached(answers_workflow.answers, pair, project.latest)
     said = [sentence for name in result.questions for sentence in answers.leanings(result, name)]
     lead(said[0] if said else answers.no_leaning(result))
     for sentence in said[1:]:
@@ -58,7 +58,7 @@ def leanings(project: OpenProject) -> None:
 
 
 def of_everyone(project: OpenProject, coders: Sequence[str], leading: bool) -> None:
-    result = project.cached(answers_workflow.alphas, coders, project.version)
+    result = project.cached(answers_workflow.alphas, coders, project.latest)
     if not leading:
         st.header("Questions", anchor=False)
     (lead if leading else say)(answers.alphas_headline(result))
@@ -67,7 +67,7 @@ def of_everyone(project: OpenProject, coders: Sequence[str], leading: bool) -> N
 
 
 def of_relations(project: OpenProject, pair: tuple[str, str]) -> None:
-    result = project.cached(relations_workflow.relations, pair, project.version)
+    result = project.cached(relations_workflow.relations, pair, project.latest)
     lead(relations.relations_headline(result))
     if not result.types:
         return

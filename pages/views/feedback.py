@@ -28,7 +28,9 @@ def coders_page(project: OpenProject) -> None:
     with top:
         project = state_basis(project, [coder, against] if against else [coder], correctable=True)
         with progress_bar() as progress:
-            given = feedback.feedback(project.path, coder, against, project.latest, progress)
+            given = feedback.feedback(
+                project.path, coder, against, project.latest is True, progress
+            )
         lead(worded.headline(given))
     _offer(project, given)
     st.header("Habits", anchor=False)
@@ -51,7 +53,7 @@ def _offer(project: OpenProject, given: Feedback) -> None:
     name = project.file_name(f"for {given.coder}{' with text' if text else ''}")
     buttons.download_button(
         plain(f"Download the page for {given.coder}"),
-        partial(report.feedback_html, project.path, given, text, project.latest),
+        partial(report.feedback_html, project.path, given, text, project.latest is True),
         f"{name}.html",
         "text/html",
         type="primary",

@@ -44,7 +44,9 @@ def report_form(project: OpenProject, pair: tuple[str, str]) -> None:
         return
     coders = project.overview.coders
     everyone = coders if set(pair) <= set(coders) else pair
-    options = report.Options(text=text, after_correction=project.latest, splitting=splitting)
+    options = report.Options(
+        text=text, after_correction=project.latest is True, splitting=splitting
+    )
     with progress_bar() as progress:
         material = report.gather(project.path, pair, everyone, options, progress)
     name = project.file_name("report with text" if text else "report")

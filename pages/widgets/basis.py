@@ -60,10 +60,10 @@ def state_basis(
     """
     if correctable:
         project = replace(project, readings=_choose_readings(project, layers, usual, dated))
-        documents = project.cached(project_layers.count_documents, tuple(layers), project.version)
+        documents = project.cached(project_layers.count_documents, tuple(layers), project.latest)
         project = replace(project, documents=documents)
-    version = project.version if correctable else None
-    caveats = project_layers.caveats(project.path, layers, version, of_models=of_models)
+    latest = project.latest if correctable else None
+    caveats = project_layers.caveats(project.path, layers, latest, of_models=of_models)
     if caveats:
         st.info("  \n".join(map(plain, caveats)), icon=":material/info:")
     return replace(project, caveats=tuple(caveats), coders=tuple(layers))

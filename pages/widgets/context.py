@@ -38,13 +38,9 @@ class OpenProject:
     readings: str = ""  # "before" or "after" correction, or the number of an import
 
     @property
-    def latest(self) -> bool:
-        return self.readings == "after"
-
-    @property
-    def version(self) -> Latest:
-        """As `latest`, on the pages that can also go back to an earlier import."""
-        return AsOf(int(self.readings)) if self.readings.isdigit() else self.latest
+    def latest(self) -> Latest:
+        """Which readings count, as the workflows take it."""
+        return AsOf(int(self.readings)) if self.readings.isdigit() else self.readings == "after"
 
     @property
     def has_answers_only(self) -> bool:

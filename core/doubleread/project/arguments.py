@@ -1,7 +1,10 @@
 """What the library's methods accept."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
+from pathlib import Path
+
+from doubleread.workflows.project.splits import Splitting, table_at
 
 File = str | PathLike[str]
 Names = str | Iterable[str]
@@ -12,3 +15,9 @@ def listed(values: object) -> tuple[str, ...]:
     if isinstance(values, Iterable) and not isinstance(values, str):
         return tuple(map(str, values))
     return (str(values),)
+
+
+def splitting_of(
+    table: File | None, field: str | None, seed: int | None, shares: Sequence[float] | None
+) -> Splitting:
+    return Splitting(table_at(Path(table)) if table else None, field, seed, shares)
