@@ -70,6 +70,13 @@ def test_three_concepts_for_one_word_are_one_dispute():
     assert kinds([span(0, 5)], [span(0, 5, "Y")], [span(0, 5, "Z")]) == [Kind.CONCEPT]
 
 
+@pytest.mark.parametrize("length", [1, 10, 100, 1000])
+def test_exactly_a_tenth_is_enough_at_either_end(length):
+    passage = span(0, 10 * length)
+    for part in (span(0, length, "Y"), span(9 * length, 10 * length, "Y")):
+        assert kinds([passage], [part]) == [Kind.CONCEPT_BOUNDARY]
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_in_a_crowd_of_concepts_the_best_fits_are_paired_off_first(seed):
     draw = Random(seed)
@@ -93,20 +100,20 @@ def test_in_a_crowd_of_concepts_the_best_fits_are_paired_off_first(seed):
 
 @given(two_or_three)
 def test_each_mention_is_agreed_or_in_exactly_one_dispute(read):
-    found = find_differences(read)
+    differences = find_differences(read)
     for coder, spans in read.items():
-        placed = Counter(copies[coder].mention for copies in found.agreed)
-        placed.update(one.mention for d in found.disputes for one in d.options[coder])
-        assert placed == Counter({one.mention for one in spans})
-    for dispute in found.disputes:
+        placed = Counter(copies[coder].mention for copies in differences.agreed)
+        placed.update(s.mention for d in differences.disputes for s in d.options[coder])
+        assert placed == Counter({span.mention for span in spans})
+    for dispute in differences.disputes:
         assert len(set(dispute.options.values())) > 1
-    assert len(summary(read)) == len(found.disputes), "two disputes share an id"
+    assert len(summary(read)) == len(differences.disputes), "two disputes share an id"
 
 
 @given(two_or_three, st.randoms())
 def test_the_order_of_spans_and_the_coders_names_change_nothing(read, random):
     lists = random.sample(list(read.values()), len(read))
-    shuffled = {name: random.sample(one, len(one)) for name, one in zip(read, lists, strict=True)}
+    shuffled = {name: random.sample(own, len(own)) for name, own in zip(read, lists, strict=True)}
     assert summary(shuffled) == summary(read)
 
 
@@ -114,7 +121,7 @@ def test_the_order_of_spans_and_the_coders_names_change_nothing(read, random):
 def test_renaming_concepts_and_adding_notes_change_nothing(read, order):
     names = dict(zip(CONCEPTS, order, strict=True))
     renamed = {
-        coder: [replace(one, concept=names[one.concept], note=coder) for one in spans]
+        coder: [replace(span, concept=names[span.concept], note=coder) for span in spans]
         for coder, spans in read.items()
     }
     assert summary(renamed, {new: old for old, new in names.items()}) == summary(read)

@@ -6,9 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from heapq import heappop, heappush
 from itertools import chain, groupby
+from math import log, sqrt
 from operator import attrgetter, itemgetter
 from typing import Any, Generic
+
+from msgspec import Struct
 
 from doubleread.corpus.model import (
     A,
@@ -18,7 +22,6 @@ from doubleread.corpus.model import (
     Mention,
     Span,
     distinct_mentions,
-    overlapping_pairs,
     shared_length,
     united,
 )
@@ -43,8 +46,7 @@ class Kind(StrEnum):
 OF_SPANS = tuple(kind for kind in Kind if kind not in (Kind.ANSWER, Kind.RELATION))
 
 
-@dataclass(frozen=True, slots=True)
-class Dispute(Generic[A]):
+class Dispute(Struct, Generic[A], frozen=True):
     """Each coder's annotations at one place. A coder who marked nothing there has none."""
 
     kind: Kind
@@ -170,10 +172,11 @@ def _join_rival_concepts(places: list[list[_Marked]]) -> list[list[_Marked]]:
     for group in places:
         extent = united(f for marked in group for f in _any_copy(marked).fragments)
         alike[extent, frozenset(chain.from_iterable(group))].append(group)
-    extents, coders = [extent for extent, _ in alike], [marked_by for _, marked_by in alike]
+    waiting = dict(sorted(enumerate(extent for extent, _ in alike), key=itemgetter(1)))
+    coders = [marked_by for _, marked_by in alike]
     everyone, joined = frozenset(chain.from_iterable(coders)), [{i} for i in range(len(alike))]
     for least in _falling_shares(len(alike)):
-        waiting = {i: extent for i, extent in enumerate(extents) if coders[i] != everyone}
+        waiting = {i: extent for i, extent in waiting.items() if coders[i] != everyone}
         for _, tied in groupby(sorted(_rivals(waiting, coders, least)), key=itemgetter(0, 1, 2)):
             for i, j in [(i, j) for _, _, _, i, j in tied if coders[i].isdisjoint(coders[j])]:
                 if joined[i] is not joined[j]:
@@ -189,8 +192,11 @@ def _join_rival_concepts(places: list[list[_Marked]]) -> list[list[_Marked]]:
 
 
 def _falling_shares(groups: int) -> Iterator[float]:
-    """In a crowd, the close fits are paired off first, which leaves few to weigh two by two."""
-    slack = _CROWD / max(groups, _CROWD)
+    """In a crowd, the close fits are paired off first, which leaves few to weigh two by two.
+
+    Extents differ at two ends, so the best fit among n is off by about 1 ÷ √n.
+    """
+    slack = sqrt(2 / groups) if groups > _CROWD else 1
     while 1 - slack > RIVAL_SHARE:
         yield 1 - slack
         slack *= 2
@@ -202,19 +208,29 @@ def _rivals(
 ) -> Iterator[tuple[float, Fragments, Fragments, int, int]]:
     """Those that share at least this much, as keys by which the best fits sort first.
 
-    Equal fits are told apart by place alone, so that no name decides anything.
+    Equal fits are told apart by place alone, so that no name decides anything. `extents` are in
+    the order of the text.
     """
-    numbers, own = list(extents), list(extents.values())
-    lengths = [sum(end - start for start, end in extent) for extent in own]
-    # A rival that starts later than this cannot share enough.
-    starts = [
-        ((e[0][0], e[-1][1] + 1 - int(least * n)),) for e, n in zip(own, lengths, strict=True)
-    ]
-    for i, j in overlapping_pairs(starts):
-        if coders[numbers[i]].isdisjoint(coders[numbers[j]]):
-            shared = shared_length(own[i], own[j])
-            if (share := shared / (lengths[i] + lengths[j] - shared)) >= least:
-                yield -share, min(own[i], own[j]), max(own[i], own[j]), numbers[i], numbers[j]
+    # Rivals are of like length, and so in one band of lengths or in two that adjoin. The bands are
+    # a little wider than that needs, so that rounding loses none.
+    width = -1.01 * log(least)
+    # By band and by who marked them: a heap of the earlier extents, by where a rival must start.
+    earlier: dict[int, dict[frozenset[str], list[tuple[int, int, int]]]] = defaultdict(dict)
+    for i, extent in extents.items():
+        length = sum(end - start for start, end in extent)
+        band = int(log(length) / width)
+        for by_coders in (earlier[band - 1], earlier[band], earlier[band + 1]):
+            for others, reaching in list(by_coders.items()):
+                while reaching and reaching[0][0] < extent[0][0]:
+                    heappop(reaching)
+                if not reaching:
+                    del by_coders[others]
+                for _, j, other_length in reaching if coders[i].isdisjoint(others) else ():
+                    shared = shared_length(extents[j], extent)
+                    if (share := shared / (length + other_length - shared)) >= least:
+                        yield -share, extents[j], extent, j, i
+        last_start = extent[-1][1] - int(least * length)
+        heappush(earlier[band].setdefault(coders[i], []), (last_start, i, length))
 
 
 def _unite(groups: list[set[int]], i: int, j: int) -> None:
