@@ -1,6 +1,7 @@
 """What the library's methods accept."""
 
 from collections.abc import Iterable, Sequence
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 
@@ -20,4 +21,5 @@ def listed(values: object) -> tuple[str, ...]:
 def splitting_of(
     table: File | None, field: str | None, seed: int | None, shares: Sequence[float] | None
 ) -> Splitting:
+    seed = int(seed) if isinstance(seed, Integral) else seed  # it may be NumPy's
     return Splitting(table_at(Path(table)) if table else None, field, seed, shares)

@@ -69,7 +69,7 @@ class Guideline:
 
     def undo(self, rule: int, *, reviewer: str) -> int:
         """Take a rule back, with all that it changed. Returns how many decisions that undid."""
-        return rules.undo(self._path, rule, reviewer)[0]
+        return rules.undo(self._path, int(rule), reviewer)[0]
 
     def rules(self, version: int | None = None) -> pd.DataFrame:
         """A row for each rule that is in force, or that was in an earlier version."""

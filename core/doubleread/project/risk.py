@@ -101,7 +101,9 @@ class Risk:
         from doubleread.report.risk import ablation
         from doubleread.workflows.risk import ablations
 
-        plan = ablations.Plan(listed(layers), preset, listed(thresholds), features, folds, seed)
+        plan = ablations.Plan(
+            listed(layers), preset, listed(thresholds), features, int(folds), int(seed)
+        )
         result = ablations.run_here(self._path, plan)
         table = frame(ablation.setting_records(result))
         table.attrs.update(ablation.about(result).items())

@@ -52,7 +52,7 @@ class Rounds:
         batch's number is in `attrs["batch"]`.
         """
         batches.check_format(format)
-        budget = Budget(share, random, seed)
+        budget = Budget(share, random, int(seed))
         choice = batches.choose(self._path, layers.choose_layer(self._path, coder), budget)
         table = frame(worded.choice_records(choice), worded.CHOICE_COLUMNS)
         said = [] if dry_run or out is None else self._write(choice.batch, out, format)

@@ -108,7 +108,7 @@ def choose_version(path: Path, after_correction: bool, as_of: int | None) -> Lat
     if as_of not in known:
         listed = ", ".join(map(str, known)) or "none"
         raise DoublereadError(f"There is no import {as_of}, or it was undone. Choose: {listed}.")
-    return AsOf(as_of)
+    return AsOf(int(as_of))  # SQLite would take NumPy's integer, from a table, for bytes
 
 
 def _timelines(db: Connection, pair: tuple[str, str]) -> list[Timeline]:
