@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 
 from doubleread import DoublereadError, Project
@@ -142,6 +143,43 @@ def test_one_filter_holds_for_figures_review_and_export(project, jsonl, cli):
     assert (project.agreement().documents[0], project.agreement().attrs["notices"]) == (13, [])
     with pytest.raises(DoublereadError, match="There are: late, main, practice"):
         project.select({"batch": "mian"})
+
+
+@pytest.fixture
+def widened(project, jsonl):
+    """The coders differ in the first batch only. The second import widened the filter to it."""
+    for batch, ben in (("first", []), ("second", [[*FEVER, "SIGN"]])):
+        coders = (("ana", [[*FEVER, "SIGN"]]), ("ben", ben))
+        sources = (jsonl(c, {batch: (f"{TEXT} {batch}", spans)}) for c, spans in coders)
+        project.import_files(*sources, batch=batch, widen_filter=True)
+        if batch == "first":
+            project.select({"batch": "first"})
+    return project
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "left"),
+    [
+        ({}, "Document filter: batch is first. It leaves 1 of 1 documents."),
+        ({"fields": {}}, ""),
+        (
+            {"fields": {"batch": "second"}},
+            "Document filter: batch is second. It leaves 0 of 1 documents.",
+        ),
+    ],
+)
+def test_undoing_an_import_leaves_what_was_done_to_the_filter_since(widened, meanwhile, left):
+    widened.select(**meanwhile)
+    widened.undo_import()
+    assert widened.select() == left
+
+
+def test_a_number_from_a_table_means_what_a_typed_one_does(widened, tmp_path):
+    first = widened.imports()["import"].min()
+    assert isinstance(first, np.integer)
+    assert widened.agreement(as_of=first).loc[0, ["documents", "f1"]].tolist() == [1, 0]
+    said = widened.export(tmp_path / "sets", layer="ana", format="huggingface", seed=first)
+    assert any("with the seed 1:" in notice for notice in said)
 
 
 def test_the_commands(reviewed, cli):

@@ -37,7 +37,7 @@ def _reverted(now: str | None, earlier: str | None, later: str) -> str | None:
     if now == later or now is None or not now.startswith("{"):
         return earlier
     current, before, after = json.loads(now), json.loads(earlier or "{}"), json.loads(later)
-    for key, value in after.items():
-        if key in current and current[key] == value:
-            del current[key]
-    return json.dumps(before | current)
+    # A key that has been taken out is a change too. None is a value: it leaves a name out.
+    changed = {key for key in {*current, *after} if current.get(key, ...) != after.get(key, ...)}
+    reverted = {key: value for key, value in before.items() if key not in changed}
+    return json.dumps(reverted | {key: value for key, value in current.items() if key in changed})
