@@ -1,6 +1,7 @@
 """Documents, spans, readings and layers. Offsets are half-open and count code points."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -179,6 +180,11 @@ class Reading(Struct, frozen=True):
             self.unplaced,
             self.trained_on,
         )
+
+
+def concepts_in(readings: Iterable[Reading]) -> Counter[str]:
+    """How many spans each has."""
+    return Counter([span.concept for reading in readings for span in reading.spans])
 
 
 def spans_in(annotations: Iterable[Annotation]) -> list[Span]:

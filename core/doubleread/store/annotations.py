@@ -7,12 +7,17 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+import msgspec
+from msgspec import Struct
+
 from doubleread.corpus.model import (
     LABELS,
     Annotation,
     Answer,
+    Attributes,
     Code,
     Event,
+    Fragments,
     Quote,
     Reading,
     Relation,
@@ -30,25 +35,32 @@ def separator(db: Connection) -> str:
     return catalogue.setting(db, SPLIT) or ""
 
 
+class StoredSpan(Struct, frozen=True, array_like=True):
+    concept: int
+    fragments: Fragments
+    attributes: Attributes
+    note: str
+
+
+spans_from = msgspec.json.Decoder(list[StoredSpan]).decode
+
+
+def as_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
 def encode_spans(spans: Iterable[Span], concepts: Mapping[str, int]) -> list[Any]:
-    return [[concepts[span.concept], span.fragments, span.attributes, span.note] for span in spans]
+    return [(concepts[span.concept], span.fragments, span.attributes, span.note) for span in spans]
 
 
-def decode_spans(rows: Iterable[Any], names: Mapping[int, str]) -> tuple[Span, ...]:
-    spans = (
-        Span(tuple(map(tuple, fragments)), names[concept], tuple(map(tuple, attributes)), note)
-        for concept, fragments, attributes, note in rows
-        if concept in names
-    )
-    return tuple(sorted(spans))
+def decode_spans(rows: Iterable[StoredSpan], names: Mapping[int, str]) -> tuple[Span, ...]:
+    known = (row for row in rows if row.concept in names)
+    return tuple(sorted(Span(r.fragments, names[r.concept], r.attributes, r.note) for r in known))
 
 
-def decode_bare(rows: Iterable[Any], names: Mapping[int, str]) -> tuple[Span, ...]:
+def decode_bare(rows: Iterable[StoredSpan], names: Mapping[int, str]) -> tuple[Span, ...]:
     """Without their notes, and in the stored order."""
-    return tuple(
-        Span(tuple(map(tuple, fragments)), names[concept], tuple(map(tuple, attributes)))
-        for concept, fragments, attributes, _ in rows
-    )
+    return tuple(Span(row.fragments, names[row.concept], row.attributes) for row in rows)
 
 
 def encode_quotes(quotes: Iterable[Quote], concepts: Mapping[str, int]) -> list[Any]:
@@ -100,7 +112,7 @@ def decode_reading(
     stored_spans: str, answers: str, stored_links: str, names: Mapping[int, str], split_at: str
 ) -> Reading:
     """A concept that `names` lacks is left out, with every relation of its spans."""
-    spans = json.loads(stored_spans)
+    spans = spans_from(stored_spans)
     given = () if answers == "[]" else decode_answers(json.loads(answers), split_at)
     if stored_links == "{}":
         return Reading(decode_spans(spans, names), given)
@@ -137,16 +149,20 @@ def decode_annotations(
 ) -> tuple[Any, ...]:
     """A decision's annotations, which are all of one type."""
     if not rows or isinstance(rows[0], list):
-        return decode_bare(rows, names) if bare else decode_spans(rows, names)
+        return (decode_bare if bare else decode_spans)(_typed(rows), names)
     if "answer" in rows[0]:
         return decode_answers((row["answer"][0] for row in rows), split_at)
     relations = (
         Relation(source, row["type"], target, tuple(map(tuple, row["attributes"])))
         for row in rows
         if all(end[0] in names for end in row["ends"])
-        for source, target in [decode_bare(row["ends"], names)]
+        for source, target in [decode_bare(_typed(row["ends"]), names)]
     )
     return tuple(sorted(relations))
+
+
+def _typed(rows: Iterable[Any]) -> list[StoredSpan]:
+    return [msgspec.convert(row, StoredSpan) for row in rows]
 
 
 def spans_of(rows: Iterable[Any]) -> Iterator[Any]:

@@ -1,11 +1,11 @@
 """The cache of each document's counts, and the quickest way to what they are made from."""
 
-import json
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from doubleread.corpus.model import Mention
 from doubleread.store import catalogue
+from doubleread.store.annotations import spans_from
 from doubleread.store.connection import Connection, rows_in
 
 
@@ -45,10 +45,6 @@ def mentions(db: Connection, readings: Iterable[int]) -> dict[int, set[Mention]]
     """Several times quicker than making whole spans of them."""
     names = catalogue.concept_names(db)
     return {
-        pk: {
-            ((tuple(pieces[0]),) if len(pieces) == 1 else tuple(map(tuple, pieces)), names[concept])
-            for concept, pieces, _, _ in json.loads(spans)
-            if concept in names
-        }
+        pk: {(s.fragments, names[s.concept]) for s in spans_from(spans) if s.concept in names}
         for pk, spans in rows_in(db, "SELECT pk, spans FROM reading WHERE pk IN ({})", readings)
     }

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import msgspec
+
 from doubleread.errors import ProjectError
 from doubleread.store import schema
 
@@ -59,7 +61,7 @@ def worded(path: Path) -> Iterator[None]:
     """Turns SQLite's errors about the file into ours. Any other is a fault in our SQL."""
     try:
         yield
-    except json.JSONDecodeError as error:
+    except (json.JSONDecodeError, msgspec.DecodeError) as error:
         raise DamageError(path) from error
     except sqlite3.Error as error:
         trouble = _TROUBLE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)

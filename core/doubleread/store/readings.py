@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
-from doubleread.corpus.model import LABELS, Answer, Layer, Quote, Reading, Span
+from doubleread.corpus.model import LABELS, Answer, Layer, Quote, Reading, Span, concepts_in
 from doubleread.store import catalogue, revisions
 from doubleread.store.annotations import (
+    as_json,
     decode_answers,
     decode_bare,
     decode_quotes,
@@ -17,6 +18,7 @@ from doubleread.store.annotations import (
     encode_quotes,
     encode_spans,
     separator,
+    spans_from,
 )
 from doubleread.store.connection import Connection, rows_in
 from doubleread.values import replace
@@ -26,8 +28,6 @@ OF_CODERS = """NOT EXISTS (SELECT 1 FROM json_each(decision.options) AS option
     JOIN layer ON layer.pk = option.key WHERE layer.kind = 'judged')"""
 NOT_UNDONE = """decision.status != 'undone' AND NOT EXISTS (SELECT 1 FROM decision undoing
     WHERE undoing.supersedes = decision.pk AND undoing.status = 'undone')"""
-_as_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-
 _RELATED = "json_array_length(links, '$.relations') + json_array_length(links, '$.events') > 0"
 
 
@@ -168,7 +168,7 @@ def stored_spans(
     db: Connection, pks: Iterable[int], concepts: Mapping[int, str]
 ) -> dict[int, tuple[Span, ...]]:
     rows = rows_in(db, "SELECT pk, spans FROM reading WHERE pk IN ({})", pks)
-    return {pk: decode_bare(json.loads(spans), concepts) for pk, spans in rows}
+    return {pk: decode_bare(spans_from(spans), concepts) for pk, spans in rows}
 
 
 def add(
@@ -176,7 +176,7 @@ def add(
 ) -> None:
     """Make these the layer's readings of their documents. Those they supersede stay."""
     concepts, earlier = catalogue.stored_concept_pks(db), current_of(db, layer, readings).values()
-    growth = Counter(concepts[span.concept] for new in readings.values() for span in new.spans)
+    growth = Counter({concepts[name]: n for name, n in concepts_in(readings.values()).items()})
     growth.subtract(revisions.spans_by_concept(db, earlier).get(layer.pk, {}))
     db.executemany(
         "UPDATE reading SET superseded_by = ? WHERE pk = ?", ((imported, pk) for pk in earlier)
@@ -239,7 +239,11 @@ def rewrite(
         add(db, layer, new, None)
 
 
-def _encoded(reading: Reading, concepts: Mapping[str, int]) -> list[str]:
-    parts = encode_answers(reading.answers), encode_spans(reading.spans, concepts)
-    more = encode_links(reading), encode_quotes(reading.unplaced, concepts)
-    return [_as_json(part) if part else str(part) for part in (*parts, *more)]  # most are empty
+def _encoded(reading: Reading, concepts: Mapping[str, int]) -> tuple[str, str, str, str]:
+    """Most readings have only spans."""
+    return (
+        as_json(encode_answers(reading.answers)) if reading.answers else "[]",
+        as_json(encode_spans(reading.spans, concepts)),
+        as_json(links) if (links := encode_links(reading)) else "{}",
+        as_json(encode_quotes(reading.unplaced, concepts)) if reading.unplaced else "[]",
+    )

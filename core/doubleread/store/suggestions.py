@@ -1,6 +1,5 @@
 """The cache of suggested sides and likely errors, and the queue of the latter."""
 
-import json
 import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import Any, Literal
 from doubleread.corpus.model import Span
 from doubleread.corpus.suggestions import Suggestion, Suspect
 from doubleread.store import catalogue
-from doubleread.store.annotations import decode_spans, encode_spans
+from doubleread.store.annotations import as_json, decode_spans, encode_spans, spans_from
 from doubleread.store.connection import Connection, rows_in
 from doubleread.store.queue import CLAIMED, CONDITIONS
 
@@ -87,7 +86,7 @@ def suggestions_for(db: Connection, disputes: Iterable[str]) -> dict[str, Sugges
     query = """SELECT dispute, spans, confidence, reason, decisions FROM suggestion
         WHERE dispute IN ({})"""
     return {
-        key: Suggestion(decode_spans(json.loads(spans), names), *rest)
+        key: Suggestion(decode_spans(spans_from(spans), names), *rest)
         for key, spans, *rest in rows_in(db, query, disputes)
     }
 
@@ -154,7 +153,7 @@ def _restart(db: Connection, kind: Kind, made: Stamp) -> dict[str, int]:
 
 
 def _encoded(spans: Iterable[Span], concepts: Mapping[str, int]) -> str:
-    return json.dumps(encode_spans(spans, concepts), separators=(",", ":"))
+    return as_json(encode_spans(spans, concepts))
 
 
 def _suspects(db: Connection, rest: str, values: Sequence[Any]) -> list[Placed]:
@@ -162,7 +161,7 @@ def _suspects(db: Connection, rest: str, values: Sequence[Any]) -> list[Placed]:
     select = f"""SELECT suspect.place, suspect.document, problem, span, proposed, score, reason
         FROM {_SUSPECTS} WHERE {rest}"""
     for place, document, problem, *spans, score, reason in db.execute(select, values):
-        (span,), proposed = (decode_spans(json.loads(span), names) for span in spans)
+        (span,), proposed = (decode_spans(spans_from(span), names) for span in spans)
         suspect = Suspect(span, problem, next(iter(proposed), None), score, reason)
         suspects.append(Placed(place, document, suspect))
     return suspects
