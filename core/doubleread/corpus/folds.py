@@ -27,22 +27,22 @@ def groups_of(patients: Iterable[str], texts: Iterable[str] = ()) -> Groups:
     the units to resample. For a split, also give the texts: those that are identical but for white
     space then share a group, and so do their patients.
     """
-    keys = [patient or position for position, patient in enumerate(patients)]
-    leaders = list(range(len(keys)))
+    numbers: dict[Hashable, int] = {}
+    own = [numbers.setdefault(patient or i, len(numbers)) for i, patient in enumerate(patients)]
+    leaders = list(range(len(numbers)))
 
-    def leader(position: int) -> int:
-        while leaders[position] != position:
-            leaders[position] = leaders[leaders[position]]  # keeps the way short for the next
-            position = leaders[position]
-        return position
+    def leader(group: int) -> int:
+        while leaders[group] != group:
+            leaders[group] = leaders[leaders[group]]  # keeps the way short for the next
+            group = leaders[group]
+        return group
 
-    for ties in (keys, (" ".join(text.split()) for text in texts)):
-        first_with: dict[Hashable, int] = {}
-        for position, tie in enumerate(ties):
-            first = first_with.setdefault(tie, position)
-            earlier, later = sorted([leader(first), leader(position)])
-            leaders[later] = earlier
-    return np.unique([leader(position) for position in range(len(keys))], return_inverse=True)[1]
+    first_with: dict[str, int] = {}
+    for group, text in zip(own, texts, strict=False):
+        first = first_with.setdefault(" ".join(text.split()), group)
+        earlier, later = sorted([leader(first), leader(group)])
+        leaders[later] = earlier
+    return np.unique(list(map(leader, range(len(leaders)))), return_inverse=True)[1][own]
 
 
 def groups_to_split(documents: Sequence[Document]) -> Groups:

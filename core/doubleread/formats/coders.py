@@ -33,7 +33,9 @@ def _guess(
     children: dict[str, dict[PurePosixPath, set[str]]] = defaultdict(dict)
     for origin, ids in documents.items():
         children["".join(origin.parts[depth : depth + 1])][origin] = ids
-    several = share_documents([set().union(*child.values()) for child in children.values()])
+    several = len(children) > 1 and share_documents(
+        [set().union(*child.values()) for child in children.values()]
+    )
     if all(origin in members and len(origin.parts) == depth + 1 for origin in documents):
         # Of one file, such as admin.jsonl, the zip says more, if someone has named it.
         several = len(children) > 1 or bool(_RANDOM_NAME.match(name))

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from doubleread.corpus.model import Fragments
@@ -12,7 +12,7 @@ from doubleread.formats.conventions import (
     Convention,
     convention_named,
     conventions_for,
-    converter,
+    converted,
     in_words,
     name_of,
 )
@@ -43,11 +43,12 @@ def conventions_of(
     files: Sequence[tuple[Parsed, Sequence[Located]]], given: str | None, interview: Interview
 ) -> list[Convention]:
     """One for each file. Quotes settle a file by itself; a folder without any is judged whole."""
+    quoted = [_quoted(located) for _, located in files]
     groups: dict[object, list[int]] = defaultdict(list)
-    for i, (parsed, located) in enumerate(files):
-        groups[i if _quoted(located) else (parsed.origin, parsed.format, parsed.unit)].append(i)
+    for i, (parsed, _) in enumerate(files):
+        groups[i if quoted[i] else (parsed.origin, parsed.format, parsed.unit)].append(i)
     weighed = [
-        _weigh(files[group[0]][0], [pair for i in group for pair in files[i][1]])
+        _weigh(files[group[0]][0], [pair for i in group for pair in files[i][1]], quoted[group[0]])
         for group in groups.values()
     ]
     answer = given
@@ -65,8 +66,7 @@ def _quoted(located: Sequence[Located]) -> bool:
     return any(span.quote is not None for reading, _ in located for span in reading.spans)
 
 
-def _weigh(parsed: Parsed, located: Sequence[Located]) -> _Evidence:
-    quoted = _quoted(located)
+def _weigh(parsed: Parsed, located: Sequence[Located], quoted: bool) -> _Evidence:
     by_script = parsed.format == "jsonl" and parsed.unit == "code points"  # and not by doccano
     shifted = parsed.hand_made or by_script
     stated, *others = conventions_for([text for _, text in located], parsed.unit, shifted)
@@ -109,10 +109,9 @@ def _misfits(
 ) -> int:
     count = 0
     for reading, written in located:
-        text, convert = converter(written, convention)
-        for raw in reading.spans:
-            fragments = convert(raw.fragments)
-            count += fit_of(raw, fragments, text) if quoted else not _fits_words(text, fragments)
+        text, placed = converted(reading.spans, written, convention)
+        for raw in placed:
+            count += fit_of(raw, text) if quoted else not _fits_words(text, raw.fragments)
         if count > most:
             break
     return count
@@ -128,13 +127,12 @@ def _fits_words(text: str, fragments: Fragments) -> bool:
 
 
 def _marked(located: Sequence[Located], convention: Convention) -> list[str]:
-    def words() -> Iterator[str]:
-        for reading, written in located:
-            text, convert = converter(written, convention)
-            for raw in reading.spans:
-                yield " ".join(text[max(start, 0) : end] for start, end in convert(raw.fragments))
-
-    return list(words())
+    return [
+        " ".join(text[max(start, 0) : end] for start, end in raw.fragments)
+        for reading, written in located
+        for text, placed in [converted(reading.spans, written, convention)]
+        for raw in placed
+    ]
 
 
 def _in_doubt(evidence: _Evidence) -> bool:

@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, product
 
 from doubleread.corpus.model import Fragments
 from doubleread.errors import DoublereadError
 from doubleread.formats.decoding import BOM
-from doubleread.formats.parsed import Unit
+from doubleread.formats.parsed import RawSpan, Unit
+from doubleread.values import replace
 
 # How offsets depart from half-open code points from 0, by the names that users give.
 Convention = frozenset[str]
@@ -54,7 +55,7 @@ def conventions_for(texts: list[str], unit: Unit, shifted: bool) -> list[Convent
     units = [""]
     if any(map(_ASTRAL.search, unusual)):
         units.insert(0 if _UNITS[unit] == "utf-16" else 1, "utf-16")
-    crlf = any("\r\n" in text for text in texts)
+    crlf = any("\r" in text and "\r\n" in text for text in texts)  # one is found much sooner
     possible = {
         "lf": crlf,
         "crlf": not crlf and any("\n" in text for text in texts),
@@ -71,8 +72,12 @@ def conventions_for(texts: list[str], unit: Unit, shifted: bool) -> list[Convent
     return [stated, *sorted(others, key=len)]
 
 
-def converter(written: str, how: Convention) -> tuple[str, Callable[[Fragments], Fragments]]:
-    """The text to store, and the way from the file's offsets to its code points."""
+def converted(
+    spans: Sequence[RawSpan], written: str, how: Convention
+) -> tuple[str, Sequence[RawSpan]]:
+    """The text to store, and the spans with their offsets in its code points."""
+    if not how and not written.startswith(BOM):
+        return written, spans
     text = written.removeprefix(BOM)
     if "lf" in how or "crlf" in how:
         text = text.replace("\r\n", "\n")
@@ -84,7 +89,7 @@ def converter(written: str, how: Convention) -> tuple[str, Callable[[Fragments],
         lead += sum(_widths(BOM, how))
     one_each = "crlf" not in how and (how.isdisjoint(["utf-8", "utf-16"]) or text.isascii())
     if one_each and not lead and not past_end:
-        return text, lambda fragments: fragments
+        return text, spans
     edges = range(len(text) + 1) if one_each else [0, *accumulate(_widths(text, how))]
 
     def position(offset: int) -> int:
@@ -95,9 +100,10 @@ def converter(written: str, how: Convention) -> tuple[str, Callable[[Fragments],
             return len(text) + offset - lead - edges[-1]
         return index if offset >= lead else -1
 
-    return text, lambda fragments: tuple(
-        (position(start), position(end + past_end)) for start, end in fragments
-    )
+    def moved(fragments: Fragments) -> Fragments:
+        return tuple((position(start), position(end + past_end)) for start, end in fragments)
+
+    return text, [replace(span, fragments=moved(span.fragments)) for span in spans]
 
 
 def _widths(text: str, how: Convention) -> Iterable[int]:

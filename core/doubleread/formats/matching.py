@@ -77,11 +77,18 @@ def _with_one_spelling(copies: list[Copy], matching: _Matching) -> list[Copy]:
     """Rule 1: 0012, 12, 12.0, 12.txt and A_12 are one id if they have the same text, and no file,
     folder or project holds two of them. The project's spelling wins, or else the least mangled.
     """
-    named = [(_PROJECT, document) for document in matching.stored if not _is_nameless(document)]
-    named += [(_holder(copy), copy.document) for copy in copies if not copy.row_number]
+    stored = [document for document in matching.stored if not _is_nameless(document)]
+    named = [copy for copy in copies if not copy.row_number]
+    names = {document.id for document in stored} | {copy.document.id for copy in named}
+    plain = {name: plain_id(_CODERS_MARK.sub("", name)) for name in names}
+    if len(set(plain.values())) == len(names):
+        return copies
     by_plain_id = defaultdict(list)
-    for holder, document in named:
-        by_plain_id[plain_id(_CODERS_MARK.sub("", document.id))].append((holder, document))
+    for holder, document in [
+        *((_PROJECT, document) for document in stored),
+        *((_holder(copy), copy.document) for copy in named),
+    ]:
+        by_plain_id[plain[document.id]].append((holder, document))
     new_ids: dict[str, str] = {}
     for alike in by_plain_id.values():
         spellings = {document.id for _, document in alike}

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from doubleread.corpus.model import Fragment, Fragments, Reading, Span, united
 from doubleread.formats import losses
-from doubleread.formats.conventions import Convention, converter
+from doubleread.formats.conventions import Convention, converted
 from doubleread.formats.copies import WrongSpan
 from doubleread.formats.links import linked_reading
 from doubleread.formats.parsed import Notice, Parsed, RawReading, RawSpan, excerpt
@@ -32,35 +32,34 @@ def checked_spans(
 ) -> list[Checked]:
     """Each reading and its text. What was repaired or lost is added to `parsed`."""
     checked: dict[int, Checked] = {}
-    converted, all_fits = {}, Counter[Fit]()
+    doubtful, all_fits, plain = {}, Counter[Fit](), 0
     for i, (reading, written) in enumerate(located):
-        text, convert = converter(written, convention)
-        places = [convert(raw.fragments) for raw in reading.spans]
-        spans = _plain_spans(reading, places, text)
-        if len(spans) == len(places):
+        text, placed = converted(reading.spans, written, convention)
+        if (spans := _plain_spans(placed, text)) is not None:
             checked[i] = Checked(text, linked_reading(reading, spans, spans, parsed), ())
-            all_fits[Fit.EXACT] += len(spans)
+            plain += len(spans)
         else:
-            fits = [fit_of(raw, at, text) for raw, at in zip(reading.spans, places, strict=True)]
-            converted[i] = reading, text, places, fits
+            fits = [fit_of(raw, text) for raw in placed]
+            doubtful[i] = reading, text, [raw.fragments for raw in placed], fits
             all_fits.update(fits)
+    all_fits[Fit.EXACT] += plain
     bearable = _bearable(all_fits)
-    checked |= {i: _checked(*conversion, bearable, parsed) for i, conversion in converted.items()}
+    checked |= {i: _checked(*conversion, bearable, parsed) for i, conversion in doubtful.items()}
     return [checked[i] for i in range(len(located))]
 
 
-def _plain_spans(reading: RawReading, places: Sequence[Fragments], text: str) -> list[Span]:
-    """Those up to the first that needs a closer look. In most readings none does."""
-    spans = []
-    for raw, fragments in zip(reading.spans, places, strict=True):
-        if len(fragments) != 1:
-            break
-        ((start, end),) = fragments
-        words = text[start:end]
-        fits = 0 <= start < end <= len(text) and raw.quote in (None, words)
-        if not fits or words != words.strip():
-            break
-        spans.append(Span(fragments, raw.concept, raw.attributes, raw.note))
+def _plain_spans(placed: Sequence[RawSpan], text: str) -> list[Span] | None:
+    """None if any needs a closer look. In most readings none does."""
+    spans, length = [], len(text)
+    for raw in placed:
+        if len(raw.fragments) != 1:
+            return None
+        start, end = raw.fragments[0]
+        if not 0 <= start < end <= length or text[start].isspace() or text[end - 1].isspace():
+            return None
+        if raw.quote is not None and raw.quote != text[start:end]:
+            return None
+        spans.append(Span(raw.fragments, raw.concept, raw.attributes, raw.note))
     return spans
 
 
@@ -74,10 +73,10 @@ def _bearable(fits: Counter[Fit]) -> Fit:
     return Fit.SHORT
 
 
-def fit_of(raw: RawSpan, fragments: Fragments, text: str) -> Fit:
-    if _outside(fragments, text):
+def fit_of(raw: RawSpan, text: str) -> Fit:
+    if _outside(raw.fragments, text):
         return Fit.WRONG
-    return Fit.EXACT if raw.quote is None else fit(raw.quote, fragments, text)
+    return Fit.EXACT if raw.quote is None else fit(raw.quote, raw.fragments, text)
 
 
 def _checked(

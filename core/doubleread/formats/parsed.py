@@ -98,7 +98,8 @@ class RawReading(Struct, frozen=True):
 
     @property
     def annotations(self) -> int:
-        return sum(map(len, (self.spans, self.quotes, self.answers, self.relations, self.events)))
+        links = len(self.relations) + len(self.events)
+        return len(self.spans) + len(self.quotes) + len(self.answers) + links
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,10 +39,12 @@ def json_records(
     line_end = "\n" if "\n" in text else "\r"
     at = _skip(text, 0)
     in_list = text.startswith("[", at)
-    at, counted, line = at + in_list, 0, 1
+    at, counted, line, report_at = at + in_list, 0, 1, 0
     while (at := _skip(text, at)) < len(text) and len(parsed.problems) < MAX_PROBLEMS:
         line, counted = line + text.count(line_end, counted, at), at
-        context.progress(at / len(text))
+        if at >= report_at:
+            context.progress(at / len(text))
+            report_at = at + len(text) // 100
         if in_list and text[at] == "]":
             in_list, at = False, at + 1
             continue

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
+from functools import lru_cache
 
 from doubleread.corpus.model import Answer, Attributes
 from doubleread.formats.parsed import BadRecordError, clean_name, excerpt
@@ -54,9 +55,13 @@ def as_offset(value: object) -> int:
     raise BadRecordError(what, "Give each span its start and end as whole numbers.")
 
 
+@lru_cache(maxsize=10_000)
+def concept_named(name: str) -> str:
+    """Cached, so that all the spans of a concept share one string."""
+    return as_concept(name)
+
+
 def as_concept(value: object) -> str:
-    if isinstance(value, str) and (concept := clean_name(value)):
-        return concept
     if isinstance(value, list | dict) or not (concept := as_name(value)):
         what = f"{shown(value)} is not the name of a concept."
         raise BadRecordError(what, "Give each span one concept.")

@@ -5,7 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
 from typing import Any
+
+import msgspec
 
 from doubleread.corpus.model import LABELS, Answer, Document, Reading, Span, as_labels
 from doubleread.errors import Place, Problem
@@ -37,6 +41,7 @@ from doubleread.formats.values import (
     as_user,
     attributes_from,
     attributes_object,
+    concept_named,
     shown,
 )
 from doubleread.formats.written import Readings, Written, predictor_in, training_mark
@@ -52,7 +57,10 @@ _MOST_USERS = 20
 _DOCCANO_KEYS = {"Comments", "annotation_approver", "comment_count", "relations", "cats"}
 _NO_FIELDS = {"id", "meta", "document_labels", *_TEXT_KEYS, *_SPAN_KEYS, *_CODER_KEYS}
 _NO_FIELDS |= {PREDICTED_BY, TRAINED_ON, *(key.lower() for key in _DOCCANO_KEYS)}
+_PREDICTOR_KEYS = {PREDICTED_BY, TRAINED_ON, "comments"}
+_ANSWER_KEYS = {"document_labels", "cats", "comments", "answers"}
 _OWN_KEYS = ("answers", "events", "codes")  # fields, unless they have the shape that we write
+_Triples = list[tuple[int, int, str]]
 _SPAN_SHAPE = "A span is [start, end, concept]. Correct it or export again."
 
 
@@ -67,12 +75,10 @@ def claims(file: SourceFile, head: str, context: Context) -> bool:
 
 def read(file: SourceFile, context: Context) -> Parsed:
     parsed = Parsed(origin=file.path)
-    any_lists = by_user = False
-    elsewhere = None
+    by_user = False
     records = []
     for place, written in json_records(file, parsed, context):
-        record = {k.lower() if k.lower() in _NO_FIELDS else k: v for k, v in written.items()}
-        records.append((place, record))
+        records.append((place, dict(zip(_lowered(*written), written.values(), strict=True))))
         if (signs := _DOCCANO_KEYS.intersection(written)) and signs - own_keys(written):
             parsed.unit = "UTF-16 units"
     text_key = _text_key(records, file, context)
@@ -89,21 +95,28 @@ def read(file: SourceFile, context: Context) -> Parsed:
             parsed.user_key = user_key
             record["coder"] = as_user(record.pop(user_key, None))
         try:
-            readings = list(_readings(record, place, parsed))
+            readings = _readings(record, place, parsed)
         except BadRecordError as error:
             parsed.problems.append(error.at(place))
             continue
-        any_lists = any_lists or any(key in record for key in _SPAN_KEYS)
         by_user |= readings[0].coder is not None and first_of(record, *_CODER_KEYS) is None
-        parsed.readings += _with_predictor(readings, record, file, parsed)
-        elsewhere = elsewhere or _spans_elsewhere(record, place)
+        if not _PREDICTOR_KEYS.isdisjoint(record):
+            readings = _with_predictor(readings, record, file, parsed)
+        parsed.readings += readings
     by_doccano = parsed.unit == "UTF-16 units"
-    if elsewhere and not by_doccano and not any(reading.spans for reading in parsed.readings):
-        parsed.problems.append(elsewhere)
+    if not by_doccano and not any(reading.spans for reading in parsed.readings):
+        parsed.problems += islice(_spans_elsewhere(records), 1)
+    any_lists = any(key in record for _, record in records for key in _SPAN_KEYS)
     zipped = file.path.parent.suffix.lower() == ".zip"
     parsed.named_for_member = by_doccano and zipped and file.path.stem != "all"
     _settle_unmarked(file, parsed, any_lists, by_user)
     return parsed
+
+
+@lru_cache(maxsize=100)  # most lines of a file have the same keys
+def _lowered(*keys: str) -> list[str]:
+    """Those that we know, in whichever case they are written."""
+    return [key.lower() if key.lower() in _NO_FIELDS else key for key in keys]
 
 
 def _with_predictor(
@@ -127,9 +140,7 @@ def _text_key(
     records: Sequence[tuple[Place, Record]], file: SourceFile, context: Context
 ) -> str | None:
     """None while that is an open question."""
-    keys = dict.fromkeys(
-        k for _, record in records for k, v in record.items() if isinstance(v, str)
-    )
+    keys = {key: None for _, record in records for key in record if type(record[key]) is str}
     named = context.text_from.get("")
     usual = [key for key in _TEXT_KEYS if key in keys]
     textless = not usual and all(_is_row_of_answers(record) for _, record in records)
@@ -155,16 +166,16 @@ def _user_key(records: Sequence[Record]) -> str | None:
     return None
 
 
-def _spans_elsewhere(record: Record, place: Place) -> Problem | None:
+def _spans_elsewhere(records: Iterable[tuple[Place, Record]]) -> Iterator[Problem]:
     """Passing over spans under an unknown key would make every document an empty reading."""
-    for key, items in record.items():
-        if key in _NO_FIELDS or "predict" in key.lower() or not isinstance(items, list):
-            continue
-        with suppress(BadRecordError):
-            if items and not _span(items[0], place.line).concept.isdigit():
-                what = f"The spans seem to stand under “{key}”, where they are not looked for."
-                return Problem(place, what, "Call that key “label”.")
-    return None
+    for place, record in records:
+        for key, items in record.items():
+            if key in _NO_FIELDS or "predict" in key.lower() or not isinstance(items, list):
+                continue
+            with suppress(BadRecordError):
+                if items and not _span(items[0], place.line).concept.isdigit():
+                    what = f"The spans seem to stand under “{key}”, where they are not looked for."
+                    yield Problem(place, what, "Call that key “label”.")
 
 
 def _settle_unmarked(file: SourceFile, parsed: Parsed, any_lists: bool, by_user: bool) -> None:
@@ -186,35 +197,28 @@ def _settle_unmarked(file: SourceFile, parsed: Parsed, any_lists: bool, by_user:
         parsed.readings = [replace(reading, status="unfinished") for reading in parsed.readings]
 
 
-def _readings(record: Record, place: Place, parsed: Parsed) -> Iterator[RawReading]:
+def _readings(record: Record, place: Place, parsed: Parsed) -> list[RawReading]:
+    """One for each coder who has spans in the line."""
     is_row = not (text := first_of(record, *_TEXT_KEYS)) and _is_row_of_answers(record)
     text = "" if is_row else text
     if not isinstance(text, str):
         raise BadRecordError("The line has no “text”.", "Give each line its document's text.")
-    coder = as_coder(first_of(record, *_CODER_KEYS))
     linked = record.get("relations") or record.get("events") or record.get("codes")
-    by_coder: dict[str | None, list[RawSpan]] = defaultdict(list)
-    for position, item in enumerate(_span_items(record)):
-        who = coder or (as_user(item.get("user")) if isinstance(item, dict) else None)
-        span = _span(item, place.line)
-        if linked:
-            key = item.get("id", position) if isinstance(item, dict) else position
-            span = replace(span, key=as_name(key))
-        by_coder[who].append(span)
+    by_coder = _spans_by_coder(record, place.line, keyed=bool(linked))
     given = first_of(record, *_ID_KEYS)
-    document, numbered = as_name(given), isinstance(given, int | float)
+    document, numbered = as_name(given), isinstance(given, (int, float))
     answers = _answers(record)
     taken = _NO_FIELDS | own_keys(record) if linked else _NO_FIELDS
     other_keys = {name: value for name, value in record.items() if name not in taken}
     if _are_answers(other_keys.get("answers")):
         del other_keys["answers"]
-    for number, (who, spans) in enumerate((by_coder or {coder: []}).items()):
-        reading = RawReading(
+    readings = [
+        RawReading(
             place,
             document or text_id(text),
             tuple(spans),
             text,
-            who,
+            coder,
             as_fields(object_in(record, "meta") | other_keys),
             answers,
             status="finished" if spans or answers else "unsure",
@@ -222,11 +226,37 @@ def _readings(record: Record, place: Place, parsed: Parsed) -> Iterator[RawReadi
             maybe_row_number=numbered and not is_row,
             questions=tuple({answer.question for answer in answers}) if is_row else (),
         )
-        yield with_links(reading, record, place.line) if linked and not number else reading
+        for coder, spans in by_coder.items()
+    ]
+    if linked:
+        readings[0] = with_links(readings[0], record, place.line)
+    return readings
+
+
+def _spans_by_coder(record: Record, line: int, keyed: bool) -> dict[str | None, list[RawSpan]]:
+    """The line's coder has all of them. Where it names none, each span may name its own."""
+    named = first_of(record, *_CODER_KEYS)
+    coder, items = None if named is None else as_coder(named), _span_items(record)
+    if not keyed and items and type(items[0]) is list:
+        try:  # in most files, each is two whole numbers and a name
+            triples = msgspec.convert(items, _Triples)
+            return {coder: [RawSpan(line, ((s, e),), concept_named(c)) for s, e, c in triples]}
+        except msgspec.ValidationError:
+            pass
+    by_coder: dict[str | None, list[RawSpan]] = defaultdict(list)
+    for position, item in enumerate(items):
+        about = item if isinstance(item, dict) else {}
+        span = _span(item, line)
+        if keyed:
+            span = replace(span, key=as_name(about.get("id", position)))
+        by_coder[coder or as_user(about.get("user"))].append(span)
+    return by_coder or {coder: []}
 
 
 def _answers(record: Record) -> tuple[Answer, ...]:
     """A doccano project that classifies texts has its labels where others have their spans."""
+    if _ANSWER_KEYS.isdisjoint(record):
+        return ()
     labels = first_of(record, "document_labels", "cats", *_label_keys(record))
     answers = as_labels(filter(None, map(as_name, labels))) if isinstance(labels, list) else ()
     if _are_answers(record.get("answers")):
@@ -242,10 +272,12 @@ def _is_row_of_answers(record: Record) -> bool:
 
 def _label_keys(record: Record) -> list[str]:
     """Without doccano's own key, such a list may as well be a tag for each token."""
+    if "comments" not in record:
+        return []
     return [
         key
         for key in ("label", "labels")
-        if "comments" in record and isinstance(record.get(key), list) and record[key]
+        if isinstance(record.get(key), list) and record[key]
         if all(isinstance(label, str) for label in record[key])
     ]
 
@@ -268,9 +300,7 @@ def _span_items(record: Record) -> list[Any]:
 def _span(item: object, line: int) -> RawSpan:
     if isinstance(item, list) and len(item) == 3:
         start, end, concept = item
-        if not (type(start) is type(end) is int):
-            start, end = as_offset(start), as_offset(end)
-        return RawSpan(line, ((start, end),), as_concept(concept))
+        return RawSpan(line, ((as_offset(start), as_offset(end)),), as_concept(concept))
     if not isinstance(item, dict):
         raise BadRecordError(f"{shown(item)} is not a span.", _SPAN_SHAPE)
     pieces = item.get("fragments") or [

@@ -3,11 +3,11 @@
 import json
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from doubleread.corpus.decisions import ADJUDICATED
-from doubleread.corpus.model import Layer, LayerKind
+from doubleread.corpus.model import Layer, LayerKind, concepts_in
 from doubleread.errors import Place, Problem, SourceError
 from doubleread.formats import losses
 from doubleread.formats.accounts import KnownCoders, Times, times_of
@@ -171,8 +171,7 @@ def about_hidden(db: Connection, work: Mapping[str, Work], findings: Findings) -
         )
     if not (hidden := catalogue.hidden_concepts(db)):
         return
-    readings = (reading for layer in work.values() for reading in layer.readings.values())
-    spans = Counter(span.concept for reading in readings for span in reading.spans)
+    spans = concepts_in(reading for layer in work.values() for reading in layer.readings.values())
     for concept in sorted(spans.keys() & hidden):
         subject = f"The concept “{concept}” ({counted(spans[concept], 'span')})"
         if hidden[concept]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
+from operator import eq
 
 from doubleread.corpus.model import Document, Reading
 from doubleread.errors import Place, Problem
@@ -42,7 +43,7 @@ def aligned(copy: Copy, kept: Copy, lost: list[losses.Loss], findings: Findings)
     """The copy's reading, if it has one, with offsets into the kept text and no span twice."""
     text, kept_text, reading = copy.document.text, kept.document.text, copy.reading
     if text == kept_text or not text:
-        if reading is None or len(set(reading.spans)) == len(reading.spans):
+        if reading is None or not any(map(eq, reading.spans, reading.spans[1:])):  # sorted
             return reading
         return followed(reading, lambda span: span, copy.place, lost, findings.notices)
     move = move_between(text, kept_text)

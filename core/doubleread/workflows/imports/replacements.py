@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 
-from doubleread.corpus.model import Reading
+from doubleread.corpus.model import Reading, concepts_in
 from doubleread.formats.links import together
 from doubleread.formats.questions import Option, Question, either
 from doubleread.values import replace
@@ -65,7 +65,9 @@ def _with_other_passes(
     findings: Findings,
 ) -> dict[str, Reading]:
     """Where whole concepts would vanish, the files may be a pass for the other concepts."""
-    present = {span.concept for reading in work.readings.values() for span in reading.spans}
+    if not before:
+        return {}
+    present = set(concepts_in(work.readings.values()))
     present |= {hidden.get(concept) or concept for concept in present}  # merged ones are one
     present |= {concept for concept, counts_as in hidden.items() if counts_as in present}
     missing = {
