@@ -170,3 +170,9 @@ def test_split_labels_are_columns_of_the_wide_table_and_whole_elsewhere(project)
     imported(project, {"ana.csv": content.replace(b"cohort", b"trial")})
     assert stored(project)["d"]["answers"] == {"Design": "trial"}
     assert stored(project)["d"]["document_labels"] == ["urgent"]
+
+
+def test_a_thousand_is_not_read_as_one():
+    sheet = "id;coder;Dose\nn1;ana;1,000\nn2;ana;1,500\nn3;ana;1,00\nn4;ana;1.000\n"
+    doses = [given["Dose"] for given in answers(planned({"sheet.csv": sheet}))["ana"].values()]
+    assert doses == ["1,000", "1,500", "1", "1"]

@@ -24,7 +24,7 @@ _FACT = re.compile(
 _BOOKKEEPING = re.compile(
     r"(notes?|comments?|remarks?|timestamp|(created|updated)at|unnamed\d+|id)?"
 )
-_WHOLE = re.compile(r"(-?[0-9]+)[.,]0+")
+_WHOLE = re.compile(r"(-?[0-9]+)(?!,000$)[.,]0+")  # 1,000 is more likely a thousand than one
 _DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]{1,2}")
 
 
