@@ -10,6 +10,7 @@ from doubleread.formats import losses
 from doubleread.formats.registry import format_named
 from tests.formats.helpers import (
     annotation,
+    asked,
     imported,
     lines,
     marked,
@@ -291,3 +292,26 @@ def test_a_models_export_comes_back_as_that_model(name):
     assert marked(plan) == {"bot": {"d": BOTH, "e": []}}
     assert plan.layers[0].kind == "model"
     assert plan.layers[0].new["d"].trained_on == (name != "doccano")
+
+
+@pytest.mark.parametrize("concept", ["results", "Results", "response", "function"])
+@pytest.mark.parametrize("quotes", [[], ["chest pain"]], ids=["empty", "filled"])
+def test_a_concept_may_be_called_like_a_key_that_wraps_the_answer(concept, quotes):
+    by_concept = {"Drug": ["aspirin"], concept: quotes}
+    expected = [("aspirin", "Drug"), *((quote, concept) for quote in quotes)]
+    for record in (by_concept, {"entities": by_concept}, {"completion": json.dumps(by_concept)}):
+        plan = planned(CODER | {"bot.jsonl": lines({"id": "d"} | record)})
+        assert marked(plan)["bot"] == {"d": expected}
+
+
+def test_predictions_in_another_encoding_raise_the_question_of_it():
+    record = '{"id": "d", "text": "fièvre", "entities": [["fièvre", "Sign"]]}'
+    files = {"bot.json": record.encode("cp1252")}
+    assert asked(files).key == "encoding"
+    assert marked(planned(files, encoding="cp1252")) == {"bot": {"d": [("fièvre", "Sign")]}}
+
+
+def test_a_file_is_known_by_its_first_records_however_long_they_are():
+    records = [{"id": f"d{i}", "text": TEXT + " é" * 1000, "entities": []} for i in range(210)]
+    records[199]["entities"] = QUOTES
+    assert marked(planned({"bot.jsonl": lines(*records)}))["bot"]["d199"] == BOTH

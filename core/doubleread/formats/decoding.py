@@ -46,9 +46,9 @@ def decode(file: SourceFile) -> str:
     return str(text if used is named else BOM + text)
 
 
-def head_of(file: SourceFile) -> str:
+def head_of(file: SourceFile, size: int = HEAD_BYTES) -> str:
     """The start of the content, good enough to tell its format by."""
-    content = file.peek(HEAD_BYTES) if file.peek else file.read()[:HEAD_BYTES]
+    content = file.peek(size) if file.peek else file.read()[:size]
     text, _ = webencodings.decode(content, _encoding_named(file.encoding or "UTF-8"))
     return str(text).lstrip(BOM)
 

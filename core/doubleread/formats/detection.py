@@ -59,7 +59,7 @@ def share_of(
 def _parse_source(
     source: Source, only: str | None, context: Context, undecoded: list[EncodingError]
 ) -> list[Parsed]:
-    context = replace(context, files={file.path: file for file in source.files})
+    context = replace(context, files={file.path: file for file in source.files}, surveys={})
     formats = [format_named(only), format_named("text")] if only else list(all_formats().values())
     files, unknown = [], []
     done, size = 0, max(1, sum(file.size for file in source.files))

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from typing import Any, TypeVar
 
 from doubleread.formats.parsed import Parsed
 from doubleread.formats.questions import Interview
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.written import Writer
+
+_Survey = TypeVar("_Survey")
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,14 @@ class Context:
     predictions: bool = False  # the user has asked for a model's
     interview: Interview = field(default_factory=Interview)
     progress: Callable[[float], None] = lambda done: None  # told the share of the file that is read
+    surveys: dict[object, Any] = field(default_factory=dict)  # of `files`, and good for no others
+
+    def once(self, survey: Callable[["Context"], _Survey]) -> _Survey:
+        """For what takes a look at all files: each of thousands of them will ask for it."""
+        known: dict[object, _Survey] = self.surveys
+        if survey not in known:
+            known[survey] = survey(self)
+        return known[survey]
 
 
 class UnknownFormatError(Exception):

@@ -83,15 +83,15 @@ def uploaded_sources(uploads: Iterable[tuple[str, bytes]]) -> list[Source]:
                 remedy = "Give each coder's folder a name of its own, or zip each."
                 raise _refusal(path, "Two different files were uploaded under this name.", remedy)
             top = PurePosixPath(path.parts[0])
-            groups.setdefault((top, top.name), []).append(_in_memory(path, namesakes[0]))
+            groups.setdefault((top, top.name), []).append(in_memory(path, namesakes[0]))
             continue
         for number, content in enumerate(namesakes, start=1):
             unique_path = f"{LOOSE_FILES} {number}" / path if len(namesakes) > 1 else path
-            groups[unique_path, stem(path)] = [_in_memory(unique_path, content)]
+            groups[unique_path, stem(path)] = [in_memory(unique_path, content)]
     return [_source(path, name, files) for (path, name), files in sorted(groups.items())]
 
 
-def _in_memory(path: PurePosixPath, content: bytes) -> SourceFile:
+def in_memory(path: PurePosixPath, content: bytes) -> SourceFile:
     return SourceFile(path, len(content), partial(bytes, content))
 
 
@@ -175,7 +175,7 @@ def _tar_members(file: SourceFile) -> list[SourceFile]:
             if not member.isfile() or member.issparse():
                 raise _refusal(path, "It is not an ordinary file.", unpack)
             inside = content[member.offset_data : member.offset_data + member.size]
-            members.append(SourceFile(path, len(inside), partial(bytes, inside)))
+            members.append(in_memory(path, inside))
     except (tarfile.TarError, zlib.error, EOFError, OSError, ValueError) as error:
         what = "The archive is damaged or of an unusual kind."
         raise _refusal(file.path, what, "Download or pack it again.") from error

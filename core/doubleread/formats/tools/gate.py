@@ -74,9 +74,8 @@ def read(file: SourceFile, context: Context) -> Parsed:
                 parsed.readings.append(reading)
     parsed.only_spans = len(named) > 1  # a set comes into being with its first annotation
     if not parsed.readings:
-        span_coders.add_unmarked(
-            parsed, blank, _coders_by_folder(context).get(file.path.parent, set())
-        )
+        nearby = context.once(_coders_by_folder).get(file.path.parent, set())
+        span_coders.add_unmarked(parsed, blank, nearby)
     return parsed
 
 
@@ -93,7 +92,6 @@ def _sets(root: Element) -> dict[str, list[Element]]:
     return sets
 
 
-@span_coders.once_per_source
 def _coders_by_folder(context: Context) -> dict[PurePosixPath, set[str]]:
     def names_in(file: SourceFile) -> set[str]:
         is_gate = claims(file, head_of(file), context)

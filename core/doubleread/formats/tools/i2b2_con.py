@@ -24,7 +24,7 @@ from doubleread.formats.parsed import (
 )
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts
-from doubleread.formats.tools.common.span_coders import once_per_source, with_spans
+from doubleread.formats.tools.common.span_coders import with_spans
 from doubleread.values import replace
 
 _FOLDERS = ("concept", "concepts", "ast", "rel")
@@ -68,7 +68,6 @@ def read(file: SourceFile, context: Context) -> Parsed:
     return parsed
 
 
-@once_per_source
 def _by_name(context: Context) -> dict[tuple[str, str], list[PurePosixPath]]:
     paths = defaultdict(list)
     for path in context.files:
@@ -78,7 +77,7 @@ def _by_name(context: Context) -> dict[tuple[str, str], list[PurePosixPath]]:
 
 def _namesakes(file: SourceFile, suffix: str, context: Context) -> list[SourceFile]:
     """The other files of this name with this suffix, the nearest first."""
-    paths = {*_by_name(context).get((file.path.stem, suffix), [])} - {file.path}
+    paths = {*context.once(_by_name).get((file.path.stem, suffix), [])} - {file.path}
     nearest = sorted(paths, key=lambda path: (-common_start(path.parts, file.path.parts), path))
     return [context.files[path] for path in nearest]
 

@@ -12,7 +12,6 @@ from doubleread.formats.interface import Context
 from doubleread.formats.parsed import BadRecordError, Parsed, clean_name
 from doubleread.formats.records import Record, json_object, objects_in
 from doubleread.formats.sources import SourceFile
-from doubleread.formats.tools.common.span_coders import once_per_source
 from doubleread.formats.tools.common.uima import AS_UPLOADED, CURATOR, layer_name
 from doubleread.formats.values import scalar
 from doubleread.values import replace
@@ -47,7 +46,7 @@ class Export:
 
 
 def export_of(file: SourceFile, context: Context) -> Export | None:
-    exports = _exports(context)
+    exports = context.once(_exports)
     for root in file.path.parents if exports else ():
         top = file.path.parts[len(root.parts)]
         if root in exports and (top in _OWN or DESCRIPTION.fullmatch(top)):
@@ -55,7 +54,6 @@ def export_of(file: SourceFile, context: Context) -> Export | None:
     return None
 
 
-@once_per_source
 def _exports(context: Context) -> dict[PurePosixPath, Export]:
     descriptions = {
         path.parent: file

@@ -55,7 +55,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
     if marks:
         readings = span_coders.readings_by_coder(blank, marks)
         span_coders.note_named_by_span(parsed, readings)
-        parsed.only_spans |= _has_unsaved_texts(context)
+        parsed.only_spans |= context.once(_has_unsaved_texts)
         parsed.readings = [
             replace(reading, reference=reading.coder == span_coders.CURATED) for reading in readings
         ]
@@ -64,7 +64,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
             replace(blank, coder=span_coders.CURATED, reference=True, status="unsure")
         ]
     else:
-        span_coders.add_unmarked(parsed, blank, _coders_by_folder(context).get(folder, set()))
+        span_coders.add_unmarked(parsed, blank, context.once(_coders_by_folder).get(folder, set()))
     return parsed
 
 
@@ -73,7 +73,6 @@ def _coder(annotation: Element) -> str | None:
     return None if name in _NOBODY else span_coders.CURATED if name == _ADJUDICATOR else name
 
 
-@span_coders.once_per_source
 def _coders_by_folder(context: Context) -> dict[PurePosixPath, set[str]]:
     def names_in(file: SourceFile) -> set[str]:
         names = map(_coder, safe_xml.parse(file, []).children("annotation"))
@@ -82,7 +81,6 @@ def _coders_by_folder(context: Context) -> dict[PurePosixPath, set[str]]:
     return span_coders.names_by_folder(context, _SUFFIX, names_in)
 
 
-@span_coders.once_per_source
 def _has_unsaved_texts(context: Context) -> bool:
     """eHOST saves no file for a text that was read without marking anything."""
     saved = {document_id(path.name) for path in context.files if path.name.endswith(_SUFFIX)}

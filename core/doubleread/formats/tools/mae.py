@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from doubleread.errors import SourceError
@@ -12,7 +13,7 @@ from doubleread.formats.file_names import document_id
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import Notice, Parsed, Tagging
 from doubleread.formats.sources import SourceFile
-from doubleread.formats.tools.common.span_coders import CURATED, once_per_source, with_spans
+from doubleread.formats.tools.common.span_coders import CURATED, with_spans
 from doubleread.formats.tools.common.text_and_tags import has_the_layout, readings_in
 from doubleread.values import replace
 
@@ -41,7 +42,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
             row_number=True,
         )
         readings = [with_spans(blank, (span for reading in readings for span in reading.spans))]
-    elif named := _coders_in_names(context).get(file.path):
+    elif named := context.once(_coders_in_names).get(file.path):
         what = "Files hold the same texts, so what differs in their names is taken to be the coder."
         parsed.notices.append(Notice(file.place(), what))
         readings = [
@@ -62,16 +63,13 @@ def _coder_last(name: str) -> _Named:
     return coder, document_id(document)
 
 
-@once_per_source
 def _coders_in_names(context: Context) -> dict[PurePosixPath, _Named]:
     """A_note.xml and note_a1.xml look like any name, until another file has the same text."""
     texts = {}
     for path, file in context.files.items():
-        try:
+        with suppress(SourceError):  # it is reported when its own turn comes
             if "_" in path.name and file.suffix == ".xml" and has_the_layout(head_of(file)):
                 texts[path] = hash("".join(safe_xml.parse(file, []).child("TEXT").text.split()))
-        except SourceError:
-            continue  # it is reported when its own turn comes
     return max((_split_names(texts, way) for way in (_coder_first, _coder_last)), key=len)
 
 

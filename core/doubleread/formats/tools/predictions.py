@@ -2,16 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import PurePosixPath
 from typing import Any
 
 from doubleread.errors import Place, SourceError
 from doubleread.formats import losses
 from doubleread.formats.alignment import text_id
 from doubleread.formats.columns import HEADINGS, plain_heading
+from doubleread.formats.decoding import head_of
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import (
     BadRecordError,
@@ -23,7 +25,7 @@ from doubleread.formats.parsed import (
     trying,
 )
 from doubleread.formats.records import Record, json_records, predictor
-from doubleread.formats.sources import SourceFile
+from doubleread.formats.sources import SourceFile, in_memory
 from doubleread.formats.tools.predictions_marks import (
     LISTS,
     Mark,
@@ -34,7 +36,7 @@ from doubleread.formats.tools.predictions_marks import (
     joined,
     marks_in,
 )
-from doubleread.formats.tools.predictions_replies import ENVELOPE
+from doubleread.formats.tools.predictions_replies import ENVELOPE, wraps
 from doubleread.formats.values import as_name
 from doubleread.values import replace
 
@@ -44,6 +46,7 @@ _PREDICTED = ("predictions", "prediction", "predicted", "predicted_entities", "p
 _OF_OTHER_FILES = {"tokens", "words", "sentences", "answers", "document_labels", "cats", "Comments"}
 _REPLIES = ("response", "result")  # of a batch, whose requests have a “custom_id” too
 _SAMPLE = 200  # records, by which a file's layout is known
+_SAMPLE_BYTES = 1_000_000  # which mostly hold that many
 _NOTHING = re.compile(r'\s*(\[\s*\]|\{\s*("\w+"\s*:\s*\[\s*\]\s*,?\s*)*\})\s*')
 _NAMELESS = re.compile(r'[\s\[]*\[\s*(\]\s*,?\s*\[\s*)*\{[^{}]*"(entity_group|entity)"')
 _NAME_THEM = 'Write a line for each document: {"id": "note-7", "entities": [...]}.'
@@ -68,20 +71,35 @@ def claims(file: SourceFile, head: str, context: Context) -> bool:
     if not re.match(r"\s*[\[{]", head):
         return False
     if _NOTHING.fullmatch(head):  # it may be one of a folder with a file for each document
-        alike = (f for f in context.files.values() if f.path.suffix == file.path.suffix)
-        other = next((f for f in alike if f.path.parent == file.path.parent and f.size > 60), None)
-        return other is not None and _are_predictions(other, context)
-    return bool(_NAMELESS.match(head)) or _are_predictions(file, context)
+        other = context.once(_first_filled).get((file.path.parent, file.path.suffix))
+        return other is not None and _are_predictions(other, context.predictions)
+    return bool(_NAMELESS.match(head)) or _are_predictions(file, context.predictions)
 
 
-def _are_predictions(file: SourceFile, context: Context) -> bool:
+def _first_filled(context: Context) -> dict[tuple[PurePosixPath, str], SourceFile]:
+    """For each folder and suffix, the first file that is large enough to hold a mark."""
+    filled = [file for file in context.files.values() if file.size > 60]
+    return {(file.path.parent, file.path.suffix): file for file in reversed(filled)}
+
+
+def _are_predictions(file: SourceFile, said: bool) -> bool:
     """Some record must show it, and none may be a coder's that `jsonl` reads."""
-    unseen = replace(context, progress=lambda done: None)
+    shown = False
+    for entry in _entries(_first_records(file), said):
+        if (sign := _sign(entry, said)) is False:
+            return False
+        shown |= bool(sign)
+    return shown
+
+
+def _first_records(file: SourceFile, size: int = _SAMPLE_BYTES) -> list[tuple[Place, Record]]:
+    """From no more of the file than it takes. Where that is cut off, it looks damaged."""
+    start, parsed = in_memory(file.path, head_of(file, size).encode()), Parsed(file.path)
     records = []
     with suppress(SourceError):
-        records = list(islice(json_records(file, Parsed(file.path), unseen), _SAMPLE))
-    signs = {_sign(entry, context.predictions) for entry in _entries(records, context.predictions)}
-    return True in signs and False not in signs
+        records = list(islice(json_records(start, parsed, Context({})), _SAMPLE))
+    enough = size >= file.size or (len(records) == _SAMPLE and not parsed.problems)
+    return records if enough else _first_records(file, 4 * size)
 
 
 def _sign(entry: _Entry, said: bool) -> bool | None:
@@ -129,7 +147,7 @@ def _entries(records: Sequence[tuple[Place, Record]], said: bool) -> Iterator[_E
         for name, own in rows.items():
             marks = [record for _, record in own]
             yield _Entry(own[0][0], {"id": name} if name else {}, marks, of_rows=bool(name))
-    elif under := _key_of_marks(record for _, record in records):
+    elif under := _key_of_marks(sample):
         yield from (_Entry(place, record, record.get(under), under) for place, record in records)
     elif len(sample) == 1 and _is_by_document(sample[0]):
         place = records[0][0].whole_file
@@ -148,10 +166,10 @@ def _is_row(record: Record, said: bool) -> bool:
     return flat and is_mark(record) and (said or has_own_words(record))
 
 
-def _key_of_marks(records: Iterable[Record]) -> str:
+def _key_of_marks(sample: Sequence[Record]) -> str:
     """One for the whole file, so that a reply that failed is never replaced by the true spans."""
-    sample = list(islice(records, _SAMPLE))
-    keys = [key for key in (*_PREDICTED, *ENVELOPE, *LISTS) if any(key in r for r in sample)]
+    known = (*_PREDICTED, *ENVELOPE, *LISTS)
+    keys = [key for key in known if any(key in record and wraps(key, record) for record in sample)]
     filled = (key for key in keys if any(_readable(record.get(key)) for record in sample))
     empty = (key for key in keys if any(_readable(record.get(key)) == [] for record in sample))
     return next(filled, "") or next(empty, "")

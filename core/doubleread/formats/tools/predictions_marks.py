@@ -10,7 +10,7 @@ from doubleread.corpus.tokens import tokenize
 from doubleread.formats.columns import plain_heading
 from doubleread.formats.parsed import BadRecordError, RawQuote, RawSpan
 from doubleread.formats.records import Record, first_of, object_in
-from doubleread.formats.tools.predictions_replies import data_in, unwrapped
+from doubleread.formats.tools.predictions_replies import data_in, unwrapped, wraps
 from doubleread.formats.values import as_name, as_offset, attributes_from, shown, whole_number
 from doubleread.values import replace
 
@@ -77,7 +77,7 @@ def has_own_words(record: Record) -> bool:
 
 def _marks_by_key(record: Record, concept: str) -> Iterator[Mark]:
     """{"entities": [...]}, or {"Drug": ["aspirin"], "Sign": ["fever"]}."""
-    if listed := [key for key in record if key.lower() in LISTS]:
+    if listed := [key for key in record if key.lower() in LISTS and wraps(key, record)]:
         yield from marks_in(record[listed[0]] or [], concept)
     elif lists := {key: items for key, items in record.items() if isinstance(items, list)}:
         for key, items in lists.items():

@@ -14,6 +14,7 @@ ENVELOPE = (
     *("response", "body", "result", "choices", "candidates", "message", "tool_calls", "function"),
     *("arguments", "output", "content", "parts", "completion", "generated_text", "reply", "answer"),
 )
+_MAY_BE_CONCEPTS = {"result", "results", "response", "function", "body"}
 _BLOCKS = ("text", "output_text", "thinking", "reasoning", "tool_use", "message", "function_call")
 _THOUGHTS = re.compile(r"\A.*</think>", re.S)
 _FENCED = re.compile(r"```[a-z]*(.*?)```", re.S | re.I)
@@ -33,10 +34,26 @@ def unwrapped(value: Any) -> Any:
             return value
         elif _is_part(value) and (keys := [key for key in ("text", "input") if key in value]):
             value = value[keys[0]]
-        elif keys := [key for key in ENVELOPE if isinstance(value.get(key), str | list | dict)]:
+        elif keys := [key for key in ENVELOPE if _holds_more(key, value)]:
             value = next((value[key] for key in keys if value[key]), value[keys[0]])
         else:
             return value
+
+
+def _holds_more(key: str, record: Record) -> bool:
+    return isinstance(record.get(key), str | list | dict) and wraps(key, record)
+
+
+def wraps(key: str, record: Record) -> bool:
+    """A key that mostly wraps the answer may be a concept: {"tests": ["CRP"], "results": []}."""
+    if key.lower() not in _MAY_BE_CONCEPTS:
+        return True
+    of_quotes = [
+        name
+        for name, items in record.items()
+        if isinstance(items, list) and all(isinstance(item, str) for item in items)
+    ]
+    return key not in of_quotes or len(of_quotes) == 1
 
 
 def _is_part(value: object) -> bool:

@@ -10,7 +10,7 @@ from doubleread.formats.decoding import EncodingError, decode
 from doubleread.formats.encoding_question import as_answered, encoding_question
 from doubleread.formats.parsed import clean_name
 from doubleread.formats.questions import QuestionError
-from doubleread.formats.sources import SourceFile
+from doubleread.formats.sources import in_memory
 from doubleread.lexicons import builder
 from doubleread.lexicons.builder import Marked, TermScore, Use
 from doubleread.lexicons.edits import applied, edits_in_words
@@ -61,7 +61,7 @@ def held_faults(path: Path) -> list[str]:
 def read_lexicons(name: str, content: bytes, encoding: str | None = None) -> tuple[Lexicon, ...]:
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise DoublereadError(f"{name} is a workbook or an archive. Save the sheet as CSV.")
-    file = SourceFile(PurePosixPath(name), len(content), lambda: content)
+    file = in_memory(PurePosixPath(name), content)
     try:
         return parse_lexicons(decode(as_answered(file, encoding) if encoding else file), name)
     except EncodingError as error:

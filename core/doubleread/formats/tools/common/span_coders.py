@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import TypeVar
-from weakref import WeakKeyDictionary
 
 from doubleread.corpus.model import Answer
 from doubleread.errors import SourceError
@@ -23,25 +22,6 @@ from doubleread.formats.sources import SourceFile
 from doubleread.values import replace
 
 CURATED = "curated"
-_Survey = TypeVar("_Survey")
-
-
-def once_per_source(survey: Callable[[Context], _Survey]) -> Callable[[Context], _Survey]:
-    """For what takes a look at all files: each of thousands of them will ask for it.
-
-    The answer is forgotten along with the source's first file, so it must not hold any file.
-    """
-    known: WeakKeyDictionary[object, tuple[int, _Survey]] = WeakKeyDictionary()
-
-    def remembered(context: Context) -> _Survey:
-        if not context.files:
-            return survey(context)
-        first = next(iter(context.files.values())).read
-        if first not in known or known[first][0] != id(context.files):
-            known[first] = id(context.files), survey(context)
-        return known[first][1]
-
-    return remembered
 
 
 def names_by_folder(
@@ -49,11 +29,9 @@ def names_by_folder(
 ) -> dict[PurePosixPath, set[str]]:
     names: dict[PurePosixPath, set[str]] = defaultdict(set)
     for file in context.files.values():
-        try:
-            if file.path.name.lower().endswith(suffix):
+        if file.path.name.lower().endswith(suffix):
+            with suppress(SourceError):  # it is reported when its own turn comes
                 names[file.path.parent] |= set(names_in(file))
-        except SourceError:
-            continue  # it is reported when its own turn comes
     return dict(names)
 
 
