@@ -7,11 +7,12 @@ import streamlit as st
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.corpus.splits import SPLIT
 from doubleread.errors import DoublereadError
+from doubleread.formats.sources import in_memory
 from doubleread.formats.training_sets import SET_FORMATS
 from doubleread.wording import counted
 from doubleread.workflows.project import exports
 from doubleread.workflows.project.document_filter import field_values
-from doubleread.workflows.project.splits import AS_USUAL, SHARES, Splitting, uploaded_table
+from doubleread.workflows.project.splits import AS_USUAL, SHARES, Splitting
 from doubleread.workflows.review import corrections
 from pages.widgets.context import OpenProject
 from pages.widgets.text import plain, refuse, without_options
@@ -69,7 +70,7 @@ def choose_splitting(project: OpenProject, label: str, optional: bool = False) -
     way = st.radio(label, [*usual, _AT_RANDOM, _BY_TABLE], horizontal=True)
     if way == _BY_TABLE:
         table = st.file_uploader("A table with the columns id (or patient) and split")
-        return Splitting(uploaded_table(table.name, table.getvalue())) if table else None
+        return Splitting(in_memory(PurePosixPath(table.name), table.getvalue())) if table else None
     if way in usual:
         return AS_USUAL if optional else Splitting(field=SPLIT)
     with st.container(horizontal=True):

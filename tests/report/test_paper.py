@@ -16,7 +16,7 @@ from doubleread.report.grids import Grid, Row
 from doubleread.report.printout.html import Captioned
 from doubleread.report.printout.latex import escaped, to_latex
 from doubleread.workflows.project.census import census
-from doubleread.workflows.project.splits import Splitting, table_at
+from doubleread.workflows.project.splits import Splitting, splitting_of
 
 ODD = r"[a]_b & 5% #1 \end{tabular} $x^2$ ~{"
 TEXT = "fever and a cough"
@@ -85,7 +85,7 @@ def test_a_real_corpus_against_a_plain_count(project, neurotrialner):
     for record in map(json.loads, source.read_text("utf-8").splitlines()):
         tokens[split_of[record["id"]]] += len(re.findall(r"[^\W_]+", record["text"]))
         mentions[split_of[record["id"]]] += len(record["label"])
-    counted = census(project.path, ["sed"], Splitting(table_at(table))).splits
+    counted = census(project.path, ["sed"], splitting_of(table)).splits
     assert {split: size.tokens for split, size in counted.items()} == tokens
     assert {split: size.mentions.total() for split, size in counted.items()} == mentions
     assert not census(project.path, ["sed"]).splits, "none is drawn unasked"

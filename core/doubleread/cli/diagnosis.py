@@ -33,7 +33,7 @@ from doubleread.workflows import agreement
 from doubleread.workflows import diagnosis as diagnosis_workflow
 from doubleread.workflows import report as report_workflow
 from doubleread.workflows.project import layers, overview
-from doubleread.workflows.project.splits import Splitting, table_at
+from doubleread.workflows.project.splits import splitting_of
 from doubleread.workflows.rounds import feedback
 
 By = Annotated[
@@ -138,7 +138,7 @@ def report(
     shares: SplitShares = None,
 ) -> None:
     """Write the findings, the tables and the methods as one HTML file."""
-    splitting = Splitting(table_at(splits) if splits else None, split_field, seed, shares)
+    splitting = splitting_of(splits, split_field, seed, shares)
     options = report_workflow.Options(text, by, width, tolerance, after_correction, splitting)
     with project_of(data, xlsx) as path, progress_bar() as progress:
         chosen = agreement.choose_group(path, coders)

@@ -20,7 +20,7 @@ from doubleread.report.words import SYNTHETIC
 from doubleread.review.policies import POLICIES, Policy
 from doubleread.wording import counted
 from doubleread.workflows.project import exports, overview
-from doubleread.workflows.project.splits import Splitting, table_at
+from doubleread.workflows.project.splits import splitting_of
 from doubleread.workflows.review import actions, adjudicated, queue
 from doubleread.workflows.review.decisions import new_action
 from doubleread.workflows.review.history import every_decision
@@ -142,7 +142,7 @@ def export(
 ) -> None:
     """Write a layer in another tool's format, or as training, development and test sets."""
     overview.open_project(project)
-    splitting = Splitting(table_at(splits) if splits else None, split_field, seed, shares)
+    splitting = splitting_of(splits, split_field, seed, shares)
     exported = exports.export(project, layer, format_, single_coded, splitting)
     exports.save(exported, out)
     note(*exported.notices)

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from doubleread.project.arguments import File, Names, listed, splitting_of
+from doubleread.project.arguments import File, Names, listed
 from doubleread.report import tables
 from doubleread.report.agreement.answer_tables import questions_table
 from doubleread.workflows.imports import importer
@@ -20,6 +20,7 @@ from doubleread.workflows.project import (
     questions,
     stage,
 )
+from doubleread.workflows.project.splits import splitting_of
 from doubleread.workflows.project.undo_import import undo_import
 from doubleread.workflows.review import adjudicated
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from doubleread.diagnosis.documents import WIDTH
 from doubleread.experiment.verdict import TOLERANCE, check_tolerance
-from doubleread.project.arguments import File, Names, listed, splitting_of
+from doubleread.project.arguments import File, Names, listed
 from doubleread.project.rounds import Rounds
 from doubleread.report import records, tables
 from doubleread.report import stand_in as stand_in_report
@@ -22,6 +22,7 @@ from doubleread.workflows import agreement, answers, diagnosis, relations, repor
 from doubleread.workflows.compare import documents
 from doubleread.workflows.compare.versions import Latest
 from doubleread.workflows.project.layers import caveats, choose_disputants, choose_pair
+from doubleread.workflows.project.splits import splitting_of
 from doubleread.workflows.rounds.history import choose_version
 
 

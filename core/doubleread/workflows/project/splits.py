@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from math import isfinite
-from pathlib import Path, PurePosixPath
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
 
 from doubleread.corpus.folds import groups_to_split, patient_of
 from doubleread.corpus.model import Document
@@ -52,15 +53,18 @@ class Splitting:
 AS_USUAL = Splitting()
 
 
-def table_at(file: Path) -> SourceFile:
-    files = source_at(file).files
+def splitting_of(
+    table: str | PathLike[str] | None,
+    field: str | None = None,
+    seed: int | None = None,
+    shares: Sequence[float] | None = None,
+) -> Splitting:
+    """As the command line and the library give it."""
+    files = source_at(Path(table)).files if table else [None]
     if len(files) != 1:
-        raise DoublereadError(f"{file} is not one table. Name a CSV or .xlsx file.")
-    return files[0]
-
-
-def uploaded_table(name: str, content: bytes) -> SourceFile:
-    return SourceFile(PurePosixPath(name), len(content), partial(bytes, content))
+        raise DoublereadError(f"{table} is not one table. Name a CSV or .xlsx file.")
+    seed = int(seed) if isinstance(seed, Integral) else seed  # it may be NumPy's
+    return Splitting(files[0], field, seed, shares)
 
 
 def with_splits(
