@@ -14,12 +14,7 @@ from doubleread.risk.model import CLASSIFIED
 from doubleread.risk.settings import Settings
 from doubleread.values import replace
 from doubleread.workflows.imports.choices import Choices
-from doubleread.workflows.project.notes import (
-    all_notes,
-    note_ids,
-    notes_in,
-    notes_named,
-)
+from doubleread.workflows.project.notes import all_notes, note_ids, notes_in, notes_named
 from doubleread.workflows.risk import extraction
 from doubleread.workflows.risk.models import Trained
 from pages.views.lone_upload import read_upload
@@ -66,7 +61,7 @@ def show(project: OpenProject) -> None:
     if note is None:
         return
     batch = extraction.extract([note], project.path, settings, trained)
-    extracted = batch.found[0][1]
+    extracted = batch.extracted[0][1]
     lead(findings.note_sentence(extracted))
     aside(*batch.notices)
     mount(
@@ -142,23 +137,14 @@ def _items(note: Document, extraction: Extraction) -> list[dict[str, Any]]:
             "evidence": [{"fragments": s.fragments, "quote": s.text_in(note.text)} for s in spans],
         }
 
-    return [
-        *(
-            item(f.factor, findings.details(f), f.evidence, "found")
-            for f in findings.in_order(extraction)
-        ),
-        *(
-            item(
-                findings.rejected_factor(rejection.span),
-                findings.why(rejection),
-                [rejection.span],
-                group,
-            )
-            for group, stray in (("rejected", False), ("stray", True))
-            for rejection in extraction.rejections
-            if rejection.stray == stray
-        ),
+    items = [
+        item(finding.factor, findings.details(finding), finding.evidence, "found")
+        for finding in findings.in_order(extraction)
     ]
+    for rejection in sorted(extraction.rejections, key=lambda rejection: rejection.stray):
+        span, group = rejection.span, "stray" if rejection.stray else "rejected"
+        items.append(item(findings.rejected_factor(span), findings.why(rejection), [span], group))
+    return items
 
 
 def _offer_all(project: OpenProject, settings: Settings, trained: Trained | None) -> None:
@@ -170,7 +156,9 @@ def _offer_all(project: OpenProject, settings: Settings, trained: Trained | None
         offer_csv(
             project,
             "all notes’ candidates",
-            lambda: frame(findings.candidate_records(batch().found), findings.CANDIDATE_COLUMNS),
+            lambda: frame(
+                findings.candidate_records(batch().extracted), findings.CANDIDATE_COLUMNS
+            ),
         )
         st.download_button(
             "Download all notes as i2b2 files",

@@ -69,13 +69,13 @@ def extract(
     notices = [*batch.notices, *(extraction.save(batch, out) if out else ())]
     note(*notices, findings.RESEARCH_ONLY)
     if json:
-        records = [findings.note_record(*pair) for pair in batch.found]
+        records = [findings.note_record(*pair) for pair in batch.extracted]
         basis = {"trained": bool(trained), "notices": notices, "synthetic": synthetic}
         print_json({"notes": records, **basis})
     elif out:
         say(f"Wrote {counted(len(documents), 'note')} to {out}.")
     else:
-        print_grid(findings.findings_grid(batch.found))
+        print_grid(findings.findings_grid(batch.extracted))
 
 
 def train(

@@ -39,6 +39,7 @@ DRUG_CLASSES = (
 )
 # The task's scorer knows these too, but the extractor does not look for them.
 OTHER_DRUG_CLASSES = ("GLP1 agonists", "meglitinides", "obesity")
+CLASSES = ("type1", "type2")  # the attributes that hold a drug's class; a combination has two
 # A label of a reading whose spans leave no mention out, so that any other candidate is invalid.
 EVERY_MENTION = "every mention is labelled"
 # For each element, the attributes that tell its tags apart.
@@ -46,7 +47,7 @@ ATTRIBUTES = {
     **dict.fromkeys(INDICATORS, ("time", "indicator")),
     FAMILY_HIST: ("indicator",),
     SMOKER: ("status",),
-    MEDICATION: ("time", "type1", "type2"),
+    MEDICATION: ("time", *CLASSES),
 }
 _SPELLINGS = {
     value.lower(): value
@@ -133,6 +134,10 @@ def tags_in(labels: Iterable[str]) -> frozenset[Tag]:
 
 def labels_of(tags: Iterable[Tag]) -> tuple[str, ...]:
     return tuple(sorted({tag.label for tag in tags}))
+
+
+def classes_of(span: Span) -> frozenset[str]:
+    return frozenset(value for name, value in span.attributes if name in CLASSES)
 
 
 def tags_of_span(span: Span) -> frozenset[Tag]:

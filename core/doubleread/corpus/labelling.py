@@ -91,6 +91,12 @@ def values_of(attributes: Attributes, name: str) -> tuple[str, ...]:
     return tuple(value for given, value in attributes if given == name)
 
 
+def with_values(span: Span, name: str, values: Iterable[str]) -> Span:
+    """They take the place of any that the span has for this attribute."""
+    kept = [pair for pair in span.attributes if pair[0] != name]
+    return replace(span, attributes=tuple(sorted([*kept, *((name, value) for value in values)])))
+
+
 def is_positive(span: Span) -> bool:
     """A span without a label is a plain annotation, which says that its concept is there."""
     return {NEGATIVE, INVALID}.isdisjoint(values_of(span.attributes, LABEL))

@@ -5,12 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from doubleread.corpus.i2b2_tags import MEDICATION
+from doubleread.corpus.i2b2_tags import CLASSES, MEDICATION
 from doubleread.corpus.labelling import STATUS, is_positive
 from doubleread.corpus.lexicons import Lexicon, Term
 from doubleread.corpus.model import Attributes, Document, Span, SpanIndex
 from doubleread.division import quotient
-from doubleread.lexicons.changes import CLASSES
 from doubleread.lexicons.matcher import Matcher, term_key
 from doubleread.values import replace
 

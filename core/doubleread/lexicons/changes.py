@@ -3,10 +3,10 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from doubleread.corpus.i2b2_tags import CLASSES
 from doubleread.corpus.labelling import is_positive, values_of
 from doubleread.corpus.model import Span
 
-CLASSES = ("type1", "type2")  # a combination drug has two
 # A document, a span that says it, and the class, time or status that is said.
 Statement = tuple[str, Span, str]
 

@@ -14,9 +14,7 @@ from doubleread.corpus.model import Document
 from doubleread.project.arguments import File, Names, listed
 from doubleread.report.risk import findings, scores
 from doubleread.report.tables import frame
-from doubleread.workflows.project.notes import (
-    all_notes,
-)
+from doubleread.workflows.project.notes import all_notes
 from doubleread.workflows.risk.scores import score_files
 
 
@@ -51,10 +49,8 @@ class Risk:
             texts = {"note": notes} if isinstance(notes, str) else notes
             documents = [Document(str(name), text) for name, text in texts.items()]
         batch = extraction.extract(documents, self._path, settings, trained)
-        table = frame(findings.candidate_records(batch.found), findings.CANDIDATE_COLUMNS)
-        table.attrs["tags"] = {
-            note.id: list(labels_of(extracted.tags)) for note, extracted in batch.found
-        }
+        table = frame(findings.candidate_records(batch.extracted), findings.CANDIDATE_COLUMNS)
+        table.attrs["tags"] = {note.id: list(labels_of(own.tags)) for note, own in batch.extracted}
         saved = extraction.save(batch, Path(out)) if out else []
         table.attrs["notices"] = [*batch.notices, *saved]
         return table

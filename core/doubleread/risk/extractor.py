@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from doubleread.corpus.i2b2_tags import FAMILY_HIST, MEDICATION, SMOKER, TIMES, Tag, tags_of_span
+from doubleread.corpus.labelling import STATUS, TIME, with_values
 from doubleread.corpus.lexicons import Lexicon
 from doubleread.corpus.model import Span
 from doubleread.corpus.risk_factors import DISEASES, GLUCOSE, MEASUREMENTS, WAIST, faults, refuse
@@ -50,9 +51,8 @@ class Extractor:
     def candidates(self, text: str) -> list[Span]:
         return self._matcher.candidates(text)
 
-    def passes_threshold(self, text: str | Note, span: Span) -> bool:
+    def passes_threshold(self, note: Note, span: Span) -> bool:
         """True also for a span that is no measurement."""
-        note = text if isinstance(text, Note) else Note(text)
         return span.concept not in MEASUREMENTS or compared(note, span, self.settings).passes
 
     def extract(self, text: str | Note) -> Extraction:
@@ -72,7 +72,7 @@ class Extractor:
                 tags.add(default)
         rejections = sorted(work.rejections + rejected, key=lambda rejection: rejection.span)
         on_rules = tuple(sorted(work.on_rules))
-        return Extraction(frozenset(tags), findings, tuple(rejections), on_rules, bool(self.model))
+        return Extraction(frozenset(tags), findings, tuple(rejections), on_rules)
 
 
 @dataclass
@@ -121,7 +121,7 @@ class _Work:
         ]
 
     def with_times(self, spans: list[Span]) -> list[Span]:
-        timed = [_with(span, "time", TIMES) for span in spans if span.concept in DISEASES]
+        timed = [with_values(span, TIME, TIMES) for span in spans if span.concept in DISEASES]
         spans = [span for span in spans if span.concept not in DISEASES]
         rows = trainer.time_rows(self.note, spans) if self.model.times else []
         for i, (span, timing) in enumerate(zip(spans, rule_times(self.note, spans), strict=True)):
@@ -132,7 +132,7 @@ class _Work:
                 times = timing.times
                 span = replace(span, note=f"{span.note} {timing.why}".strip())
             if times:
-                timed.append(_with(span, "time", times))
+                timed.append(with_values(span, TIME, times))
             else:
                 reason = "The trained model finds no time at which it was taken. Please check."
                 self._passes(span, "time", Objection(reason), by_model=True)
@@ -149,7 +149,7 @@ class _Work:
             status = max(sorted(learned), key=lambda name: learned[name].margin(row))
         else:
             self.on_rules.add("smoking status")
-        return [_with(span, "status", [status]) for span in spans]
+        return [with_values(span, STATUS, [status]) for span in spans]
 
     def _model_passes(self, span: Span, stage: Stage, linear: Linear) -> bool:
         """Where a rule objects too, its reason says more than the classifier can."""
@@ -170,19 +170,13 @@ class _Work:
     ) -> bool:
         if objection:
             span = replace(span, note="")
-            self.rejections.append(
-                Rejection(span, stage, objection.reason, objection.cue, by_model, objection.stray)
-            )
+            rejection = Rejection(span, stage, objection.reason, by_model, objection.stray)
+            self.rejections.append(rejection)
         return objection is None
 
 
 def _heeds_rules(model: Model) -> bool:
     return any(RULE + status in linear.weights for status, linear in model.smoking.items())
-
-
-def _with(span: Span, name: str, values: Iterable[str]) -> Span:
-    kept = [pair for pair in span.attributes if pair[0] != name]
-    return replace(span, attributes=tuple(sorted([*kept, *((name, value) for value in values)])))
 
 
 def _findings(evidence: list[Span]) -> tuple[Finding, ...]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from doubleread.corpus.i2b2_tags import classes_of
 from doubleread.corpus.model import Fragment, Span
 from doubleread.corpus.risk_factors import MEASUREMENTS
 from doubleread.risk.text.note import Note
@@ -32,7 +33,7 @@ def mention_features(note: Note, span: Span) -> frozenset[str]:
 
 def time_features(note: Note, span: Span) -> frozenset[str]:
     """F1 to F11, F18 and F19."""
-    classes = (f"F19={value}" for name, value in span.attributes if name in ("type1", "type2"))
+    classes = (f"F19={name}" for name in classes_of(span))
     return context_features(note, span).union([f"F18={span.concept}"], classes)
 
 

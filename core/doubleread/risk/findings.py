@@ -4,17 +4,16 @@ from dataclasses import dataclass
 from typing import Literal
 
 from doubleread.corpus.i2b2_tags import Tag
-from doubleread.corpus.model import Fragment, Span
+from doubleread.corpus.model import Span
 
 Stage = Literal["validity", "polarity", "threshold", "time"]
 
 
 @dataclass(frozen=True, slots=True)
 class Objection:
-    """Why a candidate does not count, and the words in the note that show it, if any."""
+    """Why a candidate does not count."""
 
     reason: str
-    cue: Fragment | None = None
     stray: bool = False  # a measurement's name was paired with a number of something else
 
 
@@ -35,7 +34,6 @@ class Rejection:
     span: Span
     stage: Stage
     reason: str  # a sentence for a clinician; it may quote the note
-    cue: Fragment | None = None
     by_model: bool = False
     stray: bool = False
 
@@ -48,15 +46,3 @@ class Extraction:
     findings: tuple[Finding, ...]
     rejections: tuple[Rejection, ...]
     on_rules: tuple[str, ...]  # the parts that this note needed and that had no training data
-    trained: bool
-
-    @property
-    def basis(self) -> str:
-        if not self.trained:
-            return "No trained model was given, so rules made every decision."
-        if not self.on_rules:
-            return "The trained model made the decisions; family history is always a rule."
-        return (
-            "The trained model was used. For lack of training data, rules decided: "
-            f"{'; '.join(self.on_rules)}."
-        )

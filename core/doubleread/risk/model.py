@@ -1,10 +1,11 @@
 """A trained model, and its saved form: plain JSON, which runs no code when it is loaded."""
 
 import json
-import math
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 from typing import Any
+
+import msgspec
 
 from doubleread.corpus.i2b2_tags import MEDICATION, SMOKER, STATUSES, TIMES
 from doubleread.corpus.risk_factors import DISEASES, ONE_TIME, TIMED
@@ -17,19 +18,21 @@ VERSION = 1
 PRIVACY = "This model holds words and numbers from the training notes. Guard it as you do them."
 CLASSIFIED = (*DISEASES, *ONE_TIME, MEDICATION, SMOKER)
 _LARGEST = 1e6
+# For each part of a model, what its classifiers may be called.
+_NAMES = {"validity": CLASSIFIED, "polarity": CLASSIFIED, "times": TIMES, "smoking": STATUSES}
 
 
 @dataclass(frozen=True, slots=True)
 class Model:
     """A part that is absent had too little training data, and rules stand in for it."""
 
+    documents: int = 0
+    one_stage: bool = False  # validity alone accepts or rejects
+    timed: tuple[str, ...] = ()  # the concepts that the time classifiers saw
     validity: Mapping[str, Linear] = field(default_factory=dict)  # by concept
     polarity: Mapping[str, Linear] = field(default_factory=dict)
     times: Mapping[str, Linear] = field(default_factory=dict)  # by time: all three, or none
-    timed: tuple[str, ...] = ()  # the concepts that the time classifiers saw
     smoking: Mapping[str, Linear] = field(default_factory=dict)  # by status
-    one_stage: bool = False  # validity alone accepts or rejects
-    documents: int = 0
 
     def on_rules(self) -> list[str]:
         """Every part that rules decide."""
@@ -44,14 +47,8 @@ class Model:
 
 
 def model_to_json(model: Model) -> str:
-    data: dict[str, Any] = {"format": FORMAT, "version": VERSION, "privacy": PRIVACY}
-    data |= {"documents": model.documents, "one_stage": model.one_stage, "timed": model.timed}
-    for part in "validity", "polarity", "times", "smoking":
-        data[part] = {
-            name: {"bias": linear.bias, "weights": dict(linear.weights)}
-            for name, linear in getattr(model, part).items()
-        }
-    return json.dumps(data, indent=1) + "\n"
+    about = {"format": FORMAT, "version": VERSION, "privacy": PRIVACY}
+    return json.dumps(about | msgspec.to_builtins(model), indent=1) + "\n"
 
 
 def model_from_json(content: str | bytes, file: str = "The file") -> Model:
@@ -72,41 +69,21 @@ def model_from_json(content: str | bytes, file: str = "The file") -> Model:
 
 def _checked(data: dict[str, Any]) -> Model:
     """Raises a ValueError that holds the key at fault."""
-    times, timed = _part(data, "times", TIMES), data.get("timed")
-    if len(times) not in (0, len(TIMES)):
+    parts = {}
+    for part in fields(Model):
+        try:
+            parts[part.name] = msgspec.convert(data.get(part.name), part.type)
+        except msgspec.ValidationError:
+            raise ValueError(part.name) from None
+    for key, names in _NAMES.items():
+        for name, linear in parts[key].items():
+            # Written so that NaN fails too.
+            usable = all(abs(x) < _LARGEST for x in (linear.bias, *linear.weights.values()))
+            if name not in names or not usable:
+                raise ValueError(f"{key}: {name[:60]}")
+    model = Model(**parts)
+    if len(model.times) not in (0, len(TIMES)):
         raise ValueError("times")
-    if not isinstance(timed, list) or any(c not in TIMED for c in timed) or (timed and not times):
+    if not set(model.timed) <= set(TIMED if model.times else ()):
         raise ValueError("timed")
-    for key, kind in ("one_stage", bool), ("documents", int):
-        if type(data.get(key)) is not kind:
-            raise ValueError(key)
-    return Model(
-        _part(data, "validity", CLASSIFIED),
-        _part(data, "polarity", CLASSIFIED),
-        times,
-        tuple(timed),
-        _part(data, "smoking", STATUSES),
-        data["one_stage"],
-        data["documents"],
-    )
-
-
-def _part(data: dict[str, Any], key: str, names: Collection[str]) -> dict[str, Linear]:
-    part = data.get(key)
-    if not isinstance(part, dict):
-        raise ValueError(key)
-    for name, linear in part.items():
-        if not (
-            name in names
-            and isinstance(linear, dict)
-            and isinstance(linear.get("weights"), dict)
-            and all(map(_is_weight, [linear.get("bias"), *linear["weights"].values()]))
-        ):
-            raise ValueError(f"{key}: {name[:60]}")
-    return {name: Linear(linear["bias"], linear["weights"]) for name, linear in part.items()}
-
-
-def _is_weight(value: object) -> bool:
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return False
-    return abs(value) < _LARGEST and not math.isnan(value)
+    return model

@@ -10,8 +10,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from doubleread.corpus.i2b2_tags import EVERY_MENTION, SMOKER, Tag, labels_of, tags_in
-from doubleread.corpus.labelling import INVALID, LABEL, NEGATIVE, POSITIVE, is_positive, values_of
+from doubleread.corpus.i2b2_tags import EVERY_MENTION, SMOKER, Tag, classes_of, labels_of, tags_in
+from doubleread.corpus.labelling import (
+    INVALID,
+    LABEL,
+    NEGATIVE,
+    POSITIVE,
+    is_positive,
+    values_of,
+    with_values,
+)
 from doubleread.corpus.lexicons import Lexicon
 from doubleread.corpus.model import Document, Reading, Span, as_labels
 from doubleread.lexicons.boundaries import snap
@@ -109,8 +117,7 @@ def _absent(reading: Reading, candidates: Iterable[Span]) -> list[Span]:
 
 
 def _factors(span: Span) -> list[tuple[str, str]]:
-    classes = [*values_of(span.attributes, "type1"), *values_of(span.attributes, "type2")]
-    return [(span.concept, name) for name in classes or [""]]
+    return [(span.concept, name) for name in classes_of(span) or [""]]
 
 
 def _likelier_label(note: Note, span: Span) -> str:
@@ -119,5 +126,4 @@ def _likelier_label(note: Note, span: Span) -> str:
 
 
 def _labelled(span: Span, label: str) -> Span:
-    others = (pair for pair in span.attributes if pair[0] != LABEL)
-    return replace(span, attributes=tuple(sorted([*others, (LABEL, label)])))
+    return with_values(span, LABEL, [label])

@@ -4,7 +4,7 @@ Each note is a set of tags, and there is no partial credit. The micro figures po
 all notes. The macro figures average over notes, not over risk factors.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
 from statistics import fmean, pstdev
 
@@ -26,9 +26,9 @@ from doubleread.errors import DoublereadError
 Tags = Mapping[str, Set[Tag]]  # by the note's id
 ALL = "all"
 # The rows of the paper's Table 6, in its order.
+_DISEASES = ("DIABETES", "CAD", "HYPERLIPIDEMIA", "HYPERTENSION", "OBESE")
 FACTORS = {
-    **{name: INDICATORS[name] for name in ("DIABETES", "CAD", "HYPERLIPIDEMIA", "HYPERTENSION")},
-    **{name: INDICATORS[name] for name in ("OBESE", FAMILY_HIST)},
+    **{name: INDICATORS[name] for name in (*_DISEASES, FAMILY_HIST)},
     SMOKER: STATUSES,
     MEDICATION: DRUG_CLASSES + OTHER_DRUG_CLASSES,
 }
@@ -104,7 +104,8 @@ def score(gold: Tags, system: Tags, only: Iterable[str] = ()) -> Scores:
             "Notes pair up by their names, such as 100-01.xml."
         )
     wanted = _filter(only)
-    notes, factors = {}, dict.fromkeys(_rows(), Counts())
+    rows = ((element, value) for element, values in FACTORS.items() for value in (*values, ALL))
+    notes, factors = {}, dict.fromkeys(rows, Counts())
     for name in sorted(gold.keys() & system.keys()):
         truth, predicted = set(filter(wanted, gold[name])), set(filter(wanted, system[name]))
         notes[name] = Counts(len(truth & predicted), len(predicted - truth), len(truth - predicted))
@@ -121,10 +122,6 @@ def score(gold: Tags, system: Tags, only: Iterable[str] = ()) -> Scores:
         {name: sum(map(wanted, gold[name])) for name in sorted(gold.keys() - system.keys())},
         tuple(sorted(system.keys() - gold.keys())),
     )
-
-
-def _rows() -> Iterator[tuple[str, str]]:
-    return ((element, value) for element, values in FACTORS.items() for value in (*values, ALL))
 
 
 def _filter(only: Iterable[str]) -> Callable[[Tag], bool]:

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from doubleread.corpus.i2b2_tags import SMOKER, STATUSES, TIMES, tags_in
+from doubleread.corpus.i2b2_tags import CLASSES, SMOKER, STATUSES, TIMES, tags_in
+from doubleread.corpus.labelling import INVALID, LABEL, LABELS, POSITIVE, STATUS, TIME, values_of
 from doubleread.corpus.model import Reading, Span
 from doubleread.corpus.risk_factors import TIMED
 from doubleread.risk.classifiers import RULE, Linear, fit
@@ -16,7 +17,6 @@ from doubleread.risk.rules.validity import validity_objection
 from doubleread.risk.text.note import Note
 from doubleread.values import replace
 
-LABELS = ("positive", "negative", "invalid")
 FEWEST = 5  # examples of each answer, below which the rules are the better guess
 
 _Rows = list[tuple[frozenset[str], bool]]
@@ -44,15 +44,15 @@ def train(
         note = text if isinstance(text, Note) else Note(text)
         for span, label in labelled:
             two_stages = polarity or span.concept == SMOKER
-            passes = label != "invalid" if two_stages else label == "positive"
+            passes = label != INVALID if two_stages else label == POSITIVE
             row = mention_row(note, _unlabelled(span), rules=rules)
             valid[span.concept].append((row, passes))
             if polarity and passes and span.concept != SMOKER:
-                positive[span.concept].append((row, label == "positive"))
-        spans = [s for s, label in labelled if label == "positive" and s.concept in TIMED]
+                positive[span.concept].append((row, label == POSITIVE))
+        spans = [s for s, label in labelled if label == POSITIVE and s.concept in TIMED]
         rows = time_rows(note, [_unlabelled(span) for span in spans], rules=rules)
         timed += [(row, span) for row, span in zip(rows, spans, strict=True) if _times(span)]
-        spans = [s for s, label in labelled if label != "invalid" and s.concept == SMOKER]
+        spans = [s for s, label in labelled if label != INVALID and s.concept == SMOKER]
         if spans and (status := _status(reading, spans)):
             smokers.append((smoking_row(note, [*map(_unlabelled, spans)], rules=rules), status))
 
@@ -65,13 +65,13 @@ def train(
         {s: [(row, s == status) for row, status in smokers] for s in STATUSES}, fewest
     )
     return Model(
-        _fitted(valid, fewest),
-        _fitted(positive, fewest),
-        times,
-        tuple(concept for concept in TIMED if times and seen.count(concept) >= fewest),
-        statuses if len(statuses) > 1 else {},
-        not polarity,
-        documents,
+        documents=documents,
+        one_stage=not polarity,
+        timed=tuple(concept for concept in TIMED if times and seen.count(concept) >= fewest),
+        validity=_fitted(valid, fewest),
+        polarity=_fitted(positive, fewest),
+        times=times,
+        smoking=statuses if len(statuses) > 1 else {},
     )
 
 
@@ -112,23 +112,23 @@ def _fitted(rows: dict[str, _Rows], fewest: int) -> dict[str, Linear]:
 
 
 def _label(span: Span) -> str | None:
-    labels = {value for name, value in span.attributes if name == "label"}
+    labels = set(values_of(span.attributes, LABEL))
     known = span.concept in CLASSIFIED and len(labels) == 1 and labels <= set(LABELS)
     return labels.pop() if known else None
 
 
 def _unlabelled(span: Span) -> Span:
     """The answers are taken off, so that no feature can see them."""
-    kept = tuple(pair for pair in span.attributes if pair[0] in ("type1", "type2"))
+    kept = tuple(pair for pair in span.attributes if pair[0] in CLASSES)
     return replace(span, attributes=kept, note="")
 
 
 def _times(span: Span) -> set[str]:
-    return {value for name, value in span.attributes if name == "time" and value in TIMES}
+    return set(TIMES).intersection(values_of(span.attributes, TIME))
 
 
 def _status(reading: Reading, spans: list[Span]) -> str | None:
     """The note's own tag if it has one, and otherwise what its mentions' statuses add up to."""
     tagged = {tag.status for tag in tags_in(reading.labels) if tag.element == SMOKER}
-    given = tagged or {v for span in spans for name, v in span.attributes if name == "status"}
+    given = tagged or {status for span in spans for status in values_of(span.attributes, STATUS)}
     return next((status for status in smoking.PRECEDENCE if status in given), None)

@@ -11,13 +11,6 @@ Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class StoredModel:
-    pk: int  # new with each training
-    at: str
-    origin: Json
-
-
-@dataclass(frozen=True)
 class StoredAblation:
     job: jobs.Job
     at: str
@@ -25,14 +18,15 @@ class StoredAblation:
     basis: str
 
 
-def model(db: Connection) -> StoredModel | None:
-    row = db.execute("SELECT pk, at, origin FROM risk_model").fetchone()
-    return StoredModel(row[0], row[1], json.loads(row[2])) if row else None
+def model_version(db: Connection) -> int:
+    """New with each training. 0 if there is no model."""
+    return int(db.execute("SELECT coalesce(max(pk), 0) FROM risk_model").fetchone()[0])
 
 
-def model_text(db: Connection) -> str | None:
-    row = db.execute("SELECT model FROM risk_model").fetchone()
-    return str(row[0]) if row else None
+def model(db: Connection) -> tuple[str, Json] | None:
+    """Its text, and what it was trained on."""
+    row = db.execute("SELECT model, origin FROM risk_model").fetchone()
+    return (row[0], json.loads(row[1])) if row else None
 
 
 def set_model(db: Connection, text: str, origin: Json) -> None:

@@ -86,7 +86,6 @@ def test_what_does_not_count_is_rejected_with_its_reason(run_1, text, rejected, 
     assert (rejection.span.text_in(text), rejection.stage) == (rejected, stage)
     assert reason in rejection.reason
     assert extraction.tags == {Tag("SMOKER", status="unknown"), Tag("FAMILY_HIST", "not present")}
-    assert "rules made every decision" in extraction.basis
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,6 @@ def test_parts_without_data_run_on_rules_and_say_so(factors_in, lexicons, model)
         "polarity of HYPERTENSION mention",
         "validity of HYPERTENSION mention",
     )
-    assert "HYPERTENSION mention" in extraction.basis
     assert set(extraction.on_rules) < set(model.on_rules())
     assert "validity of DIABETES mention" not in model.on_rules()
     assert factors_in("History of tobacco abuse.", extractor) == {"SMOKER ever": ""}, "never seen"

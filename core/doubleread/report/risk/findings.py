@@ -68,23 +68,19 @@ def for_lack_of_data(parts: Iterable[str]) -> str:
 def in_order(extraction: Extraction) -> list[Finding]:
     """Diseases first and drugs last, as in the paper's tables."""
     order = list(ELEMENTS)
-    return sorted(
-        extraction.findings,
-        key=lambda finding: (
-            order.index(finding.tags[0].element),
-            not finding.factor.endswith("mention"),
-        ),
-    )
+
+    def place(finding: Finding) -> tuple[int, bool]:
+        return order.index(finding.tags[0].element), not finding.factor.endswith("mention")
+
+    return sorted(extraction.findings, key=place)
 
 
 def note_sentence(extraction: Extraction) -> str:
-    drugs = [finding for finding in extraction.findings if finding.factor.startswith(MEDICATION)]
-    others = [
-        factor_name(finding.factor) for finding in in_order(extraction) if finding not in drugs
-    ]
+    factors = [finding.factor for finding in in_order(extraction)]
+    others = [factor_name(factor) for factor in factors if not factor.startswith(MEDICATION)]
     names = [name if name.startswith("CAD") else name[0].lower() + name[1:] for name in others]
-    if drugs:
-        names.append(counted(len(drugs), "related medication"))
+    if drugs := len(factors) - len(others):
+        names.append(counted(drugs, "related medication"))
     rejected = sum(not rejection.stray for rejection in extraction.rejections)
     rest = f" Rejected: {counted(rejected, 'candidate')}." if rejected else ""
     return f"Found: {listing(names)}.{rest}" if names else f"No risk factor was found.{rest}"

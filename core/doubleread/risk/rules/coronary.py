@@ -41,32 +41,27 @@ _LIKE_ANGINA = pattern(
 
 
 def result_objection(note: Note, span: Span) -> Objection | None:
-    if abnormal_result(note, span):
-        return None
-    return Objection("The note gives no result of this test that shows ischemia or stenosis.")
-
-
-def abnormal_result(note: Note, span: Span) -> Fragment | None:
-    """In the test's sentence, or in the next if that goes on about it."""
+    """The result may be in the test's sentence, or in the next if that goes on about it."""
     start, end = note.sentence(span.start, span.end)
     if _REPORTS.match(note.lower, end) or note.lower[span.end : end].strip().endswith(":"):
         end = note.sentence(end, end)[1]
     for match in _ABNORMAL.finditer(note.lower, start, end):
-        if (
-            match.start() < span.start
-            and (match[0] not in ("positive", "abnormal") or span.start - match.end() > 1)
-            and not re.fullmatch(
-                r"(?: \w+)? (?:on|by|at) (?:\w+ )?", note.lower[match.end() : span.start]
-            )
-        ):
+        if match.start() < span.start and not _leads_to_the_test(note, match, span):
             continue  # what stands before a test is usually the reason for it
         if _ECG.match(note.lower[span.start : span.end]) and not _ISCHEMIC.match(match[0]):
             continue
         if any(note.find_before(form, match.start()) for form in (_NOT_CORONARY, _TOO_SLIGHT)):
             continue
         if note.is_fact(match.span()):
-            return match.span()
-    return None
+            return None
+    return Objection("The note gives no result of this test that shows ischemia or stenosis.")
+
+
+def _leads_to_the_test(note: Note, result: re.Match[str], span: Span) -> bool:
+    """As in "positive stress test", or in "ischemia on the stress test"."""
+    gap = note.lower[result.end() : span.start]
+    adjective = result[0] in ("positive", "abnormal") and len(gap) <= 1
+    return adjective or bool(re.fullmatch(r"(?: \w+)? (?:on|by|at) (?:\w+ )?", gap))
 
 
 def symptom_objection(note: Note, span: Span, *, known_cad: bool) -> Objection | None:
@@ -81,8 +76,7 @@ def symptom_objection(note: Note, span: Span, *, known_cad: bool) -> Objection |
         return Objection("Breathlessness has many causes, and the note names no coronary disease.")
     for match in _NOT_ANGINA.finditer(note.lower, start, end):
         if note.is_fact(match.span()):
-            cue = match.span()
-            return Objection(f"The pain is not described like angina ({note.quote(cue)}).", cue)
+            return Objection(f"The pain is not described like angina ({note.quote(match.span())}).")
     if _STILL_THE_PAIN.match(note.lower, end):
         end = note.sentence(end, end)[1]
     like = _LIKE_ANGINA.finditer(note.lower, start, end)
@@ -93,7 +87,5 @@ def symptom_objection(note: Note, span: Span, *, known_cad: bool) -> Objection |
 
 def _describes_the_pain(note: Note, cue: Fragment) -> bool:
     """In "chest pain, and dyspnea on exertion", the exertion belongs to the dyspnea."""
-    breathless = note.find_before(_BREATHLESS_BEFORE, cue[0]) or note.find_after(
-        _BREATHLESS_AFTER, cue[1]
-    )
-    return note.is_fact(cue) and not breathless
+    before = note.find_before(_BREATHLESS_BEFORE, cue[0])
+    return note.is_fact(cue) and not (before or note.find_after(_BREATHLESS_AFTER, cue[1]))

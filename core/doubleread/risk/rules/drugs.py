@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from doubleread.corpus.i2b2_tags import AFTER, BEFORE, DURING, TIMES
+from doubleread.corpus.i2b2_tags import AFTER, BEFORE, DURING, TIMES, classes_of
 from doubleread.corpus.model import Fragment, Span
 from doubleread.risk.findings import Objection
 from doubleread.risk.text.note import Note
@@ -115,15 +115,15 @@ def drug_objection(note: Note, span: Span) -> Objection | None:
         return Objection("It is listed under allergies.")
     cue = note.find_before(_ALLERGY, span.start) or note.find_after(_NOT_FOR_THEM, span.end)
     if cue:
-        return Objection(f"The patient cannot take it ({note.quote(cue)}).", cue)
+        return Objection(f"The patient cannot take it ({note.quote(cue)}).")
     if cue := note.find_before(_NOT_TAKEN, span.start):
-        return Objection(f"The patient does not take it ({note.quote(cue)}).", cue)
+        return Objection(f"The patient does not take it ({note.quote(cue)}).")
     cue = note.find_before(_ONLY_CONSIDERED, span.start)
-    if cue and action and action[0] != "starts" and action[0] != "started" and action[1] > cue:
+    if cue and action and action[0] not in ("starts", "started") and action[1] > cue:
         cue = None  # "consider increasing her metformin"
     if not cue and action and action[0] == "starts":
         cue = note.find_before(_CONDITION, action[1][0])
-    return Objection(f"It is only being considered ({note.quote(cue)}).", cue) if cue else None
+    return Objection(f"It is only being considered ({note.quote(cue)}).") if cue else None
 
 
 def drug_times(note: Note, spans: list[Span]) -> list[Timing]:
@@ -133,13 +133,13 @@ def drug_times(note: Note, spans: list[Span]) -> list[Timing]:
     last_word: dict[str, Timing] = {}
     for span, timing in zip(spans, stated, strict=True):
         if timing:
-            by_class.setdefault(_classes(span), set()).update(timing.times)
+            by_class.setdefault(classes_of(span), set()).update(timing.times)
             if timing.why:
                 last_word[_name(note, span)] = timing
     timings = []
     for span, timing in zip(spans, stated, strict=True):
         if timing is None:
-            known = by_class.get(_classes(span), TIMES)
+            known = by_class.get(classes_of(span), TIMES)
             in_use = note.section(span.start).kind == "story" or note.find_before(_OWN, span.start)
             if in_use and known == {AFTER}:  # so the new prescription renews an old one
                 known = TIMES
@@ -149,10 +149,6 @@ def drug_times(note: Note, spans: list[Span]) -> list[Timing]:
             timing = last
         timings.append(timing)
     return timings
-
-
-def _classes(span: Span) -> frozenset[str]:
-    return frozenset(value for name, value in span.attributes if name in ("type1", "type2"))
 
 
 def _name(note: Note, span: Span) -> str:

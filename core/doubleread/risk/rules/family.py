@@ -6,7 +6,7 @@ from bisect import bisect_left
 from doubleread.corpus.i2b2_tags import FAMILY_HIST
 from doubleread.corpus.model import Fragment, Span, united
 from doubleread.corpus.risk_factors import CAD, EVENT
-from doubleread.risk.findings import Rejection
+from doubleread.risk.findings import Rejection, Stage
 from doubleread.risk.rules.validity import other_sense
 from doubleread.risk.text.note import Note
 from doubleread.risk.text.patterns import pattern
@@ -17,6 +17,7 @@ _NEARBY = 1000  # characters; it keeps the work in step with the length of the n
 EARLY_BELOW = {"male": 55, "female": 65, "either": 55}
 
 _PERSON = pattern(rf"\b(?:{'|'.join(sorted(OTHER_PEOPLE))})\b")
+_SAID_OF = re.compile(r"(?:\bin (?:\w+ ){0,2}|\( ?)$")
 _DISTANT_BEFORE = pattern(rf"(?:\b(?:step|half|grand|great|foster)[ -]?|{_PERSON.pattern}'s )$")
 _DISTANT_AFTER = pattern(rf"^(?:[ -]in[ -]law|'s (?:side|family|{_PERSON.pattern}))")
 _DECADES = {"twenties": 20, "thirties": 30, "forties": 40, "fifties": 50, "sixties": 60}
@@ -52,10 +53,8 @@ def family_history(note: Note, candidates: list[Span]) -> tuple[list[Span], list
         if present:
             evidence.append(Span(fragments, FAMILY_HIST, (("indicator", "present"),), words))
         else:
-            span = Span(fragments, FAMILY_HIST)
-            rejections.append(
-                Rejection(span, "polarity" if context.negated else "threshold", words)
-            )
+            stage: Stage = "polarity" if context.negated else "threshold"
+            rejections.append(Rejection(Span(fragments, FAMILY_HIST), stage, words))
     return evidence, rejections
 
 
@@ -91,9 +90,7 @@ def _person(note: Note, disease: Span) -> Fragment | None:
     start, end = note.sentence(disease.start, disease.end)
     cue = note.context(disease.fragments[0]).other
     after = _PERSON.search(note.lower, disease.end, end)
-    if after and re.search(
-        r"(?:\bin (?:\w+ ){0,2}|\( ?)$", note.lower[disease.end : after.start()]
-    ):
+    if after and _SAID_OF.search(note.lower[disease.end : after.start()]):
         return after.span() if _distance(note, after.span(), disease) <= WINDOW else None
     if cue:
         start = min(start, cue[0])

@@ -13,6 +13,7 @@ from doubleread.risk.text.patterns import pattern
 from doubleread.risk.text.triggers import TARGET_WORDS
 
 _OWNED = pattern(r"\b(?:his|her|your|patient's|known)\s+$")
+_THE_PATIENT = pattern(r"\b(?:patient|personal)\b")
 _TARGET = pattern(
     rf"\b(?:{'|'.join(sorted(TARGET_WORDS - {'objective'}))}|should be|would like|like to see"
     rf"|get)\b"
@@ -46,9 +47,7 @@ def polarity_objection(note: Note, span: Span) -> Objection | None:
     owned = span.concept in DISEASES and note.find_before(_OWNED, span.start)
     if context.other:
         return _because(note, "It is about someone else", context.other)
-    if section.kind == "family" and not re.search(
-        r"\b(?:patient|personal)\b", note.before(span.start)
-    ):
+    if section.kind == "family" and not note.find_before(_THE_PATIENT, span.start):
         return Objection("It stands in the family history, so it is a relative's.")
     if span.concept == MEDICATION:
         return drug_objection(note, span)
@@ -58,8 +57,8 @@ def polarity_objection(note: Note, span: Span) -> Objection | None:
         return None
     if context.negated and span.concept != TEST and not _is_over(note, context.negated):
         return _because(note, "It is denied or ruled out", context.negated)
-    if (minus := note.find_before(_MINUS, span.start)) and note.find_around(_PLUS, span):
-        return Objection("It has a minus sign, where others have a plus.", minus)
+    if note.find_before(_MINUS, span.start) and note.find_around(_PLUS, span):
+        return Objection("It has a minus sign, where others have a plus.")
     if context.hypothetical:
         return _because(note, "It is a risk or a condition, not a fact", context.hypothetical)
     if context.uncertain:
@@ -102,12 +101,11 @@ def _goal_before(note: Note, name: Fragment, value: Fragment) -> Fragment | None
         return None  # it is the goal of something else
     if _VALUE_GIVEN.search(to_value) or _NEW_RESULT.search(to_value):
         return None  # "goal 70, now 130"
-    judged = note.lower[slice(*cue)] in ("goal", "target") and note.find_before(
-        _MET_OR_MISSED, cue[0]
-    )
+    word = note.lower[slice(*cue)]
+    judged = word in ("goal", "target") and note.find_before(_MET_OR_MISSED, cue[0])
     # "Above goal at 7.9" gives a result, and "above goal of 7" a goal.
     return None if judged and not _ONLY_OF.fullmatch(to_value) else cue
 
 
 def _because(note: Note, reason: str, cue: Fragment) -> Objection:
-    return Objection(f"{reason} ({note.quote(cue)}).", cue)
+    return Objection(f"{reason} ({note.quote(cue)}).")

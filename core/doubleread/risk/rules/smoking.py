@@ -56,11 +56,9 @@ _NO = pattern(r"(?:no|none|never|denie[sd]|neg|negative|nil|0|n)\b(?![./]\w)")
 
 def smoker_objection(note: Note, span: Span) -> Objection | None:
     if cue := note.context(span.fragments[0]).other:
-        return Objection(f"It is about someone else ({note.quote(cue)}).", cue)
-    section = note.section(span.start)
-    if section.kind == "family" and re.search(
-        r"\bsmok(?:ers|ed)\b", note.lower[span.start : span.end]
-    ):
+        return Objection(f"It is about someone else ({note.quote(cue)}).")
+    words = note.lower[span.start : span.end]
+    if note.section(span.start).kind == "family" and re.search(r"\bsmok(?:ers|ed)\b", words):
         return Objection("It stands in the family history, so it is a relative's.")
     return None
 

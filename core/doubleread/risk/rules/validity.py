@@ -46,7 +46,7 @@ def other_sense(note: Note, span: Span) -> Objection | None:
             or (sense.near and note.find_around(sense.near, span))
         )
         if cue:
-            return Objection(f"Here this is {sense.meaning} ({note.quote(cue)}).", cue)
+            return Objection(f"Here this is {sense.meaning} ({note.quote(cue)}).")
         if sense.unless and not note.find_around(sense.unless, span):
             return Objection(f"Here this seems to be {sense.meaning}.")
     return None

@@ -58,7 +58,7 @@ def value_objection(note: Note, span: Span) -> Objection | None:
     name, value = parts
     if unit := _OTHER_UNIT.match(note.lower, value[1]):
         cue = (value[0], unit.end())
-        return _stray(f"The number counts something else ({note.quote(cue)}).", cue)
+        return _stray(f"The number counts something else ({note.quote(cue)}).")
     placed = _in_its_column(note, name, value)
     if placed is False:
         return _stray("The number stands in another column of the table.")
@@ -94,7 +94,7 @@ def _in_prose(note: Note, concept: str, name: Fragment, value: Fragment) -> Obje
     last = re.search(r"([a-z]+)(?:-|[\s:=]*)$", between)
     if last and not pair and not _LEADS_TO_VALUE.fullmatch(last[1]):
         cue = (name[1] + last.start(1), name[1] + last.end(1))
-        return _stray(f"The number follows {note.quote(cue)}, and seems to go with that.", cue)
+        return _stray(f"The number follows {note.quote(cue)}, and seems to go with that.")
     return None
 
 
@@ -104,12 +104,12 @@ def _of_another(note: Note, others: list[re.Match[str]], offset: int) -> Objecti
     cue = (offset + last.start(), offset + last.end())
     listed = len(others) > 1 and not re.search(r"\d", last.string[others[-2].end() : last.start()])
     if not listed and _LINK.fullmatch(last.string, last.end()):
-        return _stray(f"The number belongs to {note.quote(cue)}.", cue)
-    return _stray("Something else is named between the measurement and this number.", cue)
+        return _stray(f"The number belongs to {note.quote(cue)}.")
+    return _stray("Something else is named between the measurement and this number.")
 
 
-def _stray(reason: str, cue: Fragment | None = None) -> Objection:
-    return Objection(reason, cue, stray=True)
+def _stray(reason: str) -> Objection:
+    return Objection(reason, stray=True)
 
 
 def _is_date(text: str, value: Fragment) -> bool:
@@ -149,14 +149,10 @@ def _in_its_column(note: Note, name: Fragment, value: Fragment) -> bool | None:
     if value[0] < line[1]:
         for match in _SLASHED_NAMES.finditer(text, *line):
             names, values = match[1].count("/"), match[2].count("/")
-            if (
-                names == values
-                and match.start() < name[1] <= match.end(1)
-                and value[0] < match.end()
-            ):
-                return text.count("/", match.start(), name[0]) == text.count(
-                    "/", match.start(2), value[0]
-                )
+            in_names = match.start() < name[1] <= match.end(1)
+            if names == values and in_names and value[0] < match.end():
+                column = text.count("/", match.start(), name[0])
+                return column == text.count("/", match.start(2), value[0])
         return None
     row = _line(text, value[0])
     if re.search(r"(?<![a-z])\d", text[slice(*line)]) or re.search(r"\w", text[line[1] : row[0]]):

@@ -156,11 +156,9 @@ def _backward(
     for cue in cues:
         between = tokens[mention.stop : cue.first]
         for action, kind in cue.roles:
-            if (
-                action == "backward"
-                and kind not in settled
-                and _reaches(tokens, cue, kind, between)
-            ):
+            if kind in settled or action != "backward":
+                continue
+            if _reaches(tokens, cue, kind, between):
                 settled.add(kind)
                 yield kind, cue.place
         settled |= {kind for action, kind in cue.roles if action == "stop"}

@@ -15,6 +15,10 @@ def phrases(listed: str) -> frozenset[tuple[str, ...]]:
     )
 
 
+def words(listed: str) -> frozenset[str]:
+    return frozenset(word for (word,) in phrases(listed))
+
+
 _BE = "is|was|are|were|been|remained|remains"
 _NOT = "not|doesn't|didn't|don't|hasn't|hadn't|haven't"
 _FIND = (
@@ -156,36 +160,24 @@ TERMINATORS = {
 }
 # A relative who came along or gave the history is not the one who is ill.
 BEFORE_A_COMPANION = frozenset({"with", "by", "per", "to", "from", "for"})
-AFTER_AN_INFORMANT = frozenset(
-    word
-    for (word,) in phrases("""
-        reports|reported|states|stated|says|said|notes|noted|noticed|thinks|believes|feels|denies,
-        brought|brings|called|found|helps|manages|gives|gave|confirms|mentions|accompanies|tells
-    """)
-)
+AFTER_AN_INFORMANT = words("""
+    reports|reported|states|stated|says|said|notes|noted|noticed|thinks|believes|feels|denies,
+    brought|brings|called|found|helps|manages|gives|gave|confirms|mentions|accompanies|tells
+""")
 
 # Single words for features F5, F6 and F17.
-NEGATION_WORDS = frozenset(
-    word
-    for (word,) in phrases(f"""
-        {_NOT}, no|never|none|nor|neither|without|w/o|cannot|can't|isn't|wasn't|won't|unable|nil,
-        deny|denies|denied|negative|absent|absence|lack|lacks|free|exclude|excluded|fail|failed,
-        prevent|refuse|refused|refuses|declined|declines|avoid|stop|stopped|quit|unlikely
-    """)
-)
-MODALITY_WORDS = frozenset(
-    word
-    for (word,) in phrases("""
-        may|might|could|would|should|will|can|if|whether|possible|possibly|probable|probably|likely,
-        perhaps|potential|potentially|suspect|suspected|suggest|suggests|consider|considered|?,
-        question|questionable|unknown|unclear|uncertain|attempt|try|plan|planned|recommend|risk,
-        appears|seems|presumed|concern|evaluate|rule|r/o|think|hope|intend
-    """)
-)
-TARGET_WORDS = frozenset(
-    word
-    for (word,) in phrases("""
-        goal|goals|target|targets|targeting|aim|aims|aiming|shoot|shooting|ideal|ideally|optimal,
-        desired|desirable|keep|maintain|achieve|reach|want|objective|prefer|strive
-    """)
-)
+NEGATION_WORDS = words(f"""
+    {_NOT}, no|never|none|nor|neither|without|w/o|cannot|can't|isn't|wasn't|won't|unable|nil,
+    deny|denies|denied|negative|absent|absence|lack|lacks|free|exclude|excluded|fail|failed,
+    prevent|refuse|refused|refuses|declined|declines|avoid|stop|stopped|quit|unlikely
+""")
+MODALITY_WORDS = words("""
+    may|might|could|would|should|will|can|if|whether|possible|possibly|probable|probably|likely,
+    perhaps|potential|potentially|suspect|suspected|suggest|suggests|consider|considered|?,
+    question|questionable|unknown|unclear|uncertain|attempt|try|plan|planned|recommend|risk,
+    appears|seems|presumed|concern|evaluate|rule|r/o|think|hope|intend
+""")
+TARGET_WORDS = words("""
+    goal|goals|target|targets|targeting|aim|aims|aiming|shoot|shooting|ideal|ideally|optimal,
+    desired|desirable|keep|maintain|achieve|reach|want|objective|prefer|strive
+""")

@@ -13,6 +13,6 @@ def is_used(path: Path) -> bool:
         return bool(
             lexicons.versions(db)
             or assignments.every(db)
-            or risk.model(db)
+            or risk.model_version(db)
             or not concepts.isdisjoint([*DISEASES, *ONE_TIME])
         )

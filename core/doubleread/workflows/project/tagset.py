@@ -20,7 +20,8 @@ def attribute_values(db: Connection) -> dict[str, dict[str, list[str]]]:
         for concept, attribute, value in readings.attributes_by_use(db):
             if concept in names:
                 own = values[names[concept]][attribute]
-                own += [value] * (len(own) < MOST_VALUES and value not in own)
+                if len(own) < MOST_VALUES and value not in own:
+                    own.append(value)
         return {c: {a: sorted(own[a]) for a in sorted(own)} for c, own in values.items()}
 
     return figures.noted(db, "attribute values", [inputs.coders], gathered)

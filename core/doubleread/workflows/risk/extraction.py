@@ -15,7 +15,7 @@ from doubleread.risk.extractor import Extractor
 from doubleread.risk.findings import Extraction
 from doubleread.risk.settings import PRESETS, Settings
 from doubleread.wording import counted
-from doubleread.workflows.jobs.progress import Progress, silent
+from doubleread.workflows.jobs.progress import Progress, reported, silent
 from doubleread.workflows.project import exports
 from doubleread.workflows.project.exports import Export
 from doubleread.workflows.project.notes import notes_named
@@ -23,31 +23,26 @@ from doubleread.workflows.risk import models, training_layers
 from doubleread.workflows.risk.models import Trained
 
 PRESET = "run2"
-Found = Sequence[tuple[Document, Extraction]]
 
 
 @dataclass(frozen=True)
 class Batch:
-    found: Found
+    extracted: Sequence[tuple[Document, Extraction]]
     trained: Trained | None
     of_known_patients: int  # notes that the model was not trained on, of patients whom it was
 
     @property
-    def on_rules(self) -> list[str]:
-        return sorted({part for _, extraction in self.found for part in extraction.on_rules})
-
-    @property
     def notices(self) -> list[str]:
         """What decided, and what would flatter a score."""
-        empty = [note.id for note, _ in self.found if not note.text.strip()]
+        empty = [note.id for note, _ in self.extracted if not note.text.strip()]
         said = [f"Notes without any text: {len(empty):,}, such as “{empty[0]}”."] if empty else []
         if self.trained is None:
             return ["No trained model was used: rules made every decision.", *said]
         said += [f"The extractor used {self.trained.origin}."]
-        if self.on_rules:
-            said.append(for_lack_of_data(self.on_rules))
-        if seen := len({d.id for d, _ in self.found}.intersection(self.trained.origin.notes)):
-            these = "this note" if len(self.found) == 1 else f"{seen:,} of these notes"
+        if on_rules := {part for _, extraction in self.extracted for part in extraction.on_rules}:
+            said.append(for_lack_of_data(sorted(on_rules)))
+        if seen := len({note.id for note, _ in self.extracted} & set(self.trained.origin.notes)):
+            these = "this note" if len(self.extracted) == 1 else f"{seen:,} of these notes"
             said.append(f"It was trained on {these}, and will do worse on new ones.")
         if self.of_known_patients:
             said.append(
@@ -85,11 +80,9 @@ def extract(
 ) -> Batch:
     """With the project's lexicons, or without a project the shipped ones."""
     model = trained.model if trained else None
-    extractor, extracted = Extractor(training_layers.lexicons_of(project), settings, model), []
-    for done, note in enumerate(notes):
-        if not done % 25:
-            progress(f"Reading {counted(len(notes), 'note')}", done / len(notes))
-        extracted.append((note, extractor.extract(note.text)))
+    extractor = Extractor(training_layers.lexicons_of(project), settings, model)
+    reading = reported(notes, f"Reading {counted(len(notes), 'note')}", progress)
+    extracted = [(note, extractor.extract(note.text)) for note in reading]
     learned = notes_named(project, trained.origin.notes) if project and trained else []
     ids, patients = {note.id for note in learned}, {patient_of(n.fields) for n in learned} - {""}
     known = sum(note.id not in ids and patient_of(note.fields) in patients for note in notes)
@@ -100,7 +93,7 @@ def as_export(batch: Batch) -> Export:
     """The gold form, a file for each note."""
     readings = [
         (note, Reading((), as_labels(labels_of(extraction.tags))))
-        for note, extraction in batch.found
+        for note, extraction in batch.extracted
     ]
     written = i2b2_risk.write("system", readings)
     losses = {what: n for what, n in written.changes.items() if what != FIELDS_DROPPED}

@@ -83,10 +83,8 @@ def train(
 
 
 def _unsnapped(lessons: Sequence[Lesson]) -> list[str]:
-    missed, given = (
-        sum(lesson.unsnapped for lesson in lessons),
-        sum(len(lesson.raw) for lesson in lessons),
-    )
+    missed = sum(lesson.unsnapped for lesson in lessons)
+    given = sum(len(lesson.raw) for lesson in lessons)
     said = f"Of {counted(given, 'highlight')}, those at no lexicon match are left out ({missed:,})."
     return [said] if missed else []
 
@@ -114,28 +112,24 @@ def forget(path: Path, seen: int | None = None) -> None:
 
 
 def _check_seen(db: Connection, seen: int | None) -> None:
-    if seen not in (None, _version_in(db)):
+    if seen not in (None, risk.model_version(db)):
         raise StaleError("The project’s model has been trained, replaced or deleted meanwhile.")
 
 
-def _version_in(db: Connection) -> int:
-    stored = risk.model(db)
-    return stored.pk if stored else 0
-
-
-@figure(_version_in)
+@figure(risk.model_version)
 def kept(path: Path) -> Trained | None:
     with connection.reading(path) as db:
-        stored, text = risk.model(db), risk.model_text(db)
-    if stored is None or text is None:
+        stored = risk.model(db)
+    if stored is None:
         return None
-    return Trained(model_from_json(text, "The project's model"), Origin(**stored.origin))
+    text, origin = stored
+    return Trained(model_from_json(text, "The project's model"), Origin(**origin))
 
 
 def version(path: Path) -> int:
     """It changes whenever the project's model does. 0 if there is no model."""
     with connection.reading(path) as db:
-        return _version_in(db)
+        return risk.model_version(db)
 
 
 def from_upload(name: str, content: bytes) -> Trained:

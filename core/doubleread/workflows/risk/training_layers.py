@@ -36,13 +36,11 @@ def teaching_layers(path: Path) -> dict[str, Kind]:
     """Those with spans of risk factors, imported ones first. Any `label` makes one fine-grained."""
     kinds: dict[str, Kind] = {}
     with connection.reading(path) as db:
-        if not any(
-            concept.in_use and concept.name in CLASSIFIED for concept in catalogue.concepts(db)
-        ):
+        in_use = {concept.name for concept in catalogue.concepts(db) if concept.in_use}
+        if in_use.isdisjoint(CLASSIFIED):
             return {}
-        for layer in sorted(
-            catalogue.layers(db).values(), key=lambda layer: layer.kind == "derived"
-        ):
+        layers = catalogue.layers(db).values()
+        for layer in sorted(layers, key=lambda layer: layer.kind == "derived"):
             loaded = readings.load(db, readings.current(db, layer).values()).values()
             if spans := [s for reading in loaded for s in reading.spans if s.concept in CLASSIFIED]:
                 kinds[layer.name] = "labelled" if any(map(has_label, spans)) else "highlights"
