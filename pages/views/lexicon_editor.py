@@ -19,6 +19,7 @@ from doubleread.corpus.lexicons import (
     Measurement,
     Term,
 )
+from doubleread.corpus.model import Attributes
 from doubleread.errors import DoublereadError
 from doubleread.lexicons.edits import applied, edits_in_words
 from doubleread.report.labelling import lexicon_summary
@@ -58,10 +59,13 @@ class _Form:
         rows = [{**row, **edited.get(i, {})} for i, row in enumerate(self.rows) if i not in deleted]
         return _Form([*rows, *table["added_rows"]], guideline, value)
 
-    def as_entry(self, concept: str) -> Entry:
-        terms = (_term(row) for row in self.rows if (row.get("Term") or "").strip())
+    def as_entry(self, seen: Entry) -> Entry:
+        # A file can give a value with a semicolon in it, which no cell could be read back as.
+        earlier = seen.lexicon.terms if seen.lexicon else ()
+        known = {_cell(term.attributes): term.attributes for term in earlier}
+        terms = tuple(_term(row, known) for row in self.rows if (row.get("Term") or "").strip())
         measurement = Measurement(*self.value) if self.value[0] else None
-        return Entry(concept, Lexicon(concept, tuple(terms), measurement), self.guideline)
+        return Entry(seen.concept, Lexicon(seen.concept, terms, measurement), self.guideline)
 
 
 @dataclass
@@ -100,7 +104,7 @@ def edit_lexicon(project: OpenProject, now: Entry) -> None:
         draft.latest = drawn.changed(*(st.session_state[key] for key in keys.values()))
 
     def save(over: Entry | None, who: str, *values: Any) -> list[Edit]:
-        wanted = Edit(draft.seen, drawn.changed(*values).as_entry(now.concept))
+        wanted = Edit(draft.seen, drawn.changed(*values).as_entry(draft.seen))
         return lexicons.edit(project.path, wanted, who, over)
 
     def discard() -> None:
@@ -168,32 +172,35 @@ def _draft(project: OpenProject, now: Entry) -> _Draft:
 
 def _clashes(draft: _Draft, now: Entry) -> list[str]:
     with suppress(DoublereadError):  # saving will say what is wrong
-        return applied(Edit(draft.seen, draft.latest.as_entry(now.concept)), now)[1]
+        return applied(Edit(draft.seen, draft.latest.as_entry(draft.seen)), now)[1]
     return []
 
 
 def _form(entry: Entry) -> _Form:
     lexicon = entry.lexicon or Lexicon(entry.concept)
     cells = (
-        (t.text, t.role, attributes, t.low_precision, t.capitals_only, t.note)
+        (t.text, t.role, _cell(t.attributes), t.low_precision, t.capitals_only, t.note)
         for t in lexicon.terms
-        for attributes in ["; ".join(map("=".join, t.attributes))]
     )
     rows = [dict(zip(_COLUMNS, row, strict=True)) for row in cells]
     pattern, *numbers = astuple(lexicon.measurement or Measurement())
     return _Form(rows, entry.guideline, (pattern if lexicon.measurement else "", *numbers))
 
 
-def _term(row: Row) -> Term:
-    text, role, attributes, low_precision, capitals_only, note = (
+def _cell(attributes: Attributes) -> str:
+    return "; ".join(map("=".join, attributes))
+
+
+def _term(row: Row, known: Mapping[str, Attributes]) -> Term:
+    text, role, cell, low_precision, capitals_only, note = (
         row.get(name) or "" for name in _COLUMNS
     )
-    parts = [part.partition("=") for part in attributes.split(";") if part.strip()]
-    pairs = {(name.strip(), value.strip()) for name, _, value in parts}
+    parts = [part.partition("=") for part in cell.split(";") if part.strip()]
+    pairs = known.get(cell) or {(name.strip(), value.strip()) for name, _, value in parts}
     if not all(name and value for name, value in pairs):
         raise DoublereadError(f"The attributes of “{text}” cannot be read. Write name=value.")
-    known = next((known for known in ROLES if known == role), ROLES[0])
-    return Term(text, known, tuple(sorted(pairs)), bool(low_precision), note, bool(capitals_only))
+    chosen = next((own for own in ROLES if own == role), ROLES[0])
+    return Term(text, chosen, tuple(sorted(pairs)), bool(low_precision), note, bool(capitals_only))
 
 
 def _controls(form: _Form, bound: Mapping[str, dict[str, Any]]) -> None:

@@ -76,3 +76,18 @@ def test_edits_outlast_other_views_a_refusal_and_another_tab(server, page, new_p
     other.get_by_role("radio", name="Terms").click()
     expect(other.get_by_text("MEDICATION has no lexicon any more")).to_be_visible()
     expect(other.get_by_label(GUIDELINE)).to_have_value("Typed before the removal")
+
+
+def test_saving_keeps_attributes_that_hold_a_semicolon(server, page, tmp_path):
+    project = server.project("With sources")
+    rows = "concept,term,source\nSIGN,fever,MeSH; UMLS\nSIGN,cough,MeSH; year=2020\n"
+    (tmp_path / "signs.csv").write_text(rows)
+    project.labelling.add_lexicons(tmp_path / "signs.csv")
+    open_editor(server, page, project, "SIGN")
+    page.get_by_label(GUIDELINE).fill("Only the patient's own")
+    button(page, "Save the lexicon").click()
+    expect(page.get_by_text("Saved. You changed the guideline in SIGN.")).to_be_visible()
+    assert [term.attributes for term in entries(project.path)["SIGN"].lexicon.terms] == [
+        (("source", "MeSH; UMLS"),),
+        (("source", "MeSH; year=2020"),),
+    ]
