@@ -47,20 +47,16 @@ def _own(assigned: list[Assignment], coder: str) -> list[Assignment]:
 
 
 def _label(project: OpenProject, assigned: list[Assignment], bar: DeltaGenerator) -> None:
+    coders = dict.fromkeys(name for assignment in assigned for name in assignment.coders)
     if not identity.is_known():
         lead("You see one candidate at a time, and label it with one key.")
         say("Each answer is saved at once, and can be undone. The other coder does not see it.")
         with st.container(horizontal=True):
-            for name in dict.fromkeys(
-                name for assignment in assigned for name in assignment.coders
-            ):
+            for name in coders:
                 label = f"I am {name}"
                 st.button(plain(label), key=label, on_click=identity.set_reviewer, args=[name])
     coder = identity.reviewer()
-    names = {
-        str(assignment.number): f"Assignment {assignment.number}"
-        for assignment in _own(assigned, coder)
-    }
+    names = {str(own.number): f"Assignment {own.number}" for own in _own(assigned, coder)}
     number = next(iter(names), None)
     with bar:
         if len(names) > 1:
@@ -71,10 +67,8 @@ def _label(project: OpenProject, assigned: list[Assignment], bar: DeltaGenerator
         if not identity.is_signed_in():
             st.button(plain(f"Not {coder}?"), type="tertiary", on_click=identity.forget)
     if number is None:
-        others = dict.fromkeys(name for assignment in assigned for name in assignment.coders)
-        remedy = (
-            f"The coders are: {', '.join(others)}." if identity.is_manager() else "Ask a manager."
-        )
+        everyone = f"The coders are: {', '.join(coders)}."
+        remedy = everyone if identity.is_manager() else "Ask a manager."
         st.info(plain(f"Nothing is assigned to “{coder}”. {remedy}"))
     else:
         show_candidates(project, int(number), coder)

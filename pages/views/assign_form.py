@@ -45,14 +45,10 @@ def assign(project: OpenProject) -> None:
     _ask_share(project, keys)
     _ask_highlights(project, keys["highlights"])
     shipped = {lexicon.concept for lexicon in shipped_lexicons()}
-    earlier = (
-        x
-        for assignment in pairs.assignments_of(project.path).values()
-        for x in assignment.asked.values()
-    )
+    earlier = pairs.assignments_of(project.path).values()
     st.checkbox(
         "Ask for the time of each positive: before, during or after the day of the note",
-        bool(shipped.intersection(known)) or TIME in earlier,
+        bool(shipped.intersection(known)) or any(TIME in own.asked.values() for own in earlier),
         key=keys["time"],
     )
     drawn = {name: key for name, key in keys.items() if key in st.session_state}
@@ -108,7 +104,8 @@ def _ask_share(project: OpenProject, keys: Mapping[str, str]) -> None:
 
 
 def _ask_highlights(project: OpenProject, key: str) -> None:
-    layers = [name for name in project.overview.layers if name != outcome.name_of(project.path)]
+    labelled = outcome.name_of(project.path)
+    layers = [name for name in project.overview.layers if name != labelled]
     wanted = [url.get("highlights"), *snapped_layers.snapped_layers(project.path)]
     st.selectbox(
         "Highlights that start as positive",

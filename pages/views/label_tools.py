@@ -58,7 +58,7 @@ def progress(project: OpenProject) -> None:
                 lambda moved: f"Added {counted(moved[0], 'candidate')}, and withdrew {moved[1]:,}.",
                 about=(project.name, chosen.number, chosen.basis),
             )
-        if figures.is_untouched(project.path, chosen.number):
+        if assignments.can_remove(project.path, chosen.number):
             _offer_removing(project, chosen)
     with st.expander("Rename or replace a coder"):
         _change_coder(project, chosen)
@@ -129,11 +129,7 @@ def _change_coder(project: OpenProject, assignment: Assignment) -> None:
 
 
 def highlights(project: OpenProject) -> None:
-    assigned = [
-        assignment
-        for assignment in pairs.assignments_of(project.path).values()
-        if assignment.highlights
-    ]
+    assigned = [own for own in pairs.assignments_of(project.path).values() if own.highlights]
     if not assigned:
         st.info("No assignment began from highlights, so the coders label every match.")
         return
@@ -202,9 +198,8 @@ def changes(project: OpenProject) -> None:
     lead(worded.changes_headline(changed))
     for change in changed:
         if change.concept == url.get("changed"):
-            _places(
-                "changed", change.concept, "change", figures.changed_places(project.path, change)
-            )
+            places = figures.changed_places(project.path, change)
+            _places("changed", change.concept, "change", places)
     pick_from(worded.changes_grid(changed), "What changed", "Show its changes", "changed")
     records = worded.change_records(changed)
     unit = "document-level annotation"
@@ -213,10 +208,7 @@ def changes(project: OpenProject) -> None:
 
 def _choose(assigned: Sequence[Assignment]) -> Assignment:
     by_number = {str(assignment.number): assignment for assignment in assigned}
-    names = {
-        key: f"{key}: {' and '.join(assignment.coders)}" for key, assignment in by_number.items()
-    }
+    names = {key: f"{key}: {' and '.join(own.coders)}" for key, own in by_number.items()}
     look = {"format_func": names.get, "width": 340}
-    return by_number[
-        url.choice(st.selectbox, "Assignment", "assignment", list(names), ["page"], **look)
-    ]
+    key = url.choice(st.selectbox, "Assignment", "assignment", list(names), ["page"], **look)
+    return by_number[key]

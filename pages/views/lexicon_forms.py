@@ -125,11 +125,7 @@ def _uploaded(project: OpenProject, versions: Mapping[str, int]) -> None:
     read = partial(lexicons.read_lexicons, file.name, file.getvalue())
     if (uploaded := read_upload(read, file.file_id)) is None:
         return
-    aside(
-        ", ".join(
-            f"{lexicon.concept} ({counted(len(lexicon.terms), 'term')})" for lexicon in uploaded
-        )
-    )
+    aside(", ".join(f"{own.concept} ({counted(len(own.terms), 'term')})" for own in uploaded))
     actions.button(
         "Use this file",
         partial(lexicons.save, project.path, uploaded, versions, author()),

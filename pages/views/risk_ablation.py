@@ -36,9 +36,7 @@ _STOPPED = {
 
 
 def show(project: OpenProject) -> None:
-    stored = {
-        str(number): ablation for number, ablation in ablations.ablations(project.path).items()
-    }
+    stored = {str(row.number): row for row in ablations.ablations(project.path).values()}
     if not stored:
         lead("Is it worth labelling every candidate, or will a few highlights do?")
         say(

@@ -226,6 +226,19 @@ def test_a_judgement_that_was_reviewed_stays(project, assigned):
         assigned.label(find(assigned, "cough").candidate, "negative", coder="Lee")
 
 
+def test_labelling_many_is_refused_whole_if_a_review_decided_one(project, assigned):
+    assigned.assign(["Max", "Lee"], share="even")
+    project.review.decide(
+        differ(assigned, document="d2", coders=["Max", "Lee"]), reviewer="Kim", take="Max"
+    )
+    coughs = [find(assigned, "cough", document).candidate for document in ("d1", "d2", "d4")]
+    with pytest.raises(DoublereadError, match="decided in Review"):
+        assigned.label(coughs, "invalid", coder="Lee")
+    assert len(assigned.history()) == 2
+    assigned.label(coughs[::2], "invalid", coder="Lee")
+    assert len(assigned.history()) == 4
+
+
 def test_a_dropped_highlight_goes_to_the_coders(assigned, exported):
     highlight = find(assigned, "Mild fever").candidate
     assigned.drop_highlights(highlight, reviewer="Max")

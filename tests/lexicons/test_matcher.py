@@ -66,7 +66,7 @@ def test_a_match_names_its_base_term_and_takes_a_modifiers_attribute():
     base = Term("smoker", attributes=(("kind", "habit"), ("status", "current")))
     former = Term("former", "pre-modifier", (("status", "past"),))
     (match,) = Matcher([Lexicon("X", (base, former))]).matches("A former smoker")
-    assert (match.term, match.base, match.span.fragments) == (base, (9, 15), ((2, 15),))
+    assert (match.term, match.span.fragments) == (base, ((2, 15),))
     assert match.span.attributes == (("kind", "habit"), ("status", "past"))
 
 

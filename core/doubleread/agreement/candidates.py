@@ -79,11 +79,5 @@ def measure_labels(
             first, second = (values_of(answer, attribute) for answer in both)
             if a == b == (POSITIVE,) and first and second:
                 values.append((candidate.document, first, second))
-    return LabelAgreement(
-        concept,
-        coders,
-        asked,
-        measure_items(labels, patients),
-        attribute,
-        measure_items(values, patients),
-    )
+    label, value = measure_items(labels, patients), measure_items(values, patients)
+    return LabelAgreement(concept, coders, asked, label, attribute, value)

@@ -16,7 +16,6 @@ class Assignment:
     """Some documents and concepts, given to two coders."""
 
     number: int
-    at: str
     coders: tuple[str, str]  # by seat
     layers: tuple[str, str]  # each holds the candidates that both have labelled
     asked: Mapping[str, str]  # for each concept, the attribute that a positive is given, if any
@@ -25,6 +24,11 @@ class Assignment:
     basis: str
     closed: bool = False  # a coder was replaced, so it gets no new candidates
     continues: int | None = None  # the assignment whose unlabelled candidates it took over
+
+    @property
+    def pair(self) -> frozenset[str]:
+        """Equal for the assignments of the same two people."""
+        return frozenset(map(str.casefold, self.coders))
 
     def seat_of(self, coder: str) -> int | None:
         names = [name.casefold() for name in self.coders]

@@ -53,6 +53,12 @@ def is_at(candidate: Span, span: Span) -> bool:
     return bool(shared_length(candidate.fragments[-1:], span.fragments))
 
 
+def spans_at(candidate: Span, index: SpanIndex) -> list[Span]:
+    """Those of its concept that it `is_at`."""
+    touching = index.touching(candidate.fragments[-1:])
+    return [span for span in touching if span.concept == candidate.concept]
+
+
 def _agree(candidate: Span, span: Span) -> bool:
     """One value in common will do: a combination drug is marked once for each of its classes."""
     names = {name for name, _ in candidate.attributes}.difference(_JUDGED)

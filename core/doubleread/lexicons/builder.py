@@ -10,6 +10,7 @@ from doubleread.corpus.labelling import STATUS, is_positive
 from doubleread.corpus.lexicons import Lexicon, Term
 from doubleread.corpus.model import Attributes, Document, Span, SpanIndex
 from doubleread.division import quotient
+from doubleread.lexicons.boundaries import spans_at
 from doubleread.lexicons.matcher import Matcher, term_key
 from doubleread.values import replace
 
@@ -101,12 +102,10 @@ def uses(
     for document, spans in layer:
         index = SpanIndex(spans)
         for match in matcher.matches(document.text):
-            # Of a measurement, it is the value that must be marked.
-            concept, last = match.span.concept, match.span.fragments[-1:]
-            there = [span for span in index.touching(last) if span.concept == concept]
+            there = spans_at(match.span, index)
             if there or not only_labelled:
-                marked = any(map(is_positive, there))
-                used[concept].append(Use(match.term.text, document, match.span, marked))
+                use = Use(match.term.text, document, match.span, any(map(is_positive, there)))
+                used[match.span.concept].append(use)
     return used
 
 

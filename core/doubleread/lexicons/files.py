@@ -57,7 +57,7 @@ def parse_lexicons(text: str, file: str = "The lexicon file") -> tuple[Lexicon, 
             concept_terms = terms.setdefault(concept, {})
             if _plain(cells["role"]) == "value":
                 measurement = _measurement(cells)
-                if measurements.setdefault(cells["concept"], measurement) != measurement:
+                if measurements.setdefault(concept, measurement) != measurement:
                     raise _RowError("The concept already has a “value” row.", "Keep one of them.")
                 continue
             term = _term(cells, attributes)
@@ -128,11 +128,12 @@ def _rows(text: str, file: str) -> Iterator[tuple[int, dict[str, str], list[tupl
     if twice := next((heading for heading in named if named.count(heading) > 1), None):
         what = f"There are two columns “{twice}”."
         raise SourceError(Problem(Place(file, number, "row"), what, "Keep one of them."))
+    columns = {heading: _PLAIN_COLUMNS.get(_plain(heading)) for heading in headings}
     for number, row in rows:
         cells = dict.fromkeys([*_COLUMNS, "extra"], "")
         attributes = []
         for heading, cell in zip(headings + [""] * len(row), row, strict=False):
-            if column := _PLAIN_COLUMNS.get(_plain(heading)):
+            if column := columns.get(heading):
                 cells[column] = f"{cells[column]} {cell}".strip()
             elif heading:
                 name = heading.removeprefix(_ATTRIBUTE)

@@ -43,11 +43,10 @@ _LONG_WORD = 6
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """A candidate, the base term that gave it, and where that term stands inside it."""
+    """A candidate, and the base term that gave it."""
 
     span: Span
     term: Term
-    base: Fragment
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,9 +106,8 @@ class Matcher:
             while keys[bisect_left(keys, key)].startswith(key):
                 start, end = places[first][0], places[last][1]
                 for entry in self._entries.get(key, ()):
-                    may_touch_number = len(words[last]) >= _LONG_WORD or bool(
-                        self.lexicons[entry.lexicon].measurement
-                    )
+                    measured = self.lexicons[entry.lexicon].measurement
+                    may_touch_number = measured or len(words[last]) >= _LONG_WORD
                     if inside_word(text, start) or not written_so(entry.joints, joints):
                         continue
                     if inside_word(text, end) and not (may_touch_number and text[end].isdigit()):
@@ -172,11 +170,7 @@ def _widened(text: str, concept: str, hits: list[_Hit]) -> list[Match]:
         while (modifier := _after(text, run[-1].end, after)) and modifier.end <= ceiling:
             run.append(modifier)
     return [
-        Match(
-            Span(((run[0].start, run[-1].end),), concept, _attributes(base, run)),
-            base.term,
-            (base.start, base.end),
-        )
+        Match(Span(((run[0].start, run[-1].end),), concept, _attributes(base, run)), base.term)
         for base, run in zip(bases, parts, strict=True)
     ]
 
@@ -234,7 +228,7 @@ def _with_values(
             values = _values(text, fallback, within, last_start, measurement)[:1] + values
         for value in values:
             span = Span((*name.span.fragments, value), name.span.concept, name.span.attributes)
-            yield Match(span, name.term, name.base)
+            yield Match(span, name.term)
 
 
 def _values(

@@ -22,15 +22,6 @@ from doubleread.review.candidates import LabelProgress, Listed
 from doubleread.wording import counted, listing
 
 _PLACE = ("document", "concept", "start", "end", "words")
-_FIGURES = (
-    "compared",
-    "documents",
-    "accuracy",
-    "kappa",
-    "kappa_low",
-    "kappa_high",
-    "kappa_reliable",
-)
 TERM_COLUMNS = ("concept", "term", "matches", "marked", "precision")
 MISSED_COLUMNS = (*_PLACE, "reason")
 CANDIDATE_COLUMNS = (
@@ -43,7 +34,8 @@ PROGRESS_COLUMNS = (
     *("labelled_a", "labelled_b", "compared", "unsettled"),
 )
 AGREEMENT_COLUMNS = (
-    *("concept", "coder_a", "coder_b", "on", *_FIGURES),
+    *("concept", "coder_a", "coder_b", "on", "compared", "documents", "accuracy"),
+    *("kappa", "kappa_low", "kappa_high", "kappa_reliable"),
     *("undefined_because", "resampled", "resampled_count"),
 )
 CHANGE_COLUMNS = ("concept", "documents", "unfinished", "original_only", "both", "new_only")
@@ -76,20 +68,17 @@ def _place(document: Document, span: Span) -> Record:
 
 def term_records(scores: Mapping[str, Sequence[TermScore]]) -> list[Record]:
     return [
-        {"concept": concept, **asdict(match), "precision": match.precision}
+        {"concept": concept, **asdict(score), "precision": score.precision}
         for concept, own in scores.items()
-        for match in own
+        for score in own
     ]
 
 
 def terms_grid(scores: Iterable[TermScore]) -> Grid:
-    rows = [
-        Row(
-            [score.term, f"{score.matches:,}", f"{score.marked:,}", number(score.precision, 2)],
-            score.term,
-        )
-        for score in scores
-    ]
+    rows = []
+    for score in scores:
+        figures = f"{score.matches:,}", f"{score.marked:,}", number(score.precision, 2)
+        rows.append(Row([score.term, *figures], score.term))
     return Grid(["Term", "Matches", "Marked", "Precision"], rows)
 
 
@@ -115,8 +104,6 @@ def candidate_records(listed: Iterable[Listed], settled: Mapping[int, Span | Non
             "candidate": candidate.pk,
             "assignment": candidate.assignment,
             **_place(row.document, candidate.span),
-        }
-        record |= {
             "fragments": [list(pair) for pair in candidate.span.fragments],
             "status": row.status,
         }
@@ -130,21 +117,12 @@ def candidate_records(listed: Iterable[Listed], settled: Mapping[int, Span | Non
 
 
 def history_table(history: Iterable[tuple[Judgement, Candidate, Document]]) -> pd.DataFrame:
-    rows = (
-        [
-            *(
-                judgement.pk,
-                judgement.at,
-                judgement.coder,
-                judgement.kind,
-                answer_words(judgement.answer),
-                bool(judgement.undone),
-            ),
-            *(of.pk, *_place(document, of.span).values()),
-        ]
-        for judgement, of, document in history
-    )
-    return frame((dict(zip(HISTORY_COLUMNS, row, strict=True)) for row in rows), HISTORY_COLUMNS)
+    records = []
+    for said, candidate, document in history:
+        row = said.pk, said.at, said.coder, said.kind, answer_words(said.answer), bool(said.undone)
+        place = _place(document, candidate.span).values()
+        records.append(dict(zip(HISTORY_COLUMNS, (*row, candidate.pk, *place), strict=True)))
+    return frame(records, HISTORY_COLUMNS)
 
 
 def progress_records(progress: Iterable[LabelProgress]) -> list[Record]:
@@ -160,7 +138,7 @@ def progress_records(progress: Iterable[LabelProgress]) -> list[Record]:
 
 
 def progress_headline(progress: Sequence[LabelProgress]) -> str:
-    pairs = {frozenset(map(str.casefold, row.assignment.coders)) for row in progress}
+    pairs = {row.assignment.pair for row in progress}
     who = " and ".join(progress[0].assignment.coders)
     who = f"{who} have both" if len(pairs) == 1 else "Both coders of a pair have"
     both, every = sum(x.compared for x in progress), sum(x.candidates for x in progress)
@@ -232,26 +210,16 @@ def agreement_headline(measured: Sequence[LabelAgreement]) -> str:
 def agreement_grid(measured: Sequence[LabelAgreement]) -> Grid:
     timed = any(pair.attribute for pair in measured)
     rows = []
-    for measured_pair in measured:
-        cells = [
-            f"{measured_pair.concept}\n{' and '.join(measured_pair.coders)}",
-            *_cells(measured_pair.label),
-        ]
-        if measured_pair.label.items < measured_pair.candidates:
-            cells[1] += f"\nof {measured_pair.candidates:,}"
+    for pair in measured:
+        cells = [f"{pair.concept}\n{' and '.join(pair.coders)}", *_cells(pair.label)]
+        if pair.label.items < pair.candidates:
+            cells[1] += f"\nof {pair.candidates:,}"
         if timed:
-            cells += (
-                _cells(measured_pair.value) if measured_pair.attribute else ["not asked", "", ""]
-            )
-        if measured_pair.attribute == STATUS:
+            cells += _cells(pair.value) if pair.attribute else ["not asked", "", ""]
+        if pair.attribute == STATUS:
             cells[4] += "\nstatus"
-        rows.append(Row(cells, measured_pair.concept))
-    headings = [
-        "Concept\nand pair",
-        "Compared",
-        "Same label\naccuracy",
-        "κ\nvalidity/polarity",
-    ]
+        rows.append(Row(cells, pair.concept))
+    headings = ["Concept\nand pair", "Compared", "Same label\naccuracy", "κ\nvalidity/polarity"]
     if timed:
         headings += ["Both\npositive", "Same time\naccuracy", "κ\ntime"]
     notes = ["This is the paper’s Table 2. Under each κ is its 95% interval."]

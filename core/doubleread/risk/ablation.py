@@ -1,7 +1,7 @@
 """What each kind of label is worth: the paper's four settings, on the same notes and folds."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property
 from typing import Any
 
@@ -127,8 +127,8 @@ def as_data(result: Ablation) -> dict[str, Any]:
         factors = [[*row, *astuple(counts)] for row, counts in scores.factors.items()]
         return {"notes": {k: astuple(v) for k, v in scores.notes.items()}, "factors": factors}
 
-    rest = asdict(Ablation({}, result.patients, result.folds, result.notices))
-    return rest | {"scores": {name: plain(scores) for name, scores in result.scores.items()}}
+    about = {"patients": result.patients, "folds": result.folds, "notices": result.notices}
+    return {"scores": {name: plain(scores) for name, scores in result.scores.items()}, **about}
 
 
 def from_data(data: Mapping[str, Any]) -> Ablation:

@@ -13,7 +13,7 @@ _SHOWN = "concept NOT IN (SELECT pk FROM concept WHERE left_out)"
 
 
 def every(db: Connection) -> dict[int, Assignment]:
-    query = """SELECT pk, at, first, second, first_layer, second_layer, highlights, documents,
+    query = """SELECT pk, first, second, first_layer, second_layer, highlights, documents,
         basis, closed, continues FROM assignment ORDER BY pk"""
     rows = db.execute(query).fetchall()
     if not rows:
@@ -26,14 +26,13 @@ def every(db: Connection) -> dict[int, Assignment]:
     return {
         pk: Assignment(
             pk,
-            at,
             (first, second),
             (layers[a], layers[b]),
             dict(sorted(asked[pk].items())),
             layers.get(highlights),
             *rest,
         )
-        for pk, at, first, second, a, b, highlights, *rest in rows
+        for pk, first, second, a, b, highlights, *rest in rows
     }
 
 
@@ -66,9 +65,8 @@ def set_coder(db: Connection, assignment: Assignment, seat: int, name: str) -> N
     """Of a seat, and of its layer. Its judgements keep the name that they were made under."""
     number, column = assignment.number, ("first", "second")[seat]
     db.execute(f"UPDATE assignment SET {column} = ? WHERE pk = ?", [name, number])
-    own = (
-        f"UPDATE layer SET name = ? WHERE pk = (SELECT {column}_layer FROM assignment WHERE pk = ?)"
-    )
+    layer = f"SELECT {column}_layer FROM assignment WHERE pk = ?"
+    own = f"UPDATE layer SET name = ? WHERE pk = ({layer})"
     db.execute(own, [uuid.uuid4().hex, number])  # or its old name might be in the way of the new
     db.execute(own, [_layer_name(db, name, number), number])
 

@@ -23,22 +23,15 @@ _as_json = json.JSONEncoder(separators=(",", ":")).encode
 
 def add(db: Connection, assignment: int, new: Sequence[Candidate]) -> None:
     concepts = catalogue.concept_pks(db)
-    db.executemany(
-        """INSERT INTO candidate (assignment, document, concept, start, fragments, attributes,
-        highlight) VALUES (?, ?, ?, ?, ?, ?, ?)""",
-        (
-            (
-                *(assignment, candidate.document, concepts[span.concept], span.start),
-                *(
-                    _as_json(span.fragments),
-                    _encoded(span.attributes),
-                    _encoded(candidate.highlight),
-                ),
-            )
-            for candidate in new
-            for span in [candidate.span]
-        ),
-    )
+
+    def row(candidate: Candidate) -> tuple[object, ...]:
+        span = candidate.span
+        place = candidate.document, concepts[span.concept], span.start, _as_json(span.fragments)
+        return assignment, *place, _encoded(span.attributes), _encoded(candidate.highlight)
+
+    query = """INSERT INTO candidate (assignment, document, concept, start, fragments, attributes,
+        highlight) VALUES (?, ?, ?, ?, ?, ?, ?)"""
+    db.executemany(query, map(row, new))
     revisions.revise_documents(db, "candidates", {candidate.document for candidate in new})
 
 
@@ -49,15 +42,16 @@ def remove(db: Connection, gone: Sequence[Candidate]) -> None:
 
 def by_pk(db: Connection, pks: Iterable[int]) -> dict[int, Candidate]:
     pks = [pk for pk in pks if 0 < pk < 2**63]  # SQLite takes no larger number
-    return {
-        candidate.pk: candidate
-        for candidate in _loaded(db, rows_in(db, f"{_SELECT} AND pk IN ({{}})", pks))
-    }
+    rows = rows_in(db, f"{_SELECT} AND pk IN ({{}})", pks)
+    return {candidate.pk: candidate for candidate in _loaded(db, rows)}
 
 
-def of_documents(db: Connection, documents: Iterable[int]) -> list[Candidate]:
-    rows = rows_in(db, f"{_SELECT} AND document IN ({{}})", documents)
-    return _loaded(db, sorted(rows))
+def of_documents(
+    db: Connection, documents: Iterable[int], assignment: int | None = None
+) -> list[Candidate]:
+    """Of one assignment or of all."""
+    query = f"{_SELECT} AND assignment = coalesce(?, assignment) AND document IN ({{}})"
+    return _loaded(db, sorted(rows_in(db, query, documents, [assignment])))
 
 
 def selected(
@@ -117,9 +111,7 @@ def append(db: Connection, new: Judgement) -> None:
         ],
     )
     rest = "WHERE candidate = ? AND seat IS ? AND NOT undone ORDER BY pk"
-    last = {
-        judgement.kind: judgement for judgement in _judgements(db, rest, [new.candidate, new.seat])
-    }
+    last = {said.kind: said for said in _judgements(db, rest, [new.candidate, new.seat])}
     follows: dict[str, object] = {"dropped": new.kind == "drop"}
     if new.seat is not None:
         answer = _encoded(last["label"].answer) if "label" in last else None
@@ -151,11 +143,10 @@ def history(db: Connection) -> list[Judgement]:
 
 
 def _judgements(db: Connection, rest: str, values: Any) -> list[Judgement]:
+    rows = db.execute(f"{_JUDGEMENTS} {rest}", values)
     return [
         Judgement(candidate, seat, coder, kind, _decoded(answer) or (), *more)
-        for candidate, seat, coder, kind, answer, *more in db.execute(
-            f"{_JUDGEMENTS} {rest}", values
-        )
+        for candidate, seat, coder, kind, answer, *more in rows
     ]
 
 

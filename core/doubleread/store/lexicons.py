@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict
+
+import msgspec
 
 from doubleread.corpus.i2b2_tags import FAMILY_HIST, MEDICATION, SMOKER
-from doubleread.corpus.lexicons import Edit, Entry, Lexicon, Measurement, Term
+from doubleread.corpus.lexicons import Edit, Entry, Lexicon
 from doubleread.corpus.risk_factors import DISEASES, ONE_TIME, TIMED, faults, refuse
 from doubleread.errors import DoublereadError
 from doubleread.store import catalogue, guideline
@@ -35,9 +36,10 @@ def entries(db: Connection) -> dict[str, Entry]:
 
 def save(db: Connection, concept: str, lexicon: Lexicon | None) -> None:
     """Every lexicon comes in here, so none can bring a fault that would stop the extractor."""
+    content = None
     if lexicon:
         refuse(new_faults(db, replace(lexicon, concept=concept)))
-    content = None if lexicon is None else json.dumps(asdict(replace(lexicon, concept="")))
+        content = json.dumps(msgspec.to_builtins(replace(lexicon, concept="")))
     query = "INSERT INTO lexicon (concept, at, content) SELECT pk, ?, ? FROM concept WHERE name = ?"
     db.execute(query, [now(), content, concept])
 
@@ -51,10 +53,6 @@ def new_faults(db: Connection, lexicon: Lexicon) -> list[str]:
         return []
     held = set(faults(earlier) if earlier else ())
     return [fault for fault in problems if fault not in held]
-
-
-def held_faults(db: Connection) -> list[str]:
-    return [fault for lexicon in for_extractor(db) for fault in faults(lexicon)]
 
 
 def for_extractor(db: Connection) -> list[Lexicon]:
@@ -148,10 +146,4 @@ def _entry(db: Connection, concept: str, version: int | None, text: str) -> Entr
 
 
 def _decoded(concept: str, content: str) -> Lexicon:
-    stored = json.loads(content)
-    terms = (
-        Term(**term | {"attributes": tuple(map(tuple, term["attributes"]))})
-        for term in stored["terms"]
-    )
-    measurement = stored["measurement"]
-    return Lexicon(concept, tuple(terms), measurement and Measurement(**measurement))
+    return replace(msgspec.convert(json.loads(content), Lexicon), concept=concept)

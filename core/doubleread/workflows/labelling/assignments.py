@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from doubleread.corpus.i2b2_tags import FAMILY_HIST, SMOKER
-from doubleread.corpus.labelling import STATUS, TIME, Candidate
+from doubleread.corpus.labelling import STATUS, TIME, Assignment, Candidate
 from doubleread.corpus.model import Concept
 from doubleread.errors import DoublereadError, StaleError
 from doubleread.formats.parsed import clean_name
@@ -22,9 +22,8 @@ from doubleread.store import (
 from doubleread.store.connection import Connection
 from doubleread.wording import counted
 from doubleread.workflows.jobs.progress import Progress, collector_paused, silent
-from doubleread.workflows.labelling import candidates as labelling_candidates
 from doubleread.workflows.labelling import lexicons, outcome, pairs
-from doubleread.workflows.labelling.candidates import Search
+from doubleread.workflows.labelling.candidates import Search, compare, find, search_in
 from doubleread.workflows.project.layers import choose_layer
 
 PARITIES = ("all", "odd", "even")
@@ -77,7 +76,7 @@ def assign(
     highlights = None if highlights is None else choose_layer(path, highlights)
     with connection.reading(path) as db:
         search, elsewhere = _plan(db, concepts, share, highlights, time)
-    by_document, missed = labelling_candidates.find(path, search, progress)
+    by_document, missed = find(path, search, progress)
     own, number = [candidate for pk in sorted(by_document) for candidate in by_document[pk]], 0
     if not dry_run:
         with connection.writing(path) as db, collector_paused():
@@ -104,7 +103,7 @@ def update(
     is the assignment's `basis`, as the user saw it.
     """
 
-    def search_in(db: Connection) -> Search:
+    def search_now(db: Connection) -> Search:
         assignment = pairs.assignment_in(db, number)
         if seen not in (None, assignment.basis):
             raise StaleError(f"Assignment {number} has been updated in the meantime.")
@@ -112,25 +111,18 @@ def update(
             raise DoublereadError(
                 f"A coder of assignment {number} was replaced. Update the one that continues it."
             )
-        return labelling_candidates.search_in(
-            db, assignments.scope(db, number), assignment.asked, assignment.highlights
-        )
+        return search_in(db, assignments.scope(db, number), assignment.asked, assignment.highlights)
 
     with connection.reading(path) as db:
-        search = search_in(db)
-    by_document, _ = labelling_candidates.find(path, search, progress)
+        search = search_now(db)
+    by_document, _ = find(path, search, progress)
     with connection.reading(path) as db, collector_paused():
-        changed = {
-            candidate.document
-            for side in labelling_candidates.compare(db, number, by_document)
-            for candidate in side
-        }
+        new, gone = compare(db, number, by_document)
+    changed = sorted({candidate.document for candidate in (*new, *gone)})
     with connection.writing(path) as db, collector_paused():
-        search.check_is(search_in(db))
+        search.check_is(search_now(db))
         # Once more, since the coders have gone on labelling.
-        new, gone = labelling_candidates.compare(
-            db, number, {pk: by_document[pk] for pk in sorted(changed)}
-        )
+        new, gone = compare(db, number, {pk: by_document[pk] for pk in changed})
         candidates.remove(db, gone)
         candidates.add(db, number, new)
         assignments.set_basis(db, number, search.basis)
@@ -139,21 +131,30 @@ def update(
 
 def remove(path: Path, number: int) -> None:
     with connection.writing(path) as db:
-        layers = catalogue.layers(db, judged=True)
         assignment = pairs.assignment_in(db, number)
-        own = [layers[name] for name in assignment.layers]
-        if assignment.closed or assignment.continues:
-            raise DoublereadError(
-                f"Assignment {number} shares its documents with another, since a coder was "
-                "replaced. It cannot be removed, but you can replace its coders."
-            )
-        if candidates.any_labelled(db, number):
-            raise DoublereadError(
-                f"A coder has labelled in assignment {number}, and no judgement is ever deleted."
-            )
-        for layer in own:
-            readings.discard(db, layer, readings.current(db, layer))
+        if obstacle := _why_it_stays(db, assignment):
+            raise DoublereadError(obstacle)
+        layers = catalogue.layers(db, judged=True)
+        for name in assignment.layers:
+            readings.discard(db, layers[name], readings.current(db, layers[name]))
         assignments.remove(db, number)
+
+
+def can_remove(path: Path, number: int) -> bool:
+    with connection.reading(path) as db:
+        return not _why_it_stays(db, pairs.assignment_in(db, number))
+
+
+def _why_it_stays(db: Connection, assignment: Assignment) -> str:
+    number = assignment.number
+    if assignment.closed or assignment.continues:
+        return (
+            f"Assignment {number} shares its documents with another, since a coder was "
+            "replaced. It cannot be removed, but you can replace its coders."
+        )
+    if candidates.any_labelled(db, number):
+        return f"A coder has labelled in assignment {number}, and no judgement is ever deleted."
+    return ""
 
 
 def _plan(
@@ -165,18 +166,18 @@ def _plan(
     known = {concept.name: concept for concept in catalogue.concepts(db)}
     chosen = [known[lexicon.concept] for lexicon in lexicons.chosen(db, concepts)]
     # Family history is found by a rule, which needs no labels.
-    chosen = [lexicon for lexicon in chosen if concepts or not _is(lexicon, FAMILY_HIST)] or chosen
-    wanted, taken = frozenset(lexicon.pk for lexicon in chosen), assignments.scope(db)
+    chosen = [concept for concept in chosen if concepts or not _is(concept, FAMILY_HIST)] or chosen
+    wanted, taken = frozenset(concept.pk for concept in chosen), assignments.scope(db)
     free = {pk: wanted - taken[pk] if pk in taken else wanted for pk in _documents(db, share)}
     left = set[int]().union(*free.values())
     if not left:
         raise DoublereadError(
             "These concepts are already assigned in all these documents. Choose others."
         )
-    asked = {lexicon.name: _asked(lexicon, time) for lexicon in chosen if lexicon.pk in left}
+    asked = {concept.name: _asked(concept, time) for concept in chosen if concept.pk in left}
     scope = {pk: here for pk, here in free.items() if here}
     elsewhere = sum(here != wanted for here in free.values())
-    return labelling_candidates.search_in(db, scope, asked, highlights), elsewhere
+    return search_in(db, scope, asked, highlights), elsewhere
 
 
 def _notices(
@@ -190,10 +191,7 @@ def _notices(
         )
     if layer and (unread := len(search.scope) - len(search.highlights)):
         notices.append(f"Documents that “{layer}” lacks, which get no highlight: {unread:,}.")
-    given = (
-        (search.asked[highlight.span.concept], dict(highlight.highlight or ()))
-        for highlight in highlights
-    )
+    given = ((search.asked[x.span.concept], dict(x.highlight or ())) for x in highlights)
     if bare := sum(bool(name) and name not in attributes for name, attributes in given):
         notices.append(f"Highlights that have no time or status, and stay without: {bare:,}.")
     return notices

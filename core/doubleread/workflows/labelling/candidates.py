@@ -7,9 +7,9 @@ from pathlib import Path
 
 from doubleread.corpus.labelling import LABEL, Candidate, is_positive
 from doubleread.corpus.lexicons import Lexicon
-from doubleread.corpus.model import Span
+from doubleread.corpus.model import Span, SpanIndex
 from doubleread.errors import DoublereadError
-from doubleread.lexicons.boundaries import is_at, snap
+from doubleread.lexicons.boundaries import is_at, snap, spans_at
 from doubleread.lexicons.matcher import Matcher
 from doubleread.store import candidates, catalogue, connection, documents, lexicons, readings
 from doubleread.store.catalogue import Import
@@ -19,7 +19,7 @@ from doubleread.workflows.jobs.progress import Progress, chunks, collector_pause
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.labelling.outcome import reviewed_among
 
-Found = dict[int, list[Candidate]]  # by document
+ByDocument = dict[int, list[Candidate]]
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,10 @@ def search_in(
     )
 
 
-def find(path: Path, search: Search, progress: Progress) -> tuple[Found, int]:
+def find(path: Path, search: Search, progress: Progress) -> tuple[ByDocument, int]:
     """The candidates, and how many highlights fit none."""
     matcher, pks = Matcher(search.lexicons), sorted(search.scope)
-    by_document: Found = {}
+    by_document: ByDocument = {}
     missed = 0
     with collector_paused():
         for chunk in chunks(pks):
@@ -75,43 +75,32 @@ def find(path: Path, search: Search, progress: Progress) -> tuple[Found, int]:
                 names = (search.names[concept] for concept in search.scope[pk])
                 asked = {name: search.asked[name] for name in names}
                 marked = read[held[pk]].spans if held.get(pk) in read else ()
-                by_document[pk], unfit = _candidates(
-                    pk, stored.document.text, matcher, asked, marked
-                )
+                text = stored.document.text
+                by_document[pk], unfit = _candidates(pk, text, matcher, asked, marked)
                 missed += unfit
     return by_document, missed
 
 
 def compare(
-    db: Connection, number: int, by_document: Found
+    db: Connection, number: int, by_document: ByDocument
 ) -> tuple[list[Candidate], list[Candidate]]:
     """In these documents, what the assignment lacks, and what it should no longer have."""
-    every, before = candidates.of_documents(db, by_document), defaultdict(list)
-    reviewed = reviewed_among(db, pairs.assignment_in(db, number), every)
-    judged = candidates.judged(db, number) | reviewed
+    every = candidates.of_documents(db, by_document)
+    judged = candidates.judged(db, number) | reviewed_among(db, every)
+    fixed: dict[int, list[Span]] = defaultdict(list)
+    loose = {}
     for candidate in every:
-        before[candidate.document].append(candidate)
-    new, gone = [], []
-    for pk, matches in by_document.items():
         # Once two concepts are merged, another assignment may have the same one here.
-        fixed = [
-            candidate
-            for candidate in before[pk]
-            if candidate.pk in judged or candidate.assignment != number
-        ]
-        loose = {
-            replace(candidate, assignment=0, pk=0): candidate
-            for candidate in before[pk]
-            if candidate.pk not in judged and candidate.assignment == number
-        }
-        wanted = [
-            candidate
-            for candidate in matches
-            if not any(_rivals(candidate.span, x.span) for x in fixed)
-        ]
-        new += [candidate for candidate in wanted if candidate not in loose]
-        gone += [loose[bare] for bare in loose.keys() - wanted]
-    return new, gone
+        if candidate.pk in judged or candidate.assignment != number:
+            fixed[candidate.document].append(candidate.span)
+        else:
+            loose[replace(candidate, assignment=0, pk=0)] = candidate
+    wanted = []
+    for pk, matches in by_document.items():
+        index = SpanIndex(fixed[pk])
+        wanted += [candidate for candidate in matches if not _has_rival(candidate.span, index)]
+    new = [candidate for candidate in wanted if candidate not in loose]
+    return new, [loose[bare] for bare in loose.keys() - wanted]
 
 
 def _candidates(
@@ -129,5 +118,5 @@ def _candidates(
     return put_up, len(snapped.missed)
 
 
-def _rivals(a: Span, b: Span) -> bool:
-    return a.concept == b.concept and is_at(a, b) and is_at(b, a)
+def _has_rival(match: Span, fixed: SpanIndex) -> bool:
+    return any(is_at(other, match) for other in spans_at(match, fixed))

@@ -1,13 +1,12 @@
 """Labelling by simulated coders, so that a demo has something to show."""
 
 import random
-from collections.abc import Sequence
 from pathlib import Path
 
 from doubleread.corpus.i2b2_tags import TIMES
 from doubleread.corpus.labelling import INVALID, LABEL, LABELS, POSITIVE, STATUS, TIME, values_of
-from doubleread.corpus.model import Attributes, Span
-from doubleread.lexicons.boundaries import is_at
+from doubleread.corpus.model import Attributes, Span, SpanIndex
+from doubleread.lexicons.boundaries import spans_at
 from doubleread.review.candidates import CHOICES, answer
 from doubleread.workflows.labelling import (
     assignments,
@@ -32,24 +31,21 @@ def prepare_demo(path: Path, highlights: str = "highlights", truth: str = "fine-
     """Two pairs label some notes, with seeded errors, and settle most of their differences."""
     lexicons.take_shipped(path, author="the demo")
     snapped = snapped_layers.snap_layer(path, highlights).layer
-    true = {document.id: spans for document, spans in lexicons.marked_in(path, truth)}
+    true = {document.id: SpanIndex(spans) for document, spans in lexicons.marked_in(path, truth)}
     dice = random.Random(0)
     for parity, coders in _PAIRS.items():
         share = Share(parity, ids=sorted(true)[:_NOTES])
         number = assignments.assign(path, coders, share=share, highlights=snapped).number
         asked = pairs.assignments_of(path)[number].asked
-        right = {
-            row.candidate.pk: (
-                _true(span, true[row.document.id], asked[span.concept]),
-                span.concept,
-            )
-            for row in figures.listed(path, number)
-            for span in [row.candidate.span]
-            if not row.candidate.is_highlight
-        }
+        right = {}
+        for row in figures.listed(path, number):
+            span = row.candidate.span
+            if not row.candidate.is_highlight:
+                attribute = asked[span.concept]
+                right[row.candidate.pk] = _true(span, true[row.document.id], attribute), attribute
         for coder, part in zip(coders, (1, _LABELLED), strict=True):
             done = list(right.items())[: round(part * len(right))]
-            judgements.label(path, coder, {pk: _erring(x, asked[c], dice) for pk, (x, c) in done})
+            judgements.label(path, coder, {pk: _erring(*known, dice) for pk, known in done})
         disputed = [row for row in figures.listed(path, number) if row.dispute]
         for seat, coder in enumerate(coders):
             if won := [
@@ -60,8 +56,8 @@ def prepare_demo(path: Path, highlights: str = "highlights", truth: str = "fine-
                 actions.decide(path, won, new_action("Simulated reviewer", "take"), [coder])
 
 
-def _true(candidate: Span, spans: Sequence[Span], asked: str) -> Attributes:
-    there = [s for s in spans if s.concept == candidate.concept and is_at(candidate, s)]
+def _true(candidate: Span, spans: SpanIndex, asked: str) -> Attributes:
+    there = spans_at(candidate, spans)
     attributes = there[0].attributes if there else answer(INVALID)
     label = dict(attributes).get(LABEL, POSITIVE)
     if label != POSITIVE or not asked:

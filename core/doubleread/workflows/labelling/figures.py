@@ -6,9 +6,9 @@ from pathlib import Path
 
 from doubleread.agreement.candidates import LabelAgreement, measure_labels
 from doubleread.corpus.labelling import STATUS, TIME, Assignment, Candidate, Judgement, is_positive
-from doubleread.corpus.model import Document, Span
+from doubleread.corpus.model import Document, Span, SpanIndex
 from doubleread.corpus.risk_factors import MEASUREMENTS
-from doubleread.lexicons.boundaries import is_at
+from doubleread.lexicons.boundaries import spans_at
 from doubleread.lexicons.changes import Change, Sides, count_changes
 from doubleread.report.labelling import candidate_records
 from doubleread.report.records import Record
@@ -42,7 +42,7 @@ def agreement(path: Path) -> list[LabelAgreement]:
     totals: Counter[tuple[str, int]] = Counter()
     asked: dict[tuple[str, int], str] = {}
     for own in assigned.values():
-        first = known.setdefault(_pair(own), own)
+        first = known.setdefault(own.pair, own)
         for concept, (_, count, *_) in counts[own.number].items():
             key = (concept, first.number)
             totals[key] += count
@@ -50,7 +50,7 @@ def agreement(path: Path) -> list[LabelAgreement]:
     groups: dict[tuple[str, int], list[Candidate]] = defaultdict(list)
     for candidate in labelled:
         own = assigned[candidate.assignment]
-        first = known[_pair(own)]
+        first = known[own.pair]
         if first.seat_of(own.coders[0]):
             candidate = replace(candidate, answers=(candidate.answers[1], candidate.answers[0]))
         groups[candidate.span.concept, first.number].append(candidate)
@@ -60,10 +60,6 @@ def agreement(path: Path) -> list[LabelAgreement]:
         for concept, number in [key]
         if total
     ]
-
-
-def _pair(assignment: Assignment) -> frozenset[str]:
-    return frozenset(map(str.casefold, assignment.coders))
 
 
 @figure(
@@ -119,21 +115,18 @@ def _enter(
     scope, names = assignments.scope(db, assignment.number), catalogue.concept_names(db)
     held = readings.current_of(db, layers[source], scope.keys() - documents.hidden(db))
     original, stored = readings.load(db, held.values()), documents.by_pk(db, held)
-    own = [x for x in candidates.of_documents(db, held) if x.assignment == assignment.number]
-    highlights = {
-        (candidate.document, candidate.span.mention) for candidate in own if candidate.is_highlight
-    }
+    own = candidates.of_documents(db, held, assignment.number)
+    highlights = {(x.document, x.span.mention) for x in own if x.is_highlight}
     snapped = defaultdict(list)
     for candidate in own:
         if candidate.highlight is not None:
-            snapped[candidate.document, candidate.span.concept].append(
-                replace(candidate.span, attributes=candidate.highlight)
-            )
+            span = replace(candidate.span, attributes=candidate.highlight)
+            snapped[candidate.document, span.concept].append(span)
     new, unfinished = outcome.state(db, assignment, list(held), own)
     keys = catalogue.concept_keys(db)
     for pk, reading in reported(held.items(), "Comparing with the highlights", progress):
         document, here = stored[pk].document, {}
-        for concept in (names[candidate] for candidate in scope[pk]):
+        for concept in map(names.__getitem__, scope[pk]):
             asked = assignment.asked[concept]
             # Once two concepts are merged, two assignments may have the same one here.
             side = here[concept] = sides[concept].setdefault(document.id, Sides(asked))
@@ -175,14 +168,6 @@ def _under_threshold(text: str, spans: Iterable[Span], keys: Mapping[str, str]) 
     return {span for span, known in measures.items() if not compared(note, known, RUN_2).passes}
 
 
-def is_untouched(path: Path, number: int) -> bool:
-    with connection.reading(path) as db:
-        assignment = pairs.assignment_in(db, number)
-        return not (
-            assignment.closed or assignment.continues or candidates.any_labelled(db, number)
-        )
-
-
 def listed(path: Path, number: int | None = None, concept: str | None = None) -> list[Listed]:
     """The candidates of one assignment or of all, each with its dispute if it has one."""
     for each in pairs.assignments_of(path) if number is None else [number]:
@@ -197,41 +182,34 @@ def listed(path: Path, number: int | None = None, concept: str | None = None) ->
             for view in views(db, assignment.layers, sorted({x.document for x in differing})):
                 for place, dispute in view.disputes.items():
                     disputes[each, view.pk, dispute.spans[0].mention] = place, view.status(place)
-    return [
-        Listed(
-            candidate,
+    rows = []
+    for candidate in selected:
+        document, coders = (
             stored[candidate.document].document,
             assigned[candidate.assignment].coders,
-            *dispute,
         )
-        for candidate in selected
-        for dispute in [
-            disputes.get((candidate.assignment, candidate.document, candidate.span.mention), ())
-        ]
-    ]
+        key = candidate.assignment, candidate.document, candidate.span.mention
+        rows.append(Listed(candidate, document, coders, *disputes.get(key, ())))
+    return rows
 
 
 def records(path: Path, number: int | None = None) -> list[Record]:
     """The candidates as `listed`, each with its answer in the outcome."""
     rows = listed(path, number)
+    finished = [row for row in rows if row.status in ("highlight", "agreed", "settled")]
     settled: dict[int, Span | None] = {}
     with connection.reading(path) as db:
-        for assignment in assignments.every(db).values():
-            own = [row for row in rows if row.candidate.assignment == assignment.number]
-            held = [row.candidate for row in own]
-            spans, _ = outcome.state(db, assignment, sorted({x.document for x in held}), held)
-            for row in own:
-                candidate = row.candidate
-                if candidate.versions and (
-                    not candidate.differs or row.dispute_status == "settled"
-                ):
-                    settled[candidate.pk] = _at(candidate.span, spans.get(candidate.document, ()))
+        for each, assignment in assignments.every(db).items():
+            own = [row.candidate for row in finished if row.candidate.assignment == each]
+            spans, _ = outcome.state(db, assignment, sorted({x.document for x in own}), own)
+            indexes = {pk: SpanIndex(spans.get(pk, ())) for pk in {x.document for x in own}}
+            settled |= {x.pk: _at(x.span, indexes[x.document]) for x in own}
     return candidate_records(rows, settled)
 
 
-def _at(candidate: Span, spans: Iterable[Span]) -> Span | None:
+def _at(candidate: Span, index: SpanIndex) -> Span | None:
     """A reviewer may have moved its boundaries."""
-    there = [span for span in spans if span.concept == candidate.concept and is_at(candidate, span)]
+    there = spans_at(candidate, index)
     return min(there, key=lambda span: span.mention != candidate.mention, default=None)
 
 

@@ -11,7 +11,7 @@ from doubleread.corpus.model import Attributes
 from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
 from doubleread.review.candidates import check_answer
-from doubleread.store import candidates, connection
+from doubleread.store import assignments, candidates, connection
 from doubleread.store.connection import Connection
 from doubleread.values import replace
 from doubleread.workflows.events import UNKNOWN, Event, take_in
@@ -44,13 +44,13 @@ def receive(path: Path, number: int, coder: str, events: Sequence[Event]) -> dic
 def label(path: Path, coder: str, answers: Mapping[int, Attributes]) -> None:
     """Give each candidate its answer, all or none. It replaces the coder's earlier one."""
     with connection.writing(path) as db:
-        for candidate in _found(db, answers):
-            assignment = pairs.assignment_in(db, candidate.assignment)
-            said = _new(
-                coder, seat_of(assignment, coder), "label", candidate.pk, answers[candidate.pk]
-            )
-            _check(db, assignment, candidate, said.answer)
+        named, assigned = _existing(db, answers), assignments.every(db)
+        for candidate in named:
+            assignment, answer = assigned[candidate.assignment], answers[candidate.pk]
+            said = _new(coder, seat_of(assignment, coder), "label", candidate.pk, answer)
+            _check(assignment, candidate, answer)
             candidates.append(db, said)
+        _check_undecided(db, named)
 
 
 def undo(path: Path, number: int, coder: str) -> int:
@@ -67,16 +67,15 @@ def undo(path: Path, number: int, coder: str) -> int:
 def drop_highlights(path: Path, pks: Collection[int], manager: str, restore: bool = False) -> None:
     """A dropped highlight's match is put up for the two coders, like any other."""
     with connection.writing(path) as db:
-        for candidate in _found(db, pks):
-            if candidate.highlight is None:
-                raise DoublereadError(
-                    f"Candidate {candidate.pk} is no highlight. Check its number."
-                )
-            if candidate.dropped == restore:
-                _check_undecided(db, pairs.assignment_in(db, candidate.assignment), candidate)
-                candidates.append(
-                    db, _new(manager, None, "restore" if restore else "drop", candidate.pk)
-                )
+        named = _existing(db, pks)
+        for pk in (candidate.pk for candidate in named if candidate.highlight is None):
+            raise DoublereadError(f"Candidate {pk} is no highlight. Check its number.")
+        changing = [candidate for candidate in named if candidate.dropped == restore]
+        _check_undecided(db, changing)
+        for candidate in changing:
+            candidates.append(
+                db, _new(manager, None, "restore" if restore else "drop", candidate.pk)
+            )
 
 
 def _new(
@@ -87,7 +86,7 @@ def _new(
     return Judgement(candidate, seat, clean_name(coder), kind, answer, uuid.uuid4().hex)
 
 
-def _found(db: Connection, pks: Iterable[int]) -> list[Candidate]:
+def _existing(db: Connection, pks: Iterable[int]) -> list[Candidate]:
     wanted = list(dict.fromkeys(pks))
     by_pk = candidates.by_pk(db, wanted)
     for pk in wanted:
@@ -126,7 +125,8 @@ def _understood(db: Connection, assignment: Assignment, said: Judgement, event: 
         raise DoublereadError("That candidate was withdrawn while it was on your screen.")
     if kind == "skip":
         return replace(said, candidate=pk, kind=kind)
-    _check(db, assignment, named, answer)
+    _check(assignment, named, answer)
+    _check_undecided(db, [named])
     outcome = ""
     if named.answers[said.seat or 0] not in (None, answer):
         outcome = "You had labelled this differently in another window. This answer counts."
@@ -142,13 +142,11 @@ def _undoing(
     if not (target and named and own) or target.undone or target.kind == "undo":
         raise DoublereadError("There is nothing to undo.")
     if target.kind == "label":
-        _check_undecided(db, assignment, named)
+        _check_undecided(db, [named])
     return replace(said, candidate=pk, kind="undo", undoes=target.pk)
 
 
-def _check(
-    db: Connection, assignment: Assignment, candidate: Candidate, answer: Attributes
-) -> None:
+def _check(assignment: Assignment, candidate: Candidate, answer: Attributes) -> None:
     if candidate.is_highlight:
         raise DoublereadError("That is a highlight, which is positive unless a manager drops it.")
     asked = assignment.asked[candidate.span.concept]
@@ -157,10 +155,9 @@ def _check(
             f"“{candidate.span.concept}” is labelled without a {name}. Leave it out."
         )
     check_answer(answer, asked)
-    _check_undecided(db, assignment, candidate)
 
 
-def _check_undecided(db: Connection, assignment: Assignment, candidate: Candidate) -> None:
+def _check_undecided(db: Connection, named: Sequence[Candidate]) -> None:
     """Otherwise a coder could take over the reviewer's answer, and the pair would seem to agree."""
-    if reviewed_among(db, assignment, [candidate]):
+    if reviewed_among(db, named):
         raise DoublereadError("This candidate has been decided in Review. Change it there.")

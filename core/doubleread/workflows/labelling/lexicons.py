@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from doubleread.corpus.lexicons import Edit, Entry, Lexicon
+from doubleread.corpus.risk_factors import faults
 from doubleread.errors import DoublereadError, SourceError, StaleError
 from doubleread.formats.decoding import EncodingError, decode
 from doubleread.formats.encoding_question import as_answered, encoding_question
@@ -54,8 +56,7 @@ def for_extractor(path: Path) -> list[Lexicon]:
 
 def held_faults(path: Path) -> list[str]:
     """What stops the extractor. An earlier Doubleread saved such terms without a word."""
-    with connection.reading(path) as db:
-        return lexicons.held_faults(db)
+    return [fault for lexicon in for_extractor(path) for fault in faults(lexicon)]
 
 
 def read_lexicons(name: str, content: bytes, encoding: str | None = None) -> tuple[Lexicon, ...]:
@@ -261,13 +262,8 @@ def build(
     # Spans do not say which numbers are a risk factor's values.
     values = {lexicon.concept: lexicon.measurement for lexicon in shipped_lexicons()}
     before = [known.get(name, Lexicon(name, (), values.get(name))) for name in wanted or used]
-    after = builder.extended(
-        before,
-        marked,
-        min_count,
-        min_precision,
-        lambda done: progress("Collecting the terms", done),
-    )
+    on_done = partial(progress, "Collecting the terms")
+    after = builder.extended(before, marked, min_count, min_precision, on_done)
     save(path, (lexicon for lexicon in after if lexicon.terms), seen, author)
     return {a.concept: len(a.terms) - len(b.terms) for a, b in zip(after, before, strict=True)}
 
@@ -279,8 +275,8 @@ def try_on(
     """By concept: each term's precision against the layer, and every match behind it."""
     marked = marked_in(path, layer)
     with connection.reading(path) as db:
-        wanted, partial = chosen(db, concepts), outcome.layer_name(db) == clean_name(layer)
-    used = builder.uses(wanted, reported(marked, "Finding the terms", progress), partial)
+        wanted, is_outcome = chosen(db, concepts), outcome.layer_name(db) == clean_name(layer)
+    used = builder.uses(wanted, reported(marked, "Finding the terms", progress), is_outcome)
     return {
         lexicon.concept: (builder.term_scores(lexicon, own), own)
         for lexicon, own in zip(wanted, used.values(), strict=True)

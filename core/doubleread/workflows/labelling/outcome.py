@@ -92,17 +92,18 @@ def refresh(path: Path) -> None:
 
 
 def progress(path: Path) -> list[LabelProgress]:
-    by_assignment = []
-    for number, assignment in pairs.assignments_of(path).items():
-        unsettled = unsettled_in(path, number)
-        with connection.reading(path) as db:
-            rows = candidates.counts(db, number).values()
-            shown = assignments.count_documents(db, number)
-        highlights, asked, a, b, both = (sum(row[i] for row in rows) for i in range(5))
-        by_assignment.append(
-            LabelProgress(assignment, shown, highlights, asked, (a, b), both, unsettled)
-        )
-    return by_assignment
+    return [_progress(path, assignment) for assignment in pairs.assignments_of(path).values()]
+
+
+def _progress(path: Path, assignment: Assignment) -> LabelProgress:
+    layers = pairs.layers_of(path, assignment.number)
+    statuses.catch_up(path)
+    with comparison(path, layers) as (db, compared):
+        unsettled = sum(queue.unsettled_documents(db, compared).values())
+        rows = candidates.counts(db, assignment.number).values()
+        shown = assignments.count_documents(db, assignment.number)
+    highlights, asked, a, b, both = (sum(row[i] for row in rows) for i in range(5))
+    return LabelProgress(assignment, shown, highlights, asked, (a, b), both, unsettled)
 
 
 def coverage(path: Path) -> Coverage:
@@ -119,25 +120,20 @@ def coverage_of(rows: Sequence[LabelProgress], outdated: Sequence[int]) -> Cover
     )
 
 
-def unsettled_in(path: Path, number: int) -> int:
-    layers = pairs.layers_of(path, number)
-    statuses.catch_up(path)
-    with comparison(path, layers) as (db, compared):
-        return sum(queue.unsettled_documents(db, compared).values())
-
-
-def reviewed_among(db: Connection, assignment: Assignment, own: Sequence[Candidate]) -> set[int]:
-    """The candidates on which a decision stands in the assignment's review."""
-    decided = {
-        (view.pk, span.mention)
-        for view in views(db, assignment.layers, sorted({candidate.document for candidate in own}))
-        for decision in view.standing.values()
-        for spans in decision.options.values()
-        for span in spans
-    }
-    return {
-        candidate.pk for candidate in own if (candidate.document, candidate.span.mention) in decided
-    }
+def reviewed_among(db: Connection, among: Sequence[Candidate]) -> set[int]:
+    """The candidates on which a decision stands in their assignment's review."""
+    assigned, reviewed = assignments.every(db), set[int]()
+    for number in {candidate.assignment for candidate in among}:
+        own = [candidate for candidate in among if candidate.assignment == number]
+        decided = {
+            (view.pk, span.mention)
+            for view in views(db, assigned[number].layers, sorted({x.document for x in own}))
+            for decision in view.standing.values()
+            for spans in decision.options.values()
+            for span in spans
+        }
+        reviewed.update(x.pk for x in own if (x.document, x.span.mention) in decided)
+    return reviewed
 
 
 def _stamps(db: Connection, among: Sequence[int] | None) -> dict[int, str]:
@@ -157,13 +153,9 @@ def state(
     spans, unfinished = {}, {(x.document, x.span.concept) for x in own if not x.versions}
     # Review joins fragments that touch, but in “BP140/90” they are a name and its value.
     apart = {
-        (
-            candidate.document,
-            united(candidate.span.fragments),
-            candidate.span.concept,
-        ): candidate.span.fragments
-        for candidate in own
-        if len(candidate.span.fragments) > 1
+        (x.document, united(x.span.fragments), x.span.concept): x.span.fragments
+        for x in own
+        if len(x.span.fragments) > 1
     }
     for view in views(db, assignment.layers, documents):
         spans[view.pk] = tuple(

@@ -46,15 +46,8 @@ def assignment_in(db: Connection, number: int) -> Assignment:
 
 def assignment_of(db: Connection, layers: Iterable[str]) -> Assignment | None:
     """None for layers that belong to no pair."""
-    names = set(layers)
-    return next(
-        (
-            assignment
-            for assignment in assignments.every(db).values()
-            if names & {*assignment.layers}
-        ),
-        None,
-    )
+    names, assigned = set(layers), assignments.every(db).values()
+    return next((assignment for assignment in assigned if names & {*assignment.layers}), None)
 
 
 def own_decisions(

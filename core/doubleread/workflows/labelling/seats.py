@@ -32,9 +32,8 @@ def replace(path: Path, number: int, old: str, new: str) -> int:
         seat = _seat(assignment, old, new)
         if assignment.seat_of(new) == seat:
             raise DoublereadError(f"“{new}” is that coder. Name the person who takes over.")
-        every = candidates.of_documents(db, assignments.scope(db, number))
-        own = [candidate for candidate in every if candidate.assignment == number]
-        staying = assignments.answered(db, number, seat) | reviewed_among(db, assignment, own)
+        own = candidates.of_documents(db, assignments.scope(db, number), number)
+        staying = assignments.answered(db, number, seat) | reviewed_among(db, own)
         if not staying:
             assignments.set_coder(db, assignment, seat, new)
             return number

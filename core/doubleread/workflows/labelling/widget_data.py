@@ -1,5 +1,6 @@
 """What the labelling widget is sent. Nothing in it depends on what the other coder has said."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,7 +33,7 @@ def own_progress(path: Path, number: int, coder: str) -> dict[str, tuple[int, in
     with connection.reading(path) as db:
         seat = seat_of(pairs.assignment_in(db, number), coder)
         counts = sorted(candidates.counts(db, number).items())
-    return {concept: (row[2 + seat], row[1]) for concept, row in counts if row[1]}
+    return {concept: (labelled[seat], asked) for concept, (_, asked, *labelled) in counts if asked}
 
 
 def serve(path: Path, desk: Desk, whole: int | None = None) -> Record:
@@ -40,13 +41,11 @@ def serve(path: Path, desk: Desk, whole: int | None = None) -> Record:
     with connection.reading(path) as db:
         assignment = pairs.assignment_in(db, desk.assignment)
         seat = seat_of(assignment, desk.coder)
-        concept = next(
-            (known for known in catalogue.concepts(db) if known.name == desk.concept), None
-        )
+        concept = {known.name: known for known in catalogue.concepts(db)}.get(desk.concept)
         pk, asked = concept.pk if concept else 0, assignment.asked.get(desk.concept, "")
         waiting = candidates.waiting(db, desk.assignment, seat, pk, AHEAD)
         done = candidates.undoable(db, desk.assignment, seat, pk, BEHIND)
-        past = candidates.by_pk(db, (candidate.candidate or 0 for candidate in done))
+        past = candidates.by_pk(db, (said.candidate or 0 for said in done))
         wide = candidates.by_pk(db, [whole or 0]).values()
         own = [candidate for candidate in wide if candidate.assignment == desk.assignment]
         items = _items(db, [*waiting, *past.values()], seat, _AROUND)
@@ -86,18 +85,16 @@ def _items(
     db: Connection, wanted: Sequence[Candidate], seat: int, around: int | None
 ) -> dict[int, Record]:
     stored = documents.by_pk(db, {candidate.document for candidate in wanted})
-    beside: dict[tuple[int, int, str], list[Candidate]] = {}
-    for listed in candidates.of_documents(db, stored):
-        beside.setdefault((listed.assignment, listed.document, listed.span.concept), []).append(
-            listed
-        )
+    beside = defaultdict(list)
+    for other in candidates.of_documents(db, stored):
+        beside[other.assignment, other.document, other.span.concept].append(other)
     by_pk: dict[int, Record] = {}
-    for listed in wanted:
-        document, span = stored[listed.document].document, listed.span
+    for candidate in wanted:
+        document, span = stored[candidate.document].document, candidate.span
         reach = len(document.text) if around is None else around
         start, end = max(0, span.start - reach), span.end + reach
-        by_pk[listed.pk] = {
-            "id": listed.pk,
+        by_pk[candidate.pk] = {
+            "id": candidate.pk,
             "document": document.id,
             "fragments": span.fragments,
             "words": span.text_in(document.text),
@@ -107,8 +104,8 @@ def _items(
             "more": end < len(document.text),
             "marks": [
                 {"fragments": other.span.fragments, "label": words}
-                for other in beside[listed.assignment, listed.document, span.concept]
-                if other.pk != listed.pk and start <= other.span.start and other.span.end <= end
+                for other in beside[candidate.assignment, candidate.document, span.concept]
+                if other.pk != candidate.pk and start <= other.span.start and other.span.end <= end
                 if (words := _known_about(other, seat))
             ],
         }
