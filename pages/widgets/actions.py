@@ -5,7 +5,7 @@ library refuses it if that has changed since. Each drawing of a button works onc
 in a thread, which no further click cuts short, and its outcome stays at the top of the window.
 """
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -20,6 +20,7 @@ from pages.widgets.text import in_words, plain, refuse, say
 
 T = TypeVar("T")
 # What to tell the user, or a function of the change's result that may also open another view.
+# If a click cuts that function short, it is called again.
 Done = str | Callable[[T], str | None]
 
 
@@ -28,9 +29,10 @@ class _Tab:
     """Kept in one object, since any use of the session's state may end the script."""
 
     presses: Counter[str] = field(default_factory=Counter)
-    running: deque[tuple[pool.Work, Done[Any]]] = field(default_factory=deque)
+    # These two are by the button's key. A second change can begin while the first is running.
+    running: dict[str, tuple[pool.Work, Done[Any]]] = field(default_factory=dict)
+    outcomes: dict[str, str | DoublereadError] = field(default_factory=dict)
     asking: str = ""  # the confirmation that is open
-    outcome: str | DoublereadError = ""
     page: str = ""
 
 
@@ -53,15 +55,18 @@ def button(
     if tab.running:  # the click came in a fragment, and the whole page must follow
         st.rerun()
     turn = tab.presses[name]
+    key = f"act {name} {turn}"
 
     def press() -> None:
-        given = [st.session_state[key] for key in values]
+        given = [st.session_state[held] for held in values]
         if tab.presses[name] == turn:
             tab.presses[name] += 1
             tab.asking = ""
-            tab.running.append((pool.begin(partial(change, *given)), done))
+            if not tab.running:
+                tab.outcomes.clear()
+            tab.running[key] = pool.begin(partial(change, *given)), done
 
-    control(plain(label), key=f"act {name} {turn}", on_click=press, **look)
+    control(plain(label), key=key, on_click=press, **look)
 
 
 def confirm(
@@ -90,36 +95,40 @@ def finish(page: str) -> None:
     """Waits for the tab's changes, so that the page is drawn as they leave the project."""
     tab = _tab()
     if tab.page != page:
-        tab.page, tab.outcome, tab.asking = page, "", ""
+        tab.page, tab.asking = page, ""
+        tab.outcomes.clear()
     # Always there, so that what follows keeps its place, and open panels stay open.
     with st.container(key="outcome"):
-        while tab.running:
-            _collect(tab)
-        if tab.outcome:
+        for key, (work, done) in list(tab.running.items()):
+            with progress_bar() as progress:
+                work.wait(progress)
+            try:
+                tab.outcomes[key] = _outcome(work, done)
+            finally:
+                # A script that a click has ended may have waited here beside the next one. It stops
+                # at `_tab()`, and so leaves the change for that one to report.
+                _tab().running.pop(key, None)
+        if any(tab.outcomes.values()):
             _show(tab)
 
 
-def _collect(tab: _Tab) -> None:
-    work, done = tab.running[0]
-    with progress_bar() as progress:
-        work.wait(progress)
-    tab.running.popleft()
+def _outcome(work: pool.Work, done: Done[Any]) -> str | DoublereadError:
     error = work.result.exception()
     if error is None:
-        tab.outcome = (done if isinstance(done, str) else done(work.result.result())) or ""
-    elif worded := in_words(error):
-        tab.outcome = worded
-    else:
-        raise error
+        return (done if isinstance(done, str) else done(work.result.result())) or ""
+    if worded := in_words(error):
+        return worded
+    raise error
 
 
 def _show(tab: _Tab) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        if isinstance(tab.outcome, str):
-            st.success(plain(tab.outcome))
-        else:
-            refuse(tab.outcome)
-        st.button("Dismiss", type="tertiary", on_click=setattr, args=(tab, "outcome", ""))
+        for outcome in list(filter(None, tab.outcomes.values())):
+            if isinstance(outcome, str):
+                st.success(plain(outcome))
+            else:
+                refuse(outcome)
+        st.button("Dismiss", type="tertiary", on_click=tab.outcomes.clear)
 
 
 def _tab() -> _Tab:
