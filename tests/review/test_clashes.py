@@ -6,6 +6,7 @@ from doubleread import DoublereadError
 from doubleread.workflows.review import decisions, queue
 from doubleread.workflows.review.decisions import Choice, new_action
 from doubleread.workflows.review.queue import Part
+from doubleread.workflows.review.widget_data import Sitting, serve
 
 FEVER = (17, 22, "SIGN")
 
@@ -84,6 +85,16 @@ def test_adding_what_another_removed_is_a_clash(pair):
     pair.review.remove_span("d2", (0, 7, "DRUG"), reviewer="Kim")
     with pytest.raises(DoublereadError, match="Kim answered differently"):
         pair.review.add_span("d2", (0, 7, "DRUG"), reviewer="Lee")
+
+
+def test_so_is_adding_what_another_removed_after_it_was_added(pair):
+    pair.review.add_span("d2", FEVER, reviewer="Kim")
+    pair.review.remove_span("d2", FEVER, reviewer="Lee", overrule=True)
+    with pytest.raises(DoublereadError, match="Lee answered differently"):
+        pair.review.add_span("d2", FEVER, reviewer="Kim")
+    (item,) = serve(pair.path, Sitting("Pat", Part("tie-break")))["items"]
+    said = [(step["reviewer"], step["kind"]) for step in item["history"]]
+    assert said == [("Kim", "add"), ("Lee", "remove"), ("Kim", "add")]
 
 
 def test_a_party_does_not_keep_the_tie_break_list_from_the_third_person(clashing):

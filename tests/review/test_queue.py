@@ -11,6 +11,7 @@ import pytest
 from doubleread import Project
 from doubleread.workflows.project import overview, workspace
 from doubleread.workflows.review import outbox, own_actions, queue, widget_data
+from doubleread.workflows.review.history import every_decision
 from doubleread.workflows.review.queue import Part
 from doubleread.workflows.review.widget_data import Sitting
 from tests.review.conftest import TEXT
@@ -252,3 +253,12 @@ def test_events_find_their_project_after_a_rename_and_never_a_namesake(many, tmp
     restored = shutil.copy(many.path, folder / "restored.doubleread")
     for path in (renamed, restored):
         assert workspace.find(path.stem, identity) == path
+
+
+def test_the_removal_of_an_added_span_is_known_by_its_words(pair):
+    pair.review.add_span("d2", (17, 22, "SIGN"), reviewer="Kim")
+    pair.review.remove_span("d2", (17, 22, "SIGN"), reviewer="Kim")
+    assert own_actions.trail(pair.path, "Kim")[-1]["words"] == "Dropped “fever”, in d2."
+    pair.review.undo(reviewer="Kim")
+    assert list(pair.review.history().words) == ["fever"] * 3
+    assert len(every_decision(pair.path, part=Part(concepts=("SIGN",)))) == 3

@@ -12,6 +12,9 @@ from doubleread.corpus.model import Document, Event, Reading, Relation, spans_in
 from doubleread.disputes import dispute_id, find_differences
 from doubleread.review.document import ReviewedDocument
 from doubleread.values import replace
+from doubleread.workflows.review import outbox
+from doubleread.workflows.review.queue import Part
+from doubleread.workflows.review.widget_data import Sitting, serve
 from tests.review.conftest import TEXT, gold_readings
 from tests.strategies import readings
 
@@ -134,6 +137,39 @@ def test_agreed_and_added_relations_can_be_removed(coded):
     assert gold(project) == [("aspirin", "causes", "cough")]
     project.review.remove_relation("d", ASPIRIN, "causes", SIGN_COUGH, reviewer="Kim")
     assert gold(project) == []
+
+
+@pytest.mark.parametrize("tokens", ["aa", "ab"], ids=["sent again", "clicked again"])
+def test_adding_or_removing_a_relation_twice_is_as_once(coded, tokens):
+    project = coded(**dict.fromkeys(("ana", "ben"), ([DRUG, FEVER, COUGH], treats(1, 2))))
+    sitting = Sitting("Kim", Part(document="d"))
+
+    def links():
+        return serve(project.path, sitting)["documents"]["d"]["links"]
+
+    def twice(name, kind, **answer):
+        event = {"kind": kind, "client": "tab", "answers": [{"document": "d", **answer}]}
+        for token in tokens:
+            receipts = outbox.receive(project.path, "Kim", [event | {"token": name + token}])
+            assert receipts == {name + token: ""}
+
+    (agreed,) = links()
+    twice("add", "add", place=None, seen=None, result=[agreed["link"] | {"type": "causes"}])
+    assert gold(project) == [("aspirin", "causes", "fever"), ("aspirin", "treats", "fever")]
+    for shown in links():
+        twice(shown["place"], "remove", place=shown["place"], seen=shown["seen"], result=[])
+    assert (gold(project), links(), project.check()) == ([], [], [])
+    history = project.review.history()
+    assert list(history.status) == ["settled"] * 3 * len(set(tokens))
+    assert set(history.words) == {"aspirin for mild fever"}
+
+
+def test_adding_an_added_relation_that_another_removed_is_a_clash(lone_relation):
+    review, link = lone_relation.review, ("d", ASPIRIN, "causes", SIGN_COUGH)
+    review.add_relation(*link, reviewer="Kim")
+    review.remove_relation(*link, reviewer="Lee", overrule=True)
+    with pytest.raises(DoublereadError, match="Lee answered differently"):
+        review.add_relation(*link, reviewer="Kim")
 
 
 def test_an_added_relation_follows_a_correction_but_no_neighbour_of_a_removed_end(coded):

@@ -39,6 +39,7 @@ EXAMPLES = 30
 class Past(NamedTuple):
     document: Document
     decision: Decision[Any]
+    subject: Decision[Any]  # the decision itself, or the one whose addition it takes out
     in_force: bool
     places: int  # how many decisions of one action it stands for
 
@@ -89,7 +90,7 @@ def history_records(history: History) -> list[Record]:
             "place": decision.place,
             "status": decision.status,
             "in_force": in_force,
-            "words": subject_words(decision, document.text),
+            "words": subject_words(subject, document.text),
             "result": _result(document, decision),
             "spans": list(map(annotation_record, decision.result)),
             "options": {
@@ -101,7 +102,7 @@ def history_records(history: History) -> list[Record]:
             "suggestion_shown": decision.action.suggestion_shown,
             "names_shown": decision.action.names_shown,
         }
-        for document, decision, in_force, _ in history
+        for document, decision, subject, in_force, _ in history
     ]
 
 
@@ -115,7 +116,7 @@ def history_table(history: History) -> pd.DataFrame:
 
 def history_grid(history: History) -> Grid:
     rows = []
-    for document, decision, in_force, places in history:
+    for document, decision, subject, in_force, places in history:
         action = decision.action
         why = ": ".join(filter(None, [action.cause, action.comment]))
         status = (
@@ -124,7 +125,7 @@ def history_grid(history: History) -> Grid:
         cells = [action.at[:19].replace("T", " "), action.reviewer, document.id]
         more = f" (and {counted(places - 1, 'more place')})" if places > 1 else ""
         cells += [
-            subject_words(decision, document.text) + more,
+            subject_words(subject, document.text) + more,
             action.rule or _ACTIONS[action.kind],
         ]
         shown = "shown" if action.suggestion_shown else ""

@@ -28,9 +28,8 @@ class Ends:
             *agreed.values(),
             *(spans for d in disputes.values() for spans in d.options.values()),
         )
-        self._beside = {
-            s.bare: {t.bare for t in spans} for spans in own if len(spans) > 1 for s in spans
-        }
+        groups = ({span.bare for span in spans} for spans in own if len(spans) > 1)
+        self._beside = {span: group for group in groups for span in group}
         self._results: dict[Mention, Spans] = {}  # of the place at which each mention stands
         self._waiting: set[Mention] = set()
         decided = (decision for decision in standing.values() if decision.status == "settled")

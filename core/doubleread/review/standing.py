@@ -9,7 +9,7 @@ Until the last step, spans are as they were stored, and their concepts are keys.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 
@@ -63,7 +63,7 @@ class _Holding:
     merges: int
     versions: Mapping[str, set[Span]]  # what each of its coders had there
     kept: list[Span]  # its result, less what later decisions have replaced
-    options: set[Span] = field(default_factory=set)
+    options: Mapping[Mention, set[Span]]  # all that they had
 
 
 def in_force(
@@ -150,7 +150,10 @@ def _still_holding(history: History, names: Names) -> tuple[list[_Holding], dict
         if _has_lapsed(decision, versions, now, coders, names):
             continue
         held_by = {coder: set().union(*own) for coder, own in versions.items()}
-        holding.append(held := _Holding(decision, merges, held_by, list(decision.result), set(now)))
+        options: dict[Mention, set[Span]] = defaultdict(set)
+        for span in now:
+            options[span.mention].add(span)
+        holding.append(held := _Holding(decision, merges, held_by, list(decision.result), options))
         for holders in now.values():
             judges.update((span, held) for stored in holders.values() for span in stored)
         for span in () if now else at_places(merges).get(decision.place, ()):
@@ -184,8 +187,8 @@ def _replace_earlier(holding: Sequence[_Holding], key: str, names: Names) -> Non
     """Takes out of each result what a later decision was made in place of."""
     touching: dict[object, set[_Holding]] = defaultdict(set)
     for later in holding:
-        decision, judged = later.decision, {span.mention for span in later.options}
-        extents = [span.fragments for span in later.options]
+        decision, judged = later.decision, later.options.keys()
+        extents = [fragments for fragments, _ in judged]
         for earlier in set().union(
             *(touching[link] for link in (*extents, decision.place, decision.supersedes))
         ):
@@ -210,10 +213,11 @@ def _anchors(span: Span, holding: _Holding, coders: Iterable[str]) -> set[Span]:
 
     That is the span itself if one of them marked it, and otherwise what it took the place of.
     """
-    theirs = {option for coder in coders for option in holding.versions.get(coder, ())}
-    own = {option for option in holding.options if option.mention == span.mention}
-    if own & theirs:
+    versions = [holding.versions[coder] for coder in coders if coder in holding.versions]
+    own = holding.options.get(span.mention, set())
+    if any(own & version for version in versions):
         return own
+    theirs = set[Span]().union(*versions)
     return own | ({s for s in theirs if shared_length(s.fragments, span.fragments)} or theirs)
 
 

@@ -169,6 +169,13 @@ def with_past(db: Connection, decision: Decision[Any] | None) -> list[Decision[A
     return past
 
 
+def subject_of(db: Connection, decision: Decision[Any]) -> Decision[Any]:
+    """To take out what a reviewer added holds nothing, so it is known by the decision before."""
+    if decision.annotations or decision.proposed:
+        return decision
+    return next((made for made in with_past(db, decision) if made.result), decision)
+
+
 def of_action(db: Connection, action: int) -> list[Decision[Any]]:
     return _decisions(db, db.execute(f"{_SELECT} WHERE decision.action = ?", [action]))
 

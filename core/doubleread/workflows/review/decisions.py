@@ -98,13 +98,15 @@ def _decided(db: Connection, view: DocumentView, action: Action, choice: Choice)
     if action.kind == "both" and place in view.disputes:
         result = as_one(result, options.values())
     holding, seen, overrule = view.in_force.get(place), choice.seen, choice.overrule
+    past = decisions.with_past(db, holding)
     if choice.place is None and holding and holding.status == "settled":
         # Adding keeps what is there, so it clashes only where that itself was judged.
         (new,) = map(_identity, result)
-        overrule |= new not in map(_identity, (*holding.annotations, *holding.proposed))
+        judged = (held for made in past for held in (*made.annotations, *made.proposed))
+        overrule |= new not in map(_identity, judged)
         kept = (annotation for annotation in holding.result if _identity(annotation) != new)
         result, seen = as_result([*kept, *result]), holding.pk
-    status = status_of(action, result, decisions.with_past(db, holding), seen, overrule)
+    status = status_of(action, result, past, seen, overrule)
     supersedes = holding.pk if holding else None
     proposed = (choice.proposed,) if choice.proposed else ()
     return Decision(view.pk, place, options, result, status, action, supersedes, proposed=proposed)

@@ -11,6 +11,7 @@ from doubleread.disputes import Kind, find_differences, topic_of
 from doubleread.report.review import Past
 from doubleread.store import catalogue, connection, decisions, documents
 from doubleread.store.connection import Connection
+from doubleread.store.decisions import subject_of
 from doubleread.workflows.review import statuses
 from doubleread.workflows.review.queue import Part, query_for
 
@@ -43,8 +44,8 @@ def _matching(db: Connection, coders: Sequence[str] | None, part: Part) -> Itera
             and document in (None, decision.document)
             and part.dispute in ("", decision.place)
             and decision.status in _STATUSES.get(part.status, [decision.status])
-            and (not (part.concepts or part.topics) or _is_about(decision, part))
-            and (not part.kinds or not _kinds_of(decision).isdisjoint(part.kinds))
+            and (not (part.concepts or part.topics) or _is_about(subject_of(db, decision), part))
+            and (not part.kinds or not _kinds_of(subject_of(db, decision)).isdisjoint(part.kinds))
         ):
             yield decision
 
@@ -69,6 +70,12 @@ def _with_documents(db: Connection, made: Sequence[tuple[Decision, int]]) -> lis
     stored = documents.by_pk(db, {decision.document for decision, _ in made})
     in_force = statuses.holding(db, stored)
     return [
-        Past(stored[decision.document].document, decision, decision.pk in in_force, n)
+        Past(
+            stored[decision.document].document,
+            decision,
+            subject_of(db, decision),
+            decision.pk in in_force,
+            n,
+        )
         for decision, n in made
     ]

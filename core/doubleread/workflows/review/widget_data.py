@@ -309,7 +309,7 @@ def _item(db: Connection, query: Query, batch: Batch, entry: Entry, blind: bool)
 def _concerns(decision: Decision[Any], place: str, held: Collection[Annotation]) -> bool:
     """Whether it was made at this place, or on the same words, or on one of these annotations."""
     about = decision.annotations or decision.proposed
-    if not all(isinstance(annotation, Span) for annotation in (*about, *held)):
+    if not about or not all(isinstance(annotation, Span) for annotation in (*about, *held)):
         return decision.place == place or not decision.annotations.isdisjoint(held)
     (first, last), (start, end) = extent_of(about), extent_of(held)
     return first < end and start < last
