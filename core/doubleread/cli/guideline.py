@@ -163,10 +163,7 @@ def breaches(
     """List the places where the coders' latest work breaks a rule."""
     open_project(project)
     with progress_bar() as progress:
-        if coder:
-            broken = breach_workflow.breaches(project, coder, progress)
-        else:
-            broken = breach_workflow.every_breach(project, progress)
+        broken = breach_workflow.breaches(project, coder or "", progress)
     if json:
         print_json(list(map(places.breach_record, broken)))
         return

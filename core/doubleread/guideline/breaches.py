@@ -29,6 +29,7 @@ def breaches_in(
     return [
         Breach(rule, layer, document, place)
         for layer in checked
+        if layer in indexes
         for rule in rules
         for place in places_of(rule, document, indexes[layer], others)
         if place.kept is False

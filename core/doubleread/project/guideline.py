@@ -83,9 +83,7 @@ class Guideline:
 
     def breaches(self, coder: str | None = None) -> pd.DataFrame:
         """The places where the latest work of one coder, or of all, breaks a rule."""
-        broken = (
-            breaches.breaches(self._path, coder) if coder else breaches.every_breach(self._path)
-        )
+        broken = breaches.breaches(self._path, coder or "")
         return pd.DataFrame(map(places.breach_record, broken), columns=places.BREACH_COLUMNS)
 
     def write(self, out: File, *, version: int | None = None, text: bool = False) -> None:

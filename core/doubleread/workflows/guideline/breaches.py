@@ -11,23 +11,24 @@ from doubleread.workflows.cache import inputs
 from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.versions import coded_in, versions
 from doubleread.workflows.jobs.progress import Progress, collector_paused, silent
+from doubleread.workflows.project.layers import bring_up_to_date
 from doubleread.workflows.review import coders as reviewed
 
 
-@figure(inputs.guideline, inputs.coders, layers="coder")
-def breaches(path: Path, coder: str, progress: Progress = silent) -> list[Breach]:
-    """In the latest readings of a coder or any other layer, in the order of the documents."""
+@figure(inputs.guideline, inputs.coders, layers="layer")
+@collector_paused()
+def breaches(path: Path, layer: str = "", progress: Progress = silent) -> list[Breach]:
+    """In the latest readings of any one layer or else of all coders, in the documents' order."""
+    bring_up_to_date(path, [layer])
     with connection.reading(path) as db:
-        catalogue.layer_named(db, coder)
-    return _breaches(path, [coder], progress)
-
-
-@figure(inputs.guideline, inputs.coders)
-def every_breach(path: Path, progress: Progress = silent) -> list[Breach]:
-    """Of all the coders."""
-    with connection.reading(path) as db:
+        rules = [rule for rule in stored.current(db).rules if rule.yes is not None]
         coders = reviewed.every(db)
-    return _breaches(path, coders, progress)
+        checked = [catalogue.layer_named(db, layer).name] if layer else coders
+    broken: list[Breach] = []
+    if rules:
+        for document, spans in coded_documents(path, sorted({*checked, *coders}), progress):
+            broken += breaches_in(rules, document, spans, checked, coders)
+    return broken
 
 
 def coded_documents(
@@ -38,18 +39,3 @@ def coded_documents(
         read = versions(db, layers)
         in_order = {pk: read[pk] for pk in documents.in_order(db) if pk in read}
     return coded_in(path, in_order, "Checking the rules", progress)
-
-
-@collector_paused()
-def _breaches(path: Path, checked: Sequence[str], progress: Progress) -> list[Breach]:
-    with connection.reading(path) as db:
-        rules = [rule for rule in stored.current(db).rules if rule.yes is not None]
-        coders = reviewed.every(db)
-    coded = coded_documents(path, sorted({*checked, *coders}), progress) if rules else ()
-    return [
-        breach
-        for document, spans in coded
-        for breach in breaches_in(
-            rules, document, spans, filter(spans.__contains__, checked), coders
-        )
-    ]
