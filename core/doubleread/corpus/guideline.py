@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from doubleread.corpus.model import Fragment
-from doubleread.corpus.wordings import stems_of
+from doubleread.corpus.wordings import Phrase, stems_of
 
 # The kind of the actions that make a rule, or apply it again.
 GUIDELINE = "guideline"
@@ -38,14 +38,14 @@ class Matter:
     def overlaps(self, other: "Matter") -> bool:
         """Whether an answer to the one is an answer to the other too."""
         shared = {*self.concepts} & {*other.concepts}
-        own, others = (
-            {stems_of(wording) for wording in matter.wordings} or {()} for matter in (self, other)
-        )
         return (
             (self.topic, self.whole, self.attribute) == (other.topic, other.whole, other.attribute)
             and len(shared) >= (2 if self.topic == Topic.CONCEPT else 1)
-            and not own.isdisjoint(others)
+            and not self._stems().isdisjoint(other._stems())
         )
+
+    def _stems(self) -> set[Phrase]:
+        return {stems_of(wording) for wording in self.wordings} or {()}
 
 
 @dataclass(frozen=True)

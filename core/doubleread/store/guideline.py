@@ -6,6 +6,7 @@ A rule and an exception belong to an action of the review, and hold until that i
 import json
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import combinations
 
 from doubleread.corpus.guideline import GUIDELINE, Guideline, Matter, Rule, Topic
 from doubleread.corpus.model import Fragment
@@ -41,19 +42,19 @@ def current(db: Connection) -> Guideline:
     query = "SELECT pk, at, author FROM guideline_version ORDER BY pk DESC LIMIT 1"
     texts = {c.name: c.guideline for c in catalogue.concepts(db) if c.guideline}
     version, at, author = db.execute(query).fetchone() or (0, "", "")
-    return Guideline(version, at, author, texts, _in_force(_rules(db), _not_undone(db)))
+    return Guideline(version, at, author, texts, _Rules(db).in_force(_not_undone(db)))
 
 
 def versions(db: Connection) -> list[Guideline]:
     """The oldest first. Concepts go by the names that they have today."""
-    rules, names = _rules(db), {str(pk): name for name, pk in catalogue.concept_pks(db).items()}
+    rules, names = _Rules(db), {str(pk): name for name, pk in catalogue.concept_pks(db).items()}
     return [
         Guideline(
             version,
             at,
             author,
             {names[pk]: text for pk, text in json.loads(texts).items() if pk in names},
-            _in_force(rules, json.loads(numbers)),
+            rules.in_force(json.loads(numbers)),
         )
         for version, at, author, texts, numbers in db.execute(
             "SELECT * FROM guideline_version ORDER BY pk"
@@ -98,17 +99,27 @@ def _not_undone(db: Connection) -> list[int]:
     return [number for (number,) in db.execute(query)]
 
 
-def _in_force(rules: dict[int, Rule], numbers: Iterable[int]) -> list[Rule]:
-    """A later answer to the same question takes the place of an earlier one.
+class _Rules:
+    """All that were ever made, each compared with the others once for all the versions."""
 
-    One that only rewords it has held for as long, so it keeps that one's before and after.
-    """
-    held: list[Rule] = []
-    for rule in (rules[number] for number in numbers if number in rules):
-        since = [old.after_import for old in held if _is_reworded(old, rule)]
-        held = [old for old in held if not old.matter.overlaps(rule.matter)]
-        held.append(replace(rule, after_import=since[0]) if since else rule)
-    return held
+    def __init__(self, db: Connection) -> None:
+        self._rules = _every_rule(db)
+        self._earlier_answers: dict[int, list[int]] = defaultdict(list)
+        for old, new in combinations(self._rules.values(), 2):
+            if old.matter.overlaps(new.matter):
+                self._earlier_answers[new.number].append(old.number)
+
+    def in_force(self, numbers: Iterable[int]) -> list[Rule]:
+        """A later answer to the same question takes the place of an earlier one.
+
+        One that only rewords it has held for as long, so it keeps that one's before and after.
+        """
+        held: dict[int, Rule] = {}
+        for rule in (self._rules[number] for number in numbers if number in self._rules):
+            gone = [held.pop(old) for old in self._earlier_answers[rule.number] if old in held]
+            since = [old.after_import for old in gone if _is_reworded(old, rule)]
+            held[rule.number] = replace(rule, after_import=since[0]) if since else rule
+        return list(held.values())
 
 
 def _is_reworded(old: Rule, new: Rule) -> bool:
@@ -116,7 +127,7 @@ def _is_reworded(old: Rule, new: Rule) -> bool:
     return same and (new.yes is not None or old.text == new.text)
 
 
-def _rules(db: Connection) -> dict[int, Rule]:
+def _every_rule(db: Connection) -> dict[int, Rule]:
     """Not those whose concept is left out, or whose two rivals have been merged."""
     excepted: dict[int, dict[str, list[Fragment]]] = defaultdict(lambda: defaultdict(list))
     query = f"""SELECT rule, id, start, stop FROM rule_exception
@@ -125,7 +136,8 @@ def _rules(db: Connection) -> dict[int, Rule]:
         excepted[number][document].append((start, end))
     names, rules = catalogue.concept_names(db), {}
     query = """SELECT rule.pk, topic, concepts, wordings, whole, attribute, yes, text, comment,
-        reviewer, at, after_import FROM rule JOIN action ON action.pk = rule.action"""
+        reviewer, at, after_import FROM rule JOIN action ON action.pk = rule.action
+        ORDER BY rule.pk"""
     for number, topic, pks, wordings, whole, attribute, yes, text, why, *made in db.execute(query):
         concepts = tuple(dict.fromkeys(names[pk] for pk in json.loads(pks) if pk in names))
         if len(concepts) >= (2 if topic == Topic.CONCEPT else 1):
