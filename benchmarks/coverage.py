@@ -17,7 +17,7 @@ from benchmarks.corpora import project_of, read_records
 from doubleread.agreement.amounts import measure_amounts
 from doubleread.agreement.other_measures import measure_group, measure_matches
 from doubleread.agreement.scores import measure_agreement
-from doubleread.diagnosis.scorecard import score
+from doubleread.diagnosis.scorecard import accuracy_by_concept
 from doubleread.workflows.compare.counts import pair_counts
 from doubleread.workflows.compare.documents import all_documents
 
@@ -33,7 +33,7 @@ def figures(counts, documents, coders):
     for concept, amount in [(None, amounts.overall), *amounts.concepts.items()]:
         for name in ("tokens", "mentions", "length"):
             yield ("Ratios of amounts", concept, name), getattr(amount, name).ratio
-    for concept, scores in score(counts, []).concepts.items():
+    for concept, scores in accuracy_by_concept(counts).items():
         for name in ("precision", "recall"):
             yield ("Precision and recall", concept, name), getattr(scores.units, name)
     read = [(view.document, {c: r.spans for c, r in view.readings.items()}) for view in documents]

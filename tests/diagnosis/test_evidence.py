@@ -64,7 +64,8 @@ def test_words_within_another_span_were_not_missed(coded, cli):
     (example,) = excerpts(questions.question_finding(drug, PAIR), 1)
     assert example.options["ana"].startswith("has an overlapping span: SIGN “asthma")
     headlines = [
-        one.headline for one in coder.overruled_findings(diagnosis_workflow.scorecard(path, PAIR))
+        finding.headline
+        for finding in coder.overruled_findings(diagnosis_workflow.scorecard(path, PAIR))
     ]
     assert "DRUG, overlaps another span: 3 places." in headlines
     assert cli("disputes", path).stdout.count(": nothing") == 1

@@ -35,7 +35,7 @@ LINES = [MILD] * 12 + [DRUG] * 5 + [MISSED] * 4 + [MISSED[::-1]] + [SPLIT] * 3 +
 
 
 def kappa_by_sklearn(lines):
-    sides, used = [[], []], {span[2] for line in lines for one in line for span in parsed(one)[1]}
+    sides, used = [[], []], {span[2] for line in lines for side in line for span in parsed(side)[1]}
     for (i, line), side, concept in itertools.product(enumerate(lines), (0, 1), used):
         text, spans = parsed(f"{line[side]} ({i})")
         sides[side] += explicit(text, [span[:2] for span in spans if span[2] == concept], "t-unit")
@@ -104,11 +104,11 @@ def test_a_questions_disputes_can_be_decided_in_one_go(coded):
 
 
 def test_causes_and_confusion(coded):
-    found = coded(LINES).diagnose()
-    causes = found["causes"].fillna({"concept": "all"}).set_index(["concept", "cause"])["count"]
+    tables = coded(LINES).diagnose()
+    causes = tables["causes"].fillna({"concept": "all"}).set_index(["concept", "cause"])["count"]
     assert causes["all"].to_dict() == {"missed": 5, "boundary": 15, "concept": 5, "attribute": 0}
     assert [causes[c, "concept"] for c in ("DRUG", "CONTROL", "SIGN")] == [5, 5, 0]
-    assert set(found["confusion"].fillna("-").itertuples(index=False, name=None)) == {
+    assert set(tables["confusion"].fillna("-").itertuples(index=False, name=None)) == {
         ("SIGN", "SIGN", 12 + 5 + 5 + 10 + 15, 15),
         ("DRUG", "DRUG", 10, 0),
         ("CONTROL", "CONTROL", 10, 0),
@@ -119,11 +119,11 @@ def test_causes_and_confusion(coded):
 
 
 def test_never_is_said_only_if_it_is_true(coded):
-    found = coded(LINES).diagnose()
-    assert found["boundary_words"].sentence.tolist() == [
+    tables = coded(LINES).diagnose()
+    assert tables["boundary_words"].sentence.tolist() == [
         "ben includes a leading “mild” in SIGN 12 times; ana never does."
     ]
-    habits = found["boundaries"].query("level == 'overall'").set_index("edge").habit_of
+    habits = tables["boundaries"].query("level == 'overall'").set_index("edge").habit_of
     assert habits.dropna().to_dict() == {"leading": "ben"}
     (sentence,) = coded([*LINES, ("[MILD rash:SIGN]",) * 2]).diagnose()["boundary_words"].sentence
     assert sentence.endswith("12 times where ana leaves it out; the reverse never happens.")
@@ -148,10 +148,13 @@ def test_random_passages_give_no_question(coded):
 
 @given(readings())
 def test_differences_account_for_every_disputed_unit_and_dispute(read):
-    found, tokens = find_differences(read), tokenize(TEXT)
-    disputes = {str(i): dispute for i, dispute in enumerate(found.disputes)}
+    differing, tokens = find_differences(read), tokenize(TEXT)
+    disputes = {str(i): dispute for i, dispute in enumerate(differing.disputes)}
     compared = ComparedDocument(
-        Document("d", TEXT), {c: Reading(tuple(s)) for c, s in read.items()}, found.agreed, disputes
+        Document("d", TEXT),
+        {c: Reading(tuple(s)) for c, s in read.items()},
+        differing.agreed,
+        disputes,
     )
     differences = list(differences_in(compared, list(read), tokens))
     rows = count_documents([TEXT], *([{s.mention for s in spans}] for spans in read.values())).rows
@@ -206,7 +209,7 @@ def test_drift_is_called_where_it_is_and_seldom_where_it_is_not(coded, demo):
 
     counts, dice = pair_counts(demo.path, ("coder-A", "coder-B")), random.Random(0)
     shuffled = (drift_over(counts, "f", dice.choices("ab", k=119)) for _ in range(20))
-    assert sum(unevenness(one.scores()).beyond_chance for one in shuffled) <= 3
+    assert sum(unevenness(drift.scores()).beyond_chance for drift in shuffled) <= 3
 
 
 def test_that_many_more_documents_give_about_that_width(demo):
@@ -243,11 +246,11 @@ def test_the_command_copes_with_next_to_nothing(coded, cli, lines):
 @pytest.mark.parametrize("corpus", ["neurotrialner/full", "infolossqa/brat"])
 def test_real_corpora_add_up(project, shared, corpus):
     project.import_files(shared / "corpora" / corpus)
-    found, pair = project.diagnose(), project.agreement().loc[0, ["coder_a", "coder_b"]]
+    tables, pair = project.diagnose(), project.agreement().loc[0, ["coder_a", "coder_b"]]
     disputes = project.disputes(list(pair))
-    causes = found["causes"].query("level == 'overall'").set_index("cause")["count"]
+    causes = tables["causes"].query("level == 'overall'").set_index("cause")["count"]
     kinds = Counter(disputes.kind)
     assert causes.missed + causes.get("overlap", 0) == kinds["one-only"]
     assert causes.boundary == kinds["boundary"] + kinds["split-merge"]
     assert causes.sum() == len(disputes)
-    assert set(found["questions"].disputes.sum()) <= set(disputes.id)
+    assert set(tables["questions"].disputes.sum()) <= set(disputes.id)

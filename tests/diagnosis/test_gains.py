@@ -55,8 +55,8 @@ def test_each_answer_is_applied_to_both_coders_everywhere(coded, ways, words):
 def test_a_rule_that_undoes_agreement_is_not_said_to_raise_kappa(coded):
     out, taken_in = PAIN
     lines = [(out, taken_in)] * 3 + [(taken_in,) * 2] * 30 + [("[cough:Y] too", "cough too")] * 20
-    found = diagnosis.diagnosis(coded([*lines, *[SAME] * 5]).path, ("ana", "ben")).questions
-    (pain,) = (question for question in found if question.matter.wordings == ("pain",))
+    asked = diagnosis.diagnosis(coded([*lines, *[SAME] * 5]).path, ("ana", "ben")).questions
+    (pain,) = (question for question in asked if question.matter.wordings == ("pain",))
     assert "“no” would lower it" in questions.gain_sentence(pain)
 
 
@@ -67,7 +67,7 @@ def test_no_way_of_taking_sides_gains_less_than_is_stated(coded):
     rest = [("[e:X] f [g:Y] h", "[e:X] f [g:Y] [h:Y]"), SAME]
     causes = coded(disputed + rest).diagnose()["causes"]
     (gain,) = causes.query("level == 'overall' and cause == 'concept'").kappa_gain
-    settled = ([(one, one) for one in kept] + rest for kept in itertools.product(*disputed))
+    settled = ([(side, side) for side in kept] + rest for kept in itertools.product(*disputed))
     least = min(map(kappa_by_sklearn, settled))
     assert gain == pytest.approx(least - kappa_by_sklearn(disputed + rest))
 

@@ -34,17 +34,17 @@ def topics(diagnosis):
 
 
 def about(topics, topic):
-    return [q for q, places in topics if sum(topic in one for one in places) > len(places) / 2]
+    return [q for q, places in topics if sum(topic in place for place in places) > len(places) / 2]
 
 
 @pytest.mark.parametrize("habit", HABITS, ids=lambda habit: habit.topic)
 def test_each_habit_is_a_question_with_the_right_coder(topics, habit):
     concepts = tuple(sorted({habit.a.concept, habit.b.concept}))
     side = int(habit.b.concept == concepts[0])
-    found = [
+    matching = [
         question for question in about(topics, habit.topic) if question.matter.concepts == concepts
     ]
-    assert any(question.by(side) >= 0.8 * len(question.differences) for question in found)
+    assert any(question.by(side) >= 0.8 * len(question.differences) for question in matching)
 
 
 def test_splitting_by_sentence(diagnosis):
@@ -60,7 +60,7 @@ def test_cutting_references_out(topics):
 def test_the_first_questions_are_habits_and_not_slips(topics):
     planted = {habit.topic for habit in HABITS}
     for _, places in topics[:8]:
-        assert sum(bool(planted & one) for one in places) > len(places) / 2
+        assert sum(bool(planted & place) for place in places) > len(places) / 2
 
 
 def test_the_coder_who_marks_longer_is_named(diagnosis):

@@ -1,4 +1,4 @@
-"""What a rule makes of one reading. Each expected reading is written by hand."""
+"""What a rule makes of one reading. Each expected reading is written out."""
 
 import pytest
 
@@ -93,6 +93,13 @@ def test_following_a_rule(matter, marked, other, yes, no):
         mended = {*spans} - gone | come
         assert bracketed(document.text, mended) == (expected or marked)
         assert all(place.kept for place in places_of(rule, document, mended, others))
+
+
+def test_a_passage_whose_cue_is_punctuation_alone():
+    document, spans = reading("up / down")
+    rule = Rule(Matter(Topic.SPAN, ("X",), ("/",), whole=False), True)
+    (place,) = places_of(rule, document, spans, [[Span(((3, 4), (5, 9)), "X")]])
+    assert bracketed(document.text, place.wanted) == "up [/:X] down"
 
 
 def test_an_answer_in_words_applies_but_judges_nothing():

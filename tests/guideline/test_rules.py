@@ -68,6 +68,13 @@ def test_an_exception_is_left_alone_for_good(study, answer):
     assert set(study.guideline.breaches().document) == {"d001", "d002", "d003", "d006"}
 
 
+def test_the_gold_standard_is_checked_as_the_review_has_left_it(study, answer):
+    answer(MILD, True)
+    assert study.guideline.breaches("adjudicated").empty
+    study.review.decide(study.disputes().id.iloc[-1], take="ana", reviewer="Lee")
+    assert list(study.guideline.breaches("adjudicated").document) == ["d006"]
+
+
 def test_it_acts_once_and_only_on_what_was_seen(study, answer):
     seen = rules.preview(study.path, MILD, True)
     study.review.decide(study.disputes().id[0], take="ana", reviewer="Lee")
@@ -161,6 +168,8 @@ def test_a_question_on_two_concepts_can_be_answered_for_some_words(coded):
     lines = [(f"[{words}:X]", f"[{words}:Y]") for words in ("sham", "sham", "rest")]
     project = coded(lines)
     (question,) = project.guideline.questions().id
+    with pytest.raises(DoublereadError, match="needs two concepts"):
+        project.guideline.answer(question, "Y", concepts="Y", reviewer="Kim")
     project.guideline.answer(question, "Y", words="sham", reviewer="Kim")
     assert gold(project) == ["[sham:Y]", "[sham:Y]", "rest?"]
     assert project.guideline.questions().rule.isna().all()

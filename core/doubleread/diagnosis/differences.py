@@ -1,9 +1,12 @@
 """A dispute of two coders, taken apart into the single things that they did differently."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import pairwise, product
+from itertools import product
+from operator import itemgetter
+
+from msgspec import Struct
 
 from doubleread.agreement.attributes import alike_in_extent
 from doubleread.corpus.guideline import Topic
@@ -15,15 +18,12 @@ from doubleread.diagnosis.evidence import ComparedDocument, Example, with_gaps
 from doubleread.disputes import Kind
 
 _BETWEEN = " \t\r\n,;:."
-# The numbers of t-units in their document, by coder (0 or 1) and concept.
-Units = Mapping[tuple[int, str], tuple[int, ...]]
-
-
 _OF_BOUNDARIES = (Topic.LEADING, Topic.TRAILING, Topic.INSIDE, Topic.SPLIT)
+# Stretches of t-units, numbered in their document, by coder (0 or 1) and concept.
+Units = Mapping[tuple[int, str], Fragments]
 
 
-@dataclass(frozen=True, slots=True)
-class Difference:
+class Difference(Struct, frozen=True):
     topic: Topic
     # The concept. Or two rivals in order, or the concept and the attribute's name.
     subject: tuple[str, ...]
@@ -37,39 +37,51 @@ class Difference:
 def differences_in(
     compared: ComparedDocument, coders: Sequence[str], tokens: Tokens
 ) -> Iterator[Difference]:
+    document, text = compared.document, compared.document.text
     marked = _units([compared.readings[coder].spans for coder in coders], tokens)
     for key, dispute in compared.disputes.items():
         options = [dispute.options[coder] for coder in coders]
-        spans = dispute.spans
+        spans, over = dispute.spans, compared.overlapping(dispute)
         whole = spans[0].start, max(span.end for span in spans)
-        over = compared.overlapping(dispute)
         disputed = {
-            (side, concept): units - marked[1 - side, concept]
+            (side, concept): without(units, marked.get((1 - side, concept), ()))
             for (side, concept), units in _units(options, tokens).items()
         }
-        for topic, subject, side, (start, end) in _parts(
-            dispute.kind, options, whole, compared.document.text
-        ):
-            place = _trimmed((start, end), compared.document.text)
+        for topic, subject, side, piece in _parts(dispute.kind, options, whole, text):
             gaps = with_gaps(spans) if topic not in _OF_BOUNDARIES else ()
-            example = Example(compared.document, *place, dispute.options, key, gaps, over)
+            example = Example(document, *_trimmed(piece, text), dispute.options, key, gaps, over)
             # A stretch takes with it the separators on both sides.
-            first, after = tokens.within(start, end)
-            near = range(2 * first - 1, 2 * after)
-            there = {name: tuple(own.intersection(near)) for name, own in disputed.items()}
-            units = {name: own for name, own in there.items() if own}
+            first, after = tokens.within(*piece)
+            units = {name: _clip(own, 2 * first - 1, 2 * after) for name, own in disputed.items()}
             words = words_in(example.words) or (example.words or " ",)
             yield Difference(topic, subject, side, words, example, units)
 
 
-def _units(sides: Sequence[Sequence[Span]], tokens: Tokens) -> dict[tuple[int, str], set[int]]:
-    units: dict[tuple[int, str], set[int]] = defaultdict(set)
+def without(own: Fragments, other: Sequence[Fragment]) -> Fragments:
+    """What lies in the one and not in the other. Each is in order, and has no overlaps."""
+    left = []
+    for start, end in own:
+        first = bisect_right(other, start, key=itemgetter(1))
+        for cut_start, cut_end in other[first : bisect_left(other, end, key=itemgetter(0))]:
+            left.append((start, cut_start))
+            start = cut_end
+        left.append((start, end))
+    return tuple((start, end) for start, end in left if start < end)
+
+
+def _clip(own: Fragments, start: int, end: int) -> Fragments:
+    return tuple((max(s, start), min(e, end)) for s, e in own if start < e and s < end)
+
+
+def _units(sides: Sequence[Sequence[Span]], tokens: Tokens) -> Units:
+    units: dict[tuple[int, str], list[Fragment]] = defaultdict(list)
     for side, spans in enumerate(sides):
         for span in spans:
             for fragment in span.fragments:
                 first, after = tokens.within(*fragment)
-                units[side, span.concept].update(range(2 * first, 2 * after - 1))
-    return units
+                if first < after:
+                    units[side, span.concept].append((2 * first, 2 * after - 1))
+    return {name: united(own) for name, own in units.items()}
 
 
 _Part = tuple[Topic, tuple[str, ...], int | None, Fragment]
@@ -94,7 +106,7 @@ def _parts(
     parts: list[_Part] = [
         (_where(piece, covers[1 - side], text), (concept,), side, sentence)
         for side in (0, 1)
-        for piece in _without(covers[side], covers[1 - side])
+        for piece in without(covers[side], covers[1 - side])
         for sentence in sentences_of(piece, text)
     ]
     # The same characters, in spans that touch or overlap.
@@ -127,12 +139,6 @@ def _trimmed(piece: Fragment, text: str) -> Fragment:
         return piece
     start += len(words) - len(words.lstrip(_BETWEEN))
     return start, start + len(kept)
-
-
-def _without(own: Fragments, other: Fragments) -> Iterator[Fragment]:
-    gaps = [(e, s) for (_, e), (s, _) in pairwise([(0, 0), *other, (own[-1][1], 0)])]
-    for start, end in own:
-        yield from ((max(start, s), min(end, e)) for s, e in gaps if max(start, s) < min(end, e))
 
 
 def _where(piece: Fragment, other: Fragments, text: str) -> Topic:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from doubleread.agreement.amounts import LEVEL
-from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS
+from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS, Estimate
 from doubleread.agreement.coefficients import f1
 from doubleread.agreement.counts import PairCounts
 from doubleread.agreement.scores import Agreement, Scores, measure_agreement
@@ -68,11 +68,11 @@ def unevenness(scores: Mapping[str, Scores]) -> Unevenness | None:
     """Cochran's Q over the groups with enough documents. None unless there are two."""
     from scipy.special import chdtrc
 
-    usable = {}
-    for value, own in scores.items():
-        low, high = own.kappa.low, own.kappa.high
-        if own.groups >= RELIABLE_DOCUMENTS and low is not None and high is not None:
-            usable[value] = own.kappa.value, (high - low) / _INTERVAL_IN_ERRORS
+    usable = {
+        value: (own.kappa.value, width / _INTERVAL_IN_ERRORS)
+        for value, own in scores.items()
+        if own.groups >= RELIABLE_DOCUMENTS and (width := width_of(own.kappa)) is not None
+    }
     if len(usable) < 2:
         return None
     kappas, errors = np.array(list(usable.values())).T
@@ -98,6 +98,10 @@ def worst_documents(counts: PairCounts, ids: Sequence[str], most: int) -> list[W
     ]
 
 
+def width_of(estimate: Estimate) -> float | None:
+    return None if estimate.low is None or estimate.high is None else estimate.high - estimate.low
+
+
 def check_width(width: float) -> None:
     if not 0.001 <= width <= 1:
         raise DoublereadError(f"The width is {width:g}. Give one from 0.001 to 1, such as 0.05.")
@@ -108,7 +112,7 @@ def documents_needed(scores: Scores, shared: int, width: float) -> int | None:
 
     Where patients were resampled, it takes that many documents of further patients.
     """
-    low, high = scores.kappa.low, scores.kappa.high
-    if low is None or high is None or (low == high and scores.groups < RELIABLE_DOCUMENTS):
+    now = width_of(scores.kappa)
+    if now is None or (now == 0 and scores.groups < RELIABLE_DOCUMENTS):
         return None
-    return max(0, math.ceil(shared * ((high - low) / width) ** 2) - shared)
+    return max(0, math.ceil(shared * (now / width) ** 2) - shared)

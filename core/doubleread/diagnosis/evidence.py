@@ -1,8 +1,10 @@
 """What a diagnosis is made from, and the places that its findings point to."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from doubleread.corpus.model import Document, Fragments, Reading, Span, SpanIndex, united
 from doubleread.disputes import Dispute
@@ -23,8 +25,7 @@ class ComparedDocument:
         return {coder: SpanIndex(reading.spans) for coder, reading in self.readings.items()}
 
 
-@dataclass(frozen=True, slots=True)
-class Example:
+class Example(Struct, frozen=True):
     """The words at issue, and what each coder made of that place."""
 
     document: Document
@@ -33,7 +34,7 @@ class Example:
     options: Mapping[str, tuple[Span, ...]]
     dispute: str = ""
     fragments: Fragments = ()  # where the words have gaps
-    overlapping: Mapping[str, tuple[Span, ...]] = field(default_factory=dict)
+    overlapping: Mapping[str, tuple[Span, ...]] = {}
 
     @property
     def words(self) -> str:

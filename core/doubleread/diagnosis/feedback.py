@@ -47,15 +47,15 @@ class Feedback:
 
 def worklist(breaches: Sequence[Fix], differences: Iterable[Fix]) -> list[Fix]:
     """A place that breaks a rule is not listed again for differing from the gold standard."""
-    broken: dict[str, list[Fix]] = {}
+    broken: dict[tuple[str, frozenset[Annotation]], list[Fix]] = {}
     for fix in breaches:
-        broken.setdefault(fix.document.id, []).append(fix)
+        broken.setdefault((fix.document.id, frozenset(fix.has)), []).append(fix)
     further = (
         fix
         for fix in differences
         if not any(
-            fix.start < other.end and other.start < fix.end and {*fix.has} == {*other.has}
-            for other in broken.get(fix.document.id, ())
+            fix.start < other.end and other.start < fix.end
+            for other in broken.get((fix.document.id, frozenset(fix.has)), ())
         )
     )
     return sorted([*breaches, *further], key=lambda fix: (fix.document.id, fix.start, fix.end))

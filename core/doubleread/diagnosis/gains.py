@@ -1,7 +1,8 @@
 """How much the overall κ would rise if some differences were settled."""
 
+from bisect import insort
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -11,7 +12,8 @@ import numpy as np
 
 from doubleread.agreement.coefficients import kappa
 from doubleread.agreement.counts import PairCounts
-from doubleread.diagnosis.differences import Difference
+from doubleread.corpus.model import Fragment
+from doubleread.diagnosis.differences import Difference, without
 from doubleread.division import defined
 
 
@@ -50,15 +52,19 @@ def overall_table(counts: PairCounts) -> Table:
 
 def disputed_units(differences: Iterable[Difference]) -> Counter[Lot]:
     """The t-units that only one coder marked there, each counted once."""
-    seen: dict[tuple[str, int, str], set[int]] = defaultdict(set)
+    seen: dict[tuple[str, int, str], list[Fragment]] = defaultdict(list)
     lots = Counter[Lot]()
     for difference in differences:
-        lead = sum(len(own) * (2 * side - 1) for (side, _), own in difference.units.items())
-        for (side, concept), units in difference.units.items():
-            name = difference.example.document.id, side, concept
+        stretches = difference.units.items()
+        lead = sum(
+            (end - start) * (2 * side - 1) for (side, _), own in stretches for start, end in own
+        )
+        for (side, concept), own in stretches:
+            counted = seen[difference.example.document.id, side, concept]
             lot = Lot(side, concept, side == (lead > 0), side == difference.side)
-            lots[lot] += sum(unit not in seen[name] for unit in units)
-            seen[name].update(units)
+            for start, end in without(own, counted):
+                lots[lot] += end - start
+                insort(counted, (start, end))
     return lots
 
 
@@ -72,15 +78,16 @@ def kappa_gain(table: Table, differences: Iterable[Difference]) -> float | None:
     for trait, wanted in product(("side", "longer", "named"), (0, 1)):
         dropped = Counter[str]()
         for lot, count in lots.items():
-            if count and getattr(lot, trait) != wanted:
+            if getattr(lot, trait) != wanted:
                 dropped[lot.concept] += count
-        gains.append(gain_by(table, a + b - dropped.total(), -a, -b, dropped))
+        gains.append(gain_by(table, (a + b - dropped.total(), -a, -b), dropped))
     # Where one way would leave nothing marked, and κ undefined, the others count.
     return min((gain for gain in gains if gain is not None), default=None)
 
 
-def gain_by(table: Table, both: int, a: int, b: int, freed: Counter[str]) -> float | None:
+def gain_by(table: Table, growth: Sequence[int], freed: Counter[str]) -> float | None:
     """If the cells grew by so much. `freed` are the units that nobody would mark any more."""
+    both, a, b = growth
     # A concept that nobody would use any more leaves the overall table.
     unused = sum(units == table.marked[concept] > 0 for concept, units in freed.items())
     neither = table.neither + freed.total() - unused * table.units

@@ -13,6 +13,7 @@ from doubleread.corpus.wordings import Phrase, stems
 from doubleread.diagnosis.attribute_gains import AttributeTables
 from doubleread.diagnosis.concordance import Concordance
 from doubleread.diagnosis.differences import Difference
+from doubleread.diagnosis.evidence import Example
 from doubleread.diagnosis.rule_gains import Answered
 from doubleread.values import replace
 
@@ -30,7 +31,7 @@ class Question:
     matter: Matter  # its topic is SPAN too where the differences are of several topics
     differences: Sequence[Difference]  # the most typical first
     # How often each coder has the words in a span of the concepts, and how often both do.
-    marked: tuple[int, int, int] | None
+    marked: tuple[int, int, int] | None = None
     answers: tuple[Answered, Answered] | None = None  # yes and no. An attribute has neither
     attribute_gain: float | None = None  # of an attribute's own κ, which the overall one ignores
 
@@ -39,8 +40,12 @@ class Question:
         return _documents(self.differences)
 
     @property
+    def examples(self) -> list[Example]:
+        return [difference.example for difference in self.differences]
+
+    @property
     def disputes(self) -> list[str]:
-        return list(dict.fromkeys(difference.example.dispute for difference in self.differences))
+        return list(dict.fromkeys(example.dispute for example in self.examples))
 
     @property
     def likelier(self) -> bool | None:
@@ -69,8 +74,9 @@ def questions_in(differences: Sequence[Difference], concordance: Concordance) ->
     taken = {id(difference) for _, members in groups for difference in members}
     buckets: dict[tuple[Topic, tuple[str, ...]], list[Difference]] = defaultdict(list)
     for difference in differences:
-        topic = Topic.SPAN if difference.topic in WORDED else difference.topic
-        buckets[topic, difference.subject] += [] if id(difference) in taken else [difference]
+        if id(difference) not in taken:
+            topic = Topic.SPAN if difference.topic in WORDED else difference.topic
+            buckets[topic, difference.subject].append(difference)
     for (topic, _), bucket in sorted(buckets.items()):
         if _documents(bucket) >= FEWEST_DOCUMENTS:
             groups += _by_words(bucket, concordance) if topic == Topic.SPAN else [((), bucket)]
@@ -103,20 +109,20 @@ _Group = tuple[Phrase, list[Difference]]
 def _question(cue: Phrase, members: Sequence[Difference], concordance: Concordance) -> Question:
     topics, subject = {member.topic for member in members}, members[0].subject
     topic = topics.pop() if len(topics) == 1 else Topic.SPAN
+    if topic == Topic.ATTRIBUTE:
+        return Question(Matter(topic, subject[:1], attribute=subject[1]), _typical_first(members))
     if topic not in WORDED:
-        concepts, attribute = (
-            (subject[:1], subject[1]) if topic == Topic.ATTRIBUTE else (subject, "")
-        )
-        return Question(Matter(topic, concepts, attribute=attribute), _typical_first(members), None)
+        return Question(Matter(topic, subject), _typical_first(members))
     whole = all(member.words == (cue or member.words) for member in members)
     worded: dict[Phrase, list[Difference]] = defaultdict(list)
     for member in members:
         worded[cue or member.words].append(member)
     # A longer phrase that one document alone has is a case of the habit, and no part of its rule.
+    shortest = min(len(stems(phrase)) for phrase in worded)
     wordings = tuple(
         mode(_as_written(phrase, member) for member in own)
         for phrase, own in sorted(worded.items(), key=lambda item: -len(item[1]))
-        if _documents(own) > 1 or len(stems(phrase)) == min(len(stems(p)) for p in worded)
+        if _documents(own) > 1 or len(stems(phrase)) == shortest
     )
     concepts = tuple(name for name, _ in Counter(m.subject[0] for m in members).most_common())
     marked = _marked(list(worded), concepts, concordance)

@@ -1,7 +1,7 @@
 """How the overall κ would change if both coders followed a rule in all the shared documents."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -14,10 +14,9 @@ from doubleread.corpus.wordings import words_in
 from doubleread.diagnosis.concordance import Concordance
 from doubleread.diagnosis.gains import Table, gain_by
 from doubleread.guideline.occurrences import indexed
-from doubleread.guideline.places import mends_at, places_of
+from doubleread.guideline.places import Mends, mends_at, places_of
 
 _REPORTED = 200  # documents between two reports of progress
-_Mends = tuple[set[Span], set[Span]]  # the spans that go, and those that come
 
 
 @dataclass(frozen=True)
@@ -38,12 +37,47 @@ class Answered:
 
 
 @dataclass
-class _Shift:
-    """How the table's cells grow, as the documents are gone through."""
+class _Trial:
+    """How the table changes under one answer, as the documents are gone through."""
 
-    cells: Counter[str] = field(default_factory=Counter)
+    rule: Rule
+    growth: Sequence[int] = (0, 0, 0)  # of the t-units that both mark, only a, and only b
     freed: Counter[str] = field(default_factory=Counter)  # t-units, by concept
     breaches: int = 0
+
+    def follow(self, document: Document, readings: Sequence[SpanIndex]) -> bool:
+        """Returns whether any place keeps the rule already."""
+        mends, is_kept = [], False
+        for spans in readings:
+            places = places_of(self.rule, document, spans, readings)
+            broken = [place for place in places if not place.kept]
+            self.breaches += len(broken)
+            is_kept |= len(broken) < len(places)
+            mends.append(mends_at(broken, self.rule, document, spans, readings))
+        if moved := {span for gone, come in mends for span in gone | come}:
+            self._count(moved, mends, readings, indexed(document.text).tokens)
+        return is_kept
+
+    def _count(
+        self,
+        moved: set[Span],
+        mends: Sequence[Mends],
+        readings: Sequence[SpanIndex],
+        tokens: Tokens,
+    ) -> None:
+        # All else stays as it is, so only the spans that share a token with these need be counted.
+        stretches = {tokens.within(span.start, span.end) for span in moved}
+        words = [(tokens.starts[i], tokens.ends[j - 1]) for i, j in stretches if i < j]
+        before = [{span for piece in words for span in own.touching((piece,))} for own in readings]
+        after = [own - gone | come for own, (gone, come) in zip(before, mends, strict=True)]
+        for concept in {span.concept for span in moved}:
+            old, new = _cells(before, concept, tokens), _cells(after, concept, tokens)
+            self.growth = [grown + n - o for grown, o, n in zip(self.growth, old, new, strict=True)]
+            self.freed[concept] += sum(old) - sum(new)
+
+    def answered(self, table: Table) -> Answered:
+        counted = all(map(words_in, self.rule.matter.wordings))
+        return Answered(gain_by(table, self.growth, self.freed), self.breaches if counted else None)
 
 
 def rule_gains(
@@ -54,13 +88,17 @@ def rule_gains(
     progress: Callable[[str, float], None],
 ) -> dict[Matter, tuple[Answered, Answered]]:
     """Of “yes”, and of “no”. `coded` is in the order of the concordance."""
-    shifts = {m: (_Shift(), _Shift()) for m in matters if m.topic != Topic.ATTRIBUTE}
+    trials = {
+        matter: (_Trial(Rule(matter, True)), _Trial(Rule(matter, False)))
+        for matter in matters
+        if matter.topic != Topic.ATTRIBUTE
+    }
     disputing: dict[str, set[int]] = defaultdict(set)
-    for number, document in enumerate(coded):
-        for concept in document.disputed:
+    for number, entry in enumerate(coded):
+        for concept in entry.disputed:
             disputing[concept].add(number)
     concerned: dict[int, list[Matter]] = defaultdict(list)
-    for matter in shifts:
+    for matter in trials:
         if matter.wordings:
             numbers = set(_holders(matter, concordance))
         else:
@@ -70,13 +108,11 @@ def rule_gains(
     for done, (number, own) in enumerate(concerned.items()):
         if not done % _REPORTED:
             progress("Trying each answer", done / len(concerned))
-        indexes = list(map(SpanIndex, coded[number].spans))
-        for matter in own:
-            for yes, shift in zip((True, False), shifts[matter], strict=True):
-                _follow(Rule(matter, yes), coded[number].document, indexes, shift)
-    return {
-        m: (_answered(m, table, yes), _answered(m, table, no)) for m, (yes, no) in shifts.items()
-    }
+        document, indexes = coded[number].document, list(map(SpanIndex, coded[number].spans))
+        for yes, no in map(trials.__getitem__, own):
+            if yes.follow(document, indexes):  # only a place that keeps “yes” can break “no”
+                no.follow(document, indexes)
+    return {m: (yes.answered(table), no.answered(table)) for m, (yes, no) in trials.items()}
 
 
 def _holders(matter: Matter, concordance: Concordance) -> Iterator[int]:
@@ -90,40 +126,9 @@ def _holders(matter: Matter, concordance: Concordance) -> Iterator[int]:
         yield from concordance.holders(starts)
 
 
-def _answered(matter: Matter, table: Table, shift: _Shift) -> Answered:
-    both, a, b = (shift.cells[cell] for cell in ("both", "a", "b"))
-    counted = all(map(words_in, matter.wordings))
-    return Answered(gain_by(table, both, a, b, shift.freed), shift.breaches if counted else None)
-
-
-def _follow(rule: Rule, document: Document, readings: Sequence[SpanIndex], shift: _Shift) -> None:
-    mends: list[_Mends] = []
-    for spans in readings:
-        broken = [p for p in places_of(rule, document, spans, readings) if p.kept is False]
-        shift.breaches += len(broken)
-        mends.append(mends_at(broken, rule, document, spans, readings))
-    moved = {span for gone, come in mends for span in gone | come}
-    if not moved:
-        return
-    tokens = indexed(document.text).tokens
-    # All else stays as it is, so only the spans that share a token with these need be counted.
-    before = [{s for span in moved for s in _near(span, own, tokens)} for own in readings]
-    after = [own - gone | come for own, (gone, come) in zip(before, mends, strict=True)]
-    for concept in {span.concept for span in moved}:
-        old, new = (_cells(sides, concept, tokens) for sides in (before, after))
-        shift.cells.update({cell: new[cell] - old[cell] for cell in new})
-        shift.freed[concept] += sum(old.values()) - sum(new.values())
-
-
-def _near(span: Span, reading: SpanIndex, tokens: Tokens) -> list[Span]:
-    first, after = tokens.within(span.start, span.end)
-    words = (tokens.starts[first], tokens.ends[after - 1]) if first < after else None
-    return reading.touching((words,)) if words else []
-
-
-def _cells(sides: Sequence[set[Span]], concept: str, tokens: Tokens) -> Mapping[str, int]:
+def _cells(sides: Sequence[set[Span]], concept: str, tokens: Tokens) -> tuple[int, int, int]:
     a, b = (
         tokens.covered(f for span in spans if span.concept == concept for f in span.fragments)
         for spans in sides
     )
-    return {"both": (a & b).bit_count(), "a": (a & ~b).bit_count(), "b": (b & ~a).bit_count()}
+    return (a & b).bit_count(), (a & ~b).bit_count(), (b & ~a).bit_count()

@@ -1,7 +1,7 @@
 """One coder against a reference: precision, recall, and where and why they were overruled."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from doubleread.agreement.answers import AnswerAgreement
@@ -58,9 +58,9 @@ class Scorecard:
     documents: int
     resampled: Resampled
     concepts: Mapping[str | None, ConceptAccuracy]  # by concept, and under None for all
-    overruled: Sequence[Overruling]
     answers: AnswerAgreement
     relations: RelationAgreement
+    overruled: Sequence[Overruling] = ()
 
     @property
     def has_spans(self) -> bool:
@@ -68,64 +68,43 @@ class Scorecard:
         return len(self.concepts) > 1 or not self.answers.questions
 
 
-def score(
-    counts: PairCounts,
-    answers: AnswerAgreement,
-    relations: RelationAgreement,
-    documents: Iterable[tuple[ComparedDocument, Sequence[Decision]]],
-) -> Scorecard:
-    """The counts are of the coder and then the reference. Its decisions come with each document."""
-    coder, reference = counts.coders
-    overruled = []
-    for compared, decisions in documents:
-        overruling = _by_span(decisions, coder)
-        for key, dispute in compared.disputes.items():
-            gaps = with_gaps(dispute.spans)
-            place, over = extent_of(dispute.spans), compared.overlapping(dispute)
-            example = Example(compared.document, *place, dispute.options, key, gaps, over)
-            lone = "extra" if dispute.options[coder] else "overlap" if over else "missed"
-            positions = {
-                position
-                for brought_in, layer in ((True, reference), (False, coder))
-                for span in (as_result(dispute.options[layer]) if decisions else ())
-                for position in overruling.get((brought_in, span), ())
-            }
-            behind = [decisions[position].action for position in sorted(positions)]
-            overruled.append(
-                Overruling(
-                    _PROBLEM_OF.get(dispute.kind, lone),
-                    example,
-                    next((action.cause for action in behind if action.cause), ""),
-                    " ".join(dict.fromkeys(action.comment for action in behind)).strip(),
-                    bool(behind) and not any(action.by_person for action in behind),
-                )
-            )
-    return Scorecard(
-        coder,
-        reference,
-        len(counts.tokens),
-        counts.bootstrap.resampled,
-        _by_concept(counts),
-        overruled,
-        answers,
-        relations,
-    )
+def overrulings(
+    compared: ComparedDocument, decisions: Sequence[Decision], coder: str, reference: str
+) -> Iterator[Overruling]:
+    """`decisions` are those behind the reference's reading, the latest first."""
+    positions = _by_span(decisions, coder)
+    for key, dispute in compared.disputes.items():
+        options, spans, over = dispute.options, dispute.spans, compared.overlapping(dispute)
+        lone = "extra" if options[coder] else "overlap" if over else "missed"
+        concerned = {
+            position
+            for brought_in, layer in ((True, reference), (False, coder))
+            for span in (as_result(options[layer]) if decisions else ())
+            for position in positions.get((brought_in, span), ())
+        }
+        behind = [decisions[position].action for position in sorted(concerned)]
+        yield Overruling(
+            _PROBLEM_OF.get(dispute.kind, lone),
+            Example(compared.document, *extent_of(spans), options, key, with_gaps(spans), over),
+            next((action.cause for action in behind if action.cause), ""),
+            " ".join(dict.fromkeys(action.comment for action in behind)).strip(),
+            bool(behind) and not any(action.by_person for action in behind),
+        )
 
 
 def _by_span(decisions: Sequence[Decision], coder: str) -> dict[tuple[bool, Span], list[int]]:
     """The positions of those that brought a span in (True), or in which it was the coder's."""
     positions = defaultdict(list)
     for i, decision in enumerate(decisions):
-        for brought_in, spans in (
-            (True, decision.result),
-            (False, decision.options.get(coder, ())),
-        ):
-            for span in as_result(spans):
-                positions[brought_in, span].append(i)
+        for span in as_result(decision.result):
+            positions[True, span].append(i)
+        for span in as_result(decision.options.get(coder, ())):
+            positions[False, span].append(i)
     return positions
 
 
-def _by_concept(counts: PairCounts) -> dict[str | None, ConceptAccuracy]:
+def accuracy_by_concept(counts: PairCounts) -> dict[str | None, ConceptAccuracy]:
+    """The counts are of the coder and then the reference."""
     units = [counts.column(f"t-unit {cell}") for cell in ("both", "only_a", "only_b")]
     exact = counts.column("exact_matches")
     mentions = [exact, *(counts.column(f"mentions_{side}") - exact for side in "ab")]

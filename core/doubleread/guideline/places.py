@@ -7,8 +7,8 @@ It does no harm if the reading itself is among them.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+
+from msgspec import Struct
 
 from doubleread.corpus.guideline import Matter, Rule, Topic
 from doubleread.corpus.labelling import values_of
@@ -31,10 +31,10 @@ from doubleread.values import replace
 _CLOSE = re.compile(r"[^\S\n]*[-\u2010\u2011\u2013/\n]?[^\S\n]*")
 _REACH = 5  # characters between a span and its neighbour, at the most
 Spans = tuple[Span, ...]
+Mends = tuple[set[Span], set[Span]]  # the spans that go, and those that come
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(Struct, frozen=True):
     start: int
     end: int
     kept: bool | None  # None where the rule is in words alone, and only a person can tell
@@ -47,15 +47,15 @@ def places_of(
     rule: Rule, document: Document, spans: Iterable[Span], others: Iterable[Iterable[Span]] = ()
 ) -> list[Place]:
     """In the order of the text, and without the rule's exceptions."""
-    matter, yes = rule.matter, rule.yes is not False
+    matter, text = rule.matter, document.text
+    if matter.wordings and not (sites := occurrences(matter.wordings, text)):
+        return []
+    beside = [_index_of(other) for other in others if other is not spans]
+    reading = _Reading(matter, rule.yes is not False, text, _index_of(spans), beside)
     if matter.wordings:
-        if not (sites := occurrences(matter.wordings, document.text)):
-            return []
-        reading = _Reading(matter, yes, document.text, spans, others)
         judge = _BY_WORDS[matter.topic] if matter.whole else _passage
         places = [place for site in sites if (place := judge(reading, site))]
     else:
-        reading = _Reading(matter, yes, document.text, spans, others)
         # To break the rule beside one other reading is to break it.
         judged = sorted(_BY_RIVALS[matter.topic](reading), key=lambda place: place.kept is False)
         at = {(place.start, place.end, place.spans): place for place in judged}
@@ -73,8 +73,8 @@ def mends_at(
     document: Document,
     spans: Iterable[Span],
     others: Iterable[Iterable[Span]],
-) -> tuple[set[Span], set[Span]]:
-    """The spans that go and those that come, if the reading follows the rule at these places."""
+) -> Mends:
+    """What changes if the reading follows the rule at these places."""
     gone, come = set[Span](), set[Span]()
     while places:
         # Where two places share a span, the second must be judged on what the first has left.
@@ -98,23 +98,19 @@ def _index_of(spans: Iterable[Span]) -> SpanIndex:
     return spans if isinstance(spans, SpanIndex) else SpanIndex(spans)
 
 
-class _Reading:
+class _Reading(Struct, frozen=True):
     """One reading beside the others, and the answer by which it is judged."""
 
-    def __init__(
-        self,
-        matter: Matter,
-        yes: bool,
-        text: str,
-        spans: Iterable[Span],
-        others: Iterable[Iterable[Span]],
-    ) -> None:
-        self.matter, self.yes, self.text = matter, yes, text
-        self.index, self._others = _index_of(spans), others
+    matter: Matter
+    yes: bool
+    text: str
+    index: SpanIndex
+    others: Sequence[SpanIndex]
 
-    @cached_property
-    def others(self) -> list[SpanIndex]:
-        return [_index_of(other) for other in self._others if other is not self.index]
+    @property
+    def winner(self) -> str:
+        """Of two rival concepts."""
+        return self.matter.concepts[not self.yes]
 
     def at(self, start: int, end: int, index: SpanIndex | None = None) -> Spans:
         """The spans of the rule's concepts that touch these characters."""
@@ -133,7 +129,9 @@ class _Reading:
                     yield span, theirs
 
     def holding(self, site: Occurrence, index: SpanIndex | None = None) -> Spans:
-        return tuple(s for s in self.at(*site[:2], index) if covers(s, *site[:2]))
+        start, end, _ = site
+        there = self.at(start, end, index)
+        return there and tuple(span for span in there if covers(span, start, end))
 
 
 def _keeps(site: Occurrence, spans: Spans = ()) -> Place:
@@ -142,6 +140,20 @@ def _keeps(site: Occurrence, spans: Spans = ()) -> Place:
 
 def _breaks(site: Occurrence, spans: Spans, wanted: Spans | None) -> Place:
     return Place(site.start, site.end, False, spans, wanted)
+
+
+def _taking_in(reading: _Reading, site: Occurrence, span: Span) -> Place:
+    """The span has the words, as “yes” wants it."""
+    if reading.yes:
+        return _keeps(site, (span,))
+    return _breaks(site, (span,), cut(span, site.outer, reading.text))
+
+
+def _leaving_out(reading: _Reading, site: Occurrence, spans: Spans, piece: Fragment) -> Place:
+    """The spans lack this piece around the words, as “no” wants it."""
+    if reading.yes:
+        return _breaks(site, spans, joined(spans, piece, spans[0].concept))
+    return _keeps(site, spans)
 
 
 def _marked(reading: _Reading, site: Occurrence) -> Place | None:
@@ -174,15 +186,13 @@ def _at_edge(reading: _Reading, site: Occurrence) -> Place | None:
         for span in holding:
             words = has_words(text, span.start, start), has_words(text, end, span.end)
             if words == (not leading, leading):
-                rest = cut(span, site.outer, text)
-                return _keeps(site, (span,)) if reading.yes else _breaks(site, (span,), rest)
+                return _taking_in(reading, site, span)
         return None
     for span in reading.at(right, right + _REACH) if leading else reading.at(left - _REACH, left):
         gap = (right, span.start) if leading else (span.end, left)
         piece = (left, span.start) if leading else (span.end, right)
         if gap[0] <= gap[1] and _is_free(reading, site, span) and _is_close(reading, site, gap):
-            longer = joined([span], piece, span.concept)
-            return _breaks(site, (span,), longer) if reading.yes else _keeps(site, (span,))
+            return _leaving_out(reading, site, (span,), piece)
     return None
 
 
@@ -206,8 +216,7 @@ def _inside(reading: _Reading, site: Occurrence) -> Place | None:
     (start, end, (left, right)), text = site, reading.text
     for span in reading.holding(site):
         if has_words(text, span.start, start) and has_words(text, end, span.end):
-            rest = cut(span, site.outer, text)
-            return _keeps(site, (span,)) if reading.yes else _breaks(site, (span,), rest)
+            return _taking_in(reading, site, span)
     if reading.at(start, end):
         return None
     for before in reading.at(left - _REACH, left):
@@ -220,8 +229,7 @@ def _inside(reading: _Reading, site: Occurrence) -> Place | None:
                 and _is_close(reading, site, (right, max(gap_end, right)))
             ):
                 spans = tuple(dict.fromkeys([before, after]))
-                whole = joined(spans, (gap_start, gap_end), before.concept)
-                return _breaks(site, spans, whole) if reading.yes else _keeps(site, spans)
+                return _leaving_out(reading, site, spans, (gap_start, gap_end))
     return None
 
 
@@ -232,7 +240,7 @@ def _passage(reading: _Reading, site: Occurrence) -> Place | None:
         return _keeps(site, holding)
     for other in reading.others:
         if reading.yes and (theirs := reading.holding(site, other)):
-            return _taken_in(reading, site, theirs[0])
+            return _as_far_as(reading, site, theirs[0])
         if not reading.yes and not reading.at(site.start, site.end, other):
             span = holding[0]
             piece = _piece(site, span, reading.at(span.start, span.end, other), text)
@@ -243,11 +251,12 @@ def _passage(reading: _Reading, site: Occurrence) -> Place | None:
     return _breaks(site, holding, () if holding and stands_alone else None)
 
 
-def _taken_in(reading: _Reading, site: Occurrence, theirs: Span) -> Place:
+def _as_far_as(reading: _Reading, site: Occurrence, theirs: Span) -> Place:
     own, text = reading.at(theirs.start, theirs.end), reading.text
     start, end = _piece(site, theirs, own, text)
     beside = tuple(span for span in own if shared_length(span.fragments, ((start - 1, end + 1),)))
-    words_start, words_end = trimmed((start, end), text)
+    is_worded = has_words(text, start, end)  # a cue of punctuation alone would be trimmed away
+    words_start, words_end = trimmed((start, end), text) if is_worded else (start, end)
     if start != theirs.start and not any(covers(span, start - 1, start) for span in beside):
         start = words_start
     if end != theirs.end and not any(covers(span, end, end + 1) for span in beside):
@@ -267,15 +276,11 @@ def _piece(site: Occurrence, holder: Span, lacking: Spans, text: str) -> Fragmen
     return around[0][0], around[-1][1]
 
 
-def _winner(reading: _Reading) -> str:
-    return reading.matter.concepts[not reading.yes]
-
-
 def _concept_of_words(reading: _Reading, site: Occurrence) -> Place | None:
     spans = tuple(s for s in reading.holding(site) if is_just(s, *site[:2], reading.text))
-    if any(span.concept == _winner(reading) for span in spans):
+    if any(span.concept == reading.winner for span in spans):
         return _keeps(site, spans)
-    wanted = tuple(replace(span, concept=_winner(reading)) for span in spans)
+    wanted = tuple(replace(span, concept=reading.winner) for span in spans)
     return _breaks(site, spans, wanted) if spans else None
 
 
@@ -288,8 +293,8 @@ def _rival_concepts(reading: _Reading) -> Iterator[Place]:
             and all(beside.concept == span.concept for beside in own)
             and _share(own, theirs) >= RIVAL_SHARE
         ):
-            kept = span.concept == _winner(reading)
-            wanted = None if kept else (replace(span, concept=_winner(reading)),)
+            kept = span.concept == reading.winner
+            wanted = None if kept else (replace(span, concept=reading.winner),)
             yield Place(span.start, span.end, kept, (span,), wanted)
 
 

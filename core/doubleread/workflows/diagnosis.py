@@ -2,21 +2,21 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 
-from doubleread.corpus.decisions import ADJUDICATED, Decision
+from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.diagnosis.consistency import Consistency, consistency_of
 from doubleread.diagnosis.documents import Drift, WorstDocument, drift_over, worst_documents
 from doubleread.diagnosis.pair import Diagnosis, diagnose
-from doubleread.diagnosis.scorecard import Scorecard, score
+from doubleread.diagnosis.scorecard import Overruling, Scorecard, accuracy_by_concept, overrulings
 from doubleread.errors import DoublereadError
 from doubleread.store import catalogue, connection, documents, readings
+from doubleread.values import replace
 from doubleread.workflows.answers import answers
 from doubleread.workflows.cache import inputs
 from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.counts import pair_counts, shared_documents, unplaced_in
-from doubleread.workflows.compare.documents import DocumentView, all_documents
+from doubleread.workflows.compare.documents import all_documents
 from doubleread.workflows.compare.versions import coded_in, versions
 from doubleread.workflows.jobs.progress import Progress, collector_paused, silent
 from doubleread.workflows.project import layers
@@ -109,12 +109,21 @@ def choose_scored(path: Path, coder: str, against: str | None) -> tuple[str, str
     return layers.choose_pair(path, [coder, reference])
 
 
-@figure(inputs.concepts, question_input, inputs.fields, layers="pair", stored=True)
+@figure(inputs.concepts, question_input, layers="pair", stored=True)
 def scores_only(
     path: Path, pair: tuple[str, str], latest: bool = False, progress: Progress = silent
 ) -> Scorecard:
     """A scorecard without the places where the coder was overruled."""
-    return _scorer(path, pair, latest, progress)(())
+    counts, shared = pair_counts(path, pair, progress, latest), shared_documents(path, pair, latest)
+    counts = counts.with_unplaced(unplaced_in(path, pair[0], shared))
+    return Scorecard(
+        *pair,
+        documents=len(shared),
+        resampled=counts.bootstrap.resampled,
+        concepts=accuracy_by_concept(counts),
+        answers=answers(path, pair, latest),
+        relations=relations(path, pair, latest),
+    )
 
 
 @figure(inputs.concepts, question_input, layers="pair", stored=True)
@@ -122,20 +131,9 @@ def scorecard(
     path: Path, pair: tuple[str, str], latest: bool = False, progress: Progress = silent
 ) -> Scorecard:
     """Of the first layer against the second."""
-
-    def behind(view: DocumentView) -> list[Decision]:
-        standing = view.standing.values() if pair[1] == ADJUDICATED else ()
-        return sorted(standing, key=lambda decision: -decision.pk)
-
-    scorer = _scorer(path, pair, latest, progress)
+    card, overruled = scores_only(path, pair, latest, progress), list[Overruling]()
     with collector_paused():
-        views = all_documents(path, pair, latest, progress)
-        return scorer((view, behind(view)) for view in views)
-
-
-def _scorer(
-    path: Path, pair: tuple[str, str], latest: bool, progress: Progress
-) -> partial[Scorecard]:
-    counts, shared = pair_counts(path, pair, progress, latest), shared_documents(path, pair, latest)
-    counts = counts.with_unplaced(unplaced_in(path, pair[0], shared))
-    return partial(score, counts, answers(path, pair, latest), relations(path, pair, latest))
+        for view in all_documents(path, pair, latest, progress):
+            standing = view.standing.values() if pair[1] == ADJUDICATED else ()
+            overruled += overrulings(view, sorted(standing, key=lambda made: -made.pk), *pair)
+    return replace(card, overruled=overruled)

@@ -1,6 +1,7 @@
 """One coder's consistency and scorecard, in words and grids."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from doubleread.diagnosis.consistency import Consistency, Inconsistency, Way
 from doubleread.diagnosis.habits import by_problem
@@ -49,15 +50,12 @@ def inconsistency_finding(phrase: Inconsistency) -> Finding:
 
 
 def scorecard_headline(card: Scorecard) -> str:
-    overall = card.concepts[None]
     if not card.documents:
         return f"{card.coder} has read no document of “{card.reference}”."
     if not card.has_spans:
         return _answers_sentence(card)
-    precision, recall = (
-        in_a_sentence(overall.units.precision),
-        in_a_sentence(overall.units.recall),
-    )
+    overall = card.concepts[None].units
+    precision, recall = in_a_sentence(overall.precision), in_a_sentence(overall.recall)
     return (
         f"Against “{card.reference}”, on {counted(card.documents, 'document')}, {card.coder} has "
         f"a precision of {precision} and a recall of {recall}."
@@ -94,9 +92,7 @@ def overruled_sentence(card: Scorecard) -> str:
     problems = Counter(overruling.problem for overruling in card.overruled).most_common()
     parts = [f"{PROBLEM_NAMES[name].lower()} {count:,}" for name, count in problems]
     said = f"Overruled in {counted(len(card.overruled), 'place')}: {'; '.join(parts)}."
-    if causes := Counter(
-        overruling.cause for overruling in card.overruled if overruling.cause
-    ).most_common():
+    if causes := _causes(card.overruled):
         said += f" Reviewers gave as the cause: {listing([f'{c} ({n:,})' for c, n in causes])}."
     if ruled := sum(overruling.by_rule for overruling in card.overruled):
         said += f" A rule, and not a person, settled {ruled:,}."
@@ -106,15 +102,10 @@ def overruled_sentence(card: Scorecard) -> str:
 def accuracy_grid(card: Scorecard) -> Grid:
     rows = []
     for concept, accuracy in card.concepts.items():
-        scores = [
-            s
-            for on in (accuracy.units, accuracy.mentions)
-            for s in (on.precision, on.recall, on.f1)
-        ]
-        cells = [with_interval(score) for score in scores]
-        rows.append(
-            Row([concept or OVERALL, f"{accuracy.documents:,}", *cells], concept, not concept)
-        )
+        cells = [concept or OVERALL, f"{accuracy.documents:,}"]
+        for scores in (accuracy.units, accuracy.mentions):
+            cells += map(with_interval, (scores.precision, scores.recall, scores.f1))
+        rows.append(Row(cells, concept, not concept))
     headings = [
         f"{measure}\n{unit}"
         for unit in ("t-units", "exact spans")
@@ -132,22 +123,22 @@ def overruled_findings(card: Scorecard, text: bool = True) -> list[Finding]:
     """One for each problem and concept, the most frequent first."""
     findings = []
     for (problem, concept), group in by_problem(card).items():
-        phrases = Counter(overruling.example.words.lower() for overruling in group)
-        group.sort(key=lambda overruling: -phrases[overruling.example.words.lower()])
-        written = {
-            overruling.example.words.lower(): overruling.example.words for overruling in group
-        }
+        examples = [overruling.example for overruling in group]
+        phrases = Counter(example.words.lower() for example in examples)
+        examples.sort(key=lambda example: -phrases[example.words.lower()])
+        written = {example.words.lower(): example.words for example in examples}
         often = [f"{quoted(written[words])} ({n})" for words, n in phrases.most_common(3) if n > 1]
-        causes = Counter(overruling.cause for overruling in group if overruling.cause).most_common()
         detail = f"Most often: {listing(often)}. " if text and often else ""
-        if causes:
+        if causes := _causes(group):
             detail += f"Cause: {listing([f'{cause} ({n})' for cause, n in causes])}."
         headline = f"{concept}, {PROBLEM_NAMES[problem].lower()}: {counted(len(group), 'place')}."
         view = evidence_view(problem, concept, prefix=OVERRULED)
-        findings.append(
-            Finding(headline, detail.strip(), [overruling.example for overruling in group], view)
-        )
+        findings.append(Finding(headline, detail.strip(), examples, view))
     return findings
+
+
+def _causes(overruled: Iterable[Overruling]) -> list[tuple[str, int]]:
+    return Counter(overruling.cause for overruling in overruled if overruling.cause).most_common()
 
 
 def reason_of(overruling: Overruling) -> str:

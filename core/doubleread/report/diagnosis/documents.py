@@ -4,7 +4,13 @@ from collections.abc import Sequence
 
 from doubleread.agreement.bootstrap import RELIABLE_DOCUMENTS
 from doubleread.agreement.scores import Agreement
-from doubleread.diagnosis.documents import Drift, WorstDocument, documents_needed, unevenness
+from doubleread.diagnosis.documents import (
+    Drift,
+    WorstDocument,
+    documents_needed,
+    unevenness,
+    width_of,
+)
 from doubleread.report.grids import Grid, Row, View, interval_notes, with_interval
 from doubleread.report.plots import CODER_COLOURS, Figure, as_text, figure
 from doubleread.report.words import OVERALL, UNDEFINED, interval, number
@@ -125,9 +131,9 @@ def worst_grid(worst: Sequence[WorstDocument]) -> Grid:
 def needed_headline(result: Agreement, width: float) -> str:
     kappa = result.overall.kappa
     needed = documents_needed(result.overall, result.documents, width)
-    if needed is None or kappa.low is None or kappa.high is None:
+    if needed is None:
         return "There are too few documents to tell how many more would narrow κ’s interval."
-    now = f"κ’s interval is {number(kappa.high - kappa.low)} wide"
+    now = f"κ’s interval is {number(width_of(kappa))} wide"
     rough = "" if kappa.reliable else " The interval is unreliable, so that is a rough guess."
     if not needed:
         return f"{now}, which is within {width:g}.{rough}"
@@ -142,10 +148,9 @@ def needed_grid(result: Agreement, width: float) -> Grid:
     rows = []
     for name, scores in [*result.concepts.items(), (None, result.overall)]:
         needed, kappa = documents_needed(scores, result.documents, width), scores.kappa
-        now = None if kappa.low is None or kappa.high is None else kappa.high - kappa.low
         mark = "" if kappa.reliable else " †"
         more = UNDEFINED if needed is None else f"{_about(needed):,}{mark}"
-        cells = [name or OVERALL, with_interval(kappa), number(now), more]
+        cells = [name or OVERALL, with_interval(kappa), number(width_of(kappa)), more]
         rows.append(Row(cells, name, name is None))
     notes = interval_notes(rows, result.resampled)
     return Grid(["Concept", "κ", "Width now", f"More documents\nfor {width:g}"], rows, notes)

@@ -1,48 +1,34 @@
 """From a link back to the disputes behind a finding."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from doubleread.diagnosis.evidence import Example
 from doubleread.diagnosis.pair import Diagnosis
 from doubleread.diagnosis.scorecard import Scorecard
 from doubleread.report.diagnosis.causes import CAUSE_NAMES
 from doubleread.report.diagnosis.coder import overruled_findings
-from doubleread.report.diagnosis.findings import evidence_view
-from doubleread.report.diagnosis.questions import ENDS, asked, edge_finding, question_view
-from doubleread.report.grids import View
+from doubleread.report.diagnosis.findings import Finding, evidence_view
+from doubleread.report.diagnosis.questions import ENDS, edge_finding, question_finding
 from doubleread.report.words import OVERALL
 
 
 def evidence_for(source: Diagnosis | Scorecard, finding: str) -> tuple[str, frozenset[str]] | None:
     """What a link's finding is about, and the ids of its disputes."""
-    every = _all_evidence(source) if isinstance(source, Diagnosis) else _overruled(source)
-    for view, title, examples in every:
-        if view["finding"] == finding:
-            return title, frozenset(example.dispute for example in examples)
-    return None
+    every = _findings(source) if isinstance(source, Diagnosis) else overruled_findings(source)
+    return next(((f.headline, f.disputes) for f in every if f.view["finding"] == finding), None)
 
 
-def _overruled(card: Scorecard) -> Iterator[tuple[View, str, Sequence[Example]]]:
-    return (
-        (finding.view, finding.headline, finding.examples) for finding in overruled_findings(card)
-    )
-
-
-def _all_evidence(diagnosis: Diagnosis) -> Iterator[tuple[View, str, Sequence[Example]]]:
+def _findings(diagnosis: Diagnosis) -> Iterator[Finding]:
     coders = diagnosis.coders
-    for question in diagnosis.questions:
-        yield question_view(question), asked(question), [d.example for d in question.differences]
-    for question in diagnosis.edge_words:
-        finding = edge_finding(question, coders)
-        yield finding.view, finding.headline, finding.examples
+    yield from (question_finding(question, coders) for question in diagnosis.questions)
+    yield from (edge_finding(question, coders) for question in diagnosis.edge_words)
     for concept, causes in diagnosis.causes.items():
         for name, cause in causes.items():
             title = f"{concept or OVERALL}: {CAUSE_NAMES[name].lower()}"
-            yield evidence_view(concept, name), title, cause.disputes
+            yield Finding(title, "", cause.disputes, evidence_view(concept, name))
         for topic, edge in diagnosis.edges[concept].items():
             for side, examples in enumerate(edge.further):
                 title = f"{concept or OVERALL}: {coders[side]} reaches further at the {ENDS[topic]}"
-                yield evidence_view(concept, topic.value, side), title, examples
+                yield Finding(title, "", examples, evidence_view(concept, topic.value, side))
     for cell, examples in diagnosis.confusion.disputes.items():
         sides = (f"{c}: {concept or 'not marked'}" for c, concept in zip(coders, cell, strict=True))
-        yield evidence_view(cell), "; ".join(sides), examples
+        yield Finding("; ".join(sides), "", examples, evidence_view(cell))

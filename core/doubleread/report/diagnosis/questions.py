@@ -25,8 +25,7 @@ _OFTENEST = 3
 
 def question_view(question: Question, edge: bool = False) -> View:
     """Named by its places, since two questions can be about the same words."""
-    examples = (difference.example for difference in question.differences)
-    places = sorted((example.dispute, example.start, example.end) for example in examples)
+    places = sorted((example.dispute, example.start, example.end) for example in question.examples)
     matter = question.matter
     return evidence_view(edge, matter.topic.value, matter.concepts, matter.attribute, places)
 
@@ -39,7 +38,7 @@ def questions_headline(diagnosis: Diagnosis, concept: str | None = None) -> str:
     """`concept` is the one to which the diagnosis' questions were narrowed."""
     if not diagnosis.questions:
         return NONE_RECURS.replace(" recurs", f" on {concept} recurs") if concept else NONE_RECURS
-    places = {d.example.dispute for question in diagnosis.questions for d in question.differences}
+    places = {dispute for question in diagnosis.questions for dispute in question.disputes}
     return (
         f"{counted(len(diagnosis.questions), 'recurring question')} "
         f"{f'on {concept}' if concept else 'for the guideline'} "
@@ -65,7 +64,7 @@ def asked(question: Question, text: bool = True) -> str:
 def answer_names(matter: Matter) -> tuple[str, str]:
     """What “yes” and “no” are called, since not every question is put in a way that takes them."""
     if matter.topic == Topic.CONCEPT:
-        return matter.concepts[0], matter.concepts[1]
+        return matter.concepts[0], matter.concepts[-1]
     names = {Topic.INSIDE: ("take it in", "skip it"), Topic.SPLIT: ("one span", "several")}
     return names.get(matter.topic, ("yes", "no"))
 
@@ -74,9 +73,8 @@ def question_finding(question: Question, coders: tuple[str, str], text: bool = T
     places, disputes = len(question.differences), len(question.disputes)
     within = f", in {disputes:,} disputes," if disputes < places else ""
     count = f"{counted(places, 'place')}{within} in {question.documents:,} documents."
-    detail = [count, _who(question, coders, text), gain_sentence(question)]
-    examples = [difference.example for difference in question.differences]
-    return Finding(asked(question, text), " ".join(detail), examples, question_view(question))
+    detail = f"{count} {_who(question, coders, text)} {gain_sentence(question)}"
+    return Finding(asked(question, text), detail, question.examples, question_view(question))
 
 
 def gain_sentence(question: Question) -> str:
@@ -127,8 +125,8 @@ def edge_finding(question: Question, coders: tuple[str, str], text: bool = True)
         said += f"; {other} never does."
     else:
         said += f" where {other} leaves it out; the reverse {_happens(reverse)}."
-    examples = [difference.example for difference in question.differences]
-    return Finding(said, _about_words(question, text), examples, question_view(question, edge=True))
+    view = question_view(question, edge=True)
+    return Finding(said, _about_words(question, text), question.examples, view)
 
 
 def edges_headline(diagnosis: Diagnosis) -> str | None:

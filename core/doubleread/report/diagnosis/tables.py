@@ -1,6 +1,6 @@
 """A diagnosis as DataFrames. Scripts depend on their names and columns."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
@@ -73,13 +73,15 @@ def confusion_table(diagnosis: Diagnosis) -> pd.DataFrame:
 
 
 def questions_table(diagnosis: Diagnosis, text: bool = True) -> pd.DataFrame:
-    asked = diagnosis.questions
-    return _questions([(question_finding(q, diagnosis.coders, text), q) for q in asked], text)
+    asked, coders = diagnosis.questions, diagnosis.coders
+    rows = (_question_row(q, question_finding(q, coders, text), text) for q in asked)
+    return frame(rows, _QUESTIONS.split())
 
 
 def edge_words_table(diagnosis: Diagnosis, text: bool = True) -> pd.DataFrame:
-    edge_words = diagnosis.edge_words
-    return _questions([(edge_finding(q, diagnosis.coders, text), q) for q in edge_words], text)
+    asked, coders = diagnosis.edge_words, diagnosis.coders
+    rows = (_question_row(q, edge_finding(q, coders, text), text) for q in asked)
+    return frame(rows, _QUESTIONS.split())
 
 
 def scorecard_tables(card: Scorecard) -> dict[str, pd.DataFrame]:
@@ -152,20 +154,16 @@ def needed_table(result: Agreement, width: float) -> pd.DataFrame:
 
 
 def accuracy_table(cards: Iterable[Scorecard]) -> pd.DataFrame:
-    def rows(card: Scorecard) -> Iterator[Record]:
+    rows = []
+    for card in cards:
         for concept, own in sorted(card.concepts.items(), key=lambda item: item[0] is not None):
-            record: Record = {
-                "coder": card.coder,
-                "reference": card.reference,
-                **scope_record(concept),
-            }
+            row = {"coder": card.coder, "reference": card.reference} | scope_record(concept)
             for prefix, accuracy in (("", own.units), ("exact_", own.mentions)):
                 for name in ("precision", "recall", "f1"):
-                    record |= estimate_record(prefix + name, getattr(accuracy, name))
+                    row |= estimate_record(prefix + name, getattr(accuracy, name))
             basis = {"documents": card.documents, "documents_holding": own.documents}
-            yield record | basis | resampled_record(card.resampled)
-
-    return frame(row for card in cards for row in rows(card))
+            rows.append(row | basis | resampled_record(card.resampled))
+    return frame(rows)
 
 
 def overruled_table(card: Scorecard) -> pd.DataFrame:
@@ -212,11 +210,7 @@ def _examples(finding: Finding) -> str:
     return " | ".join(" ".join(line.split()) for line in lines)
 
 
-def _questions(questions: Sequence[tuple[Finding, Question]], text: bool) -> pd.DataFrame:
-    return frame((_question_row(*asked, text) for asked in questions), _QUESTIONS.split())
-
-
-def _question_row(finding: Finding, question: Question, text: bool) -> Record:
+def _question_row(question: Question, finding: Finding, text: bool) -> Record:
     matter, gains = question.matter, [answer.gain for answer in question.answers or ()]
     wordings = list(matter.wordings) if text else [WITHHELD] * bool(matter.wordings)
     return {

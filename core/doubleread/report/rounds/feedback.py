@@ -31,10 +31,8 @@ _ADVICE = {
 
 
 def headline(feedback: Feedback) -> str:
-    habits, broken = (
-        len(feedback.habits[:MOST_HABITS]),
-        sum(map(bool, feedback.breaking().values())),
-    )
+    habits = len(feedback.habits[:MOST_HABITS])
+    broken = sum(map(bool, feedback.breaking().values()))
     return (
         f"{feedback.coder} has {counted(habits, 'habit')} to work on, breaks "
         f"{counted(broken, 'rule')}, and has {counted(len(feedback.fixes), 'place')} to fix."
@@ -92,11 +90,9 @@ def worklist_sentence(feedback: Feedback) -> str:
     documents = counted(len({fix.document.id for fix in fixes}), "document")
     why = [f"{count:,} {reason}" for reason, count in reasons.items() if count]
     said = f"The worklist has {counted(len(fixes), 'place')} to fix in {documents}"
-    return (
-        f"{said}: {listing(why)}."
-        if why[1:]
-        else f"{said}, {max(reasons, key=reasons.__getitem__)}."
-    )
+    if len(why) > 1:
+        return f"{said}: {listing(why)}."
+    return f"{said}, {max(reasons, key=reasons.__getitem__)}."
 
 
 def page_sections(feedback: Feedback, text: bool) -> list[Section]:

@@ -2,7 +2,7 @@
 
 from doubleread.agreement.bootstrap import Estimate
 from doubleread.agreement.contrasts import Contrast, Measured
-from doubleread.diagnosis.rounds import History, Round, RuleEffect
+from doubleread.diagnosis.rounds import History, RuleEffect
 from doubleread.report.grids import Grid, Row, View, interval_notes, with_interval
 from doubleread.report.words import in_a_sentence, number, signed
 from doubleread.wording import counted, listing
@@ -39,11 +39,12 @@ def group_title(event: str, group: str) -> str:
 def history_sentences(history: History) -> list[str]:
     """The first is the headline: about the latest new documents, if there were earlier ones."""
     coders = listing(history.coders)
-    rounds = [r for r in history.rounds if r.as_of.documents or r.targeted.documents]
-    if not rounds:
+    latest_first = [r for r in history.rounds[::-1] if r.as_of.documents or r.targeted.documents]
+    if not latest_first:
         return [f"{coders} have read no document in common."]
     said = []
-    if new := _last([r for r in rounds if r.new.before.documents and r.new.after.documents]):
+    compared = (r for r in latest_first if r.new.before.documents and r.new.after.documents)
+    if new := next(compared, None):
         earlier, later = new.new.before, new.new.after
         said.append(
             f"On the {counted(later.documents, 'new document')} of import {new.imported}, {coders} "
@@ -54,10 +55,10 @@ def history_sentences(history: History) -> list[str]:
     else:
         said.append(f"{coders} have one round of documents in common so far.")
         said.append("Import their next round to see whether agreement moves.")
-    if recoded := _last([r for r in rounds if r.recoded.after.documents]):
+    if recoded := next((r for r in latest_first if r.recoded.after.documents), None):
         how = "mended" if recoded.mends else "recoded"
         said.append(f"Import {recoded.imported} {how} {_moved(recoded.recoded)}")
-    if targeted := _last([r for r in rounds if r.targeted.documents]):
+    if targeted := next((r for r in latest_first if r.targeted.documents), None):
         said.append(
             f"The other figures of import {targeted.imported} leave out its "
             f"{counted(targeted.targeted.documents, 'targeted document')}, with κ = "
@@ -160,15 +161,11 @@ def effect_grid(effect: RuleEffect, history: History) -> Grid:
     return Grid(headings, rows, interval_notes(rows, history.resampled), opens_concepts=False)
 
 
-def _last(rounds: list[Round]) -> Round | None:
-    return rounds[-1] if rounds else None
-
-
 def _verdict(moved: Contrast) -> str:
     change = moved.change
     if change.value is None or change.low is None or change.high is None:
         return "The two cannot be compared."
-    amount = f"{_signed(change.value)} ({_signed(change.low)} to {_signed(change.high)})"
+    amount = f"{signed(change.value, 3)} ({signed(change.low, 3)} to {signed(change.high, 3)})"
     if not change.reliable:
         return f"There are too few documents to trust the change of {amount}."
     if change.low > 0 or change.high < 0:
@@ -194,7 +191,3 @@ def _change(change: Estimate, digits: int = 3) -> str:
     if change.value is None:
         return _NONE
     return ("+" if round(change.value, digits) > 0 else "") + with_interval(change, digits)
-
-
-def _signed(value: float) -> str:
-    return signed(value, 3)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from doubleread.corpus.guideline import Rule
-from doubleread.corpus.model import Document
+from doubleread.corpus.model import Document, SpanIndex
 from doubleread.errors import DoublereadError
 from doubleread.guideline.places import Place, places_of
 from doubleread.report.guideline.document import (
@@ -40,10 +40,10 @@ def _examples(path: Path, rules: Sequence[Rule], coders: Sequence[str]) -> Examp
     mistakes: dict[int, list[tuple[Document, Place]]] = defaultdict(list)
     others: dict[int, list[tuple[Document, Place]]] = defaultdict(list)
     for document, readings in coded_documents(path, coders):
+        every = list(map(SpanIndex, readings.values()))
+        marked = {span.mention for spans in every for span in spans}
         for rule in (rule for rule in rules if len(mistakes[rule.number]) < _EXAMPLES):
-            every = list(readings.values())
             places = [p for spans in every for p in places_of(rule, document, spans, every)]
-            marked = {span.mention for spans in every for span in spans}
             if mended := [
                 place
                 for place in places

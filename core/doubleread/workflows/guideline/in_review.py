@@ -15,6 +15,8 @@ class RulesInReview:
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules = rules
+        # By the document's key: the coders' readings, and each rule's places in them.
+        self._coded: dict[str, list[SpanIndex]] = {}
         self._places: dict[tuple[str, int], list[Place]] = {}
 
     def at(self, view: ReviewedDocument, held: Collection[Annotation]) -> list[Record]:
@@ -39,20 +41,19 @@ class RulesInReview:
         if not spans:
             return []
         document, key = view.document, (view.key, rule.number)
-        readings = [reading.spans for reading in view.readings.values()]
+        if view.key not in self._coded:
+            self._coded[view.key] = [SpanIndex(reading.spans) for reading in view.readings.values()]
+        coded = self._coded[view.key]
         if key not in self._places:
-            coded = list(map(SpanIndex, readings))
             self._places[key] = [p for own in coded for p in places_of(rule, document, own, coded)]
-        # What a model proposes is in no coder's reading.
-        marked = {
-            span.bare for own in readings for span in own if span.concept in rule.matter.concepts
-        }
         own = [span for span in spans if span.concept in rule.matter.concepts]
+        # What a model proposes is in no coder's reading.
+        marked = {s.bare for span in own for index in coded for s in index.touching(span.fragments)}
         proposed = (
             place
             for span in own
             if span not in marked
-            for place in places_of(rule, document, [span], readings)
+            for place in places_of(rule, document, [span], coded)
             if place.spans
         )
         return [

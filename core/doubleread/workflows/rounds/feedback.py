@@ -99,8 +99,6 @@ def _differences(path: Path, pair: tuple[str, str], progress: Progress = silent)
         for view in all_documents(path, pair, progress=progress):
             for key, dispute in view.asked.items():
                 has, wanted = (dispute.options[name] for name in pair)
-                start, end = extent_of([*has, *wanted])
-                fixes.append(
-                    Fix(view.document, start, end, has, wanted, None, comments.get(key, ""))
-                )
+                place, comment = extent_of([*has, *wanted]), comments.get(key, "")
+                fixes.append(Fix(view.document, *place, has, wanted, None, comment))
     return fixes
