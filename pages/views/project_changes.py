@@ -142,9 +142,13 @@ def past_imports(project: OpenProject) -> None:
 
 
 def _what_undoing_does(project: OpenProject) -> str:
-    last, lost = undo_import(project.path, dry_run=True)
+    would = undo_import(project.path, dry_run=True)
+    models = "".join(
+        f" It deletes {model}, which holds words of its texts." for model in would.models
+    )
     return (
-        f"This removes what came from {', '.join(last.sources)}, and brings back the readings "
-        f"that it replaced. It reopens {counted(lost, 'decision')}. Documents in which something "
-        "was decided or labelled stay in the project, with those answers."
+        f"This removes what came from {', '.join(would.imported.sources)}, and brings back the "
+        f"readings that it replaced. It reopens {counted(would.reopened, 'decision')}. Documents "
+        "in which something was decided or labelled stay in the project, with those answers."
+        + models
     )

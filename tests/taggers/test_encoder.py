@@ -13,10 +13,12 @@ from transformers import BertModel, BertTokenizer
 
 from doubleread import DoublereadError, Project
 from doubleread.corpus.tokens import tokenize
-from doubleread.store import vector_cache
+from doubleread.store import connection, documents, vector_cache
 from doubleread.taggers.pretrained import find_encoder
+from doubleread.taggers.tagger import Recipe, word_features
 from doubleread.taggers.token_vectors import Transformer
 from doubleread.workflows.experiment import launcher
+from doubleread.workflows.experiment.vectors import with_vectors
 from tests.experiment import notes as synthetic
 from tests.tagger.corpus import run
 from tests.taggers import tiny_encoder
@@ -136,6 +138,19 @@ def test_a_run_is_not_resumed_with_another_encoder(notes, copy):
     tiny_encoder.make(copy, WORDS, seed=1)
     with pytest.raises(DoublereadError, match="“copy” has changed since this run began"):
         run("sweep", notes.path, "--resume", 1)
+
+
+def test_no_vector_stays_of_a_text_that_goes_while_it_is_encoded(notes, folder):
+    with connection.reading(notes.path) as db:
+        texts = list(documents.texts(db))
+    features, _ = word_features(Recipe("", "encoder"), texts, list(map(tokenize, texts)))
+
+    def undo_meanwhile(step, done):
+        if step.startswith("Loading"):
+            notes.undo_import()
+
+    with_vectors(features, texts, encoder := find_encoder(folder), notes.path, undo_meanwhile)
+    assert (len(texts), vector_cache.count(notes.path, encoder.digest)) == (20, 15)
 
 
 def test_vectors_are_private_and_go_when_their_texts_do(notes, folder):

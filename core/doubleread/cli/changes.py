@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from doubleread.cli.arguments import Json, ProjectFile, field_values
-from doubleread.cli.output import print_grid, print_json, say
+from doubleread.cli.output import note, print_grid, print_json, say
 from doubleread.errors import DoublereadError
 from doubleread.report.grids import question_kinds_grid
 from doubleread.wording import counted
@@ -70,9 +70,11 @@ def imports(
     """List the imports with their reports, or undo the latest."""
     overview.open_project(project)
     if undo:
-        last, lost = undo_import(project)
+        result = undo_import(project)
+        note(*(f"Deleted {model}, which held words of its texts." for model in result.models))
         if not json:
-            say(f"Undid import {last.pk}. That reopened {counted(lost, 'decision')}.")
+            reopened = counted(result.reopened, "decision")
+            say(f"Undid import {result.imported.pk}. That reopened {reopened}.")
             return
     past = overview.past_imports(project)
     if json:

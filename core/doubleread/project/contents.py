@@ -103,8 +103,11 @@ class Contents:
         return pd.DataFrame(list(summaries), columns=overview.IMPORT_SUMMARY)
 
     def undo_import(self) -> int:
-        """Take back the latest import. Returns how many decisions that reopens."""
-        return undo_import(self._path)[1]
+        """Take back the latest import. Returns how many decisions that reopens.
+
+        A tagger or risk-factor model in the project is deleted if it learned from texts that go.
+        """
+        return undo_import(self._path).reopened
 
     def rename_layer(self, old: str, new: str | None, *, merge: bool = False) -> None:
         """None leaves it out, and its own name brings it back. Another's name needs `merge`."""

@@ -102,27 +102,41 @@ def merge_layer(db: Connection, old: int, into: int) -> None:
     _retire(db, old)
 
 
-def undo_import(db: Connection, imported: int) -> None:
+def undo_import(db: Connection, imported: int) -> set[str]:
     """Its readings go, and those that they superseded come back.
 
     Decisions, exceptions and judgements keep their documents. What was snapped from it goes too.
+    Returns the ids of the documents whose texts have left the project.
     """
     query = "SELECT layer FROM reading WHERE import = ? UNION SELECT layer FROM snapped"
     layers = [pk for (pk,) in db.execute(query, [imported])]
     with revisions.revising(db, sorted(documents_of(db, imported))):
         _remove_readings(db, imported)
-        _remove_documents(db, imported)
+        gone = _remove_documents(db, imported)
     earlier = "SELECT earlier, name FROM replaced WHERE import = ? AND what = 'fields'"
     db.executemany(
         "UPDATE document SET fields = ? WHERE id = ?", db.execute(earlier, [imported]).fetchall()
     )
-    documents.remove_texts(db, imported)
+    gone |= documents.remove_texts(db, imported)
     db.execute("UPDATE concept SET declared = 0 WHERE declared = ?", [imported])
     for pk in layers:
         if not db.execute("SELECT 1 FROM reading WHERE layer = ?", [pk]).fetchone():
             _retire(db, pk)
             db.execute("DELETE FROM snapped WHERE layer = ?", [pk])
     db.execute("UPDATE import SET undone = ? WHERE pk = ?", [now(), imported])
+    return gone
+
+
+def forget_quotations(db: Connection) -> None:
+    """Whatever Doubleread has noted that may quote a text which has left the project."""
+    db.execute("DELETE FROM figure")
+    db.execute("UPDATE import SET notices = '[]' WHERE undone NOT NULL")
+    db.execute("DELETE FROM replaced WHERE import IN (SELECT pk FROM import WHERE undone NOT NULL)")
+    # A reason quotes only its own document, and goes with it. But one may stay without its text.
+    for kind in ("suggestion", "suspect"):
+        db.execute(
+            f"DELETE FROM {kind} WHERE document IN (SELECT pk FROM document WHERE text = '')"
+        )
 
 
 def _remove_readings(db: Connection, imported: int) -> None:
@@ -142,18 +156,17 @@ def _remove_readings(db: Connection, imported: int) -> None:
     )
 
 
-def _remove_documents(db: Connection, imported: int) -> None:
-    query = """SELECT pk FROM document WHERE import = ?
+def _remove_documents(db: Connection, imported: int) -> set[str]:
+    query = """SELECT pk, id FROM document WHERE import = ?
         AND NOT EXISTS (SELECT 1 FROM decision WHERE document = document.pk)
         AND pk NOT IN (SELECT document FROM rule_exception)
         AND NOT EXISTS (SELECT 1 FROM reading WHERE document = document.pk AND import NOT NULL)
         AND pk NOT IN (SELECT document FROM candidate JOIN judgement ON candidate = candidate.pk)"""
-    if unused := db.execute(query, [imported]).fetchall():
-        labelled = revisions.of_documents(db, "candidates", (pk for (pk,) in unused))
-        revisions.revise_documents(db, "candidates", labelled)
-        db.executemany("DELETE FROM reading WHERE document = ?", unused)
-        db.executemany("DELETE FROM document WHERE pk = ?", unused)
-        db.execute("DELETE FROM figure")  # they may quote these texts
+    unused = dict(db.execute(query, [imported]))
+    revisions.revise_documents(db, "candidates", revisions.of_documents(db, "candidates", unused))
+    db.executemany("DELETE FROM reading WHERE document = ?", ([pk] for pk in unused))
+    db.executemany("DELETE FROM document WHERE pk = ?", ([pk] for pk in unused))
+    return set(unused.values())
 
 
 def replaced_settings(db: Connection, imported: int) -> list[tuple[str, str | None, str]]:

@@ -111,6 +111,13 @@ def upgrade(path: Path) -> None:
                 migrate(db, version)
 
 
+def compact(path: Path) -> None:
+    """Write the file anew. What is deleted is overwritten, but SQLite can have left it a copy."""
+    with suppress(ProjectError), connect(path) as db:  # a full disk must not fail the deletion
+        db.execute("PRAGMA temp_store = MEMORY")  # so that no text goes to another folder
+        db.execute("VACUUM")
+
+
 def rows_in(
     db: Connection, query: str, values: Iterable[object], before: Sequence[object] = ()
 ) -> Iterator[Any]:

@@ -113,13 +113,15 @@ def set_texts(db: Connection, documents: Iterable[Document]) -> None:
     _change_texts(db, texts)
 
 
-def remove_texts(db: Connection, imported: int) -> None:
+def remove_texts(db: Connection, imported: int) -> set[str]:
     """Those that this import gave, unless a decision or a candidate may lie on them by now."""
     query = """SELECT id FROM replaced JOIN document ON id = name
         WHERE replaced.import = ? AND what = 'text'
         AND pk NOT IN (SELECT document FROM decision)
         AND pk NOT IN (SELECT document FROM document_revision WHERE part = 'candidates')"""
-    _change_texts(db, {name: "" for (name,) in db.execute(query, [imported])})
+    emptied = {name for (name,) in db.execute(query, [imported])}
+    _change_texts(db, dict.fromkeys(emptied, ""))
+    return emptied
 
 
 def _change_texts(db: Connection, texts: Mapping[str, str]) -> None:

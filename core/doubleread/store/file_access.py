@@ -51,6 +51,7 @@ def connect(path: Path, mode: str = "rw") -> Iterator[Connection]:
         # Deleting the journal is the commit. By default, a power cut could bring it back.
         _in_turn(db, "PRAGMA synchronous = EXTRA")
         db.execute("PRAGMA foreign_keys = ON")
+        db.execute("PRAGMA secure_delete = ON")  # or deleted text would stay in the free pages
         db.execute("PRAGMA cache_size = -200000")  # a large change then keeps readers out less
         db.create_function("casefold", 1, str.casefold, deterministic=True)
         yield db

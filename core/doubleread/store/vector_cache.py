@@ -64,12 +64,16 @@ def add(project: Path, encoder: str, contents: Mapping[str, bytes]) -> None:
 
 
 def keep_only(project: Path, texts: Iterable[str]) -> None:
-    if file_of(project).exists():
-        kept = set(map(key_of, texts))
-        with _dispensable(project), _opened(project) as db, db:
+    if not file_of(project).exists():
+        return
+    kept = set(map(key_of, texts))
+    try:
+        with _opened(project) as db, db:
             rows = db.execute("SELECT rowid, text FROM vectors").fetchall()
             gone = ([row] for row, key in rows if key not in kept)
             db.executemany("DELETE FROM vectors WHERE rowid = ?", gone)
+    except (OSError, sqlite3.DatabaseError):  # on a full disk, say. The others must go all the same
+        discard(project)
 
 
 def move(project: Path, to: Path) -> None:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Generator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +12,7 @@ import numpy as np
 from doubleread.corpus.tokens import tokenize
 from doubleread.errors import DoublereadError
 from doubleread.pool import cores
-from doubleread.store import vector_cache
+from doubleread.store import connection, documents, vector_cache
 from doubleread.taggers.features import Features, Vectors
 from doubleread.taggers.pretrained import Encoder
 from doubleread.taggers.token_context import in_context
@@ -72,10 +72,13 @@ def _encoded(
     if not missing:
         return
     progress(f"Loading {encoder.title}", 0)
-    documents = ((text, tokenize(text)) for text in missing.values())
+    tokenized = ((text, tokenize(text)) for text in missing.values())
     unsaved: dict[str, bytes] = {}
     saved_at, total, done = time.monotonic(), sum(map(len, missing.values())), 0
-    with closing(_loaded(encoder, digest).vectors(documents, jobs)) as arriving:
+    with ExitStack() as ending:
+        if project:
+            ending.callback(_drop_departed, project)
+        arriving = ending.enter_context(closing(_loaded(encoder, digest).vectors(tokenized, jobs)))
         for count, (key, own) in enumerate(zip(missing, arriving, strict=True), start=1):
             unsaved[key] = content = own.astype("<f2").tobytes()
             if count == len(missing) or time.monotonic() > saved_at + _SAVE_SECONDS:
@@ -85,6 +88,12 @@ def _encoded(
             done += len(missing[key])
             progress(f"Encoding the texts: {count:,} of {len(missing):,}", done / max(total, 1))
             yield missing[key], content
+
+
+def _drop_departed(project: Path) -> None:
+    """An import may have been undone while its texts were being encoded."""
+    with connection.reading(project) as db:
+        vector_cache.keep_only(project, documents.texts(db))
 
 
 @lru_cache(maxsize=1)

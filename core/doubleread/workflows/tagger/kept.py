@@ -1,14 +1,15 @@
 """The project's own tagger. The app trains it in another process, and keeps only the latest."""
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from doubleread.errors import StaleError
-from doubleread.store import connection, jobs
+from doubleread.errors import DoublereadError, StaleError
+from doubleread.store import connection, documents, jobs
 from doubleread.store import tagger as stored_taggers
 from doubleread.store.connection import Connection
 from doubleread.taggers import tagger_file
-from doubleread.taggers.tagger import Recipe, Tagger
+from doubleread.taggers.tagger import Recipe, Tagger, digest_of
 from doubleread.workflows.cache import inputs
 from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.jobs import runner
@@ -54,7 +55,25 @@ def work(attempt: runner.Attempt) -> None:
     tagger = training.train(attempt.path, Recipe(**latest.recipe), attempt.report)
     content = tagger_file.to_bytes(tagger)
     with attempt.writing() as db:
+        if not _has_texts_of(db, tagger):
+            raise DoublereadError("An import that it was learning from has been undone. Try again.")
         stored_taggers.set_content(db, attempt.job, content)
+
+
+def delete_if_texts_left(db: Connection) -> bool:
+    """The project keeps no words of a text that has left it. Returns whether a tagger went."""
+    if (trained := _trained(db)) is None:
+        return False
+    with suppress(DoublereadError):  # one that cannot be read may hold any text
+        content = stored_taggers.content(db, trained.job) or b""
+        if _has_texts_of(db, tagger_file.from_bytes(content, "The project’s tagger")):
+            return False
+    jobs.delete(db, trained.job)
+    return True
+
+
+def _has_texts_of(db: Connection, tagger: Tagger) -> bool:
+    return tagger.texts.issubset(map(digest_of, documents.texts(db)))
 
 
 def file_of(path: Path, job: int) -> bytes:
