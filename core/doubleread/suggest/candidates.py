@@ -4,7 +4,7 @@ This needs no truth: a model learns from the other documents when a candidate ge
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import log
 
@@ -13,22 +13,28 @@ from numpy.typing import NDArray
 
 from doubleread.suggest.evidence import Evidence, Joint, log_odds
 from doubleread.suggest.logistic import Floats, fit_logistic
-from doubleread.suggest.texts import FOLDS, Mark
+from doubleread.suggest.texts import Mark
 from doubleread.suggest.usage import SAME, UNMARKED, Marked, Uses
 
 _LEAST = 0.03
 _ENOUGH = 20  # candidates on each side, for a model of when they are marked
 
 
-@dataclass(frozen=True)
-class Candidate:
-    mark: Mark
-    fate: int
-    proposed: bool  # it would be a candidate even if the reading lacked it
-    features: dict[str, float]
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """Of one text. There are several to each word, and a dict for each would take 4 KB."""
+
+    marks: list[Mark]
+    fates: NDArray[np.int64]
+    proposed: NDArray[np.bool_]  # it would be a candidate even if the reading lacked it
+    names: list[str]  # of the features
+    table: Floats  # [candidate, feature]
+
+    def features(self, at: int) -> dict[str, float]:
+        return dict(zip(self.names, self.table[at].tolist(), strict=True))
 
 
-def candidates_of(evidence: Evidence, reading: Marked, unknown: Marked) -> list[Candidate]:
+def candidates_of(evidence: Evidence, reading: Marked, unknown: Marked) -> Candidates:
     """The reading's own spans, and those that a tagger or a repeated phrase proposes."""
     text = evidence.text
     proposed = {*evidence.beliefs.likely(_LEAST), *evidence.usage.known(text, _LEAST)}
@@ -40,45 +46,45 @@ def candidates_of(evidence: Evidence, reading: Marked, unknown: Marked) -> list[
         size, places = len(phrase), text.places(phrase)
         others = (at for at in places if max(at - marked[0], marked[-1] - at) >= size)
         proposed.update((at, at + size, concept) for at in others)
-    marks = {mark for mark in proposed if not unknown.overlapping(mark[0], mark[1])}
-    return [
-        Candidate(mark, reading.fate(mark), mark in proposed, _features(evidence, reading, mark))
-        for mark in sorted(marks.union(reading.marks))
-    ]
+    known = {mark for mark in proposed if not unknown.overlapping(mark[0], mark[1])}
+    marks = sorted(known.union(reading.marks))
+    names = list(_features(evidence, reading, marks[0])) if marks else []
+    table = np.empty((len(marks), len(names)))
+    for at, mark in enumerate(marks):
+        table[at] = list(_features(evidence, reading, mark).values())
+    fates = np.array(list(map(reading.fate, marks)), np.int64)
+    return Candidates(
+        marks, fates, np.array([m in proposed for m in marks], np.bool_), names, table
+    )
 
 
 class Expectations:
-    """For each fold, models of a candidate's fate that were trained on the other folds."""
+    """For each of these folds, models of a candidate's fate that were trained on the others."""
 
-    def __init__(self, examples: Sequence[tuple[int, Candidate]]) -> None:
-        # A span that is a candidate only because it is marked would give its fate away.
-        fair = [(fold, example) for fold, example in examples if example.proposed]
-        table = _table([example for _, example in fair])
-        folds = np.array([fold for fold, _ in fair])
-        fates = np.array([example.fate for _, example in fair])
-        self._weights = {
-            (fold, fate): _fit(table[folds != fold], fates[folds != fold] == fate)
-            for fold in range(FOLDS)
-            for fate in (SAME, UNMARKED)
-        }
+    def __init__(self, examples: Sequence[tuple[int, Candidates]], folds: Iterable[int]) -> None:
+        self._weights: dict[tuple[int, int], Floats | None] = {}
+        for fold in folds:
+            if others := [some for own, some in examples if own != fold and some.marks]:
+                # A span that is a candidate only because it is marked would give its fate away.
+                table = np.concatenate([some.table[some.proposed] for some in others])
+                fates = np.concatenate([some.fates[some.proposed] for some in others])
+                for fate in (SAME, UNMARKED):
+                    self._weights[fold, fate] = _fit(table, fates == fate)
 
-    def odds(self, fold: int, candidates: Sequence[Candidate], fate: int) -> list[float]:
+    def odds(self, fold: int, candidates: Candidates, fate: int) -> list[float]:
         """The log-odds of that fate. With too little to learn from, the tagger's own."""
-        weights = self._weights[fold, fate]
-        if weights is None or not candidates:
-            return [_by_tagger(candidate.features, fate) for candidate in candidates]
-        return list(np.clip(_table(candidates) @ weights, -9, 9).tolist())
+        weights = self._weights.get((fold, fate))
+        if weights is None or not candidates.marks:
+            return [
+                _by_tagger(candidates.features(at), fate) for at in range(len(candidates.marks))
+            ]
+        return list(np.clip(candidates.table @ weights, -9, 9).tolist())
 
 
 def _by_tagger(features: dict[str, float], fate: int) -> float:
     if fate == SAME:
         return 3 * features["exact"]
     return -3 * max(features["covered"], features["other concepts"])
-
-
-def _table(candidates: Sequence[Candidate]) -> Floats:
-    """The first column is the intercept's."""
-    return np.array([[1, *candidate.features.values()] for candidate in candidates], np.float64)
 
 
 def _fit(table: Floats, outcomes: NDArray[np.bool_]) -> Floats | None:
@@ -95,6 +101,7 @@ def _features(evidence: Evidence, reading: Marked, mark: Mark) -> dict[str, floa
     exact = evidence.beliefs.exactly(mark)
     covered, by_others = evidence.beliefs.cover(mark)
     features = {
+        "always": 1,  # the first is the intercept's
         "chance": exact,
         "exact": log_odds(exact) / 3,
         "covered": log_odds(sum(covered) / len(covered)) / 3,

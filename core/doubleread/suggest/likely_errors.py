@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-import numpy as np
 from scipy.special import expit, logit
 
 from doubleread.corpus.model import Span
@@ -12,7 +11,7 @@ from doubleread.corpus.suggestions import Problem, Suspect
 from doubleread.disputes import find_differences
 from doubleread.review.choices import as_result
 from doubleread.suggest import reasons
-from doubleread.suggest.candidates import Candidate, Expectations, candidates_of
+from doubleread.suggest.candidates import Candidates, Expectations, candidates_of
 from doubleread.suggest.evidence import Coded, Evidence, Knowledge
 from doubleread.suggest.skill import Skill
 from doubleread.suggest.texts import Mark, Progress
@@ -53,7 +52,7 @@ WEIGHTS: Mapping[str, Mapping[str, float]] = {
         "length": 0.27,
     },
 }
-_Examined = tuple[int, Evidence, Marked, list[Candidate]]  # a document's position, and its own
+_Examined = tuple[int, Evidence, Marked, Candidates]  # a document's position, and its own
 
 
 @dataclass(frozen=True)
@@ -100,13 +99,8 @@ class Checker:
         self.learned_from = len(self._known.sample)  # texts
         self._sample: list[_Examined] = []
         self.skill = Skill(self._examine_sample(progress))
-        self._expected = Expectations(
-            [
-                (evidence.text.fold, candidate)
-                for _, evidence, _, candidates in self._sample
-                for candidate in candidates
-            ]
-        )
+        examples = [(evidence.text.fold, some) for _, evidence, _, some in self._sample]
+        self._expected = Expectations(examples, set(self._known.folds))
 
     def doubts(self, among: range | None = None) -> Iterator[tuple[int, Evidence, list[Doubt]]]:
         """Of the documents at these positions, or else of all. Only once, and in no set order."""
@@ -137,33 +131,42 @@ class Checker:
             yield i, evidence, reading, candidates_of(evidence, reading, disputed)
 
     def _doubts(
-        self, evidence: Evidence, reading: Marked, candidates: Sequence[Candidate]
+        self, evidence: Evidence, reading: Marked, candidates: Candidates
     ) -> Iterator[Doubt]:
         text = evidence.text
         same, unmarked = (
             self._expected.odds(text.fold, candidates, fate) for fate in (SAME, UNMARKED)
         )
-        signs = {
-            candidate.mark: candidate.features
-            | {"always": 1, "expected": a, "expected unmarked": b}
-            for candidate, a, b in zip(candidates, same, unmarked, strict=True)
-        }
+
+        def signs(at: int) -> dict[str, float]:
+            return candidates.features(at) | {
+                "expected": same[at],
+                "expected unmarked": unmarked[at],
+            }
+
+        places: dict[Mark, int] = {}  # of the reading's own among the candidates
         rivals: dict[Mark, list[tuple[float, Mark]]] = {}
-        for weighed, chance in zip(candidates, expit(np.array(same)).tolist(), strict=True):
-            first, stop, _ = weighed.mark
-            if weighed.fate == UNMARKED and chance > 0.1:
-                own = signs[weighed.mark]
+        weighed = zip(
+            candidates.marks, candidates.fates.tolist(), expit(same).tolist(), strict=True
+        )
+        for at, (mark, fate, chance) in enumerate(weighed):
+            if fate == SAME:
+                places[mark] = at
+            elif fate == UNMARKED and chance > 0.1:
+                own = signs(at)
                 own["beside a span"] = max(own["span before"], own["span after"])
                 # A place that is surer than this is as likely to have been left out on purpose.
                 own["expected"] = min(own["expected"], 2.5)
                 own["expected unmarked"] = max(own["expected unmarked"], -3)
-                yield Doubt(text.span(weighed.mark), "missed", None, own)
-            elif weighed.fate != SAME:
-                for mark in reading.overlapping(first, stop):
-                    rivals.setdefault(mark, []).append((chance, weighed.mark))
+                yield Doubt(text.span(mark), "missed", None, own)
+            else:
+                for there in reading.overlapping(mark[0], mark[1]):
+                    rivals.setdefault(there, []).append((chance, mark))
         for span in reading.spans:
-            if (mark := text.mark(span)) in signs:
-                yield self._marked(evidence, reading, span, signs[mark], rivals.get(mark, []))
+            if (mark := text.mark(span)) in places:
+                yield self._marked(
+                    evidence, reading, span, signs(places[mark]), rivals.get(mark, [])
+                )
 
     def _marked(
         self,
