@@ -7,7 +7,6 @@ from streamlit.delta_generator import DeltaGenerator
 
 from doubleread.report import suggestions as worded
 from doubleread.wording import counted
-from doubleread.workflows.jobs import runner
 from doubleread.workflows.suggest import suggestions
 from doubleread.workflows.suggest.suggestions import Kind, State
 from pages.widgets import actions
@@ -36,19 +35,12 @@ def show_learning(project: OpenProject, kind: Kind, row: DeltaGenerator) -> None
     with row:
         actions.button(
             (_AGAIN if state.made else _FIRST)[kind],
-            partial(_learn, project, kind, state),
+            partial(suggestions.start, project.path, kind, state.job.pk if state.job else 0),
             about=(project.name, state.job and state.job.pk),
             type="secondary" if state.same_readings else "primary",
             icon=":material/lightbulb:",
         )
         st.caption(plain(_basis(state, kind)), width="stretch")
-
-
-def _learn(project: OpenProject, kind: Kind, seen: State) -> None:
-    """Unless another tab has had that done since."""
-    job = suggestions.state(project.path, kind).job
-    if not (job and runner.makes_needless(job, seen.job.pk if seen.job else 0)):
-        suggestions.start(project.path, kind)
 
 
 @st.fragment(run_every=_POLL_SECONDS)

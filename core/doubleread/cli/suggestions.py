@@ -24,9 +24,8 @@ def suggestions(
         coders = adjudicated.review_coders(path)
         note(f"The disputes are between {' and '.join(coders)}.", *layers.caveats(path, []))
     note(worded.learned_from(basis.decisions if basis else 0))
-    suggested = [
-        suggestion for suggestion in suggested if not (open_only and suggestion.status == "settled")
-    ]
+    if open_only:
+        suggested = [advised for advised in suggested if advised.status != "settled"]
     if json:
         print_json(list(map(worded.suggestion_record, suggested)))
     elif suggested:

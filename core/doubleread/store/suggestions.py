@@ -71,12 +71,12 @@ def save_suggestions(
         (
             key,
             document,
-            _encoded(suggestion.spans, concepts),
-            suggestion.confidence,
-            suggestion.reason,
-            suggestion.decisions,
+            _encoded(side.spans, concepts),
+            side.confidence,
+            side.reason,
+            side.decisions,
         )
-        for key, document, suggestion in suggested
+        for key, document, side in suggested
     )
     db.executemany("INSERT INTO suggestion VALUES (?, ?, ?, ?, ?, ?)", rows)
 
@@ -94,19 +94,13 @@ def suggestions_for(db: Connection, disputes: Iterable[str]) -> dict[str, Sugges
 def save_suspects(db: Connection, made: Stamp, suspects: Sequence[Placed]) -> None:
     """The worst first."""
     concepts = _restart(db, "suspect", made)
-    rows = (
-        (
-            *(rank, placed.place, placed.document, concepts[suspect.span.concept], suspect.problem),
-            *(
-                _encoded([span] if span else [], concepts)
-                for span in (suspect.span, suspect.proposed)
-            ),
-            *(suspect.score, suspect.reason),
-        )
-        for rank, placed in enumerate(suspects)
-        for suspect in [placed.suspect]
-    )
-    db.executemany("INSERT INTO suspect VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    for rank, placed in enumerate(suspects):
+        suspect = placed.suspect
+        span = _encoded([suspect.span], concepts)
+        proposed = _encoded([suspect.proposed] if suspect.proposed else [], concepts)
+        place = rank, placed.place, placed.document, concepts[suspect.span.concept]
+        row = *place, suspect.problem, span, proposed, suspect.score, suspect.reason
+        db.execute("INSERT INTO suspect VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
 def suspects(db: Connection, query: Query) -> list[Placed]:

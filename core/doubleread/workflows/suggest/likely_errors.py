@@ -12,15 +12,14 @@ from doubleread.workflows.review import adjudicated, queue, widget_data
 from doubleread.workflows.review.corrections import checked_coders
 from doubleread.workflows.review.queue import AHEAD, Part
 from doubleread.workflows.review.widget_data import Sitting
-from doubleread.workflows.suggest.suggestions import is_current
+from doubleread.workflows.suggest.suggestions import current
 
 
 def tally(path: Path, part: Part) -> Tally:
     """Flags and clashes outlast the list that they came from, so they are counted apart."""
     coders = checked_coders(path)
     with connection.reading(path) as db:
-        current = is_current(db, "suspect", coders)
-        counts = suggestions.tally(db, _query(db, part)) if current else {}
+        counts = suggestions.tally(db, _query(db, part)) if current(db, "suspect", coders) else {}
         unsettled = len(adjudicated.span_clashes(db, coders))
     return Tally(counts.get(None, 0), unsettled, counts.get("settled", 0), None)
 
@@ -28,23 +27,19 @@ def tally(path: Path, part: Part) -> Tally:
 def serve(path: Path, sitting: Sitting) -> Record:
     coders, part = checked_coders(path), sitting.part
     with connection.writing(path) as db:
-        query, waiting_suspects, mine = _query(db, part), [], []
-        if part.status != "tie-break" and is_current(db, "suspect", coders):
+        query, upcoming, mine = _query(db, part), [], []
+        if part.status != "tie-break" and current(db, "suspect", coders):
             shared = sitting.shared or bool(part.document)
-            waiting_suspects = suggestions.next_suspects(db, query, sitting.reviewer, AHEAD, shared)
+            upcoming = suggestions.next_suspects(db, query, sitting.reviewer, AHEAD, shared)
             waiting = suggestions.count_documents(db, query, 2 * AHEAD)
-            wanted = (suspect.document for suspect in waiting_suspects)
+            wanted = (placed.document for placed in upcoming)
             mine = queue.claim_share(db, sitting.reviewer, query.lane, wanted, waiting)
     with connection.reading(path) as db:
-        pks = [*(suspect.document for suspect in waiting_suspects), query.document or 0]
+        pks = [*(placed.document for placed in upcoming), query.document or 0]
         batch = widget_data.Batch(db, coders, pks, sitting, with_clashes=part.status == "tie-break")
-        waiting_suspects = [
-            suspect for suspect in waiting_suspects if suspect.document in batch.views
-        ]
-        items = [_item(batch, suspect) for suspect in waiting_suspects if suspect.document in mine]
-        spare = [
-            _item(batch, suspect) for suspect in waiting_suspects if suspect.document not in mine
-        ]
+        upcoming = [placed for placed in upcoming if placed.document in batch.views]
+        items = [_item(batch, placed) for placed in upcoming if placed.document in mine]
+        spare = [_item(batch, placed) for placed in upcoming if placed.document not in mine]
         return batch.served(items, spare, query.lane)
 
 

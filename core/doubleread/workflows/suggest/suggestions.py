@@ -4,14 +4,13 @@ A key press only ever reads the cache. The app fills it in a process of its own.
 """
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from doubleread.corpus.decisions import Decision
 from doubleread.corpus.folds import patient_of
-from doubleread.corpus.model import Span, shared_length
-from doubleread.corpus.suggestions import Suggestion, Suspect
+from doubleread.corpus.model import Span, SpanIndex
+from doubleread.corpus.suggestions import Suspect
 from doubleread.errors import DoublereadError
 from doubleread.report.suggestions import Advised, Doubted, skill_caveat
 from doubleread.review.adjudication import own_place
@@ -51,19 +50,20 @@ def state(path: Path, kind: Kind) -> State:
     with connection.reading(path) as db:
         made = store_suggestions.stamp(db, kind)
         since = decisions.settled_since(db, made.action) if made else 0
-        return State(made, is_current(db, kind, coders), since, jobs.latest(db, kind))
+        return State(made, current(db, kind, coders) is not None, since, jobs.latest(db, kind))
 
 
-def is_current(db: Connection, kind: Kind, coders: Sequence[str]) -> bool:
+def current(db: Connection, kind: Kind, coders: Sequence[str]) -> Stamp | None:
+    """What the cache was made from, unless the coders' work has changed since."""
     made = store_suggestions.stamp(db, kind)
-    return made is not None and made.basis == _basis(db, coders)
+    return made if made and made.basis == _basis(db, coders) else None
 
 
-def start(path: Path, kind: Kind) -> None:
-    """Fill the cache in another process, unless one is at it already."""
+def start(path: Path, kind: Kind, seen: int | None = None) -> None:
+    """Fill the cache in another process, unless one is at it, or has done so since job `seen`."""
     with connection.writing(path) as db:
         if earlier := jobs.latest(db, kind):
-            if earlier.state == "running":
+            if runner.makes_needless(earlier, seen):
                 return
             jobs.delete(db, earlier.pk)
         number = jobs.add(db, kind)
@@ -74,11 +74,8 @@ def suggestions(path: Path, progress: Progress = silent) -> list[Advised]:
     """For every dispute under review, learned from the decisions as they now stand."""
     coders = adjudicated.review_coders(path)
     with connection.reading(path) as db:
-        made, action = store_suggestions.stamp(db, "suggestion"), decisions.last_action(db)
-        current = (
-            made is not None and made.action == action and is_current(db, "suggestion", coders)
-        )
-    if not current:
+        made, action = current(db, "suggestion", coders), decisions.last_action(db)
+    if made is None or made.action != action:
         learn_sides(path, progress)
     with collector_paused():
         views = [view for view in _views(path, coders) if view.disputes]
@@ -102,20 +99,16 @@ def suspects(
         views = _views(path, [project_layers.choose_layer(path, layer)])
         doubted, kappa = _suspects_in(views, progress)
         return [Doubted(view.document, suspect) for view, suspect in doubted], kappa
-    coders = checked_coders(path)
     while True:
+        coders = checked_coders(path)
         with connection.reading(path) as db:
-            if is_current(db, "suspect", coders) and (
-                made := store_suggestions.stamp(db, "suspect")
-            ):
+            if made := current(db, "suspect", coders):
                 waiting = store_suggestions.suspects(db, store_suggestions.Query("open"))
                 stored = documents.by_pk(db, {placed.document for placed in waiting})
-                listed = [
-                    Doubted(stored[placed.document].document, placed.suspect) for placed in waiting
-                ]
-                return listed, made.kappa
+                return [
+                    Doubted(stored[p.document].document, p.suspect) for p in waiting
+                ], made.kappa
         find_errors(path, progress)
-        coders = checked_coders(path)
 
 
 def caveats(path: Path, layer: str | None, kappa: float | None) -> list[str]:
@@ -136,16 +129,10 @@ def learn_sides(path: Path, progress: Progress) -> None:
     with collector_paused():
         views = _views(path, coders)
         read = [
-            Reviewed(
-                v.document.text,
-                _spans(v),
-                v.disputes,
-                _answers(v),
-                patient=patient_of(v.document.fields),
-            )
+            Reviewed(v.document.text, _spans(v), v.disputes, _answers(v), patient=_patient(v))
             for v in views
         ]
-        by_dispute: dict[str, Suggestion] = suggest_sides(read, progress)
+        by_dispute = suggest_sides(read, progress)
     made = Stamp(basis, action, sum(len(document.answers) for document in read))
     with connection.writing(connection.for_caches(path)) as db:
         _require_unchanged(db, coders, basis)
@@ -167,23 +154,22 @@ def find_errors(path: Path, progress: Progress) -> None:
     with connection.reading(path) as db:
         basis, action = _basis(db, coders), decisions.last_action(db)
         keys = catalogue.concept_keys(db)
-    doubted, kappa = _suspects_in(_views(path, coders), progress)
+    views = _views(path, coders)
+    doubted, kappa = _suspects_in(views, progress)
+    decided = {
+        view.pk: SpanIndex(span for decision in view.standing.values() for span in decision.result)
+        for view in views
+    }
+    placed = []
+    for view, suspect in doubted:
+        place, extent = own_place(suspect.span, view.key, keys), suspect.span.fragments
+        # A reviewer may have put a span there since, which the models do not know of.
+        is_filled = suspect.problem == "missed" and decided[view.pk].touching(extent)
+        if place in view.standing or not is_filled:
+            placed.append(Placed(place, view.pk, suspect))
     with connection.writing(connection.for_caches(path)) as db:
         _require_unchanged(db, coders, basis)
-        placed = [
-            Placed(place, view.pk, suspect)
-            for view, suspect in doubted
-            for place in [own_place(suspect.span, view.key, keys)]
-            if place in view.standing or not _reviewed(suspect, view.standing.values())
-        ]
         store_suggestions.save_suspects(db, Stamp(basis, action, kappa=kappa), placed)
-
-
-def _reviewed(suspect: Suspect, standing: Iterable[Decision]) -> bool:
-    """Whether a reviewer has put a span there since, which the models do not know of."""
-    decided = (span for decision in standing for span in decision.result)
-    extent = suspect.span.fragments
-    return suspect.problem == "missed" and any(shared_length(s.fragments, extent) for s in decided)
 
 
 def _suspects_in(
@@ -194,13 +180,8 @@ def _suspects_in(
     from doubleread.suggest.likely_errors import find_suspects
 
     with collector_paused():
-        result = find_suspects(
-            [
-                Coded(view.document.text, _spans(view), patient=patient_of(view.document.fields))
-                for view in views
-            ],
-            progress,
-        )
+        coded = [Coded(view.document.text, _spans(view), patient=_patient(view)) for view in views]
+        result = find_suspects(coded, progress)
     return [(views[i], suspect) for i, suspect in result.ranked], result.kappa
 
 
@@ -218,6 +199,10 @@ def _views(path: Path, layers: Sequence[str]) -> list[DocumentView]:
 
 def _spans(view: DocumentView) -> dict[str, tuple[Span, ...]]:
     return {coder: reading.spans for coder, reading in view.readings.items()}
+
+
+def _patient(view: DocumentView) -> str:
+    return patient_of(view.document.fields)
 
 
 def _basis(db: Connection, coders: Sequence[str]) -> str:
