@@ -51,5 +51,5 @@ def test_a_lone_coder_s_likely_errors_are_corrected_by_key(server, page, jsonl, 
     expect(page.locator(".ask")).to_contain_text("All checked")
     assert project.review.history().query("in_force").suggestion_shown.all()
     project.export(out := tmp_path / "out.jsonl", layer="adjudicated", format="jsonl")
-    result = {one["id"]: one["label"] for one in map(json.loads, out.read_text().splitlines())}
+    result = {line["id"]: line["label"] for line in map(json.loads, out.read_text().splitlines())}
     assert result == {key: spans for key, (_, spans) in clean().items()}

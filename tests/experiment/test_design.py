@@ -42,8 +42,8 @@ def test_mixtures_are_nested_and_of_the_right_size(notes):
     assert len(mixed) == 2 * (2 + 9 * 2)
     chosen = {}
     for trial, recipe in sorted(mixed.items()):
-        (one,) = recipe.sets
-        by_beta = set(one.documents[one.sources != trial.alpha])
+        (training,) = recipe.sets
+        by_beta = set(training.documents[training.sources != trial.alpha])
         assert len(by_beta) == int(24 * trial.step / 100 + 0.5)
         assert by_beta >= chosen.get((trial.alpha, trial.step - 10, trial.repeat), set())
         chosen[trial.alpha, trial.step, trial.repeat] = by_beta
@@ -61,8 +61,10 @@ def test_no_text_is_on_both_sides_of_any_split(project, jsonl, design):
     texts = np.array([text for _, (text, _) in sorted((ana | ben).items())])
     study, basis = study_of(project, design=design, learning_curve=True, self_consistency=True)
     for recipe in (recipe for stage in stages(study) for recipe in stage):
-        for one in recipe.sets:
-            assert not set(texts[one.documents]) & set(texts[one.split.tests[recipe.trial.alpha]])
+        for training in recipe.sets:
+            assert not set(texts[training.documents]) & set(
+                texts[training.split.tests[recipe.trial.alpha]]
+            )
     for split in study.division.splits:
         for task in tuning_tasks(study, "crf", split, "tune"):
             assert {*task.test, *task.fits[0].documents} == set(split.train)
@@ -133,7 +135,7 @@ def test_predicted_tags_are_stored_as_spans_that_stay_within_their_documents(pro
             jsonl(coder, {str(i): (f"ab c, d{i}", [[0, 2, "X"]]) for i in range(10)})
         )
     study, _ = study_of(project, lambdas=[0])
-    plan = make_plan(study, stages(study), {("crf", one): 1.0 for one in study.division.splits})
+    plan = make_plan(study, stages(study), {("crf", split): 1.0 for split in study.division.splits})
     assembly = Assembly(study, plan)
     tags = np.array(
         [["OBI".index(tag) for tag in "BBI" + "IOI"]], np.int8
@@ -155,18 +157,31 @@ def test_no_tagger_is_trained_twice_and_kappa_follows_the_mixture(notes):
 
     features, tags = study.material.features, study.material.tags
 
-    def t_units(one, sources):
+    def t_units(training, sources):
         each = (
             tags[source, concept, features.starts[document] : features.starts[document + 1]]
             for concept in (0, 1)
-            for document, source in zip(one.documents, sources, strict=True)
+            for document, source in zip(training.documents, sources, strict=True)
         )
-        return np.concatenate([np.append(found > 0, found[1:] == 2) for found in each])
+        return np.concatenate([np.append(row > 0, row[1:] == 2) for row in each])
 
     assembly, mixed = Assembly(study, plan), recipes(study, Series.MIX)
     outcomes = [o for task in plan.tasks for o, _ in assembly.add(run_task(study.material, task))]
     assert len(outcomes) == 8
     for outcome in outcomes:
-        (one,) = mixed[outcome.trial].sets
-        own = t_units(one, [outcome.trial.alpha] * 24)
-        assert outcome.kappa == pytest.approx(cohen_kappa_score(own, t_units(one, one.sources)))
+        (training,) = mixed[outcome.trial].sets
+        own = t_units(training, [outcome.trial.alpha] * 24)
+        assert outcome.kappa == pytest.approx(
+            cohen_kappa_score(own, t_units(training, training.sources))
+        )
+
+
+def test_too_many_concepts_are_refused_before_a_run_begins(project, jsonl):
+    shared = {f"d{i}": (f"fever {i}", [[0, 5, f"C{i}"]]) for i in range(300)}
+    own = {"bens": ("cough", [[0, 5, "Rare"]])}
+    project.import_files(jsonl("ana", shared), jsonl("ben", shared | own))
+    with pytest.raises(DoublereadError, match=r"“ana” and “ben” have 301 concepts, .* at most 300"):
+        project.sweep()
+    assert project.runs.list().empty
+    project.rename_concept("Rare", "C0", merge=True)
+    assert launcher.forecast(project.path, ("ana", "ben"), make_settings()).shared == 300

@@ -14,7 +14,10 @@ from doubleread import DoublereadError
 from doubleread.cli import application
 from doubleread.experiment import execution, settings, trials
 from doubleread.experiment.settings import make_settings
+from doubleread.store import connection
 from doubleread.store import jobs as stored_jobs
+from doubleread.store import runs as stored_runs
+from doubleread.taggers.batch import STEP_LIMIT
 from doubleread.taggers.features import extract_features
 from doubleread.workflows.experiment import inputs, launcher, runs
 from doubleread.workflows.jobs import runner
@@ -63,8 +66,7 @@ def cancelled_early(project, **given):
 
 
 def test_a_detached_run_can_be_cancelled_and_resumed(notes, assert_same_as_undisturbed):
-    start = launcher.new_run(notes.path, ("ana", "ben"), make_settings(**LONG))
-    run = launcher.run_detached(notes.path, start)
+    run = launcher.launch(notes.path, ("ana", "ben"), make_settings(**LONG))
     wait_until(lambda: len(finished_tasks(notes)) >= 12)
     runner.cancel(notes.path, run)
     kept = finished_tasks(notes)
@@ -73,7 +75,7 @@ def test_a_detached_run_can_be_cancelled_and_resumed(notes, assert_same_as_undis
     assert {0, 100} <= set(notes.runs.scores(run)["lambda"]), "the two ends come first"
     unfinished = notes.runs.verdicts(run)
     assert set(unfinished.no_verdict_because) == {"the coder test is not finished"}
-    launcher.run_detached(notes.path, launcher.reopen_run(notes.path, run))
+    launcher.resume(notes.path, run, seen=0)
     wait_until(lambda: runs.get_run(notes.path, run).job.state != "running")
     assert list(notes.runs.verdicts(run).paper_p_micro.dropna()) == list(unfinished.paper_p_micro)
     assert (notes.runs.list().state[0], finished_tasks(notes)) == ("finished", set())
@@ -103,8 +105,7 @@ def test_a_killed_run_stops_showing_as_running_and_repeats_no_work(
 
 def test_a_detached_run_can_spread_crfsuite_over_processes(notes):
     small = {"part_of_speech": "none", "lambdas": [0], "engine": "crfsuite"}
-    start = launcher.new_run(notes.path, ("ana", "ben"), make_settings(**small))
-    run = launcher.run_detached(notes.path, start)
+    run = launcher.launch(notes.path, ("ana", "ben"), make_settings(**small))
     here = notes.sweep(**small, jobs=1)
     wait_until(lambda: runs.get_run(notes.path, run).job.state != "running")
     assert_frame_equal(notes.runs.scores(run), here, check_exact=True)
@@ -197,3 +198,10 @@ def test_a_cluster_gives_the_same_results_although_a_worker_dies(
             process.kill()
             process.wait()
     assert_same_as_undisturbed(notes, 1)
+
+
+def test_a_resumed_run_says_only_once_that_training_stopped_at_its_limit(notes):
+    cancelled_early(notes, lambdas=[0, 100])
+    with connection.writing(notes.path) as db:
+        stored_runs.note_limit(db, 1)
+    assert notes.runs.resume(1, jobs=1).attrs["notices"].count(STEP_LIMIT) == 1

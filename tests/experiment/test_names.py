@@ -34,7 +34,10 @@ OTHER = {
 
 
 def test_any_setting_gives_a_run_another_name():
-    every = [Settings(), *(Settings(**{one.name: OTHER[one.name]}) for one in fields(Settings))]
+    every = [
+        Settings(),
+        *(Settings(**{field.name: OTHER[field.name]}) for field in fields(Settings)),
+    ]
     assert len({tuple(settings_name(settings)) for settings in every}) == len(every)
     assert settings_name(Settings(seed=7)) == ["LC-CRF", "10 repeats", "seed 7"]
 

@@ -55,9 +55,9 @@ def test_an_under_annotator_costs_recall(notes, design, learner, engine):
 
 @pytest.mark.parametrize("engine", ["fast", "crfsuite"])
 def test_only_the_seed_changes_the_result(notes, engine):
-    one = notes.sweep(**SMALL, engine=engine, jobs=1)
-    assert_frame_equal(one, notes.sweep(**SMALL, engine=engine, jobs=2), check_exact=True)
-    assert list(one.kappa) != list(notes.sweep(**SMALL, engine=engine, seed=1, jobs=1).kappa)
+    serial = notes.sweep(**SMALL, engine=engine, jobs=1)
+    assert_frame_equal(serial, notes.sweep(**SMALL, engine=engine, jobs=2), check_exact=True)
+    assert list(serial.kappa) != list(notes.sweep(**SMALL, engine=engine, seed=1, jobs=1).kappa)
 
 
 def test_the_verdict_finds_a_planted_loss_and_clears_an_agreed_concept(project, jsonl):
@@ -138,13 +138,13 @@ def test_regularisation_is_chosen_without_the_test_labels(notes, jsonl):
 def test_the_stored_predictions_are_those_behind_the_counts(notes, design):
     scores = notes.sweep(**SMALL, design=design)
     run, (ana, _) = runs.get_run(notes.path, scores.attrs["run"]), coded()
-    found = 0
+    units = 0
     for document in run.basis.test_documents[0]:
         spans = notes.runs.predictions(run.number, document)
         for span in spans[(spans.authoritative == "ana") & (spans["lambda"] == 100)].itertuples():
-            found += 2 * len(ana[document][0][span.start : span.end].split()) - 1
+            units += 2 * len(ana[document][0][span.start : span.end].split()) - 1
     last = micro(scores, "ana").iloc[-1]
-    assert found == last.true_positives + last.false_positives > 0
+    assert units == last.true_positives + last.false_positives > 0
     with pytest.raises(DoublereadError, match="did not test on “nowhere”"):
         notes.runs.predictions(run.number, "nowhere")
 
@@ -174,11 +174,11 @@ def test_the_command_gives_what_the_library_does(notes):
 def test_stemming_follows_the_language(language, shared):
     text = "noduli nodulo"
     features = extract_features([text], [tokenize(text)], "paper", language)
-    one, other = (
+    own, other = (
         set(features.members[features.bundle_starts[bundle] : features.bundle_starts[bundle + 1]])
         for bundle in features.bundles[:, 0]
     )
-    assert len(one & other) == 4 + 1 + shared  # the prefixes and the case, and perhaps the stem
+    assert len(own & other) == 4 + 1 + shared  # the prefixes and the case, and perhaps the stem
 
 
 def test_a_run_records_its_part_of_speech_tagger(notes):

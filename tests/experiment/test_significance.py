@@ -47,31 +47,31 @@ def test_macro_leaves_out_a_concept_that_the_test_labels_lack_and_micro_does_not
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_randomisation_test_matches_exact_enumeration(seed):
-    one, other = systems(10, seed)
+    own, other = systems(10, seed)
 
     def gaps(swapped):
         mask = np.array(swapped)[:, None, None]
-        a, b = np.where(mask, other, one).sum(0), np.where(mask, one, other).sum(0)
+        a, b = np.where(mask, other, own).sum(0), np.where(mask, own, other).sum(0)
         return np.abs([f1(a.sum(0)) - f1(b.sum(0)), np.mean(f1(a.T) - f1(b.T))])
 
     every = np.array([gaps(swapped) for swapped in product([False, True], repeat=10)])
     exact = (every >= every[0] - 1e-12).mean(axis=0)
-    assert randomisation_test(one, other, seed) == pytest.approx(exact, abs=0.015)
+    assert randomisation_test(own, other, seed) == pytest.approx(exact, abs=0.015)
 
 
 def test_identical_systems_have_p_1_and_very_different_ones_the_least_p():
-    one, _ = systems(60, 0)
-    assert randomisation_test(one, one, 0) == (1, 1)
-    blind = np.stack([0 * one[..., 0], one[..., 1], one[..., 0] + one[..., 2]], axis=2)
-    assert randomisation_test(one, blind, 0) == (0.0001, 0.0001)
+    own, _ = systems(60, 0)
+    assert randomisation_test(own, own, 0) == (1, 1)
+    blind = np.stack([0 * own[..., 0], own[..., 1], own[..., 0] + own[..., 2]], axis=2)
+    assert randomisation_test(own, blind, 0) == (0.0001, 0.0001)
 
 
 def test_the_variance_matches_resampling_the_documents():
-    one, other = systems(150, 0)
+    own, other = systems(150, 0)
     drawn = np.random.default_rng(0).integers(150, size=(4000, 150))
-    losses = f1(one[drawn].sum((1, 2)).T) - f1(other[drawn].sum((1, 2)).T)
-    loss, variance = loss_and_variance(one, other)[:, 0]
-    assert loss == pytest.approx(f1(one.sum((0, 1))) - f1(other.sum((0, 1))))
+    losses = f1(own[drawn].sum((1, 2)).T) - f1(other[drawn].sum((1, 2)).T)
+    loss, variance = loss_and_variance(own, other)[:, 0]
+    assert loss == pytest.approx(f1(own.sum((0, 1))) - f1(other.sum((0, 1))))
     assert variance == pytest.approx(losses.var(), rel=0.08)
 
 
@@ -81,8 +81,8 @@ def test_the_coder_test_errs_one_time_in_twenty_where_training_luck_dominates():
     losses = random.normal(0, np.hypot(1, 1.6), (100, 4000))
     observed, *refitted = np.stack([losses, np.ones_like(losses)], axis=1)
     results = coder_test(observed, np.array(refitted))
-    assert np.mean([one.p <= 0.05 for one in results]) == pytest.approx(0.05, abs=0.012)
-    assert all((one.p <= 0.05) == (not one.low <= 0 <= one.high) for one in results)
+    assert np.mean([loss.p <= 0.05 for loss in results]) == pytest.approx(0.05, abs=0.012)
+    assert all((loss.p <= 0.05) == (not loss.low <= 0 <= loss.high) for loss in results)
 
 
 @pytest.mark.parametrize(

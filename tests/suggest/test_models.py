@@ -18,9 +18,9 @@ from tests.suggest.notes import as_spans, clean, note, slipped
 
 def reviewed(name, text, take=None, **readings):
     readings = {c: s if isinstance(s, tuple) else as_spans(s) for c, s in readings.items()}
-    found = find_differences(readings).disputes
-    disputes = {f"{name}/{i}": one for i, one in enumerate(found)}
-    answers = {key: one.options[take] for key, one in disputes.items()} if take else {}
+    differing = find_differences(readings).disputes
+    disputes = {f"{name}/{i}": dispute for i, dispute in enumerate(differing)}
+    answers = {key: dispute.options[take] for key, dispute in disputes.items()} if take else {}
     return Reviewed(text, readings, disputes, answers)
 
 
@@ -39,17 +39,17 @@ def test_with_no_decisions_the_agreed_spans_decide_each_kind_of_dispute():
     documents = [
         reviewed(k, text, ana=spans, ben=theirs[k][1]) for k, (text, spans) in ours.items()
     ]
-    found = suggest_sides(documents, silent)
-    assert len(found) == len(flags)
-    for one in documents:
-        for key, dispute in one.disputes.items():
-            assert (found[key].spans, found[key].decisions) == (dispute.options["ana"], 0)
+    sides = suggest_sides(documents, silent)
+    assert len(sides) == len(flags)
+    for document in documents:
+        for key, dispute in document.disputes.items():
+            assert (sides[key].spans, sides[key].decisions) == (dispute.options["ana"], 0)
     drug = note(0)[0][slice(*note(0)[1][:2])]
     holding = sum(drug in text for text, _ in ours.values()) - 1
     # Two coders read each of the other notes, and Ben gave one drug the wrong concept.
     marked = 2 * holding - (drug in note(2)[0])
     counted = f"“{drug}” was marked as DRUG {marked} of {2 * holding} times."
-    assert found["n00/0"].reason == f"In other documents, {counted}"
+    assert sides["n00/0"].reason == f"In other documents, {counted}"
 
 
 def test_decisions_turn_the_suggestion_and_raise_its_confidence():
@@ -108,7 +108,8 @@ def test_a_text_s_own_spans_do_not_reach_the_taggers_that_judge_it():
 def test_an_answer_that_is_no_coder_s_lowers_the_confidence():
     taken = [with_tea(i, "ben") for i in range(60)]
     edited = [
-        replace(one, answers={f"{i}/0": as_spans([[0, 3, "DRUG"]])}) for i, one in enumerate(taken)
+        replace(document, answers={f"{i}/0": as_spans([[0, 3, "DRUG"]])})
+        for i, document in enumerate(taken)
     ]
     sides = Sides(taken, silent)
     mixed = sides.suggest([*taken[:30], *edited[30:]], silent)["0/0"]
@@ -119,8 +120,14 @@ def test_an_answer_that_is_no_coder_s_lowers_the_confidence():
 def test_the_names_and_order_of_coders_and_documents_change_nothing():
     documents = [with_tea(i, ("ana", "ben", None)[i % 3]) for i in range(30)]
     renamed = [
-        reviewed(i, one.text, ("z", "a", None)[i % 3], a=one.readings["ben"], z=one.readings["ana"])
-        for i, one in enumerate(documents)
+        reviewed(
+            i,
+            document.text,
+            ("z", "a", None)[i % 3],
+            a=document.readings["ben"],
+            z=document.readings["ana"],
+        )
+        for i, document in enumerate(documents)
     ]
     assert suggest_sides(renamed[::-1], silent) == suggest_sides(documents, silent)
 
@@ -132,9 +139,9 @@ def test_of_three_coders_the_majority_counts():
     word = [[0, 5, "DRUG"]]
     documents += [reviewed("x", "Xanax now", a=word, b=word, c=[[0, 5, "SIGN"]])]
     documents += [reviewed("y", "Yawns now", a=word, b=[], c=[])]
-    found = suggest_sides(documents, silent)
-    assert (found["x/0"].spans, found["y/0"].spans) == (as_spans(word), ())
-    assert found["x/0"].reason.startswith("2 of the 3 coders marked it so.")
+    sides = suggest_sides(documents, silent)
+    assert (sides["x/0"].spans, sides["y/0"].spans) == (as_spans(word), ())
+    assert sides["x/0"].reason.startswith("2 of the 3 coders marked it so.")
 
 
 def test_an_attribute_follows_the_words_that_go_with_it_elsewhere():
@@ -145,22 +152,22 @@ def test_an_attribute_follows_the_words_that_go_with_it_elsewhere():
 
     documents = [mass(i, side, side, side) for i, side in enumerate(["left", "right"] * 15)]
     documents += [mass(said, said, "left", "right") for said in ("left", "right")]
-    found = suggest_sides(documents, silent)
+    suggested = suggest_sides(documents, silent)
     for said in ("left", "right"):
-        assert found[f"{said}/0"].spans[0].attributes == (("side", said),)
-        assert f"“{said}” stands had side: {said}" in found[f"{said}/0"].reason
+        assert suggested[f"{said}/0"].spans[0].attributes == (("side", said),)
+        assert f"“{said}” stands had side: {said}" in suggested[f"{said}/0"].reason
 
 
 def test_each_kind_of_slip_is_found_with_its_remedy():
     notes, flags = slipped()
     result = find_suspects(alone(notes), silent)
-    found = {f"n{i:02}": one for i, one in result.ranked}
+    flagged = {f"n{i:02}": suspect for i, suspect in result.ranked}
     assert len(result.ranked) == len(flags)
-    assert {k: ((one.span,), one.problem) for k, one in found.items()} == {
+    assert {k: ((suspect.span,), suspect.problem) for k, suspect in flagged.items()} == {
         k: (as_spans([span]), problem) for k, (span, problem) in flags.items()
     }
-    assert (found["n02"].proposed, found["n03"].proposed) == as_spans([note(2)[1], note(3)[2]])
-    assert "“tea” was left unmarked 79 of 79 times" in found["n01"].reason
+    assert (flagged["n02"].proposed, flagged["n03"].proposed) == as_spans([note(2)[1], note(3)[2]])
+    assert "“tea” was left unmarked 79 of 79 times" in flagged["n01"].reason
     assert result.kappa > 0.9
 
 
@@ -181,7 +188,7 @@ def test_documents_beyond_the_sample_are_judged_alike_in_any_chunks(monkeypatch)
     whole = find_suspects(documents, silent)
     outside = set(range(80, 86)) - set(Knowledge(documents, silent).sample)
     assert outside
-    assert outside <= {i for i, one in whole.ranked if one.problem == "missed"}
+    assert outside <= {i for i, suspect in whole.ranked if suspect.problem == "missed"}
     monkeypatch.setattr(evidence, "_CELLS", 1000)
     assert find_suspects(documents, silent) == whole
 
@@ -195,7 +202,7 @@ def test_spans_that_the_text_does_not_explain_get_low_scores():
         )
     result = find_suspects(documents, silent)
     assert result.kappa < 0.1
-    assert all(one.score < 0.2 for _, one in result.ranked)
+    assert all(suspect.score < 0.2 for _, suspect in result.ranked)
 
 
 @pytest.mark.parametrize(
@@ -213,11 +220,12 @@ def test_spans_that_the_text_does_not_explain_get_low_scores():
 )
 def test_next_to_no_data_gives_an_answer_all_the_same(odd):
     documents = [reviewed(i, text, ana=spans, ben=[]) for i, (text, spans) in enumerate(odd)]
-    found = suggest_sides(documents, silent)
-    assert found.keys() == {key for one in documents for key in one.disputes}
-    assert all(0.3 < one.confidence < 0.85 and one.reason for one in found.values())
+    sides = suggest_sides(documents, silent)
+    assert sides.keys() == {key for document in documents for key in document.disputes}
+    assert all(0.3 < side.confidence < 0.85 and side.reason for side in sides.values())
     assert all(
-        one.score < 0.2 for _, one in find_suspects(alone(dict(enumerate(odd))), silent).ranked
+        suspect.score < 0.2
+        for _, suspect in find_suspects(alone(dict(enumerate(odd))), silent).ranked
     )
 
 

@@ -42,10 +42,15 @@ def errors(project, reviewer="Kim", status="open"):
 
 def answer(project, item, kind, spans=(), reviewer="Kim"):
     """As the widget sends it. Returns the event's token."""
-    one = {"document": item["document"], "place": item["id"], "result": spans, "seen": item["seen"]}
+    given = {
+        "document": item["document"],
+        "place": item["id"],
+        "result": spans,
+        "seen": item["seen"],
+    }
     if item.get("suspect", {}).get("problem") == "missed":
-        one["proposed"] = item["versions"][0]["result"][0]
-    event = {"kind": kind, "token": str(next(tokens)), "answers": [one], "shown": True}
+        given["proposed"] = item["versions"][0]["result"][0]
+    event = {"kind": kind, "token": str(next(tokens)), "answers": [given], "shown": True}
     assert outbox.receive(project.path, reviewer, [event]) == {event["token"]: ""}
     return event["token"]
 
@@ -62,12 +67,12 @@ def labels(notes):
 
 
 def test_suggestions_decide_nothing_and_follow_the_decisions(disputed):
-    found = disputed.review.suggestions()
-    assert list(found.id) == list(disputed.disputes().id)
-    assert list(found.coders) == [["Anastasia"]] * 4
+    sides = disputed.review.suggestions()
+    assert list(sides.id) == list(disputed.disputes().id)
+    assert list(sides.coders) == [["Anastasia"]] * 4
     assert disputed.review.history().empty
 
-    disputed.review.decide(found.id[0], take="Anastasia", reviewer="Kim")
+    disputed.review.decide(sides.id[0], take="Anastasia", reviewer="Kim")
     disputed.review.merge("prefer", coder="Benedict", reviewer="Kim")
     assert suggestions.state(disputed.path, "suggestion").decided_since == 1
     later = disputed.review.suggestions()
@@ -163,7 +168,7 @@ def test_a_lone_coder_s_corrections_reach_the_export_and_leave_the_layer(
     assert len(lone.review.suspects("Benedict")) == 4
     assert lone.review.history().in_force.all()
     lone.export(out := tmp_path / "own.jsonl", layer="Benedict", format="jsonl")
-    own = {one["id"]: one["label"] for one in map(json.loads, out.read_text().splitlines())}
+    own = {line["id"]: line["label"] for line in map(json.loads, out.read_text().splitlines())}
     assert own == labels(slipped()[0])
 
 
@@ -211,11 +216,15 @@ def test_corrections_hold_when_a_second_coder_arrives(lone, jsonl, adjudicated):
 def test_the_commands_print_what_scripts_expect(cli, jsonl):
     notes, flags = slipped()
     files = jsonl("ana", clean()), jsonl("ben", notes)
-    found = cli("suspects", *files, "--coder", "ben", "--json")
+    suspects = cli("suspects", *files, "--coder", "ben", "--json")
     keys = ("start", "end", "concept")
-    assert {one["document"]: ([one[k] for k in keys], one["problem"]) for one in found} == flags
-    assert [one["score"] for one in found] == sorted((one["score"] for one in found), reverse=True)
-    assert [one["coders"] for one in cli("suggestions", *files, "--json")] == [["ana"]] * 4
+    assert {
+        record["document"]: ([record[k] for k in keys], record["problem"]) for record in suspects
+    } == flags
+    assert [record["score"] for record in suspects] == sorted(
+        (record["score"] for record in suspects), reverse=True
+    )
+    assert [record["coders"] for record in cli("suggestions", *files, "--json")] == [["ana"]] * 4
 
 
 def test_an_unknown_layer_and_a_missing_second_coder_are_explained(lone):
@@ -227,10 +236,10 @@ def test_an_unknown_layer_and_a_missing_second_coder_are_explained(lone):
 
 def test_passages_that_cannot_be_learned_come_with_a_warning(project, shared):
     project.import_files(shared / "corpora" / "infolossqa")
-    found = project.review.suspects(project.review.progress()["coders"][0])
-    assert "could hardly learn" in found.attrs["notices"][-1]
-    assert (found.score < 0.3).all()
-    for _, flags in found.groupby("document"):
+    suspects = project.review.suspects(project.review.progress()["coders"][0])
+    assert "could hardly learn" in suspects.attrs["notices"][-1]
+    assert (suspects.score < 0.3).all()
+    for _, flags in suspects.groupby("document"):
         assert all(
             a.end <= b.start or b.end <= a.start for a, b in combinations(flags.itertuples(), 2)
         )

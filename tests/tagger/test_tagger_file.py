@@ -80,3 +80,14 @@ def test_arrays_that_do_not_fit_together_never_reach_the_kernels(change, saved, 
     (tmp_path / "t").write_bytes(tagger_file.to_bytes(replace(tagger, weights=weights)))
     with pytest.raises(DoublereadError, match="damaged"):
         Tagger(tmp_path / "t").tag(NEW)
+
+
+@pytest.mark.parametrize("member", ["tagger.json", "features.json"])
+def test_values_of_the_wrong_type_are_refused_even_with_a_fitting_checksum(member, saved):
+    members = members_of(saved)
+    del members["sha256"]
+    wrong = members[member].replace(b'"documents": 30', b'"documents": "30"')
+    members[member] = wrong.replace(b'"word=warfarin"', b"[]")
+    members["sha256"] = tagger_file._checksum(members)
+    with pytest.raises(DoublereadError, match="damaged"):
+        tagger_file.from_bytes(zipped(members), "t")

@@ -49,7 +49,9 @@ def test_a_model_predicts_the_tags_that_it_has_seen(engine, renamed):
     chain = [corpus.labelling(range(20)), corpus.labelling(range(20), renamed)] * 10
     [predictions] = engine.train_and_tag(corpus.batch([chain], range(20, 30)))
     expected = [corpus.labelling(range(20, 30)), corpus.labelling(range(20, 30), renamed)] * 10
-    assert [tags.tolist() for tags in predictions] == [one.tags.tolist() for one in expected]
+    assert [tags.tolist() for tags in predictions] == [
+        labelling.tags.tolist() for labelling in expected
+    ]
     assert all(tags.dtype == np.int8 for tags in predictions)
 
 
@@ -115,9 +117,9 @@ def test_each_of_many_uneven_chains_gets_its_own_answers(engine):
     names = [(0, 1, 2), (1, 0, 0), (0, 2, 1), (0, 0, 1), (2, 1, 0)]
     plan = [[names[(c + p // 2) % 5] for p in range(c % 7)] for c in range(100)]
     chains = [[corpus.labelling(range(14 + p), n) for p, n in enumerate(row)] for row in plan]
-    found = engine.train_and_tag(corpus.batch(chains, range(20, 30)))
+    tagged = engine.train_and_tag(corpus.batch(chains, range(20, 30)))
     expected = [[corpus.labelling(range(20, 30), n).tags.tolist() for n in row] for row in plan]
-    assert [[tags.tolist() for tags in chain] for chain in found] == expected
+    assert [[tags.tolist() for tags in chain] for chain in tagged] == expected
 
 
 @pytest.mark.parametrize("solver", [crf.CrfSolver, hmsvm.HmsvmSolver])

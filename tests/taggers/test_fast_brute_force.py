@@ -72,13 +72,13 @@ def joint_features(matrix, path):
 
 def alternatives(matrix, starts, truth, tags):
     """For each sequence, all paths' features less the true path's, and their numbers of errors."""
-    found = []
+    by_sequence = []
     for start, end in pairwise(starts):
         paths = list(product(tags, repeat=end - start))
         true = joint_features(matrix[start:end], truth[start:end].tolist())
         differences = np.array([joint_features(matrix[start:end], path) - true for path in paths])
-        found.append((differences, (np.array(paths) != truth[start:end]).sum(axis=1)))
-    return found
+        by_sequence.append((differences, (np.array(paths) != truth[start:end]).sum(axis=1)))
+    return by_sequence
 
 
 def plain_alternatives(batch, labelling):
@@ -132,8 +132,10 @@ def evaluate(design, work, l2, weights, gradient, values):
 @numba.njit
 def augmented_search(trellis, weights, scores, truth, known, values):
     for at in range(len(truth)):
-        one, two = lanes.load(scores, 2 * at), lanes.load(scores, 2 * at + 1)
-        hmsvm_paths.augment(trellis, at, one, two, lanes.load(truth, at), lanes.load(known, 0))
+        score_one, score_two = lanes.load(scores, 2 * at), lanes.load(scores, 2 * at + 1)
+        hmsvm_paths.augment(
+            trellis, at, score_one, score_two, lanes.load(truth, at), lanes.load(known, 0)
+        )
     value, state = hmsvm_paths.best_path(trellis, weights, len(truth))
     hmsvm_paths.trace(trellis, hmsvm_paths.BEST, state, len(truth))
     lanes.store(values, 0, value)

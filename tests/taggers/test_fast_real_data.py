@@ -76,7 +76,7 @@ def test_micro_f1_is_crfsuites_at_the_end_of_a_chain():
 def test_hmsvm_is_as_accurate_as_dlib_at_both_ends_of_a_chain():
     data = corpus("paper")
     batch = data.batch(1, 2.0)
-    found = hmsvm.train_and_tag(batch)
+    tagged = hmsvm.train_and_tag(batch)
     # dlib 20.0.1's micro F1, as benchmarks/hmsvm.py prints it with --l2 2.
     for position, dlibs in (0, 0.4170), (-1, 0.3914):
-        assert data.micro_f1(1, batch, [chain[position] for chain in found]) >= dlibs - 0.01
+        assert data.micro_f1(1, batch, [chain[position] for chain in tagged]) >= dlibs - 0.01

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from doubleread.agreement.bootstrap import Bootstrap, estimate
 from doubleread.agreement.coefficients import f1
 from doubleread.corpus.folds import Groups
-from doubleread.corpus.model import Fragment, Span
+from doubleread.corpus.model import Fragment
 from doubleread.corpus.tokens import Tokens
 from doubleread.division import quotient
 from doubleread.experiment.curves import accuracy
@@ -24,7 +24,7 @@ from doubleread.taggers.batch import Batch, Labelling
 from doubleread.taggers.features import Features
 from doubleread.taggers.learners import load_engine
 from doubleread.taggers.tagger import Score
-from doubleread.taggers.tags import Tags, count_errors, fragments_of, tags_of
+from doubleread.taggers.tags import Tags, count_errors, fragments_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,19 +47,6 @@ class Course:
         own = self.tags[concepts, self.features.tokens_of(train)]
         chains = [[Labelling(train, np.ascontiguousarray(tags))] for tags in own]
         return Batch(self.features, chains, test, l2, self.on_limit)
-
-
-def tags_from(
-    spans: Sequence[Sequence[Span]], tokens: Sequence[Tokens], concepts: Sequence[str]
-) -> Tags:
-    starts = np.cumsum([0, *map(len, tokens)])
-    tags = np.zeros((len(concepts), starts[-1]), np.int8)
-    rows = {concept: row for row, concept in enumerate(concepts)}
-    for own, words, (start, end) in zip(spans, tokens, pairwise(starts), strict=True):
-        for concept in {span.concept for span in own}:
-            units = words.covered(f for s in own if s.concept == concept for f in s.fragments)
-            tags[rows[concept], start:end] = tags_of(units, len(words))
-    return tags
 
 
 def held_out_tags(course: Course, progress: Callable[[float], None]) -> Tags:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,8 +22,7 @@ class Series(StrEnum):
     SELF = "self"
 
 
-@dataclass(frozen=True, order=True)
-class Trial:
+class Trial(NamedTuple):
     """A tagger for each concept, trained on one choice of labels and tested against α's."""
 
     learner: str

@@ -1,6 +1,6 @@
 """Everything that decides a run's result. The number of workers is not among it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
@@ -11,11 +11,13 @@ from doubleread.taggers.features import LANGUAGES, FeatureSet
 from doubleread.taggers.learners import LEARNERS, EngineName, is_installed
 from doubleread.taggers.parts_of_speech import AUTOMATIC
 from doubleread.taggers.pretrained import DEFAULT_ENCODER, full_name
+from doubleread.wording import listing
 
 Design = Literal["holdout", "cv", "all"]
 REFITS = 99
 MOST_REPEATS = 1000
 MOST_REFITS = 9999
+MOST_CONCEPTS = 300  # each is a model of its own, which is trained many times
 MOST_L2 = 1_000_000  # far below where the kernels' float32 overflows
 _SEVERAL = ("learners", "lambdas", "other_layers")
 
@@ -84,6 +86,17 @@ def stored_settings(record: Mapping[str, Any]) -> Settings:
     return Settings(
         **{"exact_refits": True, **record, **{name: tuple(record[name]) for name in _SEVERAL}}
     )
+
+
+def check_concepts(count: int, layers: Sequence[str]) -> None:
+    """For a run and for a single tagger alike, before anything is trained."""
+    if count > MOST_CONCEPTS:
+        whose = listing([f"“{name}”" for name in layers])
+        raise DoublereadError(
+            f"The spans of {whose} have {count:,} concepts, and a tagger learns at most "
+            f"{MOST_CONCEPTS}. Merge the rare ones or leave them out, on the Project page or with "
+            "“doubleread rename”. Or export the spans, and train in another tool."
+        )
 
 
 def _check(settings: Settings) -> None:

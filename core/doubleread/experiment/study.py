@@ -1,6 +1,5 @@
 """The documents of a run: which train and which test, and what the taggers see of them."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doubleread.corpus.folds import Groups, deal, groups_of
-from doubleread.corpus.model import Fragment, Span
+from doubleread.corpus.model import Span
 from doubleread.corpus.tokens import Tokens
 from doubleread.errors import DoublereadError
 from doubleread.experiment.settings import Settings
 from doubleread.taggers.features import Features
-from doubleread.taggers.tags import count_errors, tags_of
+from doubleread.taggers.tags import count_errors, tags_from
 
 Documents = NDArray[np.int64]  # positions among the study's documents
 
@@ -210,21 +209,12 @@ def tag_sources(
     concepts: Sequence[str],
 ) -> tuple[NDArray[np.int8], NDArray[np.bool_]]:
     """The tags of each source, and which documents it has. The first two layers are the coders."""
-    starts = np.cumsum([0, *map(len, tokens)])
     sources = [FIRST, SECOND, *range(OTHER_LAYERS, OTHER_LAYERS + len(layers) - 2)]
-    tags = np.zeros((len(layers) + 2, len(concepts), starts[-1]), np.int8)
+    tags = np.zeros((len(layers) + 2, len(concepts), sum(map(len, tokens))), np.int8)
     read = np.zeros((len(tags), len(tokens)), np.bool_)
-    positions = {concept: i for i, concept in enumerate(concepts)}
     for source, layer in zip(sources, layers, strict=True):
-        for document, spans in layer.items():
-            read[source, document] = True
-            fragments: dict[str, list[Fragment]] = defaultdict(list)
-            for span in spans:
-                fragments[span.concept] += span.fragments
-            here, words = slice(starts[document], starts[document + 1]), tokens[document]
-            for concept in fragments.keys() & positions.keys():
-                units = words.covered(fragments[concept])
-                tags[source, positions[concept], here] = tags_of(units, len(words))
+        read[source, list(layer)] = True
+        tags[source] = tags_from([layer.get(i, ()) for i in range(len(tokens))], tokens, concepts)
     # O, B and I cover ever more t-units: none, the token, and the separator before it too.
     tags[UNION], tags[INTERSECTION] = tags[:2].max(axis=0), tags[:2].min(axis=0)
     read[UNION] = read[INTERSECTION] = read[FIRST] & read[SECOND]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+import msgspec
 import numpy as np
 
 from doubleread.agreement.coefficients import Values
@@ -76,11 +77,9 @@ class Cost:
         return "there are too few refits for an interval" if self.loss.low is None else None
 
     def verdict(self, tolerance: float = TOLERANCE) -> Verdict | None:
-        if self.withheld_because or self.loss.low is None or self.loss.high is None:
-            return None
-        if 100 * self.loss.high < tolerance:
-            return "safe"
-        return "harmful" if 100 * self.loss.low > tolerance else "too little data to tell"
+        return (
+            None if self.withheld_because else verdict_on(self.loss.low, self.loss.high, tolerance)
+        )
 
 
 @dataclass(frozen=True)
@@ -104,6 +103,15 @@ class Comparison:
         return "the coder test is not finished" if self.refits else "the coder test was left out"
 
 
+def verdict_on(low: float | None, high: float | None, tolerance: float) -> Verdict | None:
+    """By the interval of a loss in F1. The tolerance is in points."""
+    if low is None or high is None:
+        return None
+    if 100 * high < tolerance:
+        return "safe"
+    return "harmful" if 100 * low > tolerance else "too little data to tell"
+
+
 def comparison_record(comparison: Comparison) -> dict[str, Any]:
     """To be stored. Its costs go by position, since concepts can be renamed."""
     record = asdict(comparison)
@@ -113,14 +121,9 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
 
 
 def stored_comparison(record: Mapping[str, Any], concepts: Sequence[str]) -> Comparison:
-    def cost(stored: Mapping[str, Any], concept: str | None) -> Cost:
-        sample = Sample(**stored["sample"]) if stored.get("sample") else None
-        parts = {"concept": concept, "loss": Loss(**stored["loss"]), "sample": sample}
-        return Cost(**{**stored, **parts})
-
-    judged = list(map(cost, record["costs"], [None, *concepts]))
-    exchange = Exchange(**record["exchange"]) if record.get("exchange") else None
-    return Comparison(**{**record, "costs": judged, "exchange": exchange})
+    scopes = zip(record["costs"], [None, *concepts], strict=False)
+    judged = [cost | {"concept": concept} for cost, concept in scopes]
+    return msgspec.convert({**record, "costs": judged}, Comparison)
 
 
 def check_tolerance(tolerance: float) -> None:

@@ -5,7 +5,7 @@ import json
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,23 +13,9 @@ from numpy.typing import NDArray
 from doubleread.store.connection import Connection, now
 
 Array = NDArray[Any]
+TrialKey = tuple[str, str, int, int, int]  # learner, series, alpha, step and repeat
+TrialScores = tuple[float | None, float, Array]  # kappa, documents and totals
 _IS_TRIAL = "run = ? AND learner = ? AND series = ? AND alpha = ? AND step = ? AND repeat = ?"
-
-
-class TrialKey(NamedTuple):
-    learner: str
-    series: str
-    alpha: int
-    step: int
-    repeat: int
-
-
-@dataclass(frozen=True, eq=False)
-class TrialRow:
-    key: TrialKey
-    kappa: float | None
-    documents: float
-    totals: Array
 
 
 @dataclass(frozen=True)
@@ -68,6 +54,12 @@ def set_basis(db: Connection, run: int, basis: Mapping[str, Any]) -> None:
     db.execute("UPDATE run SET basis = ? WHERE job = ?", [json.dumps(basis), run])
 
 
+def set_l2(db: Connection, run: int, l2: Mapping[str, Sequence[float]]) -> None:
+    """Within the basis as it is stored now, since a concept may have been renamed meanwhile."""
+    if (row := get(db, run)) and row.basis:
+        set_basis(db, run, row.basis | {"l2": l2})
+
+
 def set_tests(db: Connection, run: int, tests: Sequence[Mapping[str, Any]]) -> None:
     db.execute("UPDATE run SET tests = ? WHERE job = ?", [json.dumps(tests), run])
 
@@ -82,21 +74,27 @@ def note_limit(db: Connection, run: int) -> None:
 
 
 def add_trial(
-    db: Connection, run: int, row: TrialRow, counted: Array, predicted: Array | None
+    db: Connection,
+    run: int,
+    key: TrialKey,
+    scores: TrialScores,
+    counted: Array,
+    predicted: Array | None,
 ) -> None:
-    packed = [_pack(row.totals), _pack(counted), None if predicted is None else _pack(predicted)]
+    kappa, documents, totals = scores
+    packed = [_pack(totals), _pack(counted), None if predicted is None else _pack(predicted)]
     query = "INSERT OR IGNORE INTO trial VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-    db.execute(query, [run, *row.key, row.kappa, row.documents, *packed])
+    db.execute(query, [run, *key, kappa, documents, *packed])
 
 
-def trials(db: Connection, run: int, *, without: str) -> list[TrialRow]:
+def trials(db: Connection, run: int, *, without: str) -> dict[TrialKey, TrialScores]:
     """All but those of one series."""
     query = """SELECT learner, series, alpha, step, repeat, kappa, documents, totals
         FROM trial WHERE run = ? AND series != ?"""
-    return [
-        TrialRow(TrialKey(*key), kappa, documents, _unpack(totals))
+    return {
+        tuple(key): (kappa, documents, _unpack(totals))
         for *key, kappa, documents, totals in db.execute(query, [run, without])
-    ]
+    }
 
 
 def paired_repeats(db: Connection, run: int, learner: str, series: str, alpha: int) -> list[int]:

@@ -1,6 +1,5 @@
 """Texts as the models see them, and the sample to learn from."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +7,7 @@ from functools import cached_property
 from doubleread.corpus.folds import digest_of
 from doubleread.corpus.model import Span
 from doubleread.corpus.tokens import Tokens, tokenize
+from doubleread.taggers.features import words_of
 
 FOLDS = 5
 # Training costs tokens times concepts. This allows eight concepts 200,000 tokens.
@@ -27,8 +27,8 @@ class Text:
 
     def mark(self, span: Span) -> Mark:
         """From the span's first token to its last. Empty if it covers none, as “+” does."""
-        first = bisect_right(self.tokens.ends, span.start)
-        return first, max(first, bisect_left(self.tokens.starts, span.end)), span.concept
+        first, stop = self.tokens.within(span.start, span.end)
+        return first, max(first, stop), span.concept
 
     def marks(self, spans: Iterable[Span]) -> list[Mark]:
         return sorted({mark for mark in map(self.mark, spans) if mark[0] < mark[1]})
@@ -70,8 +70,7 @@ class Text:
 
 def prepared(text: str, fold: int) -> Text:
     tokens = tokenize(text)
-    words = (text[s:e].lower() for s, e in zip(tokens.starts, tokens.ends, strict=True))
-    return Text(text, tokens, tuple(words), digest_of(text), fold)
+    return Text(text, tokens, tuple(map(str.lower, words_of(text, tokens))), digest_of(text), fold)
 
 
 def sample(texts: Sequence[str], folds: Sequence[int], concepts: int) -> dict[int, Text]:

@@ -126,24 +126,25 @@ def draw_paths(
         start, end = design.starts[sequence], design.starts[sequence + 1]
         _forward(design, work, start, end, load(work.known, sequence), spread(1.0))
         for k in range(len(paths)):
-            zero = one = two = np.float32(1)  # what the following state makes of each
+            # What the following state makes of each.
+            odds_zero = odds_one = odds_two = np.float32(1)
             for token in range(end - 1, start - 1, -1):
-                one *= trellis[token - start, 0, lane]
-                two *= trellis[token - start, 1, lane]
-                drawn, state = chances[k, token] * (zero + one + two), 0
-                if drawn > zero:
-                    state = 2 if drawn > zero + one else 1
+                odds_one *= trellis[token - start, 0, lane]
+                odds_two *= trellis[token - start, 1, lane]
+                drawn, state = chances[k, token] * (odds_zero + odds_one + odds_two), 0
+                if drawn > odds_zero:
+                    state = 2 if drawn > odds_zero + odds_one else 1
                 paths[k, token] = state
-                zero, one = factors[state, lane], factors[3 + state, lane]
-                two = factors[6 + state, lane]
+                odds_zero, odds_one = factors[state, lane], factors[3 + state, lane]
+                odds_two = factors[6 + state, lane]
 
 
 @part
 def _set_odds(design: Design, work: Likelihood, weights: Rows) -> None:
     for bundle in range(len(work.odds)):
-        one, two = bundle_score(design, weights, bundle)
-        store(work.odds, 2 * bundle, exp(clamp(one, _LIMIT)))
-        store(work.odds, 2 * bundle + 1, exp(clamp(two, _LIMIT)))
+        score_one, score_two = bundle_score(design, weights, bundle)
+        store(work.odds, 2 * bundle, exp(clamp(score_one, _LIMIT)))
+        store(work.odds, 2 * bundle + 1, exp(clamp(score_two, _LIMIT)))
     for row in range(9):
         store(work.factors, row, exp(_transition(weights, row)))
 
@@ -166,7 +167,7 @@ def _forward(
     from_zero, from_one, from_two = _factors(work, 0), _factors(work, 1), _factors(work, 2)
     has_one, has_two = where(known > 1, 1.0, 0.0), where(known > 2, 1.0, 0.0)
     into_zero = into_one = into_two = spread(1.0)
-    one = two = powers = spread(0.0)
+    ratio_one = ratio_two = powers = spread(0.0)
     for token in range(start, end):
         odds_one, odds_two = has_one, has_two
         for slot in range(bundles.shape[1]):
@@ -174,20 +175,20 @@ def _forward(
             odds_one *= load(work.odds, row)
             odds_two *= load(work.odds, row + 1)
         scale, at = 1.0 / into_zero, 5 * (token - start)
-        one, two = into_one * odds_one * scale, into_two * odds_two * scale
-        store(trellis, at, one)
-        store(trellis, at + 1, two)
+        ratio_one, ratio_two = into_one * odds_one * scale, into_two * odds_two * scale
+        store(trellis, at, ratio_one)
+        store(trellis, at + 1, ratio_two)
         store(trellis, at + 2, scale)
         store(trellis, at + 3, odds_one * scale)
         store(trellis, at + 4, odds_two * scale)
         product *= pick(load(work.states, token), (spread(1.0), odds_one, odds_two)) * scale
         powers += exponent(product) + 0.0 * (product + into_zero)  # 0·∞ is NaN
         product = mantissa(product)
-        into_zero = 1.0 + one * from_one[0] + two * from_two[0]
-        into_one = from_zero[1] + one * from_one[1] + two * from_two[1]
-        into_two = from_zero[2] + one * from_one[2] + two * from_two[2]
-    product /= 1.0 + one + two
-    powers += exponent(product) + 0.0 * (one + two)
+        into_zero = 1.0 + ratio_one * from_one[0] + ratio_two * from_two[0]
+        into_one = from_zero[1] + ratio_one * from_one[1] + ratio_two * from_two[1]
+        into_two = from_zero[2] + ratio_one * from_one[2] + ratio_two * from_two[2]
+    product /= 1.0 + ratio_one + ratio_two
+    powers += exponent(product) + 0.0 * (ratio_one + ratio_two)
     add(work.totals, _LOSS, powers * -math.log(2.0))
     return mantissa(product)
 
@@ -203,33 +204,34 @@ def _backward(design: Design, work: Likelihood, start: int, end: int) -> None:
     """Add the sequence's expected counts. A forward times a backward value is a probability."""
     trellis, bundles = work.trellis, design.bundles
     from_zero, from_one, from_two = _factors(work, 0), _factors(work, 1), _factors(work, 2)
-    zero = one = two = spread(1.0)
+    back_zero = back_one = back_two = spread(1.0)
     for block_end in range(end, start, -_BLOCK):
         at = 5 * (block_end - 1 - start)
-        scale: Lanes = 1.0 / (zero + load(trellis, at) * one + load(trellis, at + 1) * two)
-        zero, one, two = zero * scale, one * scale, two * scale
+        total = back_zero + load(trellis, at) * back_one + load(trellis, at + 1) * back_two
+        scale: Lanes = 1.0 / total
+        back_zero, back_one, back_two = back_zero * scale, back_one * scale, back_two * scale
         # The block's transitions out of each state are summed in registers.
         out_of_zero = out_of_one = out_of_two = spread(0.0), spread(0.0), spread(0.0)
         for token in range(block_end - 1, max(block_end - _BLOCK, start) - 1, -1):
             state, at = load(work.states, token), 5 * (token - start)
-            excess_one = load(trellis, at) * one - where(state == 1, 1.0, 0.0)
-            excess_two = load(trellis, at + 1) * two - where(state == 2, 1.0, 0.0)
+            excess_one = load(trellis, at) * back_one - where(state == 1, 1.0, 0.0)
+            excess_two = load(trellis, at + 1) * back_two - where(state == 2, 1.0, 0.0)
             for slot in range(bundles.shape[1]):
                 row = 2 * bundles[np.uint64(token), slot]
                 add(work.residuals, row, excess_one)
                 add(work.residuals, row + 1, excess_two)
             if token == start:
                 break
-            zero *= load(trellis, at + 2)
-            one *= load(trellis, at + 3)
-            two *= load(trellis, at + 4)
-            out_of_zero = _plus(out_of_zero, spread(1.0), (zero, one, two))
-            out_of_one = _plus(out_of_one, load(trellis, at - 5), (zero, one, two))
-            out_of_two = _plus(out_of_two, load(trellis, at - 4), (zero, one, two))
-            zero, one, two = (
-                zero + from_zero[1] * one + from_zero[2] * two,
-                from_one[0] * zero + from_one[1] * one + from_one[2] * two,
-                from_two[0] * zero + from_two[1] * one + from_two[2] * two,
+            back_zero *= load(trellis, at + 2)
+            back_one *= load(trellis, at + 3)
+            back_two *= load(trellis, at + 4)
+            out_of_zero = _plus(out_of_zero, spread(1.0), (back_zero, back_one, back_two))
+            out_of_one = _plus(out_of_one, load(trellis, at - 5), (back_zero, back_one, back_two))
+            out_of_two = _plus(out_of_two, load(trellis, at - 4), (back_zero, back_one, back_two))
+            back_zero, back_one, back_two = (
+                back_zero + from_zero[1] * back_one + from_zero[2] * back_two,
+                from_one[0] * back_zero + from_one[1] * back_one + from_one[2] * back_two,
+                from_two[0] * back_zero + from_two[1] * back_one + from_two[2] * back_two,
             )
         for target in range(3):
             add(work.totals, target, out_of_zero[target])
@@ -250,8 +252,10 @@ def _add_residuals(design: Design, work: Likelihood, gradient: Rows) -> None:
             gradient[row, lane] += excess
             gradient[0, lane] -= excess  # expected and true transitions are equal in number
     for bundle in range(len(work.residuals)):
-        one, two = load(work.residuals, 2 * bundle), load(work.residuals, 2 * bundle + 1)
-        first, second = SHARED * (one + two), OPPOSED * (one - two)
+        residual_one = load(work.residuals, 2 * bundle)
+        residual_two = load(work.residuals, 2 * bundle + 1)
+        first = SHARED * (residual_one + residual_two)
+        second = OPPOSED * (residual_one - residual_two)
         for member in range(design.bundle_starts[bundle], design.bundle_starts[bundle + 1]):
             row, value = design.rows[member], design.values[member]
             add(gradient, row, value * first)

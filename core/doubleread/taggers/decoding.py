@@ -21,18 +21,18 @@ def bundle_score(design: Design, weights: Rows, bundle: int) -> tuple[Lanes, Lan
 @part
 def score_bundles(design: Design, weights: Rows, scores: Rows) -> None:
     for bundle in range(len(scores)):
-        one, two = bundle_score(design, weights, bundle)
-        store(scores, 2 * bundle, one)
-        store(scores, 2 * bundle + 1, two)
+        score_one, score_two = bundle_score(design, weights, bundle)
+        store(scores, 2 * bundle, score_one)
+        store(scores, 2 * bundle + 1, score_two)
 
 
 @part
 def token_score(design: Design, scores: Rows, token: int) -> tuple[Lanes, Lanes]:
-    one = two = spread(0.0)
+    score_one = score_two = spread(0.0)
     for slot in range(design.bundles.shape[1]):
-        one += load(scores, 2 * design.bundles[token, slot])
-        two += load(scores, 2 * design.bundles[token, slot] + 1)
-    return one, two
+        score_one += load(scores, 2 * design.bundles[token, slot])
+        score_two += load(scores, 2 * design.bundles[token, slot] + 1)
+    return score_one, score_two
 
 
 @part
@@ -41,10 +41,11 @@ def pick(state: Lanes, options: Triple) -> Lanes:
 
 
 @part
-def best_of(zero: Lanes, one: Lanes, two: Lanes) -> tuple[Lanes, Lanes]:
+def best_of(score_zero: Lanes, score_one: Lanes, score_two: Lanes) -> tuple[Lanes, Lanes]:
     """The highest of three scores and its state, the earliest if they tie."""
-    best, state = where(one > zero, one, zero), where(one > zero, 1.0, 0.0)
-    return where(two > best, two, best), where(two > best, 2.0, state)
+    best = where(score_one > score_zero, score_one, score_zero)
+    state = where(score_one > score_zero, 1.0, 0.0)
+    return where(score_two > best, score_two, best), where(score_two > best, 2.0, state)
 
 
 @part
@@ -75,14 +76,14 @@ def decode(
         start, end = design.starts[sequence], design.starts[sequence + 1]
         best = spread(0.0), spread(0.0), spread(0.0)
         for token in range(start, end):
-            one, two = token_score(design, scores, token)
-            one, two = one + bar_one, two + bar_two
+            score_one, score_two = token_score(design, scores, token)
+            score_one, score_two = score_one + bar_one, score_two + bar_two
             if token > start:
                 # Scores are kept relative to state 0, so long documents lose no digits.
-                zero = arrive(best, weights, 0, back, token - start)
-                one += arrive(best, weights, 1, back, token - start) - zero
-                two += arrive(best, weights, 2, back, token - start) - zero
-            best = spread(0.0), one, two
+                score_zero = arrive(best, weights, 0, back, token - start)
+                score_one += arrive(best, weights, 1, back, token - start) - score_zero
+                score_two += arrive(best, weights, 2, back, token - start) - score_zero
+            best = spread(0.0), score_one, score_two
         _, state = best_of(best[0], best[1], best[2])
         for token in range(end - 1, start - 1, -1):
             before = step_back(state, back, token - start)

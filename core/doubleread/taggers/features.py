@@ -36,13 +36,18 @@ class Features:
 
     def tokens_of(self, documents: NDArray[np.int64]) -> NDArray[np.int64]:
         """The positions of these documents' tokens, in the order given."""
-        starts = self.starts_of(documents)
-        shift = np.repeat(self.starts[documents] - starts[:-1], np.diff(starts))
-        return np.arange(starts[-1]) + shift
+        return ranges(self.starts, documents)
 
     def starts_of(self, documents: NDArray[np.int64]) -> NDArray[np.int64]:
         """Where each of these documents starts when they alone are laid end to end."""
         return np.concatenate([[0], np.cumsum(np.diff(self.starts)[documents])]).astype(np.int64)
+
+
+def ranges(starts: NDArray[np.int64], chosen: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The numbers starts[i]:starts[i + 1] of each chosen i, end to end."""
+    sizes = np.diff(starts)[chosen]
+    shifts: NDArray[np.int64] = np.repeat(starts[chosen + 1] - np.cumsum(sizes), sizes)
+    return shifts + np.arange(len(shifts))
 
 
 def extract_features(
@@ -63,10 +68,7 @@ def named_features(
     parts_of_speech: Sequence[Sequence[str]] | None = None,
 ) -> tuple[Features, list[str]]:
     """And the name of each, such as word=fever. Unlike their numbers, these hold the text."""
-    words = [
-        [text[start:end] for start, end in zip(its_tokens.starts, its_tokens.ends, strict=True)]
-        for text, its_tokens in zip(texts, tokens, strict=True)
-    ]
+    words = list(map(words_of, texts, tokens))
     stem = None if language == NO_STEMMING else snowballstemmer.stemmer(language).stemWord
     word_forms, word_slot = _distinct([word for document in words for word in document])
     slots = [
@@ -81,9 +83,7 @@ def named_features(
             _plain_slot(f"word{step:+}", [_shifted(document, step) for document in lower])
             for step in (-2, -1, 1, 2)
         ]
-        around = [
-            _separators(text, its_tokens) for text, its_tokens in zip(texts, tokens, strict=True)
-        ]
+        around = list(map(separators_of, texts, tokens))
         slots.append(_plain_slot("before", [separators[:-1] for separators in around]))
         slots.append(_plain_slot("after", [separators[1:] for separators in around]))
 
@@ -162,7 +162,11 @@ def _shifted(words: list[str], step: int) -> list[str]:
     return [words[i + step] if 0 <= i + step < len(words) else "" for i in range(len(words))]
 
 
-def _separators(text: str, tokens: Tokens) -> list[str]:
+def words_of(text: str, tokens: Tokens) -> list[str]:
+    return [text[start:end] for start, end in zip(tokens.starts, tokens.ends, strict=True)]
+
+
+def separators_of(text: str, tokens: Tokens) -> list[str]:
     """What stands before each token and after the last, the same whichever line ends are used."""
     edges = zip([0, *tokens.ends], [*tokens.starts, len(text)], strict=True)
     return [text[start:end].replace("\r\n", "\n") for start, end in edges]

@@ -114,9 +114,9 @@ def _measure(
         if end > start and bits(known > 0):
             before = spread(0.0)
             for token in range(start, end):
-                one, two = token_score(design, scores, token)
+                score_one, score_two = token_score(design, scores, token)
                 state = load(dual.states, token)
-                augment(trellis, token - start, one, two, state, known)
+                augment(trellis, token - start, score_one, score_two, state, known)
                 if token > start:  # the true path's transitions count against every path
                     true = _transition(weights, before, state)
                     for row in range(3 * (token - start), 3 * (token - start + 1)):

@@ -110,11 +110,11 @@ def ascend(
         if not (users and length):
             continue
         for token in range(start, end):
-            one = two = spread(0.0)
+            score_one = score_two = spread(0.0)
             for slot in range(design.bundles.shape[1]):
                 more = bundle_score(design, dual.weights, design.bundles[token, slot])
-                one, two = one + more[0], two + more[1]
-            augment(trellis, token - start, one, two, load(dual.states, token), known)
+                score_one, score_two = score_one + more[0], score_two + more[1]
+            augment(trellis, token - start, score_one, score_two, load(dual.states, token), known)
         trace(trellis, BEST, best_path(trellis, dual.weights, length)[1], length)
         trace(trellis, WORST, worst_path(trellis, dual.weights, dual.flow, start, length), length)
         _shift_all(design, dual, trellis.paths, l2, users, sequence)

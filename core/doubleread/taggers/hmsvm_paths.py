@@ -24,12 +24,16 @@ def trellis_for(longest: int) -> Trellis:
 
 
 @part
-def augment(trellis: Trellis, at: int, one: Lanes, two: Lanes, state: Lanes, known: Lanes) -> None:
+def augment(
+    trellis: Trellis, at: int, score_one: Lanes, score_two: Lanes, state: Lanes, known: Lanes
+) -> None:
     """Enter a token's scores for states 1 and 2, given its true state."""
-    wrong = 1.0 - pick(state, (spread(0.0), one, two))
+    wrong = 1.0 - pick(state, (spread(0.0), score_one, score_two))
     store(trellis.scores, 3 * at, where(state == 0, 0.0, wrong))
-    store(trellis.scores, 3 * at + 1, where(state == 1, 0.0, where(known > 1, wrong + one, NEVER)))
-    store(trellis.scores, 3 * at + 2, where(state == 2, 0.0, where(known > 2, wrong + two, NEVER)))
+    wrong_one = where(known > 1, wrong + score_one, NEVER)
+    store(trellis.scores, 3 * at + 1, where(state == 1, 0.0, wrong_one))
+    wrong_two = where(known > 2, wrong + score_two, NEVER)
+    store(trellis.scores, 3 * at + 2, where(state == 2, 0.0, wrong_two))
 
 
 @part
@@ -39,11 +43,11 @@ def best_path(trellis: Trellis, weights: Rows, length: int) -> tuple[Lanes, Lane
     best = load(scores, 0), load(scores, 1), load(scores, 2)
     total = spread(0.0)
     for at in range(1, length):
-        zero = arrive(best, weights, 0, back, at) + load(scores, 3 * at)
-        one = arrive(best, weights, 1, back, at) + load(scores, 3 * at + 1)
-        two = arrive(best, weights, 2, back, at) + load(scores, 3 * at + 2)
-        best = spread(0.0), one - zero, two - zero
-        total += zero
+        score_zero = arrive(best, weights, 0, back, at) + load(scores, 3 * at)
+        score_one = arrive(best, weights, 1, back, at) + load(scores, 3 * at + 1)
+        score_two = arrive(best, weights, 2, back, at) + load(scores, 3 * at + 2)
+        best = spread(0.0), score_one - score_zero, score_two - score_zero
+        total += score_zero
     score, state = best_of(best[0], best[1], best[2])
     return total + score, state
 

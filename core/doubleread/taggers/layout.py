@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doubleread.taggers.batch import Batch, Labelling
-from doubleread.taggers.features import Features
+from doubleread.taggers.features import Features, ranges
 from doubleread.taggers.tags import Tags
 
 FIRST_FEATURE_ROW = 10  # nine transitions, and a spare row that keeps the pairs aligned
@@ -77,7 +77,7 @@ class Layout:
         if np.array_equal(sequences, np.arange(len(used))):
             return Target(tags, given, used)
         states = np.zeros(self.training.starts[-1], dtype=np.int8)
-        states[_ranges(self.training.starts, sequences)] = given
+        states[ranges(self.training.starts, sequences)] = given
         return Target(tags, states, used)
 
     def _keys_of(self, documents: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -137,7 +137,7 @@ def design_of(
     kept = kept[np.argsort(sizes[kept], kind="stable")]  # loops of equal length are predictable
     numbers = np.zeros(len(sizes), dtype=np.uint32)
     numbers[kept] = np.arange(len(kept))
-    members = features.members[valued][_ranges(starts, kept)]
+    members = features.members[valued][ranges(starts, kept)]
     return Design(
         starts=features.starts_of(documents),
         bundles=np.ascontiguousarray(numbers[bundles]),
@@ -145,10 +145,3 @@ def design_of(
         rows=rows[members].astype(np.uint32),
         values=values[members].astype(np.float32),
     )
-
-
-def _ranges(starts: NDArray[np.int64], chosen: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The numbers starts[i]:starts[i + 1] of each chosen i, end to end."""
-    sizes = np.diff(starts)[chosen]
-    shifts: NDArray[np.int64] = np.repeat(starts[chosen + 1] - np.cumsum(sizes), sizes)
-    return shifts + np.arange(len(shifts))

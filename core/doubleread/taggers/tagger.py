@@ -10,13 +10,13 @@ from typing import Literal
 
 import numpy as np
 
-from doubleread.corpus.model import Reading, Span
+from doubleread.corpus.model import Reading
 from doubleread.corpus.tokens import Tokens
 from doubleread.taggers import parts_of_speech
 from doubleread.taggers.batch import Batch, Weights
-from doubleread.taggers.features import Features, FeatureSet, named_features, renumbered
+from doubleread.taggers.features import Features, FeatureSet, named_features, renumbered, words_of
 from doubleread.taggers.learners import LEARNERS
-from doubleread.taggers.tags import fragments_of
+from doubleread.taggers.tags import spans_of
 
 
 @dataclass(frozen=True)
@@ -88,12 +88,8 @@ class Tagger:
         tagged = import_module(LEARNERS[self.recipe.learner].module).tag(self.weights, features)
         readings = []
         for text, words, (start, end) in zip(texts, tokens, pairwise(features.starts), strict=True):
-            spans = (
-                Span((fragment,), concept)
-                for concept, tags in zip(self.training.concepts, tagged, strict=True)
-                for fragment in fragments_of(tags[start:end], words)
-            )
-            readings.append(Reading(tuple(sorted(spans)), trained_on=self.has_learned(text)))
+            own = zip(self.training.concepts, (tags[start:end] for tags in tagged), strict=True)
+            readings.append(Reading(tuple(spans_of(own, words)), trained_on=self.has_learned(text)))
         return readings
 
     @cached_property
@@ -116,11 +112,7 @@ def word_features(
         return Features(starts, no_bundles, starts[:1], np.zeros(0, np.int32), 0), []
     tagged = None
     if tagger := parts_of_speech.choose_tagger(parts_of_speech.AUTOMATIC, recipe.language):
-        words = [
-            [text[start:end] for start, end in zip(own.starts, own.ends, strict=True)]
-            for text, own in zip(texts, tokens, strict=True)
-        ]
-        tagged = parts_of_speech.tag_words(tagger, words)
+        tagged = parts_of_speech.tag_words(tagger, list(map(words_of, texts, tokens)))
     return named_features(texts, tokens, recipe.features, recipe.language, tagged)
 
 

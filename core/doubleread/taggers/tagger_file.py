@@ -7,14 +7,15 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Any, get_args
+from typing import Any
 
+import msgspec
 import numpy as np
 
 from doubleread.errors import DoublereadError
-from doubleread.taggers.features import LANGUAGES, FeatureSet
+from doubleread.taggers.features import LANGUAGES
 from doubleread.taggers.learners import LEARNERS
-from doubleread.taggers.tagger import Recipe, Score, Tagger, Training
+from doubleread.taggers.tagger import Recipe, Tagger, Training
 
 SUFFIX = ".tagger"
 # Raise this when an older file would tag differently: its tokens, features or arrays have changed.
@@ -90,19 +91,18 @@ def _checksum(members: Mapping[str, bytes]) -> bytes:
 
 
 def _tagger(about: Mapping[str, Any], members: Mapping[str, bytes]) -> Tagger:
-    recipe, training = Recipe(**about["recipe"]), about["training"]
-    if recipe.features not in get_args(FeatureSet) or recipe.language not in LANGUAGES:
-        raise ValueError("There are no such features.")
+    recipe = msgspec.convert(about["recipe"], Recipe)
+    if recipe.language not in LANGUAGES:
+        raise ValueError("There is no such language.")
     if LEARNERS[recipe.learner].needs_vectors != isinstance(recipe.encoder, str):
         raise ValueError("The encoder does not fit the learner.")
-    scores = {
-        "overall": Score(**training["overall"]),
-        "concepts": {name: Score(**score) for name, score in training["concepts"].items()},
-    }
     weights = {
         name.removesuffix(_ARRAY): np.load(io.BytesIO(member), allow_pickle=False)
         for name, member in members.items()
         if name.endswith(_ARRAY)
     }
-    texts, names = frozenset(json.loads(members[_TEXTS])), json.loads(members[_NAMES])
-    return Tagger(recipe, Training(**training | scores), texts, names, weights)
+    texts, names = (
+        msgspec.convert(json.loads(members[name]), list[str]) for name in (_TEXTS, _NAMES)
+    )
+    training = msgspec.convert(about["training"], Training)
+    return Tagger(recipe, training, frozenset(texts), names, weights)

@@ -1,9 +1,13 @@
 """Between spans, B/I/O tags and t-unit counts."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 
-from doubleread.corpus.model import Fragment
+from doubleread.corpus.model import Fragment, Span
 from doubleread.corpus.tokens import Tokens
 
 OUTSIDE, BEGIN, INSIDE = 0, 1, 2
@@ -16,6 +20,28 @@ def tags_of(units: int, tokens: int) -> Tags:
     covered = np.unpackbits(packed, bitorder="little")[: 2 * tokens].astype(np.int8)
     separator_before, token = covered[0::2], covered[1::2]
     return token * (BEGIN + separator_before)
+
+
+def tags_by_concept(spans: Iterable[Span], tokens: Tokens) -> dict[str, Tags]:
+    """Of one document, for each concept that it holds."""
+    fragments: dict[str, list[Fragment]] = defaultdict(list)
+    for span in spans:
+        fragments[span.concept] += span.fragments
+    return {name: tags_of(tokens.covered(own), len(tokens)) for name, own in fragments.items()}
+
+
+def tags_from(
+    spans: Sequence[Iterable[Span]], tokens: Sequence[Tokens], concepts: Sequence[str]
+) -> Tags:
+    """[concept, token], of several documents end to end. Any other concept is passed over."""
+    starts = np.cumsum([0, *map(len, tokens)])
+    tags = np.zeros((len(concepts), starts[-1]), np.int8)
+    rows = {concept: row for row, concept in enumerate(concepts)}
+    for own, words, (start, end) in zip(spans, tokens, pairwise(starts), strict=True):
+        for concept, marked in tags_by_concept(own, words).items():
+            if concept in rows:
+                tags[rows[concept], start:end] = marked
+    return tags
 
 
 def _continues(tags: Tags, places: NDArray[np.intp]) -> NDArray[np.bool_]:
@@ -50,3 +76,12 @@ def fragments_of(tags: Tags, tokens: Tokens) -> list[Fragment]:
         start = fragments.pop()[0] if continues else tokens.starts[i]
         fragments.append((start, tokens.ends[i]))
     return fragments
+
+
+def spans_of(by_concept: Iterable[tuple[str, Tags]], tokens: Tokens) -> list[Span]:
+    """Those that one document's tags describe, in order."""
+    return sorted(
+        Span((fragment,), concept)
+        for concept, tags in by_concept
+        for fragment in fragments_of(tags, tokens)
+    )

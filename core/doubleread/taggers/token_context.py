@@ -9,7 +9,7 @@ from unicodedata import normalize
 import numpy as np
 
 from doubleread.corpus.tokens import Tokens
-from doubleread.taggers.features import Vectors
+from doubleread.taggers.features import Vectors, separators_of, words_of
 
 _NEIGHBOUR = 0.19  # each one's share of a token's vector
 _MARKS = ("\n", "-–", ",;、", ".。", ":", "([", ")]", "/")
@@ -19,10 +19,10 @@ def in_context(vectors: Vectors, text: str, tokens: Tokens) -> Vectors:
     """Most encoders see neither capitals nor line ends, by which notes set their items apart."""
     padded = np.pad(vectors.astype(np.float32), ((1, 1), (0, 0)), mode="edge")
     blended = (1 - 2 * _NEIGHBOUR) * padded[1:-1] + _NEIGHBOUR * (padded[:-2] + padded[2:])
-    words = (text[start:end] for start, end in zip(tokens.starts, tokens.ends, strict=True))
-    cases = [(w.isupper(), w.istitle(), w.islower(), not w.isalpha()) for w in words]
-    edges = zip([0, *tokens.ends], [*tokens.starts, len(text)], strict=True)
-    gaps = np.array([_gap(text[start:end]) for start, end in edges])
+    cases = [
+        (w.isupper(), w.istitle(), w.islower(), not w.isalpha()) for w in words_of(text, tokens)
+    ]
+    gaps = np.array(list(map(_gap, separators_of(text, tokens))))
     return np.hstack([blended, np.array(cases), gaps[:-1], gaps[1:]]).astype(np.float16)
 
 

@@ -16,14 +16,15 @@ from doubleread.experiment.study import (
     tag_sources,
     token_offsets,
 )
-from doubleread.store import connection, documents
+from doubleread.store import catalogue, connection, documents, readings
+from doubleread.store.connection import Connection
 from doubleread.store.documents import StoredDocument
 from doubleread.taggers import parts_of_speech
-from doubleread.taggers.features import extract_features
+from doubleread.taggers.features import extract_features, words_of
 from doubleread.taggers.learners import LEARNERS
 from doubleread.taggers.pretrained import find_encoder
-from doubleread.workflows.compare.versions import load_versions, versions
-from doubleread.workflows.experiment.models import model_notices, without_training_documents
+from doubleread.wording import counted
+from doubleread.workflows.compare.versions import Versions, load_versions, versions
 from doubleread.workflows.experiment.runs import load_run, readings_hash
 from doubleread.workflows.experiment.vectors import check_size, with_vectors
 from doubleread.workflows.jobs.runner import Attempt
@@ -38,7 +39,7 @@ def load_study(attempt: Attempt, jobs: int | None = None) -> tuple[Study, Basis]
             raise DoublereadError("The labels changed before the run began. Start a new run.")
         every = versions(db, run.layers, latest=settings.after_correction)
         read = without_training_documents(db, run.layers, every)
-        of_models = model_notices(db, run.coders, len(every) - len(read))
+        of_models = _model_notices(db, run.coders, len(every) - len(read))
         loaded = load_versions(db, {pk: by for pk, by in read.items() if by.keys() & run.coders})
     # In the order of the ids, so that the order of importing changes no result.
     loaded.sort(key=lambda pair: pair[0].document.id)
@@ -100,6 +101,25 @@ def load_study(attempt: Attempt, jobs: int | None = None) -> tuple[Study, Basis]
     )
 
 
+def without_training_documents(db: Connection, names: Sequence[str], read: Versions) -> Versions:
+    """There, a model repeats the labels that it learned, so they can neither train nor test."""
+    layers = catalogue.layers(db)
+    seen = {pk for name in names for pk in readings.trained_on(db, layers[name])}
+    return {pk: by for pk, by in read.items() if pk not in seen}
+
+
+def _model_notices(db: Connection, pair: Sequence[str], left_out: int) -> list[str]:
+    models = [name for name in pair if catalogue.layer_kind(db, name) == "model"]
+    said = [f"Left out: {counted(left_out, 'document')} used to train a model."] * bool(left_out)
+    if len(models) == 1:
+        (coder,) = set(pair) - set(models)
+        said.append(
+            f"“{models[0]}” is a model, so the answer is the one tested against “{coder}”. The "
+            "other direction only shows how well a tagger imitates the model."
+        )
+    return said
+
+
 def _parts_of_speech(
     attempt: Attempt, tagger: str, stored: Sequence[StoredDocument], tokens: Sequence[Tokens]
 ) -> list[list[str]]:
@@ -107,7 +127,7 @@ def _parts_of_speech(
     with connection.reading(attempt.path) as db:
         tags = documents.parts_of_speech(db, cache, (row.pk for row in stored)) if cache else {}
     missing = {
-        row.pk: [row.document.text[s:e] for s, e in zip(words.starts, words.ends, strict=True)]
+        row.pk: words_of(row.document.text, words)
         for row, words in zip(stored, tokens, strict=True)
         if row.pk not in tags or len(tags[row.pk]) != len(words)
     }

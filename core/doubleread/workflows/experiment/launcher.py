@@ -10,19 +10,19 @@ from doubleread.corpus.folds import patient_of
 from doubleread.errors import DoublereadError
 from doubleread.experiment.duration import ENCODING_SECONDS, expected_seconds
 from doubleread.experiment.execution import Workers
-from doubleread.experiment.settings import Settings
+from doubleread.experiment.settings import Settings, check_concepts
 from doubleread.experiment.study import Division, divide
 from doubleread.pool import cores
-from doubleread.store import catalogue, connection, documents, jobs, runs, vector_cache
+from doubleread.store import catalogue, connection, documents, jobs, revisions, runs, vector_cache
 from doubleread.store.connection import Connection
 from doubleread.taggers.parts_of_speech import choose_tagger
 from doubleread.taggers.pretrained import find_encoder
 from doubleread.workflows.cache import inputs
 from doubleread.workflows.cache.figures import figure
 from doubleread.workflows.compare.counts import pair_counts
-from doubleread.workflows.compare.versions import versions
+from doubleread.workflows.compare.versions import Versions, versions
 from doubleread.workflows.experiment import trainer
-from doubleread.workflows.experiment.models import without_training_documents
+from doubleread.workflows.experiment.inputs import without_training_documents
 from doubleread.workflows.experiment.runs import get_run, is_outdated, load_run, readings_hash
 from doubleread.workflows.jobs.progress import Progress, silent
 from doubleread.workflows.jobs.runner import attempting, check_seen, detach, makes_needless
@@ -89,7 +89,8 @@ def launch(path: Path, pair: tuple[str, str], settings: Settings, seen: int | No
             if same and makes_needless(run.job, seen):
                 return run.number
         start = _add_run(db, pair, settings, used)
-    return run_detached(path, start)
+    detach(path, *start)
+    return start.run
 
 
 def new_run(path: Path, pair: tuple[str, str], settings: Settings) -> Start:
@@ -122,12 +123,23 @@ def _checked_readings(db: Connection, pair: tuple[str, str], settings: Settings)
 
 
 def _likely_division(db: Connection, pair: tuple[str, str], settings: Settings) -> Division:
-    """Without reading the texts, so copies among them can still change it."""
+    """Without reading the texts, so copies among them can still change it.
+
+    It refuses too few documents, and too many concepts.
+    """
     every = versions(db, pair, latest=settings.after_correction)
     readers = without_training_documents(db, pair, every)
+    check_concepts(_count_concepts(db, readers), pair)
     fields = documents.all_fields(db)
     read = np.array([[name in names for names in readers.values()] for name in pair], np.bool_)
     return divide(pair, read, settings, [patient_of(fields[pk]) for pk in readers])
+
+
+def _count_concepts(db: Connection, read: Versions) -> int:
+    """As they are called now: merged ones count once, and those left out not at all."""
+    names, pks = catalogue.concept_names(db), (pk for by in read.values() for pk in by.values())
+    marked = revisions.spans_by_concept(db, pks).values()
+    return len({names[pk] for by_concept in marked for pk in by_concept if pk in names})
 
 
 def _add_run(db: Connection, pair: tuple[str, str], settings: Settings, used: str) -> Start:
@@ -137,7 +149,7 @@ def _add_run(db: Connection, pair: tuple[str, str], settings: Settings, used: st
 
 
 def resume(path: Path, number: int, seen: int) -> None:
-    run_detached(path, reopen_run(path, number, seen))
+    detach(path, *reopen_run(path, number, seen))
 
 
 def reopen_run(path: Path, number: int, seen: int | None = None) -> Start:
@@ -156,8 +168,3 @@ def run_here(path: Path, start: Start, workers: Workers, progress: Progress = si
     with attempting(path, *start, progress) as attempt:
         trainer.train(attempt, workers)
     return attempt.job
-
-
-def run_detached(path: Path, start: Start) -> int:
-    detach(path, *start)
-    return start.run

@@ -1,19 +1,18 @@
 """What a run's taggers made of single test documents."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from doubleread.corpus.model import Document, Span
-from doubleread.corpus.tokens import Tokens, tokenize
+from doubleread.corpus.tokens import tokenize
 from doubleread.errors import DoublereadError
 from doubleread.experiment.results import Series, Trial
 from doubleread.store import connection, documents, runs
-from doubleread.taggers.tags import fragments_of, tags_of
+from doubleread.taggers.tags import spans_of, tags_by_concept
 from doubleread.workflows.compare.versions import load_versions, versions
-from doubleread.workflows.experiment.runs import Run, counts_at_ends, trial_key
+from doubleread.workflows.experiment.runs import Run, counts_at_ends
 
 COLUMNS = ("learner", "authoritative", "lambda", "document", "start", "end", "concept")
 
@@ -35,7 +34,8 @@ def errors_by_document(path: Path, run: Run, learner: str, alpha: int) -> dict[s
         ends = counts_at_ends(db, run.number, Trial(learner, Series.MIX, alpha))
     if ends is None:
         return dict.fromkeys(tested, 0)
-    growth = (ends.other - ends.own)[..., 1:].sum(axis=(1, 2)).tolist()
+    own, other = ends
+    growth = (other - own)[..., 1:].sum(axis=(1, 2)).tolist()
     return dict(sorted(zip(tested, growth, strict=True), key=lambda item: -item[1]))
 
 
@@ -51,7 +51,8 @@ def tagged_document(path: Path, run: Run, trial: Trial, document: str) -> Tagged
         among = list(documents.pks(db, [document]).values())
         read = versions(db, [coder], among, latest=run.settings.after_correction)
         ((stored, readings),) = load_versions(db, read)
-    truth = _as_tagged(readings[coder].spans, tokenize(stored.document.text))
+    tokens = tokenize(stored.document.text)
+    truth = spans_of(tags_by_concept(readings[coder].spans, tokens).items(), tokens)
     return TaggedDocument(stored.document, truth, predicted)
 
 
@@ -77,17 +78,9 @@ def prediction_records(path: Path, run: Run, document: str) -> list[dict[str, An
 
 def _predicted(path: Path, run: Run, trial: Trial, document: str) -> list[Span] | None:
     with connection.reading(path) as db:
-        spans = runs.predictions(db, run.number, trial_key(trial))
+        spans = runs.predictions(db, run.number, trial)
     if spans is None or run.basis is None:
         return None
     here = spans[spans[:, 0] == run.basis.test_documents[trial.alpha].index(document)].tolist()
     concepts = run.basis.concepts
     return sorted(Span(((start, end),), concepts[concept]) for _, concept, start, end in here)
-
-
-def _as_tagged(spans: Sequence[Span], tokens: Tokens) -> list[Span]:
-    tagged = []
-    for concept in {span.concept for span in spans}:
-        units = tokens.covered(f for s in spans if s.concept == concept for f in s.fragments)
-        tagged += [Span((f,), concept) for f in fragments_of(tags_of(units, len(tokens)), tokens)]
-    return sorted(tagged)

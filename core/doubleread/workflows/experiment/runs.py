@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +30,6 @@ from doubleread.store import catalogue, connection, jobs, readings, runs
 from doubleread.store.connection import Connection
 from doubleread.store.jobs import Job
 from doubleread.taggers.batch import STEP_LIMIT
-from doubleread.values import replace
 from doubleread.workflows.cache import inputs
 from doubleread.workflows.cache.figures import cached, figure
 from doubleread.workflows.compare.versions import versions
@@ -73,11 +72,6 @@ class Run:
     @property
     def layers(self) -> tuple[str, ...]:
         return (*self.coders, *self.settings.other_layers)
-
-
-class Ends(NamedTuple):
-    own: Counts  # of the taggers trained on α's labels
-    other: Counts  # on β's
 
 
 def list_runs(path: Path) -> list[Run]:
@@ -174,7 +168,10 @@ def run_findings(path: Path, run: Run) -> Findings:
     with connection.reading(path) as db:
         basis = load_run(db, run.number).basis  # it may have come since `run` was read
         rows = runs.trials(db, run.number, without=Series.SWAP)
-    outcomes = [Outcome(_trial(row.key), row.kappa, row.documents, row.totals) for row in rows]
+    outcomes = [
+        Outcome(Trial(learner, Series(series), *place), *scores)
+        for (learner, series, *place), scores in rows.items()
+    ]
     # The coder test needs λ = 0 and 100 even where the curves leave them out.
     shown = points(
         outcome
@@ -224,7 +221,7 @@ def _exchange(path: Path, number: int, trial: Trial, basis: Basis, cost: Cost) -
     shape = (Series.LEARN_ALPHA, Series.LEARN_BETA), LEARNING_STEPS, range(LEARNING_REPEATS)
     counts = []
     for series, step, repeat in product(*shape):
-        key = trial_key(replace(trial, series=series, step=step, repeat=repeat))
+        key = trial._replace(series=series, step=step, repeat=repeat)
         with connection.reading(path) as db:
             if (by_concept := runs.counts(db, number, key)) is None:
                 return None
@@ -261,7 +258,7 @@ def _costs(path: Path, number: int, trial: Trial, refits: Sequence[int]) -> list
     patients, refitted = basis.patients_tested(trial.alpha), []
     for refit in refits:
         with connection.reading(path) as db:  # briefly, since a reader holds up every writer
-            swapped = counts_at_ends(db, number, replace(trial, series=Series.SWAP, repeat=refit))
+            swapped = counts_at_ends(db, number, trial._replace(series=Series.SWAP, repeat=refit))
         if swapped is None:  # the run has just been deleted
             return []
         refitted.append(loss_and_variance(*(by_patient(end, patients) for end in swapped)))
@@ -269,15 +266,7 @@ def _costs(path: Path, number: int, trial: Trial, refits: Sequence[int]) -> list
     return with_basis(judged, basis, trial.alpha)
 
 
-def counts_at_ends(db: Connection, number: int, trial: Trial) -> Ends | None:
-    """Of this trial at λ = 0 and at λ = 100, once both are in."""
-    own, other = (runs.counts(db, number, trial_key(replace(trial, step=s))) for s in (0, 100))
-    return None if own is None or other is None else Ends(own, other)
-
-
-def trial_key(trial: Trial) -> runs.TrialKey:
-    return runs.TrialKey(trial.learner, trial.series.value, trial.alpha, trial.step, trial.repeat)
-
-
-def _trial(key: runs.TrialKey) -> Trial:
-    return Trial(key.learner, Series(key.series), key.alpha, key.step, key.repeat)
+def counts_at_ends(db: Connection, number: int, trial: Trial) -> tuple[Counts, Counts] | None:
+    """Of this trial at λ = 0, on α's labels, and at λ = 100, on β's. None until both are in."""
+    own, other = (runs.counts(db, number, trial._replace(step=step)) for step in (0, 100))
+    return None if own is None or other is None else (own, other)

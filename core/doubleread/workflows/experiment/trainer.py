@@ -19,7 +19,7 @@ from doubleread.store import runs
 from doubleread.taggers.learners import LEARNERS, load_engine
 from doubleread.values import replace
 from doubleread.workflows.experiment.inputs import load_study
-from doubleread.workflows.experiment.runs import get_run, load_run, run_comparisons, trial_key
+from doubleread.workflows.experiment.runs import get_run, load_run, run_comparisons
 from doubleread.workflows.jobs.progress import collector_paused
 from doubleread.workflows.jobs.runner import Attempt
 
@@ -57,9 +57,7 @@ def train(attempt: Attempt, workers: Workers) -> None:
     comparisons = run_comparisons(attempt.path, get_run(attempt.path, attempt.job))
     attempt.report("Finished")
     with attempt.writing() as db:
-        runs.set_tests(
-            db, attempt.job, [comparison_record(comparison) for comparison in comparisons]
-        )
+        runs.set_tests(db, attempt.job, list(map(comparison_record, comparisons)))
         runs.clear_checkpoints(db, attempt.job)
 
 
@@ -104,9 +102,7 @@ def _record_regularisation(attempt: Attempt, l2: Penalties) -> None:
     for (learner, _), value in l2.items():
         by_learner.setdefault(learner, []).append(value)
     with attempt.writing() as db:
-        # As it is stored now, since a concept may have been renamed meanwhile.
-        if basis := load_run(db, attempt.job).basis:
-            runs.set_basis(db, attempt.job, asdict(replace(basis, l2=by_learner)))
+        runs.set_l2(db, attempt.job, by_learner)
 
 
 def _work(
@@ -140,7 +136,7 @@ def _save(attempt: Attempt, result: TaskResult, trials: list[tuple[Outcome, Deta
             runs.note_limit(db, attempt.job)
         runs.add_checkpoint(db, attempt.job, result.name, result.counts, result.predictions)
         for outcome, detail in trials:
-            row = runs.TrialRow(
-                trial_key(outcome.trial), outcome.kappa, outcome.documents, outcome.totals
+            scores = outcome.kappa, outcome.documents, outcome.totals
+            runs.add_trial(
+                db, attempt.job, outcome.trial, scores, detail.counts, detail.predictions
             )
-            runs.add_trial(db, attempt.job, row, detail.counts, detail.predictions)

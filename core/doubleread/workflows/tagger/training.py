@@ -15,7 +15,7 @@ from doubleread.corpus.tokens import tokenize
 from doubleread.errors import DoublereadError
 from doubleread.experiment import cross_validation
 from doubleread.experiment.cross_validation import Course
-from doubleread.experiment.settings import make_settings
+from doubleread.experiment.settings import check_concepts, make_settings
 from doubleread.experiment.study import FOLDS
 from doubleread.store import connection
 from doubleread.taggers import tagger_file
@@ -23,6 +23,7 @@ from doubleread.taggers.batch import STEP_LIMIT
 from doubleread.taggers.learners import LEARNERS
 from doubleread.taggers.pretrained import find_encoder
 from doubleread.taggers.tagger import Recipe, Tagger, Training, digest_of, fit, word_features
+from doubleread.taggers.tags import tags_from
 from doubleread.values import replace
 from doubleread.workflows.compare.versions import load_versions, versions
 from doubleread.workflows.experiment.vectors import with_vectors
@@ -30,7 +31,6 @@ from doubleread.workflows.jobs.progress import Progress, collector_paused, silen
 from doubleread.workflows.project import layers, overview
 from doubleread.workflows.project.files import check_out, drafting, read_file
 
-MOST_CONCEPTS = 300  # each is a model of its own, which is trained six times
 _NO_CANDIDATES = "Negative and invalid candidates count as unmarked text."
 
 
@@ -63,14 +63,10 @@ def train(path: Path, recipe: Recipe, progress: Progress = silent) -> Tagger:
             for span in own:
                 mentions[span.concept].add((document, span.fragments))
         concepts = sorted(mentions)
-        if len(concepts) > MOST_CONCEPTS:
-            raise DoublereadError(
-                f"“{recipe.layer}” has {len(concepts):,} concepts, and a tagger learns at most "
-                f"{MOST_CONCEPTS}. Leave out the rare ones, or export training sets instead."
-            )
+        check_concepts(len(concepts), [recipe.layer])
         texts, patients = [note.text for note in notes], [patient_of(n.fields) for n in notes]
         tokens, groups = list(map(tokenize, texts)), groups_of(patients, texts)
-        tags = cross_validation.tags_from(spans, tokens, concepts)
+        tags = tags_from(spans, tokens, concepts)
         if not tags.any():
             raise DoublereadError(
                 f"“{recipe.layer}” marks no word, so there is nothing to learn. Choose another."
