@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from doubleread.agreement.bootstrap import Estimate
 from doubleread.cli import application
 from doubleread.experiment.exchange import Exchange, exchange_rate
 from doubleread.experiment.findings import Findings
-from doubleread.experiment.outlook import deciding_outlook, outlook
+from doubleread.experiment.outlook import deciding_outlook, more_to_decide, outlook
 from doubleread.experiment.significance import Loss
+from doubleread.experiment.stand_in import Gap, StandIn
 from doubleread.experiment.verdict import Comparison, Cost, Sample
 from doubleread.report.experiment import advice
 from doubleread.values import replace
@@ -140,3 +142,12 @@ def test_the_library_the_command_and_the_report_say_the_same(tmp_path):
         for sentence in (row.sentence, row.advice, *shown["conjecture"]):
             assert sentence in " ".join(text.split())
     assert shown["conjecture"][0].startswith("ben marks")
+
+
+@pytest.mark.parametrize("loss", [-0.005, 0.02, 0.04])
+def test_a_stand_in_needs_as_many_more_documents_as_a_run_with_its_interval(loss):
+    difference, f1 = Estimate(-loss, -loss - 0.03, -loss + 0.03), Estimate(0.8)
+    gap = Gap(100, f1, f1, difference, None, None, None)
+    result = StandIn("bot", ("A", "B"), "t-unit", 100, None, gap, {}, 0, 0)
+    more = deciding_outlook(cost_of(loss, 0.03), 2).more_documents
+    assert (more_to_decide(result, 2), more_to_decide(result, 10)) == (more, None)

@@ -1,4 +1,4 @@
-"""About how many more doubly coded documents would decide a verdict that is still open.
+"""About how many more documents would decide an open verdict, of a run or on a stand-in.
 
 The number depends on how far the true loss is from the tolerance, which is just what is not known.
 Taking today's estimate for the truth would ask for endless documents where it happens to lie near
@@ -15,7 +15,8 @@ from math import ceil, sqrt
 from statistics import NormalDist
 
 from doubleread.experiment.significance import NORMAL_TAIL
-from doubleread.experiment.verdict import Cost
+from doubleread.experiment.stand_in import StandIn
+from doubleread.experiment.verdict import Cost, Sample
 
 EVEN_CHANCE = 0.5
 # Even a loss right at the tolerance has that chance with 19 times the data.
@@ -24,39 +25,77 @@ _MOST_TIMES = 20
 
 @dataclass(frozen=True)
 class Outlook:
-    """Of a run with more doubly coded documents, which tests on all of α's."""
+    """With more documents. A run is taken to test on all of α's."""
 
     more_documents: int
     margin: float  # half of its interval's width
     chance: float  # that it is called safe or harmful
 
 
-def deciding_outlook(cost: Cost, tolerance: float) -> Outlook | None:
-    """At a round number of documents. None where there is nothing to decide."""
-    if cost.verdict(tolerance) != "too little data to tell" or cost.sample is None:
-        return None
+@dataclass(frozen=True)
+class _Interval:
+    """Of a loss in F1, as it is today."""
 
-    def suffices(more: int) -> bool:
-        then = outlook(cost, more, tolerance)
-        return then is None or then.chance >= EVEN_CHANCE
-
-    most = _MOST_TIMES * max(cost.sample.shared, cost.sample.tested)
-    needed = bisect_left(range(most), True, key=suffices)
-    step = 10 ** max(1, len(str(needed)) - 2)
-    return outlook(cost, step * ceil(needed / step), tolerance)
+    middle: float
+    margin: float
+    sample: Sample
+    training_share: float = 0  # of its variance; the rest is the test set's
 
 
 def outlook(cost: Cost, more: int, tolerance: float) -> Outlook | None:
-    """Each of the interval's two variances falls in proportion to the documents behind it."""
-    loss, sample = cost.loss, cost.sample
-    if sample is None or loss.margin is None or loss.training_share is None:
+    today = _interval_of(cost)
+    return _with_more(today, more, tolerance) if today else None
+
+
+def deciding_outlook(cost: Cost, tolerance: float) -> Outlook | None:
+    """None where there is nothing to decide."""
+    today = _interval_of(cost) if cost.verdict(tolerance) == "too little data to tell" else None
+    return _deciding(today, tolerance) if today else None
+
+
+def more_to_decide(result: StandIn, tolerance: float) -> int | None:
+    """Documents for the candidate and the coders to read. None where there is nothing to decide."""
+    low, high = result.overall.difference.low, result.overall.difference.high
+    if (
+        low is None
+        or high is None
+        or result.overall.verdict(tolerance) != "too little data to tell"
+    ):
         return None
-    left = loss.training_share * sample.shared / (sample.shared + more)
-    left += (1 - loss.training_share) * sample.tested / (sample.tested + sample.untested + more)
-    margin = loss.margin * sqrt(left)
+    sample = Sample(result.documents, result.documents, untested=0)
+    return _deciding(
+        _Interval(-(low + high) / 2, (high - low) / 2, sample), tolerance
+    ).more_documents
+
+
+def _interval_of(cost: Cost) -> _Interval | None:
+    loss = cost.loss
+    if cost.sample is None or loss.margin is None or loss.training_share is None:
+        return None
+    return _Interval(loss.value, loss.margin, cost.sample, loss.training_share)
+
+
+def _deciding(today: _Interval, tolerance: float) -> Outlook:
+    """At a round number of documents."""
+
+    def suffices(more: int) -> bool:
+        return _with_more(today, more, tolerance).chance >= EVEN_CHANCE
+
+    most = _MOST_TIMES * max(today.sample.shared, today.sample.tested)
+    needed = bisect_left(range(most), True, key=suffices)
+    step = 10 ** max(1, len(str(needed)) - 2)
+    return _with_more(today, step * ceil(needed / step), tolerance)
+
+
+def _with_more(today: _Interval, more: int, tolerance: float) -> Outlook:
+    """Each of the interval's two variances falls in proportion to the documents behind it."""
+    sample = today.sample
+    left = today.training_share * sample.shared / (sample.shared + more)
+    left += (1 - today.training_share) * sample.tested / (sample.tested + sample.untested + more)
+    margin = today.margin * sqrt(left)
     # The later estimate is today's, with the weight `left`, and that of the new documents.
-    distance = abs(loss.value - tolerance / 100) * (1 + left) / 2
-    movement = loss.margin / NORMAL_TAIL * sqrt(max(0, 1 - left**2) / 2)
+    distance = abs(today.middle - tolerance / 100) * (1 + left) / 2
+    movement = today.margin / NORMAL_TAIL * sqrt(max(0, 1 - left**2) / 2)
     if not movement:
         return Outlook(more, margin, float(distance > margin))
     later = NormalDist(distance, movement)

@@ -13,7 +13,13 @@ from doubleread.agreement.bootstrap import RESAMPLES, Estimate, Resampled, estim
 from doubleread.agreement.coefficients import Values, f1
 from doubleread.agreement.counts import UNITS, PairCounts
 from doubleread.division import defined, ratio
-from doubleread.experiment.verdict import FEWEST_DOCUMENTS, LOWEST_F1, TOLERANCE, Verdict
+from doubleread.experiment.verdict import (
+    FEWEST_DOCUMENTS,
+    LOWEST_F1,
+    TOLERANCE,
+    Verdict,
+    verdict_on,
+)
 from doubleread.wording import counted
 
 MENTION = "mention"
@@ -37,9 +43,7 @@ class Gap:
         low, high = self.difference.low, self.difference.high
         if self.withheld_because or low is None or high is None:
             return None
-        if -100 * low < tolerance:
-            return "safe"
-        return "harmful" if -100 * high > tolerance else "too little data to tell"
+        return verdict_on(-high, -low, tolerance)
 
 
 @dataclass(frozen=True)
@@ -78,11 +82,8 @@ def measure_stand_in(
     def gap(scope: _Scope) -> Gap:
         documents = sorted(holding[scope])
         groups = len(set(bootstrap.groups[documents].tolist()))
-        team, own, (precision, recall) = (
-            human[scope][2:],
-            candidate[scope][2:],
-            candidate[scope][:2],
-        )
+        team, own = human[scope][2:], candidate[scope][2:]
+        precision, recall = candidate[scope][:2]
         difference = estimate(own - team, groups)
         return Gap(
             len(documents),
@@ -144,20 +145,3 @@ def _why_withheld(
     if human_f1 is not None and human_f1 < LOWEST_F1:
         return f"the coders’ F1 with each other is under {LOWEST_F1}, so there is no bar to clear"
     return "F1 is undefined" if difference.low is None else None
-
-
-def documents_to_decide(result: StandIn, tolerance: float) -> int | None:
-    """How many in all would take the interval clear of the tolerance, if the difference stays.
-
-    An interval narrows with the root of their number. None if a hundred times as many would not do.
-    """
-    value, low, high = (getattr(result.overall.difference, end) for end in ("value", "low", "high"))
-    if result.overall.verdict(tolerance) != "too little data to tell":
-        return None
-    margin = value + tolerance / 100
-    reach = value - low if margin > 0 else high - value
-    if reach > 10 * abs(margin) or not margin:
-        return None
-    needed = result.documents * (reach / margin) ** 2
-    step = 10 ** max(1, len(str(int(needed))) - 2)
-    return int(needed // step + 1) * int(step)

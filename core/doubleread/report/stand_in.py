@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from doubleread.experiment.stand_in import MENTION, Gap, StandIn, documents_to_decide
+from doubleread.experiment.outlook import more_to_decide
+from doubleread.experiment.stand_in import MENTION, Gap, StandIn
 from doubleread.report.grids import HOLDING, Grid, Row, interval_notes, with_interval
 from doubleread.report.plots import (
     CODER_COLOURS,
@@ -67,8 +68,8 @@ def explanations(result: StandIn, tolerance: float) -> list[str]:
             "There is too little data to tell whether the loss is under the "
             f"{tolerance:g} points that you tolerate."
         )
-        if needed := documents_to_decide(result, tolerance):
-            said.append(f"If it stayed as it is, about {needed:,} documents in all would decide.")
+        if more := more_to_decide(result, tolerance):
+            said.append(f"Expect to need at least {more:,} more documents to decide it.")
     for verdict in ("safe", "harmful"):
         named = [name for name, own in result.concepts.items() if own.verdict(tolerance) == verdict]
         if named and verdict != gap.verdict(tolerance):
@@ -153,10 +154,11 @@ def _basis_record(result: StandIn, tolerance: float) -> Record:
 
 
 def stand_in_record(result: StandIn, tolerance: float) -> Record:
+    more = more_to_decide(result, tolerance)
     return {
         **_basis_record(result, tolerance),
         **_gap_record(result.overall, tolerance),
-        "documents_to_decide": documents_to_decide(result, tolerance),
+        "documents_to_decide": result.documents + more if more else None,
         "documents_trained_on": result.trained_on,
         "quotes_not_found": result.unplaced,
         "concepts": {name: _gap_record(gap, tolerance) for name, gap in result.concepts.items()},
