@@ -7,6 +7,8 @@ and relabels some of the reference's spans. Every step is the real command, in a
 """
 
 import argparse
+import json
+import math
 import random
 import re
 import tempfile
@@ -33,6 +35,11 @@ COMMANDS = {
     "report": "report {project} --text --out {folder}/report.html --xlsx {folder}/report.xlsx",
     "suggestions": "suggestions {project} --json",
     "suspects": "suspects {project} --coder coder0 --json",
+    # From one coder's file, since in the project every document has been read twice.
+    "next": "next {folder}/coder0.jsonl --keep-unsure --coder coder0 --share 1 --json",
+    "questions": "guideline questions {project} --json",
+    "answer": "guideline answer {project} {question} yes --reviewer Kim --json",
+    "breaches": "guideline breaches {project} --json",
     "feedback": "feedback {project} --coder coder0 --out {folder}/coder.html",
     "rounds": "rounds {project} --json",
     "info": "info {project} --json",
@@ -143,8 +150,20 @@ def costs(layers: Layers, folder: Path, commands: list[str]) -> Iterator[tuple[f
     run([*importing, reference, "--reference"], printed)
     yield run([*importing, *files], printed)
     for name in commands:
-        words = [word.format(project=project, folder=folder) for word in COMMANDS[name].split()]
+        command, question = COMMANDS[name], ""
+        if "{question}" in command and not (question := _first_question(project, printed)):
+            yield math.nan, math.nan
+            continue
+        words = [
+            w.format(project=project, folder=folder, question=question) for w in command.split()
+        ]
         yield run([*OURS, *words], printed)
+
+
+def _first_question(project: Path, printed: Path) -> str:
+    """A shape of one document has none, since nothing recurs."""
+    run([*OURS, "guideline", "questions", project, "--json"], printed)
+    return next((question["id"] for question in json.loads(printed.read_bytes())), "")
 
 
 def main() -> None:
