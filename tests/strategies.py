@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from doubleread.corpus.model import Span, united
+from doubleread.corpus.model import NumberedMention, Span, united
 
 TEXT = "no pain, + mild fever and dry cough at 3.5 mg"
 CONCEPTS = ("X", "Y", "Z")
@@ -22,3 +22,7 @@ span = st.builds(
 def readings(draw, coders=("ana", "ben")):
     pool = draw(st.lists(span, min_size=1, max_size=9))
     return {coder: draw(st.lists(st.sampled_from(pool), max_size=6)) for coder in coders}
+
+
+def numbered(spans):
+    return {NumberedMention(CONCEPTS.index(span.concept), span.fragments) for span in spans}

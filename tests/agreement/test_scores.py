@@ -14,7 +14,7 @@ from doubleread import Project
 from doubleread.agreement.batch_counts import count_documents
 from doubleread.agreement.coefficients import kappa
 from doubleread.agreement.counts import COLUMNS
-from tests.strategies import CONCEPTS, TEXT, readings
+from tests.strategies import CONCEPTS, TEXT, numbered, readings
 
 
 def explicit(text, fragments, unit):
@@ -44,10 +44,11 @@ def test_kappa_of_a_published_table():
 @settings(max_examples=150)
 @given(st.lists(readings(), max_size=3))
 def test_counts_match_explicit_labellings(documents):
-    sides = [[{s.mention for s in read[c]} for read in documents] for c in ("ana", "ben")]
+    sides = [[numbered(read[c]) for read in documents] for c in ("ana", "ben")]
     counted = count_documents([TEXT] * len(documents), *sides)
     assert counted.tokens.tolist() == [11] * len(documents)
-    counts = dict(zip(counted.used, counted.rows.tolist(), strict=True))
+    used = zip(counted.document.tolist(), (CONCEPTS[i] for i in counted.concept), strict=True)
+    counts = dict(zip(used, counted.rows.tolist(), strict=True))
     for (i, read), concept in itertools.product(enumerate(documents), CONCEPTS):
         a, b = ({s.fragments for s in spans if s.concept == concept} for spans in read.values())
         if not a and not b:

@@ -24,7 +24,7 @@ from doubleread.report.diagnosis.documents import drift_headline
 from doubleread.workflows.compare.counts import pair_counts
 from tests.agreement.test_scores import explicit
 from tests.diagnosis.conftest import parsed
-from tests.strategies import TEXT, readings
+from tests.strategies import TEXT, numbered, readings
 
 MILD = ("a [fever:SIGN] and then mild [pain:SIGN]", "a [fever:SIGN] and then [mild pain:SIGN]")
 DRUG = ("[fever:SIGN] despite [placebo:DRUG]", "[fever:SIGN] despite [placebo:CONTROL]")
@@ -157,7 +157,7 @@ def test_differences_account_for_every_disputed_unit_and_dispute(read):
         disputes,
     )
     differences = list(differences_in(compared, list(read), tokens))
-    rows = count_documents([TEXT], *([{s.mention for s in spans}] for spans in read.values())).rows
+    rows = count_documents([TEXT], *([numbered(spans)] for spans in read.values())).rows
     only = (sum(row[COLUMNS.index(f"t-unit only_{side}")] for row in rows) for side in "ab")
     lots = disputed_units(differences).items()
     assert [sum(n for lot, n in lots if lot.side == side) for side in (0, 1)] == list(only)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from itertools import chain
-from operator import itemgetter
+from operator import and_
 
 import numpy as np
 
@@ -14,45 +14,45 @@ from doubleread.agreement.stretches import (
     overlap_matches,
     stretches_of,
 )
-from doubleread.corpus.model import Mention
+from doubleread.corpus.model import NumberedMention
 from doubleread.corpus.tokens import token_edges
+
+_CONCEPTS = 2**31  # more than any concept's number
 
 
 @dataclass(frozen=True, eq=False)
 class Counted:
     tokens: Integers  # in each document
-    # Each document, by its position, with each concept that either coder used there; in order.
-    used: list[tuple[int, str]]
-    rows: Integers  # one of `counts.COLUMNS` for each of those
+    # A row of `counts.COLUMNS` for each document and concept that either coder used, in order.
+    document: Integers  # by its position
+    concept: Integers
+    rows: Integers
 
 
 def count_documents(
-    texts: Sequence[str], a: Sequence[Set[Mention]], b: Sequence[Set[Mention]]
+    texts: Sequence[str], a: Sequence[Set[NumberedMention]], b: Sequence[Set[NumberedMention]]
 ) -> Counted:
     """Given the two coders' mentions in each text."""
-    sides = a, b, [x & y for x, y in zip(a, b, strict=True)]
+    sides = a, b, list(map(and_, a, b))
     mentions = [list(chain.from_iterable(side)) for side in sides]
-    names = [list(map(itemgetter(1), listed)) for listed in mentions]
-    concepts = sorted({*names[0], *names[1]})
-    positions, width = {concept: i for i, concept in enumerate(concepts)}, max(1, len(concepts))
     # One number for each mention's document and concept.
     keys = [
-        np.repeat(np.arange(len(side)) * width, np.fromiter(map(len, side), np.int64))
-        + np.fromiter(map(positions.__getitem__, named), np.int64)
-        for side, named in zip(sides, names, strict=True)
+        np.repeat(np.arange(len(side)) * _CONCEPTS, np.fromiter(map(len, side), np.int64))
+        + np.array([mention.concept for mention in listed], np.int64)
+        for side, listed in zip(sides, mentions, strict=True)
     ]
-    used_keys = np.union1d(keys[0], keys[1])
-    used = [(key // width, concepts[key % width]) for key in used_keys.tolist()]
-    rows_a, rows_b, rows_exact = (np.searchsorted(used_keys, own) for own in keys)
+    used, rows = np.unique(np.hstack(keys), return_inverse=True)
+    rows_a, rows_b, rows_exact = np.split(rows, np.cumsum([len(keys[0]), len(keys[1])]))
+    document, concept = np.divmod(used, _CONCEPTS)
     characters = [
-        stretches_of(list(map(itemgetter(0), listed)), rows)
+        stretches_of([mention.fragments for mention in listed], rows)
         for listed, rows in zip(mentions, (rows_a, rows_b), strict=False)
     ]
 
     # A line break parts the texts, so that no token runs from one into the next.
     starts, ends = token_edges("\n".join(texts))
     text_starts = np.cumsum([0, *(len(text) + 1 for text in texts)])
-    origins = text_starts[used_keys // width]
+    origins = text_starts[document]
     tokens = [
         side.at(
             np.searchsorted(ends, origins[side.group] + side.start, "right"),
@@ -71,7 +71,8 @@ def count_documents(
         overlap_matches(size, *characters),
         _tokenless(tokens[0], rows_a, size) + _tokenless(tokens[1], rows_b, size),
     ]
-    return Counted(np.diff(np.searchsorted(starts, text_starts)), used, np.stack(columns, axis=1))
+    lengths = np.diff(np.searchsorted(starts, text_starts))
+    return Counted(lengths, document, concept, np.stack(columns, axis=1))
 
 
 def _table(size: int, a: Stretches, b: Stretches) -> tuple[Integers, Integers, Integers]:

@@ -1,5 +1,6 @@
 """The `doubleread` command. docs/reference/command-line.md is its manual."""
 
+import gc
 import os
 import signal
 import sys
@@ -67,6 +68,8 @@ def application(wanted: str = "") -> typer.Typer:
 def main() -> None:
     # Our matrices are small, so further threads only spin. This must come before NumPy is loaded.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # By default, the cycle collector walks a large import's values again and again, in vain.
+    gc.set_threshold(100_000)
     from doubleread.cli.output import spell_out_missing_characters, warn
 
     spell_out_missing_characters()

@@ -57,6 +57,7 @@ def project_of(data: Files, out: Path | None = None) -> Iterator[Path]:
         if not any(map(overview.is_project, data.paths)):
             from doubleread.workflows.imports import importer  # which loads every format
 
+            overview.create_project(path)
             with collector_paused():
                 with progress_bar() as progress:
                     plan = importer.plan_paths(path, data.paths, data.choices, progress)

@@ -74,6 +74,13 @@ class Span(Struct, frozen=True, order=True):
         return " … ".join(text[start:end] for start, end in self.fragments)
 
 
+class NumberedMention(Struct, frozen=True, array_like=True):
+    """For counting, a mention's concept goes by a number. A stored span begins in the same way."""
+
+    concept: int
+    fragments: Fragments
+
+
 # What becomes of a span when it is moved, renamed or settled. None drops it.
 SpanChange = Callable[[Span], Span | None]
 

@@ -1,19 +1,16 @@
 """The cache of each document's counts, and the quickest way to what they are made from."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
-from doubleread.corpus.model import Mention
+import msgspec
+
+from doubleread.corpus.model import NumberedMention
 from doubleread.store import catalogue
-from doubleread.store.annotations import spans_from
 from doubleread.store.connection import Connection, rows_in
 
-
-class DocumentCounts(NamedTuple):
-    document: int
-    tokens: int
-    characters: int
-    rows: bytes
+# The document's pk, its tokens and characters, and its packed rows.
+DocumentCounts = tuple[int, int, int, bytes]
+_mentions_from = msgspec.json.Decoder(set[NumberedMention]).decode
 
 
 def save(db: Connection, comparison: int, counts: Iterable[DocumentCounts]) -> None:
@@ -25,7 +22,7 @@ def load(db: Connection, comparison: int) -> list[DocumentCounts]:
     """In the order of the documents' ids."""
     query = """SELECT pk, tokens, characters, counts
         FROM document CROSS JOIN counted ON comparison = ? AND document = pk ORDER BY id"""
-    return list(map(DocumentCounts._make, db.execute(query, [comparison])))
+    return db.execute(query, [comparison]).fetchall()
 
 
 def documents_read(db: Connection, layers: Sequence[int], readers: int) -> int:
@@ -41,10 +38,15 @@ def texts(db: Connection, documents: Iterable[int]) -> dict[int, str]:
     return dict(rows_in(db, "SELECT pk, text FROM document WHERE pk IN ({})", documents))
 
 
-def mentions(db: Connection, readings: Iterable[int]) -> dict[int, set[Mention]]:
-    """Several times quicker than making whole spans of them."""
-    names = catalogue.concept_names(db)
+def mentions(db: Connection, readings: Iterable[int]) -> dict[int, set[NumberedMention]]:
+    """Under the pks that their concepts count as. It is much quicker than making spans of them."""
+    rows = rows_in(db, "SELECT pk, spans FROM reading WHERE pk IN ({})", readings)
+    stored = {pk: _mentions_from(spans) for pk, spans in rows}
+    if not catalogue.concept_changes(db):
+        return stored
+    pks = catalogue.concept_pks(db)
+    shown = {pk: pks[name] for pk, name in catalogue.concept_names(db).items()}
     return {
-        pk: {(s.fragments, names[s.concept]) for s in spans_from(spans) if s.concept in names}
-        for pk, spans in rows_in(db, "SELECT pk, spans FROM reading WHERE pk IN ({})", readings)
+        pk: {NumberedMention(shown[m.concept], m.fragments) for m in own if m.concept in shown}
+        for pk, own in stored.items()
     }

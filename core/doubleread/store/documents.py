@@ -87,10 +87,10 @@ def patients(db: Connection) -> dict[int, str]:
 
 def add(db: Connection, documents: Iterable[Document]) -> None:
     """They belong to the latest import."""
+    imported = catalogue.last_import(db) or None
     db.executemany(
-        """INSERT INTO document (key, id, text, fields, import)
-        VALUES (?, ?, ?, ?, (SELECT max(pk) FROM import))""",
-        ((_key(new), new.id, new.text, json.dumps(dict(new.fields))) for new in documents),
+        "INSERT INTO document (key, id, text, fields, import) VALUES (?, ?, ?, ?, ?)",
+        ((_key(new), new.id, new.text, json.dumps(new.fields), imported) for new in documents),
     )
 
 

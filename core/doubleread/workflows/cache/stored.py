@@ -10,7 +10,8 @@ from typing import Any, Generic, TypeVar
 
 from doubleread.store import caches, catalogue, connection
 from doubleread.store.connection import Connection
-from doubleread.workflows.cache.inputs import RULES, Input, stamp
+from doubleread.values import replace
+from doubleread.workflows.cache.inputs import RULES, Input, decisions, stamp
 from doubleread.workflows.jobs.progress import Progress, chunks, collector_paused, silent
 
 _FEW = 50  # documents, which are worked out while others wait to write
@@ -45,6 +46,7 @@ def outdated(db: Connection, cache: Cache[Any]) -> list[int]:
 
 def refresh(path: Path, cache: Cache[Any], progress: Progress = silent) -> None:
     """Others can go on writing meanwhile, and an interruption loses little."""
+    cache = replace(cache, stamps=_read_once(cache))
     with collector_paused():
         while True:
             with connection.reading(path) as db:
@@ -58,6 +60,22 @@ def refresh(path: Path, cache: Cache[Any], progress: Progress = silent) -> None:
                 return
             for chunk in chunks(documents, "Comparing the coders", progress):
                 _renew_aside(path, cache, chunk)
+
+
+def _read_once(cache: Cache[Any]) -> Stamps:
+    """The documents' stamps hold until an input changes, or a decision renews its own document."""
+    read_at: str | None = None
+    every: Mapping[int, str] = {}
+
+    def stamps(db: Connection, among: Sequence[int] | None) -> Mapping[int, str]:
+        nonlocal read_at, every
+        if (now := stamp(db, [*cache.inputs, decisions])) != read_at:
+            if among is not None:
+                return cache.stamps(db, among)
+            read_at, every = now, cache.stamps(db, None)
+        return every if among is None else {pk: every[pk] for pk in among if pk in every}
+
+    return stamps
 
 
 def catch_up(db: Connection, cache: Cache[Any], known: Sequence[int] | None = None) -> None:

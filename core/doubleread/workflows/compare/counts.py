@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
@@ -10,7 +9,8 @@ import numpy as np
 
 from doubleread.agreement.batch_counts import count_documents
 from doubleread.agreement.counts import COLUMNS, PairCounts, Unplaced
-from doubleread.corpus.model import Mention
+from doubleread.agreement.stretches import Integers
+from doubleread.corpus.model import NumberedMention
 from doubleread.store import (
     catalogue,
     comparisons,
@@ -30,12 +30,8 @@ from doubleread.workflows.jobs.progress import Progress, silent
 _WIDTH, _NUMBER = 1 + len(COLUMNS), np.dtype("<i4")
 
 
-@dataclass(frozen=True)
-class _Loaded:
-    texts: Mapping[int, str]  # by pk
-    a: Sequence[Set[Mention]]
-    b: Sequence[Set[Mention]]
-    concepts: Mapping[str, int]
+# The texts by their pks, and each layer's mentions in them.
+_Loaded = tuple[Mapping[int, str], Sequence[Set[NumberedMention]], Sequence[Set[NumberedMention]]]
 
 
 def pair_counts(
@@ -43,33 +39,39 @@ def pair_counts(
 ) -> PairCounts:
     with fresh(_COUNTS, path, pair, progress, latest) as (db, comparison):
         a, b = in_stored_order(db, pair)
-        known, apart = catalogue.concepts(db), revisions.only_derived(db)
         stored = counts.load(db, comparison)
+        pks, tokens, characters, packed = zip(*stored, strict=True) if stored else [()] * 4
+        rows = np.frombuffer(b"".join(packed), _NUMBER).reshape(-1, _WIDTH).astype(np.int64)
+        concepts, concept = listed_concepts(db, rows[:, 0])
         hidden, patients = documents.hidden(db), documents.patients(db)
         if are_current(db, pair, latest):
             read = {x.name: x.documents - len(readings.current_of(db, x, hidden)) for x in (a, b)}
         else:
             read = Counter(name for by in versions(db, pair, latest=latest).values() for name in by)
-    packed = [document.rows for document in stored]
-    rows = np.frombuffer(b"".join(packed), _NUMBER).reshape(-1, _WIDTH)
-    # A reading from before a correction may hold a concept that no current one does.
-    counted = set(np.unique(rows[:, 0]).tolist())
-    concepts = [c for c in known if (c.in_use and c.pk not in apart) or c.pk in counted]
-    positions = np.zeros(max((concept.pk for concept in concepts), default=0) + 1, np.int64)
-    positions[[concept.pk for concept in concepts]] = range(len(concepts))
     rows_each = np.fromiter(map(len, packed), np.int64) // (_WIDTH * _NUMBER.itemsize)
     ordered = PairCounts(
         coders=(a.name, b.name),
-        concepts=tuple(concept.name for concept in concepts),
-        tokens=np.array([document.tokens for document in stored], np.int64),
-        characters=np.array([document.characters for document in stored], np.int64),
-        patients=[patients.get(pk, "") for pk, *_ in stored],
+        concepts=concepts,
+        tokens=np.array(tokens, np.int64),
+        characters=np.array(characters, np.int64),
+        patients=[patients.get(pk, "") for pk in pks],
         document=np.repeat(np.arange(len(stored)), rows_each),
-        concept=positions[rows[:, 0]],
-        rows=rows[:, 1:].astype(np.int64),
+        concept=concept,
+        rows=rows[:, 1:],
         single_coded=(read[a.name] - len(stored), read[b.name] - len(stored)),
     )
     return ordered if ordered.coders == tuple(pair) else ordered.swapped()
+
+
+def listed_concepts(db: Connection, pks: Integers) -> tuple[tuple[str, ...], Integers]:
+    """The concepts that a table lists, and the position among them of each that was counted."""
+    # A reading from before a correction may hold a concept that no current one does.
+    counted, apart = set(np.unique(pks).tolist()), revisions.only_derived(db)
+    known = catalogue.concepts(db)
+    listed = [c for c in known if (c.in_use and c.pk not in apart) or c.pk in counted]
+    positions = np.zeros(max((concept.pk for concept in listed), default=0) + 1, np.int64)
+    positions[[concept.pk for concept in listed]] = range(len(listed))
+    return tuple(concept.name for concept in listed), positions[pks]
 
 
 def shared_documents(path: Path, pair: tuple[str, str], latest: Latest = False) -> dict[int, str]:
@@ -89,19 +91,17 @@ def _load(db: Connection, wanted: Versions) -> _Loaded:
     texts = counts.texts(db, wanted)
     mentions = counts.mentions(db, (pk for read in wanted.values() for pk in read.values()))
     a, b = zip(*([mentions[pk] for pk in read.values()] for read in wanted.values()), strict=True)
-    concepts = catalogue.concept_pks(db)
-    return _Loaded({pk: texts[pk] for pk in wanted}, a, b, concepts)
+    return {pk: texts[pk] for pk in wanted}, a, b
 
 
 def _count(loaded: _Loaded) -> dict[int, DocumentCounts]:
-    texts = loaded.texts
-    counted = count_documents(list(texts.values()), loaded.a, loaded.b)
-    rows = np.column_stack([[loaded.concepts[name] for _, name in counted.used], counted.rows])
-    packed = rows.astype(_NUMBER).tobytes()
-    firsts = np.searchsorted([document for document, _ in counted.used], range(len(texts) + 1))
+    texts, a, b = loaded
+    counted = count_documents(list(texts.values()), a, b)
+    packed = np.column_stack([counted.concept, counted.rows]).astype(_NUMBER).tobytes()
+    firsts = np.searchsorted(counted.document, range(len(texts) + 1))
     places = pairwise((firsts * _WIDTH * _NUMBER.itemsize).tolist())
     return {
-        pk: DocumentCounts(pk, tokens, len(texts[pk]), packed[start:end])
+        pk: (pk, tokens, len(texts[pk]), packed[start:end])
         for pk, tokens, (start, end) in zip(texts, counted.tokens.tolist(), places, strict=True)
     }
 

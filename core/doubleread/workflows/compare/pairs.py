@@ -10,9 +10,9 @@ import numpy as np
 from doubleread.agreement.batch_counts import count_documents
 from doubleread.agreement.counts import COLUMNS, MOST_CODERS, PairCounts
 from doubleread.diagnosis.rounds import TwoReadings
-from doubleread.store import catalogue, connection, counts, documents, revisions
+from doubleread.store import connection, counts, documents
 from doubleread.values import replace
-from doubleread.workflows.compare.counts import pair_counts
+from doubleread.workflows.compare.counts import listed_concepts, pair_counts
 from doubleread.workflows.compare.versions import Latest, versions
 from doubleread.workflows.jobs.progress import CHUNK, Progress, chunks, collector_paused, silent
 
@@ -68,10 +68,9 @@ def count_readings(
     path: Path, wanted: Sequence[TwoReadings], progress: Progress = silent
 ) -> PairCounts:
     """As if they were one pair's documents, though a document may come several times."""
-    used: list[tuple[int, str]] = []  # each row's position in `wanted`, and its concept
     tokens: list[int] = []
     characters: list[int] = []
-    rows = [np.zeros((0, len(COLUMNS)), np.int64)]
+    rows = [np.zeros((0, 2 + len(COLUMNS)), np.int64)]  # each begins with its document and concept
     for chunk in chunks(wanted, "Comparing the coders", progress):
         pks, *sides = zip(*chunk, strict=True)
         with collector_paused():
@@ -80,24 +79,24 @@ def count_readings(
                 mentions = counts.mentions(db, {*sides[0], *sides[1]})
             texts = [text_of[pk] for pk in pks]
             counted = count_documents(texts, *([mentions[pk] for pk in side] for side in sides))
-        used += [(len(tokens) + position, concept) for position, concept in counted.used]
+        rows.append(
+            np.column_stack([len(tokens) + counted.document, counted.concept, counted.rows])
+        )
         tokens += counted.tokens.tolist()
         characters += map(len, texts)
-        rows.append(counted.rows)
 
+    table = np.concatenate(rows)
     with connection.reading(path) as db:
-        derived, patients = revisions.only_derived(db), documents.patients(db)
-        listed = {c.name for c in catalogue.concepts(db) if c.in_use and c.pk not in derived}
-    concepts = sorted(listed.union(concept for _, concept in used))
-    positions = {concept: i for i, concept in enumerate(concepts)}
+        concepts, concept = listed_concepts(db, table[:, 1])
+        patients = documents.patients(db)
     return PairCounts(
         coders=("", ""),
-        concepts=tuple(concepts),
+        concepts=concepts,
         tokens=np.array(tokens, np.int64),
         characters=np.array(characters, np.int64),
         patients=[patients.get(document, "") for document, _, _ in wanted],
-        document=np.array([position for position, _ in used], np.int64),
-        concept=np.array([positions[concept] for _, concept in used], np.int64),
-        rows=np.concatenate(rows),
+        document=table[:, 0],
+        concept=concept,
+        rows=table[:, 2:],
         single_coded=(0, 0),
     )

@@ -1,25 +1,25 @@
 """Whether documents without spans were read, where the tool does not say that they were opened."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, islice
+from itertools import accumulate, count, islice
 
 import numpy as np
 
 from doubleread.agreement.batch_counts import count_documents
 from doubleread.agreement.coefficients import kappa
-from doubleread.corpus.model import Reading
+from doubleread.corpus.model import NumberedMention, Reading
 from doubleread.division import defined
 from doubleread.formats import losses
 from doubleread.formats.questions import Question, either
 from doubleread.wording import counted
 from doubleread.workflows.imports.draft import Findings, Work
 from doubleread.workflows.imports.stored import Stored
+from doubleread.workflows.jobs.progress import CHUNK
 
 _MANY_EMPTY, _MOVES_KAPPA = 10, 0.05
 _PARTNERS = 3
-_CHUNK = 2000  # documents that are counted at once
 _Readings = Mapping[str, Reading]
 
 
@@ -81,9 +81,9 @@ def settle_empty(
             fate = "They are left out."
             dropped = {copy.document.id: copy for copy in work[name].copies}
             work[name].losses += [
-                losses.Loss(losses.CHOSEN, dropped[document].place, count)
+                losses.Loss(losses.CHOSEN, dropped[document].place, lost)
                 for document in sorted(ids)
-                if (count := work[name].readings.pop(document).annotations)
+                if (lost := work[name].readings.pop(document).annotations)
             ]
         sentence = f"{subject} have no spans and may never have been opened. {fate}"
         idle = answer is None and len(ids) == len(work[name].readings) >= _MANY_EMPTY
@@ -105,11 +105,16 @@ def _unsure(work: Work) -> set[str]:
 def _moves_kappa(
     a: _Readings, b: _Readings, empty: Collection[str], texts: Mapping[str, str]
 ) -> str | None:
-    shared = a.keys() & b.keys() & texts.keys()
-    if _is_negligible(shared.intersection(empty), shared, a, b, texts):
+    doubted = {name for name in empty if name in a and name in b and name in texts}
+    shared = [name for name in a if name in b and name in texts]
+    if _is_negligible(doubted, shared, a, b, texts):
         return None
-    rest, doubted = (_table(ids, a, b, texts) for ids in (shared - set(empty), shared & set(empty)))
-    with_them, without = _kappa(rest, doubted), _kappa(rest)
+    numbers: dict[str, int] = defaultdict(count().__next__)  # of the concepts
+    rest, them = (
+        _table(ids, a, b, texts, numbers)
+        for ids in ((name for name in shared if name not in doubted), doubted)
+    )
+    with_them, without = _kappa(rest, them), _kappa(rest)
     if with_them is None or without is None or abs(with_them - without) <= _MOVES_KAPPA:
         return None
     return f"κ is {with_them:.3f} with them and {without:.3f} without"
@@ -120,14 +125,14 @@ def _is_negligible(
 ) -> bool:
     """So little of the text and of what is marked cannot move κ by much, and counting is slow."""
 
-    def marked(ids: Collection[str]) -> Iterator[int]:
-        spans = (span for side in (a, b) for name in ids for span in side[name].spans)
-        return (end - start for span in spans for start, end in span.fragments)
+    def marked(name: str) -> int:
+        spans = a[name].spans + b[name].spans
+        return sum([end - start for span in spans for start, end in span.fragments])
 
     length, whole = (sum(len(texts[name]) for name in ids) for ids in (some, of))
-    enough = 50 * sum(marked(some))
+    enough = 50 * sum(map(marked, some))
     return length <= whole / 20 and any(
-        so_far >= enough for so_far in accumulate(marked(of), initial=0)
+        so_far >= enough for so_far in accumulate(map(marked, of), initial=0)
     )
 
 
@@ -135,17 +140,26 @@ def _is_negligible(
 class _Table:
     marked: Sequence[int]  # t-units: by both, by the first alone, and by the second alone
     units: int
-    concepts: frozenset[str]
+    concepts: frozenset[int]
 
 
-def _table(ids: Iterable[str], a: _Readings, b: _Readings, texts: Mapping[str, str]) -> _Table:
+def _table(
+    ids: Iterable[str],
+    a: _Readings,
+    b: _Readings,
+    texts: Mapping[str, str],
+    numbers: Mapping[str, int],
+) -> _Table:
+    def mentions(reading: Reading) -> set[NumberedMention]:
+        return {NumberedMention(numbers[span.concept], span.fragments) for span in reading.spans}
+
     marked, units, concepts, left = np.zeros(3, np.int64), 0, set(), iter(ids)
-    while chunk := list(islice(left, _CHUNK)):
-        sides = ([{span.mention for span in side[name].spans} for name in chunk] for side in (a, b))
+    while chunk := list(islice(left, CHUNK)):
+        sides = ([mentions(side[name]) for name in chunk] for side in (a, b))
         counts = count_documents([texts[name] for name in chunk], *sides)
         marked += counts.rows[:, :3].sum(axis=0)
         units += int(np.maximum(2 * counts.tokens - 1, 0).sum())
-        concepts |= {concept for _, concept in counts.used}
+        concepts.update(counts.concept.tolist())
     return _Table(marked.tolist(), units, frozenset(concepts))
 
 

@@ -9,7 +9,7 @@ from doubleread.corpus.folds import patient_of
 from doubleread.corpus.model import Document
 from doubleread.corpus.splits import SPLIT, SPLITS, split_of
 from doubleread.corpus.tokens import tokenize
-from doubleread.store import connection, counts, documents
+from doubleread.store import catalogue, connection, counts, documents
 from doubleread.workflows.compare.versions import versions
 from doubleread.workflows.jobs.progress import chunks, collector_paused
 from doubleread.workflows.project.splits import AS_USUAL, Splitting, with_splits
@@ -21,6 +21,7 @@ def census(path: Path, layers: Sequence[str], splitting: Splitting = AS_USUAL) -
     """It counts the mentions of these layers. Unlike an export, it draws no sets unasked."""
     with connection.reading(path) as db:
         coded, read = versions(db, coders.every(db)), versions(db, layers)
+        names = catalogue.concept_names(db)
         held = {pk: stored.document for pk, stored in documents.by_pk(db, {*coded, *read}).items()}
     # The same seed must give the same sets as in an export of the layer.
     among = sorted(read if splitting.is_drawn else held, key=lambda pk: held[pk].id)
@@ -36,7 +37,7 @@ def census(path: Path, layers: Sequence[str], splitting: Splitting = AS_USUAL) -
                 patient_of(held[pk].fields),
                 len(tokenize(held[pk].text)),
                 len(coded.get(pk, ())),
-                {layer: Counter(concept for _, concept in marked[r]) for layer, r in own.items()},
+                {layer: Counter(names[m.concept] for m in marked[r]) for layer, r in own.items()},
             )
             for pk, own in chunk.items()
         ]
