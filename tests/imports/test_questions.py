@@ -233,6 +233,12 @@ def test_many_shifted_spans_settle_a_table_and_are_asked_about_in_a_scripts_json
     assert marked(by_doccano)["ana"]["d0"] == [("ras", "S")]
 
 
+def test_one_emoji_among_thousands_of_notes_shows_how_the_offsets_count():
+    notes = [{"id": f"d{i}", "text": f"rash, café {i}", "label": [RASH]} for i in range(4100)]
+    notes[1] = {"id": "d1", "text": "😀 rash today", "label": [[3, 7, "S"]]}
+    assert marked(planned({"ana.jsonl": lines(*notes)}))["ana"]["d1"] == [("rash", "S")]
+
+
 def test_an_answer_about_offsets_does_not_answer_for_another_way_of_counting(project):
     imported(project, DOUBTFUL["offsets"], offsets="from-1,end-included")
     later = {"ana.csv": "document,start,end,concept,text\ne,2,5,S,A rash again\n"}

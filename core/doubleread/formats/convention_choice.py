@@ -13,6 +13,7 @@ from doubleread.formats.conventions import (
     convention_named,
     conventions_for,
     converted,
+    departures_in,
     in_words,
     name_of,
 )
@@ -22,7 +23,7 @@ from doubleread.formats.questions import Interview, Option, Question
 
 # Between two letters or digits, or before an accent. Scripts without spaces show no word's edge.
 _IN_A_WORD = re.compile(r"(?<=[^\W_])(?![\u0e00-\u0eff\u3040-\u9fff])[^\W_]|[\u0300-\u036f]")
-_SAMPLE = 2000  # readings; that many show a convention as well as all do
+_MANY, _SAMPLE = 4000, 400  # among so many readings, a sample shows a convention as well as all do
 _EXAMPLES = 3
 
 
@@ -68,11 +69,13 @@ def _quoted(located: Sequence[Located]) -> bool:
 
 def _weigh(parsed: Parsed, located: Sequence[Located], quoted: bool) -> _Evidence:
     by_script = parsed.format == "jsonl" and parsed.unit == "code points"  # and not by doccano
-    shifted = parsed.hand_made or by_script
-    stated, *others = conventions_for([text for _, text in located], parsed.unit, shifted)
-    if len(located) > 2 * _SAMPLE:
-        unusual = [pair for pair in located if not pair[1].isascii()]
-        located = [*_spread(located), *_spread(unusual)]
+    by_kind: dict[Convention, list[Located]] = defaultdict(list)
+    for pair in located:
+        by_kind[departures_in(pair[1])].append(pair)
+    possible = (SHIFTS if parsed.hand_made or by_script else frozenset()).union(*by_kind)
+    stated, *others = conventions_for(possible, parsed.unit)
+    if len(located) > _MANY:  # of each kind, since a single emoji may be all that shows UTF-16
+        located = [pair for own in by_kind.values() for pair in own[:: 1 + len(own) // _SAMPLE]]
     misfits = _misfits(located, stated, quoted) if others or not quoted else 0
     fewest = misfits - 1 if quoted else (misfits - 1) // 4
     better: list[Convention] = []
@@ -91,10 +94,6 @@ def _weigh(parsed: Parsed, located: Sequence[Located], quoted: bool) -> _Evidenc
         )
     )
     return _Evidence(parsed, located, quoted, stated, misfits, better, convincing)
-
-
-def _spread(located: Sequence[Located]) -> Sequence[Located]:
-    return located[:: max(1, len(located) // _SAMPLE)]
 
 
 def _evidence_needed(convention: Convention, parsed: Parsed) -> tuple[int, float]:

@@ -27,6 +27,7 @@ DEPARTURES = {
 PLAIN = "plain"
 SHIFTS = frozenset({"from-1", "end-included"})
 _UNITS: dict[Unit, str] = {"code points": "", "UTF-16 units": "utf-16", "UTF-8 bytes": "utf-8"}
+_SWITCHES = ("lf", "crlf", "no-bom", "composed", "from-1", "end-included")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
 
@@ -49,26 +50,29 @@ def in_words(convention: Convention) -> str:
     return " and ".join(phrases) or "start at 0 and leave out the end"
 
 
-def conventions_for(texts: list[str], unit: Unit, shifted: bool) -> list[Convention]:
-    """Those that make a difference to these texts: the format's own first, then the simplest."""
-    unusual = [text for text in texts if not text.isascii()]
-    units = [""]
-    if any(map(_ASTRAL.search, unusual)):
-        units.insert(0 if _UNITS[unit] == "utf-16" else 1, "utf-16")
-    crlf = any("\r" in text and "\r\n" in text for text in texts)  # one is found much sooner
-    possible = {
-        "lf": crlf,
-        "crlf": not crlf and any("\n" in text for text in texts),
-        "no-bom": any(text.startswith(BOM) for text in unusual),
-        "composed": not all(unicodedata.is_normalized("NFC", text) for text in unusual),
-        "from-1": shifted,
-        "end-included": shifted,
+def departures_in(text: str) -> Convention:
+    """Those that would make a difference to this text, but for the shifts, which always do."""
+    has_crlf = "\r" in text and "\r\n" in text  # one character is found much sooner
+    line_ends = frozenset(["lf"] if has_crlf else ["crlf"] if "\n" in text else [])
+    if text.isascii():
+        return line_ends
+    holds = {
+        "utf-8": True,
+        "utf-16": _ASTRAL.search(text),
+        "no-bom": text.startswith(BOM),
+        "composed": not unicodedata.is_normalized("NFC", text),
     }
-    switches = [("", name) for name, may_hold in possible.items() if may_hold]
-    stated, *others = (
-        frozenset(filter(None, names))
-        for names in product([*units, *["utf-8"] * bool(unusual)], *switches)
-    )
+    return line_ends.union(name for name, does in holds.items() if does)
+
+
+def conventions_for(possible: Convention, unit: Unit) -> list[Convention]:
+    """Of these departures: the format's own convention first, then the simplest."""
+    units = ["", *(name for name in ("utf-16", "utf-8") if name in possible)]
+    if _UNITS[unit] == "utf-16" and "utf-16" in possible:
+        units[:2] = "utf-16", ""
+    switched = possible - {"crlf"} if "lf" in possible else possible
+    switches = [("", name) for name in _SWITCHES if name in switched]
+    stated, *others = (frozenset(filter(None, names)) for names in product(units, *switches))
     return [stated, *sorted(others, key=len)]
 
 
