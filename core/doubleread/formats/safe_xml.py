@@ -82,20 +82,20 @@ def parse(file: SourceFile, notices: list[Notice]) -> Element:
     return builder.open[0].children()[0]
 
 
-def escaped(text: str, losses: Counter[str], attribute: bool = False) -> str:
+def escaped(text: str, changes: Counter[str], attribute: bool = False) -> str:
     """The text as XML, of the same length once it is parsed."""
-    return escape(_legal(text, losses), _IN_ATTRIBUTE if attribute else _IN_TEXT)
+    return escape(_legal(text, changes), _IN_ATTRIBUTE if attribute else _IN_TEXT)
 
 
-def cdata(text: str, losses: Counter[str]) -> str:
+def cdata(text: str, changes: Counter[str]) -> str:
     """The text as a CDATA section, which is left for what could not stand in one."""
-    inside = _legal(text, losses).replace("]]>", "]]]]><![CDATA[>")
+    inside = _legal(text, changes).replace("]]>", "]]]]><![CDATA[>")
     return "<![CDATA[" + inside.replace("\r", "]]>&#13;<![CDATA[") + "]]>"
 
 
-def _legal(text: str, losses: Counter[str]) -> str:
+def _legal(text: str, changes: Counter[str]) -> str:
     legal, count = _ILLEGAL.subn(" ", text)
-    losses["control characters, written as spaces"] += count
+    changes["control characters, written as spaces"] += count
     return legal
 
 

@@ -1,7 +1,7 @@
 """What a writer gives back: its files, and all that they hold otherwise than the layer does."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from doubleread.corpus.model import Document, Reading
@@ -17,15 +17,28 @@ UNSPLIT_DOCUMENTS_DROPPED = "documents that are in no split dropped"
 PREDICTED_BY = "Predicted by "
 
 
-@dataclass(frozen=True)
+@dataclass
 class Written:
-    """Each annotation is in the files, or counted once as left out, by its reason."""
+    """A layer's files, which its writer fills in.
 
-    files: Mapping[str, bytes]  # by relative path; a format of one file gives exactly one
-    changes: Mapping[str, int] = field(default_factory=dict)  # to what is written, and how often
-    spans_left_out: Mapping[str, int] = field(default_factory=dict)
-    others_left_out: Mapping[str, int] = field(default_factory=dict)  # answers, relations, events
+    Each annotation is in the files, or counted once as left out, by its reason.
+    """
+
+    # By relative path. A format of one file gives exactly one.
+    files: dict[str, bytes] = field(default_factory=dict)
+    changes: Counter[str] = field(default_factory=Counter)  # to what is written, and how often
+    spans_left_out: Counter[str] = field(default_factory=Counter)
+    others_left_out: Counter[str] = field(default_factory=Counter)  # answers, relations, events
     advice: str = ""  # what the other tool must have set up to take in all that is written
+
+    def add_file(self, path: str, lines: Iterable[str]) -> None:
+        self.files[path] = "".join(f"{line}\n" for line in lines).encode()
+
+    def finished(self, advice: str = "") -> "Written":
+        """Without the counts that stayed at zero."""
+        return Written(
+            self.files, +self.changes, +self.spans_left_out, +self.others_left_out, advice
+        )
 
 
 def predicted_by(model: str) -> str:

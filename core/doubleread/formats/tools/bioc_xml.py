@@ -77,43 +77,42 @@ def _infons(element: Element) -> dict[str, str]:
 
 def write(layer: str, readings: Readings) -> Written:
     """One passage for each document, with offsets in code points, as TeamTat counts them."""
-    losses: Counter[str] = Counter()
+    written = Written()
     # A comma would make the layer's name a list of coders.
     coder = layer.replace(",", ";")
     lines = [safe_xml.DECLARATION, '<!DOCTYPE collection SYSTEM "BioC.dtd">', "<collection>"]
     lines.append("<source>Doubleread</source><date></date><key></key>")
     for document, reading in readings:
-        lines += _document_lines(coder, document, reading, losses)
-    content = "".join(f"{line}\n" for line in [*lines, "</collection>"]).encode()
-    files = {f"{file_name(layer)}.xml": content}
-    return Written(files, +losses)
+        lines += _document_lines(coder, document, reading, written.changes)
+    written.add_file(f"{file_name(layer)}.xml", [*lines, "</collection>"])
+    return written.finished()
 
 
 def _document_lines(
-    coder: str, document: Document, reading: Reading, losses: Counter[str]
+    coder: str, document: Document, reading: Reading, changes: Counter[str]
 ) -> Iterator[str]:
-    yield f"<document><id>{escaped(document.id, losses)}</id>"
-    yield from _infon_lines({**document.fields, **as_features(reading.answers)}, losses)
-    yield f"<passage><offset>0</offset><text>{escaped(document.text, losses)}</text>"
+    yield f"<document><id>{escaped(document.id, changes)}</id>"
+    yield from _infon_lines({**document.fields, **as_features(reading.answers)}, changes)
+    yield f"<passage><offset>0</offset><text>{escaped(document.text, changes)}</text>"
     for number, span in enumerate(reading.spans, start=1):
-        features = flatten.features_of(span, losses, RESERVED_INFONS)
+        features = flatten.features_of(span, changes, RESERVED_INFONS)
         yield f'<annotation id="{number}">'
-        yield from _infon_lines({"type": span.concept, "annotator": coder, **features}, losses)
+        yield from _infon_lines({"type": span.concept, "annotator": coder, **features}, changes)
         yield from (f'  <location offset="{s}" length="{e - s}"/>' for s, e in span.fragments)
         quote = " ".join(document.text[start:end] for start, end in span.fragments)
         yield f"  <text>{escaped(quote, Counter())}</text>"
         yield "</annotation>"
-    flatten.count_names_of_codes(reading, losses)
-    yield from _relation_lines(coder, reading, losses)
+    flatten.count_names_of_codes(reading, changes)
+    yield from _relation_lines(coder, reading, changes)
     yield "</passage></document>"
 
 
-def _relation_lines(coder: str, reading: Reading, losses: Counter[str]) -> Iterator[str]:
+def _relation_lines(coder: str, reading: Reading, changes: Counter[str]) -> Iterator[str]:
     """An event is a relation that has its trigger among its nodes."""
     links: list[tuple[dict[str, str], list[tuple[str, Span]]]] = []
     for link in reading.relations:
         as_span = replace(link.source, attributes=link.attributes)
-        infons = {"type": link.type, **flatten.features_of(as_span, losses, RESERVED_INFONS)}
+        infons = {"type": link.type, **flatten.features_of(as_span, changes, RESERVED_INFONS)}
         links.append((infons, [("Arg1", link.source), ("Arg2", link.target)]))
     for event in reading.events:
         links.append(
@@ -122,16 +121,16 @@ def _relation_lines(coder: str, reading: Reading, losses: Counter[str]) -> Itera
     ids = {span.bare: i for i, span in enumerate(reading.spans, start=1)} if links else {}
     for number, (infons, nodes) in enumerate(links, start=1):
         yield f'<relation id="R{number}">'
-        yield from _infon_lines({**infons, "annotator": coder}, losses)
+        yield from _infon_lines({**infons, "annotator": coder}, changes)
         for role, span in nodes:
-            yield f'  <node refid="{ids[span]}" role="{escaped(role, losses, attribute=True)}"/>'
+            yield f'  <node refid="{ids[span]}" role="{escaped(role, changes, attribute=True)}"/>'
         yield "</relation>"
 
 
-def _infon_lines(infons: Mapping[str, str], losses: Counter[str]) -> Iterator[str]:
+def _infon_lines(infons: Mapping[str, str], changes: Counter[str]) -> Iterator[str]:
     for key, value in infons.items():
-        name = escaped(key, losses, attribute=True)
-        yield f'  <infon key="{name}">{escaped(value, losses)}</infon>'
+        name = escaped(key, changes, attribute=True)
+        yield f'  <infon key="{name}">{escaped(value, changes)}</infon>'
 
 
 FORMAT = Format("bioc", "BioC XML", claims, read, write)

@@ -23,8 +23,9 @@ from doubleread.formats.parsed import (
     trying,
 )
 from doubleread.formats.sources import SourceFile
-from doubleread.formats.tools import brat_predictions, plain
-from doubleread.formats.tools.brat_writer import write, write_tasks
+from doubleread.formats.tools import plain
+from doubleread.formats.tools.brat_writer import UNCONFIRMED, write, write_tasks
+from doubleread.formats.written import PREDICTED_BY
 from doubleread.values import replace
 
 _OFFSET = r"[0-9]{1,12}"
@@ -36,6 +37,8 @@ _EVENT = re.compile(r"(E\S*)\s+[^\s:]+:(\S+)(.*)", re.S)
 _ATTRIBUTE = re.compile(r"[AM]\S*\s+(\S+) +(\S+)(?: +(.*))?", re.S)
 _CODE = re.compile(r"N\S*\s+(\S+) +(\S+) +(\S+)\s*(.*)", re.S)
 _NOTE = re.compile(r"#\S*\t\S+ +(\S+)\s*(.*)", re.S)
+# Coders work in the files that we gave predictions in, and these comments stay. They are no notes.
+_PREDICTED = re.compile(rf"#\S*\t{UNCONFIRMED} \S+\t{PREDICTED_BY}")
 _RELATION = re.compile(r"(R\S*)\s+(\S+) +(\S+):(\S+) +(\S+):(\S+)(?:\t.*)?", re.S)
 _EQUIVALENCE = re.compile(r"\*\t(\S+) +([^\t]+).*", re.S)
 _OTHER_LINK = re.compile(r"(R\S*|\*)\t.*", re.S)
@@ -106,7 +109,7 @@ def _read_line(line: str, number: int, entries: _Lines) -> None:
         entries.details.append((number, match[2], name, value))
         entries.codes += [Code(name, value, match[4])] if match.re is _CODE else []
     elif match := _NOTE.fullmatch(line):
-        if not brat_predictions.is_mark(line):
+        if not _PREDICTED.match(line):
             entries.details.append((number, match[1], None, match[2]))
     elif match := _RELATION.fullmatch(line):
         key, name, role, source, other_role, target = match.groups()

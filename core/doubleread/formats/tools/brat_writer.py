@@ -2,18 +2,18 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
 from string import digits
 
 from doubleread.corpus.model import Attributes, Mention, Reading, Relation, Span
 from doubleread.formats.file_names import distinct_names, file_names
-from doubleread.formats.tools.brat_predictions import as_predictions
 from doubleread.formats.tools.common import flatten
-from doubleread.formats.written import FIELDS_DROPPED, Readings, Written, every_answer
-from doubleread.values import replace
+from doubleread.formats.written import FIELDS_DROPPED, Readings, Written, every_answer, predicted_by
 
+# With this comment, brat shows a span as a tagger's, which nobody has confirmed yet.
+UNCONFIRMED = "AnnotationUnconfirmed"
 # brat ends a line of an .ann file wherever str.splitlines would, so no quote may hold these.
 _SEPARATORS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 # The part of a fragment that lies on one line, without the white space around it.
@@ -36,29 +36,30 @@ class _Names:
 
 
 def write_tasks(model: str, readings: Readings) -> Written:
-    written = write(model, readings)
-    return replace(written, files=as_predictions(written.files, model)) if model else written
+    return write(model, readings, predicted_by(model) if model else "")
 
 
-def write(layer: str, readings: Readings) -> Written:
-    changes: Counter[str] = Counter()
-    spans_left_out: Counter[str] = Counter()
-    others_left_out = every_answer(readings)
-    stems = file_names((document.id for document, _ in readings), changes)
-    visible = [
-        flatten.visible(reading, document.text, changes, spans_left_out, others_left_out)
-        for document, reading in readings
-    ]
+def write(layer: str, readings: Readings, mark: str = "") -> Written:
+    """With a `mark`, each span is unconfirmed and has that as its comment."""
+    written = Written(others_left_out=every_answer(readings))
+    stems = file_names((document.id for document, _ in readings), written.changes)
+    visible = [flatten.visible(reading, document.text, written) for document, reading in readings]
     names = _names(visible)
-    files = {}
     for (document, _), reading in zip(readings, visible, strict=True):
-        files[f"{stems[document.id]}.txt"] = document.text.encode()
-        files[f"{stems[document.id]}.ann"] = _file(_lines(reading, document.text, names, changes))
-        changes[FIELDS_DROPPED] += len(document.fields)
-    files["annotation.conf"] = _file(_declarations(visible, names))
+        lines = list(_lines(reading, document.text, names, written.changes))
+        written.files[f"{stems[document.id]}.txt"] = document.text.encode()
+        written.add_file(f"{stems[document.id]}.ann", lines + _unconfirmed(lines, mark))
+        written.changes[FIELDS_DROPPED] += len(document.fields)
+    written.add_file("annotation.conf", _declarations(visible, names))
     if labels := list(_labels(names)):
-        files["visual.conf"] = _file(["[labels]", *labels, "[drawing]"])
-    return Written(files, +changes, +spans_left_out, +others_left_out)
+        written.add_file("visual.conf", ["[labels]", *labels, "[drawing]"])
+    return written.finished()
+
+
+def _unconfirmed(lines: Sequence[str], mark: str) -> list[str]:
+    keys = [line.partition("\t")[0] for line in lines if line.startswith("T")] if mark else []
+    unused = len(lines) + 1  # no line has a number as high as this
+    return [f"#{number}\t{UNCONFIRMED} {key}\t{mark}" for number, key in enumerate(keys, unused)]
 
 
 def _names(readings: Sequence[Reading]) -> _Names:
@@ -191,7 +192,3 @@ def _labels(names: _Names) -> Iterator[str]:
         label = " ".join(re.sub(r"[|!]", " ", name).replace("<", "lt ").split())
         if spelled != name and label:
             yield f"{spelled} | {label}"
-
-
-def _file(lines: Iterable[str]) -> bytes:
-    return "".join(f"{line}\n" for line in lines).encode()

@@ -1,9 +1,8 @@
 """Writes CoNLL: token, start, end, document and IOB2 tag, with a sentence for each line of text."""
 
 import re
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from doubleread.corpus.model import Document, Fragment, Span
@@ -17,6 +16,7 @@ from doubleread.formats.written import (
     every_answer,
     every_link,
 )
+from doubleread.values import replace
 
 # spaCy parts documents at exactly these characters and reads every other line as a token, even a
 # comment. So the id has a column, which is filled in on the document's first token.
@@ -25,8 +25,7 @@ ID_PREFIX = "doc_id="
 
 
 def write(layer: str, readings: Readings) -> Written:
-    changes: Counter[str] = Counter()
-    left_out: Counter[str] = Counter()
+    written = Written()
     # Most readers of CoNLL split at any white space.
     concepts = distinct_names(
         (span.concept for _, reading in readings for span in reading.spans),
@@ -34,43 +33,38 @@ def write(layer: str, readings: Readings) -> Written:
     )
     lines = []
     for document, reading in readings:
-        visible = flatten.visible(reading, document.text, changes, left_out, Counter()).spans
+        visible = flatten.visible(reading, document.text, written).spans
         spans = flatten.without_overlaps(visible)
-        left_out["spans that overlap another"] += len(visible) - len(spans)
+        written.spans_left_out["spans that overlap another"] += len(visible) - len(spans)
         if not document.text.strip():
-            changes[BLANK_DOCUMENTS_DROPPED] += 1
+            written.changes[BLANK_DOCUMENTS_DROPPED] += 1
             continue
-        lines += [_DOCUMENT_START, "", *_rows(document, spans, concepts, changes)]
-        flatten.count_bare(spans, concepts, changes)
-        changes[FIELDS_DROPPED] += len(document.fields)
-    content = "".join(f"{line}\n" for line in lines).encode()
-    files = {f"{file_name(layer)}.conll": content}
-    return Written(files, +changes, +left_out, every_answer(readings) + every_link(readings))
+        spelled = [replace(span, concept=concepts[span.concept]) for span in spans]
+        lines += [_DOCUMENT_START, "", *_rows(document, spelled, written.changes)]
+        flatten.count_bare(spans, written.changes, concepts.__getitem__)
+        written.changes[FIELDS_DROPPED] += len(document.fields)
+    written.add_file(f"{file_name(layer)}.conll", lines)
+    written.others_left_out = every_answer(readings) + every_link(readings)
+    return written.finished()
 
 
-def _rows(
-    document: Document, spans: Sequence[Span], concepts: Mapping[str, str], changes: Counter[str]
-) -> Iterator[str]:
+def _rows(document: Document, spans: Sequence[Span], changes: Counter[str]) -> Iterator[str]:
     text = document.text
     lines = flatten.token_lines(text, spans)
-    starts = [start for tokens in lines for start, _ in tokens]
-    tags: dict[int, str] = {}
-    for span in flatten.continuous(spans, changes):
-        inside = starts[bisect_left(starts, span.start) : bisect_left(starts, span.end)]
-        concept = concepts[span.concept]
-        tags |= {start: f"{'I' if i else 'B'}-{concept}" for i, start in enumerate(inside)}
+    every_token = [token for tokens in lines for token in tokens]
+    tags = flatten.iob_tags(every_token, flatten.continuous(spans, changes))
     sentences: list[list[Fragment]] = []
     for tokens in lines:
         # The end of a sentence would end a span that runs over a line break.
-        if not tags.get(tokens[0][0], "O").startswith("I"):
+        if not tags[tokens[0][0]].startswith("I"):
             sentences.append([])
         sentences[-1] += tokens
     changes["texts whose white space reads back otherwise"] += not _reads_back(text, sentences)
     name = ID_PREFIX + re.sub(r"[\s%]", lambda match: quote(match[0]), document.id)
     for tokens in sentences:
         for start, end in tokens:
-            named = name if start == starts[0] else "_"
-            yield f"{text[start:end]}\t{start}\t{end}\t{named}\t{tags.get(start, 'O')}"
+            named = name if start == every_token[0][0] else "_"
+            yield f"{text[start:end]}\t{start}\t{end}\t{named}\t{tags[start]}"
         yield ""
 
 

@@ -1,7 +1,6 @@
 """The JSON Lines that doccano's importer keeps whole, with offsets in UTF-16 units."""
 
 import json
-from collections import Counter
 from collections.abc import Sequence
 from itertools import count
 
@@ -44,29 +43,23 @@ def write_tasks(model: str, readings: Readings) -> Written:
 
 
 def write(layer: str, readings: Readings, comments: Sequence[str] = ()) -> Written:
-    changes: Counter[str] = Counter()
-    others_left_out: Counter[str] = Counter()
-    concepts = distinct_names(
-        (span.concept for _, reading in readings for span in reading.spans),
-        lambda concept: concept[:_NAME_LENGTH].strip(),
-    )
-    types = distinct_names(
-        (link.type for _, reading in readings for link in reading.links),
-        lambda name: name[:_NAME_LENGTH].strip(),
-    )
+    written = Written()
+    changes = written.changes
+    concepts = distinct_names((span.concept for _, r in readings for span in r.spans), _short)
+    types = distinct_names((link.type for _, r in readings for link in r.links), _short)
     answered = any(a.question != LABELS for _, reading in readings for a in reading.answers)
     lines, overlaps, numbers = [], False, count(1)
     for document, reading in readings:
         if not document.text:  # doccano refuses it
             changes[BLANK_DOCUMENTS_DROPPED] += 1
-            others_left_out["answers and labels of documents without text"] += len(reading.answers)
+            written.others_left_out[flatten.ANSWERS_WITHOUT_TEXT] += len(reading.answers)
             continue
-        flatten.count_bare(reading.spans, concepts, changes)
+        flatten.count_bare(reading.spans, changes, concepts.__getitem__)
         spans = flatten.continuous(reading.spans, changes)
         overlaps = overlaps or any(overlapping_pairs([span.fragments for span in spans]))
         units = pieces.utf16_offsets(document.text, (span.fragments[0] for span in spans))
         triples = [[units[s.start], units[s.end], concepts[s.concept]] for s in spans]
-        links = flatten.relations_among(spans, reading, changes, others_left_out)
+        links = flatten.relations_among(spans, reading, written)
         changes["relations whose type is renamed"] += sum(types[t] != t for _, t, _ in links)
         marks: Record = {"label": triples}
         if types:
@@ -93,13 +86,13 @@ def write(layer: str, readings: Readings, comments: Sequence[str] = ()) -> Writt
             "Comments": comments,  # doccano's own key, which tells readers how the offsets count
         }
         # In ASCII, since doccano guesses the encoding.
-        lines.append(json.dumps(record) + "\n")
-    return Written(
-        {f"{file_name(layer)}.jsonl": "".join(lines).encode()},
-        +changes,
-        others_left_out=+others_left_out,
-        advice=" ".join([_ALLOW_OVERLAPS] * overlaps + [_USE_RELATIONS] * bool(types)),
-    )
+        lines.append(json.dumps(record))
+    written.add_file(f"{file_name(layer)}.jsonl", lines)
+    return written.finished(" ".join([_ALLOW_OVERLAPS] * overlaps + [_USE_RELATIONS] * bool(types)))
+
+
+def _short(name: str) -> str:
+    return name[:_NAME_LENGTH].strip()
 
 
 # Asked after jsonl, which claims the same files: so it reads only when the user names it.

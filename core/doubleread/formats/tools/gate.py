@@ -139,47 +139,46 @@ def _spans(
 
 
 def write(layer: str, readings: Readings) -> Written:
-    losses: Counter[str] = Counter()
+    written = Written(others_left_out=every_link(readings))
     names = document_files(readings, ".xml")
-    files = {}
     for document, reading in readings:
         name = names[document.id]
-        own_id = {} if document_id(name) == document.id else {_ID: document.id}
-        lines = _lines(
-            layer, replace(document, fields={**document.fields, **own_id}), reading, losses
-        )
-        files[name] = "".join(f"{line}\n" for line in lines).encode()
-    return Written(files, +losses, others_left_out=every_link(readings))
+        if document_id(name) != document.id:
+            document = replace(document, fields={**document.fields, _ID: document.id})
+        written.add_file(name, _lines(layer, document, reading, written.changes))
+    return written.finished()
 
 
-def _lines(layer: str, document: Document, reading: Reading, losses: Counter[str]) -> Iterator[str]:
-    spans = flatten.continuous(reading.spans, losses)
-    flatten.count_names_of_codes(reading, losses)
+def _lines(
+    layer: str, document: Document, reading: Reading, changes: Counter[str]
+) -> Iterator[str]:
+    spans = flatten.continuous(reading.spans, changes)
+    flatten.count_names_of_codes(reading, changes)
     whole = (0, len(document.text))
     ids = pieces.utf16_offsets(document.text, [whole, *(span.fragments[0] for span in spans)])
     cut = ['<Node id="0"/>']
     for start, end in pairwise(ids):
-        cut.append(f'{escaped(document.text[start:end], losses)}<Node id="{ids[end]}"/>')
+        cut.append(f'{escaped(document.text[start:end], changes)}<Node id="{ids[end]}"/>')
     yield from (safe_xml.DECLARATION, '<GateDocument version="3">', "<GateDocumentFeatures>")
-    yield from _feature_lines({**document.fields, **as_features(reading.answers)}, losses)
+    yield from _feature_lines({**document.fields, **as_features(reading.answers)}, changes)
     yield "</GateDocumentFeatures>"
     yield f"<TextWithNodes>{''.join(cut)}</TextWithNodes>"
     yield "<AnnotationSet></AnnotationSet>"
-    yield f'<AnnotationSet Name="{escaped(layer, losses, attribute=True)}">'
+    yield f'<AnnotationSet Name="{escaped(layer, changes, attribute=True)}">'
     for number, span in enumerate(spans):
-        concept = escaped(span.concept, losses, attribute=True)
+        concept = escaped(span.concept, changes, attribute=True)
         ends = f'StartNode="{ids[span.start]}" EndNode="{ids[span.end]}"'
         yield f'<Annotation Id="{number}" Type="{concept}" {ends}>'
-        yield from _feature_lines(flatten.features_of(span, losses), losses)
+        yield from _feature_lines(flatten.features_of(span, changes), changes)
         yield "</Annotation>"
     yield from ("</AnnotationSet>", "</GateDocument>")
 
 
-def _feature_lines(features: Mapping[str, str], losses: Counter[str]) -> Iterator[str]:
+def _feature_lines(features: Mapping[str, str], changes: Counter[str]) -> Iterator[str]:
     for name, value in features.items():
         yield "<Feature>"
-        yield f'  <Name className="java.lang.String">{escaped(name, losses)}</Name>'
-        yield f'  <Value className="java.lang.String">{escaped(value, losses)}</Value>'
+        yield f'  <Name className="java.lang.String">{escaped(name, changes)}</Name>'
+        yield f'  <Value className="java.lang.String">{escaped(value, changes)}</Value>'
         yield "</Feature>"
 
 

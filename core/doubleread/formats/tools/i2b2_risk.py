@@ -151,31 +151,32 @@ def _spans(evidence: Sequence[tuple[Tag, Element, Fragments]]) -> tuple[RawSpan,
 
 
 def write(layer: str, readings: Readings) -> Written:
-    losses: Counter[str] = Counter()
-    names = file_names((document.id for document, _ in readings), losses)
-    spans: Counter[str] = Counter()
-    labels: Counter[str] = Counter()
-    files = {}
+    written = Written()
+    changes, others_left_out = written.changes, written.others_left_out
+    names = file_names((document.id for document, _ in readings), changes)
     for document, reading in readings:
-        spans["spans, since the gold form has no offsets"] += len(reading.spans)
-        others = sum(tag_from_label(label) is None for label in reading.labels)
-        labels["labels that are no risk factors"] += others
-        labels["answers that are no risk factors"] += len(reading.answers) - len(reading.labels)
-        losses[FIELDS_DROPPED] += len(document.fields.keys() - {*_FIELDS, "batch"})
+        labels = reading.labels
+        written.spans_left_out["spans, since the gold form has no offsets"] += len(reading.spans)
+        others_left_out["labels that are no risk factors"] += sum(
+            tag_from_label(label) is None for label in labels
+        )
+        others_left_out["answers that are no risk factors"] += len(reading.answers) - len(labels)
+        changes[FIELDS_DROPPED] += len(document.fields.keys() - {*_FIELDS, "batch"})
         lines = [
             safe_xml.DECLARATION,
-            f"<root{_written(_beyond_the_name(document, names[document.id]), losses)}>",
-            f"<TEXT>{safe_xml.cdata(document.text, losses)}</TEXT>",
+            f"<root{_in_tag(_beyond_the_name(document, names[document.id]), changes)}>",
+            f"<TEXT>{safe_xml.cdata(document.text, changes)}</TEXT>",
             "<TAGS>",
             *(
-                f'<{tag.element} id="DOC{i}"{_written(tag.attributes, losses)}/>'
-                for i, tag in enumerate(sorted(tags_in(reading.labels)))
+                f'<{tag.element} id="DOC{i}"{_in_tag(tag.attributes, changes)}/>'
+                for i, tag in enumerate(sorted(tags_in(labels)))
             ),
             "</TAGS>",
-            "</root>\n",
+            "</root>",
         ]
-        files[f"{names[document.id]}.xml"] = "\n".join(lines).encode()
-    return Written(files, +losses, +spans, labels + every_link(readings))
+        written.add_file(f"{names[document.id]}.xml", lines)
+    written.others_left_out += every_link(readings)
+    return written.finished()
 
 
 def _beyond_the_name(document: Document, name: str) -> dict[str, str]:
@@ -186,9 +187,9 @@ def _beyond_the_name(document: Document, name: str) -> dict[str, str]:
     return {field: value for field, value in kept.items() if implied.get(field) != value}
 
 
-def _written(attributes: dict[str, str], losses: Counter[str]) -> str:
+def _in_tag(attributes: dict[str, str], changes: Counter[str]) -> str:
     return "".join(
-        f' {name}="{safe_xml.escaped(value, losses, attribute=True)}"'
+        f' {name}="{safe_xml.escaped(value, changes, attribute=True)}"'
         for name, value in attributes.items()
     )
 

@@ -1,7 +1,6 @@
 """Writes Label Studio's JSON: a task for each document."""
 
 import json
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 
@@ -39,7 +38,8 @@ def _write(
     layer: str, readings: Readings, work: Callable[[list[Record], Reading], Record]
 ) -> Written:
     """`work` makes a task's annotations or predictions of its results."""
-    changes: Counter[str] = Counter()
+    written = Written()
+    changes = written.changes
     spans = [span for _, reading in readings for span in reading.spans]
     attributes = {name for span in spans for name, _ in span.attributes}
     # No two tags of a labelling configuration may have one name, so ours give way to attributes.
@@ -48,7 +48,6 @@ def _write(
     for name in sorted({a.question for _, r in readings for a in r.answers} - {LABELS}):
         questions[name] = _free(name, {*attributes, *tags.values(), *questions.values()})
         changes["questions renamed"] += questions[name] != name
-    left_out: Counter[str] = Counter()
     tasks = []
     for number, (document, reading) in enumerate(readings, start=1):
         data = {"text": document.text, "document": document.id}
@@ -59,17 +58,15 @@ def _write(
             else:
                 (data if len(value) <= FIELD_LENGTH else meta)[name] = value
         pieces = flatten.continuous(reading.spans, changes)
-        links = flatten.relations_among(pieces, reading, changes, left_out)
+        links = flatten.relations_among(pieces, reading, written)
         flatten.count_names_of_codes(reading, changes)
         results = [*_regions(pieces, document.text, tags), *_answers(reading, questions, tags)]
         results += (_relation(*link) for link in links)
         # The importer numbers the tasks afresh, but the SDK's converter needs an id.
         task = {"id": number, "data": data, "meta": meta, **work(results, reading)}
         tasks.append(json.dumps(task, ensure_ascii=False))
-    content = "[\n" + ",\n".join(tasks) + "\n]\n"
-    files = {f"{file_name(layer)}.json": content.encode()}
-    advice = _needed_tags(readings, tags, attributes, questions)
-    return Written(files, +changes, others_left_out=+left_out, advice=advice)
+    written.add_file(f"{file_name(layer)}.json", ["[", ",\n".join(tasks), "]"])
+    return written.finished(_needed_tags(readings, tags, attributes, questions))
 
 
 def _free(name: str, taken: Collection[str]) -> str:

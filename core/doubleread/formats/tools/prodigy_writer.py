@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from doubleread.corpus.model import Document, Reading, overlapping_pairs
 from doubleread.formats.columns import plain_heading
 from doubleread.formats.file_names import file_name
-from doubleread.formats.records import Record
+from doubleread.formats.records import PREDICTED_BY, Record
 from doubleread.formats.tools.common import flatten
 from doubleread.formats.written import BLANK_DOCUMENTS_DROPPED, Readings, Written, training_mark
 
@@ -20,39 +20,34 @@ def write(layer: str, readings: Readings) -> Written:
 
 def write_tasks(model: str, readings: Readings) -> Written:
     """Prodigy's own recipes name a model in each of its spans in this way."""
-    return _write(model, readings, {"predicted_by": model} if model else {}, {"source": model})
+    return _write(model, readings, {PREDICTED_BY: model} if model else {}, {"source": model})
 
 
 def _write(layer: str, readings: Readings, on_task: Record, on_span: Record) -> Written:
-    changes: Counter[str] = Counter()
-    left_out: Counter[str] = Counter()
-    others_left_out: Counter[str] = Counter()
+    written = Written()
     lines, overlaps = [], False
     for document, reading in readings:
-        reading = flatten.visible(reading, document.text, changes, left_out, others_left_out)
+        reading = flatten.visible(reading, document.text, written)
         if not document.text.strip():  # Prodigy passes over it
-            changes[BLANK_DOCUMENTS_DROPPED] += 1
-            others_left_out["answers and labels of documents without text"] += len(reading.answers)
+            written.changes[BLANK_DOCUMENTS_DROPPED] += 1
+            written.others_left_out[flatten.ANSWERS_WITHOUT_TEXT] += len(reading.answers)
             continue
         answers = len(reading.answers) - len(reading.labels)
-        others_left_out["answers, for which the format has no place"] += answers
-        marks = _marks(document.text, reading, on_span, changes, others_left_out)
+        written.others_left_out["answers, for which the format has no place"] += answers
+        marks = _marks(document.text, reading, on_span, written)
         overlaps |= any(overlapping_pairs([((s["start"], s["end"]),) for s in marks["spans"]]))
         # The first key tells readers whose file this is, however long the text.
         task = {"_view_id": "spans_manual", **on_task, "text": document.text, **marks}
-        lines.append(
-            json.dumps(task | training_mark(reading) | {"meta": _meta(document, changes)}) + "\n"
-        )
-    files = {f"{file_name(layer)}.jsonl": "".join(lines).encode()}
-    return Written(files, +changes, +left_out, +others_left_out, _OVERLAPS * overlaps)
+        task |= training_mark(reading) | {"meta": _meta(document, written.changes)}
+        lines.append(json.dumps(task))
+    written.add_file(f"{file_name(layer)}.jsonl", lines)
+    return written.finished(_OVERLAPS * overlaps)
 
 
-def _marks(
-    text: str, reading: Reading, on_span: Record, changes: Counter[str], left_out: Counter[str]
-) -> Record:
+def _marks(text: str, reading: Reading, on_span: Record, written: Written) -> Record:
     """With our own tokens, since Prodigy refuses a span that does not fit those that it makes."""
-    flatten.count_bare(reading.spans, {s.concept: s.concept for s in reading.spans}, changes)
-    pieces = flatten.continuous(reading.spans, changes)
+    flatten.count_bare(reading.spans, written.changes)
+    pieces = flatten.continuous(reading.spans, written.changes)
     tokens = flatten.spaced_tokens(text, pieces)
     starting = {token.start: i for i, token in enumerate(tokens)}
     ending = {token.end: i for i, token in enumerate(tokens)}
@@ -73,7 +68,7 @@ def _marks(
             for i, (start, end, has_space) in enumerate(tokens)
         ],
     }
-    if links := flatten.relations_among(pieces, reading, changes, left_out):
+    if links := flatten.relations_among(pieces, reading, written):
         marks["relations"] = [_relation(spans[a], name, spans[b]) for a, name, b in links]
     if reading.labels:
         marks["accept"] = reading.labels

@@ -129,8 +129,8 @@ def write(layer: str, readings: Readings) -> Written:
     header, rows = table_rows(layer, readings)
     if len(rows) >= MAX_ROWS:
         raise DoublereadError(f"A sheet holds at most {MAX_ROWS:,} rows. Write CSV instead.")
-    losses: Counter[str] = Counter()
-    rows = [_fitted(row, losses) for row in rows]
+    changes: Counter[str] = Counter()
+    rows = [_fitted(row, changes) for row in rows]
     header += dict.fromkeys(name for row in rows for name in row if name.startswith("text:"))
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("Spans")
@@ -146,10 +146,10 @@ def write(layer: str, readings: Readings) -> Written:
         sheet.append([cell(row.get(name, "")) for name in header])
     out = io.BytesIO()
     book.save(out)
-    return Written({f"{file_name(layer)}.xlsx": out.getvalue()}, losses)
+    return Written({f"{file_name(layer)}.xlsx": out.getvalue()}, changes)
 
 
-def _fitted(row: dict[str, Cell], losses: Counter[str]) -> dict[str, Cell]:
+def _fitted(row: dict[str, Cell], changes: Counter[str]) -> dict[str, Cell]:
     """A text too long for its cell goes on in the columns text:2, text:3 and so on."""
     fitted = dict(row)
     for name, value in row.items():
@@ -160,7 +160,7 @@ def _fitted(row: dict[str, Cell], losses: Counter[str]) -> dict[str, Cell]:
             for number, start in enumerate(range(_PIECE, len(value), _PIECE), start=2):
                 fitted[f"text:{number}"] = value[start : start + _PIECE]
         elif name != "quote":  # a quote only repeats the text
-            losses["values too long for a cell dropped"] += 1
+            changes["values too long for a cell dropped"] += 1
     return fitted
 
 

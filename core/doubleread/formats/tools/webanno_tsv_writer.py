@@ -1,7 +1,6 @@
 """Writes WebAnno TSV 3.3: a file for each document, and a sentence for each line of its text."""
 
 import re
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -43,8 +42,8 @@ _Cells = dict[tuple[int, str], list[str]]
 
 
 def write(layer: str, readings: Readings) -> Written:
-    changes: Counter[str] = Counter()
-    left_out: Counter[str] = Counter()
+    written = Written(others_left_out=every_answer(readings))
+    changes = written.changes
     names = document_files(readings, ".tsv")
     every_span = (span for _, reading in readings for span in reading.spans)
     features = distinct_names(
@@ -56,28 +55,24 @@ def write(layer: str, readings: Readings) -> Written:
     header = ["#FORMAT=WebAnno TSV 3.3", "|".join([f"#T_SP={_LAYER}", *columns])]
     if linked := any(reading.links for _, reading in readings):
         header.append(f"#T_RL={_RELATIONS}|{_CONCEPT}|BT_{_LAYER}")
-    files, stacked, others_left_out = {}, False, every_answer(readings)
+    stacked = False
     for document, reading in readings:
-        reading = flatten.visible(reading, document.text, changes, left_out, others_left_out)
+        reading = flatten.visible(reading, document.text, written)
         if not document.text.strip():  # INCEpTION refuses a file without a sentence
             changes[BLANK_DOCUMENTS_DROPPED] += 1
             continue
         spans = flatten.continuous(reading.spans, changes)
-        links = flatten.relations_among(spans, reading, changes, others_left_out)
+        links = flatten.relations_among(spans, reading, written)
         flatten.count_names_of_codes(reading, changes)
         stacked |= len({span.fragments for span in spans}) < len(spans)
         marks = [(span, _values(span, features, changes)) for span in spans]
-        lines = [
-            *header,
-            "",
-            *_sentences(document.text, marks, links if linked else None, columns, changes),
-        ]
-        files[names[document.id]] = "".join(f"{line}\n" for line in lines).encode()
+        sentences = _sentences(document.text, marks, links if linked else None, columns, changes)
+        written.add_file(names[document.id], [*header, "", *sentences])
         changes[RENAMED_DOCUMENTS] += document_id(names[document.id]) != document.id
         changes[FIELDS_DROPPED] += len(document.fields)
     advice = _needed_layer(columns[1:], stacked)
     advice += f" It also needs that template's layer “Relation” ({_RELATIONS})." * linked
-    return Written(files, +changes, +left_out, +others_left_out, advice)
+    return written.finished(advice)
 
 
 def _needed_layer(features: Sequence[str], stacked: bool) -> str:
@@ -138,7 +133,7 @@ def _cells(tokens: Sequence[Fragment], marks: _Marks, columns: Sequence[str]) ->
     cells = defaultdict(list)
     starts = [start for start, _ in tokens]
     for number, (span, features) in enumerate(marks, start=1):
-        for start in starts[bisect_left(starts, span.start) : bisect_left(starts, span.end)]:
+        for start in flatten.covered(starts, span):
             for column in columns:
                 value = _escaped(features.get(column, ""), _IN_VALUE) or "*"
                 cells[start, column].append(f"{value}[{number}]")

@@ -1,6 +1,5 @@
 """What both kinds of training set hold of a layer, and the account of all that they do not."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -30,26 +29,25 @@ SetWriter = Callable[[Mapping[str, Sequence[Example]], Sequence[str]], dict[str,
 
 def write_sets(readings: Readings, write: SetWriter, entities: str, spans: str) -> Written:
     """`entities` and `spans` are what the format calls those."""
-    changes: Counter[str] = Counter()
-    left_out: Counter[str] = Counter()
+    written = Written()
+    changes = written.changes
+    overlapping = f"spans that overlap another, and are in {spans} but not in {entities}"
     sets: dict[str, list[Example]] = {split: [] for split in SPLITS}
     for document, reading in readings:
         if not (split := split_of(document.fields)) and document.text.strip():
             changes[UNSPLIT_DOCUMENTS_DROPPED] += 1
-            left_out["spans in documents that are in no split"] += len(reading.spans)
+            written.spans_left_out["spans in documents that are in no split"] += len(reading.spans)
             continue
-        visible = flatten.visible(reading, document.text, changes, left_out, Counter()).spans
+        visible = flatten.visible(reading, document.text, written).spans
         if not document.text.strip():
             changes[BLANK_DOCUMENTS_DROPPED] += 1
             continue
         apart = flatten.without_overlaps(visible)
-        changes[f"spans that overlap another, and are in {spans} but not in {entities}"] += len(
-            visible
-        ) - len(apart)
-        flatten.count_bare(visible, {span.concept: span.concept for span in visible}, changes)
+        changes[overlapping] += len(visible) - len(apart)
+        flatten.count_bare(visible, changes)
         sets[split].append(Example(document, visible, flatten.continuous(apart, changes)))
     concepts = {s.concept for examples in sets.values() for e in examples for s in e.spans}
-    files = write(
-        {split: examples for split, examples in sets.items() if examples}, sorted(concepts)
-    )
-    return Written(files, +changes, +left_out, every_answer(readings) + every_link(readings))
+    filled = {split: examples for split, examples in sets.items() if examples}
+    written.files = write(filled, sorted(concepts))
+    written.others_left_out = every_answer(readings) + every_link(readings)
+    return written.finished()

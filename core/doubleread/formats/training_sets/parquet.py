@@ -5,7 +5,6 @@ Not JSON Lines, whose reader guesses each column's type, and takes an id like a 
 
 import io
 import json
-from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 
 from doubleread.corpus.splits import DEV
@@ -56,17 +55,13 @@ def _files(sets: Mapping[str, Sequence[Example]], concepts: Sequence[str]) -> di
 def _row(example: Example, numbers: Mapping[str, int]) -> Record:
     text = example.document.text
     offsets = [token for line in flatten.token_lines(text, example.spans) for token in line]
-    starts, tags = [start for start, _ in offsets], [numbers["O"]] * len(offsets)
-    for span in example.entities:
-        first, after = bisect_left(starts, span.start), bisect_left(starts, span.end)
-        tags[first:after] = [numbers[f"I-{span.concept}"]] * (after - first)
-        tags[first] = numbers[f"B-{span.concept}"]
+    tags = flatten.iob_tags(offsets, example.entities)
     return {
         "id": example.document.id,
         "text": text,
         "tokens": [text[start:end] for start, end in offsets],
         "offsets": offsets,
-        "ner_tags": tags,
+        "ner_tags": [numbers[tag] for tag in tags.values()],
         "spans": [
             {
                 "start": span.start,

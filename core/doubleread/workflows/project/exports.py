@@ -9,7 +9,7 @@ from pathlib import Path
 
 from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.corpus.labelling import is_positive
-from doubleread.corpus.model import Document, Reading, Span
+from doubleread.corpus.model import Answer, Document, Reading, Span
 from doubleread.errors import DoublereadError
 from doubleread.formats.links import kinds_in
 from doubleread.formats.registry import all_formats, task_formats, writable_formats
@@ -83,8 +83,8 @@ def export(
     splitting: Splitting = AS_USUAL,
 ) -> Export:
     """With `single_coded`, the adjudicated layer takes in what one of its coders alone read."""
-    is_sets = format_name in SET_FORMATS
-    if splitting != AS_USUAL and not is_sets:
+    sets = SET_FORMATS.get(format_name)
+    if splitting != AS_USUAL and not sets:
         raise DoublereadError(f"Only the formats {listing(list(SET_FORMATS))} are split into sets.")
     if single_coded and layer != ADJUDICATED:
         raise DoublereadError(f"Only the layer “{ADJUDICATED}” leaves out single-coded documents.")
@@ -95,7 +95,8 @@ def export(
     with collector_paused():
         with connection.reading(path) as db:
             is_model = not alone and catalogue.layer_named(db, layer).kind == "model"
-            target = _set_target(format_name) if is_sets else _target(format_name, is_model)
+            target = _Target(sets.write, folder=True) if sets else _target(format_name, is_model)
+            whole = {} if target.by_question else stored_readings.whole_labels(db)
             readings = _readings(db, versions(db, layers))
             hidden = _readings(db, versions(db, layers, among=list(documents.hidden(db))))
         if layer == ADJUDICATED:
@@ -103,13 +104,13 @@ def export(
             readings += added.readings
             notices += filter(None, [added.notice])
         readings.sort(key=lambda pair: pair[0].id)
-        if not target.by_question:
-            readings, hidden = _with_whole_labels(path, readings), _with_whole_labels(path, hidden)
+        if whole:  # labels that the project splits into questions go back as they came
+            readings, hidden = _with_answers(whole, readings), _with_answers(whole, hidden)
         if partial := "" if alone else _partial(path, layer):
             readings = [
                 (replace(d, fields={**d.fields, "coverage": partial}), r) for d, r in readings
             ]
-        if is_sets:
+        if sets:
             in_splits, about_splits = with_splits([d for d, _ in readings], splitting)
             readings = list(zip(in_splits, (r for _, r in readings), strict=True))
             notices += about_splits
@@ -127,10 +128,6 @@ def as_tasks(notes: Sequence[Document], format_name: str) -> Export:
         raise _no_format(format_name, task_formats())
     exported = of_predictions("", [(note, Reading()) for note in notes], format_name)
     return replace(exported, notices=exported.notices[1:])
-
-
-def _set_target(format_name: str) -> _Target:
-    return _Target(SET_FORMATS[format_name].write, folder=True)
 
 
 def _target(format_name: str, is_model: bool) -> _Target:
@@ -159,17 +156,16 @@ def _export(
     if unplaced := sum(len(reading.unplaced) for _, reading in readings):
         notices.append(f"Not written: {counted(unplaced, 'quote')} found nowhere in the text.")
     notices += filter(None, [written.advice])
-    files = dict(written.files)
     if partial and (target.folder or FIELDS_DROPPED in written.changes):
-        files.setdefault("README.md", "\n\n".join(notices).encode())
-    spans = _spans(readings) - sum(written.spans_left_out.values())
+        written.files.setdefault("README.md", "\n\n".join(notices).encode())
+    spans = _spans(readings) - written.spans_left_out.total()
     others = sum(reading.annotations - len(reading.spans) for _, reading in readings)
-    others -= sum(written.others_left_out.values())
+    others -= written.others_left_out.total()
     dropped = (BLANK_DOCUMENTS_DROPPED, UNSPLIT_DOCUMENTS_DROPPED)
     return Export(
-        files,
+        written.files,
         target.folder,
-        len(readings) - sum(written.changes.get(reason, 0) for reason in dropped),
+        len(readings) - sum(written.changes[reason] for reason in dropped),
         spans,
         notices,
         partial,
@@ -177,14 +173,11 @@ def _export(
     )
 
 
-def _with_whole_labels(path: Path, readings: Readings) -> list[tuple[Document, Reading]]:
-    """Labels that the project splits into questions go back as they came."""
-    with connection.reading(path) as db:
-        whole = stored_readings.whole_labels(db)
+def _with_answers(
+    instead: Mapping[Answer, Answer], readings: Readings
+) -> list[tuple[Document, Reading]]:
     return [
-        (document, replace(r, answers=tuple(sorted(whole.get(a, a) for a in r.answers))))
-        if whole
-        else (document, r)
+        (document, replace(r, answers=tuple(sorted(instead.get(a, a) for a in r.answers))))
         for document, r in readings
     ]
 
@@ -199,19 +192,16 @@ def _without_false_positives(write: Writer, layer: str, readings: Readings) -> W
     written = write(layer, readings)
     if ATTRIBUTES_DROPPED not in written.changes:
         return written
-    changes: Counter[str] = Counter()
-    loose: Counter[str] = Counter()
-    positive = [(d, flatten.following(r, _if_positive, changes, loose)) for d, r in readings]
+    lost = Written()
+    positive = [(d, flatten.following(r, _if_positive, lost)) for d, r in readings]
     if not (rejected := _spans(readings) - _spans(positive)):
         return written
     written = write(layer, positive)
     reason = "negative and invalid candidates, which would pass for positive here"
-    return replace(
-        written,
-        changes=changes + Counter(written.changes),
-        spans_left_out={reason: rejected, **written.spans_left_out},
-        others_left_out=loose + Counter(written.others_left_out),
-    )
+    written.changes = lost.changes + written.changes
+    written.spans_left_out = Counter({reason: rejected}) + written.spans_left_out
+    written.others_left_out = lost.others_left_out + written.others_left_out
+    return written
 
 
 def _if_positive(span: Span) -> Span | None:
@@ -222,7 +212,7 @@ def _sum(layer: str, readings: Readings, hidden: Readings, written: Written) -> 
     """The layer's annotations = written + left out, with each reason."""
     every = [reading for _, reading in [*readings, *hidden]]
     total, kinds = sum(reading.annotations for reading in every), kinds_in(every)
-    left_out = Counter(written.spans_left_out) + Counter(written.others_left_out)
+    left_out = written.spans_left_out + written.others_left_out
     left_out += Counter({_HIDDEN: sum(reading.annotations for _, reading in hidden)})
     reasons = f": {_with_counts(left_out)}" if left_out else ""
     return (
@@ -235,8 +225,8 @@ def _spans(readings: Readings) -> int:
     return sum(len(reading.spans) for _, reading in readings)
 
 
-def _with_counts(counts: Mapping[str, int]) -> str:
-    return "; ".join(f"{what} ({count:,})" for what, count in Counter(counts).most_common())
+def _with_counts(counts: Counter[str]) -> str:
+    return "; ".join(f"{what} ({count:,})" for what, count in counts.most_common())
 
 
 def _partial(path: Path, layer: str) -> str:

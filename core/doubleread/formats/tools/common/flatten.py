@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,24 +13,21 @@ import regex
 from doubleread.corpus.model import Fragment, Reading, Span, SpanChange
 from doubleread.corpus.tokens import tokenize
 from doubleread.formats.tools.common.concepts import NOTE
-from doubleread.formats.written import ATTRIBUTES_DROPPED
+from doubleread.formats.written import ATTRIBUTES_DROPPED, Written
 from doubleread.values import replace
 
 _VISIBLE = regex.compile(r"[^\s\x1c-\x1f]\p{M}*")
 _TRIMMED = re.compile(r"\S(?:.*\S)?", re.S)
-END_LEFT_OUT = "relations and events of a span that is left out"
+_BARE_EVENTS = "events without arguments, whose triggers are written"
+_IN_FRAGMENTS = "discontinuous spans, written as a span for each fragment"
+_END_LEFT_OUT = "relations and events of a span that is left out"
+ANSWERS_WITHOUT_TEXT = "answers and labels of documents without text"
 NAMES_DROPPED = "names of codes dropped"
 RENAMED_ATTRIBUTES = "attributes renamed"
 RENAMED_CONCEPTS = "spans whose concept is renamed"
 
 
-def visible(
-    reading: Reading,
-    text: str,
-    changes: Counter[str],
-    spans_left_out: Counter[str],
-    others_left_out: Counter[str],
-) -> Reading:
+def visible(reading: Reading, text: str, written: Written) -> Reading:
     """For formats that cannot mark white space: no span has any at a fragment's edge."""
 
     def trimmed(span: Span) -> Span | None:
@@ -42,19 +40,17 @@ def visible(
     altered = [after for span in reading.spans if (after := trimmed(span)) is not span]
     if not altered:
         return reading
-    spans_left_out["spans of white space alone"] += altered.count(None)
-    changes["spans trimmed of white space"] += len(altered) - altered.count(None)
-    return following(reading, trimmed, changes, others_left_out)
+    written.spans_left_out["spans of white space alone"] += altered.count(None)
+    written.changes["spans trimmed of white space"] += len(altered) - altered.count(None)
+    return following(reading, trimmed, written)
 
 
-def following(
-    reading: Reading, change: SpanChange, changes: Counter[str], others_left_out: Counter[str]
-) -> Reading:
+def following(reading: Reading, change: SpanChange, written: Written) -> Reading:
     """Counts the relations and events that go with a span. The caller counts the spans."""
     after = reading.following(change)
     links = len(reading.relations) + len(reading.events)
-    others_left_out[END_LEFT_OUT] += links - len(after.relations) - len(after.events)
-    changes["arguments of events dropped with their span"] += sum(
+    written.others_left_out[_END_LEFT_OUT] += links - len(after.relations) - len(after.events)
+    written.changes["arguments of events dropped with their span"] += sum(
         change(span) is None
         for event in reading.events
         if change(event.trigger)
@@ -66,9 +62,7 @@ def following(
 def continuous(spans: Iterable[Span], changes: Counter[str]) -> list[Span]:
     single = []
     for span in spans:
-        changes["discontinuous spans, written as a span for each fragment"] += (
-            len(span.fragments) > 1
-        )
+        changes[_IN_FRAGMENTS] += len(span.fragments) > 1
         single += [replace(span, fragments=(fragment,)) for fragment in span.fragments]
     return sorted(single)
 
@@ -89,7 +83,7 @@ def without_overlaps(spans: Sequence[Span]) -> list[Span]:
 
 
 def relations_among(
-    pieces: Sequence[Span], reading: Reading, changes: Counter[str], others_left_out: Counter[str]
+    pieces: Sequence[Span], reading: Reading, written: Written
 ) -> list[tuple[int, str, int]]:
     """For formats whose only link is a bare relation. An end is a place among the `pieces`.
 
@@ -98,11 +92,9 @@ def relations_among(
     links = list(reading.relations)
     for event in reading.events:
         links += event.links
-        others_left_out[
-            "events without arguments, whose triggers are written"
-        ] += not event.arguments
-        changes["events, written as a relation for each argument"] += bool(event.arguments)
-    changes["attributes of relations dropped"] += sum(len(link.attributes) for link in links)
+        written.others_left_out[_BARE_EVENTS] += not event.arguments
+        written.changes["events, written as a relation for each argument"] += bool(event.arguments)
+    written.changes["attributes of relations dropped"] += sum(len(r.attributes) for r in links)
     places = {piece.bare: i for i, piece in enumerate(pieces)} if links else {}
 
     def place(span: Span) -> int:
@@ -115,10 +107,12 @@ def count_names_of_codes(reading: Reading, changes: Counter[str]) -> None:
     changes[NAMES_DROPPED] += sum(bool(code.name) for code in reading.codes)
 
 
-def count_bare(spans: Iterable[Span], concepts: Mapping[str, str], changes: Counter[str]) -> None:
+def count_bare(
+    spans: Iterable[Span], changes: Counter[str], spelled: Callable[[str], str] = str
+) -> None:
     """What spans lose in a format that holds only their place and a spelling of their concept."""
     for span in spans:
-        changes[RENAMED_CONCEPTS] += concepts[span.concept] != span.concept
+        changes[RENAMED_CONCEPTS] += spelled(span.concept) != span.concept
         changes[ATTRIBUTES_DROPPED] += len(span.attributes)
         changes["notes dropped"] += bool(span.note)
 
@@ -156,6 +150,21 @@ def token_lines(text: str, spans: Sequence[Span]) -> list[list[Fragment]]:
         cuts = [at for at in range(start + 1, reached) if at in edges]
         lines[-1] += pairwise([start, *cuts, reached])
     return lines
+
+
+def covered(starts: Sequence[int], span: Span) -> Sequence[int]:
+    """Given the starts of all tokens, those in a continuous span."""
+    return starts[bisect_left(starts, span.start) : bisect_left(starts, span.end)]
+
+
+def iob_tags(tokens: Sequence[Fragment], spans: Iterable[Span]) -> dict[int, str]:
+    """By each token's start. The spans are continuous, and none overlaps another."""
+    starts = [start for start, _ in tokens]
+    tags = dict.fromkeys(starts, "O")
+    for span in spans:
+        for i, start in enumerate(covered(starts, span)):
+            tags[start] = f"{'I' if i else 'B'}-{span.concept}"
+    return tags
 
 
 class SpacedToken(NamedTuple):
