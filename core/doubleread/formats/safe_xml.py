@@ -3,15 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 from xml.parsers import expat
 from xml.sax.saxutils import escape
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
+from msgspec import Struct
 
-from doubleread.errors import SourceError
 from doubleread.formats.decoding import BOM, decode
 from doubleread.formats.parsed import Notice, refusal
 from doubleread.formats.sources import SourceFile
@@ -27,12 +26,11 @@ _IN_TEXT = {"\r": "&#13;"}
 _IN_ATTRIBUTE = {**_IN_TEXT, "\n": "&#10;", "\t": "&#9;", '"': "&quot;"}
 
 
-@dataclass(slots=True)
-class Element:
+class Element(Struct):
     tag: str  # "{namespace}name" where there is a namespace
     attributes: dict[str, str]
     line: int
-    content: list["Element | str"] = field(default_factory=list)
+    content: list["Element | str"] = []
 
     @property
     def text(self) -> str:
@@ -74,11 +72,11 @@ def parse(file: SourceFile, notices: list[Notice]) -> Element:
         raise refusal(file.place(error.position[0] + lines_before), what) from None
     except DefusedXmlException:
         what = "The XML declares entities, which are never expanded."
-        raise builder.refusal(
-            what, "Remove the <!ENTITY> lines and write out their text."
-        ) from None
+        remedy = "Remove the <!ENTITY> lines and write out their text."
+        raise refusal(file.place(builder.line), what, remedy) from None
     except UnicodeError:
-        raise builder.refusal("The file holds half of a character.", "Export it again.") from None
+        what = "The file holds half of a character."
+        raise refusal(file.place(builder.line), what, "Export it again.") from None
     return builder.open[0].children()[0]
 
 
@@ -124,12 +122,10 @@ class _Builder:
     def line(self) -> int:
         return int(self.expat.CurrentLineNumber) + self.lines_before
 
-    def refusal(self, what: str, remedy: str) -> SourceError:
-        return refusal(self.file.place(self.line), what, remedy)
-
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if len(self.open) > MAX_DEPTH:
-            raise self.refusal(f"The XML is nested more than {MAX_DEPTH} deep.", "Export it again.")
+            what = f"The XML is nested more than {MAX_DEPTH} deep."
+            raise refusal(self.file.place(self.line), what, "Export it again.")
         element = Element(tag, attributes, self.line)
         self.open[-1].content.append(element)
         self.open.append(element)

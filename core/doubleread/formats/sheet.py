@@ -55,7 +55,17 @@ def sheet_roles(
     }
     if not questions_among(own) and _may_list_spans(roles, guesses, rows):
         return None
-    return dict(sorted((own | guesses).items()))
+    as_sheet = {i: role for i, role in sorted((own | guesses).items()) if role != "note"}
+    if "text" in present and "concept" not in present:
+        # A table of texts may have any other columns, so it takes a coder to make them answers.
+        return as_sheet if shows_answers(roles) and questions_among(as_sheet) else None
+    has_fields = any(role.startswith("field:") for role in as_sheet.values())
+    return as_sheet if has_fields or questions_among(as_sheet) else None
+
+
+def shows_answers(roles: Mapping[int, str]) -> bool:
+    """By the roles that are known, and not only guessed."""
+    return "coder" in roles.values() or bool(questions_among(roles))
 
 
 def _may_list_spans(

@@ -4,14 +4,14 @@ import gzip
 import io
 import os
 import re
-import tarfile
 import unicodedata
-import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
+from tarfile import TarError, TarFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from doubleread.errors import Place, Problem, SourceError
 
@@ -27,6 +27,9 @@ _LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 _COMPANIONS = (".txt", ".ann", ".conf", ".con", ".ast", ".rel", ".knowtator.xml")
 LOOSE_FILES = "upload"
 _TAR = re.compile(r"(?<=.)\.(tar|tar\.gz|tgz)$", re.I)
+# What Python's modules raise for a damaged archive.
+_DAMAGE = (BadZipFile, TarError, zlib.error, EOFError, OSError, NotImplementedError, ValueError)
+_UNPACK = "Unpack it and import the folder."
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,14 +132,13 @@ def _unpacked(files: Iterable[SourceFile], depth: int) -> Iterator[SourceFile]:
             yield from _unpacked(members, depth + 1)
 
 
-def check_zip_member(member: zipfile.ZipInfo, path: PurePosixPath) -> None:
+def check_zip_member(member: ZipInfo, path: PurePosixPath) -> None:
     """Refuse, before any of it is unpacked, what could fill the memory."""
-    unpack = "Unpack it and import the folder."
     if member.flag_bits & 1:
-        raise _refusal(path, "The zip has a password.", unpack)
+        raise _refusal(path, "The zip has a password.", _UNPACK)
     # Python unpacks the other methods without regard to the size that was asked for.
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise _refusal(path, "The zip is compressed in an unusual way.", unpack)
+    if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise _refusal(path, "The zip is compressed in an unusual way.", _UNPACK)
     if member.file_size > max(_SMALL_MEMBER_BYTES, MAX_ZIP_RATIO * member.compress_size):
         what = f"It would unpack to more than {MAX_ZIP_RATIO} times its size."
         raise _refusal(path, what, "If you trust it, unpack it or save it as CSV yourself.")
@@ -145,8 +147,8 @@ def check_zip_member(member: zipfile.ZipInfo, path: PurePosixPath) -> None:
 def _members(file: SourceFile) -> Iterator[SourceFile]:
     """Members are read into memory and never written out, so their paths lead nowhere."""
     try:
-        archive = zipfile.ZipFile(io.BytesIO(file.read()))
-    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        archive = ZipFile(io.BytesIO(file.read()))
+    except _DAMAGE as error:
         raise _damaged_zip(file.path) from error
     for member in archive.infolist():
         parts = _inner_parts(_member_name(member))
@@ -160,23 +162,21 @@ def _members(file: SourceFile) -> Iterator[SourceFile]:
 def _tar_members(file: SourceFile) -> list[SourceFile]:
     """A tar has no index, so it is unpacked at once, and never beyond the limit."""
     limit = min(MAX_FILE_BYTES, max(_SMALL_MEMBER_BYTES, MAX_ZIP_RATIO * file.size))
-    unpack = "Unpack it and import the folder."
-    too_large = _refusal(file.path, "It would unpack to a great many times its size.", unpack)
     content, members = file.read(), []
     try:
         if content.startswith(b"\x1f\x8b"):  # some browsers unpack it and keep the name
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1)
         if len(content) > limit:
-            raise too_large
-        for member in tarfile.open(fileobj=io.BytesIO(content), mode="r:"):  # noqa: SIM115
+            raise _refusal(file.path, "It would unpack to a great many times its size.", _UNPACK)
+        for member in TarFile(fileobj=io.BytesIO(content)):
             if member.isdir() or not (parts := _inner_parts(member.name)):
                 continue
             path = file.path.joinpath(*parts)
             if not member.isfile() or member.issparse():
-                raise _refusal(path, "It is not an ordinary file.", unpack)
+                raise _refusal(path, "It is not an ordinary file.", _UNPACK)
             inside = content[member.offset_data : member.offset_data + member.size]
             members.append(in_memory(path, inside))
-    except (tarfile.TarError, zlib.error, EOFError, OSError, ValueError) as error:
+    except _DAMAGE as error:
         what = "The archive is damaged or of an unusual kind."
         raise _refusal(file.path, what, "Download or pack it again.") from error
     return members
@@ -188,7 +188,7 @@ def _inner_parts(name: str) -> list[str]:
     return [] if any(map(_is_litter, parts)) else parts
 
 
-def _member_name(member: zipfile.ZipInfo) -> str:
+def _member_name(member: ZipInfo) -> str:
     """macOS writes UTF-8 names without setting the flag that says so."""
     if member.flag_bits & 0x800:
         return member.filename
@@ -198,21 +198,12 @@ def _member_name(member: zipfile.ZipInfo) -> str:
         return member.filename
 
 
-def _read_member(
-    archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: PurePosixPath, size: int
-) -> bytes:
+def _read_member(archive: ZipFile, member: ZipInfo, path: PurePosixPath, size: int) -> bytes:
     try:
         with archive.open(member) as stream:
             return stream.read(size)
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        OSError,
-        NotImplementedError,
-        ValueError,
-    ) as e:
-        raise _damaged_zip(path) from e
+    except _DAMAGE as error:
+        raise _damaged_zip(path) from error
 
 
 def _walk(folder: Path) -> Iterator[Path]:

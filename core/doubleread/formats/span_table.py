@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from itertools import chain, islice
+
+from msgspec import Struct
 
 from doubleread.corpus.model import LABELS, Answer, Attributes, Fragments
 from doubleread.delimited import TITLE_ROWS, Row
@@ -32,6 +33,7 @@ from doubleread.formats.sheet import (
     answers_among,
     questions_among,
     sheet_roles,
+    shows_answers,
     whose_columns,
 )
 from doubleread.formats.span_rows import HEADER
@@ -48,8 +50,7 @@ _FILL_IN = "Fill that in for every row. If the row is a total or a footer, remov
 _SAY_WHICH = "Say which column holds what (--column HEADING=ROLE), or correct the header."
 
 
-@dataclass(frozen=True, slots=True)
-class _Row:
+class _Row(Struct, frozen=True):
     place: Place
     cells: dict[str, str]  # by role
 
@@ -76,40 +77,22 @@ def read_table(
     top = list(islice(lines, TITLE_ROWS))
     if not top:
         return None
-    number, header = max(top, key=lambda line: known_headings(line[1], chosen))
-    headed = known_headings(header, chosen) >= 2
-    roles = roles_of(header, chosen)
-    if not headed:
-        # A heading that we do not know is still a heading, and it is not a number.
-        number, header = max(top, key=lambda line: sum(map(bool, line[1])))
-        headed = not any(_PLAIN_NUMBER.fullmatch(cell.strip()) for cell in header)
-        if not headed:
-            number, header = 0, [str(i + 1) for i in range(max(len(row) for _, row in top))]
-        roles = roles_of(header, chosen)
+    number, header, headed = _header_among(top, chosen)
     body = [line for line in chain(top, lines) if line[0] > number and line[1] != header]
-    example = body[0][1] if body else []
-    as_sheet = sheet_roles(header, roles, chosen, [cells for _, cells in body]) if headed else None
-    # A table of texts may have any other columns, so there it takes a coder to make them answers.
-    sure = "coder" in roles.values() or bool(questions_among(roles))
-    texts = "text" in roles.values() and "concept" not in roles.values()
-    doubted = []
-    if as_sheet is None or (texts and not (sure and questions_among(as_sheet))):
-        as_sheet = None
-    elif questions_among(as_sheet) or any(role.startswith("field:") for role in as_sheet.values()):
-        roles = {i: role for i, role in as_sheet.items() if role != "note"}
-        doubted = [] if sure else questions_among(roles)
-    else:
-        as_sheet = None
+    cells = [row for _, row in body]
+    known = roles_of(header, chosen)
+    as_sheet = sheet_roles(header, known, chosen, cells) if headed else None
+    roles, example = as_sheet or known, cells[0] if cells else []
     parsed.columns += [
         Column(heading.strip(), roles.get(i, "").partition(":")[0], "".join(example[i : i + 1]))
         for i, heading in enumerate(header)
         if heading.strip() and not roles.get(i, "").startswith("text:")
     ]
     place = Place(name, number, "row")
-    if doubted:
-        return whose_columns(name, doubted)
-    quoted = _lists_quotes(roles, [cells for _, cells in body])
-    if what := _header_fault(header, roles, headed, as_sheet is not None, quoted):
+    questions = questions_among(as_sheet or {})
+    if questions and not shows_answers(known):
+        return whose_columns(name, questions)
+    if what := _header_fault(header, roles, headed, bool(as_sheet), _lists_quotes(roles, cells)):
         named = [excerpt(column.heading) for column in parsed.columns if not column.role]
         free = f" Its other columns are {listing(named[:12])}." if headed and named else ""
         parsed.problems.append(Problem(place, what + free, _SAY_WHICH))
@@ -118,7 +101,7 @@ def read_table(
         parsed.notices.append(Notice(place, f"The columns “{'”, “'.join(unused)}” are left out."))
     rows = list(_rows(name, body, len(header), roles, parsed))
     _restore_whole_numbers(rows, parsed)
-    if as_sheet is not None and (questions := questions_among(roles)):
+    if questions:
         _read_sheet(rows, questions, place, parsed)
     elif "concept" not in roles.values():
         _read_texts(rows, parsed)
@@ -136,20 +119,29 @@ def read_table(
     return None
 
 
+def _header_among(top: list[Row], chosen: Mapping[str, str]) -> tuple[int, list[str], bool]:
+    """Its number and its cells, and whether there is one. If not, the columns are numbered."""
+    number, header = max(top, key=lambda line: known_headings(line[1], chosen))
+    if known_headings(header, chosen) >= 2:
+        return number, header, True
+    # A heading that we do not know is still a heading, and it is not a number.
+    number, header = max(top, key=lambda line: sum(map(bool, line[1])))
+    if not any(map(_is_number, header)):
+        return number, header, True
+    return 0, [str(i + 1) for i in range(max(len(row) for _, row in top))], False
+
+
+def _is_number(cell: str) -> bool:
+    return bool(_PLAIN_NUMBER.fullmatch(cell.strip()))
+
+
 def _lists_quotes(roles: Mapping[int, str], rows: list[list[str]]) -> bool:
     """Without offsets, as a language model gives them. But two columns of numbers may be such."""
     present = set(roles.values())
     if not {"quote", "concept"} <= present or present & {"start", "end", "fragments"}:
         return False
-    numbers = (
-        [
-            cell
-            for i, cell in enumerate(row)
-            if i not in roles and _PLAIN_NUMBER.fullmatch(cell.strip())
-        ]
-        for row in rows
-    )
-    return all(len(cells) < 2 for cells in numbers)
+    others = ([cell for i, cell in enumerate(row) if i not in roles] for row in rows)
+    return all(sum(map(_is_number, cells)) < 2 for cells in others)
 
 
 def _header_fault(
@@ -237,10 +229,8 @@ def _with_text_settled(rows: list[_Row]) -> list[_Row]:
 def _read_texts(rows: list[_Row], parsed: Parsed) -> None:
     for row in rows:
         with trying(parsed, row.place, row.get("document")):
-            text = RawText(
-                row.place, _document(row), row.cells.get("text", ""), row.named("field:")
-            )
-            parsed.texts.append(text)
+            text, fields = row.cells.get("text", ""), row.named("field:")
+            parsed.texts.append(RawText(row.place, _document(row), text, fields))
 
 
 def _read_sheet(rows: list[_Row], questions: list[str], place: Place, parsed: Parsed) -> None:
@@ -252,8 +242,7 @@ def _read_sheet(rows: list[_Row], questions: list[str], place: Place, parsed: Pa
     for row in rows:
         with trying(parsed, row.place, row.get("document")):
             answers = _answers(row)
-            if answers and "coder" in row.cells and not row.get("coder"):
-                raise BadRecordError("The row names no coder.", _FILL_IN)
+            coder = _coder(row) if answers else row.get("coder")
             for word in _MISSING.intersection(answer.value for answer in answers) - {"None", "N/A"}:
                 what = f"“{word}” counts as an answer. If it means unanswered, empty those cells."
                 parsed.notices.append(Notice(row.place, what, grave=True))
@@ -262,7 +251,7 @@ def _read_sheet(rows: list[_Row], questions: list[str], place: Place, parsed: Pa
                 _document(row),
                 (),
                 text=row.cells.get("text") or None,
-                coder=row.get("coder") or None,
+                coder=coder or None,
                 fields=row.named("field:"),
                 answers=answers,
                 status="finished" if answers else "unopened",
@@ -277,9 +266,7 @@ def _read_spans(rows: list[_Row], heading: str, parsed: Parsed) -> None:
     groups: dict[tuple[str, str], list[_Row]] = {}
     for row in rows:
         with trying(parsed, row.place, row.get("document")):
-            if "coder" in row.cells and not row.get("coder"):
-                raise BadRecordError("The row names no coder.", _FILL_IN)
-            groups.setdefault((_document(row), row.get("coder")), []).append(row)
+            groups.setdefault((_coder(row), _document(row)), []).append(row)
     readings = [_reading(*key, group, heading, parsed) for key, group in groups.items()]
     parsed.readings += readings
     parsed.texts += [
@@ -290,21 +277,19 @@ def _read_spans(rows: list[_Row], heading: str, parsed: Parsed) -> None:
 
 
 def _reading(
-    document: str, coder: str, rows: list[_Row], heading: str, parsed: Parsed
+    coder: str, document: str, rows: list[_Row], heading: str, parsed: Parsed
 ) -> RawReading:
-    spans, quotes, answers = [], [], set[Answer]()
-    linked = RawReading(rows[0].place, document, ())
+    spans, quotes, answers, linked = [], [], set[Answer](), []
+    blank = RawReading(rows[0].place, document, ())
     for row in rows:
         with trying(parsed, row.place, row.get("document")):
-            if row.get("quote") and not row.has_offsets:
-                quotes.append(
-                    RawQuote(row.place.line, row.get("quote"), _concept(row), _attributes(row))
-                )
+            if (words := row.get("quote")) and not row.has_offsets:
+                quotes.append(RawQuote(row.place.line, words, _concept(row), _attributes(row)))
             elif any(row.get(role) for role in (*_SPAN_ROLES, "quote")):
                 spans.append(_span(row))
             answers.update(_answers(row))
             if cell := row.get("span links"):
-                linked = with_links(linked, _links(cell), row.place.line)
+                linked.append(with_links(blank, _links(cell), row.place.line))
     texts = {row.cells["text"]: row.place for row in rows if row.cells.get("text")}
     if len(texts) > 1:
         what = f"The rows of document {excerpt(document)} hold different texts."
@@ -317,15 +302,21 @@ def _reading(
         text=next(iter(texts), None),
         coder=coder or None,
         fields={name: value for row in rows for name, value in row.named("field:").items()},
-        answers=tuple(answers),
-        relations=linked.relations,
-        events=linked.events,
-        codes=linked.codes,
+        answers=tuple(sorted(answers)),
+        relations=tuple(link for part in linked for link in part.relations),
+        events=tuple(event for part in linked for event in part.events),
+        codes=tuple(code for part in linked for code in part.codes),
         quotes=tuple(quotes),
         model=not rows[0].has_offsets,
         row_number="document" not in rows[0].cells,
         maybe_row_number=bool(texts) and may_be_row_number(heading, document),
     )
+
+
+def _coder(row: _Row) -> str:
+    if not (coder := row.get("coder")) and "coder" in row.cells:
+        raise BadRecordError("The row names no coder.", _FILL_IN)
+    return coder
 
 
 def _document(row: _Row) -> str:

@@ -130,29 +130,16 @@ def _read_line(line: str, number: int, entries: _Lines) -> None:
 def _reading(entries: _Lines, file: SourceFile, parsed: Parsed) -> RawReading:
     attributes, notes = _details(entries, file, parsed)
     spans, keys = _spans(entries, attributes, notes)
-    relations = [
-        RawRelation(
-            link.line,
-            keys.get(link.source, ""),
-            link.type,
-            keys.get(link.target, ""),
-            tuple(sorted(attributes[key])),
-        )
-        for key, link in entries.relations
-    ]
+    relations = []
+    for key, link in entries.relations:
+        source, target, own = keys[link.source], keys[link.target], tuple(sorted(attributes[key]))
+        relations.append(RawRelation(link.line, source, link.type, target, own))
     for line, name, members in entries.equivalences:
         # A set has no order, so the text gives it one that is the same for every coder.
-        ends = sorted(
-            (keys.get(member, "") for member in members),
-            key=lambda key: spans[key].fragments if key else (),
-        )
+        ends = sorted((keys[m] for m in members), key=lambda k: spans[k].fragments if k else ())
         relations += [RawRelation(line, source, name, target) for source, target in pairwise(ends)]
     events = [
-        RawEvent(
-            event.line,
-            keys.get(key, ""),
-            tuple((role, keys.get(argument, "")) for role, argument in event.arguments),
-        )
+        RawEvent(event.line, keys[key], tuple((role, keys[end]) for role, end in event.arguments))
         for key, event in entries.events.items()
     ]
     sharing = Counter(event.trigger for event in events)
@@ -161,7 +148,7 @@ def _reading(entries: _Lines, file: SourceFile, parsed: Parsed) -> RawReading:
     parsed.notices += [
         Notice(file.place(entries.events[target].line), _WHICH_EVENT)
         for target in targets
-        if target in entries.events and sharing[keys.get(target, "")] > 1
+        if target in entries.events and sharing[keys[target]] > 1
     ]
     return RawReading(
         file.place(),
@@ -196,14 +183,14 @@ def _details(entries: _Lines, file: SourceFile, parsed: Parsed) -> tuple[_Attrib
 def _spans(
     entries: _Lines, attributes: _Attributes, notes: _Notes
 ) -> tuple[dict[str, RawSpan], dict[str, str]]:
-    """The spans by their keys, and the key for the id of each span and event.
+    """The spans by their keys, and the key for the id of each span and event; empty for other ids.
 
     An event's attributes are its trigger's, so a trigger is a span for each set of them.
     """
     events_on = defaultdict(list)
     for key, event in entries.events.items():
         events_on[event.trigger].append(key)
-    spans, keys = {}, {}
+    spans, keys = {}, defaultdict(str)
     for key, span in entries.spans.items():
         keys[key] = key
         if key not in events_on and key not in attributes and key not in notes:

@@ -18,12 +18,8 @@ _FIRST_KEY = re.compile(
 _PLAIN_REFERENCES = {"@sofa", "@layer", "@Governor", "@Dependent"}
 
 
-def is_cas_json(head: str) -> bool:
-    return bool(_FIRST_KEY.match(head))
-
-
 def claims(file: SourceFile, head: str, context: Context) -> bool:
-    return is_cas_json(head)
+    return bool(_FIRST_KEY.match(head))
 
 
 def read(file: SourceFile, context: Context) -> Parsed:
@@ -33,16 +29,12 @@ def read(file: SourceFile, context: Context) -> Parsed:
 
 def parse(file: SourceFile, parsed: Parsed, context: Context) -> Cas:
     listed = json_object(file, parsed, context).get("%FEATURE_STRUCTURES")
-    if isinstance(listed, list):
-        listed = {
-            scalar(entry.get("%ID")) if isinstance(entry, dict) else "": entry for entry in listed
-        }
-    if not isinstance(listed, dict) or not all(
-        isinstance(entry, dict) for entry in listed.values()
-    ):
+    entries = list(listed.values()) if isinstance(listed, dict) else listed
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         what = "This is not CAS JSON with “%FEATURE_STRUCTURES”. The legacy kind cannot be read."
         raise refusal(file.place(), what, "Export it again as UIMA CAS JSON or UIMA CAS XMI.")
-    return cas_of([_structure(key, entry, listed) for key, entry in listed.items()], file, parsed)
+    by_id = listed if isinstance(listed, dict) else {scalar(e.get("%ID")): e for e in entries}
+    return cas_of([_structure(key, entry, by_id) for key, entry in by_id.items()], file, parsed)
 
 
 def _structure(key: str, entry: Record, entries: Mapping[str, Record]) -> Structure:

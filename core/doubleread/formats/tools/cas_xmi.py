@@ -12,8 +12,8 @@ from doubleread.formats.tools.common.uima import Cas, Structure, add_lone_readin
 _ID = "{http://www.omg.org/XMI}id"
 
 
-def is_xmi(head: str) -> bool:
-    return (safe_xml.root_name(head) or "").rpartition(":")[2] == "XMI"
+def is_xmi(file: SourceFile, head: str) -> bool:
+    return file.suffix == ".xmi" or (safe_xml.root_name(head) or "").rpartition(":")[2] == "XMI"
 
 
 def is_type_system(head: str) -> bool:
@@ -21,7 +21,7 @@ def is_type_system(head: str) -> bool:
 
 
 def claims(file: SourceFile, head: str, context: Context) -> bool:
-    return file.suffix == ".xmi" or is_xmi(head) or is_type_system(head)
+    return is_xmi(file, head) or is_type_system(head)
 
 
 def read(file: SourceFile, context: Context) -> Parsed:
@@ -29,14 +29,10 @@ def read(file: SourceFile, context: Context) -> Parsed:
     root = safe_xml.parse(file, parsed.notices)
     if root.tag.endswith("typeSystemDescription"):
         return parsed  # it is not needed
-    return add_lone_reading(_cas(root, file, parsed), file, parsed)
+    return add_lone_reading(cas_in(root, file, parsed), file, parsed)
 
 
-def parse(file: SourceFile, parsed: Parsed) -> Cas:
-    return _cas(safe_xml.parse(file, parsed.notices), file, parsed)
-
-
-def _cas(root: Element, file: SourceFile, parsed: Parsed) -> Cas:
+def cas_in(root: Element, file: SourceFile, parsed: Parsed) -> Cas:
     links = {
         child.get(_ID): child
         for child in root.children()

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import accumulate
 from urllib.parse import unquote
@@ -62,23 +63,20 @@ def claims(file: SourceFile, head: str, context: Context) -> bool:
     tagged = Counter(len(cells) for cells in rows if any(map(TAG.fullmatch, cells[1:])))
     # One row may be a header. Prose may end a line or two with "blood type O".
     regular = max(tagged.values(), default=0) >= max(2, 0.8 * (len(rows) - 1))
-    return (
-        regular
-        and "O" in tags
-        and (any("-" in tag for tag in tags) or "\t" in head or len(rows) > 4)
-    )
+    telling = any("-" in tag for tag in tags) or "\t" in head or len(rows) > 4
+    return regular and "O" in tags and telling
 
 
 def read(file: SourceFile, context: Context) -> Parsed:
     parsed = Parsed(origin=file.path)
     documents = _documents(lines_of(decode(file)))
-    rows = [row for document in documents for row in document.rows]
     if not documents:
         raise refusal(file.place(), "The file has no tokens.")
+    rows = [row for document in documents for row in document.rows]
     columns = columns_of(rows, file, parsed, context.concept_from)
     for document in documents:
         document.rows = [row for row in document.rows if row is not columns.header]
-    parsed.problems += [p for row in rows if (p := _fault(row, columns, file))]
+        parsed.problems += filter(None, (_fault(row, columns, file) for row in document.rows))
     if parsed.problems:
         return parsed
     documents = [document for document in documents if document.rows or document.id]
@@ -141,8 +139,6 @@ def _is_comment(line: str, cells: Sequence[str]) -> bool:
 
 
 def _fault(row: Row, columns: Columns, file: SourceFile) -> Problem | None:
-    if row is columns.header:
-        return None
     if len(row.cells) != columns.count:
         what = f"Most lines have {columns.count} columns, but this has {len(row.cells)}."
         return Problem(file.place(row.line), what, "Give each token one line and all its tags.")
@@ -165,10 +161,8 @@ def _text(rows: Sequence[Row], columns: Columns) -> tuple[str, list[Fragment]]:
 
     given = [row.cells[columns.token + 1 : columns.token + 3] for row in rows]
     if all(map(are_offsets, given, tokens)):
-        try:
+        with suppress(BadRecordError):  # they start afresh in each sentence, say
             return placed([int(start) for start, _ in given])
-        except BadRecordError:
-            pass  # they start afresh in each sentence, say
     return placed([0, *accumulate(len(token) + 1 for token in tokens)])
 
 

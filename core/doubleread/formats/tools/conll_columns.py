@@ -4,9 +4,10 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
+
+from msgspec import Struct
 
 from doubleread.delimited import separator
 from doubleread.formats import losses
@@ -22,20 +23,18 @@ _TOKEN_HEADING = re.compile(r"(token|word|form|text)s?", re.I)
 _NO_CODER = re.compile(r"((ne|ner|bio|iob2?)[_ -]?)?(tags?|labels?|entity|class)?|chunk|pos", re.I)
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(Struct, frozen=True):
     line: int
     cells: Sequence[str]
     opens_sentence: bool
 
 
-@dataclass(frozen=True)
-class Columns:
+class Columns(Struct, frozen=True):
     count: int
     token: int
     coders: Mapping[int, str | None]  # by column; None where the file names nobody
     header: Row | None = None
-    left_out: Mapping[int, losses.Reason] = field(default_factory=dict)  # other columns of tags
+    left_out: Mapping[int, losses.Reason] = {}  # other columns of tags
 
 
 def splitter(lines: Sequence[str]) -> Callable[[str], list[str]]:

@@ -127,9 +127,8 @@ def _spans(
     for annotation in annotations:
         place = file.place(annotation.line)
         with trying(parsed, place):
-            start, end = (
-                nodes.get(annotation.get(key).strip()) for key in ("StartNode", "EndNode")
-            )
+            start = nodes.get(annotation.get("StartNode").strip())
+            end = nodes.get(annotation.get("EndNode").strip())
             if start is None or end is None or not annotation.get("Type").strip():
                 what = "The annotation has no type, or points at a node that is not in the text."
                 raise BadRecordError(what, EXPORT_AGAIN)

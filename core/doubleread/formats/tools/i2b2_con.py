@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from doubleread.corpus.model import Fragment, Fragments
+from doubleread.errors import Place
 from doubleread.formats import losses
 from doubleread.formats.alignment import common_start
 from doubleread.formats.decoding import BOM, decode, lines_of
@@ -34,6 +35,7 @@ _LINE = re.compile(
 )
 _END = rf'c=".*" {_WORD} {_WORD}'
 _RELATION = re.compile(rf'{_END} ?\|\| ?r=" *([^"\s][^"]*)" ?\|\| ?{_END}', re.S)
+_Words = Sequence[Sequence[Fragment]]  # line by line
 
 
 def claims(file: SourceFile, head: str, context: Context) -> bool:
@@ -46,13 +48,10 @@ def read(file: SourceFile, context: Context) -> Parsed:
     parsed = Parsed(origin=file.path.parent, tagging=Tagging())
     if file.suffix in (".ast", ".rel") and _companion(file, ".con", context):
         return parsed  # it is read with its concepts
-    source = next(iter(_namesakes(file, ".txt", context)), None)
-    if source is None:
-        what = "The file counts the words of a text that is missing."
-        raise refusal(
-            file.place(), what, f"Import one folder or zip with it and {file.path.stem}.txt."
-        )
-    text = decode(source).removeprefix(BOM)
+    if not (texts := _namesakes(file, ".txt", context)):
+        remedy = f"Import one folder or zip with it and {file.path.stem}.txt."
+        raise refusal(file.place(), "The file counts the words of a text that is missing.", remedy)
+    text = decode(texts[0]).removeprefix(BOM)
     lines = re.finditer(r"[^\n]*\n?" if "\n" in text else r"[^\r]*\r?", text)
     words = [[m.span() for m in re.compile(r"\S+").finditer(text, *line.span())] for line in lines]
     spans = _spans(file, text, words, parsed)
@@ -90,21 +89,24 @@ def _companion(file: SourceFile, suffix: str, context: Context) -> SourceFile | 
     return next(near, None)
 
 
+def _filled_lines(file: SourceFile) -> Iterator[tuple[Place, str]]:
+    lines = (line.lstrip(BOM).strip() for line in lines_of(decode(file)))
+    return ((file.place(number), line) for number, line in enumerate(lines, start=1) if line)
+
+
 def _spans(
-    file: SourceFile, text: str, words: Sequence[Sequence[Fragment]], parsed: Parsed
+    file: SourceFile, text: str, words: _Words, parsed: Parsed
 ) -> dict[tuple[Fragments, str], RawSpan]:
     spans = {}
-    for number, line in enumerate(lines_of(decode(file)), start=1):
-        if line := line.lstrip(BOM).strip():
-            with trying(parsed, file.place(number)):
-                span = _span(line, number, text, words)
-                if (span.fragments, span.concept) in spans:
-                    parsed.leave_out(losses.REPEATS, file.place(number))
-                spans[span.fragments, span.concept] = span
+    for place, line in _filled_lines(file):
+        with trying(parsed, place):
+            span = _span(line, place.line, text, words)
+            parsed.leave_out(losses.REPEATS, place, int((span.fragments, span.concept) in spans))
+            spans[span.fragments, span.concept] = span
     return spans
 
 
-def _span(line: str, number: int, text: str, words: Sequence[Sequence[Fragment]]) -> RawSpan:
+def _span(line: str, number: int, text: str, words: _Words) -> RawSpan:
     match = _LINE.fullmatch(line)
     if match is None:
         remedy = 'A line reads c="chest pain" 4:2 4:3||t="problem". Correct it.'
@@ -117,23 +119,20 @@ def _span(line: str, number: int, text: str, words: Sequence[Sequence[Fragment]]
     return concepts.tagged_span(number, ((start, end),), concept, quote, features, f"{start} {end}")
 
 
-def _relations(
-    file: SourceFile, words: Sequence[Sequence[Fragment]], parsed: Parsed
-) -> Iterator[RawRelation]:
+def _relations(file: SourceFile, words: _Words, parsed: Parsed) -> Iterator[RawRelation]:
     def key(first_line: str, first: str, last_line: str, last: str) -> str:
         return f"{_word(words, first_line, first)[0]} {_word(words, last_line, last)[1]}"
 
-    for number, line in enumerate(lines_of(decode(file)), start=1):
-        with trying(parsed, file.place(number)):
-            if match := _RELATION.fullmatch(line := line.lstrip(BOM).strip()):
-                source, target = key(*match.groups()[:4]), key(*match.groups()[5:])
-                yield RawRelation(0, source, clean_name(match[5]), target)
-            elif line:
+    for place, line in _filled_lines(file):
+        with trying(parsed, place):
+            if not (match := _RELATION.fullmatch(line)):
                 remedy = 'A line reads c="pill" 4:0 4:0||r="TrAP"||c="pain" 4:2 4:2. Correct it.'
                 raise BadRecordError(f"{excerpt(line)} is not an i2b2 relation.", remedy)
+            source, target = key(*match.groups()[:4]), key(*match.groups()[5:])
+            yield RawRelation(0, source, clean_name(match[5]), target)
 
 
-def _word(words: Sequence[Sequence[Fragment]], line: str, word: str) -> Fragment:
+def _word(words: _Words, line: str, word: str) -> Fragment:
     """Lines count from 1, and words from 0."""
     if not (0 < int(line) <= len(words) and int(word) < len(words[int(line) - 1])):
         what = f"The text has no word at {line}:{word}."

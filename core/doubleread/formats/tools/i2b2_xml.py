@@ -6,7 +6,7 @@ from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import Parsed, Tagging
 from doubleread.formats.safe_xml import root_name
 from doubleread.formats.sources import SourceFile
-from doubleread.formats.tools.common.text_and_tags import has_the_layout, readings_in, tags_part
+from doubleread.formats.tools.common.text_and_tags import add_readings, has_the_layout, tags_part
 
 _ROOTS = ("deIdi2b2", "NGRID_deId", "root")
 _START = re.compile(rb"""\sstart=["']""")
@@ -23,9 +23,7 @@ def claims(file: SourceFile, head: str, context: Context) -> bool:
 
 
 def read(file: SourceFile, context: Context) -> Parsed:
-    parsed = Parsed(origin=file.path.parent, tagging=Tagging(usual="TYPE"))
-    parsed.readings = readings_in(file, parsed)
-    return parsed
+    return add_readings(file, Parsed(origin=file.path.parent, tagging=Tagging(usual="TYPE")))
 
 
 FORMAT = Format("i2b2-xml", "i2b2 XML", claims, read)

@@ -2,8 +2,8 @@
 
 import re
 
-from doubleread.errors import SourceError
-from doubleread.formats import losses
+from doubleread.errors import Place, SourceError
+from doubleread.formats import losses, safe_xml
 from doubleread.formats.decoding import decode, head_of
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import (
@@ -52,7 +52,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
         parsed.texts.append(RawText(file.place(), export.document_id(rest[0]), text))
     else:
         what = "A project's logs, guidelines, uploads and Java objects (.ser) are left out."
-        parsed.notices.append(Notice(replace(file.place(), file=str(export.root)), what))
+        parsed.notices.append(Notice(Place(str(export.root)), what))
     return parsed
 
 
@@ -96,11 +96,13 @@ def _read_work(
 def _cas(
     file: SourceFile, head: str, original: str | None, parsed: Parsed, context: Context
 ) -> Cas | None:
-    if cas_xmi.is_xmi(head) or file.suffix == ".xmi":
-        return cas_xmi.parse(file, parsed)
-    if cas_json.is_cas_json(head):
+    if cas_xmi.is_xmi(file, head):
+        return cas_xmi.cas_in(safe_xml.parse(file, parsed.notices), file, parsed)
+    if cas_json.claims(file, head, context):
         return cas_json.parse(file, parsed, context)
-    return webanno_tsv.parse(file, parsed, original) if webanno_tsv.is_tsv(head) else None
+    if webanno_tsv.claims(file, head, context):
+        return webanno_tsv.parse(file, parsed, original)
+    return None
 
 
 def _plain_source(document: str, export: Export, context: Context) -> str | None:
@@ -135,10 +137,9 @@ def _user(file: SourceFile, document: str, export: Export) -> str:
 
 def _status(document: str, user: str, export: Export) -> Status | None:
     if user == CURATOR:
-        state = export.curation.get(document)
-        return (
-            None if state is None else "finished" if state == "CURATION_FINISHED" else "unfinished"
-        )
+        if document not in export.curation:
+            return None
+        return "finished" if export.curation[document] == "CURATION_FINISHED" else "unfinished"
     states = export.states.get(document, {}).get(user)
     if states is None:
         return None

@@ -22,6 +22,7 @@ from doubleread.formats.parsed import (
 from doubleread.formats.safe_xml import Element
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common import concepts, span_coders
+from doubleread.formats.tools.common.span_coders import CURATED
 from doubleread.formats.values import as_offset
 from doubleread.values import replace
 
@@ -54,15 +55,11 @@ def read(file: SourceFile, context: Context) -> Parsed:
     marks = _marks_by_coder(root, file, parsed, adjudicated)
     if marks:
         readings = span_coders.readings_by_coder(blank, marks)
-        span_coders.note_named_by_span(parsed, readings)
+        parsed.readings = [replace(raw, reference=raw.coder == CURATED) for raw in readings]
+        span_coders.note_named_by_span(parsed)
         parsed.only_spans |= context.once(_has_unsaved_texts)
-        parsed.readings = [
-            replace(reading, reference=reading.coder == span_coders.CURATED) for reading in readings
-        ]
     elif adjudicated:
-        parsed.readings = [
-            replace(blank, coder=span_coders.CURATED, reference=True, status="unsure")
-        ]
+        parsed.readings = [replace(blank, coder=CURATED, reference=True, status="unsure")]
     else:
         span_coders.add_unmarked(parsed, blank, context.once(_coders_by_folder).get(folder, set()))
     return parsed
@@ -70,13 +67,13 @@ def read(file: SourceFile, context: Context) -> Parsed:
 
 def _coder(annotation: Element) -> str | None:
     name = clean_name(annotation.child("annotator").text)
-    return None if name in _NOBODY else span_coders.CURATED if name == _ADJUDICATOR else name
+    return None if name in _NOBODY else CURATED if name == _ADJUDICATOR else name
 
 
 def _coders_by_folder(context: Context) -> dict[PurePosixPath, set[str]]:
     def names_in(file: SourceFile) -> set[str]:
         names = map(_coder, safe_xml.parse(file, []).children("annotation"))
-        return {name for name in names if name and name != span_coders.CURATED}
+        return {name for name in names if name and name != CURATED}
 
     return span_coders.names_by_folder(context, _SUFFIX, names_in)
 
@@ -99,7 +96,7 @@ def _marks_by_coder(
     marks: dict[str | None, span_coders.Marks] = defaultdict(span_coders.Marks)
     for annotation in root.children("annotation"):
         place, key = file.place(annotation.line), annotation.child("mention").get("id")
-        coder = span_coders.CURATED if adjudicated else _coder(annotation)
+        coder = CURATED if adjudicated else _coder(annotation)
         mention = mentions.get(key, annotation)
         concept = mention.child("mentionClass").get("id").strip()
         with trying(parsed, place):

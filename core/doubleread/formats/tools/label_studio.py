@@ -27,7 +27,7 @@ from doubleread.formats.records import (
 )
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.text_fields import LINK, text_field
-from doubleread.formats.tools.label_studio_results import read_results
+from doubleread.formats.tools.label_studio_results import Annotation, read_results
 from doubleread.formats.tools.label_studio_rows import answer_roles, as_task, csv_records
 from doubleread.formats.tools.label_studio_writer import FIELD_LENGTH, write, write_tasks
 from doubleread.formats.tools.table import header_in
@@ -44,20 +44,12 @@ _SHAPES = re.compile(r'"data"\s*:\s*\{|"annotation_id"\s*:|"labels"\s*:\s*\[\s*"
 
 
 @dataclass(frozen=True)
-class _Annotation:
-    """Its reading lacks the text and the spans, until the whole file shows which text that is."""
-
-    reading: RawReading
-    spans: Mapping[str, list[RawSpan]]  # by the name of the tag that shows their text
-
-
-@dataclass(frozen=True)
 class _Task:
     place: Place
     number: str
     data: Record
     meta: Record
-    annotations: list[_Annotation]
+    annotations: list[Annotation]
 
     def spans_on(self, tag: str) -> list[RawSpan]:
         return [span for annotation in self.annotations for span in annotation.spans.get(tag, ())]
@@ -125,33 +117,24 @@ def _task(record: Record, place: Place, parsed: Parsed, with_predictions: bool) 
         results = (item.get("result") for item in items if isinstance(item, dict))
         count = sum(len(result) for result in results if isinstance(result, list))
         parsed.leave_out(reason, place, count)
-    annotations = annotations or [_Annotation(RawReading(place, "", (), status="unopened"), {})]
+    annotations = annotations or [Annotation(RawReading(place, "", (), status="unopened"))]
     number = as_name(whole_number(as_name(record.get("id"))) or record.get("id"))
     return _Task(place, number, record["data"], object_in(record, "meta"), annotations)
 
 
-def _annotation(annotation: Record, place: Place, parsed: Parsed) -> _Annotation:
+def _annotation(annotation: Record, place: Place, parsed: Parsed) -> Annotation:
     who = annotation.get("completed_by")
     coder = as_user(who.get("email") or who.get("id") if isinstance(who, dict) else who)
     results = objects_in(annotation, "result")
+    blank = RawReading(place, "", (), coder=coder)
     if annotation.get("was_cancelled") or annotation.get("skipped"):
         parsed.leave_out(losses.REJECTED, place, len(results), coder)
-        return _Annotation(RawReading(place, "", (), coder=coder, status="skipped"), {})
-    truth = annotation.get("ground_truth") is True
-    coder = GROUND_TRUTH if truth else coder
-    spans, answers, relations = read_results(results, place, parsed, coder)
-    reading = RawReading(
-        place,
-        "",
-        (),
-        coder=coder,
-        answers=tuple(answers),
-        relations=tuple(relations),
-        reference=truth,
-        saved=_saved(annotation),
-        created=_digits(annotation.get("created_at"))[:14] if is_numbered(coder) else "",
-    )
-    return _Annotation(reading, spans)
+        return Annotation(replace(blank, status="skipped"))
+    if annotation.get("ground_truth") is True:
+        blank = replace(blank, coder=GROUND_TRUTH, reference=True)
+    elif is_numbered(coder):
+        blank = replace(blank, created=_digits(annotation.get("created_at"))[:14])
+    return read_results(results, replace(blank, saved=_saved(annotation)), parsed)
 
 
 def _predictions(record: Record) -> list[Record]:
@@ -161,24 +144,14 @@ def _predictions(record: Record) -> list[Record]:
     return [item for item in items if isinstance(item, dict) and "result" in item]
 
 
-def _prediction(prediction: Record, place: Place, parsed: Parsed) -> _Annotation:
+def _prediction(prediction: Record, place: Place, parsed: Parsed) -> Annotation:
     """Label Studio calls a version that was not given “undefined”."""
     version = as_name(prediction.get("model_version"))
     nameless = "predictions" if parsed.has_both else None
     name = nameless if version in ("", "undefined") else version
-    spans, answers, relations = read_results(objects_in(prediction, "result"), place, parsed, name)
-    reading = RawReading(
-        place,
-        "",
-        (),
-        coder=name,
-        answers=tuple(answers),
-        relations=tuple(relations),
-        saved=_saved(prediction),
-        model=True,
-        trained_on=predictor(prediction)[1],
-    )
-    return _Annotation(reading, spans)
+    saved, (_, trained_on) = _saved(prediction), predictor(prediction)
+    blank = RawReading(place, "", (), coder=name, saved=saved, model=True, trained_on=trained_on)
+    return read_results(objects_in(prediction, "result"), blank, parsed)
 
 
 def _saved(annotation: Record) -> float:
@@ -196,17 +169,16 @@ def _text_keys(tasks: Sequence[_Task], file: SourceFile, context: Context) -> di
     The labelling configuration, which says so, is not exported.
     """
     fields = list(dict.fromkeys(k for t in tasks for k, v in t.data.items() if isinstance(v, str)))
-    tags = {tag for task in tasks for tag in task.marked_tags}
+    tags = sorted({tag for task in tasks for tag in task.marked_tags}) or [""]
+    if not fields:
+        return dict.fromkeys(tags, "text")
     keys = {}
-    for tag in sorted(tags) or [""]:
+    for tag in tags:
         marked = [(task.data, task.spans_on(tag)) for task in tasks]
-        keys[tag] = (
-            text_field(tag, fields, marked, file, context, len(tags) < 2) if fields else "text"
-        )
-    settled = {tag: key for tag, key in keys.items() if key is not None}
-    order = [*fields, "text"]
-    in_order = dict(sorted(settled.items(), key=lambda pair: order.index(pair[1])))
-    return in_order if settled == keys else None
+        keys[tag] = text_field(tag, fields, marked, file, context, alone=len(tags) == 1)
+    if None in keys.values():
+        return None
+    return {tag: field for field in fields for tag in tags if keys[tag] == field}
 
 
 def _fields(task: _Task, keys: Mapping[str, str]) -> dict[str, str]:

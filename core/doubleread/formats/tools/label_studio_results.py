@@ -1,14 +1,24 @@
 """The results of one Label Studio annotation: regions, their relations, and answers."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+
+from msgspec import Struct
 
 from doubleread.corpus.model import LABELS, Answer
 from doubleread.errors import Place
 from doubleread.formats import losses
-from doubleread.formats.parsed import UNTYPED, BadRecordError, Parsed, RawRelation, RawSpan
+from doubleread.formats.parsed import (
+    UNTYPED,
+    BadRecordError,
+    Parsed,
+    RawReading,
+    RawRelation,
+    RawSpan,
+)
 from doubleread.formats.records import Record, object_in
 from doubleread.formats.values import as_concept, as_name, as_offset, as_quote
+from doubleread.values import replace
 
 LABELS_TAG = "document_labels"  # the choices that we write a document's labels as
 _NAMING = ("labels", "taxonomy")
@@ -16,19 +26,24 @@ _DETAILS = ("choices", "taxonomy", "rating", "number", "datetime")
 _NOT_PLAIN_TEXT = {"startOffset", "hypertextlabels", "htmllabels", "paragraphlabels"}
 
 
-def read_results(
-    results: list[Record], place: Place, parsed: Parsed, coder: str | None
-) -> tuple[dict[str, list[RawSpan]], list[Answer], list[RawRelation]]:
-    """The spans are by the name of the tag that shows their text."""
+class Annotation(Struct, frozen=True):
+    """Its reading lacks the text and the spans, until the whole file shows which text that is."""
+
+    reading: RawReading
+    spans: Mapping[str, list[RawSpan]] = {}  # by the name of the tag that shows their text
+
+
+def read_results(results: list[Record], blank: RawReading, parsed: Parsed) -> Annotation:
+    place, coder = blank.place, blank.coder
     regions: dict[object, list[Record]] = defaultdict(list)  # the results of one share an id
     answers, relations = [], []
     for number, result in enumerate(results):
         value = object_in(result, "value")
         if not _NOT_PLAIN_TEXT.isdisjoint(value):
-            what = (
-                "The spans were marked in HyperText or Paragraphs, and have no offsets in a text."
+            raise BadRecordError(
+                "The spans were marked in HyperText or Paragraphs, and have no offsets in a text.",
+                "Only projects that label a <Text> can be read.",
             )
-            raise BadRecordError(what, "Only projects that label a <Text> can be read.")
         if "start" in value or "labels" in value:
             regions[as_name(result.get("id")) or number].append(result)
         elif "from_id" in result:
@@ -44,7 +59,7 @@ def read_results(
         marked = list(_spans(region, place))
         spans[as_name(region[0].get("to_name"))] += marked
         parsed.leave_out(losses.NO_LABEL, place, int(not marked), coder)
-    return spans, answers, relations
+    return Annotation(replace(blank, answers=tuple(answers), relations=tuple(relations)), spans)
 
 
 def _relations(result: Record, place: Place) -> list[RawRelation]:

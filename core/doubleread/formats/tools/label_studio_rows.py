@@ -1,6 +1,5 @@
 """Label Studio's JSON-MIN and CSV, which have a row for each annotation, in the shape of tasks."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -9,7 +8,7 @@ from doubleread.formats import losses
 from doubleread.formats.columns import HEADINGS, plain_heading
 from doubleread.formats.interface import Context
 from doubleread.formats.parsed import BadRecordError, Column, Notice, Parsed, excerpt, trying
-from doubleread.formats.records import Record, check_characters
+from doubleread.formats.records import Record, json_in
 from doubleread.formats.sheet import guessed_role
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.table import csv_rows
@@ -43,12 +42,9 @@ def csv_records(
 def _cell(cell: str) -> object:
     if not re.match(r"""\s*(\[\s*\{\s*["']|\{"choices":)""", cell):
         return cell
-    try:
-        value = json.loads(cell)
-    except (ValueError, RecursionError):
+    if (value := json_in(cell)) is None:
         what = "The spans in the row are not valid JSON. A spreadsheet may have cut the cell short."
-        raise BadRecordError(what, "Export the project as JSON.") from None
-    check_characters(value, cell)
+        raise BadRecordError(what, "Export the project as JSON.")
     return value
 
 
@@ -69,7 +65,7 @@ def answer_roles(
         texts = {name: value for name, value in plain.items() if isinstance(value, str)}
         longest = max(texts, key=lambda name: len(texts[name]), default="")
         examples = {k: as_name(v) for k, v in plain.items() if k != longest and v} | examples
-        answers |= {name for name, value in plain.items() if _are_choices(value)}
+        answers |= {name for name, v in plain.items() if isinstance(v, dict) and "choices" in v}
         per_span |= {name for name, value in plain.items() if isinstance(value, list)}
         if number := as_name(row.get("id")):
             # Joined exports repeat an id with another text, which is the longest of the values.
@@ -83,13 +79,11 @@ def answer_roles(
     said = {plain_heading(heading): role for heading, role in chosen.items()}
     roles = {}
     for name, example in examples.items():
-        guess = (
-            ("question" if guessed_role(name) and name not in per_span else "")
-            if name in answers
-            else "field"
-        )
-        role = said.get(plain_heading(name), guess)
-        roles[name] = role if role in ("question", "field") or name in answers else "field"
+        if name in answers:
+            guess = "question" if guessed_role(name) and name not in per_span else ""
+            roles[name] = said.get(plain_heading(name), guess)
+        else:
+            roles[name] = "question" if said.get(plain_heading(name)) == "question" else "field"
         parsed.columns.append(Column(name, roles[name], example))
     if questions := [excerpt(name) for name, role in roles.items() if role == "question"]:
         what = (
@@ -102,14 +96,8 @@ def answer_roles(
 
 def _may_be_question(name: str) -> bool:
     """Data that has an “id” of its own comes after that, too."""
-    return guessed_role(name) != "field" and plain_heading(name) not in (
-        *HEADINGS["document"],
-        *HEADINGS["text"],
-    )
-
-
-def _are_choices(value: object) -> bool:
-    return isinstance(value, dict) and "choices" in value
+    of_data = (*HEADINGS["document"], *HEADINGS["text"])
+    return guessed_role(name) != "field" and plain_heading(name) not in of_data
 
 
 def as_task(row: Record, roles: Mapping[str, str], place: Place, parsed: Parsed) -> Record:

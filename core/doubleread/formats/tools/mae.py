@@ -14,7 +14,7 @@ from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import Notice, Parsed, Tagging
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.tools.common.span_coders import CURATED, with_spans
-from doubleread.formats.tools.common.text_and_tags import has_the_layout, readings_in
+from doubleread.formats.tools.common.text_and_tags import add_readings, has_the_layout
 from doubleread.values import replace
 
 # The name that MedTator gives to the outcome of adjudicating a document.
@@ -28,7 +28,7 @@ def claims(file: SourceFile, head: str, context: Context) -> bool:
 
 def read(file: SourceFile, context: Context) -> Parsed:
     parsed = Parsed(origin=file.path.parent, unit="UTF-16 units", tagging=Tagging())
-    readings = readings_in(file, parsed)
+    readings = add_readings(file, parsed).readings
     if _GOLD_STANDARD.fullmatch(file.path.name):
         what = f"MedTator's gold standard files (G_…) are the reference “{CURATED}”."
         parsed.notices.append(Notice(file.place(), what))
@@ -41,15 +41,14 @@ def read(file: SourceFile, context: Context) -> Parsed:
             reference=True,
             row_number=True,
         )
-        readings = [with_spans(blank, (span for reading in readings for span in reading.spans))]
+        parsed.readings = [with_spans(blank, (span for raw in readings for span in raw.spans))]
     elif named := context.once(_coders_in_names).get(file.path):
         what = "Files hold the same texts, so what differs in their names is taken to be the coder."
         parsed.notices.append(Notice(file.place(), what))
-        readings = [
+        parsed.readings = [
             replace(reading, coder=reading.coder or named[0], document=named[1])
             for reading in readings
         ]
-    parsed.readings = readings
     return parsed
 
 

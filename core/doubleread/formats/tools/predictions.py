@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any
+
+from msgspec import Struct
 
 from doubleread.errors import Place, SourceError
 from doubleread.formats import losses
@@ -56,8 +57,7 @@ _UNREADABLE = (
 )
 
 
-@dataclass(frozen=True)
-class _Entry:
+class _Entry(Struct, frozen=True):
     """What a file has for one document."""
 
     place: Place

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from doubleread.corpus.model import Attributes, Fragment
 from doubleread.corpus.tokens import tokenize
@@ -32,8 +33,7 @@ _PIECE = re.compile(r"^(##|[▁Ġ])")  # how tokenizers show that a piece goes o
 _SHAPE = 'Write each as {"text": "aspirin", "label": "Drug"}.'
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(Struct, frozen=True):
     concept: str  # empty if it has none
     words: str
     at: Fragment | None

@@ -100,12 +100,9 @@ def _source(record: Record) -> str | None:
 
 def _prediction(task: Record, only_source: str | None, place: Place, parsed: Parsed) -> RawReading:
     """A task that nobody has answered holds what a model suggests."""
-    as_answered = {
-        "answer": "accept",
-        "_view_id": None,
-        "_annotator_id": _source(task) or only_source,
-    }
-    reading = _reading(task | as_answered, place, parsed)
+    model = _source(task) or only_source
+    as_answered = task | {"answer": "accept", "_view_id": None, "_annotator_id": model}
+    reading = _reading(as_answered, place, parsed)
     return replace(reading, model=True, trained_on=predictor(task)[1])
 
 
@@ -138,9 +135,8 @@ def _reading(record: Record, place: Place, parsed: Parsed) -> RawReading:
     parsed.leave_out(losses.HIGHLIGHTS, place, len(items) - len(labelled), coder)
     parsed.leave_out(losses.ANSWERS, place, int(bool(record.get("user_input"))), coder)
     # Blocks of views can hold spans only if the text was cut into tokens for that.
-    unmarkable = view in _NO_MARKING or (
-        view == "blocks" and not {"tokens", "spans"} & record.keys()
-    )
+    bare_blocks = view == "blocks" and not {"tokens", "spans"} & record.keys()
+    unmarkable = view in _NO_MARKING or bare_blocks
     answers, label = _chosen(record), as_name(record.get("label"))
     if view == "classification" and label and status in ("finished", "rejected"):
         parsed.leave_out(losses.MACHINE, place, len(labelled), coder)

@@ -10,11 +10,11 @@ from datetime import datetime
 from typing import Any
 
 from doubleread.delimited import Row
-from doubleread.errors import DoublereadError, Place, Problem, SourceError
+from doubleread.errors import DoublereadError, Place, SourceError
 from doubleread.formats.coders import share_documents
 from doubleread.formats.file_names import file_name
 from doubleread.formats.interface import Context, Format
-from doubleread.formats.parsed import Notice, Parsed, clean_name
+from doubleread.formats.parsed import Notice, Parsed, clean_name, refusal
 from doubleread.formats.sources import SourceFile, check_zip_member
 from doubleread.formats.span_rows import Cell, table_rows
 from doubleread.formats.span_table import read_table
@@ -82,7 +82,7 @@ def sheets_of(file: SourceFile) -> dict[str, list[Row]]:
         raise
     except Exception as error:  # openpyxl raises whatever a damaged part happens to cause
         what = "The file is not an .xlsx workbook that can be read."
-        raise SourceError(Problem(file.place(), what, _SAVE_AGAIN)) from error
+        raise refusal(file.place(), what, _SAVE_AGAIN) from error
 
 
 def _check_size(members: list[zipfile.ZipInfo], file: SourceFile) -> None:
@@ -94,7 +94,7 @@ def _check_size(members: list[zipfile.ZipInfo], file: SourceFile) -> None:
 
 def _too_large(file: SourceFile, limit: str) -> SourceError:
     what = f"The workbook has more than {limit}."
-    return SourceError(Problem(file.place(), what, "Save it as CSV, or split it."))
+    return refusal(file.place(), what, "Save it as CSV, or split it.")
 
 
 def _lines(sheet: Any, file: SourceFile) -> Iterator[Row]:

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
-from doubleread.errors import SourceError
+from msgspec import Struct
+
+from doubleread.errors import Problem, SourceError
 from doubleread.formats import losses
 from doubleread.formats.decoding import decode, lines_of
 from doubleread.formats.interface import Context, Format
@@ -42,8 +44,7 @@ _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
 _UNITS: tuple[Unit, ...] = ("UTF-16 units", "code points")
 
 
-@dataclass(frozen=True, slots=True)
-class _Layer:
+class _Layer(Struct, frozen=True):
     name: str
     features: tuple[str, ...]  # one for each column; empty for a slot or a layer without features
     first_column: int
@@ -54,8 +55,7 @@ class _Layer:
         return row.cells[self.first_column : self.first_column + len(self.features)]
 
 
-@dataclass(frozen=True, slots=True)
-class _Row:
+class _Row(Struct, frozen=True):
     line: int
     start: int
     end: int
@@ -73,12 +73,8 @@ class _Content:
     rows: list[_Row] = field(default_factory=list)
 
 
-def is_tsv(head: str) -> bool:
-    return head.lstrip().startswith("#FORMAT=WebAnno") or bool(_OLDER.match(head))
-
-
 def claims(file: SourceFile, head: str, context: Context) -> bool:
-    return is_tsv(head)
+    return head.lstrip().startswith("#FORMAT=WebAnno") or bool(_OLDER.match(head))
 
 
 def read(file: SourceFile, context: Context) -> Parsed:
@@ -105,15 +101,13 @@ def parse(file: SourceFile, parsed: Parsed, original: str | None = None) -> Cas:
     for layer in content.layers:
         if layer.kind == "SP":
             annotations += _annotations(layer, content.rows)
-            parsed.leave_out(
-                _EMPTY_SLOTS, file.place(), _with_only_empty_slots(layer, content.rows)
-            )
+            unmarked = _with_only_empty_slots(layer, content.rows)
+            parsed.leave_out(_EMPTY_SLOTS, file.place(), unmarked)
         elif layer.kind == "RL":
             relations += _relations(layer, content.rows)
         else:  # a chain's link is repeated in every row of its mention
-            links = {
-                link for row in content.rows for c in layer.cells(row) for link in _CHAIN.findall(c)
-            }
+            cells = (cell for row in content.rows for cell in layer.cells(row))
+            links = {link for cell in cells for link in _CHAIN.findall(cell)}
             parsed.leave_out(losses.RELATIONS, file.place(), len(links))
     return Cas(text, annotations, unit=unit, rebuilt=text is not original, relations=relations)
 
@@ -186,7 +180,7 @@ def _text(
         if not (row := _first_misfit(text, unit, content.rows)):
             return text, unit
         what = f"The token {excerpt(row.token or '')} is not at {row.start}-{row.end} in the text."
-        faults.append(BadRecordError(what, EXPORT_AGAIN).at(file.place(row.line)))
+        faults.append(Problem(file.place(row.line), what, EXPORT_AGAIN))
     raise SourceError(faults[0])
 
 

@@ -40,12 +40,16 @@ def _doc(vocab: Any, example: Example) -> Any:
     text = example.document.text
     tokens = flatten.spaced_tokens(text, example.spans)
     doc = Doc(vocab, [text[t.start : t.end] for t in tokens], [t.has_space for t in tokens])
-    doc.set_ents([doc.char_span(s.start, s.end, s.concept) for s in example.entities])
+    doc.set_ents([_span(doc, s.start, s.end, s.concept) for s in example.entities])
     # The fragments of one span share its number.
     doc.spans[SPAN_GROUP] = [
-        doc.char_span(start, end, span.concept, span_id=f"s{number}")
+        _span(doc, start, end, span.concept, f"s{number}")
         for number, span in enumerate(example.spans, start=1)
         for start, end in span.fragments
     ]
     doc.user_data = {"id": example.document.id, "fields": dict(example.document.fields)}
     return doc
+
+
+def _span(doc: Any, start: int, end: int, concept: str, key: str = "") -> Any:
+    return doc.char_span(start, end, label=concept, span_id=key)

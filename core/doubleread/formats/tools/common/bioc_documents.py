@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import product
 from operator import attrgetter
+
+from msgspec import Struct
 
 from doubleread.corpus.model import Fragments
 from doubleread.formats import losses
@@ -35,8 +36,7 @@ _ASSIGNED = re.compile(r"(?:^|,)([^|,]+)\|C:[01]\|D:([01])")
 _UNITS: tuple[Unit, ...] = ("code points", "UTF-8 bytes", "UTF-16 units")
 
 
-@dataclass(frozen=True, slots=True)
-class Annotation:
+class Annotation(Struct, frozen=True):
     line: int
     fragments: Fragments
     quote: str
@@ -44,15 +44,13 @@ class Annotation:
     id: str
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(Struct, frozen=True):
     line: int
     infons: Mapping[str, str]
     nodes: Sequence[tuple[str, str]]  # each a role and an annotation's id
 
 
-@dataclass(frozen=True, slots=True)
-class BiocDocument:
+class BiocDocument(Struct, frozen=True):
     line: int
     id: str
     infons: Mapping[str, str]
@@ -87,7 +85,7 @@ def add_readings(documents: Sequence[BiocDocument], file: SourceFile, parsed: Pa
             marks = _marks_by_coder(document, file, parsed)
             _add_document(document, blank, marks, named - {_PRE_ANNOTATION}, parsed)
     if not any("tt_annotators" in document.infons for document in documents):
-        span_coders.note_named_by_span(parsed, parsed.readings)
+        span_coders.note_named_by_span(parsed)
 
 
 def _add_document(

@@ -1,8 +1,9 @@
 """A text put together from passages, sentences or tokens that each say where they start."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from doubleread.corpus.model import Fragment
 from doubleread.formats.parsed import BadRecordError, Unit, excerpt
@@ -16,8 +17,7 @@ _CODECS: dict[Unit, tuple[str, int]] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Piece:
+class Piece(Struct, frozen=True):
     start: int
     text: str
     filler: str = "\n"  # for the gap before it, whose content the file does not give

@@ -1,7 +1,7 @@
 """Whose reading it is, in formats that name the coder span by span or set by set."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -63,16 +63,15 @@ def readings_by_coder(blank: RawReading, marks: MarksByCoder) -> list[RawReading
     return [own.on(replace(blank, coder=coder)) for coder, own in marks.items()]
 
 
-def note_named_by_span(parsed: Parsed, readings: Sequence[RawReading]) -> None:
-    parsed.only_spans = len({reading.coder for reading in readings}) > 1
+def note_named_by_span(parsed: Parsed) -> None:
+    parsed.only_spans = len({reading.coder for reading in parsed.readings}) > 1
 
 
 def add_unmarked(parsed: Parsed, blank: RawReading, names_nearby: set[str]) -> None:
     """A document without marks names no coder, so it goes to the only one around."""
     if len(names_nearby) <= 1:
-        parsed.readings.append(
-            with_spans(replace(blank, coder=min(names_nearby, default=None)), ())
-        )
+        coder = min(names_nearby, default=None)
+        parsed.readings.append(with_spans(replace(blank, coder=coder), ()))
     else:
         add_unread(parsed, blank)
 

@@ -48,7 +48,7 @@ def root_of(file: SourceFile, parsed: Parsed) -> Element:
     return root
 
 
-def readings_in(file: SourceFile, parsed: Parsed) -> list[RawReading]:
+def add_readings(file: SourceFile, parsed: Parsed) -> Parsed:
     root = root_of(file, parsed)
     marks: dict[str | None, span_coders.Marks] = defaultdict(span_coders.Marks)
     tags = list(root.child("TAGS").descendants())
@@ -69,9 +69,9 @@ def readings_in(file: SourceFile, parsed: Parsed) -> list[RawReading]:
             else:
                 parsed.leave_out(losses.RELATIONS, place, coder=coder)
     blank = RawReading(file.place(), document_id(file.path.name), (), root.child("TEXT").text)
-    readings = span_coders.readings_by_coder(blank, marks or {None: span_coders.Marks()})
-    span_coders.note_named_by_span(parsed, readings)
-    return readings
+    parsed.readings = span_coders.readings_by_coder(blank, marks or {None: span_coders.Marks()})
+    span_coders.note_named_by_span(parsed)
+    return parsed
 
 
 def _fragments(tag: Element) -> Fragments:

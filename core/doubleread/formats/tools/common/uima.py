@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from doubleread.corpus.model import Answer, Attributes
 from doubleread.formats import losses
@@ -42,8 +43,7 @@ _LINKING = {"Dependent", "referenceRelation", "referenceType"}
 _PLACING = {"sofa", "begin", "end", "Governor", "Dependent", "i7n_uiOrder"}
 
 
-@dataclass(frozen=True, slots=True)
-class Annotation:
+class Annotation(Struct, frozen=True):
     line: int
     layer: str  # the full name of its type
     start: int
@@ -53,21 +53,19 @@ class Annotation:
     slots: Attributes = ()  # each a role and another annotation's key
 
 
-@dataclass(frozen=True)
-class Cas:
+class Cas(Struct, frozen=True):
     """One person's annotations of one document."""
 
     text: str
     annotations: Sequence[Annotation]
-    about: Mapping[str, str] = field(default_factory=dict)  # DocumentMetaData's features
+    about: Mapping[str, str] = {}  # DocumentMetaData's features
     unit: Unit = "UTF-16 units"
     rebuilt: bool = False
     answers: Sequence[Answer] = ()
     relations: Sequence[RawRelation] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Structure:
+class Structure(Struct, frozen=True):
     """An entry of an XMI or JSON file: an annotation, a text, a link or a definition."""
 
     line: int
