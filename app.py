@@ -24,18 +24,18 @@ def main() -> None:
     st.set_page_config(page_title="Doubleread", page_icon="🔍", layout="wide")
     frame.navigate(
         {
-            "Project": project.render,
-            "Compare": compare.render,
-            "Agreement": agreement.render,
-            "Coders": coders.render,
-            "Diagnosis": diagnosis.render,
-            "Review": review.render,
-            "Rounds": rounds.render,
-            "Experiments": experiments.render,
-            "Tagger": tagger.render,
-            "Lexicons": lexicons.render,
-            "Candidates": candidates.render,
-            "Risk factors": risk_factors.render,
+            "Project": (project.render, "folder_open"),
+            "Compare": (compare.render, "difference"),
+            "Agreement": (agreement.render, "handshake"),
+            "Coders": (coders.render, "group"),
+            "Diagnosis": (diagnosis.render, "troubleshoot"),
+            "Review": (review.render, "rule"),
+            "Rounds": (rounds.render, "autorenew"),
+            "Experiments": (experiments.render, "monitoring"),
+            "Tagger": (tagger.render, "sell"),
+            "Lexicons": (lexicons.render, "dictionary"),
+            "Candidates": (candidates.render, "checklist"),
+            "Risk factors": (risk_factors.render, "cardiology"),
         }
     )
 

@@ -23,10 +23,8 @@ _IN_A_ROW: dict[str, Any] = {"horizontal": True, "vertical_alignment": "bottom"}
 
 
 def filter_form(project: OpenProject) -> None:
-    now, known = (
-        document_filter.selection(project.path),
-        project.cached(document_filter.field_values),
-    )
+    now = document_filter.selection(project.path)
+    known = project.cached(document_filter.field_values)
     aside("The filter holds for every page, run and export, and for everyone. Nothing is deleted.")
     filtered = {*now.fields, *now.without}
     fields = sorted(n for n in known if n in filtered or 1 < len(known[n]) <= _MOST_VALUES)

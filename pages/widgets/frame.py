@@ -17,20 +17,7 @@ from pages.widgets.component import BROWSER_FILES, mount
 from pages.widgets.context import OpenProject, progress_bar
 from pages.widgets.text import in_words, refuse
 
-_ICONS = {
-    "Project": "folder_open",
-    "Compare": "difference",
-    "Agreement": "handshake",
-    "Coders": "group",
-    "Diagnosis": "troubleshoot",
-    "Review": "rule",
-    "Rounds": "autorenew",
-    "Experiments": "monitoring",
-    "Tagger": "sell",
-    "Lexicons": "dictionary",
-    "Candidates": "checklist",
-    "Risk factors": "cardiology",
-}
+Render = Callable[[OpenProject], None]
 # The second paper's pages compare no pair of coders. Their section of the menu folds into one line
 # unless the project uses them.
 _APART = ("Lexicons", "Candidates", "Risk factors")
@@ -38,17 +25,18 @@ _APART = ("Lexicons", "Candidates", "Risk factors")
 _FOR_REVIEWERS = ("Review", "Candidates")
 
 
-def navigate(renderers: Mapping[str, Callable[[OpenProject], None]]) -> None:
+def navigate(menu: Mapping[str, tuple[Render, str]]) -> None:
+    """Given each page by its title, with the name of its icon."""
     pages = {
         title: st.Page(
             partial(_show, title, render),
             title=title,
-            icon=f":material/{_ICONS[title]}:",
+            icon=f":material/{icon}:",
             url_path=title.lower().replace(" ", "-"),
             default=title == "Project",
             visibility="visible" if _may_see(title) else "hidden",
         )
-        for title, render in renderers.items()
+        for title, (render, icon) in menu.items()
     }
     st.session_state["pages"] = pages
     main = [page for title, page in pages.items() if title not in _APART]
@@ -86,7 +74,7 @@ def _lead_to_work(project: OpenProject) -> NoReturn:
     go(step.page, project=project.name, **step.view)
 
 
-def _show(title: str, render: Callable[[OpenProject], None]) -> None:
+def _show(title: str, render: Render) -> None:
     st.html(BROWSER_FILES / "frame.css")
     if identity.is_signed_in():
         with st.sidebar:

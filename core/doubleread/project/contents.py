@@ -9,6 +9,7 @@ import pandas as pd
 from doubleread.project.arguments import File, Names, listed
 from doubleread.report import tables
 from doubleread.report.agreement.answer_tables import questions_table
+from doubleread.store.catalogue import IMPORT_SUMMARY
 from doubleread.workflows.imports import importer
 from doubleread.workflows.imports.choices import Choices
 from doubleread.workflows.imports.plan import SUMMARY, TALLY
@@ -100,7 +101,7 @@ class Contents:
     def imports(self) -> pd.DataFrame:
         """A row for each import with its report, the latest first."""
         summaries = (past.summary() for past in overview.past_imports(self._path))
-        return pd.DataFrame(list(summaries), columns=overview.IMPORT_SUMMARY)
+        return pd.DataFrame(list(summaries), columns=IMPORT_SUMMARY)
 
     def undo_import(self) -> int:
         """Take back the latest import. Returns how many decisions that reopens.

@@ -12,21 +12,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # The columns that hold no numbers, and yet can be empty throughout.
-_WORDS = {"concept", "undefined_because", "marks_more", "authoritative", "verdict", "layer"}
-_WORDS |= {
-    "design",
-    "version",
-    "part_of_speech",
-    "convention",
-    "no_verdict_because",
-    "no_exchange_because",
-    "advice",
-    "weak_tagger",
-    "sentence",
-    "spans",
-}
-_WORDS |= {"attribute", "other", "words", "habit_of", "concept_a", "concept_b"}
-_WORDS |= {"type", "answers_higher", "more_often", "likelier", "answer"}
+_WORDS = """advice answer answers_higher attribute authoritative concept concept_a concept_b
+    convention design habit_of layer likelier marks_more more_often no_exchange_because
+    no_verdict_because other part_of_speech sentence spans type undefined_because verdict version
+    weak_tagger words"""
 
 
 def frame(records: Iterable[Record], columns: Iterable[str] | None = None) -> pd.DataFrame:
@@ -34,9 +23,8 @@ def frame(records: Iterable[Record], columns: Iterable[str] | None = None) -> pd
     import pandas as pd  # here, since most commands need none and it is slow to load
 
     table = pd.DataFrame(list(records), columns=None if columns is None else list(columns))
-    empty = [
-        name for name in table if len(table) and name not in _WORDS and table[name].isna().all()
-    ]
+    numeric = [name for name in table if name not in _WORDS.split()]
+    empty = [name for name in numeric if len(table) and table[name].isna().all()]
     return table.astype(dict.fromkeys(empty, float))
 
 

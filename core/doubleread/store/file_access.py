@@ -45,7 +45,7 @@ def connect(path: Path, mode: str = "rw") -> Iterator[Connection]:
     address = path.absolute().as_uri().removeprefix("file://")
     uri = f"file://{address if address.startswith('/') else '//' + address}?mode={mode}"
     with (
-        worded(path),
+        _worded(path),
         closing(sqlite3.connect(uri, timeout=WAIT_SECONDS, isolation_level=None, uri=True)) as db,
     ):
         # Deleting the journal is the commit. By default, a power cut could bring it back.
@@ -58,7 +58,7 @@ def connect(path: Path, mode: str = "rw") -> Iterator[Connection]:
 
 
 @contextmanager
-def worded(path: Path) -> Iterator[None]:
+def _worded(path: Path) -> Iterator[None]:
     """Turns SQLite's errors about the file into ours. Any other is a fault in our SQL."""
     try:
         yield

@@ -28,13 +28,7 @@ def counts_grid(result: Agreement) -> Grid:
         return [f"{count:,}" for count in (*counts, s.exact_matches, s.overlap_matches)]
 
     (a, b), units = result.coders, f"\n{result.unit}s"
-    headings = [
-        "Concept",
-        f"Both{units}",
-        f"Only {a}{units}",
-        f"Only {b}{units}",
-        f"Neither{units}",
-    ]
+    headings = ["Concept", *(who + units for who in ("Both", f"Only {a}", f"Only {b}", "Neither"))]
     headings += [f"Mentions\n{a}", f"Mentions\n{b}", "Matches\nexact", "Matches\noverlap"]
     rows = [Row([name, *cells(scores)], name) for name, scores in result.concepts.items()]
     note = "The last row sums the concepts that either coder used."
@@ -48,23 +42,12 @@ def amounts_grid(result: Amounts) -> Grid:
 
     a, b = result.coders
     headings = ["Concept", HOLDING]
-    for name in ("Tokens", "Mentions", "Tokens per mention"):
-        headings += [f"{name}\n{a}", f"{name}\n{b}", f"Ratio\n{b} ÷ {a}"]
-    markings = [*result.concepts.items(), (None, result.overall)]
-    rows = [
-        Row(
-            [
-                name or OVERALL,
-                f"{marking.documents:,}",
-                *cells(marking.tokens, 0),
-                *cells(marking.mentions, 0),
-                *cells(marking.length, 1),
-            ],
-            name,
-            name is None,
-        )
-        for name, marking in markings
-    ]
+    for what in ("Tokens", "Mentions", "Tokens per mention"):
+        headings += [f"{what}\n{a}", f"{what}\n{b}", f"Ratio\n{b} ÷ {a}"]
+    rows = []
+    for name, marking in [*result.concepts.items(), (None, result.overall)]:
+        amounts = *cells(marking.tokens, 0), *cells(marking.mentions, 0), *cells(marking.length, 1)
+        rows.append(Row([name or OVERALL, f"{marking.documents:,}", *amounts], name, name is None))
     notes = interval_notes(rows, result.resampled)
     if any(UNDEFINED in row.cells[2:] for row in rows):
         notes.append("A ratio is undefined where the coder that it divides by marked nothing.")

@@ -40,17 +40,14 @@ def pairs_grid(coders: Sequence[str], pairs: Sequence[Agreement]) -> Grid:
     for a in coders:
         cells, links, kappas = [a], {}, []
         for b in coders:
-            if (pair_agreement := by_pair.get(frozenset((a, b)))) is None:
+            if (pair := by_pair.get(frozenset((a, b)))) is None:
                 cells.append("" if a == b else "–\nnothing in common")
                 continue
+            kappa = pair.overall.kappa
             links[len(cells)] = {"a": a, "b": b}
-            kappa = with_interval(pair_agreement.overall.kappa)
-            cells.append(f"{kappa}\n{counted(pair_agreement.documents, 'document')}")
-            kappas += (
-                []
-                if pair_agreement.overall.kappa.value is None
-                else [pair_agreement.overall.kappa.value]
-            )
+            cells.append(f"{with_interval(kappa)}\n{counted(pair.documents, 'document')}")
+            if kappa.value is not None:
+                kappas.append(kappa.value)
         rows.append(Row([*cells, number(mean(kappas) if kappas else None)], links=links))
     notes = ["Cohen’s κ of each pair, on the documents that both read, with its 95% interval."]
     notes += interval_notes(rows, *(pair.resampled for pair in pairs))
@@ -92,19 +89,10 @@ def group_headline(result: GroupAgreement) -> str:
 
 def group_grid(result: GroupAgreement) -> Grid:
     columns = (result.fleiss, result.alpha, result.unitizing)
-    concepts = sorted(result.alpha, key=lambda concept: concept is None)
-    rows = [
-        Row(
-            [
-                c or OVERALL,
-                f"{result.alpha[c].documents:,}",
-                *(_cell(column[c]) for column in columns),
-            ],
-            c,
-            c is None,
-        )
-        for c in concepts
-    ]
+    rows = []
+    for concept in sorted(result.alpha, key=lambda concept: concept is None):
+        cells = [f"{result.alpha[concept].documents:,}", *(_cell(own[concept]) for own in columns)]
+        rows.append(Row([concept or OVERALL, *cells], concept, total=concept is None))
     headings = ["Fleiss’ κ", "Krippendorff’s α\nnominal", "Krippendorff’s α\nunitizing"]
     notes = [
         f"Counted in {result.unit}s. In the last row, chance is taken concept by concept, so it "
@@ -143,18 +131,10 @@ def attributes_grid(result: Matches) -> Grid:
     ]
     if any(scores.kappa.estimate.value is None for scores in result.attributes.values()):
         notes.append("κ is undefined where all such spans have the same value, or there are none.")
-    return Grid(
-        [
-            "Attribute",
-            *(
-                f"{h}\n{on}"
-                for on in ("same extent", "overlap")
-                for h in ("Spans", "Accuracy", "κ")
-            ),
-        ],
-        rows,
-        notes + interval_notes(rows, result.resampled),
-    )
+    headings = ["Attribute"]
+    for among in ("same extent", "overlap"):
+        headings += [f"Spans\n{among}", f"Accuracy\n{among}", f"κ\n{among}"]
+    return Grid(headings, rows, notes + interval_notes(rows, result.resampled))
 
 
 def measures_table(

@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, product
 
-from doubleread.diagnosis.consistency import Consistency
 from doubleread.diagnosis.documents import unevenness
-from doubleread.diagnosis.scorecard import Scorecard
 from doubleread.experiment.curves import MICRO
 from doubleread.report.account import account_grid, account_headline
 from doubleread.report.agreement import answers, grids, other_measures, relations, sentences
@@ -21,7 +19,7 @@ from doubleread.report.printout.methods import methods
 from doubleread.report.printout.paper import paper_tables
 from doubleread.report.printout.shapes import curves_drawing, kappas_drawing
 from doubleread.report.rounds import history as rounds
-from doubleread.report.words import OVERALL, SYNTHETIC, number
+from doubleread.report.words import SYNTHETIC, number
 from doubleread.review.account import Account
 from doubleread.taggers.learners import LEARNER_NAMES
 from doubleread.wording import counted
@@ -57,18 +55,6 @@ def report_sections(material: Material) -> list[Section]:
     absent += [] if material.relations.types else [RELATIONS]
     absent += [] if material.guideline.rules or material.history else [ROUNDS]
     return [Section(title, list(own)) for title, own in sections.items() if title not in absent]
-
-
-def _scores(card: Scorecard, headline: str) -> _Blocks:
-    yield from (headline, coder.accuracy_grid(card) if card.has_spans else None)
-    for part in coder.further_parts(card).values():
-        yield from part
-
-
-def consistency_blocks(result: Consistency, text: bool) -> list[Block]:
-    findings = [coder.inconsistency_finding(phrase) for phrase in result.phrases[:_LISTED] if text]
-    caveat = f" {coder.CONTEXT_MATTERS}" if result.inconsistent else ""
-    return [coder.consistency_headline(result) + caveat, Findings(findings, with_examples=False)]
 
 
 def _summary(material: Material) -> Iterator[tuple[str | None, str]]:
@@ -110,19 +96,14 @@ def _summary(material: Material) -> Iterator[tuple[str | None, str]]:
 def _agreement(material: Material) -> _Blocks:
     result = material.survey.agreement
     yield " ".join([sentences.agreement_headline(result), *sentences.agreement_basis(result)])
-    used = [(name, scores) for name, scores in result.concepts.items() if scores.documents]
-    ranked = sorted(used, key=lambda pair: pair[1].kappa.value or 0)
-    yield kappas_drawing([*ranked, (OVERALL, result.overall)], "κ by concept")
-    yield from (grids.scores_grid(result), Heading("The counts behind them"))
-    yield grids.counts_grid(result)
+    yield from (kappas_drawing(result), grids.scores_grid(result))
+    yield from (Heading("The counts behind them"), grids.counts_grid(result))
     if len(material.pairs) > 1:
         yield from (Heading("All pairs"), other_measures.pairs_headline(material.pairs))
         yield other_measures.pairs_grid(material.group.coders, material.pairs)
     yield from (Heading("Further measures"), other_measures.group_headline(material.group))
-    yield from (
-        other_measures.group_grid(material.group),
-        other_measures.matches_grid(material.matches, result),
-    )
+    yield other_measures.group_grid(material.group)
+    yield other_measures.matches_grid(material.matches, result)
     yield other_measures.attributes_grid(material.matches) if material.matches.attributes else None
     yield from (Heading("The layers"), layers_grid(material.layers))
 
@@ -183,7 +164,9 @@ def _habits(material: Material) -> _Blocks:
     for card in material.scorecards:
         yield Heading(f"{card.coder}: scorecard")
         overruled = f" {coder.overruled_sentence(card)}" if card.has_spans else ""
-        yield from _scores(card, coder.scorecard_headline(card) + overruled)
+        yield coder.scorecard_headline(card) + overruled
+        yield coder.accuracy_grid(card) if card.has_spans else None
+        yield from chain(*coder.further_parts(card).values())
 
 
 def _span_habits(material: Material) -> _Blocks:
@@ -195,7 +178,10 @@ def _span_habits(material: Material) -> _Blocks:
     yield Findings([questions.edge_finding(word, diagnosis.coders) for word in words], False)
     for result in material.survey.consistencies:
         yield Heading(f"{result.coder}: the same words, coded differently")
-        yield from consistency_blocks(result, text)
+        caveat = f" {coder.CONTEXT_MATTERS}" if result.inconsistent else ""
+        yield coder.consistency_headline(result) + caveat
+        phrases = result.phrases[:_LISTED] if text else []
+        yield Findings(list(map(coder.inconsistency_finding, phrases)), with_examples=False)
 
 
 def _rounds(material: Material) -> _Blocks:
@@ -218,11 +204,9 @@ def _review(account: Account | None) -> _Blocks:
 
 
 def _verdicts(run: Experiment) -> Iterator[str]:
+    coders = run.findings.coders
     for comparison in run.comparisons:
-        alpha, beta = (
-            run.findings.coders[comparison.alpha],
-            run.findings.coders[1 - comparison.alpha],
-        )
+        alpha, beta = coders[comparison.alpha], coders[1 - comparison.alpha]
         for cost in comparison.costs[:1]:
             said = verdict_sentence(cost, alpha, beta, comparison.learner, run.tolerance)
             yield f"{said} The data has changed since this run." if run.outdated else said
@@ -258,6 +242,6 @@ def _experiment(run: Experiment | None, *, synthetic: bool) -> _Blocks:
     yield from conjecture_sentences(run.findings, run.comparisons, synthetic=synthetic)
     for learner in run.settings.learners:
         yield Heading(LEARNER_NAMES[learner])
-        yield curves_drawing(run.findings, learner, f"Micro F1 over λ, {LEARNER_NAMES[learner]}")
+        yield curves_drawing(run.findings, learner)
     yield settings_grid(run.findings)
     yield tests_grid(run.findings, run.comparisons)

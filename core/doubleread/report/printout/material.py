@@ -93,10 +93,11 @@ def survey_tables(survey: Survey, text: bool = True) -> dict[str, pd.DataFrame]:
         "groups": diagnosis_tables.groups_table(survey.drifts, text),
         "documents_needed": diagnosis_tables.needed_table(survey.agreement, survey.width),
     }
-    sheets |= {} if survey.has_spans else answer_tables(survey.answers)
-    return sheets | (
-        {"worst_documents": diagnosis_tables.worst_table(survey.worst)} if text else {}
-    )
+    if not survey.has_spans:
+        sheets |= answer_tables(survey.answers)
+    if text:
+        sheets["worst_documents"] = diagnosis_tables.worst_table(survey.worst)
+    return sheets
 
 
 def report_tables(material: Material) -> dict[str, pd.DataFrame]:

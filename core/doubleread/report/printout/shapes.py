@@ -4,13 +4,14 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from doubleread.agreement.scores import Scores
+from doubleread.agreement.scores import Agreement
 from doubleread.experiment.curves import MICRO
 from doubleread.experiment.findings import Findings
 from doubleread.experiment.results import Series
 from doubleread.report.experiment.panels import SMALLEST_SPAN
 from doubleread.report.plots import CODER_COLOURS
-from doubleread.report.words import number
+from doubleread.report.words import OVERALL, number
+from doubleread.taggers.learners import LEARNER_NAMES
 
 WIDTH, _RIGHT, _ROW, _LONGEST_LABEL = 680, 660, 22, 26
 _RULE = "#d5d8dd"
@@ -31,10 +32,12 @@ class Drawing:
     width: int = WIDTH
 
 
-def kappas_drawing(rows: Sequence[tuple[str, Scores]], label: str) -> Drawing:
+def kappas_drawing(result: Agreement) -> Drawing:
     """A point and its interval in each row. An open point is unreliable."""
+    used = [(name, scores.kappa) for name, scores in result.concepts.items() if scores.documents]
+    rows = [*sorted(used, key=lambda row: row[1].value or 0), (OVERALL, result.overall.kappa)]
     left, bottom = 190, _ROW * len(rows) + 8
-    lowest = math.floor(5 * min([0, *(scores.kappa.low or 0 for _, scores in rows)])) / 5
+    lowest = math.floor(5 * min([0, *(kappa.low or 0 for _, kappa in rows)])) / 5
 
     def x(value: float) -> float:
         return round(left + (_RIGHT - left) * (value - lowest) / (1 - lowest), 1)
@@ -42,18 +45,18 @@ def kappas_drawing(rows: Sequence[tuple[str, Scores]], label: str) -> Drawing:
     shapes = [_text((left + _RIGHT) / 2, bottom + 34, "Cohen’s κ with its 95% interval")]
     for tick in (step / 5 for step in range(round(5 * lowest), 6)):
         shapes += [_line(x(tick), 0, x(tick), bottom), _text(x(tick), bottom + 15, number(tick, 1))]
-    for i, (name, scores) in enumerate(rows):
-        y, kappa = _ROW * i + 14, scores.kappa
+    for i, (name, kappa) in enumerate(rows):
+        y = _ROW * i + 14
         short = name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…"
         shapes.append(_text(left - 12, y + 4, short, "end"))
         if kappa.low is not None and kappa.high is not None:
             shapes.append(_line(x(kappa.low), y, x(kappa.high), y, CODER_COLOURS[0]))
         if kappa.value is not None:
             shapes.append(_point(x(kappa.value), y, CODER_COLOURS[0], kappa.reliable))
-    return Drawing(label, bottom + 42, shapes)
+    return Drawing("κ by concept", bottom + 42, shapes)
 
 
-def curves_drawing(findings: Findings, learner: str, label: str) -> Drawing | None:
+def curves_drawing(findings: Findings, learner: str) -> Drawing | None:
     """Micro F1 over λ, for each coder as α."""
     curves = [
         [
@@ -74,14 +77,8 @@ def curves_drawing(findings: Findings, learner: str, label: str) -> Drawing | No
         height = (bottom - top) * (20 * score - first) / (last - first)
         return round(left + (_RIGHT - left) * share / 100, 1), round(bottom - height, 1)
 
-    shapes = [
-        _text(0, 14, "Micro F1", "start"),
-        _text(
-            (left + _RIGHT) / 2,
-            bottom + 38,
-            "λ: % of training documents labelled by the other coder",
-        ),
-    ]
+    axis = "λ: % of training documents labelled by the other coder"
+    shapes = [_text(0, 14, "Micro F1", "start"), _text((left + _RIGHT) / 2, bottom + 38, axis)]
     shapes += [_text(place(share, 0)[0], bottom + 18, str(share)) for share in range(0, 101, 20)]
     for tick in (step / 20 for step in range(first, last + 1, 1 + (last - first > 8))):
         y = place(0, tick)[1]
@@ -93,7 +90,7 @@ def curves_drawing(findings: Findings, learner: str, label: str) -> Drawing | No
         key = 110 + 280 * alpha
         shapes += [_point(*point, colour, not alpha) for point in [*points, (key, 10)]]
         shapes.append(_text(key + 10, 14, f"Tested against {findings.coders[alpha]} (α)", "start"))
-    return Drawing(label, bottom + 46, shapes)
+    return Drawing(f"Micro F1 over λ, {LEARNER_NAMES[learner]}", bottom + 46, shapes)
 
 
 def _text(x: float, y: float, words: str, anchor: str = "middle") -> Shape:

@@ -92,9 +92,8 @@ def select(
             stored = {name: values for name, values in wanted.items() if values}
             catalogue.set_setting(db, setting, json.dumps(stored))
         for excluded in (True, False):
-            store_changes.exclude(
-                db, (reading for reading in changes if changes[reading] == excluded), excluded
-            )
+            ids = (document for document in changes if changes[document] == excluded)
+            store_changes.exclude(db, ids, excluded)
         documents.apply_filter(db)
 
 

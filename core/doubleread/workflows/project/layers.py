@@ -34,19 +34,19 @@ def choose_layer(path: Path, name: str) -> str:
 
 def choose_layers(path: Path, names: Sequence[str] | None) -> tuple[str, ...]:
     """The layers named, or else the two coders who share most documents."""
-    bring_up_to_date(path, names or ())
+    names = names or ()
+    chosen = tuple(map(clean_name, [names] if isinstance(names, str) else names))
+    bring_up_to_date(path, chosen)
     with connection.reading(path) as db:
         known = catalogue.layers(db)
+        for name in chosen:
+            catalogue.layer_named(db, name)
     listed = ", ".join(known) or "none"
-    if not names:
+    if not chosen:
         if pair := default_pair(path):
             return pair
         remedy = "Name the two layers to compare." if len(known) > 1 else "Import a second coder."
         raise DoublereadError(f"Two coders are needed, and the layers here are: {listed}. {remedy}")
-    chosen = tuple(map(clean_name, [names] if isinstance(names, str) else names))
-    with connection.reading(path) as db:
-        for name in chosen:
-            catalogue.layer_named(db, name)
     if len(chosen) < 2 or len(set(chosen)) < len(chosen):
         raise DoublereadError(f"Name two or more different layers. Choose from: {listed}.")
     return chosen

@@ -17,7 +17,6 @@ from doubleread.workflows.cache import inputs
 from doubleread.workflows.cache.figures import figure, noted
 from doubleread.workflows.jobs.progress import chunks, collector_paused
 
-IMPORT_SUMMARY = catalogue.IMPORT_SUMMARY
 SUFFIX = ".doubleread"
 TEMPORARY = "temporary"  # the name of a project that only holds a command's sources
 _SQLITE = b"SQLite format 3\0"
