@@ -51,7 +51,7 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", DOCS[Path(target or page).name], re.M)
             assert anchor in [
-                re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings
+                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
             ]
 
 

@@ -126,11 +126,11 @@ def json_keys(project):
     names = {*USERS_NAMES, *layers.layer, *layers.attrs["concepts"]}
     for name, command in commands():
         if any("--json" in option.opts for option in command.params):
-            given = [one.format(**places) for one in ARGUMENTS.get(name, ["{project}"])]
+            given = [part.format(**places) for part in ARGUMENTS.get(name, ["{project}"])]
             done = CliRunner().invoke(application(), [*name.split(), *given, "--json"])
             assert done.exit_code == 0, (name, done.exception)
-            found = sorted(set(objects(json.loads(done.stdout), names, name)))
-            for path, own in groupby(found, key=lambda pair: pair[0]):
+            keyed = sorted(set(objects(json.loads(done.stdout), names, name)))
+            for path, own in groupby(keyed, key=lambda pair: pair[0]):
                 keys = " ".join(key for _, key in own)
                 if keys != "NAME":
                     earlier = first.setdefault(keys, path)

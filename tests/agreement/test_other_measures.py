@@ -62,11 +62,13 @@ def test_fleiss_1971_through_the_command(jsonl, cli):
         for i, ratings in enumerate(raters)
     ]
     printed = cli("agreement", *files, "--all-measures", "--json")
-    found = {
+    kappas = {
         m["concept"]: m["value"] for m in printed["measures"] if m["measure"] == "fleiss_kappa"
     }
-    assert found.pop(None) == 0.430245
-    assert list(found.values()) == pytest.approx([0.2448, 0.2448, 0.5200, 0.4711, 0.5661], abs=5e-5)
+    assert kappas.pop(None) == 0.430245
+    assert list(kappas.values()) == pytest.approx(
+        [0.2448, 0.2448, 0.5200, 0.4711, 0.5661], abs=5e-5
+    )
     assert len(printed["pairs"]) == 15
 
 
@@ -128,7 +130,7 @@ def test_krippendorff_1995_and_dkpro_unitizing(length, coders, alpha):
 def test_unitizing_alpha_can_rise_when_a_match_gets_worse():
     a = {"X": [(start, 5) for start in range(0, 100, 20)]}
     results = [group_of([continuum(100, a, {"X": [(0, n)]})], "character") for n in (5, 7)]
-    assert [value(one.unitizing[None]) for one in results] == pytest.approx(
+    assert [value(result.unitizing[None]) for result in results] == pytest.approx(
         [0.1629, 0.2327], abs=5e-5
     )
 
@@ -144,7 +146,7 @@ def test_documents_are_laid_end_to_end():
 @given(readings(("a", "b", "c")), readings(("a", "b", "c")), readings(("b", "d")))
 def test_each_concept_against_statsmodels_and_nltk(unit, first, second, partly):
     def labels(read, concept):
-        fragments = ([f for s in one if s.concept == concept for f in s.fragments] for one in read)
+        fragments = ([f for s in own if s.concept == concept for f in s.fragments] for own in read)
         return [explicit(TEXT, own, unit) for own in fragments]
 
     complete = group_of([(TEXT, first), (TEXT, second)], unit)

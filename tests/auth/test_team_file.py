@@ -39,13 +39,13 @@ def test_an_empty_variable_is_not_taken_for_no_team(monkeypatch):
 
 
 def test_the_manuals_example_as_notepad_saves_it(read):
-    found = read(OIDC.replace("\n", "\r\n"), "utf-8-sig")
-    assert found == read(OIDC.replace('example.org"\nmanagers', 'Example.org:443/"\nmanagers'))
-    assert found.url == "https://doubleread.example.org"
-    assert found.member("MANAGER@example.org") == auth.Member("manager@example.org", True)
-    assert not found.member("first.reviewer@example.org").manager
-    assert found.member("fir\N{LATIN SMALL LETTER LONG S}t.reviewer@example.org") is None
-    assert SECRET not in repr(found)
+    team = read(OIDC.replace("\n", "\r\n"), "utf-8-sig")
+    assert team == read(OIDC.replace('example.org"\nmanagers', 'Example.org:443/"\nmanagers'))
+    assert team.url == "https://doubleread.example.org"
+    assert team.member("MANAGER@example.org") == auth.Member("manager@example.org", True)
+    assert not team.member("first.reviewer@example.org").manager
+    assert team.member("fir\N{LATIN SMALL LETTER LONG S}t.reviewer@example.org") is None
+    assert SECRET not in repr(team)
 
 
 def test_one_tenant_of_microsofts_is_accepted(read):

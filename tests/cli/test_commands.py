@@ -18,22 +18,22 @@ def test_import_then_info(cli, team, tmp_path):
     cli("import", path, team, "--dry-run")
     assert not path.exists()
     assert "reference" in cli("import", path, team).stderr
-    found = cli("info", path, "--json")
-    assert (found["documents"], found["concepts"]) == (3, ["DRUG", "[bold]FEVER"])
-    assert found["layers"]["cy"] == {
+    held = cli("info", path, "--json")
+    assert (held["documents"], held["concepts"]) == (3, ["DRUG", "[bold]FEVER"])
+    assert held["layers"]["cy"] == {
         "kind": "coder",
         "documents": 2,
         "spans": 3,
         "answers": 0,
         "relations": 0,
     }
-    assert found["layers"]["gold"]["kind"] == "reference"
+    assert held["layers"]["gold"]["kind"] == "reference"
 
 
 def test_the_pair_is_the_two_coders_who_share_most(cli, team):
     result = cli("agreement", team, "--json")
     assert result["coders"] == ["ben", "cy"]
-    assert [one["coders"] for one in result["pairs"]] == [
+    assert [pair["coders"] for pair in result["pairs"]] == [
         ["ana", "ben"],
         ["ana", "cy"],
         ["ben", "cy"],
@@ -54,9 +54,9 @@ def test_disputes_of_three_coders(cli, team):
 
 
 def test_a_dispute_has_one_id_however_the_files_came(cli, team):
-    (one,) = cli("disputes", team, "--json")
+    (dispute,) = cli("disputes", team, "--json")
     (other,) = cli("disputes", team / "cy.jsonl", team / "ben.jsonl", "--json")
-    assert one["id"] == other["id"]
+    assert dispute["id"] == other["id"]
 
 
 def test_names_stay_text_in_the_terminal(cli, team):

@@ -46,14 +46,16 @@ def ask(path, query):
 def contents(path):
     """Every row of every table, and the schema, read without the product's help."""
     with closing(sqlite3.connect(path)) as db:
-        found = {"schema": db.execute("SELECT * FROM pragma_user_version").fetchall()}
+        tables = {"schema": db.execute("SELECT * FROM pragma_user_version").fetchall()}
         for kind, name, sql in db.execute("SELECT type, name, sql FROM sqlite_master").fetchall():
-            found["schema"].append(sql)
+            tables["schema"].append(sql)
             if kind == "table":
                 columns = [row[1] for row in db.execute(f'PRAGMA table_info("{name}")')]
-                kept = ", ".join(f'"{one}"' for one in columns if one not in _DIFFER_BY_CHANCE)
-                found[name] = sorted(map(repr, db.execute(f'SELECT {kept} FROM "{name}"')))
-    return found
+                kept = ", ".join(
+                    f'"{column}"' for column in columns if column not in _DIFFER_BY_CHANCE
+                )
+                tables[name] = sorted(map(repr, db.execute(f'SELECT {kept} FROM "{name}"')))
+    return tables
 
 
 def files_in(folder):

@@ -73,8 +73,8 @@ def test_an_older_project_is_backed_up_and_checked_as_it_is(coded, tmp_path, mon
 def test_harm_that_sqlite_does_not_see_is_found_and_not_backed_up(coded, tmp_path, harm, problem):
     ask(coded.path, harm)
     assert ask(coded.path, "PRAGMA integrity_check") == [("ok",)]
-    (found,) = backups.check(coded.path)
-    assert problem in found
+    (said,) = backups.check(coded.path)
+    assert problem in said
     with pytest.raises(DoublereadError, match="no backup was made"):
         backups.backup(coded.path, tmp_path)
     assert list(tmp_path.iterdir()) == [coded.path]

@@ -58,8 +58,8 @@ def test_a_kept_project_has_its_lexicons_model_and_ablation(tmp_path, version):
     assert opened.check() == []
     recorded = json.loads(kept.with_suffix(".json").read_text())
     assert cut_to(what_risk_holds(opened, tmp_path), recorded) == recorded
-    found = opened.risk.extract("She has diabetes.")
-    assert "a model trained on 12 synthetic notes" in found.attrs["notices"][0]
+    extracted = opened.risk.extract("She has diabetes.")
+    assert "a model trained on 12 synthetic notes" in extracted.attrs["notices"][0]
 
 
 @pytest.mark.parametrize("version", range(2, len(schema.MIGRATIONS) + 1))
