@@ -95,3 +95,9 @@ def test_a_bad_row_is_named_with_its_number(row, words):
 def test_a_bad_file_is_refused(text, words):
     with pytest.raises(SourceError, match=words):
         parse_lexicons(text)
+
+
+def test_lexicons_whose_attributes_differ_only_in_case_are_read_back():
+    own = parse_lexicons("concept,term,Status\nSIGN,fever,checked\n")
+    other = parse_lexicons("concept,term,status\nSMOKER,ex-smoker,past\n")
+    assert parse_lexicons(write_lexicons([*own, *other])) == (*own, *other)

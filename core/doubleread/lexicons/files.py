@@ -10,6 +10,7 @@ import io
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
@@ -23,7 +24,7 @@ from doubleread.values import replace
 _NUMBERS = ("lowest", "highest", "decimals", "reach")
 _FLAGS = ("low precision", "capitals only")
 _COLUMNS = ("concept", "role", "term", *_FLAGS, "note", *_NUMBERS)
-_ATTRIBUTE = "attribute:"  # needed only before a name that is also one of our columns
+_ATTRIBUTE = "attribute:"  # needed only before a name that could be taken for another column
 _YES = {"yes", "y", "true", "1", "x", "wahr", "vrai"}
 _NO = {"", "no", "n", "false", "0", "falsch", "faux"}
 _EXAMPLE = "The first row should name the columns, such as: concept, role, term."
@@ -82,7 +83,8 @@ def write_lexicons(lexicons: Iterable[Lexicon]) -> str:
     """Save it as "utf-8-sig", so that Excel shows accents rightly."""
     lexicons = list(lexicons)
     names = sorted({name for lx in lexicons for term in lx.terms for name, _ in term.attributes})
-    headings = [_ATTRIBUTE + name if _plain(name) in _PLAIN_COLUMNS else name for name in names]
+    alike = Counter([*_PLAIN_COLUMNS, *map(_plain, names)])
+    headings = [_ATTRIBUTE + name if alike[_plain(name)] > 1 else name for name in names]
     numbers = _NUMBERS if any(lexicon.measurement for lexicon in lexicons) else ()
     rows = [["concept", "role", "term", *headings, *_FLAGS, *numbers, "note"]]
     for lexicon in lexicons:
@@ -124,7 +126,7 @@ def _rows(text: str, file: str) -> Iterator[tuple[int, dict[str, str], list[tupl
     if not headings:
         what = "No row has the headings “concept” and “term”."
         raise SourceError(Problem(Place(file), what, f"{_EXAMPLE} Save the sheet as CSV."))
-    named = [_plain(heading) for heading in headings if heading]
+    named = [name if name.startswith(_ATTRIBUTE) else _plain(name) for name in headings if name]
     if twice := next((heading for heading in named if named.count(heading) > 1), None):
         what = f"There are two columns “{twice}”."
         raise SourceError(Problem(Place(file, number, "row"), what, "Keep one of them."))
