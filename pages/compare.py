@@ -125,10 +125,8 @@ def _evidence(project: OpenProject, pair: tuple[str, str]) -> Filter:
         title, wanted = f"{field} is {value or 'not set'}", Filter(field=(field, value or ""))
     elif not finding:
         return Filter()
-    elif finding.startswith((ANSWERED, ROUND)) and (cell := _documents_of(project, pair, finding)):
-        title, wanted = cell[0], Filter(documents=cell[1])
-    elif keys := _disputes_of(project, pair, finding):
-        title, wanted = keys[0], Filter(disputes=keys[1])
+    elif project.coders == pair and (behind := _behind(project, pair, finding)):
+        title, wanted = behind
     else:
         problem = "That finding is not one about these coders and readings, or it has changed."
         url.leave_out(problem, *_EVIDENCE)
@@ -142,28 +140,22 @@ def _evidence(project: OpenProject, pair: tuple[str, str]) -> Filter:
     return wanted
 
 
-def _documents_of(
-    project: OpenProject, pair: tuple[str, str], finding: str
-) -> tuple[str, frozenset[str]] | None:
-    if project.coders != pair:
-        return None
+def _behind(project: OpenProject, pair: tuple[str, str], finding: str) -> tuple[str, Filter] | None:
+    """A finding's title, and its documents or its disputes."""
     if finding.startswith(ROUND):
-        return project.cached(history.evidence, pair, finding)
-    return project.cached(
-        answers_workflow.evidence, pair, project.latest, url.get("topic"), finding
-    )
-
-
-def _disputes_of(
-    project: OpenProject, pair: tuple[str, str], finding: str
-) -> tuple[str, frozenset[str]] | None:
-    if project.coders != pair:
-        return None
+        cell = project.cached(history.evidence, pair, finding)
+        return cell and (cell[0], Filter(documents=cell[1]))
+    if finding.startswith(ANSWERED):
+        topic = url.get("topic")
+        cell = project.cached(answers_workflow.evidence, pair, project.latest, topic, finding)
+        return cell and (cell[0], Filter(documents=cell[1]))
     # Where both versions are the same, the figures have computed the baseline.
     latest = project.latest is True and project.cached(has_other_baseline, pair)
     if finding.startswith(OVERRULED):
-        return evidence_for(project.cached(diagnosis.scorecard, pair, latest), finding)
-    return evidence_for(project.cached(diagnosis.diagnosis, pair, latest), finding)
+        keys = evidence_for(project.cached(diagnosis.scorecard, pair, latest), finding)
+    else:
+        keys = evidence_for(project.cached(diagnosis.diagnosis, pair, latest), finding)
+    return keys and (keys[0], Filter(disputes=keys[1]))
 
 
 def _all_disputes() -> None:

@@ -97,7 +97,7 @@ def render(project: OpenProject) -> None:
     with st.container():
         if sitting.errors:
             show_learning(project, "suspect", more)
-        elif sitting.with_suggestions or sitting.by_confidence:
+        elif sitting.with_suggestions or sitting.order in _BY_CONFIDENCE:
             show_learning(project, "suggestion", more)
     # An empty list before any search would read as a clean bill.
     if not sitting.errors or suggestions.state(project.path, "suspect").made:
@@ -131,8 +131,7 @@ def _sitting(project: OpenProject, assignment: int, errors: bool) -> Sitting:
             st.selectbox, "Coders’ names", "names", list(_NAMES), format_func=_NAMES.get
         )
         blind = names == "hidden"
-    by_confidence = order if order in _BY_CONFIDENCE else ""
-    return Sitting("", part, blind, order == "groups", shared, by_confidence)
+    return Sitting("", part, blind, "" if order == "documents" else order, shared)
 
 
 def _wants_suggestions(blind: bool) -> bool:

@@ -114,6 +114,12 @@ def dispute_id(dispute: Dispute[Any], document_key: str, concept_keys: Mapping[s
     return hashlib.sha256(json.dumps([document_key, sorted(held)]).encode()).hexdigest()[:16]
 
 
+def by_id(
+    disputes: Iterable[Dispute[A]], document_key: str, concept_keys: Mapping[str, str]
+) -> dict[str, Dispute[A]]:
+    return {dispute_id(dispute, document_key, concept_keys): dispute for dispute in disputes}
+
+
 def keyed(annotation: Annotation, concept_keys: Mapping[str, str]) -> tuple[Any, ...]:
     """What it says, in a form that outlasts renaming."""
     if isinstance(annotation, Span):

@@ -10,7 +10,7 @@ EDGES = """(ribbon, words) => {
   range.setStart(node, at);
   range.setEnd(node, at + words.length);
   const parts = [range, ...ribbon.querySelectorAll(".bar")];
-  return parts.map((one) => one.getBoundingClientRect()).map((box) => [box.left, box.right]);
+  return parts.map((part) => part.getBoundingClientRect()).map((box) => [box.left, box.right]);
 }"""
 
 

@@ -10,14 +10,14 @@ TEXT = "Took aspirin for mild fever and a dry cough."
 # Notes which dispute is on screen at each key press, before the widget hears of the press.
 WITNESS = """
 addEventListener("keydown", () => {
-  const hosts = [...document.querySelectorAll("div")].filter((one) => one.shadowRoot);
-  const root = hosts.map((one) => one.shadowRoot.querySelector(".review")).find(Boolean);
+  const hosts = [...document.querySelectorAll("div")].filter((node) => node.shadowRoot);
+  const root = hosts.map((node) => node.shadowRoot.querySelector(".review")).find(Boolean);
   const seen = JSON.parse(sessionStorage.seen ?? "[]");
   sessionStorage.seen = JSON.stringify([...seen, root?.dataset.dispute ?? ""]);
 }, true);
 """
 CORNERS = """(box, words) => {
-  const line = [...box.querySelectorAll(".words")].find((one) => one.textContent.includes(words));
+  const line = [...box.querySelectorAll(".words")].find((node) => node.textContent.includes(words));
   const range = new Range(), at = line.textContent.indexOf(words);
   range.setStart(line.firstChild, at);
   range.setEnd(line.firstChild, at + words.length);

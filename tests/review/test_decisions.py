@@ -150,9 +150,9 @@ def test_a_change_to_a_document_not_yet_reviewed_keeps_the_baseline_too(pair, js
 
 def test_the_commands(pair, cli, tmp_path):
     path, who = pair.path, ["--reviewer", "Kim"]
-    boundary, alone = (one["id"] for one in cli("disputes", path, "--open", "--json"))
+    boundary, alone = (row["id"] for row in cli("disputes", path, "--open", "--json"))
     cli("decide", path, boundary, "--take", "ana", *who)
-    assert [one["id"] for one in cli("disputes", path, "--open", "--json")] == [alone]
+    assert [row["id"] for row in cli("disputes", path, "--open", "--json")] == [alone]
     assert "no dispute" in cli("decide", path, "abc", "--none", *who, exit_code=2).stderr
     clash = cli("decide", path, boundary, "--none", "--reviewer", "Lee", exit_code=2)
     assert "tie-break" in clash.stderr

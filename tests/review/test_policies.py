@@ -15,8 +15,8 @@ def span(start, end, concept="X", **attributes):
 
 
 def dispute(*spans):
-    (found,) = find_differences(dict(zip("abcd", spans, strict=False))).disputes
-    return found
+    (only,) = find_differences(dict(zip("abcd", spans, strict=False))).disputes
+    return only
 
 
 @pytest.mark.parametrize(
@@ -44,23 +44,26 @@ def test_rules(rule, spans, expected):
 
 
 def test_preferring_a_coder_who_did_not_read_it_leaves_it_open():
-    found = dispute([span(0, 5)], [])
-    assert (Policy("prefer", "b").apply(found), Policy("prefer", "z").apply(found)) == ((), None)
+    disputed = dispute([span(0, 5)], [])
+    assert (Policy("prefer", "b").apply(disputed), Policy("prefer", "z").apply(disputed)) == (
+        (),
+        None,
+    )
 
 
 @given(readings())
 def test_what_a_blind_reviewer_sees_does_not_depend_on_who_holds_which(read):
     swapped = dict(zip(read, reversed(read.values()), strict=True))
     seen = [
-        [[v.result for v in versions_of(one, "id")] for one in find_differences(either).disputes]
+        [[v.result for v in versions_of(d, "id")] for d in find_differences(either).disputes]
         for either in (read, swapped)
     ]
     assert seen[0] == seen[1]
 
 
 def test_the_longer_version_comes_first_half_of_the_time():
-    found = dispute([span(0, 5)], [span(0, 9)])
-    firsts = [versions_of(found, str(i))[0].coders for i in range(400)]
+    disputed = dispute([span(0, 5)], [span(0, 9)])
+    firsts = [versions_of(disputed, str(i))[0].coders for i in range(400)]
     assert 160 < firsts.count(("a",)) < 240
 
 

@@ -76,16 +76,16 @@ def test_reviewers_who_work_at_once_get_different_documents(many):
 
 
 def test_the_queue_resumes_after_what_was_decided_or_skipped(many):
-    one, two, three, *_ = items(many)
-    send(many, event("neither", one), event("skip", two))
-    assert items(many)[0]["id"] == three["id"]
-    rest = [key for key in many.disputes().id if key not in (one["id"], two["id"])]
+    first, second, third, *_ = items(many)
+    send(many, event("neither", first), event("skip", second))
+    assert items(many)[0]["id"] == third["id"]
+    rest = [key for key in many.disputes().id if key not in (first["id"], second["id"])]
     many.review.decide(rest, reviewer="Lee", spans=[])
-    assert [item["id"] for item in items(many)] == [two["id"]]
+    assert [item["id"] for item in items(many)] == [second["id"]]
 
 
 def test_the_largest_group_comes_first_and_is_one_action(many):
-    first, second = items(many, by_group=True)
+    first, second = items(many, order="groups")
     assert (first["alike"], second["alike"]) == (12, 3)
     sitting = Sitting("Kim", Part())
     members = widget_data.group_members(many.path, sitting, second["id"])["members"]
@@ -113,15 +113,15 @@ def test_groups_are_ranked_by_what_is_still_open_in_them(project, jsonl, monkeyp
         if not done and (word % 2 or not concepts)
     )
     monkeypatch.setattr(queue, "AHEAD", 2)
-    served = items(project, part=Part(concepts=concepts), by_group=True)
+    served = items(project, part=Part(concepts=concepts), order="groups")
     sizes = [waiting[int(item["document"].split("-")[0])] for item in served]
     assert sizes == sorted(waiting.values(), reverse=True)[:2]
 
 
 def test_how_a_phrase_fared_elsewhere(many):
-    one, two, three, *_ = items(many)
-    send(many, event("take", one, one["versions"][0]["result"]), event("neither", two))
-    (row,) = next(item for item in items(many) if item["id"] == three["id"])["elsewhere"]
+    first, second, third, *_ = items(many)
+    send(many, event("take", first, first["versions"][0]["result"]), event("neither", second))
+    (row,) = next(item for item in items(many) if item["id"] == third["id"])["elsewhere"]
     assert row == {
         "words": "fever",
         "concept": "SIGN",
@@ -228,10 +228,10 @@ def test_an_undo_that_began_a_word_is_put_right(many, case):
 
 
 def test_the_trail_has_a_reviewers_own_answers_in_words(many):
-    one, two, three, *_ = items(many)
-    kept, dropped = event("take", one, one["versions"][0]["result"]), event("neither", two)
+    first, second, third, *_ = items(many)
+    kept, dropped = event("take", first, first["versions"][0]["result"]), event("neither", second)
     send(many, kept, dropped)
-    send(many, event("neither", three), reviewer="Lee")
+    send(many, event("neither", third), reviewer="Lee")
     many.review.merge("union", reviewer="Kim", concepts="SKIN")
     assert [step["words"] for step in own_actions.trail(many.path, "kim")] == [
         "Chose SIGN “fever”, in d00.",
@@ -239,8 +239,8 @@ def test_the_trail_has_a_reviewers_own_answers_in_words(many):
     ]
     send(many, {"kind": "undo", "token": "u", "undoes": dropped["token"]})
     assert [step["token"] for step in own_actions.trail(many.path, "Kim")] == [kept["token"]]
-    elsewhere = widget_data.serve(many.path, Sitting("Kim", Part(document="d05")), two["id"])
-    assert [item["id"] for item in elsewhere["recalled"]] == [two["id"]]
+    elsewhere = widget_data.serve(many.path, Sitting("Kim", Part(document="d05")), second["id"])
+    assert [item["id"] for item in elsewhere["recalled"]] == [second["id"]]
 
 
 def test_events_find_their_project_after_a_rename_and_never_a_namesake(many, tmp_path, monkeypatch):

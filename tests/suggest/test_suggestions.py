@@ -152,7 +152,7 @@ def test_the_queue_is_ordered_by_confidence_and_loses_no_newer_dispute(disputed,
     assert confidence.nunique() == 4
     disputed.import_files(jsonl("Benedict", {"n09": (note(9)[0], [note(9)[1]])}))
     seen = []
-    while items := disputes(disputed, by_confidence=order):
+    while items := disputes(disputed, order=order):
         seen.append(items[0]["id"])
         answer(disputed, items[0], "neither")
     assert seen[:4] == list(confidence.sort_values(ascending=order != "surest").index)

@@ -1,8 +1,9 @@
 """What reviewers leave behind. Rows are only ever appended."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any, Generic, Literal
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Generic, Literal, Self
+
+from msgspec import Struct
 
 from doubleread.corpus.model import A, Span, extent_of
 from doubleread.values import replace
@@ -12,8 +13,7 @@ CAUSES = ("slip", "unclear guideline", "ambiguous text")
 Status = Literal["settled", "flagged", "clash", "undone"]
 
 
-@dataclass(frozen=True, slots=True)
-class Action:
+class Action(Struct, frozen=True):
     """One key press, command or bulk step. One undo takes all its decisions back."""
 
     reviewer: str
@@ -38,8 +38,7 @@ class Action:
         return self.reviewer.casefold()
 
 
-@dataclass(frozen=True, slots=True)
-class Decision(Generic[A]):
+class Decision(Struct, Generic[A], frozen=True):
     """A reviewer's choice at one place: a dispute, what was agreed, or what no coder marked."""
 
     document: int
@@ -64,6 +63,11 @@ class Decision(Generic[A]):
     @property
     def extent(self) -> tuple[int, int]:
         return extent_of(self.annotations or self.proposed)
+
+    def following(self, change: Callable[[tuple[A, ...]], tuple[A, ...]]) -> Self:
+        """With the same change to each coder's annotations and to the result."""
+        options = {coder: change(own) for coder, own in self.options.items()}
+        return replace(self, options=options, result=change(self.result))
 
 
 def pks_of(standing: Iterable[Decision[Any]]) -> set[int]:

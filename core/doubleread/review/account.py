@@ -7,9 +7,9 @@ from enum import StrEnum
 from typing import Any
 
 from doubleread.corpus.decisions import Action, Decision, pks_of
-from doubleread.review.adjudication import is_own_place
 from doubleread.review.choices import as_result
 from doubleread.review.document import ReviewedDocument
+from doubleread.review.places import is_own_place
 from doubleread.review.progress import Outside
 
 _Past = Mapping[int, Decision[Any]]  # a document's decisions that were not undone, by pk

@@ -11,15 +11,14 @@ from typing import Any
 
 from doubleread.corpus.decisions import Decision, joined
 from doubleread.corpus.model import Annotation, Answer, Reading, Relation
-from doubleread.disputes import Dispute, dispute_id
-from doubleread.review.adjudication import is_own_place, own_place
-from doubleread.review.answers import answer_disputes
+from doubleread.disputes import Dispute, Kind, by_id, dispute_id
 from doubleread.review.choices import as_result
+from doubleread.review.places import is_own_place, own_place
 from doubleread.review.relations import Ends, between_places
 from doubleread.values import replace
 
 _Options = Mapping[str, tuple[Any, ...]]
-Keys = tuple[str, Mapping[str, str]]  # the document's, and the concepts'
+_Keys = tuple[str, Mapping[str, str]]  # the document's, and the concepts'
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ def possible_disputes(
     if has_only_spans(readings):
         return []
     linked = between_places(readings, disputes)
-    return [*answer_disputes(readings), *(links for links in linked if _differ(links.options))]
+    return [*_answer_disputes(readings), *(links for links in linked if _differ(links.options))]
 
 
 def review_beyond_spans(
@@ -51,14 +50,14 @@ def review_beyond_spans(
     disputes: Mapping[str, Dispute],
     ends: Ends,
     decisions: Sequence[Decision[Any]],
-    keys: Keys,
+    keys: _Keys,
     several: Collection[str],
 ) -> BeyondSpans:
     """`decisions` are those on answers and relations, in order. `keys` make the places' ids.
 
     `several` are the questions that take several values.
     """
-    asked: dict[str, Dispute[Any]] = {dispute_id(d, *keys): d for d in answer_disputes(readings)}
+    asked: dict[str, Dispute[Any]] = by_id(_answer_disputes(readings), *keys)
     agreed: set[Any] = set.intersection(*({*read.answers} for read in readings.values()))
     unasked = []
     for links in between_places(readings, disputes):
@@ -83,6 +82,25 @@ def review_beyond_spans(
     return BeyondSpans(asked, by_place, _with_one_value(standing, by_place, several), unasked)
 
 
+def _answer_disputes(readings: Mapping[str, Reading]) -> list[Dispute[Answer]]:
+    """A question's differing values are rivals if nobody gave two of them.
+
+    Otherwise each is a dispute of its own, to be kept or dropped.
+    """
+    given = {coder: set(reading.answers) for coder, reading in readings.items()}
+    differing: dict[str, set[Answer]] = defaultdict(set)
+    for answer in sorted(set[Answer]().union(*given.values())):
+        if not all(answer in own for own in given.values()):
+            differing[answer.question].add(answer)
+    disputes = []
+    for answers in differing.values():
+        are_rivals = all(len(own & answers) < 2 for own in given.values())
+        for place in [answers] if are_rivals else [{answer} for answer in sorted(answers)]:
+            options = {coder: tuple(own & place) for coder, own in given.items()}
+            disputes.append(Dispute(Kind.ANSWER, options))
+    return disputes
+
+
 def _differ(options: _Options) -> bool:
     return len(set(options.values())) > 1
 
@@ -91,10 +109,7 @@ def _followed(decision: Decision[Any], ends: Ends) -> Decision[Any] | None:
     """A decision on relations waits while an end is open again, and goes with a dropped one."""
     if not any(isinstance(annotation, Relation) for annotation in decision.annotations):
         return decision
-    if not ends.are_settled(decision.annotations):
-        return None
-    options = {coder: ends.followed(own) for coder, own in decision.options.items()}
-    return replace(decision, options=options, result=ends.followed(decision.result))
+    return decision.following(ends.followed) if ends.are_settled(decision.annotations) else None
 
 
 def _in_force(
@@ -112,11 +127,11 @@ def _in_force(
         for earlier in {judges[a].pk: judges[a] for a in decision.judged & judges.keys()}.values():
             # What an earlier one chose in place of these is no longer chosen, unless among others.
             for chosen in earlier.result if len(earlier.result) == 1 else ():
-                if judges.get(chosen) is earlier and places.get(chosen) in map(
-                    places.get, decision.judged
-                ):
+                if judges.get(chosen) is not earlier:
+                    continue
+                if places.get(chosen) in map(places.get, decision.judged):
                     judges[chosen] = decision
-                elif judges.get(chosen) is earlier:
+                else:
                     del judges[chosen]
         judges.update(dict.fromkeys(decision.judged, decision))
     sources: dict[str, list[Decision[Any]]] = defaultdict(list)

@@ -5,14 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic
 
-from doubleread.corpus.model import (
-    A,
-    Span,
-    distinct_mentions,
-    extent_of,
-    spans_in,
-    united,
-)
+from doubleread.corpus.model import A, Span, distinct_mentions, extent_of, spans_in, united
 from doubleread.disputes import Dispute, Kind
 from doubleread.errors import DoublereadError
 
@@ -62,7 +55,7 @@ def group_key(dispute: Dispute[Any], text: str) -> int:
             text, sorted((link.source.start, link.target.start) for link in dispute.annotations)
         )
     start, end = extent_of(dispute.annotations)
-    options = {shifted(spans, -start) for spans in dispute.options.values()}
+    options = {_shifted(spans, -start) for spans in dispute.options.values()}
     return _digest(text[start:end].lower(), sorted(options))
 
 
@@ -70,7 +63,7 @@ def phrase_key(span: Span, text: str) -> int:
     return _digest(" ".join(span.text_in(text).lower().split()))
 
 
-def shifted(spans: Iterable[Span], by: int) -> tuple[Span, ...]:
+def _shifted(spans: Iterable[Span], by: int) -> tuple[Span, ...]:
     return tuple(
         Span(tuple((s + by, e + by) for s, e in span.fragments), span.concept, span.attributes)
         for span in spans

@@ -7,8 +7,7 @@ from typing import Any, Self
 
 from doubleread.corpus.decisions import Decision
 from doubleread.corpus.model import Answer, Code, Document, Reading, Relation, Span
-from doubleread.disputes import Dispute, dispute_id
-from doubleread.review import adjudication
+from doubleread.disputes import Dispute, by_id
 from doubleread.review.beyond_spans import (
     BeyondSpans,
     has_only_spans,
@@ -16,6 +15,7 @@ from doubleread.review.beyond_spans import (
     review_beyond_spans,
 )
 from doubleread.review.choices import as_result
+from doubleread.review.places import agreed_places, own_place
 from doubleread.review.relations import Ends, as_given
 from doubleread.values import replace
 
@@ -36,13 +36,11 @@ class ReviewedDocument:
 
     @cached_property
     def agreed_places(self) -> dict[str, tuple[Span, ...]]:
-        return adjudication.agreed_places(self.agreed, self.key, self.concept_keys)
+        return agreed_places(self.agreed, self.key, self.concept_keys)
 
     @cached_property
     def ends(self) -> Ends:
-        place_of = partial(
-            adjudication.own_place, document_key=self.key, concept_keys=self.concept_keys
-        )
+        place_of = partial(own_place, document_key=self.key, concept_keys=self.concept_keys)
         return Ends(self.disputes, self.agreed_places, self.standing, place_of)
 
     @cached_property
@@ -58,7 +56,7 @@ class ReviewedDocument:
     def as_coded(self) -> dict[str, Dispute[Any]]:
         """Every place where the coders differ, with relations between each coder's own spans."""
         others = possible_disputes(self.readings, self.disputes)
-        return {**self.disputes, **{dispute_id(d, self.key, self.concept_keys): d for d in others}}
+        return {**self.disputes, **by_id(others, self.key, self.concept_keys)}
 
     @cached_property
     def asked(self) -> dict[str, Dispute[Any]]:
@@ -89,12 +87,13 @@ class ReviewedDocument:
 
     @property
     def is_settled(self) -> bool:
-        return adjudication.is_settled(self.asked, self.in_force)
+        """Whether nothing is open, flagged or in a clash."""
+        return all(self.status(place) == "settled" for place in (*self.asked, *self.in_force))
 
     def result(self) -> Reading:
         """All that is agreed or settled so far."""
-        spans = as_result(adjudication.settled_so_far(self.agreed_places, self.standing))
-        rest = adjudication.settled_so_far(self.beyond.agreed, self.beyond.standing)
+        spans = as_result(_settled_so_far(self.agreed_places, self.standing))
+        rest = _settled_so_far(self.beyond.agreed, self.beyond.standing)
         answers = as_result(given for given in rest if isinstance(given, Answer))
         links = {link for link in rest if isinstance(link, Relation)}
         if not (links or any(reading.events for reading in self.readings.values())):
@@ -113,3 +112,12 @@ class ReviewedDocument:
         terminologies = {code.attribute for code in codes}
         used = {pair for span in spans for pair in span.attributes if pair[0] in terminologies}
         return tuple(Code(*pair, names.get(pair, "")) for pair in sorted(used))
+
+
+def _settled_so_far(
+    agreed: Mapping[str, Iterable[Any]], standing: Mapping[str, Decision[Any]]
+) -> list[Any]:
+    """What is agreed and what is decided, without whatever is open, flagged or in a clash."""
+    untouched = (held for place, held in agreed.items() if place not in standing)
+    decided = (made.result for made in standing.values() if made.status == "settled")
+    return [annotation for held in (*untouched, *decided) for annotation in held]

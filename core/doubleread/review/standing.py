@@ -16,8 +16,8 @@ from itertools import chain
 from doubleread.corpus.decisions import Decision, joined
 from doubleread.corpus.model import Mention, Span, shared_length
 from doubleread.disputes import Dispute
-from doubleread.review.adjudication import own_place
 from doubleread.review.choices import as_result
+from doubleread.review.places import own_place
 from doubleread.values import replace
 
 

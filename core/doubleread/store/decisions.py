@@ -10,11 +10,7 @@ from typing import Any
 from doubleread.corpus.decisions import Action, Decision
 from doubleread.corpus.model import Answer
 from doubleread.store import catalogue
-from doubleread.store.annotations import (
-    decode_annotations,
-    encode,
-    separator,
-)
+from doubleread.store.annotations import decode_annotations, encode, separator
 from doubleread.store.connection import Connection, insert, now, rows_in
 from doubleread.store.readings import NOT_UNDONE, OF_CODERS
 from doubleread.values import replace
@@ -40,7 +36,6 @@ class Done:
     kind: str
     token: str
     rule: str
-    outcome: str  # what its sender must be told; empty if all went as asked
     decisions: int
     undone: bool
 
@@ -128,7 +123,7 @@ def last_decision(db: Connection) -> int:
     return int(db.execute("SELECT coalesce(max(pk), 0) FROM decision").fetchone()[0])
 
 
-def latest_in(db: Connection, among: Iterable[int] | None) -> dict[int, int]:
+def latest_in(db: Connection, among: Iterable[int] | None = None) -> dict[int, int]:
     """The latest decision of each document that has one."""
     query = "SELECT document, max(pk) FROM decision {} GROUP BY document"
     if among is None:
@@ -139,10 +134,6 @@ def latest_in(db: Connection, among: Iterable[int] | None) -> dict[int, int]:
 def in_force_at(db: Connection, places: Iterable[str]) -> dict[str, Decision[Any]]:
     rows = rows_in(db, f"{_IN_FORCE} WHERE standing.place IN ({{}})", places)
     return {decision.place: decision for decision in _decisions(db, rows)}
-
-
-def reviewed_documents(db: Connection) -> set[int]:
-    return {pk for (pk,) in db.execute("SELECT DISTINCT document FROM decision")}
 
 
 def any_among(db: Connection, coders: int) -> bool:
@@ -192,7 +183,7 @@ def newest_first(db: Connection) -> Iterator[Decision[Any]]:
 
 
 def _done(db: Connection, where: str, values: Any) -> Done | None:
-    query = f"""SELECT pk, reviewer, kind, token, rule, outcome,
+    query = f"""SELECT pk, reviewer, kind, token, rule,
         (SELECT count(*) FROM decision WHERE decision.action = action.pk) AS decisions,
         EXISTS (SELECT 1 FROM action later WHERE later.undoes = action.pk) AS undone
         FROM action WHERE {where} ORDER BY pk DESC LIMIT 1"""

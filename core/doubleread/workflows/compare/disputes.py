@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from doubleread.corpus.model import Reading, Span, distinct_mentions
-from doubleread.disputes import dispute_id, find_differences
+from doubleread.disputes import by_id, find_differences
 from doubleread.review.beyond_spans import possible_disputes
 from doubleread.review.choices import group_key, phrase_key
 from doubleread.store import catalogue, comparisons
@@ -51,12 +51,10 @@ def _compare(
         (next(iter(copies.values())), None) for copies in differences.agreed
     ]
     keys = {span.concept: span.concept for reading in read.values() for span in reading.spans}
-    disputes = {dispute_id(dispute, stored.key, keys): dispute for dispute in differences.disputes}
+    disputes = by_id(differences.disputes, stored.key, keys)
     for key, dispute in disputes.items():
         mentions += [(span, key) for span in distinct_mentions(dispute.spans).values()]
-    every = disputes | {
-        dispute_id(d, stored.key, keys): d for d in possible_disputes(read, disputes)
-    }
+    every = disputes | by_id(possible_disputes(read, disputes), stored.key, keys)
     rows = [
         DisputeRow(
             key,

@@ -1,13 +1,14 @@
 """Documents and their disputes, for someone who wants to look at them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from doubleread.corpus.model import Document, Reading
 from doubleread.diagnosis.evidence import ComparedDocument
-from doubleread.disputes import OF_SPANS, Dispute, Kind, dispute_id, find_differences
+from doubleread.disputes import OF_SPANS, Dispute, Kind, by_id, find_differences
 from doubleread.review.document import ReviewedDocument
 from doubleread.store import catalogue, comparisons, connection, documents
 from doubleread.store.connection import Connection
@@ -17,7 +18,7 @@ from doubleread.workflows.compare.disputes import comparison
 from doubleread.workflows.compare.versions import Latest, load_versions, versions
 from doubleread.workflows.jobs.progress import Progress, chunks, silent
 from doubleread.workflows.project.questions import taking_several
-from doubleread.workflows.review.standing import histories
+from doubleread.workflows.review.standing import Histories, histories
 
 
 @dataclass(frozen=True)
@@ -125,8 +126,7 @@ def view_document(
 ) -> DocumentView | None:
     """None if there is no such document, or if none of these layers read it."""
     with connection.reading(path) as db:
-        pks = list(documents.pks(db, [document]).values())
-        return next(iter(views(db, names, pks, latest)), None)
+        return views_by_id(db, names, [document], latest).get(document)
 
 
 def all_documents(
@@ -144,22 +144,25 @@ def all_documents(
 def views(
     db: Connection, names: Sequence[str], pks: Sequence[int], latest: Latest = True
 ) -> list[DocumentView]:
-    keys, several = catalogue.concept_keys(db), taking_several(db)
     read = versions(db, names, pks, latest)
-    past = histories(db, names, read)
-    loaded = []
-    for stored, readings in load_versions(db, {pk: read[pk] for pk in pks if pk in read}):
-        differences = find_differences({name: reading.spans for name, reading in readings.items()})
-        disputes = {
-            dispute_id(dispute, stored.key, keys): dispute for dispute in differences.disputes
-        }
-        decided = past.standing(stored.pk, stored.key, disputes, differences.agreed)
-        others = past.other_decisions.get(stored.pk, ())
-        compared = stored.document, readings, differences.agreed, disputes
-        loaded.append(
-            DocumentView(*compared, decided, others, stored.key, keys, several, stored.pk)
-        )
-    return loaded
+    past, several = histories(db, names, read), taking_several(db)
+    return [
+        _view(stored.pk, stored.key, stored.document, readings, past, several)
+        for stored, readings in load_versions(db, {pk: read[pk] for pk in pks if pk in read})
+    ]
+
+
+def views_by_id(
+    db: Connection, names: Sequence[str], ids: Iterable[str], latest: Latest = True
+) -> dict[str, DocumentView]:
+    pks = list(documents.pks(db, set(ids)).values())
+    return {view.document.id: view for view in views(db, names, pks, latest)}
+
+
+def reread(view: DocumentView, past: Histories, new: Mapping[str, Reading]) -> DocumentView:
+    """As it would be if these coders' readings were imported."""
+    past, shown = past.with_readings(view.pk, new)
+    return _view(view.pk, view.key, view.document, {**view.readings, **shown}, past, view.several)
 
 
 def redecided(
@@ -175,3 +178,19 @@ def redecided(
         )
         for view in earlier
     ]
+
+
+def _view(
+    pk: int,
+    key: str,
+    document: Document,
+    readings: Mapping[str, Reading],
+    past: Histories,
+    several: Collection[str],
+) -> DocumentView:
+    differences = find_differences({name: reading.spans for name, reading in readings.items()})
+    agreed, disputes = differences.agreed, by_id(differences.disputes, key, past.names.keys)
+    decided = past.standing(pk, key, disputes, agreed), past.other_decisions.get(pk, ())
+    return DocumentView(
+        document, readings, agreed, disputes, *decided, key, past.names.keys, several, pk
+    )

@@ -37,7 +37,7 @@ def account(path: Path, progress: Progress = silent) -> Account | None:
         shared = comparisons.documents(db, compared).keys()
         unsettled = {*stored_queue.unsettled_documents(db, compared)}
         unsettled.update(adjudicated.span_clashes(db, coders).values())
-        pks = sorted(decisions.reviewed_documents(db) - documents.hidden(db))
+        pks = sorted(decisions.latest_in(db).keys() - documents.hidden(db))
     settled, amendments, lapsed = list[Settled](), list[Amendment](), 0
     for chunk in chunks(pks, "Reading the history", progress):
         pasts: dict[int, dict[int, Decision[Any]]] = defaultdict(dict)

@@ -1,6 +1,6 @@
 """The review as a manager or a program sees it: decide by id, merge by policy, undo, look back."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -14,27 +14,26 @@ from doubleread.errors import DoublereadError, StaleError
 from doubleread.formats.parsed import clean_name
 from doubleread.review.choices import as_result
 from doubleread.review.policies import Policy, Proposal
-from doubleread.store import (
-    catalogue,
-    comparisons,
-    connection,
-    decisions,
-    documents,
-    queue,
-)
+from doubleread.store import catalogue, comparisons, connection, decisions, documents, queue
 from doubleread.store.annotations import as_read
 from doubleread.store.connection import Connection
 from doubleread.values import replace
 from doubleread.wording import listing
 from doubleread.workflows.compare.disputes import comparison
-from doubleread.workflows.compare.documents import DocumentView, document_of, views
+from doubleread.workflows.compare.documents import (
+    DocumentView,
+    document_of,
+    reread,
+    views,
+    views_by_id,
+)
 from doubleread.workflows.compare.versions import versions
 from doubleread.workflows.jobs.progress import CHUNK, Progress, chunks, collector_paused, silent
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.review import adjudicated
 from doubleread.workflows.review import coders as reviewed
 from doubleread.workflows.review import decisions as review_decisions
-from doubleread.workflows.review.decisions import Choice
+from doubleread.workflows.review.decisions import Choice, new_action, record, reviewing
 from doubleread.workflows.review.queue import Part, query_for, tally
 from doubleread.workflows.review.standing import histories
 
@@ -55,7 +54,7 @@ def choose_coders(
         offered = (*every, *reviewed.models(db))
         if names is not None and (len(names) < 2 or not set(names) <= set(offered)):
             raise DoublereadError(f"Choose two or more of the coders: {', '.join(offered)}.")
-        pks = sorted(decisions.reviewed_documents(db))
+        pks = sorted(decisions.latest_in(db))
         lost = len(_holding(db, before, pks) - _holding(db, names or every, pks))
     if not dry_run:
         with connection.writing(path) as db:
@@ -72,12 +71,12 @@ def decisions_reopened(path: Path, readings: Mapping[str, Mapping[str, Reading]]
         joining = () if reviewed.is_chosen(db) else readings.keys() - catalogue.layer_pks(db)
         changing = [coder for coder in readings if coder in coders or coder in joining]
         ids = {name for coder in changing for name in readings[coder]}
-        pks = sorted(decisions.reviewed_documents(db) & set(documents.pks(db, ids).values()))
+        pks = sorted(decisions.latest_in(db, documents.pks(db, ids).values()))
         past, lost = histories(db, coders, versions(db, coders, pks)), 0
         for view in views(db, coders, pks):
             name = view.document.id
             new = {c: as_read(db, readings[c][name]) for c in changing if name in readings[c]}
-            after = past.with_readings(view, view.pk, new)
+            after = reread(view, past, new)
             lost += len(pks_of(view.in_force.values()) - pks_of(after.in_force.values()))
         return lost
 
@@ -91,7 +90,7 @@ def _holding(db: Connection, coders: Sequence[str], pks: Sequence[int]) -> set[i
 def progress(path: Path) -> dict[str, Any]:
     counts, covered = tally(path, Part()), adjudicated.coverage(path)
     return {
-        "coders": list(adjudicated.review_coders(path)),
+        "coders": list(covered.coders),
         "open": counts.open,
         "tie_break": counts.tie_break,
         "settled": counts.settled,
@@ -126,8 +125,8 @@ def decide(
         take = [name if seat is None else coders[seat] for name, seat in seats]
     with comparison(path, coders) as (db, compared):
         holders = {key: comparisons.document_of(db, compared, key) for key in ids}
-    with review_decisions.reviewing(path, coders) as (db, coders):
-        by_id = _views_by_id(db, coders, filter(None, holders.values()))
+    with reviewing(path, coders) as (db, coders):
+        by_id = views_by_id(db, coders, filter(None, holders.values()))
         answers = []
         for key, document in holders.items():
             view = by_id.get(document or "")
@@ -143,7 +142,7 @@ def decide(
             answers.append(
                 Choice(view.document.id, key, result, _in_force(view, key), None, overrule)
             )
-        clash = review_decisions.record(db, coders, action, answers)
+        clash = record(db, coders, action, answers)
     if clash:
         raise DoublereadError(clash)
     return assignment.number if assignment else 0
@@ -160,15 +159,15 @@ def mark(
     path: Path, document: str, marked: Span | Relation, action: Action, overrule: bool = False
 ) -> None:
     """Add what all coders missed or, if the action is "remove", take out what stands."""
-    with review_decisions.reviewing(path) as (db, coders):
-        view = _views_by_id(db, coders, [document]).get(document)
+    with reviewing(path) as (db, coders):
+        view = views_by_id(db, coders, [document]).get(document)
         answers = [Choice(document, None, (marked,), overrule=overrule)]
         if view and action.kind == "remove":
             answers = [
                 Choice(document, place, rest, _in_force(view, place), overrule=overrule)
                 for place, rest in _without(marked, view).items()
             ]
-        clash = review_decisions.record(db, coders, action, answers)
+        clash = record(db, coders, action, answers)
     if clash:
         raise DoublereadError(clash)
 
@@ -199,13 +198,6 @@ def _plain(marked: Span | Relation) -> object:
 def _in_force(view: DocumentView, place: str) -> int | None:
     """A program has no screen, so it is taken to know what stands."""
     return view.in_force[place].pk if place in view.in_force else None
-
-
-def _views_by_id(
-    db: Connection, coders: Sequence[str], ids: Iterable[str]
-) -> dict[str, DocumentView]:
-    pks = list(documents.pks(db, set(ids)).values())
-    return {view.document.id: view for view in views(db, coders, pks)}
 
 
 def _coders_with(path: Path, dispute: str) -> Sequence[str]:
@@ -275,7 +267,7 @@ def merge(
     coders: Sequence[str] = (),
 ) -> int:
     """Returns how many disputes it settled: not those that someone decided since the preview."""
-    with review_decisions.reviewing(path, coders) as (db, coders):
+    with reviewing(path, coders) as (db, coders):
         decided = decisions.in_force_at(db, (proposal.id for proposal in proposals))
         answers = [
             Choice(proposal.document.id, proposal.id, proposal.result)
@@ -283,9 +275,7 @@ def merge(
             if proposal.result is not None and proposal.id not in decided
         ]
         if answers:
-            review_decisions.record(
-                db, coders, review_decisions.new_action(reviewer, "rule", rule=str(policy)), answers
-            )
+            record(db, coders, new_action(reviewer, "rule", rule=str(policy)), answers)
     return len(answers)
 
 
@@ -299,8 +289,7 @@ def undo(path: Path, reviewer: str, token: str | None = None) -> tuple[int, str]
     with connection.writing(path) as db:
         last = decisions.last_undoable(db, clean_name(reviewer))
         token = token or (last.token if last else "")
-        action = review_decisions.new_action(reviewer, "undo")
-        undone, remark = review_decisions.undo(db, action, token)
+        undone, remark = review_decisions.undo(db, new_action(reviewer, "undo"), token)
     if last and (last.token, last.kind) == (token, GUIDELINE):
         remark = f"That action was {last.rule} of the guideline. {remark}".strip()
     return undone, remark

@@ -13,13 +13,13 @@ from doubleread.corpus.guideline import GUIDELINE
 from doubleread.corpus.model import Annotation, Answer, Span
 from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
-from doubleread.review.adjudication import own_place
 from doubleread.review.choices import as_one, as_result, checked
 from doubleread.review.clashes import rivals, status_of
-from doubleread.store import connection, decisions, documents, guideline, queue
+from doubleread.review.places import own_place
+from doubleread.store import connection, decisions, guideline, queue
 from doubleread.store.connection import Connection
 from doubleread.values import replace
-from doubleread.workflows.compare.documents import DocumentView, views
+from doubleread.workflows.compare.documents import DocumentView, views_by_id
 from doubleread.workflows.labelling import pairs
 from doubleread.workflows.project.questions import whole_labels
 from doubleread.workflows.review import statuses
@@ -58,11 +58,10 @@ def reviewing(path: Path, coders: Sequence[str] = ()) -> Iterator[tuple[Connecti
 def record(db: Connection, coders: Sequence[str], action: Action, choices: Sequence[Choice]) -> str:
     """Returns what the reviewer must be told of a clash. Nothing is written if it raises."""
     action = _checked_action(action)
-    pks = documents.pks(db, {choice.document for choice in choices})
-    by_id = {view.document.id: view for view in views(db, coders, list(pks.values()))}
     by_document: dict[str, list[Choice]] = defaultdict(list)
     for choice in choices:
         by_document[choice.document].append(choice)
+    by_id = views_by_id(db, coders, by_document)
     made: dict[str, Decision[Any]] = {}
     for document, own in by_document.items():
         if (view := by_id.get(document)) is None:

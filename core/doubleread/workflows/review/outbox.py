@@ -7,7 +7,7 @@ from pathlib import Path
 from doubleread.corpus.decisions import Action
 from doubleread.corpus.model import Annotation, Answer, Attributes, Relation, Span, united
 from doubleread.errors import DoublereadError
-from doubleread.review.adjudication import is_own_place
+from doubleread.review.places import is_own_place
 from doubleread.store import decisions, documents
 from doubleread.store.connection import Connection
 from doubleread.values import replace
@@ -32,10 +32,9 @@ def _apply(db: Connection, coders: Sequence[str], reviewer: str, token: str, eve
     kind, client, comment, cause = (
         str(event.get(key) or "") for key in ("kind", "client", "comment", "cause")
     )
-    action = replace(
-        Action(reviewer, kind, token, client, comment, cause),
-        suggestion_shown=bool(event.get("shown")),
-        names_shown=bool(event["named"]) if "named" in event else None,
+    shown, named = bool(event.get("shown")), bool(event["named"]) if "named" in event else None
+    action = Action(
+        reviewer, kind, token, client, comment, cause, suggestion_shown=shown, names_shown=named
     )
     if kind not in _KINDS:
         raise DoublereadError(UNKNOWN)

@@ -7,9 +7,8 @@ from typing import Any
 
 from doubleread.corpus.decisions import Decision
 from doubleread.corpus.model import Reading, Relation, Span
-from doubleread.disputes import Dispute, dispute_id, find_differences
-from doubleread.review.adjudication import agreed_places
-from doubleread.review.document import ReviewedDocument
+from doubleread.disputes import Dispute
+from doubleread.review.places import agreed_places
 from doubleread.review.standing import History, Names, in_force
 from doubleread.store import catalogue, changes, decisions, readings
 from doubleread.store.connection import Connection
@@ -40,37 +39,27 @@ class Histories:
         if history is None:
             return {}
         if not self.under_review:
-            return {made.place: self._shown(made) for made, _ in history.decisions}
+            return {made.place: _as_shown(made, self.names) for made, _ in history.decisions}
         places = agreed_places(agreed, key, self.names.keys)
         return in_force(replace(history, key=key), self.names, disputes, places)
 
     def with_readings(
-        self, view: ReviewedDocument, pk: int, new: Mapping[str, Reading]
-    ) -> ReviewedDocument:
-        """The document as it would be if these coders' readings were imported."""
+        self, document: int, new: Mapping[str, Reading]
+    ) -> tuple["Histories", dict[str, Reading]]:
+        """As after an import of these coders' readings, and those readings as they would show."""
         keys = {span.concept: f"new {span.concept}" for own in new.values() for span in own.spans}
         unknown = {key: name for name, key in keys.items() if name not in self.stored_keys}
         keys |= self.stored_keys
         names = replace(self.names, concepts={**self.names.concepts, **unknown}, keys=keys)
-        history = self.by_document.get(pk) or History("", list(view.readings), {}, ())
-        read, shown = dict(history.readings), dict(view.readings)
+        history = self.by_document.get(document) or History("", (), {}, ())
+        read, shown = dict(history.readings), {}
         for coder, reading in new.items():
             stored = reading.following(lambda s: Span(s.fragments, keys[s.concept], s.attributes))
             read[coder] = stored.spans, len(names.merged) - 1
             shown[coder] = stored.following(names.as_shown)
-        history = History(view.key, list(shown), read, history.decisions)
-        differences = find_differences({coder: own.spans for coder, own in shown.items()})
-        disputes = {dispute_id(d, view.key, keys): d for d in differences.disputes}
-        agreed = agreed_places(differences.agreed, view.key, keys)
-        standing = in_force(history, names, disputes, agreed) if history.decisions else {}
-        compared = view.document, shown, differences.agreed, disputes
-        return ReviewedDocument(
-            *compared, standing, view.other_decisions, view.key, keys, view.several
-        )
-
-    def _shown(self, made: Decision) -> Decision:
-        options = {coder: tuple(self.names.shown(own)) for coder, own in made.options.items()}
-        return replace(made, options=options, result=tuple(self.names.shown(made.result)))
+        history = replace(history, coders={*history.coders, *new}, readings=read)
+        by_document = {document: history} if history.decisions else {}
+        return replace(self, by_document=by_document, names=names), shown
 
 
 def histories(db: Connection, layers: Sequence[str], read: Versions) -> Histories:
@@ -110,15 +99,14 @@ def histories(db: Connection, layers: Sequence[str], read: Versions) -> Historie
 
 
 def _as_shown(decision: Decision[Any], names: Names) -> Decision[Any]:
-    def shown(held: Iterable[Any]) -> tuple[Any, ...]:
-        return tuple(
-            filter(
-                None, (a.following(names.as_shown) if isinstance(a, Relation) else a for a in held)
-            )
-        )
+    def shown(held: Any) -> Any:
+        if isinstance(held, Span):
+            return names.as_shown(held)
+        return held.following(names.as_shown) if isinstance(held, Relation) else held
 
-    options = {names.coders.get(c, c): shown(own) for c, own in decision.options.items()}
-    return replace(decision, options=options, result=shown(decision.result))
+    options = {names.coders.get(coder, coder): own for coder, own in decision.options.items()}
+    renamed = replace(decision, options=options)
+    return renamed.following(lambda own: tuple(filter(None, map(shown, own))))
 
 
 def _names(db: Connection, keys: Mapping[int, str], merges: Sequence[changes.Merge]) -> Names:

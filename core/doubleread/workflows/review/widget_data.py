@@ -6,6 +6,7 @@ In blind mode no coder's name is among them.
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -26,9 +27,9 @@ from doubleread.report.excerpts import around
 from doubleread.report.records import Record
 from doubleread.report.suggestions import confidence_words, is_clear
 from doubleread.report.words import KINDS
-from doubleread.review.adjudication import is_own_place
 from doubleread.review.choices import as_one, as_result, phrase_key, versions_of
 from doubleread.review.clashes import rivals
+from doubleread.review.places import is_own_place
 from doubleread.store import catalogue, comparisons, decisions, guideline, queue, suggestions
 from doubleread.store.connection import Connection
 from doubleread.store.queue import Entry, Query
@@ -59,15 +60,10 @@ class Sitting:
     reviewer: str
     part: Part
     blind: bool = True
-    by_group: bool = False
+    order: str = ""  # “groups”, “surest” or “least-sure” first; otherwise document by document
     shared: bool = False  # also documents that other reviewers hold
-    by_confidence: str = ""  # “surest” or “least-sure” first
     with_suggestions: bool = False
     errors: bool = False  # the queue of likely errors, in place of the disputes
-
-    @property
-    def order(self) -> str:
-        return self.by_confidence or ("groups" if self.by_group else "")
 
 
 class Batch:
@@ -401,21 +397,15 @@ def _document(
     links = [
         {"link": annotation_data(link), "place": place, "beside": _data(set(held) - {link})}
         | {"seen": made and made.pk, "theirs": made and theirs(made)}
-        for place, held in view.standing_links.items()
+        for place, held in sorted(view.standing_links.items(), key=itemgetter(1))
         for made in [view.in_force.get(place)]
         for link in held
     ]
-    codes = sorted(
-        {
-            (code.attribute, code.value, code.name)
-            for read in view.readings.values()
-            for code in read.codes
-        }
-    )
+    codes = sorted({code for reading in view.readings.values() for code in reading.codes})
     return {
         "text": view.document.text,
         "marks": marks,
         "waiting": waiting,
-        "codes": codes,
+        "codes": [(code.attribute, code.value, code.name) for code in codes],
         "links": links,
     }

@@ -13,7 +13,7 @@ from doubleread.corpus.model import Span, SpanIndex
 from doubleread.corpus.suggestions import Suspect
 from doubleread.errors import DoublereadError
 from doubleread.report.suggestions import Advised, Doubted, skill_caveat
-from doubleread.review.adjudication import own_place
+from doubleread.review.places import own_place
 from doubleread.store import catalogue, connection, decisions, documents, jobs, revisions
 from doubleread.store import suggestions as store_suggestions
 from doubleread.store.connection import Connection

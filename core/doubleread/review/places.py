@@ -1,11 +1,9 @@
-"""What a document's places hold: the agreed annotations, and the decisions in force."""
+"""The places that are no dispute: those of what was agreed, and of what a reviewer added."""
 
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any
 
-from doubleread.corpus.decisions import Decision
 from doubleread.corpus.model import Annotation, Span
 from doubleread.disputes import keyed
 
@@ -34,18 +32,3 @@ def agreed_places(
 
 def is_own_place(place: str) -> bool:
     return place.startswith(_OWN_PLACE)
-
-
-def is_settled(disputes: Iterable[str], standing: Mapping[str, Decision[Any]]) -> bool:
-    """Whether nothing is open, flagged or in a clash. Both are by place."""
-    settled = all(decision.status == "settled" for decision in standing.values())
-    return settled and all(place in standing for place in disputes)
-
-
-def settled_so_far(
-    agreed: Mapping[str, Iterable[Any]], standing: Mapping[str, Decision[Any]]
-) -> list[Any]:
-    """What is agreed and what is decided, without whatever is open, flagged or in a clash."""
-    untouched = (held for place, held in agreed.items() if place not in standing)
-    decided = (made.result for made in standing.values() if made.status == "settled")
-    return [annotation for held in (*untouched, *decided) for annotation in held]
