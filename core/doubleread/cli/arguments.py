@@ -35,6 +35,9 @@ AfterCorrection = Annotated[
     bool, typer.Option("--after-correction", help="Include recodings and targeted documents.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")]
+Text = Annotated[
+    bool, typer.Option("--text/--no-text", help="Quote the documents, and give their ids.")
+]
 SplitTable = Annotated[
     Path | None, typer.Option(metavar="TABLE", help="Each document's set: train, dev or test.")
 ]

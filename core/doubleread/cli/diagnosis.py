@@ -15,6 +15,7 @@ from doubleread.cli.arguments import (
     SplitSeed,
     SplitShares,
     SplitTable,
+    Text,
     project_of,
 )
 from doubleread.cli.output import note, print_grid, print_json, progress_bar, say
@@ -41,9 +42,6 @@ By = Annotated[
     typer.Option(metavar="FIELD", help="Split agreement by this field of the documents."),
 ]
 Width = Annotated[float, typer.Option(help="How wide you want κ's 95% interval to be.")]
-Text = Annotated[
-    bool, typer.Option("--text/--no-text", help="Quote the documents, and give their ids.")
-]
 _PRINTED = 10
 
 

@@ -5,8 +5,15 @@ from typing import Annotated
 
 import typer
 
-from doubleread.cli.arguments import AfterCorrection, Coders, Data, Json, ProjectFile, project_of
-from doubleread.cli.diagnosis import Text
+from doubleread.cli.arguments import (
+    AfterCorrection,
+    Coders,
+    Data,
+    Json,
+    ProjectFile,
+    Text,
+    project_of,
+)
 from doubleread.cli.output import note, print_grid, print_json, progress_bar, say, warn
 from doubleread.corpus.batches import RANDOM, SHARE, Batch, Budget
 from doubleread.errors import DoublereadError
@@ -18,7 +25,6 @@ from doubleread.report.rounds import history as worded_history
 from doubleread.report.rounds.tables import round_records, rule_records
 from doubleread.workflows.project import exports, layers, overview
 from doubleread.workflows.rounds import batches as batches_workflow
-from doubleread.workflows.rounds import feedback as feedback_workflow
 from doubleread.workflows.rounds import history
 
 Out = Annotated[Path | None, typer.Option(help="Write the texts here, without any span.")]
@@ -106,8 +112,9 @@ def batches(
         raise DoublereadError("Give the batch’s number after the project’s name.")
     if number is not None and withdraw is not None:
         batches_workflow.withdraw(project, number, withdraw)
-    listed = batches_workflow.every_batch(project)
-    if number is not None:
+    if number is None:
+        listed = batches_workflow.every_batch(project)
+    else:
         listed = [batches_workflow.batch_numbered(project, number)]
         if out:
             _write(project, listed[0], out, format_)
@@ -132,6 +139,8 @@ def feedback(
     json: Json = False,
 ) -> None:
     """Give a coder one page with their habits and rules, and a worklist of places to fix."""
+    from doubleread.workflows.rounds import feedback as feedback_workflow  # which loads pandas
+
     feedback_workflow.check_names(out, worklist)
     with project_of(data, worklist) as path, progress_bar() as progress:
         given = feedback_workflow.feedback(path, coder, against, after_correction, progress)

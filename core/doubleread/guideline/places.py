@@ -287,12 +287,11 @@ def _concept_of_words(reading: _Reading, site: Occurrence) -> Place | None:
 def _rival_concepts(reading: _Reading) -> Iterator[Place]:
     """Where the reading has only the one concept, and another has only the other."""
     for span, theirs in reading.with_rivals():
+        if any(rival.concept == span.concept for rival in theirs):
+            continue
         own = reading.at(*extent_of((span, *theirs)))
-        if (
-            all(rival.concept != span.concept for rival in theirs)
-            and all(beside.concept == span.concept for beside in own)
-            and _share(own, theirs) >= RIVAL_SHARE
-        ):
+        is_alone = all(beside.concept == span.concept for beside in own)
+        if is_alone and _share(own, theirs) >= RIVAL_SHARE:
             kept = span.concept == reading.winner
             wanted = None if kept else (replace(span, concept=reading.winner),)
             yield Place(span.start, span.end, kept, (span,), wanted)
@@ -305,8 +304,8 @@ def _share(these: Spans, those: Spans) -> float:
 
 def _rival_splits(reading: _Reading) -> Iterator[Place]:
     """Where another reading has the same words in more pieces, or in fewer."""
-    for span, rivals in reading.with_rivals():
-        own = reading.at(*extent_of((span, *rivals)))
+    for extent in {extent_of((span, *rivals)) for span, rivals in reading.with_rivals()}:
+        own = reading.at(*extent)
         for other in reading.others:
             theirs = reading.at(*extent_of(own), other)
             pieces = [(sum(len(s.fragments) for s in side), len(side)) for side in (own, theirs)]
