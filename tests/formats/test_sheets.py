@@ -148,6 +148,7 @@ def test_the_wide_table_is_read_back_whatever_it_holds():
     names = ["smoker", "start", "text", "MRN", "coder", "=A1", "labels", "field:x", "note", "?"]
     values = ["=1+1", "-1.5", "2.0", "007", "1,5", '["a"]', "a; b", "'-x", "two\nlines", "+3"]
     given = [*map(Answer, names, values), Answer("site", "arm"), Answer("site", "leg")]
+    given += [Answer("dose", "1,500"), Answer("ratio", "1.500"), Answer("tick", "TRUE")]
     reading = Reading(answers=tuple(sorted(given)))
     document = Document("0012", "Secret", {"ward": "4"})
     (content,) = format_named("wide").write("ana", [(document, reading)]).files.values()
@@ -172,7 +173,24 @@ def test_split_labels_are_columns_of_the_wide_table_and_whole_elsewhere(project)
     assert stored(project)["d"]["document_labels"] == ["urgent"]
 
 
-def test_a_thousand_is_not_read_as_one():
-    sheet = "id;coder;Dose\nn1;ana;1,000\nn2;ana;1,500\nn3;ana;1,00\nn4;ana;1.000\n"
-    doses = [given["Dose"] for given in answers(planned({"sheet.csv": sheet}))["ana"].values()]
-    assert doses == ["1,000", "1,500", "1", "1"]
+@pytest.mark.parametrize(
+    ("weight", "written", "meant"),
+    [
+        ("71.5", ["1,000", "1.000", "1.125", "12,500.25"], ["1000", "1", "1.125", "12500.25"]),
+        ("71,5", ["1,000", "1.000", "0,125", "12.500,25"], ["1", "1000", "0.125", "12500.25"]),
+        ("71", ["1\xa0000", "2'500", "1.125", "120 130"], ["1000", "2500", "1.125", "120 130"]),
+        ("71", ["1,000", "1.000", "1,500"], ["1,000", "1", "1,500"]),
+    ],
+)
+def test_thousands_are_told_from_decimals_by_the_sheets_other_numbers(weight, written, meant):
+    rows = (f"n{i};ana;{weight};{dose}\n" for i, dose in enumerate(written))
+    plan = planned({"sheet.csv": "id;coder;Weight;Dose\n" + "".join(rows)})
+    assert [given["Dose"] for given in answers(plan)["ana"].values()] == meant
+    assert ("not read as thousands" in " ".join(plan.warnings)) == ("1,500" in meant)
+
+
+def test_a_tick_is_the_same_answer_in_a_workbook_and_in_its_csv():
+    book = workbook(Sheet=[["id", "coder", "Smoker"], ["n1", "ana", True], ["n2", "ana", False]])
+    saved = "id,coder,Smoker\nn1,ben,TRUE\nn2,ben,FALSE\n"
+    given = answers(planned({"ana.xlsx": book, "ben.csv": saved}))
+    assert given["ana"] == given["ben"] == {"n1": {"Smoker": "true"}, "n2": {"Smoker": "false"}}

@@ -26,6 +26,12 @@ _BOOKKEEPING = re.compile(
 )
 _WHOLE = re.compile(r"(-?[0-9]+)(?!,000$)[.,]0+")  # 1,000 is more likely a thousand than one
 _DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]{1,2}")
+_WITH_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
+_SURE_DECIMAL = re.compile(r"-?[0-9]+([.,])([0-9]{1,2}|[0-9]{4,})")
+_IN_THOUSANDS = re.compile(
+    r"-?[1-9][0-9]{0,2}(?P<mark>[.,'’\xa0\u202f])[0-9]{3}((?P=mark)[0-9]{3})*"
+    r"((?!(?P=mark))[.,][0-9]+)?"
+)
 
 
 def guessed_role(heading: str) -> str:
@@ -107,11 +113,27 @@ def whose_columns(table: str, headings: Sequence[str]) -> Question:
     )
 
 
+def decimal_mark(cells: Iterable[str]) -> str:
+    """The point or the comma, if the cells show which of them the sheet uses. Else empty."""
+    marks = {match[1] for cell in cells if (match := _SURE_DECIMAL.fullmatch(cell))}
+    return marks.pop() if len(marks) == 1 else ""
+
+
+def plain_number(cell: str, decimal: str) -> str | None:
+    """With a decimal point, and no mark for thousands. None if that takes knowing `decimal`."""
+    grouped = _IN_THOUSANDS.fullmatch(cell)
+    if grouped and (mark := grouped["mark"]) != decimal:
+        return cell.replace(mark, "").replace(",", ".") if decimal or mark not in ".," else None
+    return cell.replace(",", ".") if decimal == "," and _WITH_COMMA.fullmatch(cell) else cell
+
+
 def values_in(cell: str) -> list[str]:
     """A JSON list, or one value. A number is the same however a spreadsheet spells it."""
     cell = clean_name(cell)
     if cell.startswith("[") and isinstance(listed := json_in(cell), list):
         return list(filter(None, map(as_name, listed)))
+    if cell in ("TRUE", "FALSE"):  # a workbook's true and false, once it is saved as CSV
+        return [cell.lower()]
     if match := _WHOLE.fullmatch(cell):
         return [match[1]]
     return [cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell] if cell else []
@@ -143,4 +165,5 @@ def answers_among(features: Mapping[str, str]) -> tuple[Answer, ...]:
 def _cell_of(values: Sequence[str]) -> str:
     """The inverse of `values_in`."""
     cell = "".join(values[:1])
-    return cell if values_in(cell) == list(values) else json.dumps(values, ensure_ascii=False)
+    reads_back = values_in(cell) == list(values) and plain_number(cell, ".") == cell
+    return cell if reads_back else json.dumps(values, ensure_ascii=False)

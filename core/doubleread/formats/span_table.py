@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from itertools import chain, islice, product
 
 from msgspec import Struct
 
@@ -31,6 +31,8 @@ from doubleread.formats.records import Record, json_in
 from doubleread.formats.sheet import (
     QUESTION,
     answers_among,
+    decimal_mark,
+    plain_number,
     questions_among,
     sheet_roles,
     shows_answers,
@@ -47,6 +49,10 @@ _GROUPED_NUMBER = re.compile(r"([1-9][0-9]{0,2}(?:[.,'’\s][0-9]{3}){1,3})(?:[.
 _AS_DECIMAL = re.compile(r"[0-9]+[.,]0")
 _MISSING = {"NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "None"}
 _FILL_IN = "Fill that in for every row. If the row is a total or a footer, remove it."
+_THOUSANDS = (
+    "Answers such as 1,500 and 1.500 are not read as thousands, since the sheet does not show how "
+    "it writes decimals. If they are thousands, write them as 1500."
+)
 _SAY_WHICH = "Say which column holds what (--column HEADING=ROLE), or correct the header."
 
 
@@ -101,6 +107,7 @@ def read_table(
         parsed.notices.append(Notice(place, f"The columns “{'”, “'.join(unused)}” are left out."))
     rows = list(_rows(name, body, len(header), roles, parsed))
     _restore_whole_numbers(rows, parsed)
+    _respell_numbers(rows, [role for role in roles.values() if role.startswith(QUESTION)], parsed)
     if questions:
         _read_sheet(rows, questions, place, parsed)
     elif "concept" not in roles.values():
@@ -196,6 +203,16 @@ def _restore_whole_numbers(rows: list[_Row], parsed: Parsed) -> None:
             parsed.notices.append(Notice(rows[0].place.whole_file, what))
             for row in filled:
                 row.cells[role] = row.get(role)[:-2]
+
+
+def _respell_numbers(rows: list[_Row], answers: list[str], parsed: Parsed) -> None:
+    """The answer 1.000 is a thousand in a sheet that writes 71,5, and one beside 71.5."""
+    decimal = decimal_mark(row.get(role) for row, role in product(rows, answers))
+    for row, role in product(rows, answers):
+        if (plain := plain_number(cell := row.get(role), decimal)) is not None:
+            row.cells[role] = plain
+        elif "," in cell or cell.endswith("0"):  # 1.125 is how any program writes a decimal
+            parsed.notices.append(Notice(row.place, _THOUSANDS, grave=True))
 
 
 def _only_counts_rows(heading: str, rows: list[_Row]) -> bool:
