@@ -113,5 +113,5 @@ def task(number, text, *annotations, **data):
 
 def answer(text, *spans, verdict="accept", **more):
     """A line of Prodigy's."""
-    found = [{"start": start, "end": end, "label": concept} for start, end, concept in spans]
-    return {"text": text, "_input_hash": 1, "spans": found, "answer": verdict, **more}
+    items = [{"start": start, "end": end, "label": concept} for start, end, concept in spans]
+    return {"text": text, "_input_hash": 1, "spans": items, "answer": verdict, **more}

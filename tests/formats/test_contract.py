@@ -23,8 +23,8 @@ SPACED = "=1+1 left\r\nknee\x0c_x000D_ \\n pain\u2028 "
 
 
 def span(words, concept, text=TEXT, **more):
-    found = ((text.index(word), text.index(word) + len(word)) for word in words.split("…"))
-    return Span(tuple(found), concept, **more)
+    fragments = ((text.index(word), text.index(word) + len(word)) for word in words.split("…"))
+    return Span(tuple(fragments), concept, **more)
 
 
 def layer(*spans, name="d1", text=TEXT, fields=None, labels=()):
@@ -53,7 +53,7 @@ HARD = {
     "fields": layer(PAIN, fields={"ward": "@4", "text": "a", "label": "b"}),
 }
 HOLD_EVERYTHING = ("jsonl", "csv", "xlsx")
-SPAN_WRITERS = [name for name, one in writable_formats().items() if one.writes_spans]
+SPAN_WRITERS = [name for name, format_ in writable_formats().items() if format_.writes_spans]
 
 
 def written_files(name, readings):
@@ -74,16 +74,20 @@ def essence(document, reading, exact):
         )
         for s in reading.spans
     ]
-    found = bare(document.text), sorted(spans), reading.labels
+    core = bare(document.text), sorted(spans), reading.labels
     fields = {name: value for name, value in document.fields.items() if name != "batch"}
-    return (*found, document.id, document.text, reading, fields) if exact else found
+    return (*core, document.id, document.text, reading, fields) if exact else core
 
 
 def comes_back(files, readings, exact):
     plan = planned(files)
     documents = {document.id: document for document in plan.new_documents}
-    back = [(documents[name], one) for found in plan.layers for name, one in found.new.items()]
-    both = [sorted(essence(*one, exact) for one in side) for side in (back, readings)]
+    back = [
+        (documents[name], reading)
+        for planned_layer in plan.layers
+        for name, reading in planned_layer.new.items()
+    ]
+    both = [sorted(essence(*pair, exact) for pair in side) for side in (back, readings)]
     return len(plan.layers) == 1 and both[0] == both[1]
 
 
@@ -105,7 +109,7 @@ def test_a_writer_keeps_it_or_counts_it_as_lost(name, case):
         assert (kept, dict(losses)) == (True, {})
     elif case == "fields":
         back = [document.fields for document in planned(files).new_documents]
-        assert losses or any(HARD[case][0][0].fields.items() <= one.items() for one in back)
+        assert losses or any(HARD[case][0][0].fields.items() <= fields.items() for fields in back)
     else:
         assert kept or dict(losses) != dict(written_files(name, PLAIN)[1])
 
@@ -136,7 +140,10 @@ def test_another_library_reads_our_brat():
 
     files, _ = written_files("brat", HARD["fragments"])
     (entity,) = brat.loads(TEXT, files["ana/d1.ann"].decode()).entities
-    assert sorted((one.begin, one.end) for one in entity.locations) == [(2, 11), (20, 24)]
+    assert sorted((location.begin, location.end) for location in entity.locations) == [
+        (2, 11),
+        (20, 24),
+    ]
 
 
 JUNK = [b"", b'"', b"\0", b"\xff", b"\n", b"\t", b"<", b"-1", b"9" * 5000, b"[" * 3000, b"\\ud83d"]
@@ -179,7 +186,7 @@ def survives(files, seed, times, only=None):
 
 
 RICH = layer(
-    *(one for case in ("fragments", "attributes", "note") for one in HARD[case][0][1].spans)
+    *(mark for case in ("fragments", "attributes", "note") for mark in HARD[case][0][1].spans)
 )
 UNWRITTEN = {
     "prodigy.jsonl": lines(answer(TEXT, (2, 6, "X"), _timestamp=5, meta={"id": 1}, accept=["a"])),
@@ -219,7 +226,7 @@ def test_any_reader_survives_another_formats_file(name):
 
 def test_damage_to_real_samples_gives_a_result_or_an_import_error(shared):
     for sample in sorted((shared / "formats" / "samples").glob("*/*")):
-        found = [file for file in source_at(sample).files if file.size < 60_000]
-        files = {f"team/{file.path.relative_to(sample)}": file.read() for file in found[:8]}
+        small = [file for file in source_at(sample).files if file.size < 60_000]
+        files = {f"team/{file.path.relative_to(sample)}": file.read() for file in small[:8]}
         if files:
             survives(files, sample.name, times=6)

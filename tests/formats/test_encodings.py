@@ -45,8 +45,8 @@ def test_it_is_one_question_for_all_files_of_all_formats():
         "cy/d.xml": b'<T><TEXT>%b</TEXT><TAGS><S spans="0~3"/></TAGS></T>' % text,
     }
     assert len(asked(files).evidence) == 4
-    found = marked(planned(files, encoding="cp1250"))
-    assert found == {coder: {"d": [("ból", "S")]} for coder in ("ana", "ben", "cy")}
+    quotes = marked(planned(files, encoding="cp1250"))
+    assert quotes == {coder: {"d": [("ból", "S")]} for coder in ("ana", "ben", "cy")}
 
 
 def test_the_answer_is_remembered_and_never_garbles_utf_8(project):

@@ -103,8 +103,8 @@ def test_a_highlight_that_misses_its_quote_is_named_by_its_line():
 def test_runs_in_file_names_are_layers_and_a_date_is_no_run():
     files = {f"out/{name}.xml": note() for name in ("1-01runA", "1-01_b", "2021-03-04")}
     plan = planned(files, match_by_text=False)
-    found = {layer.name: list(layer.new) for layer in plan.layers}
-    assert found == {"runA": ["1-01"], "b": ["1-01"], "out": ["2021-03-04"]}
+    documents = {layer.name: list(layer.new) for layer in plan.layers}
+    assert documents == {"runA": ["1-01"], "b": ["1-01"], "out": ["2021-03-04"]}
 
 
 def test_de_identification_files_with_the_same_root_stay_what_they_were():
@@ -169,7 +169,7 @@ def test_the_gold_form_is_flat_and_spelled_as_the_scorer_wants():
     root = ElementTree.fromstring(write("system", readings).files["1-01.xml"])
     assert (root.attrib, root.find("TEXT").text) == ({}, TEXT)
     pair = {"type1": "ARB", "type2": "diuretic"}
-    assert [(one.tag, one.attrib, len(one)) for one in root.find("TAGS")] == [
+    assert [(element.tag, element.attrib, len(element)) for element in root.find("TAGS")] == [
         ("MEDICATION", {"id": "DOC0", "time": "before DCT", **pair}, 0),
         ("MEDICATION", {"id": "DOC1", "time": "during DCT", **pair}, 0),
         ("SMOKER", {"id": "DOC2", "status": "unknown"}, 0),

@@ -186,8 +186,8 @@ def test_two_people_who_are_user_1_stay_apart_from_week_to_week(project):
         ("w2", exported(2, FEVER)),
         ("w3", exported(1)),
     ]
-    found = [imported(project, {f"{name}.json": export}).layers for name, export in weeks]
-    assert [(one.name, len(one.new), len(one.changed)) for (one,) in found] == [
+    by_week = [imported(project, {f"{name}.json": export}).layers for name, export in weeks]
+    assert [(layer.name, len(layer.new), len(layer.changed)) for (layer,) in by_week] == [
         ("user 1", 1, 0),
         ("ben", 1, 0),
         ("ben", 0, 1),
@@ -198,10 +198,14 @@ def test_two_people_who_are_user_1_stay_apart_from_week_to_week(project):
 
 def test_a_remembered_name_for_user_1_is_not_given_to_another(project):
     imported(project, {"w1.json": exported(1, FEVER)}, rename_coders={"user 1": "ana"})
-    assert [one.name for one in planned({"w2.json": exported(2)}, project.path).layers] == ["w2"]
+    assert [layer.name for layer in planned({"w2.json": exported(2)}, project.path).layers] == [
+        "w2"
+    ]
     imported(project, {"w2.json": exported(2)}, rename_coders={"user 1": "ben"})
     project.rename_layer("ana", "Ana Ruiz")
-    assert [one.name for one in imported(project, {"w3.json": exported(1)}).layers] == ["Ana Ruiz"]
+    assert [layer.name for layer in imported(project, {"w3.json": exported(1)}).layers] == [
+        "Ana Ruiz"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -214,10 +218,10 @@ def test_a_remembered_name_for_user_1_is_not_given_to_another(project):
 )
 def test_doccanos_members_are_coders_even_if_they_share_no_document(name, members, coders):
     files = {
-        f"{one}.jsonl": lines(
+        f"{member}.jsonl": lines(
             {"id": i, "text": f"fever {i}", "label": [[0, 5, "S"]], "Comments": []}
         )
-        for i, one in enumerate(members)
+        for i, member in enumerate(members)
     }
     assert list(marked(planned({f"{name}.zip": zipped(files)}))) == coders
 
@@ -300,8 +304,8 @@ def test_spans_lie_on_the_text_that_their_tag_shows(quoted):
         region(12, 18, "Fieber" if quoted else None, "S", "b") | {"to_name": "german"},
     ]
     tasks = [{"id": 1, "data": data, "annotations": [annotation(1, *results)]}]
-    found = marked(planned({"export.json": json.dumps(tasks)}))
-    assert found == {"user 1": {"d": FOUND, "d (german)": [("Fieber", "S")]}}
+    quotes = marked(planned({"export.json": json.dumps(tasks)}))
+    assert quotes == {"user 1": {"d": FOUND, "d (german)": [("Fieber", "S")]}}
 
 
 def test_a_link_beside_other_words_may_be_the_text():
@@ -347,7 +351,7 @@ def test_one_coders_quotes_show_the_text_of_another_who_marked_nothing():
         f"{name}.json": json.dumps([{"data": data, "annotations": [annotation(who, *results)]}])
         for name, who, results in [("a", 1, []), ("b", 2, [FEVER])]
     }
-    assert [one.text for one in planned(files).new_documents] == ["fever today"]
+    assert [document.text for document in planned(files).new_documents] == ["fever today"]
 
 
 def test_the_user_may_name_the_text_though_a_field_has_the_tags_name():
@@ -359,5 +363,5 @@ def test_the_user_may_name_the_text_though_a_field_has_the_tags_name():
 def test_json_min_with_spans_on_two_texts():
     row = {"id": 1, "first": "fever today", "second": "dry cough", "annotator": 1, "lead_time": 1}
     row |= {"a": [FEVER["value"]], "b": [region(4, 9, "cough", "S")["value"]]}
-    (found,) = marked(planned({"export.json": json.dumps([row])})).values()
-    assert list(found.values()) == [FOUND, [("cough", "S")]]
+    (by_document,) = marked(planned({"export.json": json.dumps([row])})).values()
+    assert list(by_document.values()) == [FOUND, [("cough", "S")]]

@@ -55,7 +55,7 @@ def written(name):
 
 def as_read(plan):
     (layer,) = plan.layers
-    return [(one.id, one.text, layer.new[one.id]) for one in plan.new_documents]
+    return [(document.id, document.text, layer.new[document.id]) for document in plan.new_documents]
 
 
 WHOLE = [(document.id, document.text, reading) for document, reading in READINGS]

@@ -31,8 +31,8 @@ def test_samples_give_their_documents_coders_and_spans(shared, kind):
                 importer.plan_paths(NO_PROJECT, [samples / row["path"]])
             continue
         plan = importer.plan_paths(NO_PROJECT, [samples / row["path"]])
-        found = plan.documents, len(plan.layers), sum(layer.spans for layer in plan.layers)
-        assert found == tuple(int(row[k]) for k in ("documents", "coders", "spans")), row["path"]
+        counts = plan.documents, len(plan.layers), sum(layer.spans for layer in plan.layers)
+        assert counts == tuple(int(row[k]) for k in ("documents", "coders", "spans")), row["path"]
 
 
 def test_the_prodigy_round_gives_the_published_counts_and_kappa(project, neurotrialner):
@@ -65,10 +65,10 @@ def test_brat_with_crlf_beside_label_studio_gives_the_original_kappa(
     tasks = [
         task(
             i,
-            one["text"],
-            annotation(4, *(region(s, e, one["text"][s:e], c) for s, e, c in one["label"])),
+            record["text"],
+            annotation(4, *(region(s, e, record["text"][s:e], c) for s, e, c in record["label"])),
         )
-        for i, one in enumerate(reversed(records(neurotrialner / "full" / "sed.jsonl")))
+        for i, record in enumerate(reversed(records(neurotrialner / "full" / "sed.jsonl")))
     ]
     (tmp_path / "sed.json").write_text(json.dumps(tasks))
 

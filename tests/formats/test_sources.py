@@ -128,10 +128,10 @@ def test_a_span_keeps_its_words_under_any_spacing_and_normal_form(words, data):
             text += word + data.draw(GAPS)
         return text, tuple(places)
 
-    (one, here), (other, there) = spelled("NFC"), spelled("NFD")
-    assert bare(one) == bare(other)
-    assert tuple(map(move_between(one, other), here)) == there
-    assert tuple(map(move_between(other, one), there)) == here
+    (first, here), (other, there) = spelled("NFC"), spelled("NFD")
+    assert bare(first) == bare(other)
+    assert tuple(map(move_between(first, other), here)) == there
+    assert tuple(map(move_between(other, first), there)) == here
 
 
 def test_a_diff_shows_each_change_in_its_context():

@@ -25,14 +25,16 @@ class Imported:
     def marked(self, layer):
         """{document id: [(quote, concept)]}"""
         return {
-            name: [(span.text_in(self.documents[name].text), span.concept) for span in one.spans]
-            for name, one in self.layers[layer].items()
+            name: [
+                (span.text_in(self.documents[name].text), span.concept) for span in reading.spans
+            ]
+            for name, reading in self.layers[layer].items()
         }
 
     def quotes(self):
         """{layer: [(quote, concept)]}, for imports whose document ids are beside the point."""
         return {
-            layer: [pair for found in self.marked(layer).values() for pair in found]
+            layer: [pair for pairs in self.marked(layer).values() for pair in pairs]
             for layer in self.layers
         }
 
@@ -61,16 +63,20 @@ def imported(tmp_path, folder):
     def run(source):
         project = Project.create(tmp_path / f"{next(numbers)}.doubleread")
         table = project.import_files(folder(source) if isinstance(source, dict) else source)
-        found = Imported({}, {}, {}, 0, "\n".join(table.attrs["notices"]))
+        content = Imported({}, {}, {}, 0, "\n".join(table.attrs["notices"]))
         with connection.reading_or_empty(project.path) as db:
-            found.document_count = documents.count(db)
+            content.document_count = documents.count(db)
             for name, layer in catalogue.layers(db).items():
                 current = readings.current(db, layer)
                 stored, loaded = documents.by_pk(db, current), readings.load(db, current.values())
-                found.documents |= {one.document.id: one.document for one in stored.values()}
-                found.layers[name] = {stored[d].document.id: loaded[r] for d, r in current.items()}
-                found.kinds[name] = layer.kind
-        return found
+                content.documents |= {
+                    entry.document.id: entry.document for entry in stored.values()
+                }
+                content.layers[name] = {
+                    stored[d].document.id: loaded[r] for d, r in current.items()
+                }
+                content.kinds[name] = layer.kind
+        return content
 
     return run
 
@@ -80,9 +86,9 @@ def parsed(folder):
     """What the readers alone make of a path, or of {path: content}: a Parsed for each file."""
 
     def run(source, concept_from=None):
-        found = source_at(folder(source) if isinstance(source, dict) else source)
+        opened = source_at(folder(source) if isinstance(source, dict) else source)
         context = Context({}, concept_from=concept_from)
-        (files,) = parse_sources([found], None, None, context)
+        (files,) = parse_sources([opened], None, None, context)
         name_concepts(files, by_name(concept_from), context.interview)
         context.interview.require_answers()
         return files
@@ -96,7 +102,7 @@ def raw(parsed):
 
     def run(source, concept_from=None):
         files = parsed(source, concept_from)
-        assert [str(problem) for one in files for problem in one.problems] == []
-        return [reading for one in files for reading in one.readings]
+        assert [str(problem) for file in files for problem in file.problems] == []
+        return [reading for file in files for reading in file.readings]
 
     return run

@@ -32,26 +32,28 @@ def test_passages_are_placed_in_the_files_own_unit(length, imported):
     title, before = "Fièvre 😀", "Über "
     start = length(title) + 1
     marked = annotation(start + length(before), length("café"), "café")
-    found = imported(
+    stored = imported(
         {"a.xml": collection(d=passage(0, title) + passage(start, "Über café", marked))}
     )
-    assert found.marked("team") == {"d": [("café", "Drug")]}
-    assert found.documents["d"].text.split() == ["Fièvre", "😀", "Über", "café"]
+    assert stored.marked("team") == {"d": [("café", "Drug")]}
+    assert stored.documents["d"].text.split() == ["Fièvre", "😀", "Über", "café"]
 
 
 def test_carriage_returns_that_the_offsets_count(imported):
     passages = passage(0, "A\r\nB") + passage(5, "C\r\naspirin", annotation(8, 7, "aspirin"))
-    found = imported({"a.xml": collection(d=passages)})
-    assert found.documents["d"].text == "A\r\nB\nC\r\naspirin"
-    assert found.marked("team") == {"d": [("aspirin", "Drug")]}
+    stored = imported({"a.xml": collection(d=passages)})
+    assert stored.documents["d"].text == "A\r\nB\nC\r\naspirin"
+    assert stored.marked("team") == {"d": [("aspirin", "Drug")]}
 
 
 def test_teamtats_merged_coders_and_who_is_done(raw):
     assigned = "ana@x.org|C:1|D:1,ben|C:1|D:0,cy|C:1|D:1,di|C:1|D:0"
     marks = [annotation(0, 7, "aspirin", "ana@x.org, ben"), annotation(8, 4, "dose", "ben")]
     document = f'<infon key="tt_annotators">{assigned}</infon>' + passage(0, "aspirin dose", *marks)
-    found = raw({"a.xml": collection(d=document)})
-    assert [(one.coder, one.status, len(one.spans), one.fields) for one in found] == [
+    readings = raw({"a.xml": collection(d=document)})
+    assert [
+        (reading.coder, reading.status, len(reading.spans), reading.fields) for reading in readings
+    ] == [
         ("ana@x.org", "finished", 1, {}),
         ("ben", "unfinished", 2, {}),
         ("cy", "finished", 0, {}),
@@ -62,8 +64,8 @@ def test_teamtats_merged_coders_and_who_is_done(raw):
 @pytest.mark.parametrize(("names", "readers"), [("ana", ["ana"]), ("ana,ben", [])])
 def test_a_document_without_marks_invents_no_coder(names, readers, raw):
     marked = passage(0, "aspirin", annotation(0, 7, "aspirin", names))
-    found = raw({"a.xml": collection(d=marked, e=passage(0, "Well."))})
-    assert [one.coder for one in found if one.document == "e"] == readers
+    readings = raw({"a.xml": collection(d=marked, e=passage(0, "Well."))})
+    assert [reading.coder for reading in readings if reading.document == "e"] == readers
 
 
 def test_json_in_a_list_and_the_users_infon(raw):
@@ -96,10 +98,10 @@ PUBTATOR = (
 
 @pytest.mark.parametrize("line_end", ["\r\n", "  \n"])
 def test_pubtator(line_end, imported):
-    found = imported({"a.txt": PUBTATOR.replace("\r\n", line_end)})
-    assert found.marked("team") == {"01": [("aspirin", "Drug")], "02": []}
-    assert found.layers["team"]["01"].spans[0].attributes == (("identifier", "D1|D2"),)
-    assert "Kept: 1 span and 1 relation" in found.notices
+    stored = imported({"a.txt": PUBTATOR.replace("\r\n", line_end)})
+    assert stored.marked("team") == {"01": [("aspirin", "Drug")], "02": []}
+    assert stored.layers["team"]["01"].spans[0].attributes == (("identifier", "D1|D2"),)
+    assert "Kept: 1 span and 1 relation" in stored.notices
 
 
 @pytest.mark.parametrize(

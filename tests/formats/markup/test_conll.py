@@ -7,7 +7,7 @@ MARKED = [("baby aspirin", "Drug"), ("insulin", "Drug"), ("pain", "Sign-or-sympt
 
 
 def columns(*tags, header="", gap="\t"):
-    rows = zip(TOKENS, *(one.split() for one in tags), strict=True)
+    rows = zip(TOKENS, *(column.split() for column in tags), strict=True)
     return header + "".join(gap.join(row) + "\n" for row in rows)
 
 
@@ -37,8 +37,8 @@ def test_every_scheme_gives_the_same_spans(tags, name, gap, imported):
     ],
 )
 def test_a_column_for_each_coder(header, coders, imported):
-    found = imported({"all.tsv": columns(IOB2, "O O B-Drug O O O", header=header)})
-    assert found.quotes() == {coders[0]: MARKED, coders[1]: [("aspirin", "Drug")]}
+    stored = imported({"all.tsv": columns(IOB2, "O O B-Drug O O O", header=header)})
+    assert stored.quotes() == {coders[0]: MARKED, coders[1]: [("aspirin", "Drug")]}
 
 
 @pytest.mark.parametrize(
@@ -60,8 +60,8 @@ def test_the_user_chooses_the_column(raw):
 
 
 def test_a_file_for_each_coder_meets_by_its_text(imported):
-    found = imported({"ana.conll": columns(IOB2), "ben.conll": columns(IOB2)})
-    assert (found.document_count, list(found.layers)) == (1, ["ana", "ben"])
+    stored = imported({"ana.conll": columns(IOB2), "ben.conll": columns(IOB2)})
+    assert (stored.document_count, list(stored.layers)) == (1, ["ana", "ben"])
 
 
 def test_documents_comments_and_odd_tokens(imported):
@@ -79,8 +79,8 @@ def test_documents_comments_and_odd_tokens(imported):
     "text", ["Blood type O\n", "Blood type O\nVitamin level B\n", "a O\nb c d"]
 )
 def test_prose_is_not_taken_for_conll(text, parsed):
-    (found,) = parsed({"note.txt": text})
-    assert [one.text for one in found.texts] == [text]
+    (file,) = parsed({"note.txt": text})
+    assert [note.text for note in file.texts] == [text]
 
 
 @pytest.mark.parametrize(

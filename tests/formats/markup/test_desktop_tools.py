@@ -13,14 +13,14 @@ def gate(*sets):
 
 
 def gate_set(name, *types):
-    marks = "".join(f'<Annotation Type="{one}" StartNode="70" EndNode="9"/>' for one in types)
+    marks = "".join(f'<Annotation Type="{name}" StartNode="70" EndNode="9"/>' for name in types)
     return f'<AnnotationSet Name="{name}">{marks}</AnnotationSet>'
 
 
 def test_gate_goes_by_where_nodes_stand(imported):
-    found = imported({"note.txt.xml": gate(gate_set("ana", "Drug"), gate_set("ben"))})
-    assert (found.marked("ana"), found.marked("ben")) == ({"note": DRUG}, {"note": []})
-    assert found.documents["note"].text == "😀\r\naspirin"
+    stored = imported({"note.txt.xml": gate(gate_set("ana", "Drug"), gate_set("ben"))})
+    assert (stored.marked("ana"), stored.marked("ben")) == ({"note": DRUG}, {"note": []})
+    assert stored.documents["note"].text == "😀\r\naspirin"
 
 
 @pytest.mark.parametrize("name", ["", "Key"])
@@ -35,8 +35,8 @@ def test_gates_own_output_and_consensus_are_no_coders(raw):
         gate_set("ana", "Sentence"),
         gate_set("consensus", "X"),
     ]
-    found = raw({"note.xml": gate(*sets), "unopened.xml": gate()})
-    assert [(r.coder, r.status, r.reference, [s.concept for s in r.spans]) for r in found] == [
+    readings = raw({"note.xml": gate(*sets), "unopened.xml": gate()})
+    assert [(r.coder, r.status, r.reference, [s.concept for s in r.spans]) for r in readings] == [
         (None, "machine", False, ["Person"]),
         ("ana", "finished", False, ["Sentence"]),
         ("consensus", "finished", True, ["X"]),
@@ -64,24 +64,27 @@ def test_medtator_and_mae_coders_by_folder_or_file_name(pattern, imported):
         pattern.format(c="ben", d="note_1"): mae(""),
         pattern.format(c="ben", d="note_2"): mae("", "Well."),
     }
-    found = imported(files)
-    assert found.marked("ana") == {"note_1": DRUG}
-    assert found.marked("ben") == {"note_1": [], "note_2": []}
-    (span,) = found.layers["ana"]["note_1"].spans
+    stored = imported(files)
+    assert stored.marked("ana") == {"note_1": DRUG}
+    assert stored.marked("ben") == {"note_1": [], "note_2": []}
+    (span,) = stored.layers["ana"]["note_1"].spans
     assert (span.attributes, span.note) == ((("route", "oral"),), "sure")
 
 
 def test_numbered_notes_with_one_text_are_not_coders(raw):
-    found = raw({f"note_{number}.xml": mae(ASPIRIN) for number in (1, 2)})
-    assert [(one.document, one.coder) for one in found] == [("note_1", None), ("note_2", None)]
+    readings = raw({f"note_{number}.xml": mae(ASPIRIN) for number in (1, 2)})
+    assert [(reading.document, reading.coder) for reading in readings] == [
+        ("note_1", None),
+        ("note_2", None),
+    ]
 
 
 def test_medtator_coders_on_tags_and_its_gold_standard(imported):
     tags = ASPIRIN.replace("id=", '_annotator="A" id=') + '<Sign _annotator="B" spans="15~19"/>'
-    found = imported({"note.xml": mae(tags), "G_note_1.xml": mae(tags)})
+    stored = imported({"note.xml": mae(tags), "G_note_1.xml": mae(tags)})
     sign = [("rash", "Sign")]
-    assert found.quotes() == {"A": DRUG, "B": sign, "curated": DRUG + sign}
-    assert (found.kinds["curated"], found.document_count) == ("reference", 1)
+    assert stored.quotes() == {"A": DRUG, "B": sign, "curated": DRUG + sign}
+    assert (stored.kinds["curated"], stored.document_count) == ("reference", 1)
 
 
 def test_mae_fragments_labels_and_links(imported):
@@ -89,10 +92,10 @@ def test_mae_fragments_labels_and_links(imported):
         '<Pair spans="3~10,15~19" text="aspirin ... rash"/><Normal spans="-1~-1"/>'
         '<Causes fromID="D0" toID="S0"/><Old start="11" end="14" text="and"/>'
     )
-    found = imported({"note.xml": mae(tags)})
-    assert found.quotes() == {"team": [("aspirin … rash", "Pair"), ("and", "Old")]}
-    assert found.layers["team"]["note"].labels == ("Normal",)
-    assert "of a span that is left out or missing (1," in found.notices
+    stored = imported({"note.xml": mae(tags)})
+    assert stored.quotes() == {"team": [("aspirin … rash", "Pair"), ("and", "Old")]}
+    assert stored.layers["team"]["note"].labels == ("Normal",)
+    assert "of a span that is left out or missing (1," in stored.notices
 
 
 @pytest.mark.parametrize("spans", ["4~11", "6~13"])
@@ -125,7 +128,7 @@ EHOST_TEXT = "😀\r\nOn aspirin"  # eHOST counts two for the emoji and one for 
 
 
 def test_ehost_with_crlf_adjudication_and_an_empty_file(imported):
-    found = imported(
+    stored = imported(
         {
             "corpus/note.txt": EHOST_TEXT,
             "corpus/well.txt": "Well.",
@@ -134,9 +137,9 @@ def test_ehost_with_crlf_adjudication_and_an_empty_file(imported):
             "adjudication/note.txt.knowtator.xml": knowtator("ADJUDICATION"),
         }
     )
-    assert found.kinds == {"ana": "coder", "curated": "reference"}
-    assert found.marked("ana") == {"note": DRUG, "well": []}
-    assert found.layers["ana"]["note"].spans[0].attributes == (("route", "oral"),)
+    assert stored.kinds == {"ana": "coder", "curated": "reference"}
+    assert stored.marked("ana") == {"note": DRUG, "well": []}
+    assert stored.layers["ana"]["note"].spans[0].attributes == (("route", "oral"),)
 
 
 def test_ehosts_default_name_gives_way_to_the_folder(imported):
@@ -155,9 +158,9 @@ CON = 'c=""baby" aspirin" 3:1 3:2||t="treatment"'
 
 def test_con_counts_lines_and_words_and_takes_assertions(imported):
     files = {"txt/a.txt": CON_TEXT, "concept/a.con": CON, "ast/a.ast": CON + '||a="present"'}
-    found = imported(files)
-    assert found.marked("team") == {"a": [('"Baby" Aspirin', "treatment")]}
-    assert found.layers["team"]["a"].spans[0].attributes == (("assertion", "present"),)
+    stored = imported(files)
+    assert stored.marked("team") == {"a": [('"Baby" Aspirin', "treatment")]}
+    assert stored.layers["team"]["a"].spans[0].attributes == (("assertion", "present"),)
 
 
 @pytest.mark.parametrize(

@@ -38,8 +38,8 @@ def tsv(aspirin="Drug", header="#T_SP=webanno.custom.Entity|label", empty="_"):
 def zipped(files):
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        for name, one in files.items():
-            archive.writestr(name, one)
+        for name, entry in files.items():
+            archive.writestr(name, entry)
     return content.getvalue()
 
 
@@ -77,12 +77,14 @@ def test_a_zip_of_nested_xmi_zips(folder, imported):
         "event.log": '{"text": "Took aspirin."}',
     }
     export = zipped({f"My project/{name}": content for name, content in files.items()})
-    found = imported(folder({"export.zip": export}) / "export.zip")
-    assert found.kinds == {"ana": "coder", "ben": "coder", "curated": "reference"}
-    assert found.marked("ana") == found.marked("curated") == {"note": [("aspirin", "Drug")]}
-    assert found.marked("ben") == {"note": []}
-    assert (found.documents["note"].text, found.document_count) == (TEXT, 2)
-    assert "no coder: 1 found = 0 kept + 1 left out. Left out: predictions and pre" in found.notices
+    stored = imported(folder({"export.zip": export}) / "export.zip")
+    assert stored.kinds == {"ana": "coder", "ben": "coder", "curated": "reference"}
+    assert stored.marked("ana") == stored.marked("curated") == {"note": [("aspirin", "Drug")]}
+    assert stored.marked("ben") == {"note": []}
+    assert (stored.documents["note"].text, stored.document_count) == (TEXT, 2)
+    assert (
+        "no coder: 1 found = 0 kept + 1 left out. Left out: predictions and pre" in stored.notices
+    )
 
 
 @pytest.mark.parametrize(
@@ -99,14 +101,14 @@ def test_a_zip_of_nested_xmi_zips(folder, imported):
     ],
 )
 def test_statuses(states, status, raw):
-    found = raw(
+    readings = raw(
         {
             "exportedproject42.json": description({"ana": states}, "CURATION_IN_PROGRESS"),
             "annotation/note.txt/ana.tsv": tsv(),
             "curation/note.txt/CURATION_USER.tsv": tsv(),
         }
     )
-    assert [(one.coder, one.status) for one in found] == [
+    assert [(reading.coder, reading.status) for reading in readings] == [
         ("ana", status),
         ("curated", "unfinished"),
     ]
@@ -118,7 +120,7 @@ def test_older_file_names_are_matched_against_the_users(raw):
         "annotation/note.txt/ann14343257511917352145.tsv": tsv(),
         "annotation/note.txt/jo_4343257511917352145.tsv": tsv(),
     }
-    assert [one.coder for one in raw(files)] == ["ann1", "jo"]
+    assert [reading.coder for reading in raw(files)] == ["ann1", "jo"]
 
 
 def test_a_file_name_that_fits_two_users_is_refused(imported):
@@ -145,8 +147,8 @@ def test_a_damaged_description_is_not_passed_over(imported):
 
 def test_documents_that_differ_only_in_their_extension_stay_apart(raw):
     files = {f"annotation/note.{end}/ana.tsv": tsv() for end in ("txt", "xml")}
-    found = raw({**files, "exportedproject.json": "{}"})
-    assert [one.document for one in found] == ["note.txt", "note.xml"]
+    readings = raw({**files, "exportedproject.json": "{}"})
+    assert [reading.document for reading in readings] == ["note.txt", "note.xml"]
 
 
 @pytest.mark.parametrize(("source", "rebuilt"), [(TEXT, False), ("Another text", True)])
@@ -173,9 +175,9 @@ def test_the_projects_layers_say_where_the_concept_is(name, others, concept, imp
             entity(ASPIRIN, 'remark="a" Route="oral"', name), *marks
         ),
     }
-    found = imported(files)
-    assert found.quotes()["ana"][0] == ("aspirin", concept)
-    assert "The concept in the layer “Drug” is" in found.notices
+    stored = imported(files)
+    assert stored.quotes()["ana"][0] == ("aspirin", concept)
+    assert "The concept in the layer “Drug” is" in stored.notices
 
 
 @pytest.mark.parametrize(
@@ -198,7 +200,7 @@ def test_the_user_chooses_the_feature(chosen, concept, attributes, raw):
 
 
 def test_what_is_no_span_in_xmi_is_reported(imported):
-    found = imported(
+    stored = imported(
         {
             "note.xmi": xmi(
                 entity(ASPIRIN, 'xmi:id="5" label="Drug" causes="7"'),
@@ -210,10 +212,12 @@ def test_what_is_no_span_in_xmi_is_reported(imported):
             )
         }
     )
-    assert found.quotes() == {"team": [("aspirin", "Drug"), ("rash", "A"), ("rash", "B")]}
-    assert not any(span.attributes for one in found.layers["team"].values() for span in one.spans)
+    assert stored.quotes() == {"team": [("aspirin", "Drug"), ("rash", "A"), ("rash", "B")]}
+    assert not any(
+        span.attributes for reading in stored.layers["team"].values() for span in reading.spans
+    )
     for words in ("Kept: 3 spans, 1 answer, 1 relation and 1 event.", "mark no text (1,"):
-        assert words in found.notices
+        assert words in stored.notices
 
 
 def test_cas_json_with_lists_and_its_coder(imported):
@@ -230,8 +234,8 @@ def test_cas_json_with_lists_and_its_coder(imported):
             "collectionId": "project/ana",
         },
     ]
-    found = imported({"x.json": json.dumps({"%FEATURE_STRUCTURES": structures})})
-    assert found.marked("ana") == {"note": [("aspirin", "Drug")]}
+    stored = imported({"x.json": json.dumps({"%FEATURE_STRUCTURES": structures})})
+    assert stored.marked("ana") == {"note": [("aspirin", "Drug")]}
 
 
 def test_tsv_that_counts_code_points(imported):

@@ -75,18 +75,18 @@ def test_samples_give_their_documents_coders_and_spans(name, samples, imported):
             with pytest.raises(DoublereadError, match=message):
                 imported(path)
             continue
-        found = imported(path)
-        coders = [found.layers[layer] for layer, kind in found.kinds.items() if kind == "coder"]
+        stored = imported(path)
+        coders = [stored.layers[layer] for layer, kind in stored.kinds.items() if kind == "coder"]
         stated = tuple(int(row[key]) for key in ("documents", "coders", "spans"))
-        counts = (found.document_count, len(coders), sum(map(span_count, coders)))
+        counts = (stored.document_count, len(coders), sum(map(span_count, coders)))
         assert counts == (listed(DIFFERENT, row["path"]) or stated), row["path"]
 
 
 def test_a_curated_cas_is_the_reference(samples, imported):
-    found = imported(next(samples.glob("uima-cas-json/*/Baastrup*")))
-    assert found.kinds == {"curated": "reference"}
-    assert len(found.layers["curated"]["Baastrup"].spans) == 24
-    assert ("Helge Klabauter", "NAME_DOCTOR") in found.quotes()["curated"]
+    stored = imported(next(samples.glob("uima-cas-json/*/Baastrup*")))
+    assert stored.kinds == {"curated": "reference"}
+    assert len(stored.layers["curated"]["Baastrup"].spans) == 24
+    assert ("Helge Klabauter", "NAME_DOCTOR") in stored.quotes()["curated"]
 
 
 def test_teamtats_pre_annotation_is_a_machines(samples, raw):
@@ -96,15 +96,18 @@ def test_teamtats_pre_annotation_is_a_machines(samples, raw):
 
 def test_the_refused_ehost_project_has_its_coders_and_adjudication(samples, raw):
     counts = {}
-    for one in raw(next(samples.glob("ehost-knowtator/*/proj2"))):
-        key = one.coder, one.reference
-        counts[key] = counts.get(key, 0) + len(one.spans)
+    for reading in raw(next(samples.glob("ehost-knowtator/*/proj2"))):
+        key = reading.coder, reading.reference
+        counts[key] = counts.get(key, 0) + len(reading.spans)
     assert counts == {("a1", False): 5, ("a2", False): 4, ("curated", True): 5}
 
 
 def test_older_file_names_give_the_projects_users(samples, raw):
-    found = raw(next(samples.glob("inception-project/*TimeEventCorpus")))
-    assert {(one.document, one.coder, one.status, len(one.spans)) for one in found} == {
+    readings = raw(next(samples.glob("inception-project/*TimeEventCorpus")))
+    assert {
+        (reading.document, reading.coder, reading.status, len(reading.spans))
+        for reading in readings
+    } == {
         ("2001", "ep", "unfinished", 41),
         ("2001", "sm", "unfinished", 43),
         ("2001", "yes", "unfinished", 41),
@@ -118,17 +121,17 @@ def test_tsv_and_xmi_agree_with_cassis(samples, imported):
     entity = "de.tudarmstadt.ukp.dkpro.core.api.ner.type.NamedEntity"
     folders = list(samples.glob("webanno-tsv/*/*"))
     assert folders
-    for one in folders:
-        cas = cassis.load_cas_from_xmi(one / "reference.xmi", typesystem=types, lenient=True)
+    for place in folders:
+        cas = cassis.load_cas_from_xmi(place / "reference.xmi", typesystem=types, lenient=True)
         expected = sorted(
             (a.begin, a.end, (a.value or "").strip()) for a in cas.select(entity) if a.begin < a.end
         )
         for name, layer_name in (("reference.tsv", "Span"), ("reference.xmi", "NamedEntity")):
-            found = imported(one / name)
-            ((document, reading),) = found.layers["reference"].items()
-            assert found.documents[document].text.split() == cas.sofa_string.split()
+            stored = imported(place / name)
+            ((document, reading),) = stored.layers["reference"].items()
+            assert stored.documents[document].text.split() == cas.sofa_string.split()
             ours = [(s.start, s.end, s.concept.replace(layer_name, "")) for s in reading.spans]
-            assert sorted(ours) == expected, one / name
+            assert sorted(ours) == expected, place / name
 
 
 @pytest.mark.parametrize("pattern", ["uima-cas-json/apache*/*/data.json", "uima-xmi/apache*/*.xmi"])

@@ -37,18 +37,18 @@ def write(name, *readings):
 @pytest.mark.parametrize("name", NAMES)
 def test_plain_spans_come_back(name, imported):
     well = Document("well", "All well.")
-    found = imported(dict(write(name, (NOTE, Reading(PLAIN)), (well, Reading())).files))
-    assert list(found.layers.values()) == [{"007": Reading(PLAIN), "well": Reading()}]
-    assert name == "conll" or found.documents["007"].text == TEXT
+    stored = imported(dict(write(name, (NOTE, Reading(PLAIN)), (well, Reading())).files))
+    assert list(stored.layers.values()) == [{"007": Reading(PLAIN), "well": Reading()}]
+    assert name == "conll" or stored.documents["007"].text == TEXT
 
 
 @pytest.mark.parametrize("name", ["webanno-tsv", "bioc", "gate"])
 def test_overlaps_attributes_and_notes_come_back(name, imported):
     written = write(name, (NOTE, Reading(RICH)))
-    found = imported(dict(written.files))
-    assert list(found.layers.values()) == [{"007": Reading(RICH)}]
+    stored = imported(dict(written.files))
+    assert list(stored.layers.values()) == [{"007": Reading(RICH)}]
     holds_fields = name != "webanno-tsv"
-    assert found.documents["007"].fields.get("ward") == ("B2" if holds_fields else None)
+    assert stored.documents["007"].fields.get("ward") == ("B2" if holds_fields else None)
     assert written.changes == ({} if holds_fields else {"document fields dropped": 1})
 
 
@@ -84,11 +84,11 @@ def test_what_is_changed_is_counted_apart_from_what_is_left_out(name, changes):
 @pytest.mark.parametrize("name", ["webanno-tsv", "bioc", "gate"])
 def test_attributes_never_take_the_concepts_place(name, imported):
     names = ("annotator", "comment", "label", "type", "value")
-    marked = span("mg", "Unit", attributes=tuple((one, "x") for one in names))
+    marked = span("mg", "Unit", attributes=tuple((attribute, "x") for attribute in names))
     written = write(name, (NOTE, Reading((marked,))))
     (layer,) = imported(dict(written.files)).layers.values()
-    (found,) = layer["007"].spans
-    assert (found.concept, len(found.attributes), found.note) == ("Unit", len(names), "")
+    (back,) = layer["007"].spans
+    assert (back.concept, len(back.attributes), back.note) == ("Unit", len(names), "")
     assert written.changes["attributes renamed"]
 
 
@@ -96,13 +96,13 @@ def test_attributes_never_take_the_concepts_place(name, imported):
 def test_file_names_are_safe_and_distinct(name, imported):
     ids = ["../up", "a/b", "a_b", "A_B", "CON", "nul.txt", ".hidden", "x" * 300, "a", "a.txt"]
     ids += ["readme", "b.zip"]
-    written = write(name, *((Document(one, f"Text {i}."), Reading()) for i, one in enumerate(ids)))
+    written = write(name, *((Document(key, f"Text {i}."), Reading()) for i, key in enumerate(ids)))
     assert len({path.casefold() for path in written.files}) == len(ids)
     for path in written.files:
         assert re.fullmatch(r"(?!(con|nul)\.)\w[\w.-]{1,250}", path, re.I)
-    found = imported(dict(written.files))
-    assert found.document_count == len(ids)
-    assert name != "gate" or set(found.documents) == set(ids)
+    stored = imported(dict(written.files))
+    assert stored.document_count == len(ids)
+    assert name != "gate" or set(stored.documents) == set(ids)
 
 
 def test_the_bioc_library_reads_our_bioc():
@@ -112,17 +112,17 @@ def test_the_bioc_library_reads_our_bioc():
     (passage,) = document.passages
     assert (document.id, document.infons, passage.text) == ("007", NOTE.fields, TEXT)
     assert [
-        (tuple((at.offset, at.end) for at in one.locations), one.infons["type"])
-        for one in passage.annotations
-    ] == [one.mention for one in spans]
+        (tuple((at.offset, at.end) for at in entry.locations), entry.infons["type"])
+        for entry in passage.annotations
+    ] == [mark.mention for mark in spans]
 
 
 def test_gatenlp_reads_our_gate_xml(folder):
     path = folder(write("gate", (NOTE, Reading(RICH))).files) / "007.xml"
     document = GateDocument.load(str(path), fmt="gatexml")
     assert (document.text, document.features["ward"]) == (TEXT, "B2")
-    theirs = sorted(document.annset("ana"), key=lambda one: one.id)
-    assert [(((a.start, a.end),), a.type) for a in theirs] == [one.mention for one in RICH]
+    theirs = sorted(document.annset("ana"), key=lambda mark: mark.id)
+    assert [(((a.start, a.end),), a.type) for a in theirs] == [mark.mention for mark in RICH]
     assert theirs[0].features.to_dict() == {"route": "by <mouth>; 1|2", "comment": "Two\nlines"}
 
 
@@ -141,7 +141,7 @@ def readings(draw):
 @settings(max_examples=25, suppress_health_check=list(HealthCheck))
 @given(written=readings())
 def test_awkward_texts_and_concepts_come_back(name, written, imported):
-    found = imported(dict(write(name, written).files))
-    ((document, reading),) = next(iter(found.layers.values())).items()
+    stored = imported(dict(write(name, written).files))
+    ((document, reading),) = next(iter(stored.layers.values())).items()
     assert reading == written[1]
-    assert found.documents[document].text.split() == written[0].text.split()
+    assert stored.documents[document].text.split() == written[0].text.split()
