@@ -63,6 +63,7 @@ RECORDS = {
     "fenced": {"response": f"Here you are [1]:\n```json\n{REPLY}\n```\nAnything else?"},
     "after thoughts": {"response": f"<think>Is [pain] a {{sign}}?</think>\nSure: {REPLY}"},
     "in a tag": {"response": f"<answer>{REPLY}</answer>"},
+    "after an empty list": {"response": json.dumps({"spans": [], "entities": QUOTES})},
     "as Python": {"completion": str(BY_CONCEPT)},
     "as lines": {"output": lines(*QUOTES)},
     "tagged": {"output": 'Took <Drug>aspirin</Drug> for <span class="Sign">chest pain</span>.'},

@@ -78,7 +78,8 @@ def has_own_words(record: Record) -> bool:
 def _marks_by_key(record: Record, concept: str) -> Iterator[Mark]:
     """{"entities": [...]}, or {"Drug": ["aspirin"], "Sign": ["fever"]}."""
     if listed := [key for key in record if key.lower() in LISTS and wraps(key, record)]:
-        yield from marks_in(record[listed[0]] or [], concept)
+        filled = (key for key in listed if key.lower() in _GROUPS and record[key])
+        yield from marks_in(record[next(filled, listed[0])] or [], concept)
     elif lists := {key: items for key, items in record.items() if isinstance(items, list)}:
         for key, items in lists.items():
             yield from marks_in(items, as_name(key))
