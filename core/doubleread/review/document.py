@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from typing import Any, Self
 
 from doubleread.corpus.decisions import Decision
-from doubleread.corpus.model import Answer, Code, Document, Reading, Relation, Span
+from doubleread.corpus.model import Annotation, Answer, Code, Document, Reading, Relation, Span
 from doubleread.disputes import Dispute, by_id
 from doubleread.review.beyond_spans import (
     BeyondSpans,
@@ -18,6 +18,10 @@ from doubleread.review.choices import as_result
 from doubleread.review.places import agreed_places, own_place
 from doubleread.review.relations import Ends, as_given
 from doubleread.values import replace
+
+
+def identity(annotation: Annotation) -> object:
+    return annotation.mention if isinstance(annotation, Span) else annotation
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,16 @@ class ReviewedDocument:
     @cached_property
     def in_force(self) -> dict[str, Decision[Any]]:
         return {**self.standing, **self.beyond.standing}
+
+    @cached_property
+    def settled_over(self) -> dict[object, str]:
+        """By each annotation's identity, the first settled dispute in which a coder has it."""
+        return {
+            identity(annotation): place
+            for place, dispute in reversed(self.asked.items())
+            if self.status(place) == "settled"
+            for annotation in dispute.annotations
+        }
 
     @property
     def standing_links(self) -> dict[str, tuple[Relation, ...]]:

@@ -15,6 +15,7 @@ from doubleread.errors import DoublereadError
 from doubleread.formats.parsed import clean_name
 from doubleread.review.choices import as_one, as_result, checked
 from doubleread.review.clashes import rivals, status_of
+from doubleread.review.document import identity
 from doubleread.review.places import own_place
 from doubleread.store import connection, decisions, guideline, queue
 from doubleread.store.connection import Connection
@@ -100,19 +101,15 @@ def _decided(db: Connection, view: DocumentView, action: Action, choice: Choice)
     past = decisions.with_past(db, holding)
     if choice.place is None and holding and holding.status == "settled":
         # Adding keeps what is there, so it clashes only where that itself was judged.
-        (new,) = map(_identity, result)
+        (new,) = map(identity, result)
         judged = (held for made in past for held in (*made.annotations, *made.proposed))
-        overrule |= new not in map(_identity, judged)
-        kept = (annotation for annotation in holding.result if _identity(annotation) != new)
+        overrule |= new not in map(identity, judged)
+        kept = (annotation for annotation in holding.result if identity(annotation) != new)
         result, seen = as_result([*kept, *result]), holding.pk
     status = status_of(action, result, past, seen, overrule)
     supersedes = holding.pk if holding else None
     proposed = (choice.proposed,) if choice.proposed else ()
     return Decision(view.pk, place, options, result, status, action, supersedes, proposed=proposed)
-
-
-def _identity(annotation: Annotation) -> object:
-    return annotation.mention if isinstance(annotation, Span) else annotation
 
 
 def _opponents(db: Connection, clash: Decision[Any]) -> set[str]:
@@ -185,13 +182,8 @@ def _locate(view: DocumentView, choice: Choice, result: tuple[Any, ...]) -> tupl
         if len(result) != 1 or isinstance(result[0], Answer):
             raise DoublereadError("Add one span or one relation at a time.")
         # To add what a dispute's answer dropped is to change that answer.
-        over = (
-            key
-            for key, dispute in view.asked.items()
-            if view.status(key) == "settled"
-            and _identity(result[0]) in map(_identity, dispute.annotations)
-        )
-        place = next(over, own_place(result[0], view.key, keys))
+        own = own_place(result[0], view.key, keys)
+        place = view.settled_over.get(identity(result[0]), own)
     if place in view.asked:
         return place, view.asked[place].options
     if agreed := view.agreed_places.get(place) or view.beyond.agreed.get(place):
