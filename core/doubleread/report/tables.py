@@ -18,7 +18,9 @@ _WORDS = """advice answer answers_higher attribute authoritative concept concept
     weak_tagger words"""
 
 
-def frame(records: Iterable[Record], columns: Iterable[str] | None = None) -> pd.DataFrame:
+def frame(
+    records: Iterable[Record | tuple[object, ...]], columns: Iterable[str] | None = None
+) -> pd.DataFrame:
     """A column of numbers stays one even where all its values are undefined."""
     import pandas as pd  # here, since most commands need none and it is slow to load
 

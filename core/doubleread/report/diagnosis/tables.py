@@ -22,18 +22,15 @@ from doubleread.report.records import Record, estimate_record, resampled_record,
 from doubleread.report.tables import frame
 
 _EXAMPLES = 3  # of each question
-# The columns of the tables that can be empty.
+# The columns of the wide tables that can be empty.
 _QUESTIONS = (
     "sentence topic concept other words count documents count_a count_b kappa_gain disputes "
     "kappa_gain_yes kappa_gain_no examples attribute_kappa_gain id likelier concepts wordings"
 )
-_CONFUSION = "concept_a concept_b count disputed"
-_INCONSISTENCIES = "coder rank words coded_as count"
 _GROUPS = (
     "field value level concept documents kappa kappa_low kappa_high kappa_reliable "
     "documents_holding resampled resampled_count"
 )
-_WORST = "document disputed_units share f1"
 _OVERRULED = "document start end problem concept marked should_be cause comment by_rule"
 
 
@@ -61,15 +58,10 @@ def confusion_table(diagnosis: Diagnosis) -> pd.DataFrame:
     places = {concept: i for i, concept in enumerate([*diagnosis.concepts, None])}
     cells = {*confusion.disputes, *((concept, concept) for concept in confusion.agreed)}
     rows = (
-        {
-            "concept_a": a,
-            "concept_b": b,
-            "count": confusion.count((a, b)),
-            "disputed": len(confusion.disputes.get((a, b), ())),
-        }
+        (a, b, confusion.count((a, b)), len(confusion.disputes.get((a, b), ())))
         for a, b in sorted(cells, key=lambda cell: (places[cell[0]], places[cell[1]]))
     )
-    return frame(rows, _CONFUSION.split())
+    return frame(rows, ["concept_a", "concept_b", "count", "disputed"])
 
 
 def questions_table(diagnosis: Diagnosis, text: bool = True) -> pd.DataFrame:
@@ -100,18 +92,12 @@ def further_scores(cards: Sequence[Scorecard], prefix: str = "") -> dict[str, pd
 
 def inconsistencies_table(results: Iterable[Consistency], text: bool = True) -> pd.DataFrame:
     rows = (
-        {
-            "coder": result.coder,
-            "rank": rank,
-            "words": phrase.words if text else WITHHELD,
-            "coded_as": way_words(way),
-            "count": count,
-        }
+        (result.coder, rank, phrase.words if text else WITHHELD, way_words(way), count)
         for result in results
         for rank, phrase in enumerate(result.phrases, start=1)
         for way, count in phrase.ways.items()
     )
-    return frame(rows, _INCONSISTENCIES.split())
+    return frame(rows, ["coder", "rank", "words", "coded_as", "count"])
 
 
 def groups_table(drifts: Iterable[Drift], text: bool = True) -> pd.DataFrame:
@@ -130,16 +116,8 @@ def groups_table(drifts: Iterable[Drift], text: bool = True) -> pd.DataFrame:
 
 
 def worst_table(worst: Iterable[WorstDocument]) -> pd.DataFrame:
-    rows = (
-        {
-            "document": document.id,
-            "disputed_units": document.units,
-            "share": document.share,
-            "f1": document.f1,
-        }
-        for document in worst
-    )
-    return frame(rows, _WORST.split())
+    rows = ((document.id, document.units, document.share, document.f1) for document in worst)
+    return frame(rows, ["document", "disputed_units", "share", "f1"])
 
 
 def needed_table(result: Agreement, width: float) -> pd.DataFrame:
