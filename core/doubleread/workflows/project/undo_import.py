@@ -48,7 +48,8 @@ def _forget(db: Connection, gone: set[str]) -> list[str]:
     """All that holds words of these documents. Returns the models among it."""
     changes.forget_quotations(db)
     models = ["the tagger"] if kept.delete_if_texts_left(db) else []
-    if (model := risk.model(db)) and not gone.isdisjoint(model.origin["notes"]):
+    _, origin = risk.model(db) or ("", {})
+    if not gone.isdisjoint(origin.get("notes", ())):
         risk.delete_model(db)
         models.append("the risk-factor model")
     return models
