@@ -19,7 +19,7 @@ from doubleread.report.records import Record, estimate_record, resampled_record
 from doubleread.report.tables import frame
 from doubleread.report.words import number
 from doubleread.review.candidates import LabelProgress, Listed
-from doubleread.wording import counted, listing
+from doubleread.wording import counted, listing, percent
 
 _PLACE = ("document", "concept", "start", "end", "words")
 TERM_COLUMNS = ("concept", "term", "matches", "marked", "precision")
@@ -86,7 +86,7 @@ def precision_headline(scores: Sequence[TermScore], layer: str) -> str:
     matches, marked = sum(score.matches for score in scores), sum(score.marked for score in scores)
     if not matches:
         return f"No term of this lexicon has a match in the documents of “{layer}”."
-    share = f"{marked / matches:.0%}"
+    share = percent(marked / matches)
     every = f"{matches:,} {'match' if matches == 1 else 'matches'}"
     return f"“{layer}” marks {marked:,} of this lexicon’s {every} ({share})."
 
