@@ -77,6 +77,14 @@ def test_drawn_splits_are_those_of_the_export(study, tmp_path):
     assert not counted.parted_patients
 
 
+def test_the_workbook_never_replaces_the_table_of_splits(study, tmp_path):
+    table = tmp_path / "splits.xlsx"
+    pd.DataFrame({"id": ["n0", "n1"], "split": ["train", "test"]}).to_excel(table, index=False)
+    with pytest.raises(DoublereadError, match="among the files that are read"):
+        study.report(tmp_path / "r.html", xlsx=table, splits=table)
+    assert list(pd.read_excel(table).split) == ["train", "test"]
+
+
 def test_a_real_corpus_against_a_plain_count(project, neurotrialner):
     source, table = neurotrialner / "paper-split" / "sed.jsonl", neurotrialner / "splits.csv"
     project.import_files(source)

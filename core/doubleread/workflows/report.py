@@ -36,7 +36,7 @@ from doubleread.workflows.jobs.progress import Progress, silent
 from doubleread.workflows.project import document_filter, questions
 from doubleread.workflows.project import overview as project_overview
 from doubleread.workflows.project.census import census
-from doubleread.workflows.project.files import save_file
+from doubleread.workflows.project.files import check_unread, save_file
 from doubleread.workflows.project.layers import caveats, count_targeted
 from doubleread.workflows.project.splits import AS_USUAL, Splitting
 from doubleread.workflows.review.account import account
@@ -159,6 +159,8 @@ def write_report(
     check_html_name(out)
     if workbook:
         _check_name(workbook, ".xlsx")
+        if table := options.splitting.table:
+            check_unread(workbook, [Path(table.path)])
     if latex:
         _check_name(latex, ".tex")
     material = gather(path, pair, everyone, options, progress)
