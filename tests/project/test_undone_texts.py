@@ -77,7 +77,7 @@ def test_a_risk_model_goes_too(project, jsonl):
     project.import_files(jsonl("labels", labelled))
     Risk(project.path).train()
     with connection.reading(project.path) as db:
-        assert NAME in risk.model_text(db)
+        assert NAME in risk.model(db)[0]
     assert undo_import(project.path).models == ["the risk-factor model"]
     assert NAME.encode() not in project.path.read_bytes()
 
