@@ -78,7 +78,7 @@ def _describe(project: OpenProject, rule: Rule) -> None:
 
 
 def _breaches(project: OpenProject, rule: Rule) -> list[Breach]:
-    every = project.cached(breaches.breaches)
+    every = project.cached(breaches.breaches, breaches.ALL_CODERS)
     return [breach for breach in every if breach.rule.number == rule.number]
 
 

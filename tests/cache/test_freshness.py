@@ -103,7 +103,7 @@ class Work:
             "unread notes": (unread_ids,),
             "all pair": (overview.default_pair,),
             "rule preview": (rules.preview, MILD, False),
-            "rule breaches": (breaches.breaches,),
+            "rule breaches": (breaches.breaches, breaches.ALL_CODERS),
             "all outside": (adjudicated.outside, pair),
         }
         return wanted | ({"cy consistency": (diagnosis.consistency, "cy")} if "cy" in known else {})

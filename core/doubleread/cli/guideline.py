@@ -163,7 +163,7 @@ def breaches(
     """List the places where the coders' latest work breaks a rule."""
     open_project(project)
     with progress_bar() as progress:
-        broken = breach_workflow.breaches(project, coder or "", progress)
+        broken = breach_workflow.breaches(project, coder or breach_workflow.ALL_CODERS, progress)
     if json:
         print_json(list(map(places.breach_record, broken)))
         return

@@ -83,7 +83,7 @@ class Guideline:
 
     def breaches(self, coder: str | None = None) -> pd.DataFrame:
         """The places where the latest work of one coder, or of all, breaks a rule."""
-        broken = breaches.breaches(self._path, coder or "")
+        broken = breaches.breaches(self._path, coder or breaches.ALL_CODERS)
         return pd.DataFrame(map(places.breach_record, broken), columns=places.BREACH_COLUMNS)
 
     def write(self, out: File, *, version: int | None = None, text: bool = False) -> None:

@@ -14,16 +14,18 @@ from doubleread.workflows.jobs.progress import Progress, collector_paused, silen
 from doubleread.workflows.project.layers import bring_up_to_date
 from doubleread.workflows.review import coders as reviewed
 
+ALL_CODERS = ""  # in the place of a layer
+
 
 @figure(inputs.guideline, inputs.coders, layers="layer")
 @collector_paused()
-def breaches(path: Path, layer: str = "", progress: Progress = silent) -> list[Breach]:
-    """In the latest readings of any one layer or else of all coders, in the documents' order."""
+def breaches(path: Path, layer: str, progress: Progress = silent) -> list[Breach]:
+    """In the latest readings of any one layer, in the order of the documents."""
     bring_up_to_date(path, [layer])
     with connection.reading(path) as db:
         rules = [rule for rule in stored.current(db).rules if rule.yes is not None]
         coders = reviewed.every(db)
-        checked = [catalogue.layer_named(db, layer).name] if layer else coders
+        checked = [catalogue.layer_named(db, layer).name] if layer != ALL_CODERS else coders
     broken: list[Breach] = []
     if rules:
         for document, spans in coded_documents(path, sorted({*checked, *coders}), progress):
