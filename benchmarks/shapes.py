@@ -161,7 +161,7 @@ def costs(layers: Layers, folder: Path, commands: list[str]) -> Iterator[tuple[f
 
 
 def _first_question(project: Path, printed: Path) -> str:
-    """A shape of one document has none, since nothing recurs."""
+    """There is none where the two coders share too few documents, and then nothing is timed."""
     run([*OURS, "guideline", "questions", project, "--json"], printed)
     return next((question["id"] for question in json.loads(printed.read_bytes())), "")
 
