@@ -5,7 +5,7 @@ Each cache is a row of `comparison`, the table from which the first ones hang.
 
 from collections.abc import Iterable, Mapping
 
-from doubleread.store.connection import Connection, insert
+from doubleread.store.connection import Connection, insert, insert_rows
 
 MOST_FIGURES, MOST_BYTES = 100, 50_000_000
 
@@ -36,8 +36,7 @@ def stamps(db: Connection, name: str, rules: int) -> dict[int, str]:
 def restamp(db: Connection, cache: int, documents: Iterable[int], new: Mapping[int, str]) -> None:
     keys = [(cache, pk) for pk in documents]
     db.executemany("DELETE FROM compared WHERE comparison = ? AND document = ?", keys)
-    rows = ((cache, pk, new[pk]) for _, pk in keys if pk in new)
-    db.executemany("INSERT INTO compared VALUES (?, ?, ?)", rows)
+    insert_rows(db, "compared", ((cache, pk, new[pk]) for _, pk in keys if pk in new))
 
 
 def forget(db: Connection, name: str, documents: Iterable[int]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from doubleread.store.connection import Connection, rows_in
+from doubleread.store.connection import Connection, insert_rows, rows_in
 
 # What a dispute is about: a concept's pk, or the name of a question or a type of relation.
 Subject = int | str
@@ -38,18 +38,16 @@ def forget(db: Connection, comparison: int, documents: Iterable[int]) -> None:
 
 
 def save(db: Connection, comparison: int, results: Sequence[Compared]) -> None:
-    db.executemany(
-        "INSERT INTO dispute VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (
-            (comparison, r.document, i, row.id, row.kind, _listed(row.subjects), row.group)
-            for r in results
-            for i, row in enumerate(r.disputes)
-        ),
+    disputes = (
+        (comparison, r.document, i, row.id, row.kind, _listed(row.subjects), row.group)
+        for r in results
+        for i, row in enumerate(r.disputes)
     )
-    db.executemany(
-        "INSERT INTO phrase VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        ((comparison, r.document, i, *row) for r in results for i, row in enumerate(r.phrases)),
+    phrases = (
+        (comparison, r.document, i, *row) for r in results for i, row in enumerate(r.phrases)
     )
+    insert_rows(db, "dispute", disputes)
+    insert_rows(db, "phrase", phrases)
 
 
 def phrase_counts(db: Connection, comparison: int, words: int) -> list[tuple[int, int, int]]:

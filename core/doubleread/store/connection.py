@@ -10,6 +10,7 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ from doubleread.store.file_access import (
 
 Connection = sqlite3.Connection
 _BATCH = 500  # values in one IN (…)
+_ROWS = 100  # in one INSERT
 _inspected: set[tuple[Path, int]] = set()
 
 
@@ -126,6 +128,14 @@ def rows_in(
     for start in range(0, len(values), _BATCH):
         batch = values[start : start + _BATCH]
         yield from db.execute(query.format(",".join("?" * len(batch))), [*before, *batch])
+
+
+def insert_rows(db: Connection, into: str, rows: Iterable[Sequence[object]]) -> None:
+    """`into` is a table, or a table with its columns. Many rows to a statement go in sooner."""
+    left = iter(rows)
+    while batch := list(islice(left, _ROWS)):
+        places = ",".join([f"({','.join('?' * len(batch[0]))})"] * len(batch))
+        db.execute(f"INSERT INTO {into} VALUES {places}", list(chain.from_iterable(batch)))
 
 
 def insert(db: Connection, query: str, values: Sequence[object]) -> int:

@@ -6,7 +6,7 @@ import msgspec
 
 from doubleread.corpus.model import NumberedMention
 from doubleread.store import catalogue
-from doubleread.store.connection import Connection, rows_in
+from doubleread.store.connection import Connection, insert_rows, rows_in
 
 # The document's pk, its tokens and characters, and its packed rows.
 DocumentCounts = tuple[int, int, int, bytes]
@@ -14,8 +14,7 @@ _mentions_from = msgspec.json.Decoder(set[NumberedMention]).decode
 
 
 def save(db: Connection, comparison: int, counts: Iterable[DocumentCounts]) -> None:
-    rows = ((comparison, *document) for document in counts)
-    db.executemany("INSERT INTO counted VALUES (?, ?, ?, ?, ?)", rows)
+    insert_rows(db, "counted", ((comparison, *document) for document in counts))
 
 
 def load(db: Connection, comparison: int) -> list[DocumentCounts]:

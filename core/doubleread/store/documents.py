@@ -10,7 +10,7 @@ from msgspec import Struct
 from doubleread.corpus.folds import patient_of
 from doubleread.corpus.model import Document, Layer
 from doubleread.store import catalogue, revisions
-from doubleread.store.connection import Connection, rows_in
+from doubleread.store.connection import Connection, insert_rows, rows_in
 
 # Settings: by field, the values of which a document must have one, and those that exclude it.
 KEPT, EXCLUDED = "document filter", "document filter without"
@@ -88,10 +88,8 @@ def patients(db: Connection) -> dict[int, str]:
 def add(db: Connection, documents: Iterable[Document]) -> None:
     """They belong to the latest import."""
     imported = catalogue.last_import(db) or None
-    db.executemany(
-        "INSERT INTO document (key, id, text, fields, import) VALUES (?, ?, ?, ?, ?)",
-        ((_key(new), new.id, new.text, json.dumps(new.fields), imported) for new in documents),
-    )
+    rows = ((_key(new), new.id, new.text, json.dumps(new.fields), imported) for new in documents)
+    insert_rows(db, "document (key, id, text, fields, import)", rows)
 
 
 def set_fields(db: Connection, documents: Iterable[Document]) -> None:
@@ -158,7 +156,8 @@ def apply_filter(db: Connection) -> None:
         kept = all(fields.get(name, "") in values for name, values in wanted)
         return not kept or any(fields.get(name, "") in values for name, values in unwanted)
 
-    rows = db.execute("SELECT pk, fields, excluded, hidden FROM document")
+    query = "SELECT pk, fields, excluded, hidden FROM document WHERE ? OR excluded OR hidden"
+    rows = db.execute(query, [bool(wanted or unwanted)])
     flipped = [
         [pk] for pk, fields, excluded, was in rows if bool(excluded or outside(fields)) != was
     ]

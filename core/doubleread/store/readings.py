@@ -20,7 +20,7 @@ from doubleread.store.annotations import (
     separator,
     spans_from,
 )
-from doubleread.store.connection import Connection, rows_in
+from doubleread.store.connection import Connection, insert_rows, rows_in
 from doubleread.values import replace
 
 # True of a decision in the review of the project's coders, and not of one on a pair's labels.
@@ -181,11 +181,11 @@ def add(
     db.executemany(
         "UPDATE reading SET superseded_by = ? WHERE pk = ?", ((imported, pk) for pk in earlier)
     )
-    db.executemany(
-        """INSERT INTO reading (layer, document, import, labels, spans, links, unplaced, trained_on)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+    insert_rows(
+        db,
+        "reading (layer, document, import, labels, spans, links, unplaced, trained_on)",
         (
-            (layer.pk, document, imported, *_encoded(new, concepts), new.trained_on)
+            (layer.pk, document, imported, *_encoded(new, concepts), int(new.trained_on))
             for document, new in sorted(readings.items())
         ),
     )

@@ -50,10 +50,10 @@ def apply_import(path: Path, plan: ImportPlan, progress: Progress = silent) -> N
         documents.set_fields(db, plan.with_new_fields)
         catalogue.add_concepts(db, plan.concepts)
         catalogue.declare_concepts(db, plan.newly_declared)
+        pks = documents.pks(db, {name for own in plan.layers for name in (*own.new, *own.changed)})
         for done, planned in enumerate(plan.layers, start=1):
             progress("Saving the readings", done / (len(plan.layers) + 1))
             if written := {**planned.new, **planned.changed}:
-                pks = documents.pks(db, written)
                 layer = catalogue.ensure_layer(db, planned.name, planned.kind)
                 by_pk = {pks[name]: reading for name, reading in written.items()}
                 readings.add(db, layer, by_pk, imported)

@@ -103,7 +103,9 @@ def _plan(db: Connection, loaded: Loaded, choices: Choices) -> ImportPlan:
     kept = _settle_readings(work, unread, project, findings)
 
     # What that means beside the project's own readings.
-    stored = Stored(db, documents.pks(db, kept), layers, hidden)
+    stored = Stored(
+        db, documents.pks(db, (name for name in kept if name in project)), layers, hidden
+    )
     named = [*choices.new_coders, choices.coder, *choices.coders.values(), *names.coders.values()]
     ask_about_twins(work, stored, {clean_name(name) for name in named if name}, findings)
     texts = {name: copy.document.text for name, copy in kept.items()}

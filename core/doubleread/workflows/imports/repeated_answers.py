@@ -26,7 +26,7 @@ def settle_repeats(work: Mapping[str, Work], given: bool | None, findings: Findi
     evidence = []
     for name, by_document in answers.items():
         lost = sum(_lost(copies, _latest(copies)) for copies in by_document if copies[1:])
-        if is_large(lost, annotations_in(work[name].copies) - lost):
+        if lost and is_large(lost, annotations_in(work[name].copies) - lost):
             evidence.append(f"“{name}”: only the earlier answers have {lost:,} annotations.")
     merging = given
     if evidence:

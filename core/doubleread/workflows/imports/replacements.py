@@ -27,6 +27,9 @@ def ask_about_replaced(
     result = {}
     for name, layer in work.items():
         before = {d: old for d, old in stored.readings(name).items() if d in layer.readings}
+        if not before:
+            result[name] = layer.readings
+            continue
         staying = with_what_stays(name, layer, stored, choices.merge_repeats, findings)
         whole = replace(layer, readings=layer.readings | staying)
         result[name] = whole.readings | _with_other_passes(
@@ -65,8 +68,6 @@ def _with_other_passes(
     findings: Findings,
 ) -> dict[str, Reading]:
     """Where whole concepts would vanish, the files may be a pass for the other concepts."""
-    if not before:
-        return {}
     present = set(concepts_in(work.readings.values()))
     present |= {hidden.get(concept) or concept for concept in present}  # merged ones are one
     present |= {concept for concept, counts_as in hidden.items() if counts_as in present}

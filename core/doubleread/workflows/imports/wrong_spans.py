@@ -55,7 +55,7 @@ def _only(spans: Sequence[Span]) -> SpanChange:
 
 def _is_much_wrong(copies: Sequence[Copy]) -> bool:
     wrong = sum(len(copy.wrong) for copy in copies)
-    return is_large(wrong, annotations_in(copies) - wrong)
+    return wrong > 0 and is_large(wrong, annotations_in(copies) - wrong)
 
 
 def _about_wrong(wrong: Sequence[WrongSpan], many: Sequence[str]) -> Question:
