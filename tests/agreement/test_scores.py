@@ -45,7 +45,7 @@ def test_kappa_of_a_published_table():
 @given(st.lists(readings(), max_size=3))
 def test_counts_match_explicit_labellings(documents):
     sides = [[numbered(read[c]) for read in documents] for c in ("ana", "ben")]
-    counted = count_documents([TEXT] * len(documents), *sides)
+    counted = count_documents(zip([TEXT] * len(documents), *sides, strict=True))
     assert counted.tokens.tolist() == [11] * len(documents)
     used = zip(counted.document.tolist(), (CONCEPTS[i] for i in counted.concept), strict=True)
     counts = dict(zip(used, counted.rows.tolist(), strict=True))

@@ -157,7 +157,7 @@ def test_differences_account_for_every_disputed_unit_and_dispute(read):
         disputes,
     )
     differences = list(differences_in(compared, list(read), tokens))
-    rows = count_documents([TEXT], *([numbered(spans)] for spans in read.values())).rows
+    rows = count_documents([(TEXT, *map(numbered, read.values()))]).rows
     only = (sum(row[COLUMNS.index(f"t-unit only_{side}")] for row in rows) for side in "ab")
     lots = disputed_units(differences).items()
     assert [sum(n for lot, n in lots if lot.side == side) for side in (0, 1)] == list(only)

@@ -1,12 +1,13 @@
 """Counts what two coders' mentions have in common, in many documents at once."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from operator import and_
 
 import numpy as np
 
+from doubleread.agreement.counts import COLUMNS, PairCounts
 from doubleread.agreement.stretches import (
     Integers,
     Stretches,
@@ -14,25 +15,68 @@ from doubleread.agreement.stretches import (
     overlap_matches,
     stretches_of,
 )
-from doubleread.corpus.model import NumberedMention
+from doubleread.corpus.folds import patient_of
+from doubleread.corpus.model import Document, NumberedMention, Reading
 from doubleread.corpus.tokens import token_edges
 
 _CONCEPTS = 2**31  # more than any concept's number
+_AT_ONCE = 2000  # documents, which bounds the memory
+Mentions = Set[NumberedMention]
+Marked = tuple[str, Mentions, Mentions]  # a text, and each coder's mentions in it
 
 
 @dataclass(frozen=True, eq=False)
 class Counted:
     tokens: Integers  # in each document
+    characters: Integers
     # A row of `counts.COLUMNS` for each document and concept that either coder used, in order.
     document: Integers  # by its position
     concept: Integers
     rows: Integers
 
 
-def count_documents(
-    texts: Sequence[str], a: Sequence[Set[NumberedMention]], b: Sequence[Set[NumberedMention]]
-) -> Counted:
-    """Given the two coders' mentions in each text."""
+def count_pair(
+    coders: tuple[str, str],
+    documents: Iterable[Document],
+    a: Mapping[str, Reading],
+    b: Mapping[str, Reading],
+    concepts: Sequence[str],
+) -> PairCounts:
+    """Of readings that are not stored, by their documents' ids. `concepts` must hold theirs."""
+    numbers = {name: i for i, name in enumerate(concepts)}
+    shared = sorted((doc for doc in documents if doc.id in a and doc.id in b), key=lambda d: d.id)
+
+    def mentions(reading: Reading) -> Mentions:
+        return {NumberedMention(numbers[span.concept], span.fragments) for span in reading.spans}
+
+    counted = count_documents(
+        (doc.text, mentions(a[doc.id]), mentions(b[doc.id])) for doc in shared
+    )
+    return PairCounts(
+        coders=coders,
+        concepts=tuple(concepts),
+        patients=[patient_of(document.fields) for document in shared],
+        single_coded=(len(a) - len(shared), len(b) - len(shared)),
+        **vars(counted),
+    )
+
+
+def count_documents(documents: Iterable[Marked]) -> Counted:
+    sizes, tables = [np.zeros((2, 0), np.int64)], [np.zeros((0, 2 + len(COLUMNS)), np.int64)]
+    left, done = iter(documents), 0
+    while batch := list(islice(left, _AT_ONCE)):
+        texts, a, b = zip(*batch, strict=True)
+        tokens, document, concept, rows = _count_batch(texts, a, b)
+        sizes.append(np.array([tokens, list(map(len, texts))]))
+        tables.append(np.column_stack([done + document, concept, rows]))
+        done += len(batch)
+    (tokens, characters), table = np.hstack(sizes), np.vstack(tables)
+    return Counted(tokens, characters, table[:, 0], table[:, 1], table[:, 2:])
+
+
+def _count_batch(
+    texts: Sequence[str], a: Sequence[Mentions], b: Sequence[Mentions]
+) -> tuple[Integers, Integers, Integers, Integers]:
     sides = a, b, list(map(and_, a, b))
     mentions = [list(chain.from_iterable(side)) for side in sides]
     # One number for each mention's document and concept.
@@ -72,7 +116,7 @@ def count_documents(
         _tokenless(tokens[0], rows_a, size) + _tokenless(tokens[1], rows_b, size),
     ]
     lengths = np.diff(np.searchsorted(starts, text_starts))
-    return Counted(lengths, document, concept, np.stack(columns, axis=1))
+    return lengths, document, concept, np.stack(columns, axis=1)
 
 
 def _table(size: int, a: Stretches, b: Stretches) -> tuple[Integers, Integers, Integers]:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from doubleread.agreement.bootstrap import RESAMPLES, Bootstrap
 from doubleread.agreement.coefficients import Values
 from doubleread.agreement.stretches import ranges
+from doubleread.errors import DoublereadError
 from doubleread.values import replace
 
 Unit = Literal["t-unit", "token", "character"]
@@ -33,6 +34,13 @@ _SWAPPED = [
     COLUMNS.index(name[:-1] + {"a": "b", "b": "a"}[name[-1]] if name[-2] == "_" else name)
     for name in COLUMNS
 ]
+
+
+def unit_named(name: str) -> Unit:
+    for known in UNITS:
+        if name == known:
+            return known
+    raise DoublereadError(f"There is no unit “{name}”. Choose from: {', '.join(UNITS)}.")
 
 
 @dataclass(frozen=True, eq=False)

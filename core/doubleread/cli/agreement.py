@@ -1,5 +1,6 @@
 """The commands that compare coders."""
 
+from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import Annotated
 
@@ -10,7 +11,16 @@ from doubleread.agreement.answer_alpha import AnswerAlphas
 from doubleread.agreement.answers import AnswerAgreement
 from doubleread.agreement.other_measures import GroupAgreement, Matches
 from doubleread.agreement.scores import Agreement
-from doubleread.cli.arguments import AfterCorrection, Coders, Data, Json, project_of
+from doubleread.cli.arguments import (
+    AfterCorrection,
+    Coders,
+    Data,
+    Json,
+    has_project,
+    plan_of,
+    project_of,
+)
+from doubleread.cli.choices import Files
 from doubleread.cli.output import note, print_grid, print_json, progress_bar, say, warn
 from doubleread.errors import DoublereadError
 from doubleread.report import records
@@ -20,13 +30,11 @@ from doubleread.report.excerpts import option_words, overlap_words
 from doubleread.report.tables import to_records
 from doubleread.report.words import KINDS, number
 from doubleread.wording import counted
-from doubleread.workflows import agreement as agreement_workflow
-from doubleread.workflows import answers as answers_workflow
-from doubleread.workflows import relations as relations_workflow
+from doubleread.workflows import measurements
 from doubleread.workflows.compare import documents
-from doubleread.workflows.jobs.progress import silent
+from doubleread.workflows.jobs.progress import collector_paused, silent
+from doubleread.workflows.measurements import Measurements
 from doubleread.workflows.project import layers
-from doubleread.workflows.project import overview as project_overview
 from doubleread.workflows.rounds import history
 
 BELOW_MINIMUM = 1
@@ -61,50 +69,66 @@ def agreement(
     json: Json = False,
 ) -> None:
     """Measure how far coders agree, and who marks more."""
-    with project_of(data) as path, progress_bar() as progress:
-        overview = project_overview.overview(path)
-        pair, everyone = agreement_workflow.choose_group(path, coders)
-        latest = history.choose_version(path, after_correction, as_of)
-        result = agreement_workflow.agreement(path, pair, unit, latest, progress)
-        amounts = agreement_workflow.amounts(path, pair, latest)
-        notices = layers.caveats(path, everyone, latest)
-        answered = answers_workflow.answers(path, pair, latest)
-        related = relations_workflow.relations(path, pair, latest, progress)
-        pairs, alphas = [result], None
-        if answered.questions and (all_measures or len(everyone) > 2):
-            alphas = answers_workflow.alphas(path, everyone, latest)
-        if len(everyone) > 2:
-            pairs = agreement_workflow.pairwise(path, everyone, unit, latest, progress)
-        if all_measures:
-            group = agreement_workflow.group(path, everyone, unit, latest, progress)
-            matches = agreement_workflow.pairwise_matches(path, everyone, latest, progress)
-    note(*notices)
+    measured = _measure(data, coders, unit, all_measures, after_correction, as_of)
+    note(*measured.notices)
     if json:
-        record = tables.agreement_record(result) | {"notices": notices}
-        record |= {"amounts": tables.amounts_record(amounts), "synthetic": overview.synthetic}
-        record["questions"] = answers_record(answered, alphas)
-        record["relations"] = relations.relations_record(related)
-        if len(everyone) > 2:
-            record["pairs"] = list(map(tables.agreement_record, pairs))
-        if all_measures:
-            record["measures"] = to_records(other_measures.measures_table(group, pairs, matches))
-        print_json(record)
-    elif answered.are_all_of(result):
-        print_answers(answered, alphas)
+        print_json(_record(measured))
+    elif measured.answers.are_all_of(measured.spans):
+        print_answers(measured.answers, measured.alphas)
     else:
-        _print_agreement(result, amounts)
-        if len(everyone) > 2:
-            say(f"\n{other_measures.pairs_headline(pairs)}")
-            print_grid(other_measures.pairs_grid(everyone, pairs))
-        if all_measures:
-            _print_further(group, pairs, matches)
-        if answered.questions:
-            say()
-            print_answers(answered, alphas)
-        if related.types:
-            say(f"\n{relations.relations_headline(related)}")
-            print_grid(relations.relations_grid(related))
-    require_kappa(result, answered, min_kappa)
+        _print_measurements(measured)
+    require_kappa(measured.spans, measured.answers, min_kappa)
+
+
+@collector_paused()
+def _measure(
+    data: Files,
+    coders: Sequence[str] | None,
+    unit: str,
+    all_measures: bool,
+    after_correction: bool,
+    as_of: int | None,
+) -> Measurements:
+    plan = None
+    if not has_project(data) and not all_measures and as_of is None:
+        plan = plan_of(data)
+        if measured := measurements.of_files(plan, coders, unit):
+            return measured
+    with project_of(data, plan=plan) as path, progress_bar() as progress:
+        del plan  # it holds every span
+        latest = history.choose_version(path, after_correction, as_of)
+        return measurements.of_project(path, coders, unit, latest, all_measures, progress)
+
+
+def _record(measured: Measurements) -> dict[str, object]:
+    record = tables.agreement_record(measured.spans) | {
+        "notices": measured.notices,
+        "amounts": tables.amounts_record(measured.amounts),
+        "synthetic": measured.synthetic,
+        "questions": answers_record(measured.answers, measured.alphas),
+        "relations": relations.relations_record(measured.relations),
+    }
+    if len(measured.coders) > 2:
+        record["pairs"] = list(map(tables.agreement_record, measured.pairs))
+    if measured.group:
+        table = other_measures.measures_table(measured.group, measured.pairs, measured.matches)
+        record["measures"] = to_records(table)
+    return record
+
+
+def _print_measurements(measured: Measurements) -> None:
+    _print_agreement(measured.spans, measured.amounts)
+    if len(measured.coders) > 2:
+        say(f"\n{other_measures.pairs_headline(measured.pairs)}")
+        print_grid(other_measures.pairs_grid(measured.coders, measured.pairs))
+    if measured.group:
+        _print_further(measured.group, measured.pairs, measured.matches)
+    if measured.answers.questions:
+        say()
+        print_answers(measured.answers, measured.alphas)
+    if measured.relations.types:
+        say(f"\n{relations.relations_headline(measured.relations)}")
+        print_grid(relations.relations_grid(measured.relations))
 
 
 def require_kappa(result: Agreement, answered: AnswerAgreement, min_kappa: float | None) -> None:
@@ -147,7 +171,9 @@ def _print_agreement(result: Agreement, amounts: Amounts) -> None:
     print_grid(grids.amounts_grid(amounts))
 
 
-def _print_further(group: GroupAgreement, pairs: list[Agreement], matches: list[Matches]) -> None:
+def _print_further(
+    group: GroupAgreement, pairs: Sequence[Agreement], matches: Sequence[Matches]
+) -> None:
     say(f"\n{other_measures.group_headline(group)}")
     print_grid(other_measures.group_grid(group))
     for pair, matched in zip(pairs, matches, strict=False):

@@ -51,21 +51,38 @@ SplitShares = Annotated[
 ]
 
 
+def has_project(data: Files) -> bool:
+    return any(map(overview.is_project, data.paths))
+
+
+def plan_of(data: Files) -> ImportPlan:
+    """Of importing the files into an empty project."""
+    from doubleread.workflows.imports import importer  # which loads every format
+
+    with overview.temporary() as path, progress_bar() as progress:
+        overview.create_project(path)
+        plan = importer.plan_paths(path, data.paths, data.choices, progress)
+    report_import(plan)
+    if plan.is_synthetic:
+        warn(SYNTHETIC)
+    return plan
+
+
 @contextmanager
-def project_of(data: Files, out: Path | None = None) -> Iterator[Path]:
+def project_of(
+    data: Files, out: Path | None = None, plan: ImportPlan | None = None
+) -> Iterator[Path]:
     """`out` is a file that the command will write, and that could be one of the sources."""
     if out:
         check_unread(out, data.paths)
     with overview.temporary() as path:
-        if not any(map(overview.is_project, data.paths)):
-            from doubleread.workflows.imports import importer  # which loads every format
+        if not has_project(data):
+            from doubleread.workflows.imports import importer
 
-            overview.create_project(path)
             with collector_paused():
+                plan = plan or plan_of(data)
                 with progress_bar() as progress:
-                    plan = importer.plan_paths(path, data.paths, data.choices, progress)
                     importer.apply_import(path, plan, progress)
-                report_import(plan)
                 del plan  # it holds every span
         elif data.choices != AS_GUESSED:
             raise DoublereadError(
@@ -73,14 +90,12 @@ def project_of(data: Files, out: Path | None = None) -> Iterator[Path]:
                 "Give them to “import”."
             )
         elif len(data.paths) == 1:
-            overview.open_project(path := data.paths[0])
+            open_project(path := data.paths[0])
             adjudicated.refresh(path)
         else:
             raise DoublereadError(
                 "Give one project, or only sources. Use “import” to add to a project."
             )
-        if overview.overview(path).synthetic:
-            warn(SYNTHETIC)
         yield path
 
 
@@ -88,7 +103,7 @@ def notes_of(data: Files, unread: bool = False) -> tuple[Sequence[Document], boo
     """For a model to read; and whether they are synthetic."""
     from doubleread.workflows.project import notes  # which loads every format
 
-    if any(map(overview.is_project, data.paths)):
+    if has_project(data):
         with project_of(data) as path:
             return notes.all_notes(path, unread), overview.overview(path).synthetic
     documents, remarks = notes.notes_in([source_at(path) for path in data.paths], data.choices)
@@ -99,7 +114,7 @@ def notes_of(data: Files, unread: bool = False) -> tuple[Sequence[Document], boo
 
 
 def open_project(project: Path) -> None:
-    """For a command that takes no other data, and whose figures could be mistaken for real."""
+    """For a command whose figures could be mistaken for real."""
     overview.open_project(project)
     if overview.overview(project).synthetic:
         warn(SYNTHETIC)

@@ -5,7 +5,7 @@ from itertools import combinations
 from pathlib import Path
 
 from doubleread.agreement.amounts import Amounts, measure_amounts
-from doubleread.agreement.counts import MOST_CODERS, UNITS, Unit
+from doubleread.agreement.counts import MOST_CODERS, unit_named
 from doubleread.agreement.marked import Readers
 from doubleread.agreement.other_measures import (
     GroupAgreement,
@@ -15,7 +15,6 @@ from doubleread.agreement.other_measures import (
 )
 from doubleread.agreement.scores import Agreement, measure_agreement
 from doubleread.corpus.model import Document
-from doubleread.errors import DoublereadError
 from doubleread.store import connection
 from doubleread.workflows.cache import inputs
 from doubleread.workflows.cache.figures import figure
@@ -49,7 +48,7 @@ def agreement(
     latest: Latest = False,
     progress: Progress = silent,
 ) -> Agreement:
-    known = _unit(unit)
+    known = unit_named(unit)
     return measure_agreement(pair_counts(path, pair, progress, latest), known)
 
 
@@ -67,7 +66,7 @@ def pairwise(
     progress: Progress = silent,
 ) -> list[Agreement]:
     """Of every two, in the coders' order. In a large team, only of those who share a document."""
-    known, places = _unit(unit), {coder: i for i, coder in enumerate(coders)}
+    known, places = unit_named(unit), {coder: i for i, coder in enumerate(coders)}
     with collector_paused():
         each = counts_of_pairs(path, coders, latest, progress)
         pairs = [measure_agreement(counts, known) for counts in each]
@@ -83,7 +82,7 @@ def group(
     progress: Progress = silent,
 ) -> GroupAgreement:
     with collector_paused():
-        return measure_group(coders, _read_twice(path, coders, latest, progress), _unit(unit))
+        return measure_group(coders, _read_twice(path, coders, latest, progress), unit_named(unit))
 
 
 @figure(inputs.fields, layers="pair", stored=True)
@@ -115,10 +114,3 @@ def _read_twice(
     with connection.reading(path) as db:
         shared = read_twice(db, names, latest)
     return coded_in(path, shared, "Going through the documents", progress)
-
-
-def _unit(name: str) -> Unit:
-    for known in UNITS:
-        if name == known:
-            return known
-    raise DoublereadError(f"There is no unit “{name}”. Choose from: {', '.join(UNITS)}.")

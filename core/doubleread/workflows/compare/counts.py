@@ -1,16 +1,15 @@
 """Two layers' counts in each document, from which every agreement figure follows."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
-from doubleread.agreement.batch_counts import count_documents
+from doubleread.agreement.batch_counts import Marked, count_documents
 from doubleread.agreement.counts import COLUMNS, PairCounts, Unplaced
 from doubleread.agreement.stretches import Integers
-from doubleread.corpus.model import NumberedMention
 from doubleread.store import (
     catalogue,
     comparisons,
@@ -28,10 +27,6 @@ from doubleread.workflows.jobs.progress import Progress, silent
 
 # A stored row is its concept's pk, and then COLUMNS.
 _WIDTH, _NUMBER = 1 + len(COLUMNS), np.dtype("<i4")
-
-
-# The texts by their pks, and each layer's mentions in them.
-_Loaded = tuple[Mapping[int, str], Sequence[Set[NumberedMention]], Sequence[Set[NumberedMention]]]
 
 
 def pair_counts(
@@ -87,22 +82,27 @@ def unplaced_in(path: Path, name: str, among: Iterable[int]) -> Unplaced:
     return [(i, quote.concept) for i, pk in enumerate(among) for quote in quotes.get(pk, ())]
 
 
-def _load(db: Connection, wanted: Versions) -> _Loaded:
-    texts = counts.texts(db, wanted)
-    mentions = counts.mentions(db, (pk for read in wanted.values() for pk in read.values()))
-    a, b = zip(*([mentions[pk] for pk in read.values()] for read in wanted.values()), strict=True)
-    return {pk: texts[pk] for pk in wanted}, a, b
+def marked_in(db: Connection, wanted: Sequence[tuple[int, int, int]]) -> list[Marked]:
+    """Given the pks of each document and of its two readings."""
+    texts = counts.texts(db, {document for document, _, _ in wanted})
+    mentions = counts.mentions(db, {pk for _, a, b in wanted for pk in (a, b)})
+    return [(texts[document], mentions[a], mentions[b]) for document, a, b in wanted]
 
 
-def _count(loaded: _Loaded) -> dict[int, DocumentCounts]:
-    texts, a, b = loaded
-    counted = count_documents(list(texts.values()), a, b)
+def _load(db: Connection, wanted: Versions) -> dict[int, Marked]:
+    pks = [(document, a, b) for document, read in wanted.items() for a, b in [read.values()]]
+    return dict(zip(wanted, marked_in(db, pks), strict=True))
+
+
+def _count(loaded: Mapping[int, Marked]) -> dict[int, DocumentCounts]:
+    counted = count_documents(loaded.values())
     packed = np.column_stack([counted.concept, counted.rows]).astype(_NUMBER).tobytes()
-    firsts = np.searchsorted(counted.document, range(len(texts) + 1))
+    firsts = np.searchsorted(counted.document, range(len(loaded) + 1))
     places = pairwise((firsts * _WIDTH * _NUMBER.itemsize).tolist())
+    sizes = counted.tokens.tolist(), counted.characters.tolist()
     return {
-        pk: (pk, tokens, len(texts[pk]), packed[start:end])
-        for pk, tokens, (start, end) in zip(texts, counted.tokens.tolist(), places, strict=True)
+        pk: (pk, tokens, characters, packed[start:end])
+        for pk, tokens, characters, (start, end) in zip(loaded, *sizes, places, strict=True)
     }
 
 

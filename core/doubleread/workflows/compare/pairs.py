@@ -5,14 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
 
-import numpy as np
-
-from doubleread.agreement.batch_counts import count_documents
-from doubleread.agreement.counts import COLUMNS, MOST_CODERS, PairCounts
+from doubleread.agreement.batch_counts import Marked, count_documents
+from doubleread.agreement.counts import MOST_CODERS, PairCounts
 from doubleread.diagnosis.rounds import TwoReadings
-from doubleread.store import connection, counts, documents
+from doubleread.store import connection, documents
 from doubleread.values import replace
-from doubleread.workflows.compare.counts import listed_concepts, pair_counts
+from doubleread.workflows.compare.counts import listed_concepts, marked_in, pair_counts
 from doubleread.workflows.compare.versions import Latest, versions
 from doubleread.workflows.jobs.progress import CHUNK, Progress, chunks, collector_paused, silent
 
@@ -68,35 +66,22 @@ def count_readings(
     path: Path, wanted: Sequence[TwoReadings], progress: Progress = silent
 ) -> PairCounts:
     """As if they were one pair's documents, though a document may come several times."""
-    tokens: list[int] = []
-    characters: list[int] = []
-    rows = [np.zeros((0, 2 + len(COLUMNS)), np.int64)]  # each begins with its document and concept
-    for chunk in chunks(wanted, "Comparing the coders", progress):
-        pks, *sides = zip(*chunk, strict=True)
-        with collector_paused():
-            with connection.reading(path) as db:
-                text_of = counts.texts(db, set(pks))
-                mentions = counts.mentions(db, {*sides[0], *sides[1]})
-            texts = [text_of[pk] for pk in pks]
-            counted = count_documents(texts, *([mentions[pk] for pk in side] for side in sides))
-        rows.append(
-            np.column_stack([len(tokens) + counted.document, counted.concept, counted.rows])
-        )
-        tokens += counted.tokens.tolist()
-        characters += map(len, texts)
 
-    table = np.concatenate(rows)
+    def marked() -> Iterator[Marked]:
+        for chunk in chunks(wanted, "Comparing the coders", progress):
+            with connection.reading(path) as db:
+                loaded = marked_in(db, chunk)
+            yield from loaded
+
+    with collector_paused():
+        counted = count_documents(marked())
     with connection.reading(path) as db:
-        concepts, concept = listed_concepts(db, table[:, 1])
+        concepts, positions = listed_concepts(db, counted.concept)
         patients = documents.patients(db)
     return PairCounts(
         coders=("", ""),
         concepts=concepts,
-        tokens=np.array(tokens, np.int64),
-        characters=np.array(characters, np.int64),
         patients=[patients.get(document, "") for document, _, _ in wanted],
-        document=table[:, 0],
-        concept=concept,
-        rows=table[:, 2:],
         single_coded=(0, 0),
+        **vars(replace(counted, concept=positions)),
     )

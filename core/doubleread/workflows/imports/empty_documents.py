@@ -1,22 +1,19 @@
 """Whether documents without spans were read, where the tool does not say that they were opened."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import accumulate, count, islice
+from collections.abc import Collection, Mapping
+from itertools import accumulate
 
-import numpy as np
-
-from doubleread.agreement.batch_counts import count_documents
+from doubleread.agreement.batch_counts import count_pair
 from doubleread.agreement.coefficients import kappa
-from doubleread.corpus.model import NumberedMention, Reading
+from doubleread.agreement.counts import PairCounts
+from doubleread.corpus.model import Document, Reading, concepts_in
 from doubleread.division import defined
 from doubleread.formats import losses
 from doubleread.formats.questions import Question, either
 from doubleread.wording import counted
 from doubleread.workflows.imports.draft import Findings, Work
 from doubleread.workflows.imports.stored import Stored
-from doubleread.workflows.jobs.progress import CHUNK
 
 _MANY_EMPTY, _MOVES_KAPPA = 10, 0.05
 _PARTNERS = 3
@@ -109,12 +106,10 @@ def _moves_kappa(
     shared = [name for name in a if name in b and name in texts]
     if _is_negligible(doubted, shared, a, b, texts):
         return None
-    numbers: dict[str, int] = defaultdict(count().__next__)  # of the concepts
-    rest, them = (
-        _table(ids, a, b, texts, numbers)
-        for ids in ((name for name in shared if name not in doubted), doubted)
-    )
-    with_them, without = _kappa(rest, them), _kappa(rest)
+    concepts = list(concepts_in(side[name] for side in (a, b) for name in shared))
+    counts = count_pair(("", ""), (Document(name, texts[name]) for name in shared), a, b, concepts)
+    rest = counts.of_documents([i for i, name in enumerate(sorted(shared)) if name not in doubted])
+    with_them, without = _kappa(counts), _kappa(rest)
     if with_them is None or without is None or abs(with_them - without) <= _MOVES_KAPPA:
         return None
     return f"κ is {with_them:.3f} with them and {without:.3f} without"
@@ -136,35 +131,7 @@ def _is_negligible(
     )
 
 
-@dataclass(frozen=True)
-class _Table:
-    marked: Sequence[int]  # t-units: by both, by the first alone, and by the second alone
-    units: int
-    concepts: frozenset[int]
-
-
-def _table(
-    ids: Iterable[str],
-    a: _Readings,
-    b: _Readings,
-    texts: Mapping[str, str],
-    numbers: Mapping[str, int],
-) -> _Table:
-    def mentions(reading: Reading) -> set[NumberedMention]:
-        return {NumberedMention(numbers[span.concept], span.fragments) for span in reading.spans}
-
-    marked, units, concepts, left = np.zeros(3, np.int64), 0, set(), iter(ids)
-    while chunk := list(islice(left, CHUNK)):
-        sides = ([mentions(side[name]) for name in chunk] for side in (a, b))
-        counts = count_documents([texts[name] for name in chunk], *sides)
-        marked += counts.rows[:, :3].sum(axis=0)
-        units += int(np.maximum(2 * counts.tokens - 1, 0).sum())
-        concepts.update(counts.concept.tolist())
-    return _Table(marked.tolist(), units, frozenset(concepts))
-
-
-def _kappa(*tables: _Table) -> float | None:
-    both, only_a, only_b = (sum(cell) for cell in zip(*(t.marked for t in tables), strict=True))
-    concepts = len({concept for table in tables for concept in table.concepts})
-    cells = concepts * sum(table.units for table in tables)
+def _kappa(counts: PairCounts) -> float | None:
+    both, only_a, only_b = counts.rows[:, :3].sum(axis=0).tolist()  # in t-units
+    cells = len(counts.concepts_used()) * int(counts.units("t-unit").sum())
     return defined(float(kappa(both, only_a, only_b, cells - both - only_a - only_b)))

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from doubleread.corpus.model import is_synthetic
 from doubleread.errors import ProjectError, StaleError
 from doubleread.formats.sources import source_at
 from doubleread.store import catalogue, connection, documents, readings, recodings
@@ -61,7 +60,7 @@ def apply_import(path: Path, plan: ImportPlan, progress: Progress = silent) -> N
         for name, value in plan.settings.items():
             catalogue.set_setting(db, name, value, imported)
         documents.apply_filter(db)
-        if any(is_synthetic(new.fields) for new in plan.new_documents):
+        if plan.is_synthetic:
             catalogue.set_setting(db, "synthetic", "true", imported)
 
 

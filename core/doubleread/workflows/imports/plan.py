@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from doubleread.corpus.model import Document, LayerKind, Reading
+from doubleread.corpus.model import Document, LayerKind, Reading, is_synthetic
 from doubleread.formats.questions import Asked
 from doubleread.store.recodings import Change
 from doubleread.wording import counted
@@ -24,6 +24,11 @@ class LayerPlan:
     changed: Mapping[str, Reading]
     tally: Tally
     recodings: Mapping[str, Change]  # among the changed ones
+
+    @property
+    def has_only_spans(self) -> bool:
+        readings = (*self.new.values(), *self.changed.values())
+        return not any(r.answers or r.relations or r.events or r.unplaced for r in readings)
 
     def summary(self) -> dict[str, str | int]:
         new, changed = len(self.new), len(self.changed)
@@ -74,6 +79,10 @@ class ImportPlan:
         """The report that stays in the project, with what matters most first."""
         lists = (f"{heading}: {'; '.join(lines)}" for heading, lines in self.lists.items())
         return [*self.cautions, *map(str, [*self.tallies, *self.answers]), *self.remarks, *lists]
+
+    @property
+    def is_synthetic(self) -> bool:
+        return any(is_synthetic(document.fields) for document in self.new_documents)
 
     @property
     def changes_nothing(self) -> bool:
