@@ -20,7 +20,7 @@ from doubleread.corpus.model import Document, NumberedMention, Reading
 from doubleread.corpus.tokens import token_edges
 
 _CONCEPTS = 2**31  # more than any concept's number
-_AT_ONCE = 2000  # documents, which bounds the memory
+_AT_ONCE = 500  # documents, which bounds the memory
 Mentions = Set[NumberedMention]
 Marked = tuple[str, Mentions, Mentions]  # a text, and each coder's mentions in it
 

@@ -21,8 +21,8 @@ from doubleread.division import defined
 RESAMPLES = 2000
 SEED = 0
 _ROWS = 32  # summed at once: more outgrow the processor's cache
-_BLOCK = 64  # resamples drawn at once, for the same reason
-_AT_ONCE = 2**14  # draws in one call, likewise
+_BLOCK = 128  # resamples drawn at once, for the same reason
+_AT_ONCE = 2**16  # draws in one call, likewise
 # With fewer groups that hold the concept, a 95% interval covers the truth far less often.
 RELIABLE_DOCUMENTS = 20
 # So it does where the coders differ in only a few of them, however many there are.

@@ -1,5 +1,6 @@
 """The `doubleread` command. docs/reference/command-line.md is its manual."""
 
+import atexit
 import gc
 import os
 import signal
@@ -70,6 +71,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # By default, the cycle collector walks a large import's values again and again, in vain.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from doubleread.cli.output import spell_out_missing_characters, warn
 
     spell_out_missing_characters()

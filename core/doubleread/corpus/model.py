@@ -32,7 +32,7 @@ def is_synthetic(fields: Mapping[str, str]) -> bool:
     return fields.get("synthetic", "").lower() == "true"
 
 
-class Span(Struct, frozen=True, order=True):
+class Span(Struct, frozen=True, order=True, gc=False):
     """Fragments of a text, in order, marked with a concept.
 
     Attributes are sorted (name, value) pairs, so a name may hold several values.
@@ -74,7 +74,7 @@ class Span(Struct, frozen=True, order=True):
         return " … ".join(text[start:end] for start, end in self.fragments)
 
 
-class NumberedMention(Struct, frozen=True, array_like=True):
+class NumberedMention(Struct, frozen=True, array_like=True, gc=False):
     """For counting, a mention's concept goes by a number. A stored span begins in the same way."""
 
     concept: int

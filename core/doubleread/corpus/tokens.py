@@ -27,6 +27,14 @@ _CLASS = regex.compile(rf"({_UNSPACED})|(\p{{M}})|([\p{{L}}\p{{N}}])", regex.V1)
 _BETWEEN, _ALONE, _MARK, _LETTER = range(4)
 
 
+def _class_of(point: int) -> int:
+    match = _CLASS.match(chr(point))
+    return (match.lastindex if match else None) or _BETWEEN
+
+
+_FIRST_CLASSES = bytes(map(_class_of, range(256)))
+
+
 @dataclass(frozen=True, slots=True)
 class Tokens:
     """Where a text's tokens start and end."""
@@ -59,13 +67,16 @@ def tokenize(text: str) -> Tokens:
 
 def token_edges(text: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The starts and ends that `tokenize` gives, ten times as fast on a whole corpus."""
-    points = np.frombuffer(f" {text} ".encode("utf-32-le", "surrogatepass"), "<u4")
-    classes = np.zeros(points.max() + 1, np.uint8)
-    classes[:128] = classes[points[points >= 128]] = 1  # the characters to look up
+    padded = f" {text} "
+    points = np.frombuffer(padded.encode("utf-32-le", "surrogatepass"), "<u4")
+    # Translating bytes is far quicker than looking each character up, and most text is ASCII.
+    kinds = np.frombuffer(bytearray(padded, "ascii", "replace").translate(_FIRST_CLASSES), np.uint8)
+    beyond = np.flatnonzero(points >= 128)
+    classes = np.zeros(points[beyond].max(initial=0) + 1, np.uint8)
+    classes[points[beyond]] = 1  # the characters to look up
     for point in np.flatnonzero(classes).tolist():
-        match = _CLASS.match(chr(point))
-        classes[point] = match.lastindex if match else _BETWEEN
-    kinds = classes.take(points)
+        classes[point] = _class_of(point)
+    kinds[beyond] = classes[points[beyond]]
     # A mark is a part of the character before it. Where there is none, it counts as a letter.
     is_mark = kinds == _MARK
     for i in np.flatnonzero(is_mark).tolist():

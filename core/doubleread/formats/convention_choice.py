@@ -23,7 +23,7 @@ from doubleread.formats.questions import Interview, Option, Question
 
 # Between two letters or digits, or before an accent. Scripts without spaces show no word's edge.
 _IN_A_WORD = re.compile(r"(?<=[^\W_])(?![\u0e00-\u0eff\u3040-\u9fff])[^\W_]|[\u0300-\u036f]")
-_MANY, _SAMPLE = 4000, 400  # among so many readings, a sample shows a convention as well as all do
+_MANY, _SAMPLE = 4000, 250  # among so many readings, a sample shows a convention as well as all do
 _EXAMPLES = 3
 
 

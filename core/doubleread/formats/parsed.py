@@ -21,7 +21,7 @@ UNTYPED = "related"  # for a relation or an argument that its file gives no type
 EXPORT_AGAIN = "Check that the file was not cut short or edited, and export it again."
 
 
-class RawSpan(Struct, frozen=True):
+class RawSpan(Struct, frozen=True, gc=False):
     line: int
     fragments: Fragments
     concept: str

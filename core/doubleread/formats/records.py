@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from doubleread.errors import Place, Problem, SourceError
@@ -63,10 +64,22 @@ def json_records(
             if in_list or at < 0 or not text.startswith("{", _skip(text, at)):
                 return  # only in JSON Lines is it known where the next record starts
         else:
-            yield Place(name, line), {key.strip(): value for key, value in record.items()}
+            yield Place(name, line), with_keys(record, str.strip)
     if in_list:
         what = "The JSON list is not closed."
         parsed.problems.append(Problem(Place(name, line), what, EXPORT_AGAIN))
+
+
+def with_keys(record: Record, spelled: Callable[[str], str]) -> Record:
+    keys = _respelled(spelled, *record)
+    return record if keys is None else dict(zip(keys, record.values(), strict=True))
+
+
+@lru_cache(maxsize=100)  # most records of a file have the same keys
+def _respelled(spelled: Callable[[str], str], *keys: str) -> tuple[str, ...] | None:
+    """None if they stay as they are."""
+    new = tuple(map(spelled, keys))
+    return None if new == keys else new
 
 
 def from_first_record(head: str) -> str | None:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 from xml.parsers import expat
-from xml.sax.saxutils import escape
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
@@ -22,8 +21,8 @@ _ROOT = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->|<!(?!--)[^>]*>|\]\s*>)*+<([^\s<>
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ILLEGAL_REFERENCE = re.compile(r"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01])|x0*(?:[1-8bcef]|1\w));", re.I)
 # A parser would turn these into a space or a line feed if they stood as they are.
-_IN_TEXT = {"\r": "&#13;"}
-_IN_ATTRIBUTE = {**_IN_TEXT, "\n": "&#10;", "\t": "&#9;", '"': "&quot;"}
+_IN_TEXT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
+_IN_ATTRIBUTE = _IN_TEXT | str.maketrans({"\n": "&#10;", "\t": "&#9;", '"': "&quot;"})
 
 
 class Element(Struct):
@@ -82,7 +81,7 @@ def parse(file: SourceFile, notices: list[Notice]) -> Element:
 
 def escaped(text: str, changes: Counter[str], attribute: bool = False) -> str:
     """The text as XML, of the same length once it is parsed."""
-    return escape(_legal(text, changes), _IN_ATTRIBUTE if attribute else _IN_TEXT)
+    return _legal(text, changes).translate(_IN_ATTRIBUTE if attribute else _IN_TEXT)
 
 
 def cdata(text: str, changes: Counter[str]) -> str:

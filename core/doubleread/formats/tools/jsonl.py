@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -27,6 +26,7 @@ from doubleread.formats.records import (
     json_records,
     object_in,
     predictor,
+    with_keys,
 )
 from doubleread.formats.sources import SourceFile
 from doubleread.formats.text_fields import text_field
@@ -78,7 +78,7 @@ def read(file: SourceFile, context: Context) -> Parsed:
     by_user = False
     records = []
     for place, written in json_records(file, parsed, context):
-        records.append((place, dict(zip(_lowered(*written), written.values(), strict=True))))
+        records.append((place, with_keys(written, _lowered)))
         if (signs := _DOCCANO_KEYS.intersection(written)) and signs - own_keys(written):
             parsed.unit = "UTF-16 units"
     text_key = _text_key(records, file, context)
@@ -113,10 +113,9 @@ def read(file: SourceFile, context: Context) -> Parsed:
     return parsed
 
 
-@lru_cache(maxsize=100)  # most lines of a file have the same keys
-def _lowered(*keys: str) -> list[str]:
-    """Those that we know, in whichever case they are written."""
-    return [key.lower() if key.lower() in _NO_FIELDS else key for key in keys]
+def _lowered(key: str) -> str:
+    """A key that we know may be written in any case."""
+    return key.lower() if key.lower() in _NO_FIELDS else key
 
 
 def _with_predictor(
@@ -140,8 +139,10 @@ def _text_key(
     records: Sequence[tuple[Place, Record]], file: SourceFile, context: Context
 ) -> str | None:
     """None while that is an open question."""
-    keys = {key: None for _, record in records for key in record if type(record[key]) is str}
     named = context.text_from.get("")
+    if named is None and any(isinstance(record.get("text"), str) for _, record in records):
+        return "text"
+    keys = {key: None for _, record in records for key in record if isinstance(record[key], str)}
     usual = [key for key in _TEXT_KEYS if key in keys]
     textless = not usual and all(_is_row_of_answers(record) for _, record in records)
     if textless or (usual and named not in keys):
@@ -237,7 +238,7 @@ def _spans_by_coder(record: Record, line: int, keyed: bool) -> dict[str | None, 
     """The line's coder has all of them. Where it names none, each span may name its own."""
     named = first_of(record, *_CODER_KEYS)
     coder, items = None if named is None else as_coder(named), _span_items(record)
-    if not keyed and items and type(items[0]) is list:
+    if not keyed and items and isinstance(items[0], list):
         try:  # in most files, each is two whole numbers and a name
             triples = msgspec.convert(items, _Triples)
             return {coder: [RawSpan(line, ((s, e),), concept_named(c)) for s, e, c in triples]}

@@ -50,13 +50,15 @@ def with_one_name(
     for owner in sorted(named, key=lambda o: (_are_file_names(named[o].values()), o != TEXTS, o)):
         brought = {n: c.document.text for n, c in named[owner].items() if (owner, n) not in aliases}
         pairs, smaller = _pairs(brought, texts, key), min(len(brought), len(texts))
-        if len(pairs) > len(brought.keys() & texts.keys()) and 10 * len(pairs) >= smaller:
+        if pairs and 10 * len(pairs) >= smaller:
             sure = _are_file_names(named[owner].values()) and 2 * len(pairs) >= smaller
             if _same(owner, pairs, sure and owner not in layers, given, findings):
                 aliases |= {(owner, name): other for name, other in pairs.items()}
         texts = {
             name: text for name, text in brought.items() if (owner, name) not in aliases
         } | texts
+    if not aliases:
+        return [copy for _, copy in owned]
     if (after := before | {name: other for (_, name), other in aliases.items()}) != before:
         findings.settings[ALIASES] = json.dumps(after)
     return [
@@ -74,14 +76,19 @@ def _are_file_names(copies: Collection[Copy]) -> bool:
 def _pairs(
     brought: Mapping[str, str], texts: Mapping[str, str], key: Callable[[str], str]
 ) -> dict[str, str]:
-    """The other name of each text that has just one on either side."""
-    if not texts or not (unknown := brought.keys() - texts.keys()):
+    """The other name of each text that has just one on either side.
+
+    It is empty unless such texts outnumber the names that both sides have.
+    """
+    unknown = brought.keys() - texts.keys()
+    if not texts or len(unknown) <= (shared := len(brought) - len(unknown)):
         return {}
     here, there = Counter(map(key, brought.values())), Counter(map(key, texts.values()))
     others = {key(t): name for name, t in texts.items() if t and there[key(t)] == here[key(t)] == 1}
-    return {
+    pairs = {
         name: others[key(brought[name])] for name in sorted(unknown) if key(brought[name]) in others
     }
+    return pairs if len(pairs) > shared else {}
 
 
 def _same(

@@ -235,7 +235,7 @@ def _plan_layer(
     tally: Tally, kind: LayerKind, readings: Mapping[str, Reading], stored: Stored
 ) -> LayerPlan:
     earlier = stored.readings(tally.coder)
-    changed = {doc: now for doc, now in readings.items() if earlier.get(doc, now) != now}
+    changed = {doc: now for doc, now in readings.items() if doc in earlier and earlier[doc] != now}
     return LayerPlan(
         tally.coder,
         kind,
