@@ -10,11 +10,12 @@ import pytest
 
 from doubleread import DoublereadError, pool
 from doubleread.store import caches, connection, copies
+from doubleread.values import replace
 from doubleread.workflows import agreement, diagnosis
 from doubleread.workflows.cache import figures, stored
 from doubleread.workflows.cache.figures import cached, figure
 from doubleread.workflows.compare import counts
-from doubleread.workflows.review import adjudicated
+from doubleread.workflows.review import adjudicated, statuses
 from tests.cache.test_freshness import Work
 from tests.faults.parts import ask, fill, write_notes
 
@@ -144,6 +145,26 @@ def test_a_change_during_a_comparison_is_not_lost(project, monkeypatch):
     monkeypatch.setattr(counts, "count_documents", interrupted)
     scores = agreement.agreement(project.path, PAIR, "token").overall
     assert (scores.both, scores.only_a) == (10, 0)
+
+
+def test_a_decision_while_the_statuses_catch_up_is_not_lost(project, jsonl, monkeypatch):
+    for coder, spans in (("ana", [[0, 5, "S"], [10, 15, "S"]]), ("ben", [[6, 9, "S"]])):
+        project.import_files(jsonl(coder, {"d": ("fever and cough", spans)}))
+    first, *others = project.disputes().id
+    project.review.decide(first, take="ana", reviewer="Kim")
+    with connection.writing(project.path) as db:
+        db.execute("DELETE FROM comparison")
+    changes = [lambda: project.review.decide(others, take="ben", reviewer="Kim")]
+
+    def interrupted(rows):
+        while changes:
+            changes.pop()()
+        return rows
+
+    monkeypatch.setattr(stored, "_FEW", 0)
+    stored.refresh(project.path, replace(statuses.STATUSES, compute=interrupted))
+    with connection.reading(project.path) as db:
+        assert db.execute("SELECT status FROM standing").fetchall() == [("settled",)] * 3
 
 
 def test_work_outlasts_the_page_that_asked_for_it(project):

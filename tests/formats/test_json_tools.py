@@ -365,3 +365,11 @@ def test_json_min_with_spans_on_two_texts():
     row |= {"a": [FEVER["value"]], "b": [region(4, 9, "cough", "S")["value"]]}
     (by_document,) = marked(planned({"export.json": json.dumps([row])})).values()
     assert list(by_document.values()) == [FOUND, [("cough", "S")]]
+
+
+@pytest.mark.parametrize(("between", "line"), [("\n", 3), ("\r\n", 3), ("\n\n", 5), (" ", 1)])
+def test_a_bad_record_is_placed_however_the_lines_are_laid_out(between, line):
+    records = [{"id": f"d{i}", "text": f"fever {i}", "label": [[0, 5, "S"]]} for i in range(3)]
+    records[2]["label"] = [[0, 5, "S"], [0, True, "S"]]
+    with pytest.raises(SourceError, match=f"line {line}: An offset is “true”"):
+        planned({"ana.jsonl": between.join(map(json.dumps, records))})

@@ -69,7 +69,7 @@ def application(wanted: str = "") -> typer.Typer:
 def main() -> None:
     # Our matrices are small, so further threads only spin. This must come before NumPy is loaded.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # By default, the cycle collector walks a large import's values again and again, in vain.
+    # The cycle collector would walk all modules and spans again and again, and once more at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     from doubleread.cli.output import spell_out_missing_characters, warn

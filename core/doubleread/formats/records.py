@@ -3,8 +3,11 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
+
+import msgspec
 
 from doubleread.errors import Place, Problem, SourceError
 from doubleread.formats.columns import HEADINGS, plain_heading
@@ -28,6 +31,7 @@ TRIPLES = re.compile(r'"(label|labels|entities)"\s*:\s*\[\s*\[')
 # Around records: what editors and joining files leave, and the fence of a chat's code block.
 _BETWEEN = re.compile(rf"(?:[\s,\x1a\u200b{BOM}]++|```[a-zA-Z]*)*+")
 _FIRST_KEY = re.compile(r'[\s\[]*+\{\s*+"')
+_objects_in_lines = msgspec.json.Decoder(Record).decode_lines
 _HALF_CHARACTER = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -35,8 +39,27 @@ def json_records(
     file: SourceFile, parsed: Parsed, context: Context
 ) -> Iterator[tuple[Place, Record]]:
     """The objects of a JSON list, or those that follow each other, as in JSON Lines."""
-    text = decode(file)
-    name, decoder = str(file.path), json.JSONDecoder()
+    text, name = decode(file), str(file.path)
+    # Most files have one sound object on each line, and msgspec reads those sooner.
+    with suppress(msgspec.DecodeError, RecursionError):
+        records = _objects_in_lines(text)
+        if len(records) == text.count("\n") + (not text.endswith("\n")):
+            return _numbered(records, name, context)
+    return _scanned(text, name, parsed, context)
+
+
+def _numbered(lines: list[Record], name: str, context: Context) -> Iterator[tuple[Place, Record]]:
+    for line, record in enumerate(lines, start=1):
+        if not line % 100:
+            context.progress(line / len(lines))
+        yield Place(name, line), with_keys(record, str.strip)
+
+
+def _scanned(
+    text: str, name: str, parsed: Parsed, context: Context
+) -> Iterator[tuple[Place, Record]]:
+    """However they are laid out. What is wrong with any is added to `parsed`, with its line."""
+    decoder = json.JSONDecoder()
     line_end = "\n" if "\n" in text else "\r"
     at = _skip(text, 0)
     in_list = text.startswith("[", at)

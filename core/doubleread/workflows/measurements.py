@@ -28,7 +28,7 @@ class Measurements:
     answers: AnswerAgreement
     relations: RelationAgreement
     pairs: Sequence[Agreement]
-    notices: Sequence[str] = ()
+    notices: Sequence[str]
     alphas: AnswerAlphas | None = None
     group: GroupAgreement | None = None  # this and the next only with all measures
     matches: Sequence[Matches] = ()
@@ -47,7 +47,7 @@ def of_project(
     answered, are_many = answers.answers(path, pair, latest), len(coders) > 2
     has_alphas = answered.questions and (all_measures or are_many)
     return Measurements(
-        coders,
+        tuple(coders),
         overview.overview(path).synthetic,
         spans,
         agreement.amounts(path, pair, latest),
@@ -82,4 +82,5 @@ def of_files(plan: ImportPlan, names: Sequence[str] | None, unit: str) -> Measur
         measure_answers((a, b), {}, [{}] * spans.documents, counts.bootstrap),
         measure_relations((a, b), (), counts.bootstrap),
         [spans],
+        notices=[],
     )

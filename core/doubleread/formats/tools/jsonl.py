@@ -8,8 +8,6 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-import msgspec
-
 from doubleread.corpus.model import LABELS, Answer, Document, Reading, Span, as_labels
 from doubleread.errors import Place, Problem
 from doubleread.formats.alignment import text_id
@@ -60,7 +58,6 @@ _NO_FIELDS |= {PREDICTED_BY, TRAINED_ON, *(key.lower() for key in _DOCCANO_KEYS)
 _PREDICTOR_KEYS = {PREDICTED_BY, TRAINED_ON, "comments"}
 _ANSWER_KEYS = {"document_labels", "cats", "comments", "answers"}
 _OWN_KEYS = ("answers", "events", "codes")  # fields, unless they have the shape that we write
-_Triples = list[tuple[int, int, str]]
 _SPAN_SHAPE = "A span is [start, end, concept]. Correct it or export again."
 
 
@@ -238,12 +235,8 @@ def _spans_by_coder(record: Record, line: int, keyed: bool) -> dict[str | None, 
     """The line's coder has all of them. Where it names none, each span may name its own."""
     named = first_of(record, *_CODER_KEYS)
     coder, items = None if named is None else as_coder(named), _span_items(record)
-    if not keyed and items and isinstance(items[0], list):
-        try:  # in most files, each is two whole numbers and a name
-            triples = msgspec.convert(items, _Triples)
-            return {coder: [RawSpan(line, ((s, e),), concept_named(c)) for s, e, c in triples]}
-        except msgspec.ValidationError:
-            pass
+    if not keyed and len(spans := _triples(items, line)) == len(items):
+        return {coder: spans}
     by_coder: dict[str | None, list[RawSpan]] = defaultdict(list)
     for position, item in enumerate(items):
         about = item if isinstance(item, dict) else {}
@@ -252,6 +245,18 @@ def _spans_by_coder(record: Record, line: int, keyed: bool) -> dict[str | None, 
             span = replace(span, key=as_name(about.get("id", position)))
         by_coder[coder or as_user(about.get("user"))].append(span)
     return by_coder or {coder: []}
+
+
+def _triples(items: list[Any], line: int) -> list[RawSpan]:
+    """Those that are two whole numbers and a name. In most files all are, and this is quicker."""
+    try:
+        return [
+            RawSpan(line, ((start, end),), concept_named(concept))
+            for start, end, concept in items
+            if type(start) is type(end) is int and type(concept) is str
+        ]
+    except (TypeError, ValueError):
+        return []
 
 
 def _answers(record: Record) -> tuple[Answer, ...]:
