@@ -31,11 +31,11 @@ def grown(records: Records, times: int) -> Records:
 def enlarged(coders: Mapping[str, Records], times: int, concepts: int) -> dict[str, Records]:
     """Grown, with one long document more, and with the concepts split to make that many."""
     first = next(iter(coders.values()))
-    shared = set.intersection(*({record["id"] for record in one} for one in coders.values()))
+    shared = set.intersection(*({record["id"] for record in own} for own in coders.values()))
     ids = [record["id"] for record in first if record["id"] in shared]
     lengths = accumulate(len(tokenize(r["text"])) for r in first if r["id"] in shared)
     parts = ids[: bisect_left(list(lengths), LONG) + 1]
-    names = sorted({span[2] for one in coders.values() for r in one for span in r["label"]})
+    names = sorted({span[2] for own in coders.values() for r in own for span in r["label"]})
 
     def split(record: dict[str, Any]) -> dict[str, Any]:
         # The same for both coders of a document, so that they agree where they did before.
@@ -46,8 +46,8 @@ def enlarged(coders: Mapping[str, Records], times: int, concepts: int) -> dict[s
         }
         return record | {"label": [[start, end, new[c]] for start, end, c in record["label"]]}
 
-    larger = {name: [*grown(one, times), _joined(one, parts)] for name, one in coders.items()}
-    return {name: list(map(split, one)) for name, one in larger.items()} if concepts else larger
+    larger = {name: [*grown(own, times), _joined(own, parts)] for name, own in coders.items()}
+    return {name: list(map(split, own)) for name, own in larger.items()} if concepts else larger
 
 
 def with_all_kinds(coders: Mapping[str, Records]) -> dict[str, Records]:

@@ -79,9 +79,9 @@ def test_one_span_is_matched_once_in_either_order(project, jsonl, order):
 
 @pytest.mark.parametrize(("start", "repaired"), [(3, True), (2, False)])
 def test_offsets_after_an_emoji(project, brat, start, repaired):
-    found = project.import_files(brat("ana", "😀 fever", f"T1\tX {start} {start + 5}\tfever\n"))
+    layers = project.import_files(brat("ana", "😀 fever", f"T1\tX {start} {start + 5}\tfever\n"))
     assert stored(project)[1][0].fragments == ((2, 7),)
-    assert any("UTF-16" in notice for notice in found.attrs["notices"]) == repaired
+    assert any("UTF-16" in notice for notice in layers.attrs["notices"]) == repaired
 
 
 def test_a_trailing_space_is_no_disagreement(project, jsonl):

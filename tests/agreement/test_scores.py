@@ -29,8 +29,8 @@ def explicit(text, fragments, unit):
 
 
 def largest_matching(a, b):
-    def meet(one, other):
-        return any(s < f and t < e for s, e in one for t, f in other)
+    def meet(mention, other):
+        return any(s < f and t < e for s, e in mention for t, f in other)
 
     small, large = sorted((a, b), key=len)
     return max(sum(map(meet, small, order)) for order in itertools.permutations(large, len(small)))
@@ -56,9 +56,9 @@ def test_counts_match_explicit_labellings(documents):
             continue
         row = dict(zip(COLUMNS, counts[i, concept], strict=True))
         for unit in ("t-unit", "token", "character"):
-            x, y = (np.array(explicit(TEXT, [f for m in one for f in m], unit)) for one in (a, b))
-            found = [row[f"{unit} {cell}"] for cell in ("both", "only_a", "only_b")]
-            assert found == [sum(x & y), sum(x & ~y), sum(~x & y)]
+            x, y = (np.array(explicit(TEXT, [f for m in own for f in m], unit)) for own in (a, b))
+            cells = [row[f"{unit} {cell}"] for cell in ("both", "only_a", "only_b")]
+            assert cells == [sum(x & y), sum(x & ~y), sum(~x & y)]
         assert (row["mentions_a"], row["mentions_b"]) == (len(a), len(b))
         assert row["exact_matches"] == len(a & b)
         assert row["overlap_matches"] == largest_matching(list(a), list(b))
@@ -76,7 +76,7 @@ def corpus():
 
     ana = {f"d{i:02}": (text, spans()) for i in range(60)}
     ben = {
-        key: (text, found[: random.integers(5)] + spans()[:1]) for key, (_, found) in ana.items()
+        key: (text, marked[: random.integers(5)] + spans()[:1]) for key, (_, marked) in ana.items()
     }
     return ana, ben
 
@@ -94,7 +94,7 @@ def labellings(documents, concept, unit="t-unit"):
 def test_scores_match_scikit_learn(project, jsonl, corpus, unit):
     project.import_files(jsonl("ana", corpus[0]), jsonl("ben", corpus[1]))
     overall, *each = project.agreement(unit=unit).itertuples()
-    pairs = [[labellings(one, concept, unit).ravel() for one in corpus] for concept in "XY"]
+    pairs = [[labellings(coded, concept, unit).ravel() for coded in corpus] for concept in "XY"]
     for row, pair in zip([*each, overall], [*pairs, np.hstack(pairs)], strict=True):
         assert row.kappa == pytest.approx(cohen_kappa_score(*pair))
         assert row.f1 == pytest.approx(f1_score(*pair))
@@ -103,7 +103,7 @@ def test_scores_match_scikit_learn(project, jsonl, corpus, unit):
 
 def test_the_interval_matches_scipys_bootstrap_over_documents(project, jsonl, corpus):
     project.import_files(jsonl("ana", corpus[0]), jsonl("ben", corpus[1]))
-    a, b = (labellings(one, "X") for one in corpus)
+    a, b = (labellings(coded, "X") for coded in corpus)
 
     def statistic(documents):
         x, y = a[documents], b[documents]
@@ -121,18 +121,18 @@ def test_swapping_reordering_and_renaming_change_no_figure(project, jsonl, corpu
     turned = [
         {
             k: (t, [[s, e, names[c]] for s, e, c in spans[::-1]])
-            for k, (t, spans) in reversed(one.items())
+            for k, (t, spans) in reversed(coded.items())
         }
-        for one in corpus
+        for coded in corpus
     ]
     other = Project.create(tmp_path / "other.doubleread")
     other.import_files(jsonl("zoe", turned[0]))
     other.import_files(jsonl("abe", turned[1]))
-    one, two = project.agreement(), other.agreement().iloc[[0, 2, 1]].reset_index(drop=True)
-    symmetric = [name for name in one if re.search("kappa|f1|both|neither|matches", name)]
-    assert_frame_equal(one[symmetric], two[symmetric])
-    assert list(one.only_a) == list(two.only_b) != list(one.only_b)
-    assert list(other.agreement(["zoe", "abe"]).only_a.iloc[[0, 2, 1]]) == list(one.only_a)
+    first, second = project.agreement(), other.agreement().iloc[[0, 2, 1]].reset_index(drop=True)
+    symmetric = [name for name in first if re.search("kappa|f1|both|neither|matches", name)]
+    assert_frame_equal(first[symmetric], second[symmetric])
+    assert list(first.only_a) == list(second.only_b) != list(first.only_b)
+    assert list(other.agreement(["zoe", "abe"]).only_a.iloc[[0, 2, 1]]) == list(first.only_a)
 
 
 def test_a_rare_concept_is_unreliable_and_its_undefined_resamples_are_counted(project, jsonl):

@@ -94,8 +94,8 @@ class Server:
 @pytest.fixture(scope="session")
 def launch_options():
     # The shell is the same engine without windows around it, and a quarter quicker.
-    found = map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))
-    if (chromium := next(filter(None, found), None)) is None:
+    browsers = map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))
+    if (chromium := next(filter(None, browsers), None)) is None:
         message = "Browser tests need Chromium on PATH. On Debian: apt-get install chromium"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(message)
     return {"executable_path": chromium, "args": [*QUIET, FENCE, *THRIFTY]}
@@ -135,8 +135,8 @@ def own_server(browser, tmp_path, own_port):
         return started[-1].start()
 
     yield start
-    for one in started:
-        one.close()
+    for process in started:
+        process.close()
 
 
 @pytest.fixture(scope="session")

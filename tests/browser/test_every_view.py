@@ -103,7 +103,7 @@ def barriers(page):
         ink = widget.evaluate("one => getComputedStyle(one).color")
         page.emulate_media(color_scheme=scheme)
         expect(widget).not_to_have_css("color", ink)
-        yield from ((scheme, *found) for found in page.evaluate(AXE))
+        yield from ((scheme, *barrier) for barrier in page.evaluate(AXE))
 
 
 def test_no_view_asks_another_host_or_bars_anybody(own_server, browser, stranger, tmp_path):
@@ -146,7 +146,7 @@ def test_no_view_asks_another_host_or_bars_anybody(own_server, browser, stranger
                             assert report.locator(MADE).count() == 0, file.name
                 broken = page.get_by_test_id("stException").or_(page.locator(MADE))
                 assert (broken.all_inner_texts(), asked) == ([], []), (title, view)
-                barred += [(title, view, *found) for found in barriers(page)]
+                barred += [(title, view, *barrier) for barrier in barriers(page)]
                 barred += [(title, view, "too wide", text) for text in page.evaluate(TOO_WIDE)]
                 seen[title, view] = page.get_by_role("main").get_by_text("<marquee>").count()
         page.evaluate("url => { new Image().src = url; }", f"{stranger.url}/control")

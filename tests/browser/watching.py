@@ -114,7 +114,7 @@ class Watched:
         if more.count():
             more.click()
         links = self.page.get_by_test_id("stSidebarNavLink").all()
-        return {one.inner_text().split("\n")[-1]: one.get_attribute("href") for one in links}
+        return {link.inner_text().split("\n")[-1]: link.get_attribute("href") for link in links}
 
     def views(self):
         """Opens each view of the present page in turn, and gives its name."""

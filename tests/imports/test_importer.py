@@ -34,8 +34,8 @@ def work(**documents):
 
 def tasks(who, texts):
     """A Label Studio export in which the first word of each text, by task number, is marked."""
-    found = (task(n, t, annotation(who, region(0, 5, t[:5], "S"))) for n, t in texts.items())
-    return json.dumps(list(found))
+    tasks = (task(n, t, annotation(who, region(0, 5, t[:5], "S"))) for n, t in texts.items())
+    return json.dumps(list(tasks))
 
 
 def counts(plan):
@@ -61,7 +61,7 @@ def test_new_documents_without_a_batch_get_the_imports(project):
     assert first.new_documents[0].fields == {"batch": date.today().isoformat()}
     own = lines({"id": "c", "text": "x", "label": [], "batch": "pilot"})
     second = planned({"ben.jsonl": work(a=(FEVER,), b=(COUGH,)) + own}, project.path, batch="w2")
-    assert [(one.id, one.fields["batch"]) for one in second.new_documents] == [
+    assert [(new.id, new.fields["batch"]) for new in second.new_documents] == [
         ("b", "w2"),
         ("c", "pilot"),
     ]
@@ -178,8 +178,8 @@ def test_bare_numbers_that_prove_to_be_row_numbers_give_way_too(project):
 
 def test_a_text_that_recurs_stays_two_documents(project):
     files = {"a.json": tasks(1, {3: FEVER, 7: FEVER}), "b.json": tasks(2, {7: FEVER})}
-    found = marked(imported(project, files))
-    assert [list(documents) for documents in found.values()] == [["3", "7"], ["7"]]
+    spans = marked(imported(project, files))
+    assert [list(documents) for documents in spans.values()] == [["3", "7"], ["7"]]
     assert planned(files, project.path).changes_nothing
 
 
@@ -246,8 +246,8 @@ def test_the_command_takes_every_choice(tmp_path, cli):
     command += ["--rename-coder", "u1=ana", "--rename-concept", "S=Symptom", "--batch", "w1"]
     assert "row 3" in cli(*command, exit_code=2).stderr
     assert not (tmp_path / "p.doubleread").exists()
-    found = cli(*command, "--skip-bad-spans", "--drop-unsure", "--keep-unfinished", "--json")
-    assert (found["concepts"], found["layers"][0]["layer"]) == (["Symptom"], "ana")
+    printed = cli(*command, "--skip-bad-spans", "--drop-unsure", "--keep-unfinished", "--json")
+    assert (printed["concepts"], printed["layers"][0]["layer"]) == (["Symptom"], "ana")
     assert not cli(*command[:3], "--skip-bad-spans", "--json")["written"]
 
 

@@ -119,7 +119,7 @@ def test_every_option_answers_its_question_in_the_library_and_the_command(kind, 
             application("info"), ["info", *sources, *option.arguments, "--json"]
         )
         layers = json.loads(done.stdout)["layers"]
-        assert {name: (one["documents"], one["spans"]) for name, one in layers.items()} == {
+        assert {name: (held["documents"], held["spans"]) for name, held in layers.items()} == {
             layer.name: (layer.documents, layer.spans) for layer in plan.layers
         }
 
@@ -138,8 +138,8 @@ def test_the_command_exits_with_2_and_all_the_questions(tmp_path, cli):
     message = cli("agreement", source, "--min-kappa", "0.9", exit_code=2).stderr
     for words in ("“ben” has no row for 4 documents", "--all-read", "--only-marked", "--skip-bad"):
         assert words in message
-    found = cli("agreement", source, "--all-read", "--skip-bad-spans", "--json")
-    assert found["kappa"] == pytest.approx(kappa_if_missed(4, of=8), abs=1e-6)
+    printed = cli("agreement", source, "--all-read", "--skip-bad-spans", "--json")
+    assert printed["kappa"] == pytest.approx(kappa_if_missed(4, of=8), abs=1e-6)
 
 
 def test_every_command_that_takes_data_takes_the_imports_choices(project, cli):
@@ -278,8 +278,8 @@ class Uploads(list):
 def test_two_uploads_with_one_name():
     files = Uploads([("all.jsonl", work([0, 1])), ("all.jsonl", work([0], [1]))])
     assert "2 sources are called “all”" in str(asked(files))
-    found = marked(planned(files, one_coder=False))
-    assert {coder: read["d1"] for coder, read in found.items()} == {
+    spans = marked(planned(files, one_coder=False))
+    assert {coder: read["d1"] for coder, read in spans.items()} == {
         "upload 1": [("rash", "S")],
         "upload 2": [],
     }
@@ -332,8 +332,8 @@ def test_new_documents_that_the_filter_would_hide(project):
 
 def test_the_filter_can_exclude_by_a_value_and_keeps_documents_without_the_field(project, cli):
     imported(project, {"ana.jsonl": work([0], ward="4") + work([1], ward="5") + work([2])})
-    found = cli("select", project.path, "--without", "ward=5", "--json")
-    assert (found["without"], found["selected"]) == ({"ward": ["5"]}, 2)
+    printed = cli("select", project.path, "--without", "ward=5", "--json")
+    assert (printed["without"], printed["selected"]) == ({"ward": ["5"]}, 2)
     assert cli("select", project.path, "--any-field", "--json")["selected"] == 3
 
 
