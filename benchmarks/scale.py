@@ -47,6 +47,7 @@ def against_plain_script(files: list[Path], project: Path, folder: Path) -> None
         "the project": [project],
         "the project without caches": [uncached],
         "the files": files,
+        "the files, through a temporary project": [*files, "--as-of", "1"],
     }
     for name, data in starts.items():
         ours, _ = run([*OURS, "agreement", *data, "--json"], folder / "ours")

@@ -45,7 +45,6 @@ def checked(path: Path, recipe: Recipe) -> Recipe:
         encoder=recipe.encoder,
     )
     encoder = find_encoder(settings.encoder).name if settings.needs_vectors else None
-    layers.bring_up_to_date(path, [recipe.layer])
     layer = layers.choose_layer(path, recipe.layer)
     tidied = replace(recipe, language=settings.language, l2=settings.l2, seed=settings.seed)
     return replace(tidied, layer=layer, encoder=encoder)
