@@ -49,8 +49,9 @@ def json_records(
 
 
 def _numbered(lines: list[Record], name: str, context: Context) -> Iterator[tuple[Place, Record]]:
+    percent = 1 + len(lines) // 100
     for line, record in enumerate(lines, start=1):
-        if not line % 100:
+        if not line % percent:
             context.progress(line / len(lines))
         yield Place(name, line), with_keys(record, str.strip)
 
