@@ -134,7 +134,7 @@ class _Described:
     def _further_words(self) -> _Values:
         """Those that the other versions leave out."""
         own, theirs = _tokens(self.marks), _tokens(self.rivals)
-        further, concept = sorted(own - theirs), self.marks[0][2]
+        further = sorted(own - theirs)
         yield ("longer",), len(own) > len(theirs)
         yield ("longer", self.dispute.kind.value), len(own) > len(theirs)
         for side, reaches in (("left", min(own) < min(theirs)), ("right", max(own) > max(theirs))):
@@ -150,7 +150,8 @@ class _Described:
         covered = self.evidence.beliefs.covered()[:, further].max(axis=0)
         yield ("wording", "further"), _mean(map(log_odds, covered.tolist())) / 3
         for where, look in (("wording", self.evidence.elsewhere), ("shape", self.evidence.nearby)):
-            uses = (look((at, at + 1, concept)) for at in further)
+            # Whether a word is marked at all is the same for every concept, so it is counted once.
+            uses = (look((at, at + 1, "")) for at in further)
             odds = (log((use.total - use.unmarked + 0.5) / (use.unmarked + 1)) for use in uses)
             yield (where, "further words"), _mean(odds) / 2
         for word in words:

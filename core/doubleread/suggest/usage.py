@@ -43,6 +43,25 @@ def added(uses: Iterable[Uses]) -> Uses:
     return Uses(*map(sum, zip(*uses, strict=True)))
 
 
+class _Index:
+    """Sorted marks. Whether any is at a place takes no longer to tell where many overlap."""
+
+    def __init__(self, marks: Sequence[Mark]) -> None:
+        self._marks = marks
+        self._reach = list(accumulate((stop for _, stop, _ in marks), max))
+
+    def holds(self, mark: Mark) -> bool:
+        return bisect_left(self._marks, mark) < bisect_right(self._marks, mark)
+
+    def overlaps(self, first: int, stop: int) -> bool:
+        earliest = bisect_right(self._reach, first)
+        return first < stop and earliest < len(self._marks) and self._marks[earliest][0] < stop
+
+    def overlapping(self, first: int, stop: int) -> set[Mark]:
+        near = self._marks[bisect_right(self._reach, first) : bisect_left(self._marks, (stop,))]
+        return {mark for mark in near if mark[1] > first} if first < stop else set()
+
+
 class Marked:
     """One reading of a text."""
 
@@ -51,22 +70,29 @@ class Marked:
         self.marks = text.marks(self.spans)
         self._counts = Counter(concept for _, _, concept in self.marks)
         self._fates: dict[tuple[Phrase, str], list[int]] = {}  # of phrases that stand often
-        self._reach = list(accumulate((stop for _, stop, _ in self.marks), max))
+        self._index = _Index(self.marks)
 
     def count(self, concept: str) -> int:
         return self._counts[concept]
 
     def overlapping(self, first: int, stop: int) -> set[Mark]:
-        near = self.marks[bisect_right(self._reach, first) : bisect_left(self.marks, (stop,))]
-        return {mark for mark in near if mark[1] > first} if first < stop else set()
+        return self._index.overlapping(first, stop)
 
     def fate(self, mark: Mark) -> int:
-        there = self.overlapping(mark[0], mark[1])
-        if not there:
+        first, stop, concept = mark
+        if not self._index.overlaps(first, stop):
             return UNMARKED
-        if mark in there:
-            return SAME
-        return OTHER_BOUNDARY if any(other[2] == mark[2] for other in there) else OTHER_CONCEPT
+        own = self._by_concept.get(concept)
+        if own is None or not own.overlaps(first, stop):
+            return OTHER_CONCEPT
+        return SAME if own.holds(mark) else OTHER_BOUNDARY
+
+    @cached_property
+    def _by_concept(self) -> dict[str, _Index]:
+        marks = defaultdict(list)
+        for mark in self.marks:
+            marks[mark[2]].append(mark)
+        return {concept: _Index(own) for concept, own in marks.items()}
 
     def uses(self, phrase: Phrase, concept: str, apart_from: int | None = None) -> Uses:
         places, size = self.text.places(phrase), len(phrase)
