@@ -69,8 +69,10 @@ def application(wanted: str = "") -> typer.Typer:
 def main() -> None:
     # Our matrices are small, so further threads only spin. This must come before NumPy is loaded.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    command = next(iter(sys.argv[1:]), "")
     # The cycle collector would walk all modules and spans again and again, and once more at exit.
-    gc.set_threshold(100_000)
+    if command != "app":  # which runs for days, and must not let its garbage pile up
+        gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     from doubleread.cli.output import spell_out_missing_characters, warn
 
@@ -78,7 +80,7 @@ def main() -> None:
     # Unwinding removes a temporary project, which holds patients' text.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        app = application(next(iter(sys.argv[1:]), ""))
+        app = application(command)
         # On Windows, Typer expands wildcards only in the arguments that it fetches itself.
         sys.argv[1:] = _one_value_each(app, sys.argv[1:])
         app(prog_name="doubleread")
