@@ -56,6 +56,8 @@ def test_edits_outlast_other_views_a_refusal_and_another_tab(server, page, new_p
     expect(page.get_by_label(GUIDELINE)).to_have_value("First tab")
 
     button(page, "Discard my edits").click()
+    expect(page.get_by_text("Not yet saved")).to_be_hidden()
+    settled(page)  # until the script ends, the earlier field stands beside the new one
     expect(page.get_by_label(GUIDELINE)).to_have_value("")
     for tab, text in ((page, "First tab"), (other, "Second tab")):
         tab.get_by_label(GUIDELINE).fill(text)
