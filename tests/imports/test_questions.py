@@ -239,6 +239,20 @@ def test_one_emoji_among_thousands_of_notes_shows_how_the_offsets_count():
     assert marked(planned({"ana.jsonl": lines(*notes)}))["ana"]["d1"] == [("rash", "S")]
 
 
+def test_so_do_the_few_notes_in_which_the_way_of_counting_moves_a_span():
+    notes = [{"id": f"d{i}", "text": f"rash at 39 °C, {i}", "label": [RASH]} for i in range(4100)]
+    for i in (1, 2, 3):
+        notes[i] |= {"text": f"39 °C, rash today {i}", "label": [[8, 12, "S"]]}
+    assert marked(planned({"ana.jsonl": lines(*notes)}))["ana"]["d1"] == [("rash", "S")]
+
+
+def test_and_the_few_notes_that_have_any_span():
+    notes = [{"id": f"d{i}", "text": f"a rash on day {i}", "label": []} for i in range(4100)]
+    for note in notes[1:13]:
+        note["label"] = [[3, 6, "S"]]
+    assert asked({"ana.jsonl": lines(*notes)}).options[0].value == "from-1,end-included"
+
+
 def test_an_answer_about_offsets_does_not_answer_for_another_way_of_counting(project):
     imported(project, DOUBTFUL["offsets"], offsets="from-1,end-included")
     later = {"ana.csv": "document,start,end,concept,text\ne,2,5,S,A rash again\n"}

@@ -69,13 +69,11 @@ def _quoted(located: Sequence[Located]) -> bool:
 
 def _weigh(parsed: Parsed, located: Sequence[Located], quoted: bool) -> _Evidence:
     by_script = parsed.format == "jsonl" and parsed.unit == "code points"  # and not by doccano
-    by_kind: dict[Convention, list[Located]] = defaultdict(list)
-    for pair in located:
-        by_kind[departures_in(pair[1])].append(pair)
-    possible = (SHIFTS if parsed.hand_made or by_script else frozenset()).union(*by_kind)
+    departures = [departures_in(text) for _, text in located]
+    possible = (SHIFTS if parsed.hand_made or by_script else frozenset()).union(*departures)
     stated, *others = conventions_for(possible, parsed.unit)
-    if len(located) > _MANY:  # of each kind, since a single emoji may be all that shows UTF-16
-        located = [pair for own in by_kind.values() for pair in own[:: 1 + len(own) // _SAMPLE]]
+    if len(located) > _MANY:
+        located = _sample(located, departures)
     misfits = _misfits(located, stated, quoted) if others or not quoted else 0
     fewest = misfits - 1 if quoted else (misfits - 1) // 4
     better: list[Convention] = []
@@ -94,6 +92,21 @@ def _weigh(parsed: Parsed, located: Sequence[Located], quoted: bool) -> _Evidenc
         )
     )
     return _Evidence(parsed, located, quoted, stated, misfits, better, convincing)
+
+
+def _sample(located: Sequence[Located], departures: Sequence[Convention]) -> list[Located]:
+    """Some of the readings whose spans each departure would move, and all if those are few.
+
+    A single emoji may be all that shows UTF-16, and only if a span follows it.
+    """
+    by_kind: dict[Convention, list[Located]] = defaultdict(list)
+    for (reading, text), kind in zip(located, departures, strict=True):
+        if kind:
+            last = max((end for span in reading.spans for _, end in span.fragments), default=0)
+            kind = departures_in(text[: last + 2])  # the end may be included, or cut a line end
+        if reading.spans:
+            by_kind[kind].append((reading, text))
+    return [pair for own in by_kind.values() for pair in own[:: 1 + len(own) // _SAMPLE]]
 
 
 def _evidence_needed(convention: Convention, parsed: Parsed) -> tuple[int, float]:
