@@ -10,6 +10,7 @@ from doubleread.project.risk import Risk
 from doubleread.store import connection, risk
 from doubleread.taggers.tagger import Recipe
 from doubleread.workflows.project.undo_import import undo_import
+from doubleread.workflows.risk import models
 from doubleread.workflows.tagger import kept, training
 from tests.tagger.corpus import notes, project_with, run, train_for_the_app
 
@@ -64,7 +65,8 @@ def test_a_tagger_that_was_learning_from_them_is_not_kept(study, jsonl, monkeypa
     assert kept.tagger_of(study.path) is None
 
 
-def test_a_risk_model_goes_too(project, jsonl):
+@pytest.fixture
+def labelled_notes(project, jsonl):
     def note(word, label):
         text = f"Has {word} diabetes."
         place = {"start": len(text) - 9, "end": len(text) - 1, "label": "DIABETES mention"}
@@ -75,10 +77,21 @@ def test_a_risk_model_goes_too(project, jsonl):
         f"n{label}{i}": note(word, label) for word, label in labels.items() for i in range(8)
     }
     project.import_files(jsonl("labels", labelled))
+
+
+def test_a_risk_model_goes_too(project, labelled_notes):
     Risk(project.path).train()
     with connection.reading(project.path) as db:
         assert NAME in risk.model(db)[0]
     assert undo_import(project.path).models == ["the risk-factor model"]
+    assert NAME.encode() not in project.path.read_bytes()
+
+
+def test_nor_is_one_kept_that_was_still_learning(project, labelled_notes):
+    trained = models.train(project.path)
+    undo_import(project.path)
+    with pytest.raises(DoublereadError, match="has been undone"):
+        models.keep(project.path, trained)
     assert NAME.encode() not in project.path.read_bytes()
 
 

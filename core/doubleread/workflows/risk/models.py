@@ -9,7 +9,7 @@ from typing import Any
 from doubleread.errors import DoublereadError, StaleError
 from doubleread.risk.model import Model, model_from_json, model_to_json
 from doubleread.risk.regimes import FEATURES, Lesson, lesson_of, teach, widest_extractor
-from doubleread.store import connection, risk
+from doubleread.store import connection, documents, risk
 from doubleread.store.connection import Connection
 from doubleread.wording import counted
 from doubleread.workflows.cache.figures import figure
@@ -93,6 +93,8 @@ def keep(path: Path, trained: Trained, seen: int | None = None) -> None:
     """It replaces the project's model. `seen` is the `version` that the user saw."""
     with connection.writing(path) as db:
         _check_seen(db, seen)
+        if documents.pks(db, trained.origin.notes).keys() != set(trained.origin.notes):
+            raise DoublereadError("An import that it was learning from has been undone. Try again.")
         risk.set_model(db, model_to_json(trained.model), asdict(trained.origin))
 
 
