@@ -305,6 +305,20 @@ def test_a_concept_may_be_called_like_a_key_that_wraps_the_answer(concept, quote
         assert marked(plan)["bot"] == {"d": expected}
 
 
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ({"steps": ["chest pain"], "results": []}, []),
+        ({"Reasoning": ["chest pain"], "Drug": ["aspirin"]}, [("aspirin", "Drug")]),
+        ({"steps": ["chest pain"]}, [("chest pain", "steps")]),
+    ],
+)
+def test_a_models_reasoning_is_no_concept(reply, expected):
+    replies = {"d": reply, "e": {"Drug": ["aspirin"]}}
+    records = ({"id": name, "completion": json.dumps(own)} for name, own in replies.items())
+    assert marked(planned(CODER | {"bot.jsonl": lines(*records)}))["bot"]["d"] == expected
+
+
 def test_predictions_in_another_encoding_raise_the_question_of_it():
     record = '{"id": "d", "text": "fièvre", "entities": [["fièvre", "Sign"]]}'
     files = {"bot.json": record.encode("cp1252")}
