@@ -179,14 +179,64 @@ def test_split_labels_are_columns_of_the_wide_table_and_whole_elsewhere(project)
         ("71.5", ["1,000", "1.000", "1.125", "12,500.25"], ["1000", "1", "1.125", "12500.25"]),
         ("71,5", ["1,000", "1.000", "0,125", "12.500,25"], ["1", "1000", "0.125", "12500.25"]),
         ("71", ["1\xa0000", "2'500", "1.125", "120 130"], ["1000", "2500", "1.125", "120 130"]),
-        ("71", ["1,000", "1.000", "1,500"], ["1,000", "1", "1,500"]),
+        ("71", ["0,125", "1.000", "2,50", "007.0"], ["0.125", "1000", "2.5", "007.0"]),
+        ("71.50", ["2.00", "2.50", "100.0", "100"], ["2", "2.5", "100", "100"]),
     ],
 )
 def test_thousands_are_told_from_decimals_by_the_sheets_other_numbers(weight, written, meant):
     rows = (f"n{i};ana;{weight};{dose}\n" for i, dose in enumerate(written))
     plan = planned({"sheet.csv": "id;coder;Weight;Dose\n" + "".join(rows)})
     assert [given["Dose"] for given in answers(plan)["ana"].values()] == meant
-    assert ("not read as thousands" in " ".join(plan.warnings)) == ("1,500" in meant)
+
+
+def sheet_of(heading, cells, coder="ana"):
+    rows = (f"n{i};{coder};{cell}\n" for i, cell in enumerate(cells))
+    return {f"{coder}.csv": f"id;coder;{heading}\n" + "".join(rows)}
+
+
+def column_in(plan, coder="ana"):
+    return [value for given in answers(plan)[coder].values() for value in given.values()]
+
+
+@pytest.mark.parametrize(
+    ("heading", "written", "as_numbers"),
+    [
+        ("Dose", ["1.000", "1,500", "7"], [["1", "1500", "7"], ["1000", "1.5", "7"]]),
+        ("Reason", ["250.00", "250.0", "V58.60", "NA"], [["250", "250", "V58.60", "NA"]]),
+        ("ICD-9 procedure", ["36.10", "81.5"], [["36.1", "81.5"]]),
+    ],
+)
+def test_a_column_that_can_be_read_in_several_ways_is_a_question(heading, written, as_numbers):
+    files = sheet_of(heading, written)
+    question = asked(files)
+    assert (heading in question.text, written[0] in question.evidence[0]) == (True, True)
+    read = [column_in(planned(files, **option.choices)) for option in question.options]
+    assert read == [*as_numbers, written]
+
+
+def test_whole_numbers_from_pandas_are_no_codes_whatever_their_heading():
+    assert column_in(planned(sheet_of("smoking_code", ["1.0", "250.0"]))) == ["1", "250"]
+    assert column_in(planned(sheet_of("document labels", ["1.0", "2.0"]))) == ["1", "2"]
+
+
+def test_how_a_column_is_spelled_holds_for_later_sheets_unless_they_show_otherwise(project):
+    imported(project, sheet_of("Dx", ["250.00"]), columns={"Dx": "verbatim"})
+    imported(project, sheet_of("Dose", ["1.000"]), columns={"Dose": "decimal-comma"})
+    assert stored(project)["n0"]["answers"] == {"Dose": "1000", "Dx": "250.00"}
+    later = [("dx", ["428.0"]), ("Dose", ["2.000"]), ("Dose", ["2.000", "0.5"])]
+    read = [column_in(planned(sheet_of(*sheet, "ben"), project.path), "ben") for sheet in later]
+    assert read == [["428.0"], ["2000"], ["2", "0.5"]]
+
+
+@pytest.mark.parametrize("format_", ["wide", "csv", "xlsx"])
+def test_codes_are_exported_as_they_are_and_read_back_without_a_question(format_):
+    codes = {"a": "250.00", "b": "401.9", "c": "1,500"}
+    readings = [(Document(id_, TEXT), Reading((), (Answer("dx", v),))) for id_, v in codes.items()]
+    files = format_named(format_).write("ana", readings).files
+    assert column_in(planned(files)) == list(codes.values())
+    if format_ == "wide":
+        rows = csv.DictReader(io.StringIO(files["ana.csv"].decode("utf-8-sig")))
+        assert {row["document"]: row["verbatim:dx"] for row in rows} == codes
 
 
 def test_a_tick_is_the_same_answer_in_a_workbook_and_in_its_csv():

@@ -247,7 +247,8 @@ def test_answers_keep_their_questions(tool):
     assert [(given.question, given.value) for given in read(files).answers] == expected
 
 
-def test_the_user_can_say_that_a_key_of_json_min_is_data():
-    plan = planned({"a.json": json.dumps([ROW])}, columns={"smoker": "field", "ward": "question"})
+@pytest.mark.parametrize("role", ["question", "verbatim"])
+def test_the_user_can_say_that_a_key_of_json_min_is_data(role):
+    plan = planned({"a.json": json.dumps([ROW])}, columns={"smoker": "field", "ward": role})
     assert plan.new_documents[0].fields["smoker"] == "no"
     assert {a.question for a in plan.layers[0].new["1"].answers} == {"pain", "site", "ward"}

@@ -28,7 +28,10 @@ HEADINGS = {
 }
 # Any number of columns may have these roles. The heading names the attribute, field or question.
 NAMED_ROLES = ("attribute", "field", "question")
-ROLES = (*HEADINGS, *NAMED_ROLES)
+# These are questions too, and also say how the answers are spelled.
+VERBATIM, DECIMAL_MARKS = "verbatim", {"decimal-point": ".", "decimal-comma": ","}
+SPELLINGS = (VERBATIM, *DECIMAL_MARKS)
+ROLES = (*HEADINGS, *NAMED_ROLES, *SPELLINGS)
 _KNOWN = {heading for headings in HEADINGS.values() for heading in headings}
 
 
@@ -53,14 +56,14 @@ def roles_of(header: Sequence[str], chosen: Mapping[str, str]) -> dict[int, str]
     roles: dict[int, str] = {}
     for heading, role in chosen.items():
         for i in (i for i, name in enumerate(plain) if name and name == plain_heading(heading)):
-            if role in NAMED_ROLES:
-                roles[i] = f"{role}:{clean_name(header[i].removeprefix(f'{role}:'))}"
+            if (named := without_spelling(role)) in NAMED_ROLES:
+                roles[i] = f"{named}:{clean_name(re.sub(f'^({named}|{VERBATIM}):', '', header[i]))}"
             else:  # a later choice takes the role from an earlier one
                 roles = {j: other for j, other in roles.items() if other != role or not role}
                 roles[i] = role
     for i, name in enumerate(header):
         prefix, _, rest = name.partition(":")
-        prefix, rest = plain_heading(prefix), clean_name(rest)
+        prefix, rest = plain_heading(prefix).replace(VERBATIM, "question"), clean_name(rest)
         if (prefix in NAMED_ROLES and rest) or (prefix == "text" and rest.isdigit()):
             roles.setdefault(i, f"{prefix}:{rest}")
         elif plain[i] == "batch":
@@ -71,3 +74,14 @@ def roles_of(header: Sequence[str], chosen: Mapping[str, str]) -> dict[int, str]
         if free and role not in roles.values():
             roles[free[0]] = role
     return {i: role for i, role in sorted(roles.items()) if role}
+
+
+def without_spelling(role: str) -> str:
+    return "question" if role in SPELLINGS else role
+
+
+def spelling_of(heading: str, chosen: Mapping[str, str]) -> str:
+    """One of SPELLINGS, if the user or the heading says it. Else empty."""
+    said = {plain_heading(name): role for name, role in chosen.items()}
+    role = said.get(plain_heading(heading), VERBATIM * heading.startswith(f"{VERBATIM}:"))
+    return role if role in SPELLINGS else ""

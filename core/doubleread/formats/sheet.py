@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from doubleread.corpus.model import LABELS, Answer
-from doubleread.formats.columns import plain_heading
+from doubleread.formats.columns import VERBATIM, plain_heading
 from doubleread.formats.parsed import clean_name, excerpt
 from doubleread.formats.questions import Option, Question
 from doubleread.formats.records import json_in
+from doubleread.formats.sheet_numbers import is_plain
 from doubleread.formats.values import as_name
 
 QUESTION = "question:"
@@ -23,14 +24,6 @@ _FACT = re.compile(
 # And those that tell of the row.
 _BOOKKEEPING = re.compile(
     r"(notes?|comments?|remarks?|timestamp|(created|updated)at|unnamed\d+|id)?"
-)
-_WHOLE = re.compile(r"(-?[0-9]+)(?!,000$)[.,]0+")  # 1,000 is more likely a thousand than one
-_DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]{1,2}")
-_WITH_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
-_SURE_DECIMAL = re.compile(r"-?[0-9]+([.,])([0-9]{1,2}|[0-9]{4,})")
-_IN_THOUSANDS = re.compile(
-    r"-?[1-9][0-9]{0,2}(?P<mark>[.,'’\xa0\u202f])[0-9]{3}((?P=mark)[0-9]{3})*"
-    r"((?!(?P=mark))[.,][0-9]+)?"
 )
 
 
@@ -113,30 +106,14 @@ def whose_columns(table: str, headings: Sequence[str]) -> Question:
     )
 
 
-def decimal_mark(cells: Iterable[str]) -> str:
-    """The point or the comma, if the cells show which of them the sheet uses. Else empty."""
-    marks = {match[1] for cell in cells if (match := _SURE_DECIMAL.fullmatch(cell))}
-    return marks.pop() if len(marks) == 1 else ""
-
-
-def plain_number(cell: str, decimal: str) -> str | None:
-    """With a decimal point, and no mark for thousands. None if that takes knowing `decimal`."""
-    grouped = _IN_THOUSANDS.fullmatch(cell)
-    if grouped and (mark := grouped["mark"]) != decimal:
-        return cell.replace(mark, "").replace(",", ".") if decimal or mark not in ".," else None
-    return cell.replace(",", ".") if decimal == "," and _WITH_COMMA.fullmatch(cell) else cell
-
-
 def values_in(cell: str) -> list[str]:
-    """A JSON list, or one value. A number is the same however a spreadsheet spells it."""
+    """A JSON list, or one value."""
     cell = clean_name(cell)
     if cell.startswith("[") and isinstance(listed := json_in(cell), list):
         return list(filter(None, map(as_name, listed)))
     if cell in ("TRUE", "FALSE"):  # a workbook's true and false, once it is saved as CSV
         return [cell.lower()]
-    if match := _WHOLE.fullmatch(cell):
-        return [match[1]]
-    return [cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell] if cell else []
+    return [cell] if cell else []
 
 
 def cells_of(answers: Iterable[Answer]) -> dict[str, str]:
@@ -145,6 +122,13 @@ def cells_of(answers: Iterable[Answer]) -> dict[str, str]:
     for answer in answers:
         values[answer.question].append(answer.value)
     return {question: _cell_of(given) for question, given in values.items()}
+
+
+def headings_of(answers: Iterable[Answer]) -> dict[str, str]:
+    """By question, in order: the heading under which its answers are read back as they are."""
+    distinct = sorted(set(answers))
+    verbatim = {a.question: f"{VERBATIM}:{a.question}" for a in distinct if not is_plain(a.value)}
+    return {answer.question: QUESTION + answer.question for answer in distinct} | verbatim
 
 
 def as_features(answers: Iterable[Answer]) -> dict[str, str]:
@@ -165,5 +149,4 @@ def answers_among(features: Mapping[str, str]) -> tuple[Answer, ...]:
 def _cell_of(values: Sequence[str]) -> str:
     """The inverse of `values_in`."""
     cell = "".join(values[:1])
-    reads_back = values_in(cell) == list(values) and plain_number(cell, ".") == cell
-    return cell if reads_back else json.dumps(values, ensure_ascii=False)
+    return cell if values_in(cell) == list(values) else json.dumps(values, ensure_ascii=False)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from doubleread.corpus.model import LABELS, Reading, Span
 from doubleread.formats.json_links import links_object
-from doubleread.formats.sheet import QUESTION, as_features
+from doubleread.formats.sheet import cells_of, headings_of
 from doubleread.formats.values import attributes_object
 from doubleread.formats.written import Readings
 
@@ -18,22 +18,21 @@ def table_rows(layer: str, readings: Readings) -> tuple[list[str], list[dict[str
     """The header, and a row for each span or empty reading. A document's first row has its text."""
     fields = sorted({f"field:{name}" for document, _ in readings for name in document.fields})
     labelled = ["document labels"] if any(reading.labels for _, reading in readings) else []
-    questions = {QUESTION + a.question for _, reading in readings for a in reading.answers}
+    asked = headings_of(a for _, read in readings for a in read.answers if a.question != LABELS)
     rows: list[dict[str, Cell]] = []
     for document, reading in readings:
         shared = {f"field:{name}": value for name, value in document.fields.items()}
         shared |= {"document": document.id, "coder": layer}
         if reading.labels:
             shared["document labels"] = json.dumps(reading.labels, ensure_ascii=False)
-        shared |= as_features(answer for answer in reading.answers if answer.question != LABELS)
+        shared |= {asked[q]: cell for q, cell in cells_of(reading.answers).items() if q in asked}
         own = [_span_cells(span, document.text) for span in reading.spans]
         if reading.relations or reading.events or reading.codes:
             own = [cells | links for cells, links in zip(own, _link_cells(reading), strict=True)]
         first, *others = own or [{}]
         rows += [{**shared, **first, "text": document.text}, *({**shared, **x} for x in others)]
     linked = ["span id", "span links"] if any("span id" in row for row in rows) else []
-    asked = sorted(questions - {QUESTION + LABELS})
-    return [*HEADER, "note", *linked, *labelled, *asked, *fields, "text"], rows
+    return [*HEADER, "note", *linked, *labelled, *asked.values(), *fields, "text"], rows
 
 
 def _link_cells(reading: Reading) -> Iterator[dict[str, Cell]]:

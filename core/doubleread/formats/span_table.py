@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice, product
+from itertools import chain, islice
 
 from msgspec import Struct
 
@@ -11,7 +11,16 @@ from doubleread.corpus.model import LABELS, Answer, Attributes, Fragments
 from doubleread.delimited import TITLE_ROWS, Row
 from doubleread.errors import Place, Problem
 from doubleread.formats.alignment import text_id
-from doubleread.formats.columns import known_headings, may_be_row_number, plain_heading, roles_of
+from doubleread.formats.columns import (
+    DECIMAL_MARKS,
+    VERBATIM,
+    known_headings,
+    may_be_row_number,
+    plain_heading,
+    roles_of,
+    spelling_of,
+)
+from doubleread.formats.interface import Context
 from doubleread.formats.json_links import with_links
 from doubleread.formats.parsed import (
     BadRecordError,
@@ -31,13 +40,12 @@ from doubleread.formats.records import Record, json_in
 from doubleread.formats.sheet import (
     QUESTION,
     answers_among,
-    decimal_mark,
-    plain_number,
     questions_among,
     sheet_roles,
     shows_answers,
     whose_columns,
 )
+from doubleread.formats.sheet_numbers import decimal_mark, plain_number, spelling_question
 from doubleread.formats.span_rows import HEADER
 from doubleread.formats.values import attributes_from, whole_number
 from doubleread.values import replace
@@ -49,10 +57,6 @@ _GROUPED_NUMBER = re.compile(r"([1-9][0-9]{0,2}(?:[.,'’\s][0-9]{3}){1,3})(?:[.
 _AS_DECIMAL = re.compile(r"[0-9]+[.,]0")
 _MISSING = {"NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "None"}
 _FILL_IN = "Fill that in for every row. If the row is a total or a footer, remove it."
-_THOUSANDS = (
-    "Answers such as 1,500 and 1.500 are not read as thousands, since the sheet does not show how "
-    "it writes decimals. If they are thousands, write them as 1500."
-)
 _SAY_WHICH = "Say which column holds what (--column HEADING=ROLE), or correct the header."
 
 
@@ -73,12 +77,13 @@ class _Row(Struct, frozen=True):
 
 
 def read_table(
-    name: str, lines: Iterable[Row], chosen: Mapping[str, str], parsed: Parsed
+    name: str, lines: Iterable[Row], context: Context, parsed: Parsed
 ) -> Question | None:
     """Add the table's content to `parsed`, or return what must be asked first.
 
     `name` is what a message calls it.
     """
+    chosen = context.columns
     lines = (line for line in lines if any(map(str.strip, line[1])))
     top = list(islice(lines, TITLE_ROWS))
     if not top:
@@ -90,7 +95,11 @@ def read_table(
     as_sheet = sheet_roles(header, known, chosen, cells) if headed else None
     roles, example = as_sheet or known, cells[0] if cells else []
     parsed.columns += [
-        Column(heading.strip(), roles.get(i, "").partition(":")[0], "".join(example[i : i + 1]))
+        Column(
+            heading.strip(),
+            spelling_of(heading, chosen) or roles.get(i, "").partition(":")[0],
+            "".join(example[i : i + 1]),
+        )
         for i, heading in enumerate(header)
         if heading.strip() and not roles.get(i, "").startswith("text:")
     ]
@@ -107,7 +116,8 @@ def read_table(
         parsed.notices.append(Notice(place, f"The columns “{'”, “'.join(unused)}” are left out."))
     rows = list(_rows(name, body, len(header), roles, parsed))
     _restore_whole_numbers(rows, parsed)
-    _respell_numbers(rows, [role for role in roles.values() if role.startswith(QUESTION)], parsed)
+    asked = {role: header[i].strip() for i, role in roles.items() if role.startswith(QUESTION)}
+    _respell_numbers(name, rows, asked, context)
     if questions:
         _read_sheet(rows, questions, place, parsed)
     elif "concept" not in roles.values():
@@ -196,23 +206,33 @@ def _rows(
 
 def _restore_whole_numbers(rows: list[_Row], parsed: Parsed) -> None:
     """pandas writes a whole column of numbers as 12.0. Beside 12.1, that is a name of its own."""
-    for role in ("document", "coder", "concept"):
+    for role in ("document", "coder", "concept", "labels"):
+        noun = role.removesuffix("s")
         filled = [row for row in rows if row.cells.get(role)]
         if filled and all(_AS_DECIMAL.fullmatch(row.get(role)) for row in filled):
-            what = f"Each {role} is a whole number with a decimal: 12.0 is read as 12."
+            what = f"Each {noun} is a whole number with a decimal: 12.0 is read as 12."
             parsed.notices.append(Notice(rows[0].place.whole_file, what))
             for row in filled:
                 row.cells[role] = row.get(role)[:-2]
 
 
-def _respell_numbers(rows: list[_Row], answers: list[str], parsed: Parsed) -> None:
-    """The answer 1.000 is a thousand in a sheet that writes 71,5, and one beside 71.5."""
-    decimal = decimal_mark(row.get(role) for row, role in product(rows, answers))
-    for row, role in product(rows, answers):
-        if (plain := plain_number(cell := row.get(role), decimal)) is not None:
-            row.cells[role] = plain
-        elif "," in cell or cell.endswith("0"):  # 1.125 is how any program writes a decimal
-            parsed.notices.append(Notice(row.place, _THOUSANDS, grave=True))
+def _respell_numbers(
+    table: str, rows: list[_Row], headings: Mapping[str, str], context: Context
+) -> None:
+    """The answer 1.000 is a thousand in a sheet that writes 71,5, and one beside 71.5.
+
+    `headings` are those of the questions, by role.
+    """
+    said = {role: spelling_of(heading, context.columns) for role, heading in headings.items()}
+    numbers = {role: [row.get(role) for row in rows] for role in said if said[role] != VERBATIM}
+    shown = decimal_mark(chain(*numbers.values()))
+    for role, cells in numbers.items():
+        if not said[role] and (doubt := spelling_question(table, headings[role], cells, shown)):
+            context.interview.ask(doubt, None)
+        # The user's word is remembered by heading, and another coder's sheet may differ.
+        decimal = shown or DECIMAL_MARKS.get(said[role], ".")
+        for row, cell in zip(rows, cells, strict=True):
+            row.cells[role] = plain_number(cell, decimal)
 
 
 def _only_counts_rows(heading: str, rows: list[_Row]) -> bool:

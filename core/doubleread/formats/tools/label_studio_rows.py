@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from doubleread.errors import Place
 from doubleread.formats import losses
-from doubleread.formats.columns import HEADINGS, plain_heading
+from doubleread.formats.columns import HEADINGS, plain_heading, without_spelling
 from doubleread.formats.interface import Context
 from doubleread.formats.parsed import BadRecordError, Column, Notice, Parsed, excerpt, trying
 from doubleread.formats.records import Record, json_in
@@ -76,7 +76,7 @@ def answer_roles(
         if in_order and order.index(longest) < order.index("id"):
             between = order[order.index("id") + 1 : order.index("annotator")]
             answers.update(filter(_may_be_question, between))
-    said = {plain_heading(heading): role for heading, role in chosen.items()}
+    said = {plain_heading(heading): without_spelling(role) for heading, role in chosen.items()}
     roles = {}
     for name, example in examples.items():
         if name in answers:

@@ -58,7 +58,7 @@ def _is_rising(start: str, end: str) -> bool:
 
 def read(file: SourceFile, context: Context) -> Parsed:
     parsed = Parsed(origin=file.path, hand_made=True)
-    if question := read_table(str(file.path), csv_rows(file, context), context.columns, parsed):
+    if question := read_table(str(file.path), csv_rows(file, context), context, parsed):
         context.interview.ask(question, None)
     return parsed
 

@@ -12,6 +12,7 @@ from typing import Any
 from doubleread.delimited import Row
 from doubleread.errors import DoublereadError, Place, SourceError
 from doubleread.formats.coders import share_documents
+from doubleread.formats.columns import without_spelling
 from doubleread.formats.file_names import file_name
 from doubleread.formats.interface import Context, Format
 from doubleread.formats.parsed import Notice, Parsed, clean_name, refusal
@@ -46,11 +47,11 @@ def read(file: SourceFile, context: Context) -> Parsed:
     sheets, doubts = {}, {}
     for title, lines in sheets_of(file).items():
         sheets[title] = sheet = Parsed(origin=file.path)
-        doubts[title] = read_table(f"{file.path}, sheet “{title}”", lines, context.columns, sheet)
+        doubts[title] = read_table(f"{file.path}, sheet “{title}”", lines, context, sheet)
     any_work = any(sheet.readings for sheet in sheets.values())
     by_sheet = share_documents([{r.document for r in sheet.readings} for sheet in sheets.values()])
     for title, sheet in sheets.items():
-        roles = {column.role for column in sheet.columns}
+        roles = {without_spelling(column.role) for column in sheet.columns}
         unclear = sheet.problems and roles.isdisjoint(["start", "end", "fragments", "question"])
         if any_work and (unclear or doubts[title]) and "text" not in roles:
             what = "Sheets that hold no spans, answers or texts are left out."

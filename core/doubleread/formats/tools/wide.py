@@ -7,7 +7,7 @@ from decimal import Decimal
 from doubleread.formats.columns import roles_of
 from doubleread.formats.file_names import file_name
 from doubleread.formats.interface import Format
-from doubleread.formats.sheet import QUESTION, cells_of, guessed_role
+from doubleread.formats.sheet import QUESTION, cells_of, guessed_role, headings_of
 from doubleread.formats.tools import table
 from doubleread.formats.written import Readings, Written, every_link
 
@@ -15,8 +15,8 @@ _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,6})?")
 
 
 def write(layer: str, readings: Readings) -> Written:
-    questions = sorted({answer.question for _, reading in readings for answer in reading.answers})
-    headings = {question: _heading(question) for question in questions}
+    answers = (answer for _, reading in readings for answer in reading.answers)
+    headings = {question: _shortened(full) for question, full in headings_of(answers).items()}
     fields = sorted({f"field:{name}" for document, _ in readings for name in document.fields})
     rows = [
         {"document": document.id, "coder": layer}
@@ -33,10 +33,10 @@ def write(layer: str, readings: Readings) -> Written:
     )
 
 
-def _heading(question: str) -> str:
-    """Its own name, unless a reader would take that column for something else."""
-    is_plain = not roles_of([question], {}) and guessed_role(question) == "question"
-    return question if is_plain else QUESTION + question
+def _shortened(heading: str) -> str:
+    """The question's own name, unless a reader would take that column for something else."""
+    name = heading.removeprefix(QUESTION)
+    return name if not roles_of([name], {}) and guessed_role(name) == "question" else heading
 
 
 def _typed(cell: str) -> str | Decimal:
