@@ -290,3 +290,35 @@ def test_whatever_is_decided_no_end_dangles(read, dice):
     result = settled(read, lambda dispute: dice.choice([(), *dispute.options.values()]))
     ends = {*spans_in(result.links), *(event.trigger for event in result.events)}
     assert ends <= set(result.spans)
+
+
+@pytest.mark.parametrize("kept", [True, False])
+def test_a_settled_clash_over_an_added_relation_goes_with_its_end(coded, kept):
+    project = coded(**dict.fromkeys(("ana", "ben"), ([DRUG, FEVER, COUGH],)))
+    review, link = project.review, ("d", ASPIRIN, "causes", SIGN_COUGH)
+    review.add_relation(*link, reviewer="Kim")
+    with pytest.raises(DoublereadError, match="Kim answered differently"):
+        review.remove_relation(*link, reviewer="Lee")
+    tie_break = Sitting("Max", Part("tie-break"))
+    (clash,) = serve(project.path, tie_break)["items"]
+    result = clash["versions"][0]["result"] * kept
+    answer = {"document": "d", "place": clash["id"], "seen": clash["seen"], "result": result}
+    ruling = {"kind": "take", "client": "tab", "token": "ruling", "answers": [answer]}
+    assert outbox.receive(project.path, "Max", [ruling]) == {"ruling": ""}
+    assert gold(project) == [("aspirin", "causes", "cough")] * kept
+    review.remove_span("d", SIGN_COUGH, reviewer="Max")
+    assert (gold(project), review.progress()["tie_break"], project.check()) == ([], 0, [])
+    assert serve(project.path, tie_break)["items"] == []
+
+
+def test_half_of_a_character_is_refused_wherever_it_is_typed(lone_relation):
+    review, half = lone_relation.review, "a\ud83d"
+    span = {"start": 12, "end": 16, "concept": "SIGN", "attributes": {"side": half}}
+    for add in (
+        lambda: review.add_span("d", span, reviewer="Kim"),
+        lambda: review.add_span("d", (12, 16, "SIGN"), reviewer="Kim", comment=half),
+        lambda: review.add_relation("d", ASPIRIN, half, SIGN_COUGH, reviewer="Kim"),
+    ):
+        with pytest.raises(DoublereadError, match="half of a character"):
+            add()
+    assert review.history().empty

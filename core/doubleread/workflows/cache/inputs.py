@@ -15,7 +15,7 @@ from doubleread.store.connection import Connection
 from doubleread.workflows.review import coders as reviewed
 
 # Raise this when tokens, counts, disputes or the decisions in force come out differently.
-RULES = 2
+RULES = 3
 Input = Callable[[Connection], object]
 
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from doubleread.corpus.decisions import CAUSES, Action, Decision
 from doubleread.corpus.guideline import GUIDELINE
 from doubleread.corpus.model import Annotation, Answer, Span
@@ -59,6 +61,7 @@ def reviewing(path: Path, coders: Sequence[str] = ()) -> Iterator[tuple[Connecti
 def record(db: Connection, coders: Sequence[str], action: Action, choices: Sequence[Choice]) -> str:
     """Returns what the reviewer must be told of a clash. Nothing is written if it raises."""
     action = _checked_action(action)
+    _check_characters(choices)
     by_document: dict[str, list[Choice]] = defaultdict(list)
     for choice in choices:
         by_document[choice.document].append(choice)
@@ -172,7 +175,16 @@ def _checked_action(action: Action) -> Action:
         raise DoublereadError("A decision needs its reviewer's name. Give one.")
     if action.cause and action.cause not in CAUSES:
         raise DoublereadError(f"There is no cause “{action.cause}”. Choose: {', '.join(CAUSES)}.")
+    _check_characters(action)
     return replace(action, reviewer=clean_name(action.reviewer))
+
+
+def _check_characters(given: object) -> None:
+    """A browser can send half of a UTF-16 pair, which no file takes."""
+    try:
+        msgspec.json.encode(given)
+    except UnicodeEncodeError:
+        raise DoublereadError("What you typed holds half of a character. Type it again.") from None
 
 
 def _locate(view: DocumentView, choice: Choice, result: tuple[Any, ...]) -> tuple[str, _Options]:

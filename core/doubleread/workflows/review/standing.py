@@ -69,13 +69,15 @@ def histories(db: Connection, layers: Sequence[str], read: Versions) -> Historie
     after_decision, after_reading = [m.decision for m in merges], [m.reading for m in merges]
     made: dict[int, list[tuple[Decision, int]]] = {}
     others: dict[int, list[Decision[Any]]] = {}
-    for decision in pairs.own_decisions(db, layers, decisions.not_undone(db, read, keys)):
-        held = (*decision.result, *(own[0] for own in decision.options.values() if own))
-        if not held or isinstance(held[0], Span):
+    every = list(pairs.own_decisions(db, layers, decisions.not_undone(db, read, keys)))
+    latest = {decision.place: decision for decision in every}
+    for decision in every:
+        # To remove what a reviewer added is a decision that holds nothing, of whichever type.
+        held = _type_held(decision) or _type_held(latest[decision.place])
+        if held in (Span, None):
             merged = bisect_left(after_decision, decision.pk)
             made.setdefault(decision.document, []).append((decision, merged))
-        # To remove what a reviewer added is a decision that holds nothing, of whichever type.
-        if not held or not isinstance(held[0], Span):
+        if held is not Span:
             others.setdefault(decision.document, []).append(_as_shown(decision, names))
     wanted = {document: dict(read[document]) for document in made}
     named = {coder for own in made.values() for decision, _ in own for coder in decision.options}
@@ -96,6 +98,11 @@ def histories(db: Connection, layers: Sequence[str], read: Versions) -> Historie
     stored_keys = {name: keys[pk] for name, pk in catalogue.stored_concept_pks(db).items()}
     under_review = kinds <= {"coder", "judged"}
     return Histories(by_document, others if under_review else {}, names, stored_keys, under_review)
+
+
+def _type_held(decision: Decision[Any]) -> type | None:
+    held = (decision.result, *decision.options.values())
+    return next((type(own[0]) for own in held if own), None)
 
 
 def _as_shown(decision: Decision[Any], names: Names) -> Decision[Any]:
