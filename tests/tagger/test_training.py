@@ -12,6 +12,7 @@ from doubleread import DoublereadError, Project, Tagger
 from doubleread.corpus.folds import deal
 from doubleread.errors import StaleError
 from doubleread.taggers.tagger import Recipe
+from doubleread.workflows.experiment import runs
 from doubleread.workflows.jobs import runner
 from doubleread.workflows.project.notes import all_notes
 from doubleread.workflows.tagger import kept, tagging, training
@@ -118,9 +119,16 @@ def test_rejected_candidates_are_not_learned(tmp_path):
         return span | {"attributes": {"label": "negative"}} if concept == "Sign" else span
 
     records = [note | {"label": [rejected(*span) for span in note["label"]]} for note in notes()]
-    scores = project_with(tmp_path / "p.doubleread", records).train(tmp_path / "t", layer="ana")
+    project = project_with(tmp_path / "p.doubleread", records)
+    scores = project.train(tmp_path / "t", layer="ana")
     assert scores.concept.tolist() == ["Drug"]
     assert "Negative and invalid candidates count as unmarked text." in scores.attrs["notices"]
+
+    project_with(project.path, [note | {"label": note["label"][:1]} for note in records], "ben")
+    project.sweep(lambdas=[0, 100], repeats=1, refits=0, jobs=1)
+    basis = runs.get_run(project.path, 1).basis
+    assert basis.concepts == ["Drug"]
+    assert "Negative and invalid candidates count as unmarked text." in basis.notices
 
 
 @pytest.mark.parametrize(

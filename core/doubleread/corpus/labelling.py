@@ -9,6 +9,7 @@ from doubleread.values import replace
 LABEL = "label"
 POSITIVE, NEGATIVE, INVALID = LABELS = ("positive", "negative", "invalid")
 TIME, STATUS = "time", "status"
+ONLY_POSITIVES = "Negative and invalid candidates count as unmarked text."
 
 
 @dataclass(frozen=True)

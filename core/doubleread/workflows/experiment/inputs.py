@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from doubleread.corpus.folds import patient_of
+from doubleread.corpus.labelling import ONLY_POSITIVES, is_positive
 from doubleread.corpus.tokens import Tokens, tokenize
 from doubleread.errors import DoublereadError
 from doubleread.experiment.results import Basis
@@ -48,9 +49,10 @@ def load_study(attempt: Attempt, jobs: int | None = None) -> tuple[Study, Basis]
     tokens = [tokenize(text) for text in texts]
     if settings.needs_vectors:
         check_size(sum(map(len, tokens)))
-    layers = [
+    given = [
         {i: by[name].spans for i, (_, by) in enumerate(loaded) if name in by} for name in run.layers
     ]
+    layers = [{i: tuple(filter(is_positive, spans)) for i, spans in own.items()} for own in given]
     if run.basis:  # finished work goes by position, which a renaming must not shift
         concepts = run.basis.concepts
     else:
@@ -88,6 +90,7 @@ def load_study(attempt: Attempt, jobs: int | None = None) -> tuple[Study, Basis]
         notices=[
             *division.notices,
             *of_models,
+            *[ONLY_POSITIVES] * (layers != given),
             *caveats(attempt.path, run.layers, settings.after_correction, of_models=False),
             *shortfalls(study),
         ],

@@ -9,7 +9,7 @@ from pathlib import Path
 from threading import Event
 
 from doubleread.corpus.folds import groups_of, patient_of
-from doubleread.corpus.labelling import is_positive
+from doubleread.corpus.labelling import ONLY_POSITIVES, is_positive
 from doubleread.corpus.model import Document, Span
 from doubleread.corpus.tokens import tokenize
 from doubleread.errors import DoublereadError
@@ -30,8 +30,6 @@ from doubleread.workflows.experiment.vectors import with_vectors
 from doubleread.workflows.jobs.progress import Progress, collector_paused, silent
 from doubleread.workflows.project import layers, overview
 from doubleread.workflows.project.files import check_out, drafting, read_file
-
-_NO_CANDIDATES = "Negative and invalid candidates count as unmarked text."
 
 
 def checked(path: Path, recipe: Recipe) -> Recipe:
@@ -92,7 +90,7 @@ def train(path: Path, recipe: Recipe, progress: Progress = silent) -> Tagger:
     l2 = cross_validation.best_l2(course, everything)
     weights = fit(recipe.learner, course.batch(everything, everything[:0], l2, slice(None)))
     notices = layers.caveats(path, [recipe.layer])
-    notices += [_NO_CANDIDATES] * (spans != marked) + [STEP_LIMIT] * limit.is_set()
+    notices += [ONLY_POSITIVES] * (spans != marked) + [STEP_LIMIT] * limit.is_set()
     training = Training(
         documents=len(notes),
         folds=min(FOLDS, int(groups.max()) + 1),
