@@ -309,11 +309,11 @@ def test_a_concept_may_be_called_like_a_key_that_wraps_the_answer(concept, quote
     ("reply", "expected"),
     [
         ({"steps": ["chest pain"], "results": []}, []),
-        ({"Reasoning": ["chest pain"], "Drug": ["aspirin"]}, [("aspirin", "Drug")]),
+        ({"Thoughts": ["chest pain"], "results": []}, [("chest pain", "Thoughts")]),
         ({"steps": ["chest pain"]}, [("chest pain", "steps")]),
     ],
 )
-def test_a_models_reasoning_is_no_concept(reply, expected):
+def test_a_models_reasoning_beside_its_results_is_no_concept(reply, expected):
     replies = {"d": reply, "e": {"Drug": ["aspirin"]}}
     records = ({"id": name, "completion": json.dumps(own)} for name, own in replies.items())
     assert marked(planned(CODER | {"bot.jsonl": lines(*records)}))["bot"]["d"] == expected

@@ -11,7 +11,7 @@ from doubleread.corpus.tokens import tokenize
 from doubleread.formats.columns import plain_heading
 from doubleread.formats.parsed import BadRecordError, RawQuote, RawSpan
 from doubleread.formats.records import Record, first_of, object_in
-from doubleread.formats.tools.predictions_replies import REASONING, data_in, unwrapped, wraps
+from doubleread.formats.tools.predictions_replies import data_in, unwrapped, wraps
 from doubleread.formats.values import as_name, as_offset, attributes_from, shown, whole_number
 from doubleread.values import replace
 
@@ -77,11 +77,10 @@ def has_own_words(record: Record) -> bool:
 
 def _marks_by_key(record: Record, concept: str) -> Iterator[Mark]:
     """{"entities": [...]}, or {"Drug": ["aspirin"], "Sign": ["fever"]}."""
-    lists = {k: v for k, v in record.items() if isinstance(v, list) and k.lower() not in REASONING}
     if listed := [key for key in record if key.lower() in LISTS and wraps(key, record)]:
         filled = (key for key in listed if key.lower() in _GROUPS and record[key])
         yield from marks_in(record[next(filled, listed[0])] or [], concept)
-    elif lists:
+    elif lists := {key: items for key, items in record.items() if isinstance(items, list)}:
         for key, items in lists.items():
             yield from marks_in(items, as_name(key))
     elif record:

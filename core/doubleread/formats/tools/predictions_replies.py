@@ -15,7 +15,7 @@ ENVELOPE = (
     *("arguments", "output", "content", "parts", "completion", "generated_text", "reply", "answer"),
 )
 _MAY_BE_CONCEPTS = {"result", "results", "response", "function", "body"}
-REASONING = ("reasoning", "thoughts", "thinking", "rationale", "explanation")  # never concepts
+_REASONING = {"steps", "reasoning"}
 _BLOCKS = ("text", "output_text", "thinking", "reasoning", "tool_use", "message", "function_call")
 _THOUGHTS = re.compile(r"\A.*</think>", re.S)
 _FENCED = re.compile(r"```[a-z]*(.*?)```", re.S | re.I)
@@ -53,7 +53,7 @@ def wraps(key: str, record: Record) -> bool:
         name
         for name, items in record.items()
         if isinstance(items, list) and all(isinstance(item, str) for item in items)
-        if name.lower() not in (*REASONING, "steps")
+        if name.lower() not in _REASONING
     ]
     return key not in of_quotes or len(of_quotes) == 1
 
