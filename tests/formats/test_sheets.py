@@ -178,7 +178,7 @@ def test_split_labels_are_columns_of_the_wide_table_and_whole_elsewhere(project)
     [
         ("71.5", ["1,000", "1.000", "1.125", "12,500.25"], ["1000", "1", "1.125", "12500.25"]),
         ("71,5", ["1,000", "1.000", "0,125", "12.500,25"], ["1", "1000", "0.125", "12500.25"]),
-        ("71", ["1\xa0000", "2'500", "1.125", "120 130"], ["1000", "2500", "1.125", "120 130"]),
+        ("71", ["1\xa0000", "2'500", "0.125", "120 130"], ["1000", "2500", "0.125", "120 130"]),
         ("71", ["0,125", "1.000", "2,50", "007.0"], ["0.125", "1000", "2.5", "007.0"]),
         ("71.50", ["2.00", "2.50", "100.0", "100"], ["2", "2.5", "100", "100"]),
     ],
@@ -203,6 +203,8 @@ def column_in(plan, coder="ana"):
     [
         ("Dose", ["1.000", "1,500", "7"], [["1", "1500", "7"], ["1000", "1.5", "7"]]),
         ("Reason", ["250.00", "250.0", "V58.60", "NA"], [["250", "250", "V58.60", "NA"]]),
+        ("Ratio", ["1.125"], [["1.125"], ["1125"]]),
+        ("Reason", ["428.0", "V45.0"], [["428", "V45.0"]]),
         ("ICD-9 procedure", ["36.10", "81.5"], [["36.1", "81.5"]]),
     ],
 )
@@ -219,13 +221,24 @@ def test_whole_numbers_from_pandas_are_no_codes_whatever_their_heading():
     assert column_in(planned(sheet_of("document labels", ["1.0", "2.0"]))) == ["1", "2"]
 
 
-def test_how_a_column_is_spelled_holds_for_later_sheets_unless_they_show_otherwise(project):
+def test_codes_and_numbers_are_remembered_but_a_decimal_mark_is_asked_again(project):
     imported(project, sheet_of("Dx", ["250.00"]), columns={"Dx": "verbatim"})
-    imported(project, sheet_of("Dose", ["1.000"]), columns={"Dose": "decimal-comma"})
-    assert stored(project)["n0"]["answers"] == {"Dose": "1000", "Dx": "250.00"}
-    later = [("dx", ["428.0"]), ("Dose", ["2.000"]), ("Dose", ["2.000", "0.5"])]
+    imported(project, sheet_of("Dose", ["1,125"]), columns={"Dose": "decimal-comma"})
+    assert stored(project)["n0"]["answers"] == {"Dose": "1.125", "Dx": "250.00"}
+    later = [("dx", ["428.0"]), ("Dose", ["250.00"])]
     read = [column_in(planned(sheet_of(*sheet, "ben"), project.path), "ben") for sheet in later]
-    assert read == [["428.0"], ["2000"], ["2", "0.5"]]
+    assert read == [["428.0"], ["250"]]
+    assert "Dose" in asked(sheet_of("Dose", ["1.125"], "ben"), project.path).text
+    assert planned(exports.export(project.path, "ana", "wide").files, project.path).changes_nothing
+
+
+def test_a_stated_decimal_mark_yields_only_to_the_columns_own_numbers():
+    files = {"ana.csv": "id;coder;Dx;Dose\nn0;ana;401.9;1.000\n"}
+    files |= sheet_of("Dose", ["2.000", "0.5"], "ben")
+    files |= {"cy.xlsx": workbook(Sheet=[["id", "coder", "Dose"], ["n0", "cy", 1.125]])}
+    plan = planned(files, columns={"Dose": "decimal-comma"})
+    read = [column_in(plan, coder) for coder in ("ana", "ben", "cy")]
+    assert read == [["1000", "401.9"], ["2", "0.5"], ["1.125"]]
 
 
 @pytest.mark.parametrize("format_", ["wide", "csv", "xlsx"])

@@ -29,8 +29,9 @@ HEADINGS = {
 # Any number of columns may have these roles. The heading names the attribute, field or question.
 NAMED_ROLES = ("attribute", "field", "question")
 # These are questions too, and also say how the answers are spelled.
-VERBATIM, DECIMAL_MARKS = "verbatim", {"decimal-point": ".", "decimal-comma": ","}
-SPELLINGS = (VERBATIM, *DECIMAL_MARKS)
+VERBATIM, NUMBER = "verbatim", "number"
+DECIMAL_MARKS = {"decimal-point": ".", "decimal-comma": ","}
+SPELLINGS = (VERBATIM, NUMBER, *DECIMAL_MARKS)
 ROLES = (*HEADINGS, *NAMED_ROLES, *SPELLINGS)
 _KNOWN = {heading for headings in HEADINGS.values() for heading in headings}
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
-from doubleread.formats.columns import DECIMAL_MARKS, VERBATIM
+from doubleread.formats.columns import DECIMAL_MARKS, NUMBER, VERBATIM
 from doubleread.formats.parsed import excerpt
 from doubleread.formats.questions import Option, Question
 
@@ -16,10 +16,15 @@ _OF_CODES = re.compile(r"icd|diagnos|dx|procedure|code", re.I)
 _ICD_CODE = re.compile(r"([0-9]{3}|[A-Z][0-9]{2,3})(\.[0-9]{1,2})?")
 
 
-def decimal_mark(cells: Iterable[str]) -> str:
-    """The point or the comma, if the cells show which of them the sheet uses. Else empty."""
-    sure = (_DECIMAL.fullmatch(cell) for cell in cells if not _IN_THOUSANDS.fullmatch(cell))
-    marks = {match[1] for match in sure if match}
+def decimal_mark(cells: Iterable[str], in_workbook: bool) -> str:
+    """The point or the comma, if the cells show which of them is used. Else empty."""
+    marks = {
+        match[1]
+        for cell in cells
+        if (match := _DECIMAL.fullmatch(cell))
+        # A workbook's numbers reach us with a point, and without a final zero.
+        if not _may_be_thousands(cell) or (in_workbook and match[1] == "." and cell[-1] != "0")
+    }
     return marks.pop() if len(marks) == 1 else ""
 
 
@@ -36,17 +41,16 @@ def is_plain(cell: str) -> bool:
 
 
 def spelling_question(
-    table: str, heading: str, cells: Collection[str], decimal: str
+    table: str, heading: str, cells: Collection[str], decimal: str, are_numbers: bool
 ) -> Question | None:
-    """About one column, if it can be read in several ways. `decimal` is what its sheet shows."""
+    """About one column, if it can be read in several ways with what is known of it."""
     unsure = [] if decimal else list(filter(_may_be_thousands, cells))
-    if not (doubtful := unsure or _likely_codes(heading, cells)):
+    if not (doubtful := unsure or ([] if are_numbers else _likely_codes(heading, cells))):
         return None
     example = doubtful[0]
     labels = {
         role: f"Numbers: {excerpt(example)} is {plain_number(example, mark)}"
-        for role, mark in DECIMAL_MARKS.items()
-        if unsure or mark == (decimal or ".")
+        for role, mark in (DECIMAL_MARKS if unsure else {NUMBER: decimal or "."}).items()
     }
     labels[VERBATIM] = f"Codes or words: {excerpt(example)} stays as it is written"
     return Question(
@@ -58,15 +62,13 @@ def spelling_question(
 
 
 def _may_be_thousands(cell: str) -> bool:
-    """But 1.125 is how any program writes a decimal."""
-    differs = plain_number(cell, ".") != plain_number(cell, ",")
-    return differs and ("," in cell or cell.endswith("0"))
+    return plain_number(cell, ".") != plain_number(cell, ",")
 
 
 def _likely_codes(heading: str, cells: Collection[str]) -> list[str]:
     """Those that would lose a zero: in ICD-9, 250, 250.0 and 250.00 are three codes."""
     numbers = [cell for cell in cells if re.search("[0-9]", cell)]
-    if all(cell.endswith(".0") for cell in numbers):  # as pandas writes whole numbers
+    if all(re.fullmatch(r"-?[0-9]+\.0", cell) for cell in numbers):  # pandas' whole numbers
         return []
     if not (_OF_CODES.search(heading) or all(map(_ICD_CODE.fullmatch, numbers))):
         return []

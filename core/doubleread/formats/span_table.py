@@ -77,7 +77,7 @@ class _Row(Struct, frozen=True):
 
 
 def read_table(
-    name: str, lines: Iterable[Row], context: Context, parsed: Parsed
+    name: str, lines: Iterable[Row], context: Context, parsed: Parsed, in_workbook: bool = False
 ) -> Question | None:
     """Add the table's content to `parsed`, or return what must be asked first.
 
@@ -117,7 +117,7 @@ def read_table(
     rows = list(_rows(name, body, len(header), roles, parsed))
     _restore_whole_numbers(rows, parsed)
     asked = {role: header[i].strip() for i, role in roles.items() if role.startswith(QUESTION)}
-    _respell_numbers(name, rows, asked, context)
+    _respell_numbers(name, rows, asked, context, in_workbook)
     if questions:
         _read_sheet(rows, questions, place, parsed)
     elif "concept" not in roles.values():
@@ -217,7 +217,7 @@ def _restore_whole_numbers(rows: list[_Row], parsed: Parsed) -> None:
 
 
 def _respell_numbers(
-    table: str, rows: list[_Row], headings: Mapping[str, str], context: Context
+    table: str, rows: list[_Row], headings: Mapping[str, str], context: Context, in_workbook: bool
 ) -> None:
     """The answer 1.000 is a thousand in a sheet that writes 71,5, and one beside 71.5.
 
@@ -225,14 +225,14 @@ def _respell_numbers(
     """
     said = {role: spelling_of(heading, context.columns) for role, heading in headings.items()}
     numbers = {role: [row.get(role) for row in rows] for role in said if said[role] != VERBATIM}
-    shown = decimal_mark(chain(*numbers.values()))
+    of_sheet = decimal_mark(chain(*numbers.values()), in_workbook)
     for role, cells in numbers.items():
-        if not said[role] and (doubt := spelling_question(table, headings[role], cells, shown)):
+        # The user's word is for all files of the import, and some may show that they differ.
+        decimal = decimal_mark(cells, in_workbook) or DECIMAL_MARKS.get(said[role], of_sheet)
+        if doubt := spelling_question(table, headings[role], cells, decimal, bool(said[role])):
             context.interview.ask(doubt, None)
-        # The user's word is remembered by heading, and another coder's sheet may differ.
-        decimal = shown or DECIMAL_MARKS.get(said[role], ".")
         for row, cell in zip(rows, cells, strict=True):
-            row.cells[role] = plain_number(cell, decimal)
+            row.cells[role] = plain_number(cell, decimal or ".")
 
 
 def _only_counts_rows(heading: str, rows: list[_Row]) -> bool:

@@ -47,7 +47,8 @@ def read(file: SourceFile, context: Context) -> Parsed:
     sheets, doubts = {}, {}
     for title, lines in sheets_of(file).items():
         sheets[title] = sheet = Parsed(origin=file.path)
-        doubts[title] = read_table(f"{file.path}, sheet “{title}”", lines, context, sheet)
+        name = f"{file.path}, sheet “{title}”"
+        doubts[title] = read_table(name, lines, context, sheet, in_workbook=True)
     any_work = any(sheet.readings for sheet in sheets.values())
     by_sheet = share_documents([{r.document for r in sheet.readings} for sheet in sheets.values()])
     for title, sheet in sheets.items():

@@ -7,7 +7,7 @@ from typing import Any
 
 from doubleread.corpus.model import LayerKind
 from doubleread.errors import DoublereadError
-from doubleread.formats.columns import ROLES
+from doubleread.formats.columns import DECIMAL_MARKS, NUMBER, ROLES
 from doubleread.formats.concept_features import EVERY_TAG
 from doubleread.formats.conventions import convention_named
 from doubleread.formats.decoding import check_encoding
@@ -118,8 +118,9 @@ def mappings(db: Connection, choices: Choices) -> Mappings:
     for name, chosen in (given | {COLUMNS: columns}).items():
         before = json.loads(catalogue.setting(db, name) or "{}")
         overlaid[name] = _overlaid(before, chosen, renaming=name != COLUMNS)
-        if overlaid[name] != before:
-            to_remember[name] = json.dumps(overlaid[name])
+        lasting = _without_marks(overlaid[name]) if name == COLUMNS else overlaid[name]
+        if lasting != before:
+            to_remember[name] = json.dumps(lasting)
     features = _features(db, by_name(choices.concept_from), to_remember)
     answers = json.loads(catalogue.setting(db, ANSWERS) or "{}")
     return Mappings(
@@ -130,6 +131,11 @@ def mappings(db: Connection, choices: Choices) -> Mappings:
         answers,
         to_remember,
     )
+
+
+def _without_marks(columns: Names) -> Names:
+    """A decimal mark is that of these files. In another's, it could make 1.125 over a thousand."""
+    return {heading: NUMBER if role in DECIMAL_MARKS else role for heading, role in columns.items()}
 
 
 def _features(
