@@ -2,6 +2,7 @@
 
 from itertools import count
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -322,3 +323,5 @@ def test_half_of_a_character_is_refused_wherever_it_is_typed(lone_relation):
         with pytest.raises(DoublereadError, match="half of a character"):
             add()
     assert review.history().empty
+    review.add_span(np.str_("d"), (12, 16, "SIGN"), reviewer=np.str_("Zoë"))
+    assert list(review.history().reviewer) == ["Zoë"]

@@ -182,7 +182,7 @@ def _checked_action(action: Action) -> Action:
 def _check_characters(given: object) -> None:
     """A browser can send half of a UTF-16 pair, which no file takes."""
     try:
-        msgspec.json.encode(given)
+        msgspec.json.encode(given, enc_hook=str)
     except UnicodeEncodeError:
         raise DoublereadError("What you typed holds half of a character. Type it again.") from None
 
