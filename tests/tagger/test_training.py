@@ -11,8 +11,10 @@ import pytest
 from doubleread import DoublereadError, Project, Tagger
 from doubleread.corpus.folds import deal
 from doubleread.errors import StaleError
+from doubleread.experiment.results import Series, Trial
 from doubleread.taggers.tagger import Recipe
 from doubleread.workflows.experiment import runs
+from doubleread.workflows.experiment.predictions import tagged_document
 from doubleread.workflows.jobs import runner
 from doubleread.workflows.project.notes import all_notes
 from doubleread.workflows.tagger import kept, tagging, training
@@ -126,7 +128,10 @@ def test_rejected_candidates_are_not_learned(tmp_path):
 
     project_with(project.path, [note | {"label": note["label"][:1]} for note in records], "ben")
     project.sweep(lambdas=[0, 100], repeats=1, refits=0, jobs=1)
-    basis = runs.get_run(project.path, 1).basis
+    stored = runs.get_run(project.path, 1)
+    basis, trial = stored.basis, Trial("crf", Series.MIX, 0, 0)
+    shown = (tagged_document(project.path, stored, trial, name) for name in basis.test_documents[0])
+    assert {span.concept for tagged in shown for span in tagged.truth} == {"Drug"}
     assert basis.concepts == ["Drug"]
     assert "Negative and invalid candidates count as unmarked text." in basis.notices
 

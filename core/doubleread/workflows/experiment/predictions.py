@@ -5,6 +5,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from doubleread.corpus.labelling import is_positive
 from doubleread.corpus.model import Document, Span
 from doubleread.corpus.tokens import tokenize
 from doubleread.errors import DoublereadError
@@ -52,7 +53,8 @@ def tagged_document(path: Path, run: Run, trial: Trial, document: str) -> Tagged
         read = versions(db, [coder], among, latest=run.settings.after_correction)
         ((stored, readings),) = load_versions(db, read)
     tokens = tokenize(stored.document.text)
-    truth = spans_of(tags_by_concept(readings[coder].spans, tokens).items(), tokens)
+    positives = list(filter(is_positive, readings[coder].spans))
+    truth = spans_of(tags_by_concept(positives, tokens).items(), tokens)
     return TaggedDocument(stored.document, truth, predicted)
 
 
