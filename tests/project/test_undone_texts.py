@@ -87,9 +87,12 @@ def test_a_risk_model_goes_too(project, labelled_notes):
     assert NAME.encode() not in project.path.read_bytes()
 
 
-def test_nor_is_one_kept_that_was_still_learning(project, labelled_notes):
+def test_nor_is_one_kept_that_was_still_learning(project, labelled_notes, jsonl):
     trained = models.train(project.path)
     undo_import(project.path)
+    project.import_files(
+        jsonl("labels", {name: (name, []) for name in trained.origin.notes}), keep_unsure=True
+    )
     with pytest.raises(DoublereadError, match="has been undone"):
         models.keep(project.path, trained)
     assert NAME.encode() not in project.path.read_bytes()

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +44,7 @@ class Origin:
 class Trained:
     model: Model
     origin: Origin
+    texts: frozenset[str] = field(default=frozenset(), repr=False)  # learned from; never stored
 
     def summary(self) -> dict[str, Any]:
         shown = ("layers", "setting", "features", "synthetic", "notices")
@@ -79,7 +80,8 @@ def train(
     notices = [*caveats(path, list(chosen)), *_unsnapped(lessons)]
     synthetic = overview.overview(path).synthetic
     names = [note.document.id for note in notes]
-    return Trained(model, Origin(list(chosen), names, setting, features, synthetic, notices))
+    origin = Origin(list(chosen), names, setting, features, synthetic, notices)
+    return Trained(model, origin, frozenset(note.document.text for note in notes))
 
 
 def _unsnapped(lessons: Sequence[Lesson]) -> list[str]:
@@ -93,7 +95,7 @@ def keep(path: Path, trained: Trained, seen: int | None = None) -> None:
     """It replaces the project's model. `seen` is the `version` that the user saw."""
     with connection.writing(path) as db:
         _check_seen(db, seen)
-        if documents.pks(db, trained.origin.notes).keys() != set(trained.origin.notes):
+        if not trained.texts.issubset(documents.texts(db)):
             raise DoublereadError("An import that it was learning from has been undone. Try again.")
         risk.set_model(db, model_to_json(trained.model), asdict(trained.origin))
 
