@@ -22,7 +22,7 @@ from benchmarks.corpora import grown, project_of, read_records
 from benchmarks.truth import demo_layer, held_out, spans_by_document
 from doubleread.corpus.model import Span
 from doubleread.suggest.evidence import Coded, Knowledge
-from doubleread.suggest.likely_errors import WEIGHTS, Checker
+from doubleread.suggest.suspects import WEIGHTS, Checker
 from doubleread.suggest.usage import UNMARKED, added
 from doubleread.workflows.jobs.progress import silent
 from tools.mammography.habits import CODERS

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TypeVar, cast
 
 import streamlit as st
 
@@ -19,17 +18,17 @@ from doubleread.taggers.tagger import Tagger
 from doubleread.wording import counted
 from doubleread.workflows.imports.choices import Choices
 from doubleread.workflows.project import exports, notes, workspace
-from doubleread.workflows.tagger import kept, tagging, training
+from doubleread.workflows.tagger import project_tagger, tagging, training
+from pages.views import import_session
 from pages.views.export_form import show_export
 from pages.views.lone_upload import read_upload
-from pages.views.tagger_training import project_tagger
+from pages.views.tagger_training import readable_tagger
 from pages.widgets import actions
 from pages.widgets.context import OpenProject, with_progress
 from pages.widgets.encoder_choice import is_ready
 from pages.widgets.text import aside, lead, say
 from pages.widgets.viewer import show_document
 
-T = TypeVar("T")
 _IMPORT_FIRST = (
     "These files can be read in several ways. Import them on the Project page, which asks how, "
     "and then tag the project’s unread notes."
@@ -77,15 +76,15 @@ def show(project: OpenProject) -> None:
 
 def _choose_tagger(project: OpenProject) -> tuple[Tagger | None, object]:
     """And what tells it from any other."""
-    job = kept.state(project.path).trained
-    tagger = project_tagger(project) if job else None
+    job = project_tagger.state(project.path).trained
+    tagger = readable_tagger(project) if job else None
     if tagger is None:
         say("Train a tagger first, or bring the file of one.")
     with st.expander("Use another tagger’s file") if tagger else st.container():
         file = st.file_uploader("A tagger’s file", [tagger_file.SUFFIX])
     if file:
         read = partial(tagger_file.from_bytes, file.getvalue(), file.name)
-        tagger = _remembered("uploaded tagger", file.file_id, read)
+        tagger = import_session.kept("uploaded tagger", file.file_id, read)
     if tagger:
         say(worded.headline(tagger))
         tagger = _with_encoder_here(tagger)
@@ -131,20 +130,13 @@ def _choose_notes(project: OpenProject) -> _Notes | None:
                     raise
                 raise DoublereadError(_IMPORT_FIRST) from error
 
-        documents, remarks = _remembered("uploaded notes", (identity, encoding), parse)
+        documents, remarks = import_session.kept("uploaded notes", (identity, encoding), parse)
         if remarks:
             aside(*remarks)
         return documents
 
     documents = read_upload(read, identity)
     return _Notes(len(documents), lambda: documents, False, documents) if documents else None
-
-
-def _remembered(name: str, about: object, compute: Callable[[], T]) -> T:
-    """An upload is read once, and not at each click."""
-    if st.session_state.get(name, [None])[0] != about:
-        st.session_state[name] = about, compute()
-    return cast(T, st.session_state[name][1])
 
 
 def _offer_files(project: OpenProject, result: _Result) -> None:

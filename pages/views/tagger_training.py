@@ -16,7 +16,7 @@ from doubleread.values import replace
 from doubleread.wording import counted
 from doubleread.workflows.jobs import runner
 from doubleread.workflows.project import workspace
-from doubleread.workflows.tagger import kept
+from doubleread.workflows.tagger import project_tagger
 from pages.widgets import actions
 from pages.widgets.context import OpenProject
 from pages.widgets.encoder_choice import choose_encoder, is_ready
@@ -29,8 +29,8 @@ _FEATURES = {"context": "The word and its neighbours", "paper": "The word alone,
 
 
 def show(project: OpenProject) -> None:
-    state = kept.state(project.path)
-    tagger = project_tagger(project) if state.trained else None
+    state = project_tagger.state(project.path)
+    tagger = readable_tagger(project) if state.trained else None
     layers = _teaching_layers(project)
     if tagger:
         lead(worded.headline(tagger))
@@ -48,10 +48,10 @@ def show(project: OpenProject) -> None:
         _result(project, tagger, state.trained, outdated=state.outdated)
 
 
-def project_tagger(project: OpenProject) -> Tagger | None:
+def readable_tagger(project: OpenProject) -> Tagger | None:
     """One that cannot be read must not stand in the way of training another."""
     try:
-        return project.cached(kept.tagger_of)
+        return project.cached(project_tagger.tagger_of)
     except DoublereadError as error:
         refuse(error)
         return None
@@ -67,7 +67,7 @@ def _teaching_layers(project: OpenProject) -> dict[str, int]:
 
 
 def _form(
-    project: OpenProject, layers: dict[str, int], state: kept.State, tagger: Tagger | None
+    project: OpenProject, layers: dict[str, int], state: project_tagger.State, tagger: Tagger | None
 ) -> None:
     job, usual = state.job, tagger.recipe if tagger else Recipe("")
     if job and job.state in ("failed", "interrupted"):
@@ -85,7 +85,7 @@ def _form(
         named = map(workspace.encoder_named, encoder if LEARNERS[learner].needs_vectors else ())
         l2: Any = "auto" if is_tuned else None
         recipe = Recipe(layer, learner, features, language, l2, encoder=next(named, None))
-        kept.launch(project.path, recipe, job.pk if job else 0)
+        project_tagger.launch(project.path, recipe, job.pk if job else 0)
 
     with (row := st.container(horizontal=True, vertical_alignment="bottom")):
         described = {name: f"{name} ({counted(n, 'document')})" for name, n in layers.items()}
@@ -123,7 +123,7 @@ def _form(
 
 @st.fragment(run_every=_POLL_SECONDS)
 def _progress(project: OpenProject) -> None:
-    job = kept.state(project.path).job
+    job = project_tagger.state(project.path).job
     if job is None or job.state != "running":
         st.rerun()
     show_progress(project, job)
@@ -136,7 +136,7 @@ def _result(project: OpenProject, tagger: Tagger, job: int, *, outdated: bool) -
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
             "Download the tagger",
-            partial(kept.file_of, project.path, job),
+            partial(project_tagger.file_of, project.path, job),
             project.file_name(tagger.name) + SUFFIX,
             type="primary",
             icon=":material/download:",

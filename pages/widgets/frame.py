@@ -10,7 +10,7 @@ from doubleread.corpus.decisions import ADJUDICATED
 from doubleread.report.words import SYNTHETIC
 from doubleread.review.stage import next_step
 from doubleread.values import replace
-from doubleread.workflows.project import fine_grained, overview, stage, workspace
+from doubleread.workflows.project import overview, risk_tools, stage, workspace
 from doubleread.workflows.review import adjudicated
 from pages.widgets import actions, identity, outbox, sidebar, url
 from pages.widgets.component import BROWSER_FILES, mount
@@ -98,7 +98,7 @@ def _show(title: str, render: Render) -> None:
         if title not in ("Review", "Tagger", *_APART):
             project = replace(project, pair=sidebar.choose_pair(project))
         charts_ahead = title == "Project" and project.pair is not None
-        unfolded = title in _APART or fine_grained.is_used(path)
+        unfolded = title in _APART or risk_tools.is_used(path)
         mount("frame", "frame", {"chartsAhead": charts_ahead, "unfolded": unfolded})
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.title(title, anchor=False, width="content")

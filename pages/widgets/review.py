@@ -10,7 +10,7 @@ from doubleread.wording import counted
 from doubleread.workflows.review import own_actions, queue, widget_data
 from doubleread.workflows.review.queue import Part
 from doubleread.workflows.review.widget_data import Sitting
-from doubleread.workflows.suggest import likely_errors
+from doubleread.workflows.suggest import suspects
 from pages.widgets import identity, outbox
 from pages.widgets.context import OpenProject
 from pages.widgets.frame import go
@@ -23,8 +23,8 @@ def show_queue(project: OpenProject, sitting: Sitting, outside: Outside) -> None
     undos = [event for event in sent.events if event.get("kind") == "undo"]
     if sitting.errors:
         served, count, headline = (
-            likely_errors.serve(path, sitting),
-            likely_errors.tally,
+            suspects.serve(path, sitting),
+            suspects.tally,
             errors_headline,
         )
     else:

@@ -14,16 +14,16 @@ def test_suggestions_come_only_when_asked_for_and_go_on_record(server, page, jso
     page.on("websocket", lambda socket: socket.on("framereceived", lambda f: received.append(f)))
     begin(server, page, project, suggestions="shown")
     page.get_by_role("button", name="Learn suggestions").click()
-    expect(page.locator(".advice")).to_contain_text("Suggested: yes, keep it")
-    expect(page.locator(".advice")).to_contain_text("from no decisions")
+    expect(page.locator(".suggestion")).to_contain_text("Suggested: yes, keep it")
+    expect(page.locator(".suggestion")).to_contain_text("from no decisions")
     assert project.review.history().empty
     page.keyboard.press("y")
-    expect(page.locator(".advice")).to_contain_text("Suggested: no, drop it")
+    expect(page.locator(".suggestion")).to_contain_text("Suggested: no, drop it")
     all_saved(page)
 
     page.goto(server.url("review", project="advised"))
     expect(page.locator(".ask")).to_be_visible()
-    expect(page.locator(".advice")).to_have_count(0)
+    expect(page.locator(".suggestion")).to_have_count(0)
     page.keyboard.press("n")
     expect(page.locator(".headline")).to_contain_text("2 of 4 settled")
     assert list(project.review.history().suggestion_shown) == [False, True]
@@ -46,8 +46,8 @@ def test_a_lone_coder_s_likely_errors_are_corrected_by_key(server, page, jsonl, 
     page.keyboard.press("u")
     for left in (4, 3, 2, 1):
         expect(page.locator(".headline")).to_contain_text(f"{left} span")
-        advice = page.locator(".advice").inner_text()
-        page.keyboard.press("y" if "missed" in advice else "n" if "not belong" in advice else "2")
+        said = page.locator(".suggestion").inner_text()
+        page.keyboard.press("y" if "missed" in said else "n" if "not belong" in said else "2")
     expect(page.locator(".ask")).to_contain_text("All checked")
     assert project.review.history().query("in_force").suggestion_shown.all()
     project.export(out := tmp_path / "out.jsonl", layer="adjudicated", format="jsonl")

@@ -23,7 +23,7 @@ from tests.formats.helpers import (
     task,
     workbook,
 )
-from tests.formats.markup.test_inception import ASPIRIN, RASH, entity, tsv, xmi
+from tests.formats.tools.test_inception import ASPIRIN, RASH, entity, tsv, xmi
 
 TEXT = "dry cough and rash"
 COUGH = region(4, 9, "cough", "S", "a")

@@ -23,8 +23,8 @@ from tests.formats.helpers import (
     task,
     zipped,
 )
-from tests.formats.markup.test_desktop_tools import EHOST_TEXT, gate, gate_set, knowtator
-from tests.formats.markup.test_inception import ASPIRIN, entity, xmi
+from tests.formats.tools.test_desktop_tools import EHOST_TEXT, gate, gate_set, knowtator
+from tests.formats.tools.test_inception import ASPIRIN, entity, xmi
 from tests.test_public_api import commands
 
 RASH = [0, 4, "S"]

@@ -11,7 +11,7 @@ from doubleread.store import connection, risk
 from doubleread.taggers.tagger import Recipe
 from doubleread.workflows.project.undo_import import undo_import
 from doubleread.workflows.risk import models
-from doubleread.workflows.tagger import kept, training
+from doubleread.workflows.tagger import project_tagger, training
 from tests.tagger.corpus import notes, project_with, run, train_for_the_app
 
 NAME = "zebulonia"
@@ -43,12 +43,12 @@ def test_a_tagger_goes_only_if_it_learned_from_them(study, jsonl):
     assert undo_import(study.path).models == []
     study.import_files(file)
     job = train_for_the_app(study, Recipe("ana"))
-    assert f"word={NAME}" in kept.tagger_of(study.path).feature_names
-    packed = kept.file_of(study.path, job)[200:232]
+    assert f"word={NAME}" in project_tagger.tagger_of(study.path).feature_names
+    packed = project_tagger.file_of(study.path, job)[200:232]
     assert undo_import(study.path, dry_run=True).models == ["the tagger"]
     assert packed in study.path.read_bytes()
     assert "Deleted the tagger" in run("imports", study.path, "--undo").output
-    assert kept.tagger_of(study.path) is None
+    assert project_tagger.tagger_of(study.path) is None
     assert packed not in study.path.read_bytes()
 
 
@@ -62,7 +62,7 @@ def test_a_tagger_that_was_learning_from_them_is_not_kept(study, jsonl, monkeypa
     monkeypatch.setattr(training, "train", train_then_undo)
     with pytest.raises(DoublereadError, match="has been undone"):
         train_for_the_app(study, Recipe("ana"))
-    assert kept.tagger_of(study.path) is None
+    assert project_tagger.tagger_of(study.path) is None
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from doubleread.corpus.model import Span
 from doubleread.disputes import find_differences
 from doubleread.suggest import evidence, span_probabilities, texts
 from doubleread.suggest.evidence import Coded, Knowledge
-from doubleread.suggest.likely_errors import find_suspects
 from doubleread.suggest.sides import Reviewed, Sides, suggest_sides
+from doubleread.suggest.suspects import find_suspects
 from doubleread.values import replace
 from doubleread.workflows.jobs.progress import silent
 from tests.suggest.notes import as_spans, clean, note, slipped

@@ -11,7 +11,7 @@ from doubleread.report.suggestions import is_clear
 from doubleread.workflows.review import outbox, widget_data
 from doubleread.workflows.review.queue import Part
 from doubleread.workflows.review.widget_data import Sitting
-from doubleread.workflows.suggest import likely_errors, suggestions
+from doubleread.workflows.suggest import suggestions, suspects
 from tests.review import conftest
 from tests.suggest.notes import clean, note, slipped
 
@@ -37,7 +37,7 @@ def disputes(project, **how):
 
 def errors(project, reviewer="Kim", status="open"):
     sitting = Sitting(reviewer, Part(status), errors=True)
-    return likely_errors.serve(project.path, sitting)["items"]
+    return suspects.serve(project.path, sitting)["items"]
 
 
 def answer(project, item, kind, spans=(), reviewer="Kim"):
@@ -122,9 +122,7 @@ def test_a_toss_up_between_two_is_no_favourite(confidence, sides, clear):
 def test_a_likely_error_says_who_marked_it(project, jsonl):
     project.import_files(*(jsonl(coder, slipped()[0]) for coder in ("ana", "ben")))
     project.review.suspects()
-    items = likely_errors.serve(project.path, Sitting("Kim", Part(document="n00"), errors=True))[
-        "items"
-    ]
+    items = suspects.serve(project.path, Sitting("Kim", Part(document="n00"), errors=True))["items"]
     assert [item["kind"] for item in items] == ["neither coder marked it"]
 
 
@@ -173,9 +171,7 @@ def test_a_lone_coder_s_corrections_reach_the_export_and_leave_the_layer(
 
 
 def test_a_declined_span_is_on_record_and_can_be_undone(lone, adjudicated):
-    item = likely_errors.serve(lone.path, Sitting("Kim", Part(document="n00"), errors=True))[
-        "items"
-    ][0]
+    item = suspects.serve(lone.path, Sitting("Kim", Part(document="n00"), errors=True))["items"][0]
     token = answer(lone, item, "neither")
     assert lone.review.history().words[0] == note(0)[0][slice(*note(0)[1][:2])]
     assert adjudicated(lone) == labels(slipped()[0])
@@ -185,9 +181,7 @@ def test_a_declined_span_is_on_record_and_can_be_undone(lone, adjudicated):
 
 
 def test_a_flag_outlasts_the_list_that_it_came_from(lone, jsonl, adjudicated):
-    item = likely_errors.serve(lone.path, Sitting("Kim", Part(document="n00"), errors=True))[
-        "items"
-    ][0]
+    item = suspects.serve(lone.path, Sitting("Kim", Part(document="n00"), errors=True))["items"][0]
     answer(lone, item, "flag")
     lone.import_files(jsonl("Benedict", {"new": (note(99)[0], [])}))
     assert errors(lone) == []

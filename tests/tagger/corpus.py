@@ -12,7 +12,7 @@ from doubleread.cli import application
 from doubleread.store import connection
 from doubleread.store import tagger as stored_taggers
 from doubleread.workflows.jobs import runner
-from doubleread.workflows.tagger import kept
+from doubleread.workflows.tagger import project_tagger
 
 DRUGS = ["aspirin", "insulin glargine", "warfarin", "metformin"]
 SIGNS = ["fever", "dry cough", "chest pain", "rash"]
@@ -50,7 +50,9 @@ def run(*arguments):
 def train_for_the_app(project, recipe):
     """As the button does, but in this process."""
     with connection.writing(project.path) as db:
-        job = stored_taggers.add(db, asdict(recipe), kept.readings_stamp(db, recipe.layer))
+        job = stored_taggers.add(
+            db, asdict(recipe), project_tagger.readings_stamp(db, recipe.layer)
+        )
     with runner.attempting(project.path, job, 0) as attempt:
-        kept.work(attempt)
+        project_tagger.work(attempt)
     return job

@@ -17,7 +17,7 @@ from doubleread.workflows.experiment import runs
 from doubleread.workflows.experiment.predictions import tagged_document
 from doubleread.workflows.jobs import runner
 from doubleread.workflows.project.notes import all_notes
-from doubleread.workflows.tagger import kept, tagging, training
+from doubleread.workflows.tagger import project_tagger, tagging, training
 from tests.tagger.corpus import IN_NEW, NEW, notes, project_with, run, train_for_the_app
 
 
@@ -166,21 +166,24 @@ def test_the_project_keeps_the_apps_latest_tagger(study, saved, tmp_path):
     first = train_for_the_app(study, Recipe("ana", features="paper"))
     job = train_for_the_app(study, Recipe("ana"))
     with pytest.raises(StaleError):
-        kept.file_of(study.path, first)
-    kept.launch(study.path, Recipe("ana"), seen=first)  # as a second tab would
+        project_tagger.file_of(study.path, first)
+    project_tagger.launch(study.path, Recipe("ana"), seen=first)  # as a second tab would
     with pytest.raises(StaleError):
-        kept.launch(study.path, Recipe("ana", "hmsvm"), seen=first)
-    assert (kept.state(study.path).job.pk, kept.state(study.path).outdated) == (job, False)
+        project_tagger.launch(study.path, Recipe("ana", "hmsvm"), seen=first)
+    assert (project_tagger.state(study.path).job.pk, project_tagger.state(study.path).outdated) == (
+        job,
+        False,
+    )
 
     study.backup(tmp_path / "backup.doubleread")
     restored = Project.restore(tmp_path / "backup.doubleread", tmp_path / "again.doubleread")
-    assert kept.file_of(restored.path, job) == saved.read_bytes()
+    assert project_tagger.file_of(restored.path, job) == saved.read_bytes()
     restored.rename_layer("ana", "Coder A")
-    assert not kept.state(restored.path).outdated
+    assert not project_tagger.state(restored.path).outdated
     study.select(exclude="n00")
-    assert kept.state(study.path).outdated
+    assert project_tagger.state(study.path).outdated
     runner.delete(study.path, job)
-    assert kept.tagger_of(study.path) is None
+    assert project_tagger.tagger_of(study.path) is None
 
 
 def test_a_layer_of_codes_is_refused_before_any_training(project, jsonl, tmp_path):

@@ -44,11 +44,11 @@ def suspects(
 ) -> None:
     """List likely errors, the worst first. Nothing is changed."""
     with project_of(data) as path, progress_bar() as progress:
-        likely_errors, kappa = suggestion_workflow.suspects(path, coder, progress)
+        doubted, kappa = suggestion_workflow.suspects(path, coder, progress)
         note(*suggestion_workflow.caveats(path, coder, kappa))
     if json:
-        print_json(list(map(worded.suspect_record, likely_errors)))
-    elif likely_errors:
-        print_grid(worded.suspects_grid(likely_errors))
+        print_json(list(map(worded.suspect_record, doubted)))
+    elif doubted:
+        print_grid(worded.suspects_grid(doubted))
     else:
         say("No likely error was found.")

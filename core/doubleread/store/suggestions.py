@@ -1,4 +1,7 @@
-"""The cache of suggested sides and likely errors, and the queue of the latter."""
+"""What the models last said: suggested sides, and the queue of suspects.
+
+The table `advice` holds the origin of each.
+"""
 
 import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -18,8 +21,8 @@ _PASSED = "SELECT turn FROM passed WHERE reviewer = ? AND passed.place = suspect
 
 
 @dataclass(frozen=True)
-class Stamp:
-    """What a cache was made from."""
+class Origin:
+    """What the models had learned from."""
 
     basis: str  # a digest of what the coders had read
     action: int  # the latest at the time
@@ -56,14 +59,14 @@ class Query:
         return where, values
 
 
-def stamp(db: Connection, kind: Kind) -> Stamp | None:
+def origin(db: Connection, kind: Kind) -> Origin | None:
     query = "SELECT basis, action, decisions, kappa FROM advice WHERE kind = ?"
     row = db.execute(query, [kind]).fetchone()
-    return None if row is None else Stamp(*row)
+    return None if row is None else Origin(*row)
 
 
 def save_suggestions(
-    db: Connection, made: Stamp, suggested: Iterable[tuple[str, int, Suggestion]]
+    db: Connection, made: Origin, suggested: Iterable[tuple[str, int, Suggestion]]
 ) -> None:
     """Each with its dispute and document."""
     concepts = _restart(db, "suggestion", made)
@@ -91,7 +94,7 @@ def suggestions_for(db: Connection, disputes: Iterable[str]) -> dict[str, Sugges
     }
 
 
-def save_suspects(db: Connection, made: Stamp, suspects: Sequence[Placed]) -> None:
+def save_suspects(db: Connection, made: Origin, suspects: Sequence[Placed]) -> None:
     """The worst first."""
     concepts = _restart(db, "suspect", made)
     for rank, placed in enumerate(suspects):
@@ -139,7 +142,7 @@ def tally(db: Connection, query: Query) -> dict[str | None, int]:
     return counts | {None: total - sum(counts.values())}
 
 
-def _restart(db: Connection, kind: Kind, made: Stamp) -> dict[str, int]:
+def _restart(db: Connection, kind: Kind, made: Origin) -> dict[str, int]:
     db.execute(f"DELETE FROM {kind}")
     row = [kind, made.basis, made.action, made.decisions, made.kappa]
     db.execute("INSERT OR REPLACE INTO advice VALUES (?, ?, ?, ?, ?)", row)

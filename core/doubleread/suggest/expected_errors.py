@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from doubleread.suggest.evidence import Coded, Evidence
-from doubleread.suggest.likely_errors import Checker, Doubt
+from doubleread.suggest.suspects import Checker, Doubt
 from doubleread.suggest.texts import Progress
 
 _UNFORESEEN = 1.0  # errors in any document that no sign points to

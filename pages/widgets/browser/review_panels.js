@@ -145,11 +145,11 @@ export function ruleLines({ rules, versions }) {
 }
 
 // What a model thinks. It presses no key.
-export function adviceLine({ suggestion, suspect, versions }) {
+export function suggestionLine({ suggestion, suspect, versions }) {
   const line = (lead, detail, reason) =>
     element(
       "p",
-      { class: "advice" },
+      { class: "suggestion" },
       element("b", {}, lead),
       " ",
       detail && element("span", { class: "muted" }, `(${detail})`),

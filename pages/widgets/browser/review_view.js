@@ -8,7 +8,7 @@ import { documentOf, exceptionsKey, extentOf, ticked, toggleGroup } from "./revi
 import { closeDraft, isEditable, listsOf, removeRelation, saveDraft } from "./review_drafts.js";
 import { commands } from "./review_keys.js";
 import {
-  adviceLine,
+  suggestionLine,
   contextPanels,
   describeLabelled,
   groupPanel,
@@ -191,7 +191,7 @@ function renderQuestion(review) {
     shared.length ? element("p", { class: "muted" }, element("bdi", {}, agreed.replace(" · ", " "))) : "",
     element("div", { class: "keys" }, commandButtons(answers, "main")),
     ...ruleLines(current),
-    adviceLine(current),
+    suggestionLine(current),
   );
 }
 

@@ -69,12 +69,12 @@ function stretches(line, start, end) {
   const range = new Range();
   range.setStart(line.node, start - line.start);
   range.setEnd(line.node, end - line.start);
-  const found = [];
+  const boxes = [];
   for (const { left, right } of [...range.getClientRects()].sort((a, b) => a.left - b.left)) {
-    if (found.length && left - line.left - found.at(-1).right < 1) found.at(-1).right = right - line.left;
-    else found.push({ left: left - line.left, right: right - line.left });
+    if (boxes.length && left - line.left - boxes.at(-1).right < 1) boxes.at(-1).right = right - line.left;
+    else boxes.push({ left: left - line.left, right: right - line.left });
   }
-  return found;
+  return boxes;
 }
 
 // Splits a mark into a piece for each line. Fragments in one line are tied by a dotted thread.
@@ -131,10 +131,10 @@ function drawPieces(line, width) {
 }
 
 function drawShades(lines) {
-  const found = lines.flatMap((line) =>
+  const shades = lines.flatMap((line) =>
     line.shades.flatMap(({ from, to, look }) => stretches(line, from, to).map((part) => ({ line, look, ...part }))),
   );
-  for (const { line, look, left, right } of found) {
+  for (const { line, look, left, right } of shades) {
     line.row.prepend(element("span", { class: `shade ${look}`, style: `left:${left}px;width:${right - left}px` }));
   }
 }

@@ -58,9 +58,9 @@ function findWords(chars, typed, near) {
     .trim()
     .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
     .replace(/\s+/g, "\\s+");
-  const found = pattern ? [...text.matchAll(new RegExp(pattern, "giu"))] : [];
+  const matches = pattern ? [...text.matchAll(new RegExp(pattern, "giu"))] : [];
   const unit = unitOffsets(text)(near);
-  const [best] = found.sort((a, b) => Math.abs(a.index - unit) - Math.abs(b.index - unit));
+  const [best] = matches.sort((a, b) => Math.abs(a.index - unit) - Math.abs(b.index - unit));
   if (!best) return null;
   const start = Array.from(text.slice(0, best.index)).length;
   return [start, start + Array.from(best[0]).length];
@@ -165,10 +165,10 @@ export function editorPanel(draft, chars, concepts, values, crossed, { changed, 
   };
   // The panel is not drawn anew meanwhile, since that would take the field from under the typist.
   const find = ({ target }) => {
-    const found = findWords(chars, target.value, draft.near[0]);
-    target.setAttribute("aria-invalid", !found && Boolean(target.value.trim()));
-    if (!found) return;
-    editorSelection(draft, found, concepts[0], false);
+    const fragment = findWords(chars, target.value, draft.near[0]);
+    target.setAttribute("aria-invalid", !fragment && Boolean(target.value.trim()));
+    if (!fragment) return;
+    editorSelection(draft, fragment, concepts[0], false);
     rows[draft.active]?.querySelector("q").replaceChildren(quoteOf(chars, draft.spans[draft.active]));
     moved();
   };

@@ -103,9 +103,9 @@ function select(viewer, index, tell = true) {
   const dispute = data.disputes[index];
   viewer.index = index;
   for (const old of root.querySelectorAll(".current")) old.classList.remove("current");
-  const found = data.found.map(([start, end]) => [start, end, "found"]);
+  const hits = data.found.map(([start, end]) => [start, end, "found"]);
   const linked = showLinks(viewer, dispute?.options.flat().filter((span) => span.fragments) ?? []);
-  scrollWithin(viewer.text, viewer.drawn?.shade([...(dispute ? shadesOf(dispute) : []), ...found, ...linked]));
+  scrollWithin(viewer.text, viewer.drawn?.shade([...(dispute ? shadesOf(dispute) : []), ...hits, ...linked]));
   viewer.place.textContent = dispute ? `${index + 1} of ${data.disputes.length} here` : "";
   viewer.back.disabled = index <= 0 && !data.previous;
   viewer.forth.disabled = index >= data.disputes.length - 1 && !data.next;

@@ -16,7 +16,7 @@ from doubleread.taggers.learners import load_engine
 from doubleread.workflows.experiment import trainer
 from doubleread.workflows.jobs import runner
 from doubleread.workflows.suggest import suggestions
-from doubleread.workflows.tagger import kept
+from doubleread.workflows.tagger import project_tagger
 
 PATIENCE_SECONDS = 1800
 
@@ -50,11 +50,11 @@ def _work(attempt: runner.Attempt) -> None:
 
         ablations.work(attempt)
     elif kind == "tagger":
-        kept.work(attempt)
+        project_tagger.work(attempt)
     elif kind == "suggestion":
         suggestions.learn_sides(attempt.path, attempt.report)
     elif kind == "suspect":
-        suggestions.find_errors(attempt.path, attempt.report)
+        suggestions.learn_suspects(attempt.path, attempt.report)
 
 
 def _warm_up() -> None:

@@ -9,7 +9,7 @@ from doubleread.store import catalogue, changes, connection, documents, risk, ve
 from doubleread.store.catalogue import Import
 from doubleread.store.connection import Connection
 from doubleread.workflows.review import adjudicated, coders, statuses
-from doubleread.workflows.tagger import kept
+from doubleread.workflows.tagger import project_tagger
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def undo_import(path: Path, dry_run: bool = False, seen: int | None = None) -> U
 def _forget(db: Connection, gone: set[str]) -> list[str]:
     """All that holds words of these documents. Returns the models among it."""
     changes.forget_quotations(db)
-    models = ["the tagger"] if kept.delete_if_texts_left(db) else []
+    models = ["the tagger"] if project_tagger.delete_if_texts_left(db) else []
     _, origin = risk.model(db) or ("", {})
     if not gone.isdisjoint(origin.get("notes", ())):
         risk.delete_model(db)

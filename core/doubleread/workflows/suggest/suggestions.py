@@ -1,6 +1,6 @@
 """Asking the models, and keeping what they say until someone asks again.
 
-A key press only ever reads the cache. The app fills it in a process of its own.
+A key press only ever reads what is stored. The app has them learn in a process of its own.
 """
 
 import hashlib
@@ -19,7 +19,7 @@ from doubleread.store import suggestions as store_suggestions
 from doubleread.store.connection import Connection
 from doubleread.store.jobs import Job
 from doubleread.store.suggestions import Kind as Kind
-from doubleread.store.suggestions import Placed, Stamp
+from doubleread.store.suggestions import Origin, Placed
 from doubleread.workflows.cache import figures, inputs
 from doubleread.workflows.compare import documents as compare_documents
 from doubleread.workflows.compare.documents import DocumentView
@@ -33,9 +33,9 @@ from doubleread.workflows.review.corrections import checked_coders
 
 @dataclass(frozen=True)
 class State:
-    """Of one of the two caches."""
+    """Of the suggested sides, or of the suspects."""
 
-    made: Stamp | None
+    made: Origin | None
     same_readings: bool  # as it was made from
     decided_since: int
     job: Job | None
@@ -48,19 +48,19 @@ class State:
 def state(path: Path, kind: Kind) -> State:
     coders = checked_coders(path)
     with connection.reading(path) as db:
-        made = store_suggestions.stamp(db, kind)
+        made = store_suggestions.origin(db, kind)
         since = decisions.settled_since(db, made.action) if made else 0
         return State(made, current(db, kind, coders) is not None, since, jobs.latest(db, kind))
 
 
-def current(db: Connection, kind: Kind, coders: Sequence[str]) -> Stamp | None:
-    """What the cache was made from, unless the coders' work has changed since."""
-    made = store_suggestions.stamp(db, kind)
+def current(db: Connection, kind: Kind, coders: Sequence[str]) -> Origin | None:
+    """What the models learned from, unless the coders' work has changed since."""
+    made = store_suggestions.origin(db, kind)
     return made if made and made.basis == _basis(db, coders) else None
 
 
 def start(path: Path, kind: Kind, seen: int | None = None) -> None:
-    """Fill the cache in another process, unless one is at it, or has done so since job `seen`."""
+    """Learn in another process, unless one is at it, or has done so since job `seen`."""
     with connection.writing(path) as db:
         if earlier := jobs.latest(db, kind):
             if runner.makes_needless(earlier, seen):
@@ -108,7 +108,7 @@ def suspects(
                 return [
                     Doubted(stored[p.document].document, p.suspect) for p in waiting
                 ], made.kappa
-        find_errors(path, progress)
+        learn_suspects(path, progress)
 
 
 def caveats(path: Path, layer: str | None, kappa: float | None) -> list[str]:
@@ -133,7 +133,7 @@ def learn_sides(path: Path, progress: Progress) -> None:
             for v in views
         ]
         by_dispute = suggest_sides(read, progress)
-    made = Stamp(basis, action, sum(len(document.answers) for document in read))
+    made = Origin(basis, action, sum(len(document.answers) for document in read))
     with connection.writing(connection.for_caches(path)) as db:
         _require_unchanged(db, coders, basis)
         rows = ((key, view.pk, by_dispute[key]) for view in views for key in view.disputes)
@@ -149,7 +149,7 @@ def _answers(view: DocumentView) -> dict[str, tuple[Span, ...]]:
     }
 
 
-def find_errors(path: Path, progress: Progress) -> None:
+def learn_suspects(path: Path, progress: Progress) -> None:
     coders = checked_coders(path)
     with connection.reading(path) as db:
         basis, action = _basis(db, coders), decisions.last_action(db)
@@ -169,7 +169,7 @@ def find_errors(path: Path, progress: Progress) -> None:
             placed.append(Placed(place, view.pk, suspect))
     with connection.writing(connection.for_caches(path)) as db:
         _require_unchanged(db, coders, basis)
-        store_suggestions.save_suspects(db, Stamp(basis, action, kappa=kappa), placed)
+        store_suggestions.save_suspects(db, Origin(basis, action, kappa=kappa), placed)
 
 
 def _suspects_in(
@@ -177,7 +177,7 @@ def _suspects_in(
 ) -> tuple[list[tuple[DocumentView, Suspect]], float | None]:
     progress("Loading the models", 0)
     from doubleread.suggest.evidence import Coded
-    from doubleread.suggest.likely_errors import find_suspects
+    from doubleread.suggest.suspects import find_suspects
 
     with collector_paused():
         coded = [Coded(view.document.text, _spans(view), patient=_patient(view)) for view in views]
