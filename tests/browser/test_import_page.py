@@ -5,6 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.test_double_clicks_tools import settled
 from tests.browser.test_main_job import POINTS, go_to
 from tests.formats.helpers import annotation, lines, region, task, workbook, zipped
 
@@ -90,6 +91,21 @@ def test_each_question_is_one_click_and_is_not_asked_again(page, server):
     expect(page.get_by_text("This was the answer in an earlier import.")).to_have_count(2)
     confirm(page, "asked", "2 documents")
     assert project.agreement().documents[0] == 4
+
+
+def test_a_sheets_codes_are_asked_about(page, server):
+    project = server.project("codes")
+    upload(
+        page, server, "codes", {"ana.csv": b"document;dx;dose\nn1;250.00;1.000\nn2;V58.61;0,5\n"}
+    )
+    page.get_by_text("One coder's answers").click()
+    page.get_by_text("Numbers: “250.00” is 250").click()
+    expect(page.get_by_role("row", name="ana coder 2 0")).to_be_visible()
+    page.get_by_text("“250.00” stays as it is written").dblclick()
+    settled(page)
+    confirm(page, "codes", "2 documents")
+    project.export(out := project.path.with_name("codes.csv"), layer="ana", format="wide")
+    assert out.read_text().splitlines()[1].startswith('"n1","ana",1000,250.00')
 
 
 def test_a_sheet_without_a_coder_is_asked_about_and_its_columns_are_shown(page, server):
