@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import sys
 
 import pytest
 
@@ -373,3 +374,14 @@ def test_a_bad_record_is_placed_however_the_lines_are_laid_out(between, line):
     records[2]["label"] = [[0, 5, "S"], [0, True, "S"]]
     with pytest.raises(SourceError, match=f"line {line}: An offset is “true”"):
         planned({"ana.jsonl": between.join(map(json.dumps, records))})
+
+
+def test_nesting_is_read_or_refused_at_every_depth():
+    refusals = []
+    for depth in range(sys.getrecursionlimit() - 150, sys.getrecursionlimit()):
+        line = '{"id": "d", "text": "rash", "label": [], "x": ' + "[" * depth + "]" * depth + "}"
+        try:
+            planned({"ana.jsonl": line})
+        except SourceError as error:
+            refusals.append(str(error))
+    assert {"too deep" in refusal for refusal in refusals} == {True}

@@ -7,7 +7,7 @@ from doubleread.errors import Place, Problem, SourceError
 from doubleread.formats.decoding import EncodingError, head_of
 from doubleread.formats.encoding_question import as_answered, encoding_question
 from doubleread.formats.interface import Context, Format, UnknownFormatError
-from doubleread.formats.parsed import Notice, Parsed
+from doubleread.formats.parsed import EXPORT_AGAIN, Notice, Parsed
 from doubleread.formats.records import from_first_record
 from doubleread.formats.registry import all_formats, format_named
 from doubleread.formats.sources import Source, SourceFile
@@ -74,6 +74,9 @@ def _parse_source(
             files.append(replace(reader.read(file, file_context), format=reader.name))
         except UnknownFormatError:
             unknown.append(file)
+        except RecursionError:  # what the parser just managed, a later step may not
+            problem = Problem(file.place(), "Its data is nested too deep.", EXPORT_AGAIN)
+            files.append(Parsed(file.path, problems=[problem]))
         except SourceError as error:
             files.append(Parsed(file.path, problems=list(error.problems)))
             undecoded += [error] if isinstance(error, EncodingError) else []
