@@ -87,8 +87,13 @@ def test_questions(server, page, tmp_path):
     project.import_files(tmp_path / "ana.jsonl", tmp_path / "ben.jsonl")
     watched = Watched(page)
     watched.open(server.url(project="labels"))
-    page.get_by_text("Set the questions").click()
+    (heading := page.get_by_text("Set the questions")).click()
     twice(watched, "Split the labels", "The labels are split into questions.")
+    heading.hover()  # as if the page had moved it under the pointer
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    page.wait_for_timeout(700)
+    expect(page.get_by_role("button", name="Join the labels again")).to_be_visible()
     assert list(project.questions().question) == ["Grade"]
 
     watched.after(lambda: choose(page, "Question to change", "Grade"))

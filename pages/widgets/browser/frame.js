@@ -7,9 +7,17 @@ let left = new URL(location.href);
 for (const gesture of ["pointerdown", "keydown"]) {
   addEventListener(gesture, () => (left = new URL(location.href)), true);
 }
-// By the second click of a double click, another action's button may lie under the pointer.
-const onAction = (event) => event.target.closest?.('[class*="st-key-act-"]');
-addEventListener("click", (event) => event.detail > 1 && onAction(event) && event.stopPropagation(), true);
+// By the second click of a double click, another action's button or any other control may lie under the pointer.
+let beganOnAction = false;
+function ignoreSecondClick(event) {
+  const onAction = Boolean(event.target.closest?.('[class*="st-key-act-"]'));
+  if (event.detail <= 1) beganOnAction = onAction;
+  else if (onAction || beganOnAction) {
+    event.stopPropagation();
+    event.preventDefault();
+  }
+}
+addEventListener("click", ignoreSecondClick, true);
 history.pushState = (state, title, address) => {
   if (new URL(address, location.href).pathname === location.pathname)
     return history.replaceState(state, title, address);
