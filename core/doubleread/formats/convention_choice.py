@@ -101,11 +101,12 @@ def _sample(located: Sequence[Located], departures: Sequence[Convention]) -> lis
     """
     by_kind: dict[Convention, list[Located]] = defaultdict(list)
     for (reading, text), kind in zip(located, departures, strict=True):
+        if not reading.spans:
+            continue
         if kind:
             last = max((end for span in reading.spans for _, end in span.fragments), default=0)
             kind = departures_in(text[: last + 2])  # the end may be included, or cut a line end
-        if reading.spans:
-            by_kind[kind].append((reading, text))
+        by_kind[kind].append((reading, text))
     return [pair for own in by_kind.values() for pair in own[:: 1 + len(own) // _SAMPLE]]
 
 

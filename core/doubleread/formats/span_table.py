@@ -224,15 +224,20 @@ def _respell_numbers(
     `headings` are those of the questions, by role.
     """
     said = {role: spelling_of(heading, context.columns) for role, heading in headings.items()}
-    numbers = {role: [row.get(role) for row in rows] for role in said if said[role] != VERBATIM}
+    numbers = {
+        role: dict.fromkeys(row.get(role) for row in rows)  # each answer once, in order
+        for role in said
+        if said[role] != VERBATIM
+    }
     of_sheet = decimal_mark(chain(*numbers.values()), in_workbook)
     for role, cells in numbers.items():
         # The user's word is for all files of the import, and some may show that they differ.
         decimal = decimal_mark(cells, in_workbook) or DECIMAL_MARKS.get(said[role], of_sheet)
         if doubt := spelling_question(table, headings[role], cells, decimal, bool(said[role])):
             context.interview.ask(doubt, None)
-        for row, cell in zip(rows, cells, strict=True):
-            row.cells[role] = plain_number(cell, decimal or ".")
+        plain = {cell: plain_number(cell, decimal or ".") for cell in cells}
+        for row in rows:
+            row.cells[role] = plain[row.get(role)]
 
 
 def _only_counts_rows(heading: str, rows: list[_Row]) -> bool:

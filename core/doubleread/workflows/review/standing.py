@@ -69,7 +69,7 @@ def histories(db: Connection, layers: Sequence[str], read: Versions) -> Historie
     after_decision, after_reading = [m.decision for m in merges], [m.reading for m in merges]
     made: dict[int, list[tuple[Decision, int]]] = {}
     others: dict[int, list[Decision[Any]]] = {}
-    every = list(pairs.own_decisions(db, layers, decisions.not_undone(db, read, keys)))
+    every = pairs.own_decisions(db, layers, decisions.not_undone(db, read, keys))
     latest = {decision.place: decision for decision in every}
     for decision in every:
         # To remove what a reviewer added is a decision that holds nothing, of whichever type.
